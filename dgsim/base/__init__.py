@@ -1,0 +1,1 @@
+"""Errors, units, the choice of hardware, content keys and atomic writes."""

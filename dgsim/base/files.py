@@ -1,0 +1,41 @@
+"""Writing a file so that a failure never damages what was there before."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+from dgsim.base.errors import DgsimError
+
+
+@contextlib.contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a new path, with the same extension, that replaces `path` when the block ends well."""
+    target = Path(path)
+    check_writable(target)
+    scratch = target.with_name(f".{target.stem}.{secrets.token_hex(4)}.part{target.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise DgsimError(
+            f"{target}: cannot write it ({error.strerror}); free space or use another path."
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            scratch.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path before any work is spent on it."""
+    if path.is_dir():
+        raise DgsimError(f"{path}: this is a folder; give a file name.")
+    if not path.parent.is_dir():
+        raise DgsimError(f"{path}: the folder {path.parent} does not exist; create it or use another path.")
+    if not os.access(path.parent, os.W_OK):
+        raise DgsimError(f"{path}: the folder {path.parent} is read-only; use another path.")

@@ -1,0 +1,1 @@
+"""Meshes and what can be derived from them without physics."""

@@ -1,0 +1,1 @@
+"""The device, the launch layer and the Warp kernels."""
