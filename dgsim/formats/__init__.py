@@ -1,0 +1,18 @@
+"""Geometry and point caches on disk, one file format to a module."""
+
+from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache
+from dgsim.formats.extensions import check_output, open_writer, read_geometry, read_point_cache, summarize
+from dgsim.formats.writer import FrameWriter
+
+__all__ = [
+    "FileSummary",
+    "FrameWriter",
+    "GeometryFile",
+    "NamedMesh",
+    "PointCache",
+    "check_output",
+    "open_writer",
+    "read_geometry",
+    "read_point_cache",
+    "summarize",
+]

@@ -1,0 +1,80 @@
+"""Which reader or writer serves which file extension. A new format is a row in these tables."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from dgsim.base.errors import DgsimError
+from dgsim.base.files import check_writable
+from dgsim.formats import obj_reader, obj_writer, pc2, usd_reader, usd_writer
+from dgsim.formats.contents import FileSummary, GeometryFile, PointCache
+from dgsim.formats.writer import FrameWriter, Shot
+from dgsim.geometry.mesh import Mesh
+
+_Handler = TypeVar("_Handler")
+_USD = (".usd", ".usda", ".usdc")
+_READABLE_USD = (*_USD, ".usdz")
+
+_GEOMETRY_READERS = {".obj": obj_reader.read, **dict.fromkeys(_READABLE_USD, usd_reader.read)}
+_CACHE_READERS = {".pc2": pc2.read}
+_SUMMARIZERS = {
+    ".obj": obj_reader.summarize,
+    ".pc2": pc2.summarize,
+    **dict.fromkeys(_READABLE_USD, usd_reader.summarize),
+}
+_WRITERS: dict[str, Callable[[Path, Shot], FrameWriter]] = {
+    **dict.fromkeys(_USD, usd_writer.UsdWriter),
+    ".pc2": pc2.Pc2Writer,
+    ".obj": obj_writer.ObjWriter,
+}
+
+
+def read_geometry(path: str | os.PathLike[str]) -> GeometryFile:
+    """The meshes of an OBJ or USD file, at least one, in world space."""
+    return _handler(path, _GEOMETRY_READERS, "read meshes from")(Path(path))
+
+
+def read_point_cache(path: str | os.PathLike[str]) -> PointCache:
+    """The samples of a PC2 file."""
+    return _handler(path, _CACHE_READERS, "read a point cache from")(Path(path))
+
+
+def summarize(path: str | os.PathLike[str]) -> FileSummary:
+    """Totals, bounds and declared units of an OBJ, PC2 or USD file."""
+    return _handler(path, _SUMMARIZERS, "describe")(Path(path))
+
+
+def check_output(path: str | os.PathLike[str]) -> None:
+    """Refuse a path that `open_writer` would refuse, before there is anything to write."""
+    _handler(path, _WRITERS, "write")
+    check_writable(Path(path))
+
+
+def open_writer(
+    path: str | os.PathLike[str],
+    names_and_meshes: Iterable[tuple[str, Mesh]],
+    *,
+    start: float,
+    fps: float,
+    metres_per_unit: float,
+) -> FrameWriter:
+    """A context manager whose `write` takes the meshes' points for frames `start`, `start + 1` and so on."""
+    check_output(path)
+    pairs = list(names_and_meshes)
+    if not pairs:
+        raise DgsimError(f"{path}: there is nothing to write; give at least one mesh.")
+    shot = Shot([name for name, _ in pairs], [mesh for _, mesh in pairs], start, fps, metres_per_unit)
+    return _handler(path, _WRITERS, "write")(Path(path), shot)
+
+
+def _handler(path: str | os.PathLike[str], handlers: Mapping[str, _Handler], action: str) -> _Handler:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise DgsimError(f"{path!r} is not a file name; give a path as text.")
+    extension = Path(path).suffix.lower()
+    if extension not in handlers:
+        kind = f"a '{extension}' file" if extension else "a file with no extension"
+        raise DgsimError(f"{path}: cannot {action} {kind}; use {', '.join(handlers)}.")
+    return handlers[extension]

@@ -1,0 +1,138 @@
+"""Wavefront OBJ input. A file is one mesh in the file's vertex order, so that a point cache matches it."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError, warn
+from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, bounds_of
+from dgsim.formats.obj_text import ObjText, Statements
+from dgsim.geometry.mesh import Mesh, Topology
+
+# ZBrush's polypaint: a mask, red, green and blue byte for each vertex, in hexadecimal.
+_POLYPAINT = re.compile(rb"#MRGB +((?:[0-9a-fA-F]{8})+)")
+
+
+def read(path: Path) -> GeometryFile:
+    return GeometryFile([NamedMesh(path.stem, _mesh(ObjText(path)))])
+
+
+def summarize(path: Path) -> FileSummary:
+    text = ObjText(path)
+    mesh = _mesh(text)
+    return FileSummary(
+        format="OBJ",
+        points=len(mesh.points),
+        faces=len(mesh.topology.counts),
+        curves=len(text.lines_of(b"l")),
+        bounds=bounds_of(mesh.points),
+    )
+
+
+def _mesh(text: ObjText) -> Mesh:
+    if len(text.lines_of(b"v")) == 0:
+        raise DgsimError(f"{text.path}: it has no vertices ('v' lines); export a mesh as Wavefront OBJ.")
+    text.check_keywords()
+    vertices = _coordinates(text, b"v", (3, 4, 6, 7), "a vertex needs x, y and z, and may have a colour")
+    uvs = _coordinates(text, b"vt", (1, 2, 3), "a UV needs u and v")
+    face_lines, counts, point_numbers, uv_numbers = _corners(text)
+    corner_lines = np.repeat(face_lines, counts)
+    indices = _resolved(text, point_numbers, corner_lines, vertices.lines, "vertex")
+    uv_rows = uv_indices = None
+    # Some exporters number UVs on faces and then write none.
+    if len(uvs.lines) and uv_numbers.any():
+        mapped = uv_numbers != 0
+        mapped_corners = np.add.reduceat(mapped, np.cumsum(counts) - counts, dtype=np.int64)
+        _refuse(text, face_lines, mapped_corners % counts != 0, "only some corners of this face have a UV")
+        uv_rows, uv_indices = _columns(uvs, 0, 2, 0.0), np.full(len(indices), -1, np.int32)
+        uv_indices[mapped] = _resolved(text, uv_numbers[mapped], corner_lines[mapped], uvs.lines, "UV")
+    _check_complete(text, indices, len(vertices.lines), has_uvs=len(uvs.lines) > 0)
+    topology = Topology(counts, indices, uv_rows, uv_indices, color_sets=_colors(text, vertices))
+    return Mesh(_columns(vertices, 0, 3, 0.0), topology)
+
+
+def _refuse(text: ObjText, lines: np.ndarray, faulty: np.ndarray, fault: str) -> None:
+    if faulty.any():
+        raise text.error(lines[faulty.argmax()], fault)
+
+
+def _coordinates(text: ObjText, keyword: bytes, lengths: tuple[int, ...], need: str) -> Statements:
+    found = text.statements(keyword, np.float64)
+    _refuse(text, found.lines, ~np.isin(found.counts, lengths), need)
+    usable = np.abs(found.numbers) <= np.finfo(np.float32).max
+    if not usable.all():
+        _refuse(text, np.repeat(found.lines, found.counts), ~usable, "a value is not finite, or is too large")
+    return found
+
+
+def _columns(found: Statements, first: int, stop: int, missing: float) -> np.ndarray:
+    """[statements, stop - first] of each statement's numbers."""
+    columns = np.arange(first, stop)
+    values = found.numbers.take((np.cumsum(found.counts) - found.counts)[:, None] + columns, mode="clip")
+    return np.where(columns < found.counts[:, None], values, missing)
+
+
+def _corners(text: ObjText) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each face's line and corner count, and each corner's vertex and UV (0 for none) as written."""
+    faces = text.statements(b"f", np.int64)
+    firsts = np.flatnonzero(~faces.after_slash)
+    ends = np.cumsum(faces.counts)
+    counts = np.diff(np.searchsorted(firsts, ends), prepend=0)
+    _refuse(text, faces.lines, counts < 3, "a face needs 3 or more corners")
+    too_many = "a corner is not of the form v, v/vt, v//vn or v/vt/vn"
+    _refuse(text, faces.lines, faces.after_slash[ends - faces.counts], too_many)
+    lengths = np.diff(firsts, append=len(faces.numbers))
+    if (lengths > 3).any():
+        _refuse(text, np.repeat(faces.lines, counts), lengths > 3, too_many)
+    uv_numbers = np.where(lengths > 1, faces.numbers.take(firsts + 1, mode="clip"), 0)
+    return faces.lines, counts, faces.numbers[firsts], uv_numbers
+
+
+def _resolved(
+    text: ObjText, numbers: np.ndarray, lines: np.ndarray, defining_lines: np.ndarray, kind: str
+) -> np.ndarray:
+    """Indices from 0. A negative number counts back from the last one defined above its line."""
+    indices = numbers - 1
+    relative = numbers < 0
+    if relative.any():
+        indices[relative] = numbers[relative] + np.searchsorted(defining_lines, lines[relative])
+    missing = (indices < 0) | (indices >= len(defining_lines))
+    if missing.any():
+        fault = f"there is no {kind} {numbers[missing.argmax()]}, as the file has 1 to {len(defining_lines)}"
+        _refuse(text, lines, missing, fault)
+    return indices
+
+
+def _check_complete(text: ObjText, indices: np.ndarray, point_count: int, *, has_uvs: bool) -> None:
+    """OBJ has no counts and no end mark, so a cut between two numbers shows only in what is left unused."""
+    if len(text.lines_of(b"l")) or len(text.lines_of(b"p")):
+        return
+    stops_mid_line = not text.original.endswith(b"\n")
+    if len(indices) == 0 and (stops_mid_line or has_uvs):
+        raise DgsimError(f"{text.path}: the file is cut short before its faces; export or copy it again.")
+    unused = int((np.bincount(indices, minlength=point_count) == 0).sum()) if stops_mid_line else 0
+    if unused:
+        warn(
+            f"{text.path}: the last line has no end and {unused} vertices are in no face, "
+            "so the file may be cut short; if faces are missing, export or copy it again."
+        )
+
+
+def _colors(text: ObjText, vertices: Statements) -> dict[str, np.ndarray]:
+    painted = vertices.counts >= 6
+    if painted.any():
+        colors = _columns(vertices, 3, int(vertices.counts.max()), np.nan)
+        colors[~painted] = np.nan
+        given = colors[~np.isnan(colors)]
+        if given.max() > 1 and (given == np.round(given)).all():
+            colors /= 255
+        return {"colorSet1": np.nan_to_num(colors, nan=1.0)}
+    polypaint = b"".join(_POLYPAINT.findall(text.original)) if b"#" in text.original else b""
+    if len(polypaint) != 8 * len(painted):
+        return {}
+    return {
+        "colorSet1": np.frombuffer(bytes.fromhex(polypaint.decode()), np.uint8).reshape(-1, 4)[:, 1:] / 255
+    }

@@ -1,0 +1,154 @@
+"""The statements of an OBJ file as arrays of numbers, found without a loop over its lines."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import warnings
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.formats.source import read_bytes
+
+_NEWLINE, _SPACE, _SLASH = b"\n /"
+# Stands for the end of a continued line, so that errors can still give true line numbers.
+_JOINT = b"\v"
+_PLAIN_SPACING = bytes.maketrans(b"\r\t\v\f\x1a", b"\n    ")
+# "1.#QNAN" is how old Windows programs print NaN, not a number and a comment.
+_COMMENT = re.compile(rb"#(?<!\d\.#)[^\n]*")
+# A statement after a backslash is no continuation: paths and Shift JIS names can end with that byte.
+_CONTINUATION = re.compile(rb"\\ *\n(?! *[A-Za-z])")
+
+
+@attrs.frozen(eq=False)
+class Statements:
+    """All the statements with one keyword."""
+
+    lines: np.ndarray  # [statements] where each is among the file's lines
+    counts: np.ndarray  # [statements] how many numbers each has
+    numbers: np.ndarray  # [numbers]
+    after_slash: np.ndarray  # [numbers] whether a slash joins it to the one before
+
+
+class ObjText:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.original = _plain_bytes(path)
+        text = _COMMENT.sub(b"", self.original) if b"#" in self.original else self.original
+        if b"\\" in text:
+            text = _CONTINUATION.sub(b" " + _JOINT, text)
+        self._index(text)
+        if (self._bytes[self._starts] == _SPACE).any():
+            self._index(re.sub(rb"\n +", b"\n", b"\n" + text)[1:])
+
+    def _index(self, text: bytes) -> None:
+        # The padding ends the last line, and lets every line be read three bytes deep.
+        self._text = text + b"\n\n\n"
+        self._bytes = np.frombuffer(self._text, np.uint8)
+        self._ends = np.flatnonzero(self._bytes[:-2] == _NEWLINE) + 1
+        self._starts = np.concatenate([[0], self._ends[:-1]])
+        self._heads = [self._bytes[self._starts + depth] for depth in range(3)]
+
+    def lines_of(self, keyword: bytes) -> np.ndarray:
+        """The lines that start with this keyword of one or two letters, in either case."""
+        matches = self._heads[len(keyword)] <= _SPACE
+        for head, letter in zip(self._heads, keyword, strict=False):
+            matches &= (head | 0x20) == letter
+        return np.flatnonzero(matches)
+
+    def check_keywords(self) -> None:
+        """Unknown statements are skipped, but a damaged `v` or `f` would shift or drop geometry."""
+        first, second = self._heads[0] | 0x20, self._heads[1]
+        wordless = ((first < ord("a")) | (first > ord("z"))) & (self._heads[0] > _SPACE)
+        run_together = np.isin(first, list(b"vf")) & (second > _SPACE) & ~np.isin(second | 0x20, list(b"tnp"))
+        if (wordless | run_together).any():
+            raise self.error(int((wordless | run_together).argmax()), "this is not an OBJ statement")
+
+    def statements(self, keyword: bytes, dtype: type[np.number]) -> Statements:
+        """Integers may be joined by slashes, where a missing one ("1//3") reads as 0."""
+        lines, slashes = self.lines_of(keyword), dtype is np.int64
+        block = self._without_keyword(lines, len(keyword))
+        if slashes:
+            block = block.replace(b"//", b"/0/")
+        characters = np.frombuffer(block, np.uint8)
+        is_number = characters > _SPACE
+        if slashes:
+            is_number &= characters != _SLASH
+        before = np.flatnonzero(is_number[1:] > is_number[:-1])  # the byte before each number
+        line_ends = np.searchsorted(before, np.flatnonzero(characters == _NEWLINE))
+        if slashes:
+            block = block.replace(b"/", b" ")
+        numbers = _parsed(block, len(before), dtype)
+        if numbers is None:
+            line = lines[np.searchsorted(line_ends, _first_unparsed(block, before, dtype), side="right")]
+            wanted = "whole numbers" if slashes else "numbers such as -1.5 or 2e-3"
+            raise self.error(line, f"'{keyword.decode()}' takes only {wanted}")
+        return Statements(lines, np.diff(line_ends, prepend=0), numbers, characters[before] == _SLASH)
+
+    def _without_keyword(self, lines: np.ndarray, length: int) -> bytes:
+        if len(lines) == 0:
+            return b""
+        span = slice(lines[0], lines[-1] + 1)
+        starts, ends = self._starts[span], self._ends[span]
+        wanted = np.zeros(len(starts), bool)
+        wanted[lines - lines[0]] = True
+        characters = self._bytes[starts[0] : ends[-1]]
+        block = characters.copy() if wanted.all() else characters[np.repeat(wanted, ends - starts)]
+        lengths = (ends - starts)[wanted]
+        block[(np.cumsum(lengths) - lengths)[:, None] + np.arange(length)] = _SPACE
+        return block.tobytes()
+
+    def error(self, line: int, fault: str) -> DgsimError:
+        start, end = self._starts[line], self._ends[line]
+        number = line + 1 + self._text.count(_JOINT, 0, start)
+        words = " ".join(self._text[start : min(end, start + 80)].decode(errors="replace").split())
+        quoted = "".join(character if character.isprintable() else "?" for character in words)
+        if line == len(self._starts) - 1:
+            remedy = "the file seems cut short, so export or copy it again"
+        else:
+            remedy = "correct that line or export the file again"
+        return DgsimError(f"{self.path}, line {number} ('{quoted}'): {fault}; {remedy}.")
+
+
+def _plain_bytes(path: Path) -> bytes:
+    """Names are never decoded, so any encoding that extends ASCII will do."""
+    content = read_bytes(path)
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", errors="replace").encode()
+    # ZBrush ends its files with a zero byte.
+    content = content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\0")
+    if b"\0" in content:
+        raise DgsimError(
+            f"{path}: this holds binary data, so it is damaged or no OBJ file; export it as Wavefront OBJ."
+        )
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n")
+    return content.translate(_PLAIN_SPACING)
+
+
+def _parsed(block: bytes, count: int, dtype: type[np.number]) -> np.ndarray | None:
+    """The `count` numbers that spaces separate in `block`, or None if it holds anything else."""
+    if count == 0:
+        return np.empty(0, dtype)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", DeprecationWarning)  # how older versions of numpy report bad text
+        try:
+            # A final number proves that parsing reached the end: a bare sign there would read as 0.
+            numbers = np.fromstring(block + b" 0", dtype, sep=" ")
+        except (ValueError, DeprecationWarning):
+            return None
+    return numbers[:-1] if len(numbers) == count + 1 else None
+
+
+def _first_unparsed(block: bytes, before: np.ndarray, dtype: type[np.number]) -> int:
+    low, high = 0, len(before)
+    while high - low > 1:
+        middle = (low + high) // 2
+        if _parsed(block[before[low] : before[middle]], middle - low, dtype) is None:
+            high = middle
+        else:
+            low = middle
+    return low

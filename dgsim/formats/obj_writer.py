@@ -1,0 +1,78 @@
+"""Wavefront OBJ output, one file to a frame."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.base.files import atomic_path
+from dgsim.formats.writer import FrameWriter, Shot
+from dgsim.geometry.mesh import Topology
+
+_FRAME_PATTERN = re.compile(r"#+(?=[^#]*$)")
+
+
+class ObjWriter(FrameWriter):
+    """Each mesh is one `o` object. Its first colour set goes on the `v` lines."""
+
+    def __init__(self, path: Path, shot: Shot) -> None:
+        super().__init__(path, shot)
+        if not shot.start.is_integer():
+            raise DgsimError(f"{path}: OBJ files are numbered by whole frames; start on one, or write USD.")
+        self._is_pattern = "#" in path.name
+        self._first_frame: list[np.ndarray] = []
+        self._faces: list[str] = []
+        first_point = first_uv = 1
+        for mesh in shot.meshes:
+            self._faces.append(_uvs_and_faces(mesh.topology, first_point, first_uv))
+            first_point += len(mesh.points)
+            first_uv += 0 if mesh.topology.uvs is None else len(mesh.topology.uvs)
+
+    def _append(self, frame: float, points: list[np.ndarray]) -> None:
+        if self.frame_count == 0 and not self._is_pattern:
+            # Its name depends on whether a second frame comes.
+            self._first_frame = points
+            return
+        if self.frame_count and not self.paths:
+            self._save(self._numbered(self._shot.start), self._first_frame)
+        self._save(self._numbered(frame), points)
+
+    def _finish(self, *, stopped: bool) -> None:
+        if not self.paths:
+            self._save(self._numbered(self._shot.start) if stopped else self._path, self._first_frame)
+
+    def _numbered(self, frame: float) -> Path:
+        path = self._path
+        pattern = path.name if self._is_pattern else f"{path.stem}.####{path.suffix}"
+        return path.with_name(_FRAME_PATTERN.sub(lambda run: f"{int(frame):0{len(run[0])}d}", pattern))
+
+    def _save(self, path: Path, points: list[np.ndarray]) -> None:
+        shot = self._shot
+        with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+            for name, mesh, positions, faces in zip(
+                shot.names, shot.meshes, points, self._faces, strict=True
+            ):
+                colors = [color[:, :3] for color in mesh.topology.color_sets.values()][:1]
+                one_word = re.sub(r"[^\w.:|-]", "_", name) or "mesh"
+                file.writelines([f"o {one_word}\n", _lines("v", np.hstack([positions, *colors])), faces])
+        self.paths.append(path)
+
+
+def _lines(keyword: str, rows: np.ndarray) -> str:
+    # Nine digits restore any float32 exactly.
+    return (keyword + " %.9g" * rows.shape[1] + "\n") * len(rows) % tuple(rows.ravel().tolist())
+
+
+def _uvs_and_faces(topology: Topology, first_point: int, first_uv: int) -> str:
+    uvs = np.empty((0, 2)) if topology.uvs is None else topology.uvs
+    uv_indices = np.full_like(topology.indices, -1) if topology.uv_indices is None else topology.uv_indices
+    has_uv = uv_indices >= 0
+    pieces = np.array([" %d", " %d/%d"], object)[has_uv.astype(np.intp)]
+    pieces[topology.face_starts] = "f" + pieces[topology.face_starts]
+    pieces[topology.face_starts + topology.counts - 1] += "\n"
+    numbers = np.column_stack([topology.indices + first_point, uv_indices + first_uv])
+    used = np.column_stack([np.ones_like(has_uv), has_uv])
+    return _lines("vt", uvs) + "".join(pieces) % tuple(numbers[used].tolist())
