@@ -14,9 +14,11 @@ from dgsim.base.errors import DgsimError
 from dgsim.formats.source import read_bytes
 
 _NEWLINE, _SPACE, _SLASH = b"\n /"
+_BATCH_LINES = 10_000  # few enough for the work on them to stay in the processor's cache
 # Stands for the end of a continued line, so that errors can still give true line numbers.
 _JOINT = b"\v"
-_PLAIN_SPACING = bytes.maketrans(b"\r\t\v\f\x1a", b"\n    ")
+_ODD_SPACING = b"\r\t\v\f\x1a\0"
+_PLAIN_SPACING = bytes.maketrans(_ODD_SPACING, b"\n     ")
 # "1.#QNAN" is how old Windows programs print NaN, not a number and a comment.
 _COMMENT = re.compile(rb"#(?<!\d\.#)[^\n]*")
 # A statement after a backslash is no continuation: paths and Shift JIS names can end with that byte.
@@ -37,16 +39,19 @@ class ObjText:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.original = _plain_bytes(path)
-        text = _COMMENT.sub(b"", self.original) if b"#" in self.original else self.original
+        # Comments are usually all in the header, and the rest of a large file is worth not searching.
+        rest = self.original.find(b"\n", self.original.rfind(b"#") + 1) + 1 or len(self.original)
+        header = _COMMENT.sub(b"", self.original[:rest])
+        # The padding ends the last line, and lets every line be read three bytes deep.
+        text = b"".join([header, memoryview(self.original)[rest:], b"\n\n\n"])
         if b"\\" in text:
-            text = _CONTINUATION.sub(b" " + _JOINT, text)
+            text = _CONTINUATION.sub(b" " + _JOINT, text[:-3]) + text[-3:]
         self._index(text)
         if (self._bytes[self._starts] == _SPACE).any():
             self._index(re.sub(rb"\n +", b"\n", b"\n" + text)[1:])
 
     def _index(self, text: bytes) -> None:
-        # The padding ends the last line, and lets every line be read three bytes deep.
-        self._text = text + b"\n\n\n"
+        self._text = text
         self._bytes = np.frombuffer(self._text, np.uint8)
         self._ends = np.flatnonzero(self._bytes[:-2] == _NEWLINE) + 1
         self._starts = np.concatenate([[0], self._ends[:-1]])
@@ -69,7 +74,13 @@ class ObjText:
 
     def statements(self, keyword: bytes, dtype: type[np.number]) -> Statements:
         """Integers may be joined by slashes, where a missing one ("1//3") reads as 0."""
-        lines, slashes = self.lines_of(keyword), dtype is np.int64
+        lines = self.lines_of(keyword)
+        batches = np.array_split(lines, len(lines) // _BATCH_LINES + 1)
+        parts = [self._numbers(batch, keyword, dtype) for batch in batches]
+        return Statements(lines, *map(np.concatenate, zip(*parts, strict=True)))
+
+    def _numbers(self, lines: np.ndarray, keyword: bytes, dtype: type[np.number]) -> tuple[np.ndarray, ...]:
+        slashes = dtype is np.int64
         block = self._without_keyword(lines, len(keyword))
         if slashes:
             block = block.replace(b"//", b"/0/")
@@ -80,13 +91,13 @@ class ObjText:
         before = np.flatnonzero(is_number[1:] > is_number[:-1])  # the byte before each number
         line_ends = np.searchsorted(before, np.flatnonzero(characters == _NEWLINE))
         if slashes:
-            block = block.replace(b"/", b" ")
+            block = np.where(characters == _SLASH, _SPACE, characters).tobytes()
         numbers = _parsed(block, len(before), dtype)
         if numbers is None:
             line = lines[np.searchsorted(line_ends, _first_unparsed(block, before, dtype), side="right")]
             wanted = "whole numbers" if slashes else "numbers such as -1.5 or 2e-3"
             raise self.error(line, f"'{keyword.decode()}' takes only {wanted}")
-        return Statements(lines, np.diff(line_ends, prepend=0), numbers, characters[before] == _SLASH)
+        return np.diff(line_ends, prepend=0), numbers, characters[before] == _SLASH
 
     def _without_keyword(self, lines: np.ndarray, length: int) -> bytes:
         if len(lines) == 0:
@@ -118,15 +129,14 @@ def _plain_bytes(path: Path) -> bytes:
     content = read_bytes(path)
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()
-    # ZBrush ends its files with a zero byte.
-    content = content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\0")
-    if b"\0" in content:
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if content.find(b"\0", 0, -3) >= 0:  # ZBrush does put one on the last line
         raise DgsimError(
             f"{path}: this holds binary data, so it is damaged or no OBJ file; export it as Wavefront OBJ."
         )
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n")
-    return content.translate(_PLAIN_SPACING)
+    return content.translate(_PLAIN_SPACING) if any(byte in content for byte in _ODD_SPACING) else content
 
 
 def _parsed(block: bytes, count: int, dtype: type[np.number]) -> np.ndarray | None:

@@ -37,6 +37,7 @@ VARIANTS = {
     "indents and blank lines": "  " + CLEAN.replace("\n", " \n\n \t "),
     "continued": CLEAN.replace("2/2/1 ", "2/2/1 \\\r\n  ").replace("v 3 0", "v\\\n3\\ \n0"),
     "comments": CLEAN.replace("\n", " # v 1 2 C:\\cloth\\\n"),
+    "ZBrush's ending": CLEAN + "\0\r\n",
     "no final newline": CLEAN.rstrip(),
     "negative": CLEAN.replace("2/3/1 5/2/1", "-4/-1/-1 -1/-2/-1"),
     "exponents": CLEAN.replace("1.5", "+15E-1").replace("-0.25", "-.025e+001"),
@@ -120,6 +121,14 @@ def test_vertex_colours(tmp_path, text):
 def test_damage_is_named_with_its_line(tmp_path, old, new, message):
     with pytest.raises(DgsimError, match=f"my sheet.OBJ.*{message}"):
         read(tmp_path, CLEAN.replace(old, new))
+
+
+def test_a_long_file_keeps_its_order_and_its_line_numbers(tmp_path):
+    text = "".join(f"v {i} 0 0\nf -1 1 -1\n" for i in range(25_000))
+    mesh = read(tmp_path, text)
+    assert mesh.points[mesh.topology.indices[::3], 0].tolist() == list(range(25_000))
+    with pytest.raises(DgsimError, match="line 48001 "):
+        read(tmp_path, text.replace("v 24000 0", "v 24000 O"))
 
 
 def test_a_cut_between_faces_draws_a_warning(tmp_path):
