@@ -110,10 +110,9 @@ def _check_complete(text: ObjText, indices: np.ndarray, point_count: int, *, has
     """OBJ has no counts and no end mark, so a cut between two numbers shows only in what is left unused."""
     if len(text.lines_of(b"l")) or len(text.lines_of(b"p")):
         return
-    stops_mid_line = not text.original.endswith(b"\n")
-    if len(indices) == 0 and (stops_mid_line or has_uvs):
+    if len(indices) == 0 and (text.stops_mid_line or has_uvs):
         raise DgsimError(f"{text.path}: the file is cut short before its faces; export or copy it again.")
-    unused = int((np.bincount(indices, minlength=point_count) == 0).sum()) if stops_mid_line else 0
+    unused = int((np.bincount(indices, minlength=point_count) == 0).sum()) if text.stops_mid_line else 0
     if unused:
         warn(
             f"{text.path}: the last line has no end and {unused} vertices are in no face, "

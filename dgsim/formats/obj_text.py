@@ -14,7 +14,8 @@ from dgsim.base.errors import DgsimError
 from dgsim.formats.source import read_bytes
 
 _NEWLINE, _SPACE, _SLASH = b"\n /"
-_BATCH_LINES = 10_000  # few enough for the work on them to stay in the processor's cache
+# Small enough for the work on a batch to stay in the processor's cache.
+_BATCH_LINES, _BATCH_BYTES = 10_000, 1_000_000
 # Stands for the end of a continued line, so that errors can still give true line numbers.
 _JOINT = b"\v"
 _ODD_SPACING = b"\r\t\v\f\x1a\0"
@@ -38,24 +39,26 @@ class Statements:
 class ObjText:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.original = _plain_bytes(path)
-        # Comments are usually all in the header, and the rest of a large file is worth not searching.
-        rest = self.original.find(b"\n", self.original.rfind(b"#") + 1) + 1 or len(self.original)
-        header = _COMMENT.sub(b"", self.original[:rest])
-        # The padding ends the last line, and lets every line be read three bytes deep.
-        text = b"".join([header, memoryview(self.original)[rest:], b"\n\n\n"])
-        if b"\\" in text:
-            text = _CONTINUATION.sub(b" " + _JOINT, text[:-3]) + text[-3:]
+        self.original = text = _plain_bytes(path)
+        self.stops_mid_line = not text.endswith(b"\n")
+        # Comments that fill their lines can stay, which saves copying a large file.
+        span = (0, text.rfind(b"#") + 1)
+        if b"\\" in text or text.count(b"#", *span) > text.count(b"\n#", *span) + text.startswith(b"#"):
+            text = _CONTINUATION.sub(b" " + _JOINT, _COMMENT.sub(b"", text))
+        if not text.endswith(b"\n"):
+            text += b"\n"
         self._index(text)
         if (self._bytes[self._starts] == _SPACE).any():
-            self._index(re.sub(rb"\n +", b"\n", b"\n" + text)[1:])
+            self._index(re.sub(rb"\n +", b"\n", text.lstrip(b" ")))
 
     def _index(self, text: bytes) -> None:
         self._text = text
         self._bytes = np.frombuffer(self._text, np.uint8)
-        self._ends = np.flatnonzero(self._bytes[:-2] == _NEWLINE) + 1
+        pieces = range(0, len(text), _BATCH_BYTES)
+        newlines = [at + np.flatnonzero(self._bytes[at : at + _BATCH_BYTES] == _NEWLINE) for at in pieces]
+        self._ends = np.concatenate(newlines) + 1
         self._starts = np.concatenate([[0], self._ends[:-1]])
-        self._heads = [self._bytes[self._starts + depth] for depth in range(3)]
+        self._heads = [self._bytes.take(self._starts + depth, mode="clip") for depth in range(3)]
 
     def lines_of(self, keyword: bytes) -> np.ndarray:
         """The lines that start with this keyword of one or two letters, in either case."""
@@ -67,7 +70,7 @@ class ObjText:
     def check_keywords(self) -> None:
         """Unknown statements are skipped, but a damaged `v` or `f` would shift or drop geometry."""
         first, second = self._heads[0] | 0x20, self._heads[1]
-        wordless = ((first < ord("a")) | (first > ord("z"))) & (self._heads[0] > _SPACE)
+        wordless = ((first < ord("a")) | (first > ord("z"))) & (self._heads[0] > _SPACE) & (first != ord("#"))
         run_together = np.isin(first, list(b"vf")) & (second > _SPACE) & ~np.isin(second | 0x20, list(b"tnp"))
         if (wordless | run_together).any():
             raise self.error(int((wordless | run_together).argmax()), "this is not an OBJ statement")
@@ -117,7 +120,7 @@ class ObjText:
         number = line + 1 + self._text.count(_JOINT, 0, start)
         words = " ".join(self._text[start : min(end, start + 80)].decode(errors="replace").split())
         quoted = "".join(character if character.isprintable() else "?" for character in words)
-        if line == len(self._starts) - 1:
+        if self.stops_mid_line and line == len(self._starts) - 1:
             remedy = "the file seems cut short, so export or copy it again"
         else:
             remedy = "correct that line or export the file again"
