@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import os
+import sys
+
 import torch
 import warp as wp
 
@@ -23,6 +27,23 @@ def torch_device() -> torch.device:
 
 
 def warp_device() -> wp.Device:
-    wp.config.log_level = wp.LOG_WARNING
-    wp.init()
+    start_warp()
     return wp.device_from_torch(torch_device())
+
+
+@functools.cache
+def start_warp() -> None:
+    wp.config.log_level = wp.LOG_WARNING
+    if torch.cuda.is_available() or sys.stderr is None:
+        wp.init()
+        return
+    # Having no GPU is no fault, but Warp's native code reports it on the error stream whatever the log level.
+    sys.stderr.flush()
+    stream = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            wp.init()
+    finally:
+        os.dup2(stream, 2)
+        os.close(stream)

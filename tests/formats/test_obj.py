@@ -159,7 +159,7 @@ def test_wrong_paths(tmp_path):
 
 def test_importing_loads_no_heavy_library():
     code = (
-        "import sys, dgsim.formats, dgsim.geometry.primitives\n"
+        "import sys, dgsim.formats.picture, dgsim.geometry.sundress, dgsim.geometry.primitives\n"
         "sys.exit(', '.join({'torch', 'warp', 'scipy', 'pxr'} & set(sys.modules)) or 0)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

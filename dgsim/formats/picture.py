@@ -1,0 +1,144 @@
+"""Pictures of meshes, with no display or OpenGL. A picture is uint8 sRGB, [height, width, 3]. Y is up."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import attrs
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from dgsim.base.errors import DgsimError
+from dgsim.base.files import atomic_path
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.triangulate import triangulate
+
+__all__ = ["Camera", "contact_sheet", "fit_camera", "render", "save_picture"]
+
+# Linear RGB: coral, teal, mustard, indigo and sage cloth on pale clay.
+_CLOTH_COLORS = [
+    (0.56, 0.085, 0.075),
+    (0.03, 0.27, 0.33),
+    (0.72, 0.42, 0.06),
+    (0.11, 0.12, 0.40),
+    (0.24, 0.38, 0.20),
+]
+_BODY_COLOR = (0.64, 0.53, 0.44)
+_FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
+_FILLED = 0.88  # the share of the width or the height that the content takes
+_LONGEST_SIDE = 4096
+_EXTENSIONS = (".png", ".jpg", ".jpeg")
+
+
+@attrs.frozen(eq=False)
+class Camera:
+    """A view and its ground, in the meshes' units. `fit_camera` makes one."""
+
+    size: tuple[int, int]  # width and height in pixels
+    eye: np.ndarray
+    axes: np.ndarray  # rows: right, up, backward
+    centre: np.ndarray  # of a ball round the content
+    radius: float
+    ground: float
+
+
+def fit_camera(
+    points: Iterable[np.ndarray],
+    *,
+    size: tuple[int, int] = (600, 800),
+    azimuth: float = 25.0,
+    elevation: float = 10.0,
+) -> Camera:
+    """A camera that sees all of `points`, arrays of shape [..., 3]. Give every frame's to hold it still.
+
+    `azimuth` is in degrees from +Z towards +X, and `elevation` in degrees above the level. The ground is at
+    the lowest point.
+    """
+    if not all(isinstance(side, int | np.integer) and 1 <= side <= _LONGEST_SIDE for side in size):
+        raise DgsimError(f"The picture size is {size}; use whole numbers from 1 to {_LONGEST_SIDE}.")
+    if not (math.isfinite(azimuth) and -90 <= elevation <= 90):
+        raise DgsimError(f"The view is from ({azimuth}, {elevation}); use degrees, with elevation -90 to 90.")
+    cloud = np.concatenate([np.empty((0, 3)), *(np.reshape(array, (-1, 3)) for array in points)])
+    if len(cloud) == 0 or not np.isfinite(cloud).all():
+        raise DgsimError(
+            "There is nothing to aim the camera at; give at least one point, and only finite ones."
+        )
+    low, high = cloud.min(0), cloud.max(0)
+    centre, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1.0
+
+    turn, tilt = math.radians(azimuth), math.radians(elevation)
+    right = np.array([math.cos(turn), 0, -math.sin(turn)])
+    back = np.array([math.sin(turn) * math.cos(tilt), math.sin(tilt), math.cos(turn) * math.cos(tilt)])
+    axes = np.array([right, np.cross(back, right), back])
+    seen = (cloud - centre) @ axes.T
+    # Push the four sides of the viewing pyramid against the points; the eye is where opposite sides meet.
+    slopes = _FILLED * np.array(size) / (2 * _FOCAL_LENGTH * max(size))
+    upper, lower = (seen[:, :2] + slopes * seen[:, 2:]).max(0), (seen[:, :2] - slopes * seen[:, 2:]).min(0)
+    distance = max(((upper - lower) / (2 * slopes)).max(), 1.5 * radius)
+    eye = centre + np.append((upper + lower) / 2, distance) @ axes
+    return Camera(size, eye, axes, centre, radius, float(low[1]))
+
+
+def render(
+    cloths: Sequence[Mesh], bodies: Sequence[Mesh] = (), *, camera: Camera | None = None
+) -> np.ndarray:
+    """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one."""
+    from dgsim.gpu.render import cast_picture
+
+    meshes = [*cloths, *bodies]
+    if not any(len(mesh.topology.counts) for mesh in meshes):
+        raise DgsimError("There is nothing to draw; give at least one mesh with faces.")
+    if not all(np.isfinite(mesh.points).all() for mesh in meshes):
+        raise DgsimError(
+            "A mesh has points that are not finite, so it cannot be drawn; use an earlier frame."
+        )
+    camera = camera or fit_camera(mesh.points for mesh in meshes)
+    firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
+    triangles = [mesh.topology.indices[triangulate(mesh)[0]] for mesh in meshes]
+    surfaces = np.repeat(np.arange(len(meshes)), [len(part) for part in triangles])
+    colors = [*itertools.islice(itertools.cycle(_CLOTH_COLORS), len(cloths)), *[_BODY_COLOR] * len(bodies)]
+    linear = cast_picture(
+        (np.vstack([mesh.points for mesh in meshes]) - camera.centre) / camera.radius,
+        np.vstack(triangles) + firsts[surfaces, None],
+        surfaces,
+        np.array(colors),
+        eye=(camera.eye - camera.centre) / camera.radius,
+        axes=camera.axes,
+        focal_length=_FOCAL_LENGTH * max(camera.size),
+        # A little low, so that cloth which lies on the ground still casts a shadow.
+        ground=(camera.ground - camera.centre[1]) / camera.radius - 0.002,
+        size=camera.size,
+    ).clip(0, 1)
+    encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.round(255 * encoded).astype(np.uint8)
+
+
+def contact_sheet(
+    pictures: Sequence[np.ndarray], *, columns: int | None = None, labels: Sequence[str] = ()
+) -> np.ndarray:
+    """Pictures of one size side by side, in one row unless `columns` is given, each with its label."""
+    if len({picture.shape for picture in pictures}) != 1 or (columns is not None and columns < 1):
+        raise DgsimError("A contact sheet needs pictures of one size and 1 or more columns; use one camera.")
+    height, width, _ = pictures[0].shape
+    columns = min(columns or len(pictures), len(pictures))
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(pictures) / columns) * height), "white")
+    pen, text_size = ImageDraw.Draw(sheet), max(10, height // 36)
+    for index, picture in enumerate(pictures):
+        left, top = index % columns * width, index // columns * height
+        sheet.paste(Image.fromarray(picture), (left, top))
+        if index < len(labels):
+            place = (left + text_size, top + height - 2 * text_size)
+            pen.text(place, labels[index], fill=(90, 90, 96), font=ImageFont.load_default(text_size))
+    return np.array(sheet)
+
+
+def save_picture(path: str | os.PathLike[str], picture: np.ndarray) -> None:
+    """Write PNG or JPEG, by extension."""
+    if Path(path).suffix.lower() not in _EXTENSIONS:
+        raise DgsimError(f"{path}: cannot write a picture with this extension; use {', '.join(_EXTENSIONS)}.")
+    with atomic_path(path) as scratch:
+        Image.fromarray(picture).save(scratch, quality=92)
