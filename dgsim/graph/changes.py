@@ -1,0 +1,144 @@
+"""The few elementary changes of which every edit is made. Each can be undone; none checks anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Final
+
+from dgsim.graph.attribute import Attribute
+from dgsim.graph.flow import DIRTY
+
+if TYPE_CHECKING:
+    from dgsim.graph.node import Node
+    from dgsim.graph.plug import Plug
+
+UNSET: Final = object()
+
+# A node's name, its parent and its rank among its siblings.
+Place = tuple[str, "Node | None", int]
+
+
+def store(plug: Plug, value: Any) -> None:
+    plug.node.graph._history.apply(_store, plug, plug._stored, value)
+
+
+def _store(plug: Plug, value: Any) -> None:
+    plug._stored = value
+    plug.node.graph._changed("set", plug, [plug])
+
+
+def hold(plug: Plug, value: Any) -> None:
+    """Override a connection at the scene's time only, until that time changes."""
+    graph = plug.node.graph
+    if value is not UNSET or plug in graph._held:
+        graph._history.apply(_hold, plug, graph._held.get(plug, UNSET), value)
+
+
+def _hold(plug: Plug, value: Any) -> None:
+    graph = plug.node.graph
+    if value is UNSET:
+        graph._held.pop(plug, None)
+    else:
+        graph._held[plug] = value
+    graph._changed("set", plug, [plug])
+
+
+def set_flags(plug: Plug, locked: bool, keyable: bool) -> None:
+    plug.node.graph._history.apply(_set_flags, plug, (plug._locked, plug._keyable), (locked, keyable))
+
+
+def _set_flags(plug: Plug, flags: tuple[bool, bool]) -> None:
+    plug._locked, plug._keyable = flags
+    plug.node.graph._changed("flags", plug)
+
+
+def leaf_pairs(source: Plug, destination: Plug) -> Iterator[tuple[Plug, Plug]]:
+    if not destination.children:
+        yield source, destination
+    for pair in zip(source.children, destination.children, strict=True):
+        yield from leaf_pairs(*pair)
+
+
+def link(destination: Plug, source: Plug | None) -> None:
+    graph = destination.node.graph
+    if graph._held:
+        for plug in destination.walk():
+            hold(plug, UNSET)
+    graph._history.apply(_link, destination, destination._source, source)
+
+
+def _link(destination: Plug, source: Plug | None) -> None:
+    graph, old = destination.node.graph, destination._source
+    # An element that is only a source is in use too, so its array's value changes with the connection.
+    touched = [plug.parent for end in (old, source) if end for plug in end.lineage() if _is_member(plug)]
+    if old and old._destinations:
+        del old._destinations[destination]
+        for _, leaf in leaf_pairs(old, destination):
+            _drive(leaf, graph._clock if leaf.attribute in leaf.node.schema.time_followers else None)
+            touched.append(leaf)
+    destination._source = source
+    if source:
+        source._destinations = source._destinations or {}
+        source._destinations[destination] = None
+        for driver, leaf in leaf_pairs(source, destination):
+            _drive(leaf, driver)
+            touched.append(leaf)
+    graph._changed("connection", destination, filter(None, touched))
+
+
+def _is_member(plug: Plug) -> bool:
+    return plug.index is not None and not plug.attribute.computed
+
+
+def _drive(plug: Plug, driver: Plug | None) -> None:
+    if plug._driver and plug._driver._driven:
+        del plug._driver._driven[plug]
+    plug._driver = driver
+    if driver:
+        driver._driven = driver._driven or {}
+        driver._driven[plug] = None
+
+
+def place(node: Node, where: Place | None) -> None:
+    """Add, rename or move a node, or with None remove it."""
+    old = (node._name, node._parent, node._rank) if node.exists else None
+    node.graph._history.apply(_place, node, old, where)
+
+
+def _place(node: Node, where: Place | None) -> None:
+    graph, existed = node.graph, node.exists
+    if existed:
+        graph._names.remove(node)
+        del (node._parent._children if node._parent else graph._roots)[node]
+    node._exists = where is not None
+    if where:
+        node._name, node._parent, node._rank = where
+        graph._names.add(node)
+        (node._parent._children if node._parent else graph._roots)[node] = None
+    if existed != node.exists:
+        for attribute in node.schema.time_followers:
+            follower = node._root_plug(attribute)
+            _drive(follower, graph._clock if where else None)
+            follower._state = DIRTY
+    if not where:
+        _forget_values(node)
+    graph._changed("node", node)
+
+
+def _forget_values(node: Node) -> None:
+    """Free what a removed node holds, for the undo history keeps the node itself."""
+    for root in node._plugs.values():
+        for plug in root.walk():
+            plug._state, plug._value = DIRTY, None
+            node.graph._settings_readers.discard(plug)
+    node.release()
+
+
+def declare(node: Node, attributes: dict[str, Attribute]) -> None:
+    """Replace the table of a node's dynamic attributes."""
+    node.graph._history.apply(_declare, node, node._dynamic, attributes)
+
+
+def _declare(node: Node, attributes: dict[str, Attribute]) -> None:
+    node._dynamic = attributes
+    node.graph._changed("attributes", node)

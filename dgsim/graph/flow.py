@@ -1,0 +1,109 @@
+"""Walks along the dependencies between plugs. None of them recurses.
+
+Plugs are made on first use. One that was never made has its default, no connection and no cached value,
+so no walk needs to visit it.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dgsim.graph.plug import Plug
+
+
+class State(enum.Enum):
+    CLEAN = enum.auto()
+    # Out of date, and so is everything downstream: a push may stop here.
+    DIRTY = enum.auto()
+    # Out of date, but something downstream may be clean, having sampled it: a push must go on.
+    WATCHED = enum.auto()
+
+
+CLEAN, DIRTY, WATCHED = State
+
+
+def upstream(plug: Plug, *, with_sampled: bool = True) -> list[Plug]:
+    """The plugs from which this one's value is directly made."""
+    if plug._driver:
+        return [plug._driver]
+    if not plug.attribute.computed or plug.is_array:
+        return plug._parts()
+    if plug.attribute.parent and plug.parent:
+        return [plug.parent]
+    schema, plugs = plug.node.schema, plug.node._plugs
+    inputs = (schema.inputs if with_sampled else schema.pulled)[plug.attribute]
+    return [plugs[attribute] for attribute in inputs if attribute in plugs]
+
+
+def downstream(plug: Plug) -> list[Plug]:
+    """The plugs whose values are directly made from this one."""
+    found = list(plug._driven) if plug._driven else []
+    computed = plug.attribute.computed
+    if computed:
+        found += plug.children
+    if plug.parent is None:
+        plugs = plug.node._plugs
+        for attribute in plug.node.schema.outputs.get(plug.attribute, ()):
+            if output := plugs.get(attribute):
+                found += output._parts() if output.is_array else (output,)
+    elif not computed or plug.parent.is_array:
+        found.append(plug.parent)
+    return found
+
+
+def push_dirty(starts: Iterable[Plug]) -> list[Plug]:
+    """Dirty these plugs and all that depend on them. Returns those that this changed."""
+    dirtied, pending = [], list(starts)
+    while pending:
+        plug = pending.pop()
+        if plug._state is not DIRTY:
+            plug._state, plug._value = DIRTY, None
+            dirtied.append(plug)
+            pending += downstream(plug)
+    return dirtied
+
+
+def watch(starts: Iterable[Plug]) -> None:
+    """Make sure that the next edit at or above these plugs is pushed through them."""
+    pending = list(starts)
+    while pending:
+        plug = pending.pop()
+        if plug._state is DIRTY:
+            plug._state = WATCHED
+            pending += upstream(plug)
+
+
+def find_path(start: Plug, end: Plug) -> list[Plug] | None:
+    """The plugs along which `start` reaches `end`, if it does.
+
+    Both ends are searched in turn until one runs out, so joining two chains costs only the shorter.
+    """
+    reached_from: dict[Plug, Plug | None] = {start: None}
+    leads_to: dict[Plug, Plug | None] = {end: None}
+    searches = zip(_search(reached_from, downstream), _search(leads_to, upstream), strict=False)
+    for below, above in searches:
+        for meeting in (below, above):
+            if meeting in reached_from and meeting in leads_to:
+                return _trail(reached_from, meeting)[::-1] + _trail(leads_to, meeting)[1:]
+    return None
+
+
+def _search(seen: dict[Plug, Plug | None], neighbours: Callable[[Plug], list[Plug]]) -> Iterator[Plug]:
+    pending = list(seen)
+    while pending:
+        plug = pending.pop()
+        yield plug
+        for neighbour in neighbours(plug):
+            if neighbour not in seen:
+                seen[neighbour] = plug
+                pending.append(neighbour)
+
+
+def _trail(links: dict[Plug, Plug | None], start: Plug) -> list[Plug]:
+    trail = [start]
+    while following := links[trail[-1]]:
+        trail.append(following)
+    return trail
