@@ -166,7 +166,7 @@ class Compound(Attribute):
 
     usual_type = family = "compound"
 
-    children: Sequence[Attribute] = attrs.field(default=(), kw_only=True, converter=tuple)
+    children: Sequence[Attribute] = attrs.field(default=(), kw_only=True)
 
     def _finish(self) -> None:
         for child in self.children:

@@ -182,6 +182,15 @@ class Plug:
             else:
                 self._set_leaf(self.attribute.checked(value, self))
 
+    def reset(self) -> None:
+        """Go back to the default. An array's element is then out of use, unless it is connected."""
+        with self.node.graph.edit():
+            self.check_alive()
+            for plug in self.walk():
+                if plug._stored is not UNSET:
+                    plug.check_unlocked()
+                    changes.store(plug, UNSET)
+
     def _indexed(self, values: Any) -> list[tuple[int, Any]]:
         if isinstance(values, Mapping):
             return list(values.items())

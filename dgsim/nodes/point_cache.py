@@ -1,0 +1,81 @@
+"""History that plays the points in a file."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.graph import Context, Enum, FilePath, Float, Int, Time
+from dgsim.nodes.animator import Animator, Clip
+from dgsim.nodes.matrices import affine, transformed
+
+if TYPE_CHECKING:
+    from dgsim.formats import GeometryFile, PointCache
+
+# Files that some node is playing, so that the meshes of one file share one reading of it.
+_in_use: weakref.WeakValueDictionary[tuple[object, ...], Any] = weakref.WeakValueDictionary()
+
+
+def read_shared(path: str, *, as_geometry: bool) -> Any:
+    """A `GeometryFile` or a `PointCache`, read again only if the file has changed or nobody holds it."""
+    from dgsim import formats
+
+    read = formats.read_geometry if as_geometry else formats.read_point_cache
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return read(path)  # for the reader's own error
+    key = (os.path.abspath(path), as_geometry, status.st_mtime_ns, status.st_size)
+    contents = _in_use.get(key)
+    if contents is None:
+        contents = _in_use[key] = read(path)
+    return contents
+
+
+def to_scene_matrix(scale: float, up_axis: str) -> np.ndarray:
+    """From a file's units and axes to the scene's, in which Y is up."""
+    turn = np.eye(3) if up_axis == "y" else np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+    return affine(turn * scale, np.zeros(3))
+
+
+_FILE: dict[str, Any] = {"affects": [Animator.clip], "section": "File"}
+_TIMING: dict[str, Any] = {"affects": [Animator.clip], "section": "Timing"}
+
+
+class PointCacheNode(Animator, type_name="pointCache"):
+    """Plays a point cache, or one mesh of an animated geometry file. The scene saves only the path."""
+
+    file_name = FilePath("fn", doc="The file to play. With none, the mesh passes through.", **_FILE)
+    mesh_index = Int("mi", -1, min=-1, doc="Which mesh of a geometry file; -1 for a point cache.", **_FILE)
+    first_point = Int("fp", min=0, doc="Where this mesh's points start, if the file joins several.", **_FILE)
+    point_count = Int("pc", min=0, doc="How many points are this mesh's; 0 for all that follow.", **_FILE)
+    unit_scale = Float("us", 1.0, min=1e-9, doc="Scene units in one of the file's.", **_FILE)
+    up_axis = Enum("ua", labels=["y", "z"], doc="The file's up axis, which is turned to Y.", **_FILE)
+    time_scale = Float("ts", 1.0, min=1e-6, doc="Scene frames in one of the file's.", **_TIMING)
+    frame_offset = Time("fo", doc="Plays the file this much later.", **_TIMING)
+
+    def read_clip(self, context: Context) -> Clip:
+        path, index = context[self.file_name], context[self.mesh_index]
+        if not path:
+            return Clip((), 1.0)
+        contents = read_shared(path, as_geometry=index >= 0)
+        cache: PointCache = self._animation(contents, index, Path(path)) if index >= 0 else contents
+        own = cache.samples[:, context[self.first_point] :][:, : context[self.point_count] or None]
+        matrix = to_scene_matrix(context[self.unit_scale], self.up_axis.label(context[self.up_axis]))
+        time_scale = context[self.time_scale]
+        return Clip(
+            [transformed(sample, matrix, self) for sample in own],
+            cache.start * time_scale + context[self.frame_offset],
+            cache.step * time_scale,
+            contents,
+        )
+
+    def _animation(self, contents: GeometryFile, index: int, path: Path) -> PointCache:
+        if index < len(contents.meshes) and (cache := contents.meshes[index].cache):
+            return cache
+        raise DgsimError(f"{self}.meshIndex: {path} has no moving mesh {index}; import the file again.")
