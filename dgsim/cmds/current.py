@@ -1,0 +1,53 @@
+"""The scene on which commands act."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+
+import dgsim.nodes  # noqa: F401  (registers the node types)
+from dgsim.graph import Graph
+
+
+@attrs.define
+class Document:
+    """A graph, and the file that it belongs to."""
+
+    graph: Graph
+    path: Path | None = None
+    saved_revision: int = attrs.Factory(lambda self: self.graph.revision, takes_self=True)
+
+    @property
+    def is_modified(self) -> bool:
+        return self.graph.revision != self.saved_revision
+
+
+_document: Document | None = None
+
+
+def new_graph() -> Graph:
+    """An empty scene, which holds only `time1`."""
+    graph = Graph()
+    graph.create("time")
+    graph.clear_history()
+    return graph
+
+
+def document() -> Document:
+    global _document
+    if _document is None:
+        _document = Document(new_graph())
+    return _document
+
+
+def scene() -> Graph:
+    """The graph of the current scene. A new or opened scene has another."""
+    return document().graph
+
+
+def replace_scene(graph: Graph, path: Path | None = None) -> None:
+    global _document
+    old, _document = _document, Document(graph, path)
+    if old:
+        old.graph.close()

@@ -1,0 +1,171 @@
+"""Commands that read and write geometry files."""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from dgsim.base.errors import DgsimError, FlagError, SimulationError
+from dgsim.base.units import frame_rate, metres_per_unit
+from dgsim.cmds.current import scene
+from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import find_geometry, find_nodes
+from dgsim.cmds.shapes import create_mesh_shape, insert_animator
+from dgsim.graph import Node, Selected
+from dgsim.nodes.animator import Animator
+from dgsim.nodes.matrices import transformed
+from dgsim.nodes.point_cache import read_shared, to_scene_matrix
+
+if TYPE_CHECKING:
+    from dgsim.formats import GeometryFile
+
+
+def file_path(path: Any) -> Path:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise FlagError(f"{path!r} is not a file name; give a path as text.")
+    return Path(os.path.expanduser(text))
+
+
+@attrs.frozen
+class _Conversion:
+    unit_scale: float
+    up_axis: str
+    time_scale: float
+
+
+@command()
+def importGeometry(
+    path: Any, cache: Any = None, units: str | None = None, upAxis: str | None = None, fps: Any = None
+) -> list[str]:
+    """Make a transform for each mesh of a file, in scene units with Y up, and return the transforms.
+
+    They move if the file or the point `cache` does. `units`, `upAxis` and `fps` describe both files and
+    override what they declare. What nobody declares is taken to be as in the scene.
+    """
+    path = file_path(path)
+    contents: GeometryFile = read_shared(str(path), as_geometry=True)
+    conversion = _conversion(path, contents, units, upAxis, fps)
+    matrix = to_scene_matrix(conversion.unit_scale, conversion.up_axis)
+    if cache is not None:
+        cache = file_path(cache)
+        motion = read_shared(str(cache), as_geometry=False)
+        held, needed = motion.samples.shape[1], sum(len(item.mesh.points) for item in contents.meshes)
+        if held != needed:
+            raise DgsimError(
+                f"{cache}: each frame has {held} points, but {path} has {needed}; "
+                "use a cache that was made from that mesh."
+            )
+    transforms, first_point = [], 0
+    for index, item in enumerate(contents.meshes):
+        mesh = item.mesh.with_points(transformed(item.mesh.points, matrix, path))
+        starts_well = item.name[:1].isascii() and item.name[:1].isalpha()
+        shape = create_mesh_shape(mesh, (item.name if starts_well else f"mesh_{item.name}").replace("#", "_"))
+        if cache is not None:
+            _play(shape, cache, conversion, firstPoint=first_point, pointCount=len(mesh.points))
+        elif item.cache:
+            _play(shape, path, conversion, meshIndex=index)
+        first_point += len(mesh.points)
+        transforms.append(shape.parent or shape)
+    scene().selection = map(Selected, transforms)
+    return [str(transform) for transform in transforms]
+
+
+def _conversion(path: Path, file: GeometryFile, units: str | None, up: str | None, fps: Any) -> _Conversion:
+    settings = scene().settings
+    metres = file.metres_per_unit if units is None else metres_per_unit(units)
+    up_axis = file.up_axis if up is None else up.lower()
+    rate = file.fps if fps is None else frame_rate(fps)
+    if up_axis not in (None, "y", "z"):
+        raise DgsimError(f"{path}: the up axis cannot be '{up_axis}'; give upAxis as 'y' or 'z'.")
+    if not all(value is None or 0 < value < math.inf for value in (metres, rate)):
+        raise DgsimError(f"{path}: its unit or frame rate is not above 0; give `units` and `fps`.")
+    usual = [
+        (metres, f"lengths in {settings.linear_unit}"),
+        (up_axis, "Y up"),
+        (rate, "the scene's frame rate"),
+    ]
+    if assumed := [assumption for declared, assumption in usual if declared is None]:
+        logging.getLogger("dgsim").info("%s: assumed %s.", path, ", ".join(assumed))
+    return _Conversion(
+        metres / settings.metres_per_unit if metres else 1.0,
+        up_axis or "y",
+        settings.frame_rate / rate if rate else 1.0,
+    )
+
+
+def _play(shape: Node, path: Path, conversion: _Conversion, **choice: int) -> None:
+    player = insert_animator(shape, "pointCache")
+    player["fileName"], player["upAxis"] = path, conversion.up_axis
+    player["unitScale"], player["timeScale"] = conversion.unit_scale, conversion.time_scale
+    for name, value in choice.items():
+        player[name] = value
+    player["clip"].get()  # takes hold of the file while it is in memory
+
+
+def animation_range(geometry: Any) -> tuple[float, float] | None:
+    """The first and last frames of the samples that move an object's input points, if any do."""
+    source = find_geometry(geometry).input_shape["inMesh"].source
+    if source and isinstance(source.node, Animator):
+        return source.node["firstFrame"].get(), source.node["lastFrame"].get()
+    return None
+
+
+@command(edits=False)
+def exportGeometry(node: Any, path: Any, start: float | None = None, end: float | None = None) -> str:
+    """Write the visible world-space meshes of one object or a list, a sample a frame, and return `path`.
+
+    The extension picks the format, and the frames default to the playback range. If a simulation fails or
+    is interrupted, the output keeps the frames before that.
+    """
+    export_frames([node], path, start, end)
+    return os.fspath(path)
+
+
+def export_frames(
+    objects: Sequence[Any],
+    path: Any,
+    start: float | None = None,
+    end: float | None = None,
+    on_frame: Callable[[float, list[Any]], object] | None = None,
+) -> list[Path]:
+    """`exportGeometry`, calling `on_frame(frame, meshes)` after each frame. Returns the files written."""
+    from dgsim import formats
+
+    graph, target = scene(), file_path(path)
+    settings = graph.settings
+    formats.check_output(target)
+    first = settings.min_time if start is None else start
+    last = settings.max_time if end is None else end
+    if last < first:
+        raise DgsimError(f"{target}: the frames cannot run from {first:g} back to {last:g}; give both ends.")
+    geometries = list(dict.fromkeys(map(find_geometry, find_nodes(objects))))
+    plugs = [geometry.visible_shape["worldMesh"][0] for geometry in geometries]
+
+    def meshes_at(frame: float) -> list[Any]:
+        return list(map(graph.at(frame).value, plugs))
+
+    meshes = meshes_at(first)
+    for geometry, mesh in zip(geometries, meshes, strict=True):
+        if not len(mesh.points):
+            raise DgsimError(f"{geometry.visible_shape} has no points to export; leave it out.")
+    named = zip([geometry.transform.name for geometry in geometries], meshes, strict=True)
+    units = {"fps": settings.frame_rate, "metres_per_unit": settings.metres_per_unit}
+    writer = formats.open_writer(target, named, start=first, **units)
+    try:
+        with writer:
+            for frame in (first + count for count in range(math.floor(last - first + 1e-9) + 1)):
+                meshes = meshes if frame == first else meshes_at(frame)
+                writer.write([mesh.points for mesh in meshes])
+                if on_frame:
+                    on_frame(frame, meshes)
+    except SimulationError as error:
+        kept = first + writer.frame_count - 1
+        raise SimulationError(f"{error} {target} keeps frames {first:g} to {kept:g}.") from None
+    return writer.paths

@@ -1,0 +1,108 @@
+"""Turning a function into a command with Maya's calling conventions."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+import numbers
+import reprlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dgsim.base.errors import FlagError, suggestion
+from dgsim.cmds.current import scene
+
+_Result = TypeVar("_Result")
+_Check = tuple[Callable[[Any], bool], str]
+
+_BOOL: _Check = (
+    lambda value: isinstance(value, numbers.Real | np.bool_) and value in (0, 1),
+    "True or False",
+)
+_TEXT: _Check = (lambda value: isinstance(value, str), "text")
+_NUMBER: _Check = (lambda value: isinstance(value, numbers.Real) and _is_finite(value), "a finite number")
+_CHECKS: dict[object, _Check] = {
+    "bool": _BOOL,
+    "bool | None": _BOOL,
+    "str": _TEXT,
+    "str | None": _TEXT,
+    "float": _NUMBER,
+    "float | None": _NUMBER,
+}
+
+
+def _is_finite(number: Any) -> bool:
+    return abs(number) < math.inf and int(number).bit_length() < 1024
+
+
+def command(
+    *, edits: bool = True, **long_names: str
+) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
+    """`@command(n="name")` gives the parameter `name` the short flag `n`.
+
+    Parameters annotated as bool, str or float are checked, and a flag given as None is left out. With
+    `edits`, a call is one undo step, and an error leaves the scene as it was.
+    """
+
+    def decorate(function: Callable[..., _Result]) -> Callable[..., _Result]:
+        parameters = _Parameters(function, long_names)
+
+        @functools.wraps(function)
+        def run(*arguments: Any, **given: Any) -> _Result:
+            flags = parameters.checked_flags(arguments, given)
+            if not edits:
+                return function(*arguments, **flags)
+            with scene().edit():
+                return function(*arguments, **flags)
+
+        return run
+
+    return decorate
+
+
+class _Parameters:
+    def __init__(self, function: Callable[..., object], long_names: dict[str, str]) -> None:
+        self._command = function.__name__
+        self._long_names = long_names
+        self._signature = inspect.signature(function)
+        parameters = self._signature.parameters.values()
+        self._flags = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+        self._takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+    def checked_flags(self, arguments: tuple[Any, ...], given: dict[str, Any]) -> dict[str, Any]:
+        """The flags under their long names."""
+        flags = {}
+        for flag, value in given.items():
+            name = self._long_names.get(flag, flag)
+            if name not in self._flags and not self._takes_any:
+                hint = suggestion(flag, self._flags) or f" It takes: {', '.join(self._flags) or 'none'}."
+                raise FlagError(f"{self._command}: invalid flag '{flag}'.{hint}")
+            if name in flags:
+                raise FlagError(f"{self._command}: '{name}' is given under both its names; give it once.")
+            if value is not None or name not in self._flags:
+                flags[name] = value
+        try:
+            bound = self._signature.bind(*arguments, **flags)
+        except TypeError as error:
+            raise FlagError(f"{self._command}: {error}; see help(cmds.{self._command}).") from None
+        for name, value in bound.arguments.items():
+            self._check_type(name, value)
+        return flags
+
+    def _check_type(self, name: str, value: Any) -> None:
+        parameter = self._flags.get(name)
+        if parameter and parameter.annotation in _CHECKS and value is not parameter.default:
+            fits, wanted = _CHECKS[parameter.annotation]
+            if not fits(value):
+                raise FlagError(f"{self._command}: '{name}' cannot be {reprlib.repr(value)}; give {wanted}.")
+
+
+def one_flag(command_name: str, **flags: object) -> str:
+    """The name of the one flag that is on."""
+    chosen = [name for name, value in flags.items() if value]
+    if len(chosen) != 1:
+        raise FlagError(f"{command_name}: give exactly one of {', '.join(chosen or flags)}.")
+    return chosen[0]

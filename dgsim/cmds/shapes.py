@@ -1,0 +1,59 @@
+"""Building the nodes of an object: a transform with a shape, history before it, and a solver's output."""
+
+from __future__ import annotations
+
+import re
+
+from dgsim.cmds.current import scene
+from dgsim.geometry.mesh import Mesh
+from dgsim.graph import Node, Plug, Selected
+from dgsim.nodes.animator import Animator
+
+
+def shape_name(transform_name: str) -> str:
+    """`pCube1` has `pCubeShape1`."""
+    return re.sub(r"(\d*)$", r"Shape\1", transform_name, count=1)
+
+
+def create_shape(type_name: str, transform_name: str) -> Node:
+    """A shape under a new transform. A name that ends in `#` is numbered."""
+    transform = scene().create("transform", transform_name)
+    return scene().create(type_name, shape_name(transform.name), transform)
+
+
+def create_mesh_shape(mesh: Mesh, name: str | None) -> Node:
+    shape = create_shape("mesh", name or "polySurface#")
+    shape["inMesh"] = mesh
+    return shape
+
+
+def select_transform(shape: Node) -> str:
+    """Select a new shape's transform, as Maya does, and return its name."""
+    transform = shape.parent or shape
+    scene().selection = [Selected(transform)]
+    return str(transform)
+
+
+def insert_animator(shape: Node, type_name: str) -> Node:
+    """A new animator just before a mesh shape, in place of the one that is there."""
+    graph, end = scene(), shape["inMesh"]
+    old = end.source.node if end.source and isinstance(end.source.node, Animator) else None
+    start = old["inputGeometry"] if old else end
+    animator = graph.create(type_name)
+    if start.source:
+        start.source.connect(animator["inputGeometry"])
+    else:
+        animator["inputGeometry"] = start.get()
+    animator["outputGeometry"].connect(end, force=True)
+    if old and not old.outgoing():
+        graph.delete([old])
+    return animator
+
+
+def add_output_shape(input_shape: Node, world_mesh: Plug, name: str = "outputCloth#") -> Node:
+    """Hide a shape, and in its place show the world-space mesh that a body's plug gives."""
+    output = scene().create("mesh", name, input_shape.parent)
+    output["worldSpaceInput"] = True
+    world_mesh.connect(output["inMesh"])
+    input_shape["intermediateObject"] = True
+    return output
