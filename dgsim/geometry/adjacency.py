@@ -1,0 +1,54 @@
+"""Which faces meet at which edges."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+__all__ = ["distinct_triangles", "edges_of", "meeting_sides", "parities", "sides_of"]
+
+
+def sides_of(faces: np.ndarray) -> np.ndarray:
+    """[faces * corners, 2]: side k of a face runs from its corner k to the next."""
+    return np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2)
+
+
+def _keys(pairs: np.ndarray) -> np.ndarray:
+    a, b = pairs.T.astype(np.int64)
+    return np.minimum(a, b) << 32 | np.maximum(a, b)
+
+
+def edges_of(pairs: np.ndarray) -> np.ndarray:
+    """[edges, 2]: each pair of different points once, the lower first."""
+    keys = np.sort(_keys(pairs[pairs[:, 0] != pairs[:, 1]]))
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
+
+
+def meeting_sides(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Pairs of sides that lie on one edge, and whether they are its only two. More than two form a chain."""
+    keys = _keys(sides_of(faces))
+    order = keys.argsort(kind="stable")
+    same = np.concatenate([[False], np.diff(keys[order]) == 0, [False]])
+    at = np.flatnonzero(same[1:-1])
+    return order[at], order[at + 1], ~same[at] & ~same[at + 2]
+
+
+def distinct_triangles(triangles: np.ndarray) -> np.ndarray:
+    """The indices of those that have three different corners and repeat no earlier one."""
+    corners = np.sort(triangles, axis=1)
+    order = np.lexsort((corners[:, 2], _keys(corners[:, :2])))
+    is_first = np.diff(corners[order], axis=0, prepend=-1).any(1)
+    return np.sort(order[is_first & np.diff(corners[order], axis=1).all(1)])
+
+
+def parities(count: int, links: np.ndarray, flips: np.ndarray) -> np.ndarray:
+    """[count] whether an odd number of flipping links lead to each node from the first of its island."""
+    _, first = np.unique(_keys(links), return_index=True)
+    # An even length for a plain link and an odd one for a flip: a distance then holds the parity.
+    graph = coo_array((2.0 + flips[first], links[first].T.astype(np.int32)), shape=(count, count)).tocsr()
+    roots = np.unique(connected_components(graph, directed=False)[1], return_index=True)[1]
+    if not count:
+        return np.zeros(0, bool)
+    return dijkstra(graph, directed=False, indices=roots, min_only=True) % 2 == 1

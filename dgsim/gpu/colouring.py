@@ -1,0 +1,48 @@
+"""Sorting constraints into colours, so that no two of one colour move the same point."""
+
+import numpy as np
+import warp as wp
+
+from dgsim.gpu.launch.arrays import Ints
+from dgsim.gpu.launch.host import run_on_host
+from dgsim.gpu.launch.tables import LANES
+
+_PER_ROUND = wp.constant(31)  # the bits of a positive integer
+
+
+@wp.kernel(enable_backward=False)
+def colour_greedily(ids: wp.array2d[int], free: Ints, first: int, taken: Ints, colours: Ints):
+    for element in range(ids.shape[0]):
+        used = int(0)
+        for k in range(ids.shape[1]):
+            used |= taken[ids[element, k]]
+        colour = int(0)
+        while colour < _PER_ROUND and (used >> colour) & 1 == 1:
+            colour += 1
+        if colour < _PER_ROUND:
+            colours[element] = first + colour
+            for k in range(ids.shape[1]):
+                point = ids[element, k]
+                taken[point] = taken[point] | (free[point] << colour)
+
+
+def colour(ids: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The element in each slot of a table, or -1 to fill a block; and the first slot of each colour.
+
+    Points that are not `free` never move, so any number of one colour may share them. Elements with no free
+    point are left out.
+    """
+    order = np.flatnonzero(free[ids].any(1))
+    order = order[ids[order].min(1).argsort(kind="stable")]  # neighbours in the table are so in memory
+    colours, first = np.full(len(order), -1, np.int32), 0
+    while len(waiting := np.flatnonzero(colours < 0)):
+        found = colours[waiting]
+        elements, taken = ids[order[waiting]].astype(np.int32), np.zeros(len(free), np.int32)
+        run_on_host(colour_greedily, 1, elements, free.astype(np.int32), first, taken, found)
+        colours[waiting], first = found, first + _PER_ROUND
+    sizes = np.bincount(colours)
+    padded = -(-sizes // LANES) * LANES
+    slots = np.full(padded.sum(), -1)
+    shift = np.repeat(np.cumsum(padded - sizes) - (padded - sizes), sizes)
+    slots[np.arange(len(order)) + shift] = order[colours.argsort(kind="stable")]
+    return slots, np.append(0, np.cumsum(padded))

@@ -1,0 +1,173 @@
+"""Closing an interval: making sure that nothing crosses on the straight way from its start to its end.
+
+Pairs that would are pushed apart, round after round (Bridson, Fedkiw and Anderson 2002). Whatever a round
+moves is searched again, so no pair is missed however far a point went.
+"""
+
+import warp as wp
+
+from dgsim.gpu.closest import SMALL, direction_and_length, pair_normal, pair_sum, pair_weights, separation, weighted
+from dgsim.gpu.contact import (
+    COLLIDING,
+    FAILURES,
+    ROUND,
+    ROUNDS,
+    STRAYED,
+    TANGLED,
+    UNSAFE,
+    ZONE_ROUNDS,
+    ZONING,
+    Contact,
+    Lists,
+)
+from dgsim.gpu.ground import clearance
+from dgsim.gpu.launch.arrays import item, least, most, row, rows_at, set_row, with_w, xyz
+from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.tables import clear, length
+from dgsim.gpu.launch.vector import sieve
+from dgsim.gpu.points import PLANE, SINCE_OPEN
+from dgsim.gpu.pushes import list_push, take_push
+
+PUSH_ROUNDS = wp.constant(12)  # before what still collides is moved as one
+_MOST_ROUNDS = wp.constant(48)
+_SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
+_TOUCHING = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
+
+
+@wp.func
+def finish_path(p: Contact, worker: int, i: int):
+    start, end = row(p.start, i), xyz(row(p.x, i) + row(p.s, i))
+    skin = _SKIN * row(p.traits, i)[0] + _TOUCHING
+    strayed = wp.length(end - xyz(row(p.end, i))) > start[3] - skin
+    set_row(p.start, i, with_w(xyz(start), skin))
+    set_row(p.end, i, with_w(end, wp.where(strayed, 0.0, 1.0)))
+    if strayed and p.control[STRAYED] == 0:
+        p.control[STRAYED] = 1
+
+
+@wp.func
+def least_distance(distance: float, skin: float):
+    """A pair inside its skin may come closer only by less and less, so that rounding never decides."""
+    return least(skin, distance * (1.0 - 0.3 * least(distance / skin, 1.0)))
+
+
+@wp.func
+def doubt(start: wp.mat44, end: wp.mat44, edges: bool):
+    direction, distance = direction_and_length(weighted(start, pair_weights(start, edges)))
+    floor = least_distance(distance, pair_sum(start, 3, edges))
+    return wp.vec2(floor - least(separation(start, direction, edges), separation(end, direction, edges)), float(edges))
+
+
+@wp.func
+def doubt_face(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+    return doubt(start, end, False)
+
+
+@wp.func
+def doubt_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+    return doubt(start, end, True)
+
+
+@wp.func
+def parting(x: wp.mat44, edges: bool):
+    """The weights, and the direction that parts the two most, with how far."""
+    weights = pair_weights(x, edges)
+    direction, _ = direction_and_length(weighted(x, weights))
+    apart = separation(x, direction, edges)
+    # Between points that nearly coincide the direction is mostly rounding, but the normal is not.
+    cross, volume = pair_normal(x, edges)
+    normal = wp.normalize(cross) * wp.sign(volume)
+    if separation(x, normal, edges) > apart:
+        return weights, normal, separation(x, normal, edges)
+    return weights, direction, apart
+
+
+@wp.func
+def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2):
+    """Conservative advancement (Mirtich 1996): go on for as long as the present plane parts the two."""
+    if item(p.tangled, ids[0]) != 0 and item(p.tangled, ids[3]) != 0:
+        return
+    start, end, edges = rows_at(p.start, ids), rows_at(p.end, ids), found[1] > 0.0
+    first = start[0]
+    origin, last_origin = wp.outer(wp.vec4(1.0), first), wp.outer(wp.vec4(1.0), end[0])
+    skin, x, goal = pair_sum(start, 3, edges), start - origin, end - last_origin
+    weights, direction, distance = parting(x, edges)
+    w = rows_at(p.x, ids)
+    if distance < _TOUCHING or w[0, 3] + w[1, 3] + w[2, 3] + w[3, 3] == 0.0:
+        return
+    floor, apart = least_distance(distance, skin) - 0.3 * _TOUCHING, distance
+    for _ in range(32):
+        finally_apart = separation(goal, direction, edges)
+        if finally_apart >= floor:
+            return
+        # Separation is concave in time, so it stays above the straight line between its two values.
+        x += (goal - x) * least((apart - 0.8 * floor) / (apart - finally_apart + SMALL), 1.0)
+        weights, direction, apart = parting(x, edges)
+        if apart < floor:
+            break
+    wanted = least(distance + 0.2 * skin, 2.0 * skin)
+    depth = most(wanted - wp.dot(weighted(goal, weights), direction), 0.2 * skin)
+    list_push(p, worker, ids, weights, direction * depth, depth)
+
+
+@wp.func
+def redirect(p: Contact, i: int, end: wp.vec3):
+    """End the interval at `end`, with the mean velocity of the way there."""
+    points = p.points
+    s = with_w((end - xyz(row(p.start, i))) / float(points.clock[SINCE_OPEN]), 0.0)
+    set_row(p.end, i, with_w(end, 0.0))
+    set_row(p.s, i, s)
+    set_row(points.offset, i, with_w(end - xyz(row(points.base, i)), 0.0) - s)
+    set_row(p.x, i, row(points.base, i) + row(points.offset, i))
+
+
+@wp.func
+def sinking(p: Contact, i: int, end: wp.vec3):
+    """How much further into the ground `end` is than the interval's start."""
+    return most(least(clearance(p.points, i, xyz(row(p.start, i))), 0.0) - clearance(p.points, i, end), 0.0)
+
+
+@wp.func
+def push_path(p: Contact, worker: int, i: int):
+    pushed, move = take_push(p, i)
+    end = xyz(row(p.end, i))
+    if pushed:
+        redirect(p, i, end + move + xyz(row(p.points.world, PLANE)) * sinking(p, i, end + move))
+    else:
+        set_row(p.end, i, with_w(end, 1.0))
+
+
+@wp.func
+def begin_rounds(p: Lists):
+    p.control[ROUND] = 0
+    p.control[UNSAFE] = 1
+
+
+@wp.func
+def judge_round(p: Lists):
+    colliding = int(length(p.pushes) > 0)
+    p.control[COLLIDING] = colliding
+    p.control[ZONING] = colliding * int(p.control[ROUND] >= PUSH_ROUNDS)
+    p.control[ROUND] = p.control[ROUND] + 1
+    p.control[UNSAFE] = colliding * int(p.control[ROUND] < _MOST_ROUNDS)
+    p.control[STRAYED] = p.control[UNSAFE]
+    p.control[ROUNDS] = p.control[ROUNDS] + colliding
+    p.control[ZONE_ROUNDS] = p.control[ZONE_ROUNDS] + p.control[ZONING]
+    if colliding > p.control[UNSAFE]:  # as between colliders that overlap, where cloth has no legal place
+        p.control[TANGLED] = 1
+        p.control[FAILURES] = p.control[FAILURES] + 1
+
+
+@wp.func
+def end_round(p: Lists):
+    clear(p.pushes)
+    clear(p.face_suspects)
+    clear(p.edge_suspects)
+
+
+FINISH_PATHS = each(finish_path)
+SWEEP = [sieve(function, sweep_pair, rows=("start", "end")) for function in (doubt_face, doubt_edge)]
+PUSH_PATHS = each(push_path)
+BEGIN_ROUNDS = once(begin_rounds)
+JUDGE_ROUND = once(judge_round)
+END_ROUND = once(end_round)

@@ -1,0 +1,76 @@
+"""Testing one moving box against a block of 16 at once.
+
+A box is 13 columns of a table: its low corner and its negated high corner when it sets off, the same when it
+arrives, and 0 if it holds anything that has to be searched for. So a box around others is their minimum.
+"""
+
+import warp as wp
+
+from dgsim.gpu.launch.tables import LANES, Table
+from dgsim.gpu.launch.vector import FLAGS_TO_MASK, VECTORISE
+
+BOX_COLUMNS = 13
+EMPTY = wp.constant(1e30)
+Box = wp.types.vector(BOX_COLUMNS, float)
+
+
+def _place(array: str, size: int, slot: str) -> str:
+    return f"table.{array}.data + (size_t)(unsigned({slot}) / {LANES}) * {size * LANES} + unsigned({slot}) % {LANES}"
+
+
+def _sum(column: int) -> str:
+    opposite = column + 3 if column % 6 < 3 else column - 3
+    return f"many[{column * LANES} + i] + one[{opposite * LANES}]"
+
+
+@wp.func_native(f"""
+const float* many = table.data.data + (size_t)block * {BOX_COLUMNS * LANES};
+const float* one = {_place("data", BOX_COLUMNS, "slot")};
+alignas(64) int flags[{LANES}];
+{VECTORISE}
+for (int i = 0; i < {LANES}; ++i) {{
+    float apart = many[{12 * LANES} + i] * one[{12 * LANES}], a, b;
+    {"".join(f"a = {_sum(c)}; b = {_sum(c + 6)}; a = a < b ? a : b; apart = apart > a ? apart : a;" for c in range(6))}
+    flags[i] = apart <= 0.0f;
+}}
+{FLAGS_TO_MASK}
+return mask;
+""")
+def overlapping(table: Table, block: int, slot: int) -> int:
+    """The lanes of `block` that no one axis parts from the box in `slot` at both ends of their motion."""
+
+
+@wp.func_native(f"""
+const int* many = table.ids.data + (size_t)block * {3 * LANES};
+const int* one = {_place("ids", 3, "slot")};
+alignas(64) int flags[{LANES}];
+{VECTORISE}
+for (int i = 0; i < {LANES}; ++i)
+    flags[i] = {" | ".join(f"(many[{k * LANES} + i] == one[{j * LANES}])" for k in range(3) for j in range(2))};
+{FLAGS_TO_MASK}
+return mask;
+""")
+def adjoining(table: Table, block: int, slot: int) -> int:
+    """The lanes of `block` that have one of the first two points of the element in `slot`."""
+
+
+@wp.func_native(f"""
+const float* many = table.data.data + (size_t)block * {BOX_COLUMNS * LANES};
+float* one = {_place("data", BOX_COLUMNS, "slot")};
+for (int c = 0; c < {BOX_COLUMNS}; ++c, many += {LANES}) {{
+#ifdef __CUDA_ARCH__
+    float least = many[0];
+    for (int i = 1; i < {LANES}; ++i) least = many[i] < least ? many[i] : least;
+    one[c * {LANES}] = least;
+#else
+    typedef float F4 __attribute__((ext_vector_type(4), aligned(4), may_alias));
+    const F4* v = (const F4*)many;
+    F4 a = v[0] < v[1] ? v[0] : v[1], b = v[2] < v[3] ? v[2] : v[3];
+    a = a < b ? a : b;
+    a = a < a.zwxy ? a : a.zwxy;
+    one[c * {LANES}] = a.x < a.y ? a.x : a.y;
+#endif
+}}
+""")
+def enclose(table: Table, block: int, slot: int):
+    """Put the box around all of `block` in `slot`."""

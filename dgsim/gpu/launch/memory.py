@@ -1,0 +1,72 @@
+"""Torch tensors that kernels work on in place."""
+
+from __future__ import annotations
+
+import contextvars
+from typing import Any
+
+import numpy as np
+import torch
+import warp as wp
+from numpy.typing import ArrayLike
+
+from dgsim.gpu.device import start_warp
+
+recording = contextvars.ContextVar("recording", default=False)
+
+
+def refuse_while_recording(what: str) -> None:
+    if recording.get():
+        raise RuntimeError(f"{what} would run once while recording and never be replayed; use a kernel.")
+
+
+class Buffer:
+    """A tensor on the device, with the flat Warp array that views it.
+
+    On the CPU, copies go through numpy: torch's own would wake threads that then spin on the solver's cores.
+    """
+
+    def __init__(self, tensor: torch.Tensor, dtype: Any = None) -> None:
+        start_warp()
+        self.tensor = tensor
+        flat = tensor.view(-1) if dtype is None else tensor.view(-1, *dtype._shape_)
+        self.array = wp.from_torch(flat, dtype=dtype)
+
+    @classmethod
+    def of(cls, values: np.ndarray, device: torch.device, dtype: Any = None) -> Buffer:
+        """`dtype` is the Warp vector type of the last axis, if it has one."""
+        buffer = cls.zeros(values.shape, values.dtype, device, dtype)
+        buffer.write(values)
+        return buffer
+
+    @classmethod
+    def zeros(cls, shape: tuple[int, ...], scalar: Any, device: torch.device, dtype: Any = None) -> Buffer:
+        tensor = torch.empty(shape, dtype=getattr(torch, np.dtype(scalar).name), device=device)
+        buffer = cls(tensor, dtype)
+        buffer.write(0)
+        return buffer
+
+    def write(self, values: ArrayLike | torch.Tensor) -> None:
+        refuse_while_recording("Writing a buffer")
+        if self.tensor.is_cpu:
+            self.tensor.numpy()[...] = np.asarray(values)
+        elif isinstance(values, torch.Tensor):
+            self.tensor.copy_(values)
+        else:
+            self.tensor.copy_(torch.from_numpy(np.array(values)))
+
+    def read(self) -> np.ndarray:
+        refuse_while_recording("Reading a buffer")
+        return self.tensor.numpy().copy() if self.tensor.is_cpu else self.tensor.cpu().numpy()
+
+    def snapshot(self) -> torch.Tensor:
+        """A copy that stays on the device."""
+        return torch.from_numpy(self.read()) if self.tensor.is_cpu else self.tensor.clone()
+
+
+def bundle(struct: Any, **fields: Any) -> Any:
+    """An instance of a Warp struct. It keeps its buffers alive."""
+    instance = struct()
+    for name, value in fields.items():
+        setattr(instance, name, value.array if isinstance(value, Buffer) else value)
+    return instance

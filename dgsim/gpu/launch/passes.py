@@ -1,0 +1,74 @@
+"""Passes that call a Warp function once for each element."""
+
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import warp as wp
+
+from dgsim.gpu.launch.tables import part_length
+from dgsim.gpu.launch.team import Team, all_of, meet, run_of
+
+_OPTIONS = {
+    "enable_backward": False,
+    # Contraction changes rounding alike in every lane. Fast maths would also hide NaN from the checks.
+    "cpu_compiler_flags": f"{wp.config.cpu_compiler_flags} -ffp-contract=fast -fno-signed-zeros",
+}
+ALL_PASSES: list["Pass"] = []
+
+
+@attrs.frozen
+class Pass:
+    """A kernel of the form `kernel(team, first, last, arguments)`."""
+
+    name: str
+    kernel: wp.Kernel
+
+
+def argument_type(function: wp.Function) -> Any:
+    """The struct that `function` takes first."""
+    return next(iter(function.input_types.values()))
+
+
+def make_pass(body: Callable[..., None], function: wp.Function, module: wp.Module | None = None) -> Pass:
+    """Compile `body` in the module of `function`, so that a scene compiles only the modules that it uses."""
+    module = module or function.module
+    wp.set_module_options(_OPTIONS, module=module)
+    ALL_PASSES.append(Pass(function.key, wp.kernel(body, name=f"{function.key}_pass", module=module)))
+    return ALL_PASSES[-1]
+
+
+def each(function: wp.Function) -> Pass:
+    """Call `function(arguments, worker, index)` for elements that write to no common place."""
+
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+        mine = run_of(team, wp.tid(), first, last)
+        for index in range(mine[0], mine[1], mine[2]):
+            function(arguments, team.worker, index)
+        meet(team)
+
+    return make_pass(body, function)
+
+
+def each_listed(function: wp.Function) -> Pass:
+    """Call `function(arguments, worker, slot)` for each element of the list `arguments.table`."""
+
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+        base = team.worker * arguments.table.capacity
+        mine = all_of(team, wp.tid(), base, base + part_length(arguments.table, team.worker))
+        for slot in range(mine[0], mine[1], mine[2]):
+            function(arguments, team.worker, slot)
+        meet(team)
+
+    return make_pass(body, function)
+
+
+def once(function: wp.Function) -> Pass:
+    """Call `function(arguments)` on one thread."""
+
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+        if team.worker == 0 and wp.tid() == 0:
+            function(arguments)
+        meet(team)
+
+    return make_pass(body, function)

@@ -1,0 +1,173 @@
+"""A list of passes, recorded once and replayed: as a CUDA graph, or as one graph for each CPU thread."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+import warp as wp
+from torch.overrides import TorchFunctionMode
+
+from dgsim.gpu.launch import control
+from dgsim.gpu.launch.compiling import load
+from dgsim.gpu.launch.memory import Buffer, bundle, recording, refuse_while_recording
+from dgsim.gpu.launch.passes import Pass
+from dgsim.gpu.launch.tables import LANES, FixedTable, GrowingList
+from dgsim.gpu.launch.team import LINE, Team, yield_call
+
+_MOST_GPU_THREADS = 1 << 18
+_MOST_LOOPS = 32
+
+
+class _RefuseTorch(TorchFunctionMode):
+    """Makes the CPU refuse what only CUDA would get wrong."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        refuse_while_recording(f"The torch operation {func.__name__}")
+
+
+class Recorder:
+    """What one worker does in a program. Each pass ends before the next begins."""
+
+    def __init__(self, program: Program, worker: int, launch: Callable[..., None]) -> None:
+        self._program, self._worker, self._launch = program, worker, launch
+        self._loops = 0
+
+    def play(self, script: Callable[[Recorder], None]) -> None:
+        self.once(control.SET_UP_THREAD, control.Copy())
+        script(self)
+
+    def each(self, work: Pass, arguments: Any, last: int, first: int = 0) -> None:
+        if last > first:
+            self._run(work, arguments, first, last, last - first)
+
+    def once(self, work: Pass, arguments: Any) -> None:
+        self._run(work, arguments, 0, 1, 1)
+
+    def over_list(self, work: Pass, arguments: Any, elements: GrowingList) -> None:
+        self._run(work, arguments, 0, 0, elements.capacity)
+
+    def over_blocks(self, work: Pass, arguments: Any, blocks: range) -> None:
+        if blocks:
+            self._run(work, arguments, blocks.start, blocks.stop, len(blocks) * LANES)
+
+    def over_table(self, work: Pass, arguments: Any, table: FixedTable) -> None:
+        sizes = np.diff(table.starts).tolist()
+        if self._program.device.is_cuda:
+            for colour, blocks in enumerate(sizes):
+                self._run(work, arguments, colour, colour + 1, blocks * LANES)
+        elif sizes:
+            self._run(work, arguments, 0, len(sizes), 1)
+
+    def loop(self, condition: wp.array, body: Callable[[], None]) -> None:
+        """Repeat `body` while the one integer in `condition` is not 0."""
+        own = self._copy(condition)
+
+        def turn() -> None:
+            body()
+            self._copy(condition, own)
+
+        self._launch(wp.capture_while, turn, own)
+
+    def when(self, condition: wp.array, body: Callable[[], None]) -> None:
+        self._launch(wp.capture_if, body, self._copy(condition))
+
+    def _copy(self, condition: wp.array, own: wp.array | None = None) -> wp.array:
+        # Each worker branches on a copy, since a quicker one may go on to change the original.
+        if own is None:
+            self._loops += 1
+            own = self._program.cells[self._worker][self._loops - 1]
+        self._run(control.COPY, bundle(control.Copy, source=condition, target=own), 0, 1, 1)
+        return own
+
+    def _run(self, work: Pass, arguments: Any, first: int, last: int, elements: int) -> None:
+        program = self._program
+        threads = min(elements, _MOST_GPU_THREADS) if program.device.is_cuda else 1
+        team = bundle(
+            Team,
+            worker=self._worker,
+            workers=program.workers,
+            threads=threads,
+            backwards=int(program.backwards),
+            barrier=program.barrier,
+            yield_call=yield_call(),
+        )
+        self._launch(work, threads, [team, first, last, arguments])
+
+
+class Program:
+    """`backwards` reverses every pass, on one CPU thread: changed bits then betray a race."""
+
+    def __init__(
+        self, script: Callable[[Recorder], None], device: torch.device, workers: int, *, backwards: bool = False
+    ) -> None:
+        self.torch_device, self.workers, self.backwards = device, workers, backwards
+        self.barrier = Buffer.zeros((2 * LINE,), np.int32, device)
+        self.device = self.barrier.array.device
+        cells = Buffer.zeros((workers * _MOST_LOOPS * LINE,), np.int32, device).array
+        self.cells = [
+            [cells[k * LINE : k * LINE + 1] for k in range(worker * _MOST_LOOPS, (worker + 1) * _MOST_LOOPS)]
+            for worker in range(workers)
+        ]
+        self.passes: list[Pass] = []
+        self._arguments: list[Any] = []  # a graph does not keep its tensors alive
+        Recorder(self, 0, self._rehearse).play(script)
+        load({work.kernel.module for work in self.passes}, self.device)
+        self._graphs = [self._record(script, worker) for worker in range(workers)]
+
+    def _rehearse(self, work: Any, detail: Any, arguments: Any) -> None:
+        """Find out which kernels to compile, since none can be while recording."""
+        if isinstance(work, Pass):
+            self.passes.append(work)
+        else:
+            detail()
+
+    def _capture(self, work: Any, detail: Any, arguments: Any) -> None:
+        if isinstance(work, Pass):
+            self._arguments.append(arguments)
+            wp.launch(work.kernel, detail, arguments, device=self.device)
+        else:
+            work(arguments, detail)
+
+    def _record(self, script: Callable[[Recorder], None], worker: int) -> wp.Graph:
+        token = recording.set(True)
+        try:
+            with wp.ScopedDevice(self.device), wp.ScopedCapture(force_module_load=False) as capture, _RefuseTorch():
+                Recorder(self, worker, self._capture).play(script)
+        finally:
+            recording.reset(token)
+        return capture.graph
+
+    def run(self) -> None:
+        if self.device.is_cuda:
+            # On torch's stream, so that tensor operations before and after stay in order.
+            wp.capture_launch(self._graphs[0], stream=wp.stream_from_torch(self.torch_device))
+        else:
+            self._run_threads()
+
+    def _run_threads(self) -> None:
+        # The caller is no worker: Ctrl-C would leave the others waiting for it, and workers change how
+        # their thread rounds.
+        done = threading.Event()
+
+        def lead() -> None:
+            others = [threading.Thread(target=wp.capture_launch, args=(graph,)) for graph in self._graphs[1:]]
+            try:
+                for thread in others:
+                    thread.start()
+                wp.capture_launch(self._graphs[0])
+                for thread in others:
+                    thread.join()
+            finally:
+                done.set()
+
+        leader = threading.Thread(target=lead)
+        try:
+            leader.start()
+            done.wait()
+        finally:
+            if leader.ident is not None:
+                done.wait()

@@ -1,0 +1,140 @@
+"""Tables of elements, each joining up to four points, stored so that 16 neighbours load as one vector."""
+
+import numpy as np
+import torch
+import warp as wp
+
+from dgsim.gpu.launch.arrays import Floats, Ints
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.team import LINE
+
+LANES = wp.constant(16)
+
+
+@wp.struct
+class Table:
+    ids: Ints  # [blocks, width, LANES]
+    data: Floats  # [blocks, columns, LANES]
+    # A fixed table: the first block of each colour. A list: each worker's length, and its peak.
+    marks: Ints
+    width: int
+    columns: int
+    capacity: int  # of one worker's part of a list
+    parts: int
+
+
+def blocked(values: np.ndarray) -> np.ndarray:
+    """[elements, columns] as [blocks, columns, LANES]."""
+    return values.reshape(len(values) // LANES, LANES, values.shape[1]).transpose(0, 2, 1)
+
+
+class FixedTable:
+    """Elements known ahead, in whole blocks. No two between consecutive `starts` write to one point."""
+
+    def __init__(self, ids: np.ndarray, columns: int, starts: np.ndarray, device: torch.device) -> None:
+        self.starts = [int(start) // LANES for start in starts]
+        self.blocks = len(ids) // LANES
+        self.data = Buffer.zeros((self.blocks, columns, LANES), np.float32, device)
+        self.struct = bundle(
+            Table,
+            ids=Buffer.of(blocked(ids.astype(np.int32)), device),
+            data=self.data,
+            marks=Buffer.of(np.array(self.starts, np.int32), device),
+            width=ids.shape[1],
+            columns=columns,
+        )
+
+    def write(self, data: np.ndarray) -> None:
+        self.data.write(blocked(data))
+
+
+class GrowingList:
+    """Elements that kernels append, each worker to a part of its own. Their order means nothing."""
+
+    def __init__(self, columns: int, capacity: int, workers: int, device: torch.device) -> None:
+        self.columns, self.workers, self.device = columns, workers, device
+        self._allocate(capacity // workers)
+
+    def _allocate(self, capacity: int) -> None:
+        self.capacity = LANES * (capacity // LANES + 1)
+        blocks = self.workers * self.capacity // LANES
+        self.marks = Buffer.zeros((self.workers, LINE), np.int32, self.device)
+        self.struct = bundle(
+            Table,
+            ids=Buffer.zeros((blocks, 4, LANES), np.int32, self.device),
+            data=Buffer.zeros((blocks, self.columns, LANES), np.float32, self.device),
+            marks=self.marks,
+            width=4,
+            columns=self.columns,
+            capacity=self.capacity,
+            parts=self.workers,
+        )
+
+    def peak(self) -> int:
+        """The most that one worker has tried to append."""
+        return int(self.marks.read()[:, :2].max())
+
+    def bytes_for(self, capacity: int) -> int:
+        return 4 * (4 + self.columns) * capacity * self.workers
+
+    def grow(self, capacity: int) -> None:
+        """Whatever was recorded with this list has to be recorded again."""
+        self._allocate(capacity)
+
+
+@wp.func_native(f"""
+const int* at = table.ids.data + (slot / {LANES}) * (size_t)table.width * {LANES} + slot % {LANES};
+wp::vec4i ids;
+for (int k = 0; k < 4; ++k) ids.c[k] = at[(k < table.width ? k : 0) * {LANES}];
+return ids;
+""")
+def ids_at(table: Table, slot: int) -> wp.vec4i:
+    """The points of an element. A narrow table repeats the first."""
+
+
+_CELL = f"table.data.data[(unsigned(slot) / {LANES} * (size_t)table.columns + column) * {LANES} + unsigned(slot) % {LANES}]"
+
+
+@wp.func_native(f"return {_CELL};")
+def cell(table: Table, slot: int, column: int) -> float: ...
+
+
+@wp.func_native(f"{_CELL} = value;")
+def set_cell(table: Table, slot: int, column: int, value: float): ...
+
+
+@wp.func_native(f"""
+int* length = table.marks.data + worker * {LINE};
+#ifdef __CUDA_ARCH__
+int place = atomicAdd(length, 1);
+#else
+int place = (*length)++;
+#endif
+// A full list keeps counting, so that the frame can be done again with one that is large enough.
+unsigned slot = worker * table.capacity + (place < table.capacity ? place : table.capacity - 1);
+int* at = table.ids.data + (size_t)(slot / {LANES}) * 4 * {LANES} + slot % {LANES};
+for (int k = 0; k < 4; ++k) at[k * {LANES}] = ids.c[k];
+return slot;
+""")
+def append(table: Table, worker: int, ids: wp.vec4i) -> int:
+    """Add an element to a list, and return its slot."""
+
+
+@wp.func
+def part_length(table: Table, part: int):
+    return wp.min(table.marks[part * LINE], table.capacity)
+
+
+@wp.func
+def length(table: Table):
+    total = int(0)
+    for part in range(table.parts):
+        total += part_length(table, part)
+    return total
+
+
+@wp.func
+def clear(table: Table):
+    for part in range(table.parts):
+        table.marks[part * LINE + 1] = wp.max(table.marks[part * LINE + 1], table.marks[part * LINE])
+        table.marks[part * LINE] = 0

@@ -1,0 +1,62 @@
+"""Warp, weft and shear of a triangle (Baraff and Witkin 1998; Müller et al. 2014)."""
+
+import warp as wp
+
+from dgsim.gpu.launch.arrays import least, most, with_w, within, xyz
+from dgsim.gpu.launch.vector import projection
+from dgsim.gpu.points import Constraints
+from dgsim.gpu.spring import TINY, lengthening, limited, spring
+
+# 0-3: the weights of the two edges in the warp, then in the weft. 4-7: the softness of warp, weft, shear
+# and compression. 8: damping. 9: the stretch limit.
+MembraneData = wp.types.vector(10, float)
+
+
+@wp.func
+def pull_yarn(yarn: wp.vec3, moved: wp.vec3, mobility: float, softness: float, data: MembraneData):
+    """The impulse along one yarn, whose rest length is 1."""
+    length = wp.sqrt(wp.dot(yarn, yarn) + TINY)
+    inverse, strain = 1.0 / length, length - 1.0
+    yielding = wp.where(strain > 0.0, softness, data[7])
+    multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8])
+    return yarn * (inverse * limited(multiplier, strain - data[9], mobility))
+
+
+@wp.func
+def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData):
+    u1, u2, v1, v2 = data[0], data[1], data[2], data[3]
+    u0, v0 = -u1 - u2, -v1 - v2
+    w0, w1, w2 = x[0, 3], x[1, 3], x[2, 3]
+    # How far the warp and the weft move for an impulse on either.
+    uu = w0 * u0 * u0 + w1 * u1 * u1 + w2 * u2 * u2
+    uv = w0 * u0 * v0 + w1 * u1 * v1 + w2 * u2 * v2
+    vv = w0 * v0 * v0 + w1 * v1 * v1 + w2 * v2 * v2
+    e1, e2 = xyz(x[1]) - xyz(x[0]), xyz(x[2]) - xyz(x[0])
+    m1, m2 = xyz(s[1]) - xyz(s[0]), xyz(s[2]) - xyz(s[0])
+    warp, weft = u1 * e1 + u2 * e2, v1 * e1 + v2 * e2
+    du, dv = u1 * m1 + u2 * m2, v1 * m1 + v2 * m2
+
+    fu, fv = warp + du, weft + dv
+    per_u, per_v = 1.0 / wp.sqrt(wp.dot(fu, fu) + TINY), 1.0 / wp.sqrt(wp.dot(fv, fv) + TINY)
+    along, across = fu * per_u, fv * per_v
+    shear = wp.dot(along, across)
+    gu, gv = (across - shear * along) * per_u, (along - shear * across) * per_v
+    mobility = uu * wp.dot(gu, gu) + 2.0 * uv * wp.dot(gu, gv) + vv * wp.dot(gv, gv)
+    # The gradient vanishes as the yarns line up, and a full step would then throw the points far away.
+    mobility = most(mobility, 0.5 * (uu + vv))
+    multiplier = spring(shear, wp.dot(gu, du) + wp.dot(gv, dv), mobility, data[6], data[8])
+    pu, pv = gu * multiplier, gv * multiplier
+
+    moved = du + uu * pu + uv * pv
+    pu += pull_yarn(warp + moved, moved, uu, data[4], data)
+    moved = dv + uv * pu + vv * pv
+    pv += pull_yarn(weft + moved, moved, vv, data[5], data)
+    return wp.matrix_from_rows(
+        with_w(xyz(s[0]) + w0 * (u0 * pu + v0 * pv), 0.0),
+        with_w(xyz(s[1]) + w1 * (u1 * pu + v1 * pv), 0.0),
+        with_w(xyz(s[2]) + w2 * (u2 * pu + v2 * pv), 0.0),
+        wp.vec4(),
+    )
+
+
+STRETCH = projection(stretch_triangle, Constraints, rows=("x", "s"), width=3)

@@ -1,0 +1,52 @@
+"""The start of a substep: each point takes its last displacement and predicts the next."""
+
+import warp as wp
+
+from dgsim.gpu.launch.arrays import row, set_row, with_w, xyz
+from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.points import CLOSES, DONE, FALL, INTERVAL, OPENS, RUNNING, SINCE_OPEN, SUBSTEPS, Points
+
+
+@wp.func
+def input_offset(p: Points, i: int, substeps: int):
+    """How far the input has moved after this many substeps of the frame."""
+    return xyz(row(p.travel, i)) * (float(substeps) / float(p.clock[SUBSTEPS]))
+
+
+@wp.func
+def advance_point(p: Points, worker: int, i: int):
+    offset = row(p.offset, i) + row(p.s, i)
+    x = row(p.base, i) + offset
+    s = xyz(row(p.s, i)) * row(p.travel, i)[3] + xyz(row(p.world, FALL))
+    if x[3] == 0.0:
+        s = input_offset(p, i, p.clock[DONE] + 1) - xyz(offset)
+    set_row(p.offset, i, offset)
+    set_row(p.x, i, x)
+    set_row(p.s, i, with_w(s, 0.0))
+
+
+@wp.func
+def pull_to_input(p: Points, worker: int, i: int):
+    """A soft pin is a critically damped spring, stepped implicitly."""
+    anchor = row(p.anchor, i)
+    rate = anchor[3]
+    if rate > 0.0:
+        s, now = xyz(row(p.s, i)), input_offset(p, i, p.clock[DONE] + 1)
+        error = xyz(row(p.offset, i)) + s - xyz(anchor) - now
+        drift = s - now + input_offset(p, i, p.clock[DONE])
+        s -= (error * rate + 2.0 * drift) * (rate / ((1.0 + rate) * (1.0 + rate)))
+        set_row(p.s, i, with_w(s, 0.0))
+
+
+@wp.func
+def count_substep(p: Points):
+    p.clock[DONE] = p.clock[DONE] + 1
+    p.clock[RUNNING] = int(p.clock[DONE] < p.clock[SUBSTEPS])
+    p.clock[SINCE_OPEN] = wp.where(p.clock[OPENS] == 1, 1, p.clock[SINCE_OPEN] + 1)
+    p.clock[CLOSES] = int(p.clock[SINCE_OPEN] >= p.clock[INTERVAL] or p.clock[RUNNING] == 0)
+    p.clock[OPENS] = p.clock[CLOSES]
+
+
+ADVANCE = each(advance_point)
+PULL_TO_INPUT = each(pull_to_input)
+COUNT_SUBSTEP = once(count_substep)

@@ -1,0 +1,55 @@
+"""Where a cloth's cords run, and how much of its stiffness each carries.
+
+One pass over the triangles carries tension only about one edge in a substep, so stiff cloth would sag like
+rubber. Cords join points several edges apart along the yarns, and take the stiffness that is left over.
+"""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from dgsim.gpu.launch.host import run_on_host
+from dgsim.gpu.tracing import trace_yarns
+from dgsim.solver.sheet import Sheet
+
+SPANS = (4.0, 16.0)  # in edges
+_TRIANGLE_REACH = 2.0  # the triangles' own span, squared
+
+
+@attrs.frozen
+class Cords:
+    ends: np.ndarray  # [c, 2]
+    lengths: np.ndarray  # [c] of the cloth between the ends
+    is_weft: np.ndarray  # [c]
+    weights: np.ndarray  # [c] stiffness per unit of stretch modulus
+    shorter_spans: np.ndarray  # [c] m^2: the squared spans of all that is shorter and pulls the same way
+
+
+def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
+    """One set for each span, the longest first, and last the cords that stand in for slivers."""
+    first_corner = np.full(len(points), -1, np.int32)
+    first_corner[sheet.triangles.ravel()] = np.arange(sheet.triangles.size)
+    first_corner[pinned] = -1
+    ends = np.full((len(points), 4, len(SPANS)), -1, np.int32)
+    lengths = np.zeros(ends.shape, np.float32)
+    if len(sheet.triangles):
+        surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
+        starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
+        run_on_host(trace_yarns, 4 * len(points), *surface, *starts, np.array(SPANS, np.float32), ends, lengths)
+
+    def chords(pairs: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
+
+    sets = []
+    for level, span in reversed(list(enumerate(SPANS))):
+        reached = ends[..., level]
+        # Every stretch of yarn was traced from both its ends, unless one is a pin.
+        start, direction = np.nonzero((reached > np.arange(len(points))[:, None]) | (reached >= 0) & pinned[reached])
+        pairs, spacing = np.stack([start, reached[start, direction]], axis=1), sheet.spacing[start]
+        length = np.maximum(lengths[start, direction, level], chords(pairs))
+        weights = sheet.point_areas[start] / (length * span * spacing)
+        shorter = (_TRIANGLE_REACH + sum(other**2 for other in SPANS[:level])) * spacing**2
+        sets.append(Cords(pairs, length, direction % 2 == 1, weights, shorter))
+    none = np.zeros(len(sheet.slivers))
+    return [*sets, Cords(sheet.slivers, chords(sheet.slivers), none > 0, none + 1, none)]

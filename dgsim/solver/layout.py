@@ -1,0 +1,70 @@
+"""All bodies of one solver, side by side in one array of points."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import attrs
+import numpy as np
+
+from dgsim.solver.inputs import Body, Varying
+from dgsim.solver.shape import Shape, build_shape
+from dgsim.solver.sheet import Sheet, build_sheet
+
+
+@attrs.frozen
+class Part:
+    index: int  # among the bodies of the inputs
+    first: int  # of its points
+    shape: Shape
+    sheet: Sheet | None
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.first + len(self.shape.points))
+
+
+class Layout:
+    """The cloth comes first, then the colliders, and last one spare point, which fills up blocks."""
+
+    def __init__(self, bodies: Sequence[Body]) -> None:
+        self.parts: list[Part] = []
+        self.count = self.cloth_count = 0
+        for index, body in sorted(enumerate(bodies), key=lambda item: item[1].material is None):
+            shape = build_shape(body)
+            sheet = None if body.material is None else build_sheet(shape, body.topology)
+            self.parts.append(Part(index, self.count, shape, sheet))
+            self.count += len(shape.points)
+            self.cloth_count += len(shape.points) if sheet else 0
+        self.cloths = [(part, part.sheet) for part in self.parts if part.sheet]
+        self.start = np.concatenate([part.shape.points for part in self.parts])
+
+    @property
+    def spare(self) -> int:
+        return self.count
+
+    def part_of(self, body: int) -> Part:
+        return next(part for part in self.parts if part.index == body)
+
+    def part_at(self, point: int) -> Part:
+        return next(part for part in self.parts if point < part.rows.stop)
+
+    def values(self, bodies: Sequence[Body], value: Callable[[Body], Varying]) -> np.ndarray:
+        """[count] something that each body gives for its points."""
+        return np.concatenate([part.shape.values(value(bodies[part.index])) for part in self.parts])
+
+    def cloth_values(self, bodies: Sequence[Body], name: str) -> np.ndarray:
+        """[cloth_count] a field of the materials; NaN where it is None."""
+        found = [(part, getattr(bodies[part.index].material, name)) for part, _ in self.cloths]
+        return np.concatenate([part.shape.values(np.nan if value is None else value) for part, value in found])
+
+    def of_sheets(self, name: str) -> np.ndarray:
+        return np.concatenate([getattr(sheet, name) for _, sheet in self.cloths])
+
+    def pin_strengths(self, bodies: Sequence[Body]) -> np.ndarray:
+        """[cloth_count] the strongest pin on each point."""
+        strengths = np.zeros(self.cloth_count)
+        for part, _ in self.cloths:
+            for pin in bodies[part.index].pins:
+                np.maximum.at(strengths, part.first + part.shape.of_input[pin.vertices], pin.strength)
+        return strengths

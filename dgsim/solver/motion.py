@@ -1,0 +1,94 @@
+"""The shared point arrays on the device: loading a frame into them, and reading its end back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import warp as wp
+
+from dgsim.gpu import points
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.solver.inputs import Body, World
+from dgsim.solver.layout import Layout
+
+_PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
+
+
+class Motion:
+    def __init__(self, layout: Layout, device: torch.device) -> None:
+        self._layout = layout
+        names = ("x", "s", "base", "offset", "travel", "anchor", "traits")
+        self._host = {name: np.zeros((layout.count + 1, 4), np.float32) for name in names}
+        self._rows = {name: Buffer.of(rows, device, wp.vec4) for name, rows in self._host.items()}
+        self._world = Buffer.zeros((points.WORLD_SIZE, 4), np.float32, device, wp.vec4)
+        self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
+        self.points = bundle(points.Points, **self._rows, world=self._world, clock=self._clock)
+        self.has_soft_pins = False
+
+    def condition(self, place: int) -> wp.array:
+        return self._clock.array[place : place + 1]
+
+    def set_bodies(self, bodies: Sequence[Body], strengths: np.ndarray, air_density: float, dt: float) -> None:
+        layout, host, cloth = self._layout, self._host, slice(self._layout.cloth_count)
+        density = layout.cloth_values(bodies, "density")
+        host["base"][cloth, 3] = (strengths < 1) / (density * layout.of_sheets("point_areas"))
+        host["travel"][cloth, 3] = np.exp(-dt * air_density * layout.cloth_values(bodies, "drag") / density)
+        soft = np.where(strengths < 1, strengths, 0)
+        host["anchor"][cloth, 3] = _PIN_FREQUENCY * dt * soft / (1 - soft)
+        self.has_soft_pins = bool(soft.any())
+        self._led = np.append(np.flatnonzero(strengths > 0), np.arange(layout.cloth_count, layout.count))
+        self._held = host["base"][self._led, 3] == 0
+
+    def set_surfaces(self, bodies: Sequence[Body]) -> None:
+        layout, traits = self._layout, self._host["traits"][:-1]
+        traits[:, 0] = layout.values(bodies, lambda body: body.surface.thickness)
+        traits[:, 1] = layout.values(bodies, lambda body: body.surface.friction)
+        traits[:, 3] = layout.values(bodies, lambda body: body.surface.collide)
+        for number, part in enumerate(layout.parts):
+            traits[part.rows, 2] = number
+        self._rows["traits"].write(self._host["traits"])
+
+    def inputs(self, bodies: Sequence[Body]) -> np.ndarray:
+        """Where the inputs put the points that follow them."""
+        led, found = self._led, []
+        for part in self._layout.parts:
+            own = led[slice(*np.searchsorted(led, [part.rows.start, part.rows.stop]))]
+            found.append(bodies[part.index].points[part.shape.source[own - part.first]])
+        return np.concatenate(found)
+
+    def load(self, positions: np.ndarray, steps: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
+        """Begin at `positions`, the last substep having moved by `steps`. The rest come from `inputs`."""
+        host, led, cloth = self._host, self._led, slice(self._layout.cloth_count)
+        # Whole quarters of a metre, so that cloth at rest keeps its rounding from frame to frame.
+        self.origin = np.round(4 * positions[:: len(positions) // 64 + 1].mean(0)) / 4
+        start = np.concatenate([positions, before[np.searchsorted(led, len(positions)) :]])
+        host["base"][:-1, :3] = start - self.origin
+        host["s"][cloth, :3] = steps
+        host["anchor"][led, :3] = before - start[led]
+        host["travel"][led, :3] = after - np.where(self._held[:, None], start[led], before)
+        # The first substep begins by adding s.
+        np.negative(host["s"], out=host["offset"])
+        np.subtract(host["base"], host["s"], out=host["x"])
+        for name in ("x", "s", "base", "offset", "travel", "anchor"):
+            self._rows[name].write(host[name])
+
+    def set_world(self, world: World, substeps: int, interval: int) -> None:
+        dt, rows = world.duration / substeps, np.zeros((points.WORLD_SIZE, 4))
+        rows[points.FALL] = (*np.multiply(world.gravity, dt**2), dt)
+        if ground := world.ground:
+            rows[points.PLANE] = (*ground.normal, np.dot(ground.normal, ground.origin - self.origin))
+            rows[points.GROUND, :2] = ground.friction, 1
+        self._world.write(rows)
+        clock = np.zeros(points.CLOCK_SIZE, np.int32)
+        clock[[points.RUNNING, points.OPENS, points.SUBSTEPS, points.INTERVAL]] = 1, 1, substeps, interval
+        self._clock.write(clock)
+
+    def result(self, positions: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the cloth that began at `positions` is now, and its last displacement."""
+        steps = self._rows["s"].read()
+        positions = positions + (self._rows["offset"].read() + steps)[: len(positions), :3]
+        is_pin = self._held & (self._led < len(positions))
+        positions[self._led[is_pin]] = after[is_pin]
+        return positions, steps[: len(positions), :3]

@@ -1,0 +1,48 @@
+"""A body's mesh as the solver keeps it: welded, cleaned, and sorted so that neighbours share cache lines."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from dgsim.geometry.adjacency import distinct_triangles, edges_of, sides_of
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.ordering import spatial_order
+from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.weld import weld
+from dgsim.gpu.launch.tables import LANES
+from dgsim.solver.inputs import Body, Varying
+
+_WELD_WITHIN = 1e-4  # of the median edge
+
+
+@attrs.frozen
+class Shape:
+    points: np.ndarray  # [m, 3] at the start
+    source: np.ndarray  # [m] the input point that each stands for
+    of_input: np.ndarray  # [n] the point that stands for each input point
+    corners: np.ndarray  # [t, 3] the input's corners, and
+    faces: np.ndarray  # [t] its polygon, for every triangle that it splits into
+    triangles: np.ndarray  # those that remain, in our points: the surface that collides
+    edges: np.ndarray
+
+    def values(self, varying: Varying) -> np.ndarray:
+        """[m] a value of the input at our points."""
+        return varying[self.source] if isinstance(varying, np.ndarray) else np.full(len(self.source), varying)
+
+
+def build_shape(body: Body) -> Shape:
+    """A collider is not welded, since points that meet at the start may part."""
+    corners, faces = triangulate(Mesh(body.points - body.points[:1], body.topology))
+    triangles = body.topology.indices[corners]
+    source = cluster = np.arange(len(body.points))
+    if body.material is not None:
+        lengths = np.linalg.norm(body.points[triangles[:, 0]] - body.points[triangles[:, 1]], axis=1)
+        source, cluster = weld(body.points, _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0)
+    order = spatial_order(body.points[source], LANES)
+    source, of_input = source[order], order.argsort()[cluster]
+    triangles = of_input[triangles]
+    edges = edges_of(sides_of(triangles))
+    return Shape(
+        body.points[source], source, of_input, corners, faces, triangles[distinct_triangles(triangles)], edges
+    )

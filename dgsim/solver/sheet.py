@@ -1,0 +1,101 @@
+"""The rest state of a cloth: its triangles laid flat along the grain, its hinges, and each point's area."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides, parities, sides_of
+from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
+from dgsim.geometry.mesh import Topology
+from dgsim.solver.shape import Shape
+
+_SLIVER = 1e-3  # a triangle's height over its longest side; below this its gradients are noise
+_LIGHTEST = 0.05  # of the median point; a lighter one would be flung about by its neighbours
+_LONE_SPACING = 0.01  # m, for a cloth that has no area at all
+
+
+@attrs.frozen
+class Sheet:
+    triangles: np.ndarray  # [t, 3]
+    layouts: np.ndarray  # [t, 2, 2] two edges, flat, with x along the warp
+    areas: np.ndarray  # [t]
+    across: np.ndarray  # [t, 3] the corner that faces each corner over its far side, as 3 t + k; or -1
+    hinges: np.ndarray  # [h, 4] an edge, then its wings
+    hinge_angles: np.ndarray  # [h]
+    hinge_weights: np.ndarray  # [h] stiffness per unit of bending modulus
+    slivers: np.ndarray  # [s, 2] the edges of triangles too thin to stretch or bend
+    point_areas: np.ndarray  # [m]
+    spacing: np.ndarray  # [m] the side of the square grid that is as fine as the mesh here
+
+
+def build_sheet(shape: Shape, topology: Topology) -> Sheet:
+    points, point_at = shape.points, shape.of_input[topology.indices]
+    is_quad = topology.counts == 4
+    quad_corners = topology.face_starts[is_quad, None] + np.arange(4)
+    corners = _alternate_diagonals(shape, quad_corners, point_at, is_quad)
+    kept = distinct_triangles(point_at[corners])
+    areas, longest = _sizes(points[point_at[corners[kept]]])
+    is_sound = 2 * areas > _SLIVER * longest**2
+    slivers = edges_of(sides_of(point_at[corners[kept[~is_sound]]]))
+    corners, faces, areas = corners[kept[is_sound]], shape.faces[kept[is_sound]], areas[is_sound]
+    triangles = point_at[corners]
+
+    warps = np.zeros((len(faces), 3))
+    if topology.uvs is not None and topology.uv_indices is not None and len(topology.uvs):
+        rows = topology.uv_indices[corners]
+        warps = uv_warps(points[triangles], topology.uvs[rows].astype(float)) * (rows >= 0).all(1)[:, None]
+    if len(unset := np.flatnonzero(is_quad[faces] & ~warps.any(1))):
+        warps[unset] = quad_warps(points, point_at[quad_corners])[(np.cumsum(is_quad) - 1)[faces[unset]]]
+
+    one, other, is_manifold = meeting_sides(triangles)
+    wing, other_wing = one - one % 3 + (one + 2) % 3, other - other % 3 + (other + 2) % 3
+    across = np.full(triangles.size, -1, np.int32)
+    across[wing[is_manifold]], across[other_wing[is_manifold]] = other_wing[is_manifold], wing[is_manifold]
+    hinges = np.column_stack([sides_of(triangles)[one], triangles.ravel()[wing], triangles.ravel()[other_wing]])
+    edge, left, right = points[hinges[:, 1:].T] - points[hinges[:, 0]]
+    normal, length = np.cross(edge, left), np.linalg.norm(edge, axis=1)
+    angles = np.arctan2(-length * (normal * right).sum(1), (normal * np.cross(right, edge)).sum(1))
+
+    # Shared out by polygon, so that the mass does not depend on how a quad was split.
+    face_shares = np.bincount(faces, areas, len(topology.counts)) / topology.counts
+    point_areas = np.bincount(point_at, np.repeat(face_shares, topology.counts), len(points))
+    usual = np.median(point_areas[point_areas > 0]) if len(areas) else _LONE_SPACING**2
+    around = np.bincount(triangles.ravel(), minlength=len(points))
+    cells = np.bincount(triangles.ravel(), np.repeat(2 * areas, 3), len(points)) / np.maximum(around, 1)
+    return Sheet(
+        triangles=triangles,
+        layouts=grain_layout(points[triangles], warps),
+        areas=areas,
+        across=across.reshape(-1, 3),
+        hinges=hinges,
+        hinge_angles=angles,
+        hinge_weights=length**2 / (areas[one // 3] + areas[other // 3]),
+        slivers=slivers,
+        point_areas=np.where(point_areas > 0, np.maximum(point_areas, _LIGHTEST * usual), usual),
+        spacing=np.sqrt(np.where(around > 0, cells, usual)),
+    )
+
+
+def _sizes(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each triangle's area and longest side."""
+    sides = corners - np.roll(corners, 1, axis=1)
+    areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2
+    return areas, np.sqrt(np.einsum("tsc,tsc->ts", sides, sides).max(1))
+
+
+def _alternate_diagonals(
+    shape: Shape, quad_corners: np.ndarray, point_at: np.ndarray, is_quad: np.ndarray
+) -> np.ndarray:
+    """Diagonals that all lean one way would make one bias three times as stiff in bending as the other."""
+    quads = point_at[quad_corners]
+    links = sides_of(quads)
+    is_odd = parities(len(shape.points), links, np.ones(len(links), bool))[quads[:, 0]]
+    a, b, c, d = shape.points[quads.T]
+    first, second = np.cross(b - a, d - a), np.cross(d - c, b - c)
+    is_convex = (first * second).sum(1) > 0.1 * ((first**2).sum(1) + (second**2).sum(1))
+    turned = is_odd & is_convex
+    rows = np.flatnonzero(is_quad[shape.faces]).reshape(-1, 2)[turned]
+    corners = shape.corners.copy()
+    corners[rows] = quad_corners[turned][:, [[0, 1, 3], [1, 2, 3]]]
+    return corners

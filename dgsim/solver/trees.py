@@ -1,0 +1,85 @@
+"""Building the trees over all bodies' points, edges and triangles."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+import warp as wp
+
+from dgsim.geometry.ordering import spatial_order
+from dgsim.gpu.launch.boxes import BOX_COLUMNS, EMPTY
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.program import Recorder
+from dgsim.gpu.launch.tables import LANES, FixedTable
+from dgsim.gpu.tree import FIT_LEAVES, FIT_NODES, Trees
+from dgsim.solver.layout import Layout, Part
+
+POINTS, EDGES, FACES = range(3)
+
+
+def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
+    """[slots, 3] in whole blocks, so that a leaf belongs to one body."""
+    shape = part.shape
+    if kind == POINTS:
+        ids = np.arange(len(shape.points))[:, None].repeat(3, axis=1)
+    else:
+        ids = shape.edges[:, [0, 1, 1]] if kind == EDGES else shape.triangles
+        ids = ids[spatial_order(shape.points[ids[:, : kind + 1].T].mean(0), LANES)]
+    return np.concatenate([ids + part.first, np.full((-len(ids) % LANES, 3), spare)])
+
+
+class Forest:
+    """The blocks of all three trees are in one table, level by level."""
+
+    def __init__(self, layout: Layout, device: torch.device) -> None:
+        runs = [[_leaves(part, kind, layout.spare) for part in layout.parts] for kind in (POINTS, EDGES, FACES)]
+        sizes = np.array([[len(ids) // LANES for ids in kind] for kind in runs])
+        ends = np.cumsum(sizes.sum(1))
+        self.leaves = [range(end - size, end) for end, size in zip(ends, sizes.sum(1), strict=True)]
+        self.cloth_leaves = [
+            leaves[: size[: len(layout.cloths)].sum()] for leaves, size in zip(self.leaves, sizes, strict=True)
+        ]
+        slot_above, first_below = self._stack_levels(count := int(ends[-1]))
+        self.ids = np.full((len(first_below) * LANES, 3), layout.spare)
+        self.ids[: count * LANES] = np.concatenate([ids for kind in runs for ids in kind])
+        self._table = FixedTable(self.ids, BOX_COLUMNS, np.array([0, count * LANES]), device)
+        self._table.data.write(EMPTY)
+
+        paths = np.zeros((layout.count + 1, 4), np.float32)
+        self.end = Buffer.of(paths, device, wp.vec4)
+        paths[layout.spare, 3] = -EMPTY  # its box then meets nothing
+        self.start = Buffer.of(paths, device, wp.vec4)
+        self.rules = Buffer.zeros((len(layout.parts),) * 2, np.int32, device)
+        self.struct = bundle(
+            Trees,
+            table=self._table.struct,
+            start=self.start,
+            end=self.end,
+            slot_above=Buffer.of(slot_above.astype(np.int32), device),
+            first_below=Buffer.of(first_below.astype(np.int32), device),
+            body=Buffer.of(np.repeat(np.arange(sizes.size, dtype=np.int32) % len(layout.parts), sizes.ravel()), device),
+            leaves=count,
+            rules=self.rules,
+            bodies=len(layout.parts),
+        )
+
+    def _stack_levels(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Add levels until each tree ends in one block. They are equally deep, so a level is one pass."""
+        level, slot_above, first_below = self.leaves, [], [np.zeros(count, int)]
+        self._levels: list[range] = []
+        while not self._levels or any(len(blocks) > 1 for blocks in level):
+            self._levels.append(range(level[0].start, level[-1].stop))
+            above = []
+            for blocks in level:
+                above.append(range(count, count + max(-(-len(blocks) // LANES), 1)))
+                slot_above.append(count * LANES + np.arange(len(blocks)))
+                first_below.append(blocks.start + LANES * np.arange(len(above[-1])))
+                count = above[-1].stop
+            level = above
+        self.roots = [blocks.start for blocks in level]
+        return np.concatenate(slot_above), np.concatenate(first_below)
+
+    def refit(self, do: Recorder) -> None:
+        do.over_table(FIT_LEAVES, self.struct, self._table)
+        for blocks in self._levels:
+            do.each(FIT_NODES, self.struct, blocks.stop, blocks.start)
