@@ -1,0 +1,219 @@
+"""Commands that make cloth and colliders, and give cloth its fabric and pins."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError, FlagError, suggestion
+from dgsim.cmds.current import scene
+from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import Geometry, find_body, find_geometry, find_nodes, find_vertices, is_component
+from dgsim.cmds.shapes import add_output_shape, create_shape
+from dgsim.geometry.mesh import Mesh
+from dgsim.graph import Node, Plug, Selected
+from dgsim.nodes.nucleus import Fabric, NCloth, Nucleus
+from dgsim.nodes.nucleus.fabric_presets import preset_values
+
+_THICKNESS_PER_EDGE = 0.15
+_THICKEST = {"nCloth": 0.005, "nRigid": 0.002}  # m
+
+
+@command(n="name")
+def nCloth(mesh: Any = None, name: str | None = None) -> Any:
+    """Make a mesh cloth on the active nucleus, and return the body's shape, such as `nClothShape1`.
+
+    The mesh's shape is hidden and stays as the input; a new one beside it shows the result. With no mesh,
+    this acts on the selection. Several meshes give a list.
+    """
+    return _make_bodies("nCloth", mesh, name)
+
+
+@command(n="name")
+def nRigid(mesh: Any = None, name: str | None = None) -> Any:
+    """Make a mesh a collider on the active nucleus, and return the body's shape, such as `nRigidShape1`.
+
+    With no mesh, this acts on the selection. Several meshes give a list.
+    """
+    return _make_bodies("nRigid", mesh, name)
+
+
+@command(p="preset")
+def fabric(cloth: Any = None, preset: str | None = None, **attributes: Any) -> Any:
+    """Give a cloth a material in real units, or edit the one that it has, and return the fabric node.
+
+    A `preset` such as "silk", "cotton" or "denim" sets every attribute, and `attributes` then set some:
+    density [kg/m^2], stretchWarp, stretchWeft and shear [N/m], bend [N m] and stretchLimit. With no cloth,
+    this acts on the selection. Several cloths each get their own, and give a list.
+    """
+    values = {} if preset is None else preset_values(preset)
+    values |= {_fabric_attribute(flag): value for flag, value in attributes.items() if value is not None}
+    fabrics = [_own_fabric(_cloth_of(geometry)) for geometry in _geometries(cloth, "fabric")]
+    for node in fabrics:
+        for name, value in values.items():
+            node[name] = value
+    return _names(fabrics)
+
+
+@command(s="strength", n="name")
+def pin(body: Any = None, vertices: Any = None, strength: float = 1, name: str | None = None) -> str:
+    """Make vertices follow the input mesh, exactly at `strength` 1 and softly below. Returns the pin node.
+
+    `vertices` are indices, a mask or components. Components may also come alone, as in
+    `pin("flag.vtx[0:9]")`, and with neither argument the selected vertices are pinned.
+    """
+    if vertices is None:
+        body, vertices = _vertices_meant(body)
+    geometries = _geometries(body, "pin")
+    if len(geometries) > 1:
+        raise DgsimError("pin: several meshes are named or selected; pin one at a time.")
+    cloth, indices = _cloth_of(geometries[0]), find_vertices(vertices, geometries[0])
+    if not len(indices):
+        raise DgsimError(f"pin: no vertices of {geometries[0].transform} are given; give at least one.")
+    node = scene().create("pin", name)
+    node["vertices"], node["strength"] = indices, strength
+    node["outPin"].connect(cloth["pins"].next_element())
+    return str(node)
+
+
+@command()
+def removeNCloth(mesh: Any = None) -> None:
+    """Delete a cloth's or a collider's body, with its fabric and pins, and show the input mesh again.
+
+    With no mesh, this acts on the selection. `delete` on the body instead keeps the shape that it has now.
+    """
+    for geometry in _geometries(mesh, "removeNCloth"):
+        body = find_body(geometry.visible_shape)
+        doomed = [body.parent if body.parent and len(body.parent.children) == 1 else body]
+        if geometry.visible_shape is not geometry.input_shape:
+            doomed.append(geometry.visible_shape)
+            geometry.input_shape["intermediateObject"] = False
+        scene().delete(doomed)
+
+
+def _geometries(names: Any, command_name: str) -> list[Geometry]:
+    """A nucleus may be selected along with the meshes, to choose it."""
+    nodes = find_nodes([names], or_selection=command_name)
+    meshes = [node for node in nodes if not isinstance(node, Nucleus)] or nodes
+    return list({geometry.input_shape: geometry for geometry in map(find_geometry, meshes)}.values())
+
+
+def _names(nodes: list[Node]) -> str | list[str]:
+    return str(nodes[0]) if len(nodes) == 1 else list(map(str, nodes))
+
+
+def _make_bodies(kind: str, meshes: Any, name: str | None) -> str | list[str]:
+    geometries = _geometries(meshes, kind)
+    nucleus = _active_nucleus()
+    bodies = [_make_body(kind, geometry, nucleus, name) for geometry in geometries]
+    scene().selection = map(Selected, bodies)
+    return _names(bodies)
+
+
+def _active_nucleus() -> Node:
+    """The selected nucleus, or else the last in the scene, or else a new one."""
+    graph = scene()
+    candidates = [*graph.nodes, *(item.node for item in graph.selection)]
+    nuclei = [node for node in candidates if isinstance(node, Nucleus)]
+    if nuclei:
+        nucleus: Node = nuclei[-1]
+    else:
+        nucleus = graph.create("nucleus")
+        nucleus["spaceScale"] = graph.settings.metres_per_unit
+    if not nucleus["currentTime"].source:
+        _scene_time().connect(nucleus["currentTime"])
+    return nucleus
+
+
+def _scene_time() -> Plug:
+    return scene().node("time1")["outTime"]
+
+
+def _make_body(kind: str, geometry: Geometry, nucleus: Node, name: str | None) -> Node:
+    if geometry.body:
+        raise DgsimError(
+            f"{kind}: {geometry.transform} is simulated already, as {geometry.body}; delete that body first."
+        )
+    source = geometry.input_shape["worldMesh"]
+    mesh = source.get(nucleus["startFrame"].get())
+    if not len(mesh.topology.counts):
+        raise DgsimError(f"{kind}: {geometry.transform} has no faces; give a polygon mesh.")
+    body = create_shape(kind, name or f"{kind}#")
+    assert body.parent
+    for channel in ("translate", "rotate", "scale"):
+        body.parent[channel].locked = True
+    thickest = _THICKEST[kind] / nucleus["spaceScale"].get()
+    body["thickness"] = min(_THICKNESS_PER_EDGE * _median_edge(mesh), thickest) or thickest
+    source.connect(body["inputMesh"])
+    _scene_time().connect(body["currentTime"])
+    nucleus["startFrame"].connect(body["startFrame"])
+    if isinstance(body, NCloth):
+        index = _join(body, nucleus, "inputActive")
+        nucleus["outputObjects"][index].connect(body["nextState"])
+        add_output_shape(geometry.input_shape, body["outputMesh"])
+    else:
+        _join(body, nucleus, "inputPassive")
+        body["selfCollide"] = False
+    return body
+
+
+def _join(body: Node, nucleus: Node, array: str) -> int:
+    index = nucleus[array].next_element().index
+    assert index is not None
+    body["currentState"].connect(nucleus[array][index])
+    body["startState"].connect(nucleus[f"{array}Start"][index], force=True)
+    return index
+
+
+def _median_edge(mesh: Mesh) -> float:
+    """Of the polygons' sides that have a length, or 0 if none has."""
+    topology = mesh.topology
+    following = np.arange(1, len(topology.indices) + 1)
+    following[topology.face_starts + topology.counts - 1] = topology.face_starts
+    corners = mesh.points[topology.indices].astype(np.float64)
+    lengths = np.linalg.norm(corners[following] - corners, axis=1)
+    return float(np.median(lengths[lengths > 0])) if lengths.any() else 0.0
+
+
+def _cloth_of(geometry: Geometry) -> Node:
+    if geometry.body is None:
+        raise DgsimError(f"{geometry.transform} is not cloth; call nCloth on it first.")
+    if not isinstance(geometry.body, NCloth):
+        raise DgsimError(f"{geometry.transform} is not cloth but {geometry.body}; give a cloth.")
+    return geometry.body
+
+
+def _fabric_attribute(flag: str) -> str:
+    attribute = Fabric.schema.by_name.get(flag)
+    if attribute is None or not attribute.input:
+        known = [attribute.name for attribute in Fabric.attributes if attribute.input]
+        hint = suggestion(flag, known) or f" It takes: preset, {', '.join(known)}."
+        raise FlagError(f"fabric: invalid flag '{flag}'.{hint}")
+    return attribute.name
+
+
+def _own_fabric(cloth: Node) -> Node:
+    """A fabric that other cloth shares is copied, so that an edit changes only this one."""
+    source = cloth["fabric"].source
+    if source and isinstance(source.node, Fabric) and len(source.destinations) == 1:
+        return source.node
+    node = scene().create("fabric")
+    for name, value in (cloth["fabric"].get() or {}).items():
+        node[name] = value
+    node["outFabric"].connect(cloth["fabric"], force=True)
+    return node
+
+
+def _vertices_meant(given: Any) -> tuple[Any, Any]:
+    """The mesh and the vertices, from components alone or from the selection."""
+    listed = given if isinstance(given, list | tuple) else [given]
+    if listed and all(map(is_component, listed)):
+        return listed[0].partition(".")[0], listed
+    items = [item for item in scene().selection if item.vertices is not None]
+    if given is not None:
+        wanted = find_geometry(given).input_shape
+        items = [item for item in items if find_geometry(item.node).input_shape is wanted]
+    if not items:
+        raise DgsimError("pin: no vertices are given or selected; give some, as in pin('flag', [0, 1]).")
+    return [item.node for item in items], np.concatenate([item.vertices or () for item in items])

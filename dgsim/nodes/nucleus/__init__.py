@@ -1,0 +1,9 @@
+"""The simulation nodes: the nucleus, its bodies, fabrics and pins. Importing this package registers them."""
+
+from dgsim.nodes.nucleus.body import NBase, NRigid
+from dgsim.nodes.nucleus.cloth import NCloth
+from dgsim.nodes.nucleus.fabric import Fabric
+from dgsim.nodes.nucleus.node import Nucleus
+from dgsim.nodes.nucleus.pin import PinNode
+
+__all__ = ["Fabric", "NBase", "NCloth", "NRigid", "Nucleus", "PinNode"]

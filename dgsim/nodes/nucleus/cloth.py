@@ -1,0 +1,83 @@
+"""The cloth body."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from dgsim.base.errors import DgsimError
+from dgsim.graph import Context, Float, Plug
+from dgsim.nodes.mesh_data import MeshData
+from dgsim.nodes.nucleus.body import NBase
+from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
+from dgsim.nodes.nucleus.links import FabricLink, PinLink
+
+
+class NCloth(NBase, type_name="nCloth"):
+    """A mesh that moves as cloth. It rests in the shape that its input has at the start frame."""
+
+    default_name = "nClothShape"
+
+    fabric = FabricLink(
+        "fab",
+        affects=[NBase.current_state],
+        doc="From a fabric node, which replaces pointMass and the four resistances by real units.",
+    )
+    pins = PinLink("pns", array=True, affects=[NBase.current_state], doc="From each pin node.")
+
+    _dynamics = sent_to(NBase.current_state, "Dynamic Properties") | {"type": "float", "min": 0}
+    stretch_resistance = Float(
+        "stch", 20, soft_max=200, doc="Stiffness when pulled, in steps of 100 N/m.", **_dynamics
+    )
+    compression_resistance = Float(
+        "comr",
+        10,
+        soft_max=200,
+        doc="Stiffness when pushed together, in steps of 2 N/m. Higher folds where lower would shrink.",
+        **_dynamics,
+    )
+    shear_resistance = Float(
+        "shr",
+        0,
+        soft_max=200,
+        doc="Stiffness against skewing: 100 N/m, and 100 more for each step.",
+        **_dynamics,
+    )
+    bend_resistance = Float(
+        "bnd", 0.1, soft_max=200, doc="Stiffness against folding, in steps of 2e-4 N m.", **_dynamics
+    )
+    stretch_damp = Float(
+        "sdmp",
+        0.1,
+        soft_max=10,
+        doc="Stops the cloth from bouncing as it stretches. It adds to damp.",
+        **_dynamics,
+    )
+    drag = Float("drg", 0.05, soft_max=2, doc="How much the air slows the cloth.", **_dynamics)
+
+    output_mesh = MeshData(
+        "omsh",
+        type="generic",
+        affected_by=[NBase.next_state],
+        sampled=[NBase.input_mesh],
+        doc="The simulated mesh in world space, or the input while nothing simulates it.",
+    )
+
+    def compute(self, plug: Plug, context: Context) -> Any:
+        if plug.attribute is self.output_mesh:
+            return context[self.next_state] or context[self.input_mesh]
+        return super().compute(plug, context)
+
+    def describe(self, plug: Plug, context: Context) -> BodyDescription:
+        body = super().describe(plug, context)
+        pins = {index: pin for index, pin in context[self.pins].items() if pin and len(pin.vertices)}
+        count = len(body.mesh.points)
+        for index, pin in pins.items():
+            if len(outside := pin.vertices[(pin.vertices < 0) | (pin.vertices >= count)]):
+                source = self["pins"][index].source
+                raise DgsimError(
+                    f"{source.node if source else self}.vertices holds {outside[0]}, but {self} has only the "
+                    f"vertices 0 to {count - 1}; set it to vertices that the mesh has."
+                )
+        return attrs.evolve(body, is_cloth=True, fabric=context[self.fabric], pins=tuple(pins.values()))

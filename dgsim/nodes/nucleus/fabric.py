@@ -1,0 +1,65 @@
+"""A cloth's material in real units."""
+
+from __future__ import annotations
+
+from dgsim.graph import Context, Float, Node, Plug
+from dgsim.nodes.nucleus.descriptions import Values, sent_to, values_behind
+from dgsim.nodes.nucleus.links import FabricLink
+
+
+class Fabric(Node, type_name="fabric"):
+    """Gives the cloth that it is connected to its weight and stiffness, as a laboratory measures them."""
+
+    is_history = True
+
+    out_fabric = FabricLink("ofb", affected_by=[], doc="The material, for nCloth.fabric.")
+
+    _material = sent_to(out_fabric, "Material")
+    density = Float("den", 0.2, min=1e-4, soft_max=1, unit="kg/m^2", doc="Mass per area.", **_material)
+    stretch_warp = Float(
+        "swp",
+        2000,
+        min=0.01,
+        soft_max=10000,
+        unit="N/m",
+        doc="Tension per unit of strain along the warp, which follows the UVs' u.",
+        **_material,
+    )
+    stretch_weft = Float(
+        "swf",
+        2000,
+        min=0.01,
+        soft_max=10000,
+        unit="N/m",
+        doc="Tension per unit of strain across the warp.",
+        **_material,
+    )
+    shear = Float(
+        "shr",
+        100,
+        min=0,
+        soft_max=1000,
+        unit="N/m",
+        doc="Resistance to skewing the weave. Low values let the cloth give on the bias and cling to curves.",
+        **_material,
+    )
+    bend = Float(
+        "bnd",
+        2e-5,
+        min=0,
+        soft_max=1e-3,
+        unit="N m",
+        doc="Bending rigidity. Higher gives fewer, wider folds.",
+        **_material,
+    )
+    stretch_limit = Float(
+        "slm",
+        1,
+        min=0,
+        soft_max=1,
+        doc="The strain that no yarn exceeds: 0.05 lets it grow by 5 %.",
+        **_material,
+    )
+
+    def compute(self, plug: Plug, context: Context) -> Values:
+        return values_behind(plug, context)

@@ -1,0 +1,38 @@
+"""Attributes that carry one simulation node's output to another, and connect only to their own kind."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dgsim.base.errors import DgsimError
+from dgsim.graph import Attribute, Generic
+
+
+class Link(Generic):
+    """Holds None while nothing is connected."""
+
+    def checked(self, value: Any, place: object) -> None:
+        if value is not None:
+            raise DgsimError(f"{place} takes its value from another node; connect it instead.")
+
+    def received(self, value: Any, place: object) -> Any:
+        return value
+
+    def accepts(self, source: Attribute) -> bool:
+        return type(source) is type(self)
+
+
+class BodyLink(Link):
+    """A `BodyDescription`, or None for a body that has no mesh."""
+
+
+class ResultLink(Link):
+    """A `Mesh` in world space, or None for a body that is not being simulated."""
+
+
+class FabricLink(Link):
+    """A fabric's values."""
+
+
+class PinLink(Link):
+    """A `Pin`."""

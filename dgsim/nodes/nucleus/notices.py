@@ -1,0 +1,35 @@
+"""What a user should hear about the start of a simulation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dgsim.solver.inputs import Inputs
+
+SMALLEST_CLOTH, LARGEST_CLOTH = 0.02, 30.0  # m
+
+
+def odd_sizes(start: Inputs, space_scale: float) -> Iterator[str]:
+    """Cloth of a size that is more likely a mistake of units than meant."""
+    for body in start.bodies:
+        if body.material is None:
+            continue
+        size = float(np.ptp(body.points, axis=0).max())
+        if size > LARGEST_CLOTH or 0 < size < SMALLEST_CLOTH:
+            yield (
+                f"{body.name} is {size:.3g} m across, as {start.world.name}.spaceScale is {space_scale:g}, "
+                f"and will move like something {'huge' if size > LARGEST_CLOTH else 'tiny'}. If that is not "
+                "meant, set spaceScale to the metres in one unit (0.01 for centimetres) and check each "
+                "body's thickness, or give the unit before making the cloth (currentUnit, or --units)."
+            )
+
+
+def crossings(start: Inputs, count: int, frame: float) -> Iterator[str]:
+    if count:
+        edges = "1 edge passes" if count == 1 else f"{count} edges pass"
+        yield (
+            f"{start.world.name}: {edges} through a face at the start frame, {frame:g}. The simulation goes "
+            "on, but cloth may stay caught there; move the meshes apart at that frame for a clean result."
+        )

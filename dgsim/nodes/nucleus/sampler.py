@@ -1,0 +1,127 @@
+"""Reading a nucleus's inputs frame by frame, and turning them into what the solver takes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.geometry.mesh import Mesh
+from dgsim.graph import Context, Node
+from dgsim.nodes.nucleus import conversion
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Values
+from dgsim.solver.inputs import Body, Inputs, World
+
+ACTIVE, PASSIVE = "inputActive", "inputPassive"
+
+
+class Slot(NamedTuple):
+    """Where a body is connected to its nucleus."""
+
+    array: str
+    element: int
+
+
+class Sampler:
+    """Holds until the scene is edited. Whatever is the same object as in the last sample is not converted."""
+
+    def __init__(self, nucleus: Node, context: Context, start_frame: float, frame_rate: float) -> None:
+        self.revision = context.revision
+        self.start_frame = start_frame
+        self._nucleus = nucleus
+        self._frame_rate = frame_rate
+        self._at_start = context.at(start_frame)
+        environment = self._at_start["environment"]
+        self.space_scale: float = environment["spaceScale"]
+        described = _taking_part(self._described(self._at_start) | self._described(self._at_start, "Start"))
+        self.start_meshes = {slot: described[slot].mesh for slot in sorted(described)}
+        self._names = {slot: self._name(slot) for slot in described}
+        self._last_world = environment, self._new_world(environment)
+        self._last_bodies: dict[Slot, tuple[BodyDescription, Body]] = {}
+        self.start = self._inputs(environment, described, start_frame)
+        self._last = 0, self.start
+
+    def sample(self, step: int) -> Inputs:
+        """The inputs this many frames after the start."""
+        if step == 0:
+            return self.start
+        if step != self._last[0]:
+            frame = self.start_frame + step
+            then = self._at_start.at(frame)
+            self._last = step, self._inputs(then["environment"], _taking_part(self._described(then)), frame)
+        return self._last[1]
+
+    def _described(self, context: Context, ending: str = "") -> dict[Slot, BodyDescription]:
+        found = {}
+        for array in (ACTIVE, PASSIVE):
+            for element, description in context[array + ending].items():
+                if description is None:
+                    continue
+                if description.is_cloth != (array == ACTIVE):
+                    kind = "an nCloth" if array == ACTIVE else "an nRigid"
+                    raise DgsimError(
+                        f"{self._nucleus}.{array}{ending}[{element}] has the wrong source; "
+                        f"connect the {'startState' if ending else 'currentState'} of {kind}."
+                    )
+                found[Slot(array, element)] = description
+        return found
+
+    def _name(self, slot: Slot) -> str:
+        plug = self._nucleus[slot.array][slot.element]
+        return str(plug.source.node if plug.source else plug)
+
+    def _inputs(self, environment: Values, described: dict[Slot, BodyDescription], frame: float) -> Inputs:
+        if changed := described.keys() ^ self.start_meshes.keys():
+            slot = min(changed)
+            remedy = "key a pin's strength" if slot.array == ACTIVE else "key collide"
+            raise DgsimError(
+                f"{self._name(slot)}.isDynamic is not the same at frame {frame:g} as at the start, and a "
+                f"body cannot join or leave a running simulation; leave it on and {remedy} instead."
+            )
+        if environment is not self._last_world[0]:
+            self._last_world = environment, self._new_world(environment)
+        bodies = tuple(self._body(slot, described[slot], frame) for slot in self.start_meshes)
+        return Inputs(self._last_world[1], bodies)
+
+    def _new_world(self, environment: Values) -> World:
+        return conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
+
+    def _body(self, slot: Slot, description: BodyDescription, frame: float) -> Body:
+        last_description, last = self._last_bodies.get(slot, (None, None))
+        if last and description is last_description:
+            return last
+        name, mesh, start_mesh = self._names[slot], description.mesh, self.start_meshes[slot]
+        if not _same_polygons(mesh, start_mesh):
+            raise DgsimError(
+                f"{name}.inputMesh has other points or faces at frame {frame:g} than at the start; "
+                "give it a mesh whose topology stays the same."
+            )
+        if last and last_description and mesh.points is last_description.mesh.points:
+            points = last.points
+        else:
+            points = conversion.metres(mesh.points, self.space_scale)
+        body = Body(
+            name=name,
+            points=points,
+            topology=start_mesh.topology,
+            material=conversion.material(description) if description.is_cloth else None,
+            surface=conversion.surface(description, self.space_scale),
+            pins=description.pins,
+        )
+        self._last_bodies[slot] = description, body
+        return body
+
+
+def _taking_part(described: dict[Slot, BodyDescription]) -> dict[Slot, BodyDescription]:
+    return {slot: body for slot, body in described.items() if body.values["isDynamic"]}
+
+
+def _same_polygons(a: Mesh, b: Mesh) -> bool:
+    return len(a.points) == len(b.points) and (
+        a.topology is b.topology
+        or (
+            np.array_equal(a.topology.counts, b.topology.counts)
+            and np.array_equal(a.topology.indices, b.topology.indices)
+        )
+    )
