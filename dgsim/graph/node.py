@@ -214,6 +214,10 @@ class Node:
                     self._root_plug(source)
         return plug
 
+    def root_plugs(self) -> list[Plug]:
+        """A plug for each attribute that is not a child, with the dynamic ones last."""
+        return [self._root_plug(attribute) for attribute in (*self.schema.roots, *self.dynamic_attributes)]
+
     def touched_plugs(self) -> list[Plug]:
         """Every plug that may be set, connected or locked. All others are as on a new node."""
         roots = [plug for attribute, plug in self._plugs.items() if self.owns(attribute)]
