@@ -1,13 +1,65 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
+from dgsim.cmds.add_attr import addAttr
+from dgsim.cmds.attributes import attributeQuery, listAttr
+from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
+from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
+from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
+from dgsim.cmds.files import file
 from dgsim.cmds.geometry import animatePoints, createMesh, faces, points
+from dgsim.cmds.hierarchy import listRelatives, parent
+from dgsim.cmds.history import redo, undo
+from dgsim.cmds.keys import setKeyframe
+from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
+from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
+from dgsim.cmds.selection import ls, select
+from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
+from dgsim.cmds.transforms import xform
+from dgsim.cmds.values import getAttr, setAttr
 
 __all__ = [
+    "addAttr",
     "animatePoints",
+    "attributeQuery",
+    "connectAttr",
     "createMesh",
+    "createNode",
+    "currentTime",
+    "currentUnit",
+    "delete",
+    "dgdirty",
+    "dgeval",
+    "disconnectAttr",
     "exportGeometry",
+    "fabric",
     "faces",
+    "file",
+    "getAttr",
     "importGeometry",
+    "isDirty",
+    "listAttr",
+    "listConnections",
+    "listRelatives",
+    "ls",
+    "nCloth",
+    "nRigid",
+    "nodeType",
+    "objExists",
+    "parent",
+    "pin",
+    "playbackOptions",
     "points",
+    "polyCube",
+    "polyCylinder",
+    "polyPlane",
+    "polySphere",
+    "redo",
+    "removeNCloth",
+    "rename",
+    "select",
+    "setAttr",
+    "setKeyframe",
+    "undo",
+    "xform",
 ]

@@ -7,7 +7,7 @@ import inspect
 import math
 import numbers
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -77,9 +77,8 @@ class _Parameters:
         flags = {}
         for flag, value in given.items():
             name = self._long_names.get(flag, flag)
-            if name not in self._flags and not self._takes_any:
-                hint = suggestion(flag, self._flags) or f" It takes: {', '.join(self._flags) or 'none'}."
-                raise FlagError(f"{self._command}: invalid flag '{flag}'.{hint}")
+            if not self._takes_any:
+                check_flags(self._command, [name], self._flags)
             if name in flags:
                 raise FlagError(f"{self._command}: '{name}' is given under both its names; give it once.")
             if value is not None or name not in self._flags:
@@ -98,6 +97,13 @@ class _Parameters:
             fits, wanted = _CHECKS[parameter.annotation]
             if not fits(value):
                 raise FlagError(f"{self._command}: '{name}' cannot be {reprlib.repr(value)}; give {wanted}.")
+
+
+def check_flags(command_name: str, given: Iterable[str], known: Collection[str]) -> None:
+    for flag in given:
+        if flag not in known:
+            hint = suggestion(flag, known) or f" It takes: {', '.join(known) or 'none'}."
+            raise FlagError(f"{command_name}: invalid flag '{flag}'.{hint}")
 
 
 def one_flag(command_name: str, **flags: object) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -57,13 +57,16 @@ def matching_nodes(pattern: str) -> list[Node]:
     return list(filter(matches, scene().nodes))
 
 
-def find_nodes(names: Iterable[Any], *, or_selection: str = "") -> list[Node]:
-    """Each node once. With no names, the command called `or_selection` acts on what is selected."""
+def find_nodes(names: Sequence[Any], *, or_selection: str = "") -> list[Node]:
+    """Each node once. With no names or only None, the command called `or_selection` acts on what is selected.
+
+    An empty list is no such case: `delete(ls("typo*"))` must not delete the selection.
+    """
     given = flattened(names)
-    if or_selection and not given:
+    if or_selection and all(name is None for name in names):
         given = [item.node for item in scene().selection if item.vertices is None]
-        if not given:
-            raise DgsimError(f"{or_selection}: no object is named or selected; name one.")
+    if or_selection and not given:
+        raise DgsimError(f"{or_selection}: no object is named or selected; name one.")
     found: list[Node] = []
     for name in given:
         is_pattern = isinstance(name, str) and ("*" in name or "?" in name)
@@ -103,6 +106,14 @@ def find_plugs(name: Any) -> list[Plug]:
     if not 0 < len(indices) <= 1_000_000:
         raise DgsimError(f"{name}: give a rising range of a million elements at most.")
     return [array[index] for index in indices]
+
+
+def find_targets(names: Sequence[Any], command_name: str) -> list[Node | Plug]:
+    """Nodes and plugs in the order given, or with no names the selected nodes."""
+    found: list[Node | Plug] = []
+    for name in flattened(names):
+        found += find_plugs(name) if is_plug_name(name) else find_nodes([name])
+    return found or [*find_nodes(names, or_selection=command_name)]
 
 
 def find_type_names(types: Any) -> set[str]:

@@ -14,7 +14,7 @@ ROTATE_ORDERS = ("xyz", "yzx", "zxy", "xzy", "yxz", "zyx")
 Triple = tuple[float, float, float]
 
 
-def rotation(angles: Sequence[float], order: str = "xyz") -> np.ndarray:
+def rotation(angles: Sequence[float] | np.ndarray, order: str = "xyz") -> np.ndarray:
     """[3, 3]. `angles` are about X, Y and Z; the first letter of `order` turns first."""
     result = np.eye(3)
     for axis in map("xyz".index, order):

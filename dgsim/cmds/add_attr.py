@@ -1,0 +1,126 @@
+"""The `addAttr` command."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dgsim.base.errors import DgsimError, FlagError
+from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import find_nodes
+from dgsim.graph import Attribute, Compound, Node
+from dgsim.scene.declarations import declare, describe
+
+
+@command(
+    ln="longName",
+    sn="shortName",
+    nn="niceName",
+    at="attributeType",
+    dt="dataType",
+    dv="defaultValue",
+    min="minValue",
+    max="maxValue",
+    smn="softMinValue",
+    smx="softMaxValue",
+    hnv="hasMinValue",
+    hxv="hasMaxValue",
+    en="enumName",
+    m="multi",
+    k="keyable",
+    h="hidden",
+    r="readable",
+    w="writable",
+    s="storable",
+    p="parent",
+    nc="numberOfChildren",
+)
+def addAttr(
+    *objects: Any,
+    longName: str = "",
+    shortName: str = "",
+    niceName: str = "",
+    attributeType: str = "",
+    dataType: str = "",
+    defaultValue: Any = None,
+    minValue: float | None = None,
+    maxValue: float | None = None,
+    softMinValue: float | None = None,
+    softMaxValue: float | None = None,
+    hasMinValue: bool = True,
+    hasMaxValue: bool = True,
+    enumName: str = "",
+    multi: bool = False,
+    keyable: bool = False,
+    hidden: bool = False,
+    readable: bool = True,
+    writable: bool = True,
+    storable: bool = True,
+    parent: str = "",
+    numberOfChildren: float | None = None,
+) -> None:
+    """Add an attribute to nodes; a double, unless a type is given. `niceName` becomes its description.
+
+    A compound is added first, and then each child with `parent`, before any of them is used.
+    """
+    if not (longName or shortName) or (attributeType and dataType):
+        raise FlagError("addAttr: give a longName, and only one of attributeType and dataType.")
+    optional = {
+        "default": defaultValue,
+        "min": minValue if hasMinValue else None,
+        "max": maxValue if hasMaxValue else None,
+        "soft_min": softMinValue,
+        "soft_max": softMaxValue,
+        "labels": _enum_labels(enumName) if enumName else None,
+    }
+    fields = {"name": longName or shortName, "short": shortName or longName, "doc": niceName}
+    flags = {"array": multi, "keyable": keyable, "hidden": hidden}
+    flags |= {"output": readable, "input": writable, "storable": storable}
+    description = {
+        "type": attributeType or dataType or "double",
+        **fields,
+        **{flag: bool(value) for flag, value in flags.items()},
+        **{field: value for field, value in optional.items() if value is not None},
+    }
+    if dataType in ("double3", "float3", "double2", "float2"):
+        names = [
+            (fields["name"] + axis, fields["short"] + axis.lower()) for axis in "XYZ"[: int(dataType[-1])]
+        ]
+        description["children"] = [
+            {"type": dataType[:-1], "name": name, "short": short} for name, short in names
+        ]
+    for node in find_nodes(objects, or_selection="addAttr"):
+        if parent:
+            _add_child(node, node.attribute(parent), description)
+        else:
+            node.add_attribute(declare(description, node))
+
+
+def _enum_labels(text: str) -> dict[str, int]:
+    """`"low:high=5:top"` numbers its labels 0, 5 and 6."""
+    labels, number = {}, 0
+    for item in filter(None, text.split(":")):
+        label, _, given = item.partition("=")
+        try:
+            number = int(given) if given else number
+        except ValueError:
+            raise FlagError(f"addAttr: '{item}' is no enum label; write 'low:high=5'.") from None
+        labels[label], number = number, number + 1
+    return labels
+
+
+def _add_child(node: Node, compound: Attribute, child: dict[str, Any]) -> None:
+    """Declarations do not change, so the whole compound is declared again."""
+    root = compound.root
+    if root not in node.dynamic_attributes or not isinstance(compound, Compound):
+        raise DgsimError(f"{node}.{compound.name} cannot take a child; give a compound that addAttr made.")
+    if any(plug.is_set or plug.source or plug.destinations for plug in node[root.name].walk()):
+        raise DgsimError(
+            f"{node}.{root.name} is in use; add all its children before setting or connecting it."
+        )
+    whole = describe(root)
+    parts = [whole]
+    for part in parts:
+        parts += part.get("children", [])
+    next(part for part in parts if part["name"] == compound.name)["children"].append(child)
+    node.remove_attribute(root.name)
+    node.add_attribute(declare(whole, node))

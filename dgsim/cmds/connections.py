@@ -1,0 +1,88 @@
+"""Commands that make, break and list connections."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dgsim.base.errors import DgsimError
+from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import find_plug, find_targets, find_type_names
+from dgsim.graph import Node, Plug, Shape
+
+
+@command(f="force", na="nextAvailable", l="lock")
+def connectAttr(
+    source: Any, destination: Any, /, *, force: bool = False, nextAvailable: bool = False, lock: bool = False
+) -> None:
+    """Drive one plug from another. `force` replaces its source; `nextAvailable` picks an array's element."""
+    end = find_plug(destination)
+    if nextAvailable and end.is_array:
+        end = end.next_element()
+    find_plug(source).connect(end, force=force)
+    if lock:
+        end.locked = True
+
+
+@command(na="nextAvailable")
+def disconnectAttr(source: Any, destination: Any, /, *, nextAvailable: bool = False) -> None:
+    """Break a connection. The destination keeps its value. `nextAvailable` searches an array for it."""
+    start, end = find_plug(source).single, find_plug(destination)
+    candidates = list(end) if nextAvailable and end.is_array else [end]
+    connected = [plug for plug in candidates if plug.source is start]
+    if not connected:
+        raise DgsimError(
+            f"There is no connection from {start} to {end}; listConnections lists those there are."
+        )
+    connected[0].disconnect()
+
+
+@command(
+    edits=False,
+    s="source",
+    d="destination",
+    p="plugs",
+    c="connections",
+    sh="shapes",
+    t="type",
+    et="exactType",
+    fnn="fullNodeName",
+    scn="skipConversionNodes",
+)
+def listConnections(
+    *objects: Any,
+    source: bool = True,
+    destination: bool = True,
+    plugs: bool = False,
+    connections: bool = False,
+    shapes: bool = False,
+    type: Any = None,
+    exactType: bool = False,
+    fullNodeName: bool = False,
+    skipConversionNodes: bool = False,
+) -> list[str] | None:
+    """What is connected to nodes or plugs; None if nothing is. A shape goes by its transform unless `shapes`.
+
+    `plugs` gives plugs in place of nodes, and `connections` puts the near plug before each. There are no
+    conversion nodes to skip.
+    """
+    kinds = find_type_names(type)
+    names = []
+    for target in find_targets(objects, "listConnections"):
+        for near, far in _links(target, source, destination):
+            node = far.node
+            if kinds and not kinds.intersection([node.type_name] if exactType else node.type_names()):
+                continue
+            if isinstance(node, Shape) and not (shapes or plugs):
+                node = node.parent or node
+            name = node.path if fullNodeName else str(node)
+            names += [str(near)] if connections else []
+            names.append(f"{name}.{far.name}" if plugs else name)
+    return names or None
+
+
+def _links(target: Node | Plug, incoming: bool, outgoing: bool) -> list[tuple[Plug, Plug]]:
+    """Pairs of a plug of the target and the plug at the other end."""
+    node = target if isinstance(target, Node) else target.node
+    links = [(plug, plug.source) for plug in node.incoming() if plug.source] if incoming else []
+    links += node.outgoing() if outgoing else []
+    return [(near, far) for near, far in links if target is node or target in near.lineage()]

@@ -1,0 +1,114 @@
+"""Commands that make, rename, delete and identify nodes."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from dgsim.base.errors import DgsimError, FlagError
+from dgsim.cmds.current import scene
+from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import (
+    find_component,
+    find_node,
+    find_nodes,
+    find_plug,
+    is_body,
+    is_component,
+    is_plug_name,
+    matching_nodes,
+    shapes_of,
+)
+from dgsim.cmds.shapes import shape_name
+from dgsim.graph import Node, Selected, Shape
+from dgsim.graph.schema import node_type
+from dgsim.nodes.mesh import MeshShape
+
+
+@command(n="name", p="parent", s="shared", ss="skipSelect")
+def createNode(
+    type: str,
+    /,
+    *,
+    name: str | None = None,
+    parent: Any = None,
+    shared: bool = False,
+    skipSelect: bool = False,
+) -> str | None:
+    """Make a node, and return its name. A shape with no parent gets a new transform.
+
+    With `shared`, nothing is made if the name is taken.
+    """
+    graph, kind = scene(), node_type(type)
+    if shared and name and graph.find(name):
+        return None
+    above = None if parent is None else find_node(parent)
+    if above is None and issubclass(kind, Shape):
+        above = graph.create("transform", f"{(kind.default_name or type).removesuffix('Shape')}#")
+        name = name or shape_name(above.name)
+    node = graph.create(type, name, above)
+    if not skipSelect:
+        graph.selection = [Selected(node)]
+    return str(node)
+
+
+@command(ch="constructionHistory")
+def delete(*objects: Any, constructionHistory: bool = False) -> None:
+    """Delete nodes with all below them. What they drove keeps its value.
+
+    With `constructionHistory`, the meshes stay as they are now, and their history goes instead.
+    """
+    # A query that found nothing returns None, which must not stand for the selection here.
+    nodes = find_nodes([objects or None], or_selection="delete")
+    if not constructionHistory:
+        scene().delete(nodes)
+        return
+    for shape in (below for node in nodes for below in node.walk() if isinstance(below, MeshShape)):
+        source = shape["inMesh"].source
+        if source and not is_body(source.node):
+            shape["inMesh"].disconnect()
+            if source.node.is_history and not source.node.outgoing():
+                scene().delete([source.node])
+
+
+@command()
+def rename(*names: Any, ignoreShape: bool = False) -> str:
+    """`rename(node, name)`, or `rename(name)` for the selected node. Returns the name that it got.
+
+    Shapes that are named after their transform follow it, unless `ignoreShape` is on.
+    """
+    if len(names) not in (1, 2) or not isinstance(names[-1], str):
+        raise FlagError("rename: give a node and its new name, or only the new name for the selected node.")
+    node = find_node(names[0]) if len(names) == 2 else find_nodes([], or_selection="rename")[0]
+    stem = re.escape(node.name.rstrip("0123456789"))
+    node.rename(names[-1])
+    for shape in [] if ignoreShape else shapes_of(node):
+        if re.fullmatch(rf"{stem}Shape\d*", shape.name):
+            shape.rename(shape_name(node.name))
+    return str(node)
+
+
+@command(edits=False)
+def objExists(name: Any, /) -> bool:
+    """Whether a node, a plug or a vertex has this name."""
+    if isinstance(name, Node):
+        return name.exists
+    if not is_plug_name(name):
+        return isinstance(name, str) and bool(matching_nodes(name))
+    try:
+        (find_component if is_component(name) else find_plug)(name)
+    except DgsimError:
+        return False
+    return True
+
+
+@command(edits=False, i="inherited", itn="isTypeName")
+def nodeType(name: Any, /, *, inherited: bool = False, isTypeName: bool = False) -> str | list[str]:
+    """The type of a node, or of a plug's node. `inherited` lists its bases first."""
+    if isTypeName:
+        kind = node_type(str(name))
+    elif is_component(name):
+        kind = type(find_component(name).node)
+    else:
+        kind = type(find_plug(name).node if is_plug_name(name) else find_node(name))
+    return kind.type_names() if inherited else kind.type_name
