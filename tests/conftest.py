@@ -15,3 +15,12 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("../shared/data is absent")
     return SHARED / "data"
+
+
+@pytest.fixture
+def scene():
+    """A new current scene, as its graph."""
+    from dgsim import cmds, current_scene
+
+    cmds.file(new=True, force=True)
+    return current_scene()
