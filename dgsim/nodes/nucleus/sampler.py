@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
+from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Context, Node
@@ -23,6 +26,30 @@ class Slot(NamedTuple):
     element: int
 
 
+@attrs.frozen(eq=False, slots=False)
+class _Converted:
+    description: BodyDescription
+    body: Body
+
+    @cached_property
+    def key(self) -> bytes:
+        # The scene's points stand in for those in metres: they are half the size, and a cache's samples
+        # outlive an edit, so each is hashed only once.
+        return content_key(attrs.evolve(self.body, points=self.description.mesh.points))
+
+
+class Sample:
+    """A nucleus's inputs at one frame."""
+
+    def __init__(self, world: World, bodies: list[_Converted], space_scale: float) -> None:
+        self.inputs = Inputs(world, tuple(converted.body for converted in bodies))
+        self._bodies, self._space_scale = bodies, space_scale
+
+    def key_after(self, earlier_key: bytes | None) -> bytes:
+        bodies = [converted.key for converted in self._bodies]
+        return content_key(earlier_key, self.inputs.world, self._space_scale, bodies)
+
+
 class Sampler:
     """Holds until the scene is edited. Whatever is the same object as in the last sample is not converted."""
 
@@ -38,18 +65,19 @@ class Sampler:
         self.start_meshes = {slot: described[slot].mesh for slot in sorted(described)}
         self._names = {slot: self._name(slot) for slot in described}
         self._last_world = environment, self._new_world(environment)
-        self._last_bodies: dict[Slot, tuple[BodyDescription, Body]] = {}
-        self.start = self._inputs(environment, described, start_frame)
-        self._last = 0, self.start
+        self._last_bodies: dict[Slot, _Converted] = {}
+        self._first = self._convert(environment, described, start_frame)
+        self._last = 0, self._first
+        self.start = self._first.inputs
 
-    def sample(self, step: int) -> Inputs:
+    def sample(self, step: int) -> Sample:
         """The inputs this many frames after the start."""
         if step == 0:
-            return self.start
+            return self._first
         if step != self._last[0]:
             frame = self.start_frame + step
             then = self._at_start.at(frame)
-            self._last = step, self._inputs(then["environment"], _taking_part(self._described(then)), frame)
+            self._last = step, self._convert(then["environment"], _taking_part(self._described(then)), frame)
         return self._last[1]
 
     def _described(self, context: Context, ending: str = "") -> dict[Slot, BodyDescription]:
@@ -71,7 +99,7 @@ class Sampler:
         plug = self._nucleus[slot.array][slot.element]
         return str(plug.source.node if plug.source else plug)
 
-    def _inputs(self, environment: Values, described: dict[Slot, BodyDescription], frame: float) -> Inputs:
+    def _convert(self, environment: Values, described: dict[Slot, BodyDescription], frame: float) -> Sample:
         if changed := described.keys() ^ self.start_meshes.keys():
             slot = min(changed)
             remedy = "key a pin's strength" if slot.array == ACTIVE else "key collide"
@@ -81,15 +109,15 @@ class Sampler:
             )
         if environment is not self._last_world[0]:
             self._last_world = environment, self._new_world(environment)
-        bodies = tuple(self._body(slot, described[slot], frame) for slot in self.start_meshes)
-        return Inputs(self._last_world[1], bodies)
+        bodies = [self._body(slot, described[slot], frame) for slot in self.start_meshes]
+        return Sample(self._last_world[1], bodies, self.space_scale)
 
     def _new_world(self, environment: Values) -> World:
         return conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
 
-    def _body(self, slot: Slot, description: BodyDescription, frame: float) -> Body:
-        last_description, last = self._last_bodies.get(slot, (None, None))
-        if last and description is last_description:
+    def _body(self, slot: Slot, description: BodyDescription, frame: float) -> _Converted:
+        last = self._last_bodies.get(slot)
+        if last and description is last.description:
             return last
         name, mesh, start_mesh = self._names[slot], description.mesh, self.start_meshes[slot]
         if not _same_polygons(mesh, start_mesh):
@@ -97,8 +125,8 @@ class Sampler:
                 f"{name}.inputMesh has other points or faces at frame {frame:g} than at the start; "
                 "give it a mesh whose topology stays the same."
             )
-        if last and last_description and mesh.points is last_description.mesh.points:
-            points = last.points
+        if last and mesh.points is last.description.mesh.points:
+            points = last.body.points
         else:
             points = conversion.metres(mesh.points, self.space_scale)
         body = Body(
@@ -109,8 +137,8 @@ class Sampler:
             surface=conversion.surface(description, self.space_scale),
             pins=description.pins,
         )
-        self._last_bodies[slot] = description, body
-        return body
+        self._last_bodies[slot] = _Converted(description, body)
+        return self._last_bodies[slot]
 
 
 def _taking_part(described: dict[Slot, BodyDescription]) -> dict[Slot, BodyDescription]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from dgsim.base.content import content_key
 from dgsim.base.errors import SimulationError
 from dgsim.nodes.nucleus.kept_states import KeptStates
 from dgsim.nodes.nucleus.sampler import Sampler
@@ -49,7 +48,7 @@ class Timeline:
         reached = self.kept.latest(step)
         state = self.kept[reached] if reached else simulator.start
         for following in range(reached + 1, step + 1):
-            before = sampler.sample(following - 1)
+            before = sampler.sample(following - 1).inputs
             after = self._checked_sample(sampler, following)
             try:
                 state = simulator.step(state, before, after)
@@ -59,13 +58,13 @@ class Timeline:
         return state
 
     def _checked_sample(self, sampler: Sampler, step: int) -> Inputs:
-        inputs = sampler.sample(step)
+        sample = sampler.sample(step)
         if step == self._checked:
-            key = content_key(self._keys[step - 1] if step else None, inputs)
+            key = sample.key_after(self._keys[step - 1] if step else None)
             if self._keys[step : step + 1] != [key]:
                 self.kept.drop_from(step)
                 if step == 0:
                     self._simulator = None
                 self._keys[step:] = [key]
             self._checked += 1
-        return inputs
+        return sample.inputs
