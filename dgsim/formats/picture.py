@@ -13,11 +13,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from dgsim.base.errors import DgsimError
-from dgsim.base.files import atomic_path
+from dgsim.base.files import atomic_path, check_writable
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.triangulate import triangulate
 
-__all__ = ["Camera", "contact_sheet", "fit_camera", "render", "save_picture"]
+__all__ = ["Camera", "check_picture_path", "contact_sheet", "fit_camera", "render", "save_picture"]
 
 # Linear RGB: coral, teal, mustard, indigo and sage cloth on pale clay.
 _CLOTH_COLORS = [
@@ -136,9 +136,15 @@ def contact_sheet(
     return np.array(sheet)
 
 
-def save_picture(path: str | os.PathLike[str], picture: np.ndarray) -> None:
-    """Write PNG or JPEG, by extension."""
+def check_picture_path(path: str | os.PathLike[str]) -> None:
+    """Refuse a path that `save_picture` would refuse, before there is anything to write."""
     if Path(path).suffix.lower() not in _EXTENSIONS:
         raise DgsimError(f"{path}: cannot write a picture with this extension; use {', '.join(_EXTENSIONS)}.")
+    check_writable(Path(path))
+
+
+def save_picture(path: str | os.PathLike[str], picture: np.ndarray) -> None:
+    """Write PNG or JPEG, by extension."""
+    check_picture_path(path)
     with atomic_path(path) as scratch:
         Image.fromarray(picture).save(scratch, quality=92)

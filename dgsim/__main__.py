@@ -1,0 +1,5 @@
+import sys
+
+from dgsim.cli import main
+
+sys.exit(main())

@@ -1,0 +1,65 @@
+"""The list of subcommands, and how a command's end becomes an exit status."""
+
+from __future__ import annotations
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import dgsim
+from dgsim.cli import demo, drape, info, run
+from dgsim.cli.terminal import plain_notices, tell
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for subcommand in (drape.drape, run.run, info.info, demo.demo):
+    app.command()(subcommand)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dgsim {dgsim.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Simulate cloth in real fabric units."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line. The status is 0, 1 after a user's error, or 130 after Ctrl-C."""
+    if arguments is None:
+        _prepare_process()
+    words = sys.argv[1:] if arguments is None else arguments
+    try:
+        with plain_notices():
+            # With None, Typer also expands wildcards, which no shell does on Windows.
+            return app(arguments if words else ["--help"], prog_name="dgsim", standalone_mode=False) or 0
+    except dgsim.DgsimError as error:
+        tell(f"Error: {error}")
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "dgsim")
+        fault = error.format_message()
+        tell(f"Error: {fault}{'' if fault.endswith(('.', '?')) else '.'} See '{command} --help'.")
+    return 1
+
+
+def _prepare_process() -> None:
+    # A render farm stops a job with SIGTERM, which should keep the finished frames as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A file's name may have letters that the output's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

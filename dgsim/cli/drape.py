@@ -1,0 +1,69 @@
+"""`dgsim drape`: garments on a moving body, from files to a cache."""
+
+from __future__ import annotations
+
+import enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgsim.cli import options
+
+_WITHOUT_AXES = (".obj", ".pc2")
+
+
+class UpAxis(enum.StrEnum):
+    y = "y"
+    z = "z"
+
+
+def drape(
+    garments: Annotated[
+        list[Path], typer.Argument(metavar="GARMENT", help="OBJ or USD, fitted to the body. Inner first.")
+    ],
+    body: Annotated[Path, typer.Option("--on", metavar="BODY", help="OBJ, or USD that may be animated.")],
+    output: options.OutputOption,
+    motion: Annotated[
+        Path | None, typer.Option("--motion", metavar="PC2", help="A point cache that moves the body.")
+    ] = None,
+    fabric: options.FabricOption = "cotton",
+    units: Annotated[
+        str | None,
+        typer.Option("--units", metavar="UNIT", help="The files' unit, such as cm. Assumed to be m."),
+    ] = None,
+    up_axis: Annotated[
+        UpAxis | None,
+        typer.Option("--up-axis", case_sensitive=False, help="The files' up axis. Assumed to be y."),
+    ] = None,
+    fps: Annotated[
+        str | None, typer.Option("--fps", metavar="RATE", help="The motion's frame rate. Assumed to be 24.")
+    ] = None,
+    frames: options.FramesOption = None,
+    quality: options.QualityOption = None,
+    assignments: options.SetOption = None,
+    picture: options.PictureOption = None,
+    scene: options.SaveSceneOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Simulate garments on a body, and write a cache.
+
+    The cache has a sample a frame, the first being the input, and is in the garment's units. For --set, the
+    nodes are nucleus1, nClothShape1 and fabric1 for the first garment, and nRigidShape1 for the body.
+    """
+    from dgsim.cli.edits import apply_edits
+    from dgsim.cli.outputs import Outputs
+    from dgsim.cli.simulate import save_scene, simulate
+    from dgsim.cli.staging import stage, z_up_copy
+
+    outputs = Outputs(output, picture, scene)
+    outputs.check([*garments, body, motion])
+    wanted = options.frame_range(frames)
+    shot = stage(garments, body, motion, fabric=fabric, frames=wanted, units=units, up_axis=up_axis, fps=fps)
+    apply_edits(quality, assignments or ())
+    save_scene(outputs)
+    exported = shot.garments
+    # A file that cannot say which way is up has to match the garment's.
+    if shot.conventions.up_axis == "z" and output.suffix.lower() in _WITHOUT_AXES:
+        exported = list(map(z_up_copy, exported))
+    simulate(exported, outputs, shot.conventions).show(as_json=as_json)

@@ -1,0 +1,86 @@
+"""`dgsim info`: what a geometry, cache or scene file holds."""
+
+from __future__ import annotations
+
+import collections
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dgsim.cli import options
+from dgsim.cli.terminal import print_json, print_rows
+
+_UNDECLARED = "not declared"
+
+
+def info(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="OBJ, PC2, USD or a .dgs scene.")],
+    as_json: options.JsonOption = False,
+) -> None:
+    """Describe a geometry, cache or scene file."""
+    import attrs
+
+    from dgsim.formats import summarize
+    from dgsim.scene import EXTENSION
+
+    facts = _scene_facts(path) if path.suffix.lower() == EXTENSION else attrs.asdict(summarize(path))
+    if as_json:
+        print_json(facts)
+    else:
+        print_rows(_rows(facts))
+
+
+def _scene_facts(path: Path) -> dict[str, Any]:
+    """As for geometry, with totals over the meshes that are shown. Nothing is simulated."""
+    import attrs
+    import numpy as np
+
+    from dgsim import cmds
+    from dgsim.cmds.handles import current_scene
+    from dgsim.cmds.resolve import find_geometry
+    from dgsim.formats import FileSummary
+    from dgsim.formats.contents import bounds_of
+
+    cmds.file(path, open=True, force=True)
+    settings = current_scene().settings
+    shapes = dict.fromkeys(find_geometry(shape).input_shape for shape in cmds.ls(type="mesh"))
+    meshes = [shape["worldMesh"].get(settings.min_time) for shape in shapes]
+    points = np.vstack([np.empty((0, 3)), *(mesh.points for mesh in meshes)])
+    summary = FileSummary(
+        format="dgsim scene",
+        points=len(points),
+        faces=sum(len(mesh.topology.counts) for mesh in meshes),
+        frames=int(settings.max_time - settings.min_time) + 1,
+        start=settings.min_time,
+        step=1,
+        bounds=bounds_of(points),
+        metres_per_unit=settings.metres_per_unit,
+        up_axis="y",
+        fps=settings.frame_rate,
+    )
+    nodes = collections.defaultdict(list)
+    for node in cmds.ls():
+        nodes[cmds.nodeType(node)].append(node)
+    return {**attrs.asdict(summary), "nodes": nodes}
+
+
+def _rows(facts: dict[str, Any]) -> dict[str, str]:
+    rows = {"Format": facts["format"]}
+    rows |= {name.title(): f"{facts[name]:,}" for name in ("points", "faces", "curves") if facts[name]}
+    rows["Frames"] = f"{facts['frames']:,}"
+    if facts["start"] is not None:
+        start, step = facts["start"], facts["step"]
+        rows["Frames"] += f", from {start:g} to {start + step * (facts['frames'] - 1):g}"
+        rows["Frames"] += "" if step == 1 else f" in steps of {step:g}"
+    if facts["bounds"]:
+        spans = zip("xyz", *facts["bounds"], strict=True)
+        rows["Bounds"] = ", ".join(f"{axis} {low:.4g} to {high:.4g}" for axis, low, high in spans)
+    rows["Unit"] = _UNDECLARED if facts["metres_per_unit"] is None else f"{facts['metres_per_unit']:g} m"
+    rows["Up axis"] = _UNDECLARED if facts["up_axis"] is None else facts["up_axis"].upper()
+    rows["Rate"] = _UNDECLARED if facts["fps"] is None else f"{facts['fps']:g} frames/s"
+    return rows | {kind: _some(names) for kind, names in facts.get("nodes", {}).items()}
+
+
+def _some(names: list[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,0 +1,63 @@
+"""The options that several subcommands take."""
+
+from __future__ import annotations
+
+import enum
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgsim.base.errors import DgsimError
+
+
+class Quality(enum.StrEnum):
+    draft = "draft"
+    normal = "normal"
+    high = "high"
+    reference = "reference"
+
+
+OutputOption = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="The cache to write: .usdc, .usda, .usd, .pc2 or .obj."
+    ),
+]
+FramesOption = Annotated[
+    str | None, typer.Option("--frames", metavar="A-B", help="The first and last frames. By default, all.")
+]
+FabricOption = Annotated[
+    str, typer.Option("--fabric", metavar="NAME", help="A preset, such as silk, cotton, denim or leather.")
+]
+QualityOption = Annotated[
+    Quality | None,
+    typer.Option("--quality", case_sensitive=False, help="Higher is slower, and stretches less."),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="PLUG=VALUE", help="Set an attribute, as in nucleus1.gravity=1.6. May be repeated."
+    ),
+]
+PictureOption = Annotated[
+    Path | None, typer.Option("--picture", metavar="PNG", help="Also render four of the frames side by side.")
+]
+SaveSceneOption = Annotated[
+    Path | None, typer.Option("--save-scene", metavar="DGS", help="Also save the scene, for 'dgsim run'.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def frame_range(text: str | None) -> range | None:
+    """The frames of "1001-1120" or "-10-50", both ends included."""
+    if text is None:
+        return None
+    ends = re.fullmatch(r"\s*(-?\d{1,9})\s*(?:-|:|\.\.)\s*(-?\d{1,9})\s*", text)
+    if not ends:
+        raise DgsimError(f"--frames is '{text}'; give the first and last whole frames, as in 1001-1120.")
+    first, last = int(ends[1]), int(ends[2])
+    if last < first:
+        raise DgsimError(f"--frames runs from {first} back to {last}; swap them.")
+    return range(first, last + 1)

@@ -1,0 +1,51 @@
+"""`dgsim run`: a saved scene to a cache."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgsim.base.errors import DgsimError
+from dgsim.cli import options
+
+
+def run(
+    source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
+    output: options.OutputOption,
+    frames: options.FramesOption = None,
+    quality: options.QualityOption = None,
+    assignments: options.SetOption = None,
+    picture: options.PictureOption = None,
+    scene: options.SaveSceneOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Simulate a saved scene, and write a cache of all its cloth.
+
+    --frames picks what is written. The cloth still starts at its nucleus's startFrame, so a part of a shot
+    matches the whole.
+    """
+    from dgsim import cmds
+    from dgsim.cli.conventions import Conventions
+    from dgsim.cli.edits import apply_edits
+    from dgsim.cli.outputs import Outputs
+    from dgsim.cli.simulate import save_scene, simulate
+    from dgsim.cmds.handles import current_scene
+
+    outputs = Outputs(output, picture, scene)
+    outputs.check([source])
+    wanted = options.frame_range(frames)
+    cmds.file(source, open=True, force=True)
+    cloths = cmds.ls(type="nCloth")
+    if not cloths:
+        raise DgsimError(f"{source}: the scene has no cloth; make some with cmds.nCloth and save it again.")
+    if wanted:
+        cmds.playbackOptions(minTime=wanted[0], maxTime=wanted[-1])
+    apply_edits(quality, assignments or ())
+    outputs.check(Path(cmds.getAttr(f"{player}.fileName")) for player in cmds.ls(type="pointCache"))
+    save_scene(outputs)
+    settings = current_scene().settings
+    origins = dict.fromkeys(("unit", "up_axis", "fps"), "from the scene")
+    conventions = Conventions(settings.linear_unit, "y", settings.frame_rate, origins)
+    simulate(cloths, outputs, conventions).show(as_json=as_json)

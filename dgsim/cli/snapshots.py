@@ -1,0 +1,41 @@
+"""A few frames of a simulation, kept as it runs and then rendered side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from dgsim import cmds
+from dgsim.cmds.resolve import find_geometry
+from dgsim.formats.picture import contact_sheet, fit_camera, render, save_picture
+from dgsim.geometry.mesh import Mesh
+
+_COUNT = 4
+_SIZE = (450, 600)
+
+
+def spread_frames(first: float, last: float) -> list[float]:
+    """Evenly spaced up to the last. The first is only the input, so it is left out if there are others."""
+    return [first + steps for steps in np.unique(np.ceil(np.linspace(0, int(last - first), _COUNT + 1)[1:]))]
+
+
+class Snapshots:
+    def __init__(self, frames: Sequence[float]) -> None:
+        self._frames = frames
+        self._taken: dict[float, tuple[list[Mesh], list[Mesh]]] = {}
+
+    def take(self, frame: float) -> None:
+        if frame in self._frames:
+            self._taken[frame] = _meshes("nCloth", frame), _meshes("nRigid", frame)
+
+    def save(self, path: Path) -> None:
+        shots = self._taken.values()
+        camera = fit_camera((mesh.points for cloths, bodies in shots for mesh in cloths + bodies), size=_SIZE)
+        pictures = [render(cloths, bodies, camera=camera) for cloths, bodies in shots]
+        save_picture(path, contact_sheet(pictures, labels=[f"frame {frame:g}" for frame in self._taken]))
+
+
+def _meshes(body_type: str, frame: float) -> list[Mesh]:
+    return [find_geometry(body).visible_shape["worldMesh"].get(frame) for body in cmds.ls(type=body_type)]

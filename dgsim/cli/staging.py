@@ -1,0 +1,122 @@
+"""Building the scene of `drape`: garments as cloth, on a body that may move."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from dgsim import cmds
+from dgsim.base.errors import DgsimError, warn
+from dgsim.cli.conventions import Conventions, Sources
+from dgsim.cli.terminal import tell
+from dgsim.cmds.exchange import animation_range
+from dgsim.cmds.handles import create_node
+from dgsim.cmds.resolve import find_geometry
+from dgsim.formats import GeometryFile
+from dgsim.nodes.point_cache import read_shared
+
+_FRICTION = 0.5  # cloth on skin; on Maya's 0.1 a garment slides off
+_FRAMES_WITHOUT_MOTION = range(1, 49)
+_ODD_SIZE_RATIO = 30
+
+
+@attrs.frozen
+class Stage:
+    garments: list[str]  # transforms
+    frames: range
+    conventions: Conventions
+
+
+def stage(
+    garments: Sequence[Path],
+    body: Path,
+    motion: Path | None = None,
+    *,
+    fabric: str,
+    frames: range | None,
+    units: str | None = None,
+    up_axis: str | None = None,
+    fps: str | None = None,
+) -> Stage:
+    """Replace the current scene."""
+    sources = Sources(_read([*garments, body]), units, up_axis, fps)
+    conventions = sources.conventions()
+    cmds.file(new=True, force=True)
+    cmds.currentUnit(linear=conventions.unit, time=conventions.fps)
+    cloths = [name for path in garments for name in cmds.importGeometry(path, **sources.import_flags(path))]
+    colliders = cmds.importGeometry(body, cache=motion, **sources.import_flags(body))
+    for cloth in cloths:
+        cmds.setAttr(f"{cmds.nCloth(cloth)}.friction", _FRICTION)
+        cmds.fabric(cloth, preset=fabric)
+    for collider in colliders:
+        cmds.setAttr(f"{cmds.nRigid(collider)}.friction", _FRICTION)
+    _compare_sizes(cloths, colliders, body)
+
+    frames = _place_motion(colliders, frames, motion or body)
+    cmds.setAttr("nucleus1.startFrame", frames[0])
+    cmds.playbackOptions(minTime=frames[0], maxTime=frames[-1])
+    cmds.currentTime(frames[0])
+    return Stage(cloths, frames, conventions)
+
+
+def z_up_copy(geometry: str) -> str:
+    """A new object that shows this one turned back from the scene's Y up."""
+    copy = create_node("transform", f"{geometry}_zUp", rotateX=90)
+    find_geometry(geometry).visible_shape["worldMesh"].connect(create_node("mesh", parent=copy)["inMesh"])
+    return str(copy)
+
+
+def _read(paths: Sequence[Path]) -> dict[Path, GeometryFile]:
+    """While the result is held, importing does not read the files again."""
+    files: dict[Path, GeometryFile] = {}
+    for path in paths:
+        file = read_shared(str(path), as_geometry=True)
+        if any(map(path.samefile, files)):
+            raise DgsimError(f"{path}: it is given twice; give each garment and the body once.")
+        if not all(len(item.mesh.topology.counts) for item in file.meshes):
+            raise DgsimError(f"{path}: it has a mesh with no faces; export polygon meshes.")
+        files[path] = file
+    return files
+
+
+def _compare_sizes(cloths: list[str], colliders: list[str], body: Path) -> None:
+    worn, wearer = (
+        np.ptp(np.vstack(list(map(cmds.points, names))), axis=0).max() for names in (cloths, colliders)
+    )
+    if max(worn, wearer) > _ODD_SIZE_RATIO * min(worn, wearer):
+        unit = cmds.currentUnit(query=True, linear=True)
+        warn(
+            f"{body}: the body is {wearer:.3g} {unit} across and the cloth {worn:.3g} {unit}. "
+            "If that is not meant, export the garment, the body and the motion in one unit."
+        )
+
+
+def _place_motion(colliders: list[str], wanted: range | None, source: Path) -> range:
+    """The frames to simulate. The motion keeps its numbers unless `wanted` can only mean to replace them."""
+    spans = [span for span in map(animation_range, colliders) if span]
+    if not spans:
+        return wanted or _FRAMES_WITHOUT_MOTION
+    start, end = min(start for start, _ in spans), max(end for _, end in spans)
+    own = range(math.floor(start + 1e-3), math.ceil(end - 1e-3) + 1)
+    if wanted is None or wanted == own:
+        return own
+    first, last = wanted[0], wanted[-1]
+    if len(wanted) == len(own) or first > own[-1] or last < own[0]:
+        for player in cmds.ls(type="pointCache"):
+            cmds.setAttr(f"{player}.frameOffset", first - start)
+        tell(f"{source} starts at frame {start:g}; it is played from frame {first} instead.")
+        end += first - start
+    elif first > own[0]:
+        warn(
+            f"{source} starts at frame {start:g} and the cloth at {first}, so the garment must fit the body "
+            f"as it is then. If it fits the first pose, use --frames {own[0]}-{last}."
+        )
+    elif first < own[0]:
+        tell(f"{source} starts at frame {start:g}; the body holds still until then.")
+    if last >= end + 1:
+        tell(f"{source} ends at frame {end:g}; the body holds still after that.")
+    return wanted

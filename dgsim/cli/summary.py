@@ -1,0 +1,77 @@
+"""What a finished simulation reports."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from dgsim.cli.conventions import Conventions
+from dgsim.cli.outputs import Outputs
+from dgsim.cli.terminal import counted, duration, print_json, print_rows
+
+
+@attrs.frozen
+class FrameReport:
+    frame: float
+    substeps: int
+    stretch: float  # the strain that 95 % of the edges stay under
+    crossings: int  # edges that pass through a face
+
+
+@attrs.frozen(kw_only=True)
+class Summary:
+    outputs: Outputs
+    files: list[Path]  # of the cache: one, or a sequence
+    conventions: Conventions
+    points: int
+    seconds: float
+    reports: list[FrameReport]
+
+    def show(self, *, as_json: bool) -> None:
+        if as_json:
+            print_json(self._values())
+        else:
+            print_rows(self._rows())
+
+    def _values(self) -> dict[str, Any]:
+        reports, picture, scene = self.reports, self.outputs.picture, self.outputs.scene
+        return {
+            "files": list(map(str, self.files)),
+            "picture": picture and str(picture),
+            "scene": scene and str(scene),
+            **attrs.asdict(self.conventions),
+            "points": self.points,
+            "frames": len(reports),
+            "start": reports[0].frame,
+            "end": reports[-1].frame,
+            "seconds": round(self.seconds, 3),
+            "stretch": max(report.stretch for report in reports),
+            "crossings": max(report.crossings for report in reports),
+            "per_frame": list(map(attrs.asdict, reports)),
+        }
+
+    def _rows(self) -> dict[str, str]:
+        reports, files = self.reports, self.files
+        stretched = max(reports, key=lambda report: report.stretch)
+        crossed = [report for report in reports if report.crossings]
+        crossings = "none"
+        if crossed:
+            worst = max(crossed, key=lambda report: report.crossings)
+            crossings = (
+                f"in {len(crossed)} of {counted(len(reports), 'frame')}, "
+                f"at worst {counted(worst.crossings, 'edge')} at frame {worst.frame:g}"
+            )
+        rows = {
+            "Wrote": f"{files[0]} to {files[-1].name}" if len(files) > 1 else str(files[0]),
+            "Picture": str(self.outputs.picture or ""),
+            "Scene": str(self.outputs.scene or ""),
+            "Frames": f"{reports[0].frame:g} to {reports[-1].frame:g}, of {counted(self.points, 'point')}",
+            "Time": f"{duration(self.seconds)}, or {self.seconds / len(reports):.2f} s a frame, "
+            f"with up to {counted(max(report.substeps for report in reports), 'substep')}",
+            "Stretch": f"at worst {100 * stretched.stretch:.1f} % at frame {stretched.frame:g} "
+            "(the 95th percentile of the edges)",
+            "Crossings": crossings,
+        }
+        return {label: text for label, text in rows.items() if text}

@@ -1,0 +1,70 @@
+"""What the user reads. Results go to standard output; progress, warnings and errors to standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import logging
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from dgsim.base.errors import DgsimWarning
+
+
+def tell(line: str) -> None:
+    # While a progress bar is shown, `sys.stderr` is rich's stand-in, which prints above the bar.
+    print(line, file=sys.stderr, flush=True)
+
+
+def print_rows(rows: Mapping[str, str]) -> None:
+    width = max(map(len, rows))
+    print("\n".join(f"{label:{width}}  {text}" for label, text in rows.items()))
+
+
+def print_json(values: Mapping[str, Any]) -> None:
+    print(json.dumps(values, indent=2))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds) // 60
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {round(seconds) % 60} s" if minutes else f"{seconds:.{int(seconds < 10)}f} s"
+
+
+@contextlib.contextmanager
+def plain_notices() -> Iterator[None]:
+    """Show each of dgsim's warnings once, and its log's, as plain lines."""
+    told: set[str] = set()
+    show_other = warnings.showwarning
+
+    def tell_once(line: str) -> None:
+        if line not in told:
+            told.add(line)
+            tell(line)
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, DgsimWarning):
+            tell_once(f"Warning: {message}")
+        else:
+            show_other(message, category, *place)
+
+    class Lines(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            tell_once(record.getMessage())
+
+    log, handler = logging.getLogger("dgsim"), Lines()
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DgsimWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        log.addHandler(handler)
+        try:
+            yield
+        finally:
+            log.removeHandler(handler)
