@@ -10,7 +10,7 @@ import typer
 from dgsim.base.errors import DgsimError
 from dgsim.cli import options
 
-_PICTURED = (21, 41, 49, 72)  # a sway, two moments of the twirl, and at rest
+_PICTURED = (26, 46, 49, 72)  # a sway, two moments of the twirl, and at rest
 
 
 def demo(
