@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
-from dgsim.cmds.flags import check_flags, command, one_flag
+from dgsim.cmds.flags import check_flags, check_type, command, one_flag
 from dgsim.cmds.resolve import find_node, find_targets, flattened
 from dgsim.graph import Attribute, Compound, Enum, Matrix, Message, Plug
 from dgsim.graph.numbers import Number
@@ -106,6 +106,8 @@ def attributeQuery(name: str, /, *, node: Any = None, type: str | None = None, *
     softMaxExists.
     """
     check_flags("attributeQuery", question, _QUESTIONS.values())
+    for flag, is_on in question.items():
+        check_type("attributeQuery", flag, is_on, "bool")
     asked = [flag for flag, is_on in question.items() if is_on]
     if one_flag("attributeQuery", node=node, type=type) == "node":
         owner = find_node(node)

@@ -16,11 +16,11 @@ class Document:
 
     graph: Graph
     path: Path | None = None
-    saved_revision: int = attrs.Factory(lambda self: self.graph.revision, takes_self=True)
+    saved_edit: object = attrs.Factory(lambda self: self.graph.last_edit, takes_self=True)
 
     @property
     def is_modified(self) -> bool:
-        return self.graph.revision != self.saved_revision
+        return self.graph.last_edit is not self.saved_edit
 
 
 _document: Document | None = None

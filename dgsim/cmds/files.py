@@ -64,7 +64,7 @@ def file(
             "type": type,
         }
         return _answer(one_flag("file", **questions), path, shortName)
-    if type not in (None, "dgs"):
+    if type is not None and str(type) != "dgs":
         raise FlagError(f"file: the type cannot be {type!r}; use 'dgs', or leave it out.")
     action = one_flag(
         "file", new=new, open=open, save=save, rename=rename, i=i, modified=modified is not None
@@ -76,7 +76,7 @@ def file(
             replace_scene(new_graph())
             return "untitled"
         case "modified":
-            current.saved_revision = -1 if modified else current.graph.revision
+            current.saved_edit = None if modified else current.graph.last_edit
             return None
         case "rename":
             current.path = _scene_path(rename)
@@ -106,7 +106,7 @@ def _save(path: Path | None) -> str:
         raise DgsimError("The scene has no name yet; give it one with file(rename='shot.dgs').")
     current = document()
     save_scene(current.graph, path)
-    current.path, current.saved_revision = path, current.graph.revision
+    current.path, current.saved_edit = path, current.graph.last_edit
     return str(path)
 
 

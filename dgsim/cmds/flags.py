@@ -88,15 +88,17 @@ class _Parameters:
         except TypeError as error:
             raise FlagError(f"{self._command}: {error}; see help(cmds.{self._command}).") from None
         for name, value in bound.arguments.items():
-            self._check_type(name, value)
+            parameter = self._signature.parameters[name]
+            if value is not parameter.default and parameter.kind is not parameter.VAR_KEYWORD:
+                check_type(self._command, name, value, parameter.annotation)
         return flags
 
-    def _check_type(self, name: str, value: Any) -> None:
-        parameter = self._flags.get(name)
-        if parameter and parameter.annotation in _CHECKS and value is not parameter.default:
-            fits, wanted = _CHECKS[parameter.annotation]
-            if not fits(value):
-                raise FlagError(f"{self._command}: '{name}' cannot be {reprlib.repr(value)}; give {wanted}.")
+
+def check_type(command_name: str, flag: str, value: Any, annotation: object) -> None:
+    if annotation in _CHECKS:
+        fits, wanted = _CHECKS[annotation]
+        if not fits(value):
+            raise FlagError(f"{command_name}: '{flag}' cannot be {reprlib.repr(value)}; give {wanted}.")
 
 
 def check_flags(command_name: str, given: Iterable[str], known: Collection[str]) -> None:
@@ -108,7 +110,7 @@ def check_flags(command_name: str, given: Iterable[str], known: Collection[str])
 
 def one_flag(command_name: str, **flags: object) -> str:
     """The name of the one flag that is on."""
-    chosen = [name for name, value in flags.items() if value]
+    chosen = [name for name, value in flags.items() if isinstance(value, np.ndarray) or value]
     if len(chosen) != 1:
         raise FlagError(f"{command_name}: give exactly one of {', '.join(chosen or flags)}.")
     return chosen[0]

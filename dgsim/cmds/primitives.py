@@ -6,7 +6,7 @@ from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import check_flags, command, one_flag
+from dgsim.cmds.flags import check_flags, check_type, command, one_flag
 from dgsim.cmds.resolve import find_geometry, find_nodes
 from dgsim.cmds.shapes import create_shape, select_transform
 from dgsim.graph import Node
@@ -51,7 +51,10 @@ def polyCylinder(*objects: Any, **flags: Any) -> Any:
 def _primitive(type_name: str, known: dict[str, str], objects: tuple[Any, ...], flags: dict[str, Any]) -> Any:
     check_flags(type_name, flags, dict.fromkeys(known.values()))
     declared = node_type(type_name).schema.by_name
-    values = {name: value for name, value in flags.items() if name in declared and value is not None}
+    flags = {flag: value for flag, value in flags.items() if value is not None}
+    values = {flag: value for flag, value in flags.items() if flag in declared}
+    for flag in flags.keys() - values:
+        check_type(type_name, flag, flags[flag], "str" if flag == "name" else "bool")
     if flags.get("query") or flags.get("edit"):
         nodes = [_history(node, type_name) for node in find_nodes(objects, or_selection=type_name)]
         if flags.get("query"):
@@ -62,8 +65,8 @@ def _primitive(type_name: str, known: dict[str, str], objects: tuple[Any, ...], 
             _set_all(node, values)
         return None
     name = flags.get("name") or f"p{type_name.removeprefix('poly')}#"
-    if objects or not isinstance(name, str):
-        raise FlagError(f"{type_name}: give only flags, and the name as text in name=.")
+    if objects:
+        raise FlagError(f"{type_name}: an object is only named to edit or query it; give a new one name=.")
     history = scene().create(type_name)
     _set_all(history, values)
     if not flags.get("object", True):

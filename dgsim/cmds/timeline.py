@@ -80,7 +80,7 @@ def currentUnit(
         if flag == "angle":
             return "degree" if fullName else "deg"
         return _UNIT_NAMES[settings.linear_unit] if fullName else settings.linear_unit
-    if angle not in (None, "deg", "degree"):
+    if angle is not None and str(angle) not in ("deg", "degree"):
         raise DgsimError(f"currentUnit: angles cannot be in {angle!r}; give them in degrees.")
     if updateAnimation:
         raise DgsimError("currentUnit: keys stay on their frames; leave out updateAnimation.")

@@ -76,11 +76,7 @@ def xform(
         **{"rotation": rotation, "translation": translation},
     }
     if query:
-        flag = one_flag(
-            "xform",
-            **{key: value is not None and value is not False for key, value in values.items()},
-            boundingBox=boundingBox,
-        )
+        flag = one_flag("xform", **values, boundingBox=boundingBox)
         if flag == "rotateOrder":
             return placing.rotate_order(_transform(items[0]))
         return np.concatenate(

@@ -57,6 +57,7 @@ class Graph:
         self._roots: dict[Node, None] = {}
         self._ranks = itertools.count()
         self._history = History()
+        self._forgotten_edit = object()
         self._revision = 0
         self._edit_depth = 0
         self._computing = 0
@@ -243,7 +244,15 @@ class Graph:
         with self.edit():
             return step()
 
+    @property
+    def last_edit(self) -> object:
+        """A token of the latest edit that stands, selections aside. Undoing back to it restores the token."""
+        steps = reversed(self._history.done)
+        edits = (step for step in steps if any(change[0] is not Graph._set_selection for change in step))
+        return next(edits, self._forgotten_edit)
+
     def clear_history(self) -> None:
+        self._forgotten_edit = self.last_edit
         self._history.done.clear()
         self._history.undone.clear()
 

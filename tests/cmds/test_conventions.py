@@ -82,6 +82,8 @@ def test_a_command_is_one_undo_step(call):
         ("createNode('transform', nme='a')", TypeError, "invalid flag 'nme'. Did you mean 'name'"),
         ("createNode('transform', n='a', name='b')", TypeError, "both its names"),
         ("createNode('transform', name=5)", TypeError, "give text"),
+        ("createNode(['transform'])", TypeError, "give text"),
+        ("polyPlane(ch='no')", TypeError, "True or False"),
         ("createNode()", TypeError, "missing a required argument"),
         ("delete('box', 'shet')", ValueError, "Did you mean 'sheet'"),
         ("delete('box', 'time1')", DgsimError, "cannot be deleted"),

@@ -45,7 +45,10 @@ def test_animating_again_replaces_the_animation_and_keeps_the_history():
 
 @pytest.mark.parametrize("name", ["sheet", "sheetShape", "outputCloth1", "nCloth1", "nClothShape1"])
 def test_any_node_of_a_cloth_stands_for_it(name):
+    cmds.xform("sheet", t=(1, 2, 3), ro=(10, 20, 30), s=(1, -2, 3))
+    before = cmds.points("sheet")
     cmds.nCloth("sheet")
+    assert np.array_equal(cmds.points(name), before)
     found = find_geometry(name)
     parts = found.transform, found.input_shape, found.visible_shape, found.body
     assert list(map(str, parts)) == ["sheet", "sheetShape", "outputCloth1", "nClothShape1"]

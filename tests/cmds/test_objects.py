@@ -73,6 +73,12 @@ def test_ls(names, flags, expected):
     assert cmds.ls(*names, **flags) == expected
 
 
+def test_hiding_a_node_hides_all_below_it():
+    cmds.setAttr("group.visibility", False)
+    cmds.setAttr("pPlaneShape1.intermediateObject", True)
+    assert (cmds.ls(visible=True), cmds.ls(io=True)) == (["pPlane1"], ["pPlaneShape1"])
+
+
 def test_select_keeps_order_and_merges_vertices():
     cmds.select("pPlane1", "group")
     cmds.select("pCube1.vtx[0:4]", "pCube1.vtx[7]", add=True)

@@ -112,6 +112,11 @@ def test_importing_adds_nodes_as_one_undo_step_and_keeps_the_scenes_settings(sav
 
 def test_unsaved_changes_need_force(saved):
     cmds.currentTime(3)
+    cmds.select("box")
+    cmds.setAttr("box.sy", 2)
+    cmds.undo()
+    with pytest.raises(DgsimError, match="finite"):
+        cmds.setAttr("box.s", 2, 2, np.inf)
     cmds.file(saved, open=True)
     cmds.setAttr("box.sx", 2)
     for flags in ({"new": True}, {"open": True}):
