@@ -51,8 +51,8 @@ def _feed(digest: Any, value: object) -> None:
             _feed(digest, item)
     elif isinstance(value, dict):
         _feed(digest, sorted(value.items(), key=lambda item: item[0]))
-    elif attrs.has(type(value)):
-        fields = [getattr(value, field.name) for field in attrs.fields(type(value)) if field.eq]
+    elif attrs.has(kind := type(value)):
+        fields = [getattr(value, field.name) for field in attrs.fields(kind) if field.eq]
         _feed(digest, (type(value).__name__, *fields))
     elif isinstance(value, np.generic):
         _feed(digest, value.item())

@@ -24,7 +24,9 @@ def spatial_order(places: np.ndarray, group: int) -> np.ndarray:
                 cells = columns[:, start:stop].reshape(3, -1, length)
                 keys = cells[np.ptp(cells, axis=2).argmax(0), np.arange(cells.shape[1])]
                 # A stable sort, since `argpartition` breaks ties differently on each kind of processor.
-                moves = (keys.argsort(axis=1, kind="stable") + np.arange(start, stop, length)[:, None]).ravel()
+                moves = (
+                    keys.argsort(axis=1, kind="stable") + np.arange(start, stop, length)[:, None]
+                ).ravel()
                 order[start:stop], columns[:, start:stop] = order[moves], columns.take(moves, axis=1)
         size //= 2
     return order

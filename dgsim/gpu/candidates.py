@@ -35,7 +35,7 @@ class Gathering:
 
 
 @wp.func
-def predict_path(p: Contact, worker: int, i: int):
+def predict_path(p: Contact, worker: int, i: int) -> None:
     x, s, clock = row(p.x, i), xyz(row(p.s, i)), p.points.clock
     steps = wp.min(clock[INTERVAL], clock[SUBSTEPS] - clock[DONE])
     end = xyz(x) + s * float(steps)
@@ -46,7 +46,7 @@ def predict_path(p: Contact, worker: int, i: int):
 
 
 @wp.func
-def list_pair(p: Gathering, worker: int, slot: int, other: int):
+def list_pair(p: Gathering, worker: int, slot: int, other: int) -> None:
     a, b = ids_at(p.trees.table, slot), ids_at(p.trees.table, other)
     if p.edges == 1:
         append(p.kept, worker, wp.vec4i(a[0], a[1], b[0], b[1]))
@@ -55,20 +55,22 @@ def list_pair(p: Gathering, worker: int, slot: int, other: int):
 
 
 @wp.func
-def nearness(start: wp.mat44, end: wp.mat44, edges: bool):
+def nearness(start: wp.mat44, end: wp.mat44, edges: bool) -> float:
     """Positive unless one plane keeps the two apart by their reach all the way."""
     direction, _ = direction_and_length(weighted(start, pair_weights(start, edges)))
-    return pair_sum(start, 3, edges) - least(separation(start, direction, edges), separation(end, direction, edges))
+    return pair_sum(start, 3, edges) - least(
+        separation(start, direction, edges), separation(end, direction, edges)
+    )
 
 
 @wp.func
-def near_face(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+def near_face(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> wp.vec3:
     _, height = pair_normal(start, False)
     return wp.vec3(nearness(start, end, False), 1.0, wp.where(height < 0.0, -1.0, 1.0))
 
 
 @wp.func
-def near_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+def near_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> wp.vec3:
     """Edges that come closest at an end are left to the point there and the faces that it meets."""
     first, last = nearest_on_lines(start), nearest_on_lines(end)
     past_start = least(most(first[0], last[0]), most(first[1], last[1]))
@@ -77,7 +79,7 @@ def near_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
 
 
 @wp.func
-def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3):
+def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     if item(p.tangled, ids[0]) != 0 and item(p.tangled, ids[3]) != 0:
         return
     append(p.suspects, worker, ids)
@@ -86,7 +88,7 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3):
 
 
 @wp.func
-def terms(rest: wp.mat44, traits: wp.mat44, side: float, edges: bool):
+def terms(rest: wp.mat44, traits: wp.mat44, side: float, edges: bool) -> wp.vec3:
     """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly."""
     at_rest = wp.length(weighted(rest, pair_weights(rest, edges)))
     room = wp.where(traits[0, 2] == traits[3, 2], _REST_SHARE * at_rest, at_rest + rest[0, 3])
@@ -94,17 +96,17 @@ def terms(rest: wp.mat44, traits: wp.mat44, side: float, edges: bool):
 
 
 @wp.func
-def face_terms(rest: wp.mat44, traits: wp.mat44, data: wp.vec2):
+def face_terms(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
     return terms(rest, traits, data[0], False)
 
 
 @wp.func
-def edge_terms(rest: wp.mat44, traits: wp.mat44, data: wp.vec2):
+def edge_terms(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
     return terms(rest, traits, data[0], True)
 
 
 @wp.func
-def empty_lists(p: Contact):
+def empty_lists(p: Contact) -> None:
     clear(p.table)
     clear(p.kept)
     clear(p.suspects)

@@ -12,7 +12,7 @@ SMALL = wp.constant(1e-30)
 
 
 @wp.func
-def weighted(rows: wp.mat44, weights: wp.vec4):
+def weighted(rows: wp.mat44, weights: wp.vec4) -> wp.vec3:
     """The weights sum to 0, so differences do the same and round less."""
     first = xyz(rows[0])
     return (
@@ -23,7 +23,7 @@ def weighted(rows: wp.mat44, weights: wp.vec4):
 
 
 @wp.func
-def point_face_weights(x: wp.mat44):
+def point_face_weights(x: wp.mat44) -> tuple[wp.vec4, bool]:
     """Also whether the point lies over the face. A face may have no area, or no size."""
     d, e1, e2 = xyz(x[0]) - xyz(x[1]), xyz(x[2]) - xyz(x[1]), xyz(x[3]) - xyz(x[1])
     e3, normal = e2 - e1, wp.cross(e1, e2)
@@ -45,7 +45,7 @@ def point_face_weights(x: wp.mat44):
 
 
 @wp.func
-def nearest_on_lines(x: wp.mat44):
+def nearest_on_lines(x: wp.mat44) -> wp.vec2:
     """How far along each edge their lines come closest."""
     a, b, d = xyz(x[1]) - xyz(x[0]), xyz(x[3]) - xyz(x[2]), xyz(x[2]) - xyz(x[0])
     normal = wp.cross(a, b)
@@ -54,7 +54,7 @@ def nearest_on_lines(x: wp.mat44):
 
 
 @wp.func
-def edge_edge_weights(x: wp.mat44):
+def edge_edge_weights(x: wp.mat44) -> wp.vec4:
     a, b, d = xyz(x[1]) - xyz(x[0]), xyz(x[3]) - xyz(x[2]), xyz(x[2]) - xyz(x[0])
     t = within(nearest_on_lines(x)[0], 0.0, 1.0)
     u = within(wp.dot(t * a - d, b) / (wp.dot(b, b) + SMALL), 0.0, 1.0)
@@ -63,7 +63,7 @@ def edge_edge_weights(x: wp.mat44):
 
 
 @wp.func
-def pair_weights(x: wp.mat44, edges: bool):
+def pair_weights(x: wp.mat44, edges: bool) -> wp.vec4:
     if edges:
         return edge_edge_weights(x)
     weights, _ = point_face_weights(x)
@@ -71,7 +71,7 @@ def pair_weights(x: wp.mat44, edges: bool):
 
 
 @wp.func
-def pair_normal(x: wp.mat44, edges: bool):
+def pair_normal(x: wp.mat44, edges: bool) -> tuple[wp.vec3, float]:
     """At right angles to the face, or to both edges, and of any length. Also how far apart they are along it."""
     if edges:
         normal = wp.cross(xyz(x[1]) - xyz(x[0]), xyz(x[3]) - xyz(x[2]))
@@ -81,7 +81,7 @@ def pair_normal(x: wp.mat44, edges: bool):
 
 
 @wp.func
-def separation(x: wp.mat44, direction: wp.vec3, edges: bool):
+def separation(x: wp.mat44, direction: wp.vec3, edges: bool) -> float:
     """How far the whole first element lies beyond the whole second."""
     first = xyz(x[0])
     h1, h2 = wp.dot(xyz(x[1]) - first, direction), wp.dot(xyz(x[2]) - first, direction)
@@ -90,7 +90,7 @@ def separation(x: wp.mat44, direction: wp.vec3, edges: bool):
 
 
 @wp.func
-def pair_sum(rows: wp.mat44, column: int, edges: bool):
+def pair_sum(rows: wp.mat44, column: int, edges: bool) -> float:
     """One element's mean of a column, plus the other's."""
     last_two = rows[2, column] + rows[3, column]
     if edges:
@@ -99,6 +99,6 @@ def pair_sum(rows: wp.mat44, column: int, edges: bool):
 
 
 @wp.func
-def direction_and_length(v: wp.vec3):
+def direction_and_length(v: wp.vec3) -> tuple[wp.vec3, float]:
     length = wp.sqrt(wp.dot(v, v) + SMALL)
     return v * (1.0 / length), length

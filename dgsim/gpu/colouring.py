@@ -11,7 +11,7 @@ _PER_ROUND = wp.constant(31)  # the bits of a positive integer
 
 
 @wp.kernel(enable_backward=False)
-def colour_greedily(ids: wp.array2d[int], free: Ints, first: int, taken: Ints, colours: Ints):
+def colour_greedily(ids: wp.array2d[int], free: Ints, first: int, taken: Ints, colours: Ints) -> None:
     for element in range(ids.shape[0]):
         used = int(0)
         for k in range(ids.shape[1]):

@@ -2,22 +2,26 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import least, most, with_w, within, xyz
+from dgsim.gpu.launch.arrays import least, most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
-from dgsim.gpu.spring import TINY, lengthening, limited, spring
+from dgsim.gpu.spring import LIMP, TINY, lengthening, limited, spring
 
-# The length of cloth between the ends, the softness, damping, and the length at the stretch limit.
-CordData = wp.types.vector(4, float)
+# The length of cloth between the ends, the stiffness, damping, and the length at the stretch limit. Last,
+# how much of that stiffness the shorter constraints already carry, times dt^2.
+CordData = wp.types.vector(5, float)
 
 
 @wp.func
-def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData):
+def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44:
     moved = xyz(s[1]) - xyz(s[0])
     chord = xyz(x[1]) - xyz(x[0]) + moved
     length = wp.sqrt(wp.dot(chord, chord) + TINY)
     inverse, mobility = 1.0 / length, x[0, 3] + x[1, 3]
-    multiplier = spring(length - data[0], lengthening(chord, moved, inverse), mobility, data[1], data[2])
+    compliance = 1.0 / most(data[1] - data[4] * (rate * rate), LIMP)
+    multiplier = spring(
+        length - data[0], lengthening(chord, moved, inverse), mobility, compliance, data[2], rate
+    )
     multiplier = wp.where(length > data[0], least(multiplier, 0.0), 0.0)
     pull = chord * (inverse * limited(multiplier, length - data[3], mobility))
     return wp.matrix_from_rows(

@@ -18,7 +18,7 @@ class Piercing:
 
 
 @wp.func
-def stand_still(p: Contact, worker: int, i: int):
+def stand_still(p: Contact, worker: int, i: int) -> None:
     place = with_w(xyz(row(p.x, i) + row(p.s, i)), 0.0)
     set_row(p.start, i, place)
     set_row(p.end, i, place)
@@ -26,12 +26,12 @@ def stand_still(p: Contact, worker: int, i: int):
 
 
 @wp.func
-def place_of(p: Piercing, i: int):
+def place_of(p: Piercing, i: int) -> wp.vec3d:
     return wp.vec3d(xyz(row(p.trees.start, i)))
 
 
 @wp.func
-def mark_piercing(p: Piercing, worker: int, slot: int, other: int):
+def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
     """In double precision, since an edge that lies in a face's plane would otherwise cross by rounding."""
     edge, face = ids_at(p.trees.table, slot), ids_at(p.trees.table, other)
     start, zero = place_of(p, edge[0]), wp.float64(0.0)

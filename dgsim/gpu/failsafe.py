@@ -6,7 +6,15 @@ moves is searched again, so no pair is missed however far a point went.
 
 import warp as wp
 
-from dgsim.gpu.closest import SMALL, direction_and_length, pair_normal, pair_sum, pair_weights, separation, weighted
+from dgsim.gpu.closest import (
+    SMALL,
+    direction_and_length,
+    pair_normal,
+    pair_sum,
+    pair_weights,
+    separation,
+    weighted,
+)
 from dgsim.gpu.contact import (
     COLLIDING,
     FAILURES,
@@ -35,7 +43,7 @@ _TOUCHING = wp.constant(3e-7)  # m; a pair that starts closer has no side that f
 
 
 @wp.func
-def finish_path(p: Contact, worker: int, i: int):
+def finish_path(p: Contact, worker: int, i: int) -> None:
     start, end = row(p.start, i), xyz(row(p.x, i) + row(p.s, i))
     skin = _SKIN * row(p.traits, i)[0] + _TOUCHING
     strayed = wp.length(end - xyz(row(p.end, i))) > start[3] - skin
@@ -46,30 +54,32 @@ def finish_path(p: Contact, worker: int, i: int):
 
 
 @wp.func
-def least_distance(distance: float, skin: float):
+def least_distance(distance: float, skin: float) -> float:
     """A pair inside its skin may come closer only by less and less, so that rounding never decides."""
     return least(skin, distance * (1.0 - 0.3 * least(distance / skin, 1.0)))
 
 
 @wp.func
-def doubt(start: wp.mat44, end: wp.mat44, edges: bool):
+def doubt(start: wp.mat44, end: wp.mat44, edges: bool) -> wp.vec2:
     direction, distance = direction_and_length(weighted(start, pair_weights(start, edges)))
     floor = least_distance(distance, pair_sum(start, 3, edges))
-    return wp.vec2(floor - least(separation(start, direction, edges), separation(end, direction, edges)), float(edges))
+    return wp.vec2(
+        floor - least(separation(start, direction, edges), separation(end, direction, edges)), float(edges)
+    )
 
 
 @wp.func
-def doubt_face(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+def doubt_face(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> wp.vec2:
     return doubt(start, end, False)
 
 
 @wp.func
-def doubt_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+def doubt_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> wp.vec2:
     return doubt(start, end, True)
 
 
 @wp.func
-def parting(x: wp.mat44, edges: bool):
+def parting(x: wp.mat44, edges: bool) -> tuple[wp.vec4, wp.vec3, float]:
     """The weights, and the direction that parts the two most, with how far."""
     weights = pair_weights(x, edges)
     direction, _ = direction_and_length(weighted(x, weights))
@@ -83,7 +93,7 @@ def parting(x: wp.mat44, edges: bool):
 
 
 @wp.func
-def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2):
+def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
     """Conservative advancement (Mirtich 1996): go on for as long as the present plane parts the two."""
     if item(p.tangled, ids[0]) != 0 and item(p.tangled, ids[3]) != 0:
         return
@@ -111,7 +121,7 @@ def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2):
 
 
 @wp.func
-def redirect(p: Contact, i: int, end: wp.vec3):
+def redirect(p: Contact, i: int, end: wp.vec3) -> None:
     """End the interval at `end`, with the mean velocity of the way there."""
     points = p.points
     s = with_w((end - xyz(row(p.start, i))) / float(points.clock[SINCE_OPEN]), 0.0)
@@ -122,13 +132,13 @@ def redirect(p: Contact, i: int, end: wp.vec3):
 
 
 @wp.func
-def sinking(p: Contact, i: int, end: wp.vec3):
+def sinking(p: Contact, i: int, end: wp.vec3) -> float:
     """How much further into the ground `end` is than the interval's start."""
     return most(least(clearance(p.points, i, xyz(row(p.start, i))), 0.0) - clearance(p.points, i, end), 0.0)
 
 
 @wp.func
-def push_path(p: Contact, worker: int, i: int):
+def push_path(p: Contact, worker: int, i: int) -> None:
     pushed, move = take_push(p, i)
     end = xyz(row(p.end, i))
     if pushed:
@@ -138,13 +148,13 @@ def push_path(p: Contact, worker: int, i: int):
 
 
 @wp.func
-def begin_rounds(p: Lists):
+def begin_rounds(p: Lists) -> None:
     p.control[ROUND] = 0
     p.control[UNSAFE] = 1
 
 
 @wp.func
-def judge_round(p: Lists):
+def judge_round(p: Lists) -> None:
     colliding = int(length(p.pushes) > 0)
     p.control[COLLIDING] = colliding
     p.control[ZONING] = colliding * int(p.control[ROUND] >= PUSH_ROUNDS)
@@ -159,7 +169,7 @@ def judge_round(p: Lists):
 
 
 @wp.func
-def end_round(p: Lists):
+def end_round(p: Lists) -> None:
     clear(p.pushes)
     clear(p.face_suspects)
     clear(p.edge_suspects)

@@ -10,7 +10,7 @@ _RISING_SPEED = wp.constant(0.2)  # m/s, of cloth that starts below the ground
 
 
 @wp.func
-def with_friction(normal: wp.vec3, depth: float, moved: wp.vec3, friction: float):
+def with_friction(normal: wp.vec3, depth: float, moved: wp.vec3, friction: float) -> wp.vec3:
     """The correction that pushes out by `depth`, and takes back as much slip as Coulomb's law allows.
 
     A clamp, after Macklin et al. 2014, "Unified Particle Physics": unlike a smoothed law, it does not creep.
@@ -20,7 +20,7 @@ def with_friction(normal: wp.vec3, depth: float, moved: wp.vec3, friction: float
 
 
 @wp.func
-def clearance(p: Points, i: int, place: wp.vec3):
+def clearance(p: Points, i: int, place: wp.vec3) -> float:
     """How far a place is above the height at which this point rests on the ground."""
     traits, plane = row(p.traits, i), row(p.world, PLANE)
     if traits[3] * row(p.world, GROUND)[1] == 0.0:
@@ -29,7 +29,7 @@ def clearance(p: Points, i: int, place: wp.vec3):
 
 
 @wp.func
-def rest_on_ground(p: Points, worker: int, i: int):
+def rest_on_ground(p: Points, worker: int, i: int) -> None:
     x, s, normal = row(p.x, i), xyz(row(p.s, i)), xyz(row(p.world, PLANE))
     height = clearance(p, i, xyz(x))
     # Lifting only part of the way keeps the rounding of the height from making the point hop.

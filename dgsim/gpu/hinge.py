@@ -2,18 +2,18 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import least, most, with_w, within, xyz
+from dgsim.gpu.launch.arrays import least, most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import spring
 
-# The cosine and sine of the rest angle, the softness, and damping.
+# The cosine and sine of the rest angle, the compliance, and damping.
 HingeData = wp.types.vector(4, float)
 FLAT = wp.constant(1e-30)  # squared areas are tiny themselves
 
 
 @wp.func
-def angle_of(sine: float, cosine: float):
+def angle_of(sine: float, cosine: float) -> float:
     """atan2 to 1e-4, in a form that vectorises. Its slope at 0 is exact."""
     low, high = least(wp.abs(sine), wp.abs(cosine)), most(wp.abs(sine), wp.abs(cosine))
     t = low / (high + FLAT)
@@ -25,7 +25,7 @@ def angle_of(sine: float, cosine: float):
 
 
 @wp.func
-def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData):
+def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData, rate: float) -> wp.mat44:
     """Points 0 and 1 are the edge, and 2 and 3 its wings."""
     m1, m2, m3 = xyz(s[1]) - xyz(s[0]), xyz(s[2]) - xyz(s[0]), xyz(s[3]) - xyz(s[0])
     edge = xyz(x[1]) - xyz(x[0]) + m1
@@ -43,7 +43,7 @@ def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData):
     w0, w1, w2, w3 = x[0, 3], x[1, 3], x[2, 3], x[3, 3]
     mobility = w0 * wp.dot(g0, g0) + w1 * wp.dot(g1, g1) + w2 * wp.dot(g2, g2) + w3 * wp.dot(g3, g3)
     change = wp.dot(g1, m1) + wp.dot(g2, m2) + wp.dot(g3, m3)
-    multiplier = spring(error, change, mobility, data[2], data[3])
+    multiplier = spring(error, change, mobility, data[2], data[3], rate)
     return wp.matrix_from_rows(
         with_w(xyz(s[0]) + (w0 * multiplier) * g0, 0.0),
         with_w(xyz(s[1]) + (w1 * multiplier) * g1, 0.0),

@@ -2,28 +2,30 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import least, most, with_w, within, xyz
+from dgsim.gpu.launch.arrays import most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import TINY, lengthening, limited, spring
 
-# 0-3: the weights of the two edges in the warp, then in the weft. 4-7: the softness of warp, weft, shear
+# 0-3: the weights of the two edges in the warp, then in the weft. 4-7: the compliance of warp, weft, shear
 # and compression. 8: damping. 9: the stretch limit.
 MembraneData = wp.types.vector(10, float)
 
 
 @wp.func
-def pull_yarn(yarn: wp.vec3, moved: wp.vec3, mobility: float, softness: float, data: MembraneData):
+def pull_yarn(
+    yarn: wp.vec3, moved: wp.vec3, mobility: float, compliance: float, data: MembraneData, rate: float
+) -> wp.vec3:
     """The impulse along one yarn, whose rest length is 1."""
     length = wp.sqrt(wp.dot(yarn, yarn) + TINY)
     inverse, strain = 1.0 / length, length - 1.0
-    yielding = wp.where(strain > 0.0, softness, data[7])
-    multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8])
+    yielding = wp.where(strain > 0.0, compliance, data[7])
+    multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8], rate)
     return yarn * (inverse * limited(multiplier, strain - data[9], mobility))
 
 
 @wp.func
-def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData):
+def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData, rate: float) -> wp.mat44:
     u1, u2, v1, v2 = data[0], data[1], data[2], data[3]
     u0, v0 = -u1 - u2, -v1 - v2
     w0, w1, w2 = x[0, 3], x[1, 3], x[2, 3]
@@ -44,13 +46,13 @@ def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData):
     mobility = uu * wp.dot(gu, gu) + 2.0 * uv * wp.dot(gu, gv) + vv * wp.dot(gv, gv)
     # The gradient vanishes as the yarns line up, and a full step would then throw the points far away.
     mobility = most(mobility, 0.5 * (uu + vv))
-    multiplier = spring(shear, wp.dot(gu, du) + wp.dot(gv, dv), mobility, data[6], data[8])
+    multiplier = spring(shear, wp.dot(gu, du) + wp.dot(gv, dv), mobility, data[6], data[8], rate)
     pu, pv = gu * multiplier, gv * multiplier
 
     moved = du + uu * pu + uv * pv
-    pu += pull_yarn(warp + moved, moved, uu, data[4], data)
+    pu += pull_yarn(warp + moved, moved, uu, data[4], data, rate)
     moved = dv + uv * pu + vv * pv
-    pv += pull_yarn(weft + moved, moved, vv, data[5], data)
+    pv += pull_yarn(weft + moved, moved, vv, data[5], data, rate)
     return wp.matrix_from_rows(
         with_w(xyz(s[0]) + w0 * (u0 * pu + v0 * pv), 0.0),
         with_w(xyz(s[1]) + w1 * (u1 * pu + v1 * pv), 0.0),

@@ -8,16 +8,17 @@ from dgsim.gpu.points import CLOSES, DONE, FALL, INTERVAL, OPENS, RUNNING, SINCE
 
 
 @wp.func
-def input_offset(p: Points, i: int, substeps: int):
+def input_offset(p: Points, i: int, substeps: int) -> wp.vec3:
     """How far the input has moved after this many substeps of the frame."""
     return xyz(row(p.travel, i)) * (float(substeps) / float(p.clock[SUBSTEPS]))
 
 
 @wp.func
-def advance_point(p: Points, worker: int, i: int):
+def advance_point(p: Points, worker: int, i: int) -> None:
     offset = row(p.offset, i) + row(p.s, i)
     x = row(p.base, i) + offset
-    s = xyz(row(p.s, i)) * row(p.travel, i)[3] + xyz(row(p.world, FALL))
+    fall = row(p.world, FALL)
+    s = (xyz(row(p.s, i)) + xyz(fall)) * (1.0 / (1.0 + row(p.travel, i)[3] * fall[3]))
     if x[3] == 0.0:
         s = input_offset(p, i, p.clock[DONE] + 1) - xyz(offset)
     set_row(p.offset, i, offset)
@@ -26,10 +27,10 @@ def advance_point(p: Points, worker: int, i: int):
 
 
 @wp.func
-def pull_to_input(p: Points, worker: int, i: int):
+def pull_to_input(p: Points, worker: int, i: int) -> None:
     """A soft pin is a critically damped spring, stepped implicitly."""
     anchor = row(p.anchor, i)
-    rate = anchor[3]
+    rate = anchor[3] * row(p.world, FALL)[3]
     if rate > 0.0:
         s, now = xyz(row(p.s, i)), input_offset(p, i, p.clock[DONE] + 1)
         error = xyz(row(p.offset, i)) + s - xyz(anchor) - now
@@ -39,7 +40,7 @@ def pull_to_input(p: Points, worker: int, i: int):
 
 
 @wp.func
-def count_substep(p: Points):
+def count_substep(p: Points) -> None:
     p.clock[DONE] = p.clock[DONE] + 1
     p.clock[RUNNING] = int(p.clock[DONE] < p.clock[SUBSTEPS])
     p.clock[SINCE_OPEN] = wp.where(p.clock[OPENS] == 1, 1, p.clock[SINCE_OPEN] + 1)

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Ints, Rows
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows
 from dgsim.gpu.launch.tables import Table
 
 # Places in `Points.clock`. An interval is the run of substeps that one list of contacts serves.
@@ -23,10 +23,11 @@ class Points:
     s: Rows  # the displacement since then: added to x it would be rounded away
     base: Rows  # x when the frame began
     offset: Rows  # x - base, summed without that rounding
-    travel: Rows  # how far the input moves in this frame, and the share of speed that drag leaves in a substep
-    anchor: Rows  # the input's place less `base` when the frame began, and a soft pin's angular frequency * dt
+    travel: Rows  # how far the input moves in this frame, and the drag in 1/s
+    anchor: Rows  # the input's place less `base` when the frame began, and a soft pin's angular frequency
     traits: Rows  # thickness, friction, the body's number, and 1 if the ground stops it
     world: Rows
+    rate: Floats  # 1 / dt
     clock: Ints
 
 
@@ -37,3 +38,4 @@ class Constraints:
     table: Table
     x: Rows
     s: Rows
+    rate: Floats

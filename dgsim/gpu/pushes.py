@@ -17,7 +17,9 @@ _LEAST_LOAD = wp.constant(1e-12)  # a tally must not round a point's load away
 
 
 @wp.func
-def list_push(p: Contact, worker: int, ids: wp.vec4i, weights: wp.vec4, correction: wp.vec3, urgency: float):
+def list_push(
+    p: Contact, worker: int, ids: wp.vec4i, weights: wp.vec4, correction: wp.vec3, urgency: float
+) -> None:
     """Ask that the weighted sum of these points move by `correction`."""
     slot = append(p.kept, worker, ids)
     for k in range(4):
@@ -29,7 +31,7 @@ def list_push(p: Contact, worker: int, ids: wp.vec4i, weights: wp.vec4, correcti
 
 
 @wp.func
-def share_push(p: Contact, worker: int, slot: int):
+def share_push(p: Contact, worker: int, slot: int) -> None:
     ids, shares, mobility = ids_at(p.table, slot), wp.vec4(), float(1e-30)
     lever = float(0.0)
     for k in range(4):
@@ -47,7 +49,7 @@ def share_push(p: Contact, worker: int, slot: int):
 
 
 @wp.func
-def take_push(p: Contact, i: int):
+def take_push(p: Contact, i: int) -> tuple[bool, wp.vec3]:
     """Whether a point was pushed, and by how much. Its sums start afresh."""
     pushed, move = total(p.loads, i)[0] > 0.0, wp.vec3()
     if pushed:

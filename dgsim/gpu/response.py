@@ -2,7 +2,14 @@
 
 import warp as wp
 
-from dgsim.gpu.closest import SMALL, direction_and_length, nearest_on_lines, pair_normal, point_face_weights, weighted
+from dgsim.gpu.closest import (
+    SMALL,
+    direction_and_length,
+    nearest_on_lines,
+    pair_normal,
+    point_face_weights,
+    weighted,
+)
 from dgsim.gpu.contact import DEEP, ITERATING, ITERATION, MOST_ITERATIONS, PASSES, Contact, Lists
 from dgsim.gpu.ground import rest_on_ground, with_friction
 from dgsim.gpu.launch.arrays import choose, least, most, row, set_row, with_w, xyz
@@ -18,7 +25,9 @@ _CRUSHED = wp.constant(0.5)  # of the gap
 
 
 @wp.func
-def touch(b: wp.vec4, normal: wp.vec3, moved: wp.vec3, now: float, then: float, side: float, data: wp.vec3):
+def touch(
+    b: wp.vec4, normal: wp.vec3, moved: wp.vec3, now: float, then: float, side: float, data: wp.vec3
+) -> Touch:
     """The pair is `now` apart along `normal`, and will be `then` apart if nothing is done."""
     gap, apart = data[1], most(now, 0.0)
     overlap = most(gap - apart, 0.0)
@@ -31,7 +40,7 @@ def touch(b: wp.vec4, normal: wp.vec3, moved: wp.vec3, now: float, then: float, 
 
 
 @wp.func
-def touch_face(x: wp.mat44, s: wp.mat44, data: wp.vec3):
+def touch_face(x: wp.mat44, s: wp.mat44, data: wp.vec3) -> Touch:
     weights, over = point_face_weights(x)
     moved = weighted(s, weights)
     direction, distance = direction_and_length(weighted(x, weights))
@@ -39,16 +48,20 @@ def touch_face(x: wp.mat44, s: wp.mat44, data: wp.vec3):
     face, area = direction_and_length(cross)
     height = volume / area
     # A point that has just slipped through the face still belongs on the side that it came from.
-    side = wp.where(wp.where(over, wp.abs(height), 1e30) < data[1], data[0], wp.where(height < 0.0, -1.0, 1.0))
+    side = wp.where(
+        wp.where(over, wp.abs(height), 1e30) < data[1], data[0], wp.where(height < 0.0, -1.0, 1.0)
+    )
     # Either plane parts the two. The wider one stops a sliding point from tripping over the next face's edge.
     by_face = wp.where(area > 1e-14, side * (height + wp.dot(face, moved)), -1e30)
     by_rim = wp.where(over, -1e30, distance + wp.dot(direction, moved))
     normal = choose(by_face > by_rim, face * side, direction)
-    return touch(weights, normal, moved, wp.where(over, side * height, distance), most(by_face, by_rim), side, data)
+    return touch(
+        weights, normal, moved, wp.where(over, side * height, distance), most(by_face, by_rim), side, data
+    )
 
 
 @wp.func
-def touch_edge(x: wp.mat44, s: wp.mat44, data: wp.vec3):
+def touch_edge(x: wp.mat44, s: wp.mat44, data: wp.vec3) -> Touch:
     along = nearest_on_lines(x)
     weights = wp.vec4(1.0 - along[0], along[0], along[1] - 1.0, -along[1])
     moved = weighted(s, weights)
@@ -65,14 +78,14 @@ def touch_edge(x: wp.mat44, s: wp.mat44, data: wp.vec3):
 
 
 @wp.func
-def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch):
+def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
     list_push(p, worker, ids, wp.vec4(t[1], t[2], t[3], t[4]), wp.vec3(t[5], t[6], t[7]), t[8])
     if t[9] > 0.0 and p.control[DEEP] == 0:
         p.control[DEEP] = 1
 
 
 @wp.func
-def push_point(p: Contact, worker: int, i: int):
+def push_point(p: Contact, worker: int, i: int) -> None:
     pushed, move = take_push(p, i)
     if pushed:
         set_row(p.s, i, row(p.s, i) + with_w(move, 0.0))
@@ -80,13 +93,13 @@ def push_point(p: Contact, worker: int, i: int):
 
 
 @wp.func
-def begin_passes(p: Lists):
+def begin_passes(p: Lists) -> None:
     p.control[ITERATION] = 0
     p.control[ITERATING] = int(length(p.face_contacts) + length(p.edge_contacts) > 0)
 
 
 @wp.func
-def end_pass(p: Lists):
+def end_pass(p: Lists) -> None:
     clear(p.pushes)
     p.control[PASSES] = p.control[PASSES] + 1
     p.control[ITERATION] = p.control[ITERATION] + 1

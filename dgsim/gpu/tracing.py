@@ -9,19 +9,19 @@ _MOST_TRIANGLES = wp.constant(1000)
 
 
 @wp.func
-def corner_of(layout: wp.mat22, corner: int):
+def corner_of(layout: wp.mat22, corner: int) -> wp.vec2:
     if corner == 0:
         return wp.vec2()
     return layout[corner - 1]
 
 
 @wp.func
-def quarter_turn(v: wp.vec2):
+def quarter_turn(v: wp.vec2) -> wp.vec2:
     return wp.vec2(-v[1], v[0])
 
 
 @wp.func
-def turned(v: wp.vec2, turns: int):
+def turned(v: wp.vec2, turns: int) -> wp.vec2:
     result = v
     for _ in range(turns):
         result = quarter_turn(result)
@@ -39,7 +39,7 @@ def trace_yarns(
     spans: Floats,  # in spacings, rising
     ends: wp.array3d[int],  # [points, 4 directions, spans]: the point reached, left as it is if none
     lengths: wp.array3d[float],
-):
+) -> None:
     """In the plane, the start is at the origin and the yarn runs along x. It ends early at a pin."""
     start, direction = wp.tid() // 4, wp.tid() % 4
     if first_corner[start] < 0:

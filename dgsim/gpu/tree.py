@@ -37,7 +37,7 @@ class Query:
 
 
 @wp.func
-def fit_leaf(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
+def fit_leaf(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> Box:
     reach = most(most(start[0, 3], start[1, 3]), start[2, 3])
     box = Box()
     for c in range(3):
@@ -50,7 +50,7 @@ def fit_leaf(start: wp.mat44, end: wp.mat44, unused: wp.vec2):
 
 
 @wp.func
-def fit_node(p: Trees, worker: int, block: int):
+def fit_node(p: Trees, worker: int, block: int) -> None:
     enclose(p.table, block, item(p.slot_above, block))
 
 
@@ -60,7 +60,7 @@ def search(visit: wp.Function) -> Pass:
     The arguments hold `trees` and `query`.
     """
 
-    def walk(p: argument_type(visit), worker: int, leaf: int, lanes: int):
+    def walk(p: argument_type(visit), worker: int, leaf: int, lanes: int) -> None:
         table = p.trees.table
         own = wp.where(lanes == _ALL_LANES, item(p.trees.slot_above, leaf), leaf * LANES + lowest_bit(lanes))
         rules = item(p.trees.body, leaf) * p.trees.bodies

@@ -29,7 +29,7 @@ class Zones:
 
 
 @wp.func
-def leader_of(p: Zones, point: int):
+def leader_of(p: Zones, point: int) -> int:
     at = point
     while p.leader[at] >= 0 and p.leader[at] != at:
         p.leader[at] = p.leader[p.leader[at]]
@@ -38,7 +38,7 @@ def leader_of(p: Zones, point: int):
 
 
 @wp.func
-def join_colliding(p: Zones):
+def join_colliding(p: Zones) -> None:
     table = p.contact.table
     for part in range(table.parts):
         for place in range(part_length(table, part)):
@@ -51,14 +51,14 @@ def join_colliding(p: Zones):
 
 
 @wp.func
-def path_of(p: Zones, i: int):
+def path_of(p: Zones, i: int) -> tuple[wp.vec3, wp.vec3]:
     """The start, measured from the zone's first point, and the move."""
     start = xyz(row(p.contact.start, i))
     return start - xyz(row(p.contact.start, p.leader[i])), xyz(row(p.contact.end, i)) - start
 
 
 @wp.func
-def fit_motions(p: Zones):
+def fit_motions(p: Zones) -> None:
     """Leave in `sums` the matrix that takes a point's place in its zone to its move."""
     for i in range(p.count):
         if p.leader[i] >= 0:
@@ -92,20 +92,20 @@ def fit_motions(p: Zones):
 
 
 @wp.func
-def is_led(p: Zones, i: int):
+def is_led(p: Zones, i: int) -> bool:
     if p.leader[i] < 0:
         return False
     return p.stirred[p.leader[i]] == 1 and row(p.contact.x, i)[3] > 0.0
 
 
 @wp.func
-def end_in_zone(p: Zones, i: int):
+def end_in_zone(p: Zones, i: int) -> wp.vec3:
     place, _ = path_of(p, i)
     return xyz(row(p.contact.start, i)) + xyz(p.sums[p.leader[i]] * with_w(place, 1.0))
 
 
 @wp.func
-def move_zones(p: Zones):
+def move_zones(p: Zones) -> None:
     for i in range(p.count):
         p.stirred[i] = 0
         if p.contact.control[ROUND] == PUSH_ROUNDS + 1:
@@ -117,7 +117,11 @@ def move_zones(p: Zones):
             p.lift[p.leader[i]] = wp.max(p.lift[p.leader[i]], sinking(p.contact, i, end_in_zone(p, i)))
     for i in range(p.count):
         if is_led(p, i):
-            redirect(p.contact, i, end_in_zone(p, i) + xyz(row(p.contact.points.world, PLANE)) * p.lift[p.leader[i]])
+            redirect(
+                p.contact,
+                i,
+                end_in_zone(p, i) + xyz(row(p.contact.points.world, PLANE)) * p.lift[p.leader[i]],
+            )
 
 
 MOVE_ZONES = once(move_zones)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 import warp as wp
 
+from dgsim.base.errors import SimulationError
 from dgsim.gpu import candidates, contact, crossings, failsafe, pushes, response, zones
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
@@ -74,14 +75,19 @@ class ContactPipeline:
         for elements in self._lists:
             elements.marks.write(0)
 
-    def grow_full_lists(self) -> bool:
-        """Make room in every list that overflowed. If one did, the frame is wrong and must be done again."""
-        full = [(elements, peak) for elements in self._lists if (peak := elements.peak()) > elements.capacity]
-        for elements, peak in full:
-            if elements.bytes_for(2 * peak) > MOST_LIST_BYTES:
-                raise MemoryError
-            elements.grow(2 * peak)
-        return bool(full)
+    def has_overflowed(self) -> bool:
+        """Whether pairs were lost, so that the frame is wrong."""
+        return any(elements.peak() > elements.capacity for elements in self._lists)
+
+    def grow_lists(self, solver: str) -> None:
+        for elements in self._lists:
+            if 1.5 * (peak := elements.peak()) > elements.capacity:
+                if elements.bytes_for(2 * peak) > MOST_LIST_BYTES:
+                    raise SimulationError(
+                        f"{solver} found too many pairs in contact ({peak:,} on one thread). Keep each thickness "
+                        "below the length of the mesh's edges, and look for a jump in the pins or colliders."
+                    )
+                elements.grow(2 * peak)
 
     def crossing_edges(self) -> np.ndarray:
         """[n, 2] those that the last `find_crossings` found."""
@@ -89,7 +95,10 @@ class ContactPipeline:
 
     def statistics(self) -> dict[str, Any]:
         c = self._control.read()
-        return {"pass/round/zone/fail": c[contact.PASSES :].tolist(), "peaks": [e.peak() for e in self._lists]}
+        return {
+            "pass/round/zone/fail": c[contact.PASSES :].tolist(),
+            "peaks": [e.peak() for e in self._lists],
+        }
 
     def open_interval(self, do: Recorder) -> None:
         do.each(candidates.PREDICT_PATHS, self._arguments(), self._layout.count)
@@ -121,7 +130,9 @@ class ContactPipeline:
         def part() -> None:
             do.over_list(pushes.SHARE_PUSHES, self._arguments(self._pushes), self._pushes)
             do.each(failsafe.PUSH_PATHS, self._arguments(), self._layout.cloth_count)
-            zoning = bundle(zones.Zones, contact=self._arguments(self._pushes), count=self._layout.count, **self._zones)
+            zoning = bundle(
+                zones.Zones, contact=self._arguments(self._pushes), count=self._layout.count, **self._zones
+            )
             do.when(self._condition(contact.ZONING), lambda: do.once(zones.MOVE_ZONES, zoning))
 
         def one_round() -> None:
@@ -152,8 +163,12 @@ class ContactPipeline:
         """Points against faces, or edges against edges."""
         forest = self.forest
         query = bundle(Query, root=forest.roots[EDGES if kind else FACES], rule=1, mutual=kind)
-        arguments = bundle(candidates.Gathering, trees=forest.struct, query=query, kept=found.struct, edges=kind)
-        do.over_blocks(candidates.LIST_PAIRS, arguments, forest.cloth_leaves[EDGES] if kind else forest.leaves[POINTS])
+        arguments = bundle(
+            candidates.Gathering, trees=forest.struct, query=query, kept=found.struct, edges=kind
+        )
+        do.over_blocks(
+            candidates.LIST_PAIRS, arguments, forest.cloth_leaves[EDGES] if kind else forest.leaves[POINTS]
+        )
 
     def _condition(self, place: int) -> wp.array:
         return self._control.array[place : place + 1]
@@ -168,7 +183,10 @@ class ContactPipeline:
         points = self._points
         return bundle(
             contact.Contact,
-            **{name: elements.struct for name, elements in zip(("table", "kept", "suspects"), lists, strict=False)},
+            **{
+                name: elements.struct
+                for name, elements in zip(("table", "kept", "suspects"), lists, strict=False)
+            },
             points=points,
             x=points.x,
             s=points.s,

@@ -36,7 +36,9 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
     if len(sheet.triangles):
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        run_on_host(trace_yarns, 4 * len(points), *surface, *starts, np.array(SPANS, np.float32), ends, lengths)
+        run_on_host(
+            trace_yarns, 4 * len(points), *surface, *starts, np.array(SPANS, np.float32), ends, lengths
+        )
 
     def chords(pairs: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
@@ -45,7 +47,9 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
     for level, span in reversed(list(enumerate(SPANS))):
         reached = ends[..., level]
         # Every stretch of yarn was traced from both its ends, unless one is a pin.
-        start, direction = np.nonzero((reached > np.arange(len(points))[:, None]) | (reached >= 0) & pinned[reached])
+        start, direction = np.nonzero(
+            (reached > np.arange(len(points))[:, None]) | (reached >= 0) & pinned[reached]
+        )
         pairs, spacing = np.stack([start, reached[start, direction]], axis=1), sheet.spacing[start]
         length = np.maximum(lengths[start, direction, level], chords(pairs))
         weights = sheet.point_areas[start] / (length * span * spacing)

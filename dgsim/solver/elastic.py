@@ -1,4 +1,4 @@
-"""The tables of hinges, cords and triangles, and their compliances for a material and a step."""
+"""The tables of hinges, cords and triangles, and their compliances for a material."""
 
 from __future__ import annotations
 
@@ -18,15 +18,18 @@ from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
 from dgsim.gpu.membrane import STRETCH
 from dgsim.gpu.points import Constraints, Points
+from dgsim.gpu.spring import LIMP
 from dgsim.solver.cords import Cords, trace_cords
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Layout
 
-_LIMP = 1e-30  # the least stiffness, since its inverse must fit a float
+_SOFTEST = 0.01  # compression, as a share of stretch
 
 
 class _Family:
-    def __init__(self, work: Pass, ids: np.ndarray, columns: int, free: np.ndarray, device: torch.device) -> None:
+    def __init__(
+        self, work: Pass, ids: np.ndarray, columns: int, free: np.ndarray, device: torch.device
+    ) -> None:
         self.work, self.ids = work, ids
         self._slots, starts = colour(ids, free)
         filler = np.full((1, ids.shape[1]), len(free) - 1)
@@ -55,7 +58,7 @@ class Elasticity:
         traced = [trace_cords(sheet, part.shape.points, pinned[part.rows]) for part, sheet in layout.cloths]
         self._cords = [self._joined(sets) for sets in zip(*traced, strict=True)]
         self._bending = _Family(BEND, hinges, 4, free, device)
-        self._pulling = [_Family(PULL, cords.ends, 4, free, device) for cords in self._cords]
+        self._pulling = [_Family(PULL, cords.ends, 5, free, device) for cords in self._cords]
         self._stretching = _Family(STRETCH, triangles, 10, free, device)
 
     def _joined(self, sets: Sequence[Cords]) -> Cords:
@@ -67,27 +70,33 @@ class Elasticity:
 
     def record(self, do: Recorder, points: Points) -> None:
         for family in (self._bending, *self._pulling, self._stretching):
-            arguments = bundle(Constraints, table=family.table.struct, x=points.x, s=points.s)
+            arguments = bundle(
+                Constraints, table=family.table.struct, x=points.x, s=points.s, rate=points.rate
+            )
             do.over_table(family.work, arguments, family.table)
 
-    def set_materials(self, bodies: Sequence[Body], dt: float) -> None:
+    def set_materials(self, bodies: Sequence[Body]) -> None:
         value = functools.cache(functools.partial(self._layout.cloth_values, bodies))
 
-        def softness(stiffness: np.ndarray) -> np.ndarray:
-            return 1 / np.maximum(stiffness * dt**2, _LIMP)
+        def compliance(stiffness: np.ndarray) -> np.ndarray:
+            return 1 / np.maximum(stiffness, LIMP)
 
         family, angles = self._bending, self._layout.of_sheets("hinge_angles")
         stiffness = family.mean(value("bend")) * self._layout.of_sheets("hinge_weights")
-        family.write(np.cos(angles), np.sin(angles), softness(stiffness), family.mean(value("bend_damping")) / dt)
+        family.write(
+            np.cos(angles), np.sin(angles), compliance(stiffness), family.mean(value("bend_damping"))
+        )
 
         for family, cords in zip(self._pulling, self._cords, strict=True):
-            modulus = np.where(cords.is_weft, family.mean(value("stretch_weft")), family.mean(value("stretch_warp")))
-            carried = family.mean(value("density")) * cords.shorter_spans / dt**2
+            modulus = np.where(
+                cords.is_weft, family.mean(value("stretch_weft")), family.mean(value("stretch_warp"))
+            )
             family.write(
                 cords.lengths,
-                softness((modulus - carried) * cords.weights),
-                family.mean(value("stretch_damping")) / dt,
+                modulus * cords.weights,
+                family.mean(value("stretch_damping")),
                 cords.lengths * (1 + family.mean(value("stretch_limit"))),
+                family.mean(value("density")) * cords.shorter_spans * cords.weights,
             )
 
         family, areas = self._stretching, self._layout.of_sheets("areas")
@@ -98,8 +107,8 @@ class Elasticity:
         moduli = value("stretch_warp"), value("stretch_weft"), value("shear"), compression
         family.write(
             *weights,
-            *(softness(family.mean(modulus) * areas) for modulus in moduli),
-            family.mean(value("stretch_damping")) / dt,
+            *(compliance(family.mean(modulus) * areas) for modulus in moduli),
+            family.mean(value("stretch_damping")),
             family.mean(value("stretch_limit")),
         )
 
@@ -107,4 +116,4 @@ class Elasticity:
 def _buckling(warp: np.ndarray, weft: np.ndarray, bend: np.ndarray, layout: Layout) -> np.ndarray:
     """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock instead."""
     stretch = np.minimum(warp, weft)
-    return np.clip(100 * bend / layout.of_sheets("spacing") ** 2, 0.01 * stretch, stretch)
+    return np.clip(100 * bend / layout.of_sheets("spacing") ** 2, _SOFTEST * stretch, stretch)

@@ -46,8 +46,10 @@ class Layout:
     def part_of(self, body: int) -> Part:
         return next(part for part in self.parts if part.index == body)
 
-    def part_at(self, point: int) -> Part:
-        return next(part for part in self.parts if point < part.rows.stop)
+    def vertices(self, points: np.ndarray) -> np.ndarray:
+        """[n, 2] the body and the input vertex of each of our points."""
+        bodies = np.concatenate([np.full(len(part.shape.source), part.index) for part in self.parts])
+        return np.stack([bodies, np.concatenate([part.shape.source for part in self.parts])], axis=1)[points]
 
     def values(self, bodies: Sequence[Body], value: Callable[[Body], Varying]) -> np.ndarray:
         """[count] something that each body gives for its points."""
@@ -56,7 +58,9 @@ class Layout:
     def cloth_values(self, bodies: Sequence[Body], name: str) -> np.ndarray:
         """[cloth_count] a field of the materials; NaN where it is None."""
         found = [(part, getattr(bodies[part.index].material, name)) for part, _ in self.cloths]
-        return np.concatenate([part.shape.values(np.nan if value is None else value) for part, value in found])
+        return np.concatenate(
+            [part.shape.values(np.nan if value is None else value) for part, value in found]
+        )
 
     def of_sheets(self, name: str) -> np.ndarray:
         return np.concatenate([getattr(sheet, name) for _, sheet in self.cloths])

@@ -24,19 +24,22 @@ class Motion:
         self._rows = {name: Buffer.of(rows, device, wp.vec4) for name, rows in self._host.items()}
         self._world = Buffer.zeros((points.WORLD_SIZE, 4), np.float32, device, wp.vec4)
         self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
-        self.points = bundle(points.Points, **self._rows, world=self._world, clock=self._clock)
+        self._rate = Buffer.zeros((1,), np.float32, device)
+        self.points = bundle(
+            points.Points, **self._rows, world=self._world, rate=self._rate, clock=self._clock
+        )
         self.has_soft_pins = False
 
     def condition(self, place: int) -> wp.array:
         return self._clock.array[place : place + 1]
 
-    def set_bodies(self, bodies: Sequence[Body], strengths: np.ndarray, air_density: float, dt: float) -> None:
+    def set_bodies(self, bodies: Sequence[Body], strengths: np.ndarray, air_density: float) -> None:
         layout, host, cloth = self._layout, self._host, slice(self._layout.cloth_count)
         density = layout.cloth_values(bodies, "density")
         host["base"][cloth, 3] = (strengths < 1) / (density * layout.of_sheets("point_areas"))
-        host["travel"][cloth, 3] = np.exp(-dt * air_density * layout.cloth_values(bodies, "drag") / density)
+        host["travel"][cloth, 3] = air_density * layout.cloth_values(bodies, "drag") / density
         soft = np.where(strengths < 1, strengths, 0)
-        host["anchor"][cloth, 3] = _PIN_FREQUENCY * dt * soft / (1 - soft)
+        host["anchor"][cloth, 3] = _PIN_FREQUENCY * soft / (1 - soft)
         self.has_soft_pins = bool(soft.any())
         self._led = np.append(np.flatnonzero(strengths > 0), np.arange(layout.cloth_count, layout.count))
         self._held = host["base"][self._led, 3] == 0
@@ -81,6 +84,7 @@ class Motion:
             rows[points.PLANE] = (*ground.normal, np.dot(ground.normal, ground.origin - self.origin))
             rows[points.GROUND, :2] = ground.friction, 1
         self._world.write(rows)
+        self._rate.write(1 / dt)
         clock = np.zeros(points.CLOCK_SIZE, np.int32)
         clock[[points.RUNNING, points.OPENS, points.SUBSTEPS, points.INTERVAL]] = 1, 1, substeps, interval
         self._clock.write(clock)

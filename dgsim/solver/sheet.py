@@ -52,7 +52,9 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     wing, other_wing = one - one % 3 + (one + 2) % 3, other - other % 3 + (other + 2) % 3
     across = np.full(triangles.size, -1, np.int32)
     across[wing[is_manifold]], across[other_wing[is_manifold]] = other_wing[is_manifold], wing[is_manifold]
-    hinges = np.column_stack([sides_of(triangles)[one], triangles.ravel()[wing], triangles.ravel()[other_wing]])
+    hinges = np.column_stack(
+        [sides_of(triangles)[one], triangles.ravel()[wing], triangles.ravel()[other_wing]]
+    )
     edge, left, right = points[hinges[:, 1:].T] - points[hinges[:, 0]]
     normal, length = np.cross(edge, left), np.linalg.norm(edge, axis=1)
     angles = np.arctan2(-length * (normal * right).sum(1), (normal * np.cross(right, edge)).sum(1))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 import torch
 
@@ -13,18 +15,17 @@ from dgsim.gpu.ground import REST_ON_GROUND
 from dgsim.gpu.launch.program import Program, Recorder
 from dgsim.gpu.motion import ADVANCE, COUNT_SUBSTEP, PULL_TO_INPUT
 from dgsim.gpu.points import CLOSES, OPENS, RUNNING
-from dgsim.solver import substeps as rules
 from dgsim.solver.contact import ContactPipeline, meeting_rules
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.motion import Motion
 from dgsim.solver.state import State
+from dgsim.solver.substeps import Pacer
 
 __all__ = ["Simulator", "State"]
 
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
-INTERVAL = 4
 _FASTEST = 1e4  # m/s; only a simulation that has burst is faster
 
 
@@ -40,17 +41,24 @@ class Simulator:
     """
 
     def __init__(self, start: Inputs, *, workers: int | None = None, backwards: bool = False) -> None:
-        self._hardware, self._backwards = _hardware(), backwards
+        self._hardware, self._start = _hardware(), start
         self._device, threads = self._hardware
         self._layout = layout = Layout(start.bodies)
         self._workers = workers or min(threads, layout.cloth_count // _POINTS_PER_WORKER + 1)
-        self._motion = Motion(layout, self._device)
-        self._stretch_steps = [rules.stretch_step(part.shape, sheet) for part, sheet in layout.cloths]
+        self._new_program = functools.partial(
+            Program, device=self._device, workers=self._workers, backwards=backwards
+        )
+        self._motion, self._pacer = Motion(layout, self._device), Pacer(layout)
         self._keys: dict[str, bytes] = {}
         self._program: Program | None = None
         self._contact: ContactPipeline | None = None
-        positions = layout.start[: layout.cloth_count]
-        self.start = State(positions, np.zeros(positions.shape, np.float32))
+
+    @functools.cached_property
+    def start(self) -> State:
+        positions = self._layout.start[: self._layout.cloth_count]
+        velocities = np.zeros(positions.shape, np.float32)
+        crossings = len(self.crossing_places(State(positions, velocities), self._start))
+        return State(positions, velocities, crossings=crossings)
 
     def hardware_is_current(self) -> bool:
         return self._hardware == _hardware()
@@ -63,39 +71,62 @@ class Simulator:
     def stretch(self, state: State) -> float:
         """The strain that 95 % of the cloth's edges stay under."""
         a, b = np.concatenate([part.shape.edges + part.first for part, _ in self._layout.cloths]).T
-        now, rest = (np.linalg.norm(points[a] - points[b], axis=1) for points in (state.positions, self._layout.start))
+        now, rest = (np.linalg.norm(at[a] - at[b], axis=1) for at in (state.positions, self._layout.start))
         return float(np.percentile(now / rest, 95) - 1) if len(a) else 0.0
+
+    def crossing_places(self, state: State, inputs: Inputs) -> np.ndarray:
+        """[n, 2] for each edge that passes through a face, its body and one of its vertices."""
+        self._prepare(inputs)
+        if not (contact := self._contact):
+            return np.zeros((0, 2), int)
+        places = self._motion.inputs(inputs.bodies)
+        self._motion.load(state.positions, np.zeros(3), places, places)
+        contact.load(0.0, False)
+        self._new_program(contact.find_crossings).run()
+        return self._layout.vertices(contact.crossing_edges()[:, 0])
 
     def step(self, state: State, before: Inputs, after: Inputs) -> State:
         """Colliders and pins move from `before` to `after`. All other values are those of `after`."""
-        world, motion = after.world, self._motion
+        world, pace = after.world, state.pace
         if world.duration <= 0:
             return state
-        try:
-            substeps = self._substeps(after)
-            dt = world.duration / substeps
-            self._prepare(after, dt)
-        except BaseException:
-            self._keys.clear()  # some of what they stand for was never built
-            raise
-        targets = motion.inputs(after.bodies)
-        while True:
-            motion.load(state.positions, state.velocities * np.float32(dt), motion.inputs(before.bodies), targets)
-            motion.set_world(world, substeps, INTERVAL)
-            if self._contact:
-                self._contact.load(state.elapsed + world.duration, state.crossings > 0)
-            self._program = self._program or Program(self._record, self._device, self._workers, backwards=self._backwards)
-            self._program.run()
-            if not (self._contact and self._contact.grow_full_lists()):
-                break
-            self._program = None
-        positions, steps = motion.result(state.positions, targets)
-        self._check(positions, steps, dt, after)
+        self._prepare(after)
+        path = self._motion.inputs(before.bodies), self._motion.inputs(after.bodies)
+        drift = state.velocities[:: len(state.velocities) // 64 + 1].mean(0) * world.duration
+        travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
+        is_good = False
+        while not is_good:
+            substeps = self._pacer.count(pace, after, travel)
+            interval = self._pacer.interval(substeps, world, travel)
+            positions, velocities = self._attempt(state, after, path, substeps, interval)
+            pace, is_good = self._pacer.review(pace, substeps, positions, world)
+            self.attempts = getattr(self, "attempts", 0) + substeps
         crossings = len(self._contact.crossing_edges()) if self._contact else 0
-        return State(positions, steps / np.float32(dt), state.elapsed + world.duration, substeps, crossings)
+        return State(positions, velocities, pace, state.elapsed + world.duration, substeps, crossings)
 
     def statistics(self):
         return self._contact.statistics() if self._contact else {}
+
+    def _attempt(
+        self, state: State, inputs: Inputs, path: tuple[np.ndarray, np.ndarray], substeps: int, interval: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The positions and velocities one frame on."""
+        world, motion, contact = inputs.world, self._motion, self._contact
+        dt = np.float32(world.duration / substeps)
+        while True:
+            motion.load(state.positions, state.velocities * dt, *path)
+            motion.set_world(world, substeps, interval)
+            if contact:
+                contact.load(state.elapsed + world.duration, state.crossings > 0)
+            self._program = self._program or self._new_program(self._record)
+            self._program.run()
+            if not (contact and contact.has_overflowed()):
+                break
+            self._program = None
+            contact.grow_lists(world.name)
+        positions, steps = motion.result(state.positions, path[1])
+        self._check(positions, steps / dt, inputs)
+        return positions, steps / dt
 
     def _record(self, do: Recorder) -> None:
         motion, contact, cloth = self._motion, self._contact, self._layout.cloth_count
@@ -123,48 +154,50 @@ class Simulator:
         last, self._keys[name] = self._keys.get(name), content_key(*values)
         return last != self._keys[name]
 
-    def _substeps(self, inputs: Inputs) -> int:
-        cloths = [(part, sheet, inputs.bodies[part.index]) for part, sheet in self._layout.cloths]
-        if self._changed("bending", [body.material for _, _, body in cloths]):
-            self._bend_steps = [
-                rules.bend_step(part.shape, sheet, body.material) for part, sheet, body in cloths if body.material
-            ]
-        factor = rules.gravity_factor(inputs.world)
-        return max(
-            rules.substeps_for(min(stretch * factor, bend), inputs.world, body.name)
-            for stretch, bend, (_, _, body) in zip(self._stretch_steps, self._bend_steps, cloths, strict=True)
-        )
-
-    def _prepare(self, inputs: Inputs, dt: float) -> None:
+    def _prepare(self, inputs: Inputs) -> None:
         """Bring the device up to date with all that is not a position."""
-        bodies, world = inputs.bodies, inputs.world
+        try:
+            self._prepare_cloth(inputs)
+            self._prepare_contact(inputs)
+        except BaseException:
+            self._keys.clear()  # some of what they stand for was never built
+            raise
+        self._has_ground = inputs.world.ground is not None
+        features = self._motion.has_soft_pins, self._has_ground, self._contact is None
+        if self._changed("structure", self._keys["hard pins"], features):
+            self._program = None
+
+    def _prepare_cloth(self, inputs: Inputs) -> None:
+        bodies = inputs.bodies
         if self._changed("pins", [body.pins for body in bodies]):
             self._strengths = self._layout.pin_strengths(bodies)
             if self._changed("hard pins", self._strengths >= 1):
+                self._program = None
                 self._elasticity = Elasticity(self._layout, self._strengths >= 1, self._device)
-        materials = self._keys["bending"], self._keys["hard pins"], dt
-        if self._changed("materials", materials):
-            self._elasticity.set_materials(bodies, dt)
-        if self._changed("masses", materials, self._keys["pins"], world.air_density):
-            self._motion.set_bodies(bodies, self._strengths, world.air_density, dt)
-        if self._changed("surfaces", [body.surface for body in bodies]):
-            self._motion.set_surfaces(bodies)
-            meetings = meeting_rules(self._layout, bodies)
-            if not meetings.any():
-                self._contact = None
-            else:
-                self._contact = self._contact or ContactPipeline(self._layout, self._motion.points, self._device, self._workers)
-                self._contact.forest.rules.write(meetings)
-        self._has_ground = world.ground is not None
-        if self._changed("structure", self._keys["hard pins"], self._motion.has_soft_pins, self._has_ground, self._contact is None):
-            self._program = None
+        if self._changed("materials", [body.material for body in bodies], self._keys["hard pins"]):
+            self._elasticity.set_materials(bodies)
+            self._pacer.set_materials(bodies)
+        if self._changed("masses", self._keys["materials"], self._keys["pins"], inputs.world.air_density):
+            self._motion.set_bodies(bodies, self._strengths, inputs.world.air_density)
 
-    def _check(self, positions: np.ndarray, steps: np.ndarray, dt: float, inputs: Inputs) -> None:
-        is_sound = (np.abs(steps) < _FASTEST * dt) & np.isfinite(positions)
+    def _prepare_contact(self, inputs: Inputs) -> None:
+        if not self._changed("surfaces", [body.surface for body in inputs.bodies]):
+            return
+        self._motion.set_surfaces(inputs.bodies)
+        rules = meeting_rules(self._layout, inputs.bodies)
+        if not rules.any():
+            self._contact = None
+            return
+        if not self._contact:
+            self._contact = ContactPipeline(self._layout, self._motion.points, self._device, self._workers)
+            self._program = None
+        self._contact.forest.rules.write(rules)
+
+    def _check(self, positions: np.ndarray, velocities: np.ndarray, inputs: Inputs) -> None:
+        is_sound = (np.abs(velocities) < _FASTEST) & np.isfinite(positions)
         if not is_sound.all():
-            part = self._layout.part_at(point := int(is_sound.all(1).argmin()))
+            ((body, vertex),) = self._layout.vertices(is_sound.all(1).argmin(keepdims=True))
             raise SimulationError(
-                f"{inputs.bodies[part.index].name} blew up at vertex {part.shape.source[point - part.first]}. "
-                "Look for a jump in its pins or colliders or for an extreme value, and check the scene's scale "
-                f"({inputs.world.name}.spaceScale)."
+                f"{inputs.bodies[body].name} blew up at vertex {vertex}. Look for a jump in its pins or "
+                f"colliders or for an extreme value, and check the scene's scale ({inputs.world.name}.spaceScale)."
             )

@@ -1,50 +1,141 @@
-"""How many substeps a frame needs."""
+"""How many substeps a frame needs.
+
+The mesh and the material give the least count. Too few substeps show as false stretch, so each frame's stretch
+is measured: it sets the next frame's count, and a frame that stretched too far is done again with more.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
+import attrs
 import numpy as np
 
 from dgsim.base.errors import SimulationError
-from dgsim.solver.inputs import Material, World
-from dgsim.solver.shape import Shape
+from dgsim.solver.inputs import Body, Inputs, World
+from dgsim.solver.layout import Layout, Part
 from dgsim.solver.sheet import Sheet
 
 MOST_SUBSTEPS = 4096
-EFFORT = {"draft": 0.5, "normal": 1.0, "high": 2.0, "reference": 8.0}
+EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count
+TOLERANCE = {"draft": 0.05, "normal": 0.0175, "high": 0.008, "reference": 0.003}  # of false stretch
+_HEADROOM = 5.0  # the most substeps over the least
+_AIM = 0.85  # of the tolerance, so that few frames are done twice
+_EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
+_ORDER = 1.4  # false stretch falls with about this power of the count
 _LONGEST_STEP = 1 / 384  # s, at normal quality
 _EARTH = 9.81  # m/s^2: even with no gravity, cloth meets accelerations of this order
-_SAG = 0.32  # the step over h / sqrt(g L); false stretch grows with its square
+_SAG = 0.42  # the step over h / sqrt(g L)
 _SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a large one
 _FINE = 20  # the percentile of points that sets the step, so that a few slivers do not
+_SAMPLES = 3000  # triangles of each cloth whose stretch is measured
+_SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
 
 
-def stretch_step(shape: Shape, sheet: Sheet) -> float:
-    """The longest step [s] that keeps the false stretch of this cloth near 1 % under Earth's gravity."""
-    size = max(float(np.ptp(shape.points, axis=0).max()), _SMALLEST_CLOTH)
-    return min(_SAG * float(np.percentile(sheet.spacing, _FINE)) / math.sqrt(_EARTH * size), _LONGEST_STEP)
+@attrs.frozen
+class Pace:
+    """What one frame tells the next about its count."""
+
+    factor: float = 1.0  # over the least count
+    stretch: float = 0.0  # the false stretch that it ended with
+    forced: float = 0.0  # stretch that the most substeps did not cure: pins or colliders force it
 
 
-def bend_step(shape: Shape, sheet: Sheet, material: Material) -> float:
-    """The longest step [s] in which a hinge's false compliance stays under its true one."""
-    rates = np.sqrt(6 * shape.values(material.bend) / shape.values(material.density)) / sheet.spacing**2
-    rate = float(np.percentile(rates, 100 - _FINE))
-    return 1 / rate if rate else math.inf
+class _Gauge:
+    """The steps that one cloth needs, and its false stretch."""
+
+    def __init__(self, part: Part, sheet: Sheet) -> None:
+        self._part, self._sheet = part, sheet
+        self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
+        self.spacing = float(np.percentile(sheet.spacing, _FINE))
+        self.sag_step = min(_SAG * self.spacing / math.sqrt(_EARTH * self._size), _LONGEST_STEP)
+        chosen = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
+        self._corners = sheet.triangles[chosen].T
+        self._to_yarns = np.linalg.inv(sheet.layouts[chosen]).transpose(1, 2, 0)[..., None]
+
+    def set_material(self, body: Body) -> None:
+        assert body.material
+        values, material = self._part.shape.values, body.material
+        density = values(material.density)
+        # In this step, a hinge's false compliance equals its true one.
+        rate = np.percentile(
+            np.sqrt(6 * values(material.bend) / density) / self._sheet.spacing**2, 100 - _FINE
+        )
+        self.bend_step = 1 / float(rate) if rate else math.inf
+        moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
+        under_own_weight = density * _EARTH * self._size / np.maximum(moduli, 1e-9)
+        self._true_stretch = np.minimum(under_own_weight, values(material.stretch_limit))[:, self._corners[0]]
+
+    def false_stretch(self, positions: np.ndarray) -> float:
+        """What 95 % of the yarns stay under, beyond what the cloth's own weight would really do."""
+        if not self._corners.size:
+            return 0.0
+        a, b, c = positions[self._part.rows].take(self._corners, axis=0)
+        yarns = self._to_yarns[:, 0] * (b - a) + self._to_yarns[:, 1] * (c - a)
+        strains = (np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) - 1 - self._true_stretch).ravel()
+        rank = int(0.95 * len(strains))
+        return max(float(np.partition(strains, rank)[rank]), 0.0)
 
 
-def substeps_for(step: float, world: World, name: str) -> int:
-    """The count for a body whose longest step at normal quality is `step`."""
-    count = max(world.duration * EFFORT[world.quality] / step, world.least_substeps, 1)
+class Pacer:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._gauges = [_Gauge(part, sheet) for part, sheet in layout.cloths]
+        self.spacing = min(gauge.spacing for gauge in self._gauges)
+
+    def set_materials(self, bodies: Sequence[Body]) -> None:
+        for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True):
+            gauge.set_material(bodies[part.index])
+
+    def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
+        """`travel` is how far a collider or a pin moves against the cloth in this frame."""
+        world = inputs.world
+        effort = world.duration * EFFORT[world.quality]
+        for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True):
+            _check(
+                max(effort / min(gauge.bend_step, self._sag_step(world)), world.least_substeps),
+                world,
+                inputs.bodies[part.index],
+            )
+        wanted = max(
+            effort * pace.factor / self._sag_step(world),
+            effort / min(gauge.bend_step for gauge in self._gauges),
+            min(travel / self.spacing, MOST_SUBSTEPS / 4),
+            world.least_substeps,
+        )
+        return min(max(math.ceil(wanted - 1e-6), 1), MOST_SUBSTEPS)
+
+    def interval(self, count: int, world: World, travel: float) -> int:
+        """How many substeps one list of contacts serves."""
+        searches = max(world.duration / self._sag_step(world), travel / self.spacing) / _SEARCH_STEPS
+        return math.ceil(count / max(round(searches), 1))
+
+    def review(self, pace: Pace, count: int, positions: np.ndarray, world: World) -> tuple[Pace, bool]:
+        """The pace to go on with, and whether the frame that ended at `positions` is good enough."""
+        stretch = max(gauge.false_stretch(positions) for gauge in self._gauges)
+        taken = count * self._sag_step(world) / (world.duration * EFFORT[world.quality])
+        is_spent = taken >= _HEADROOM - 1e-3 or count == MOST_SUBSTEPS
+        tolerance = max(TOLERANCE[world.quality], 1.4 * pace.forced)
+        if stretch > tolerance and not is_spent:
+            factor = taken * max((stretch / (_AIM * tolerance)) ** (1 / _ORDER), 1.2) * 1.1
+            return attrs.evolve(pace, factor=min(factor, _HEADROOM)), False
+        forced = stretch if stretch > tolerance else min(pace.forced, stretch)
+        expected = stretch * min(max(stretch / max(pace.stretch, 1e-9), 1), 1.25)
+        change = (expected / (_AIM * max(TOLERANCE[world.quality], 1.4 * forced))) ** (1 / _ORDER)
+        # A count that something else set is carried on only if the stretch asks for still more.
+        factor = taken * change if change > 1 else pace.factor * max(change, _EASING)
+        return Pace(min(max(factor, 1), _HEADROOM), stretch, forced), True
+
+    def _sag_step(self, world: World) -> float:
+        weight = max(math.hypot(*world.gravity) / _EARTH, 1)
+        return min(gauge.sag_step for gauge in self._gauges) / math.sqrt(weight)
+
+
+def _check(count: float, world: World, body: Body) -> None:
     if count > MOST_SUBSTEPS:
         raise SimulationError(
-            f"{name} needs {count:,.0f} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check the scene's "
-            f"scale ({world.name}.spaceScale), or use a coarser mesh, a heavier or limper fabric, a lower "
-            "solverQuality, subSteps or timeScale, or a higher frame rate."
+            f"{body.name} needs {count:,.0f} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check the "
+            f"scene's scale ({world.name}.spaceScale), or use a coarser mesh, a heavier or limper fabric, a "
+            "lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
         )
-    return math.ceil(count - 1e-6)
-
-
-def gravity_factor(world: World) -> float:
-    """What stronger gravity than Earth's does to the stretch step."""
-    return math.sqrt(_EARTH / max(math.hypot(*world.gravity), _EARTH))

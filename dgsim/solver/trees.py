@@ -32,12 +32,15 @@ class Forest:
     """The blocks of all three trees are in one table, level by level."""
 
     def __init__(self, layout: Layout, device: torch.device) -> None:
-        runs = [[_leaves(part, kind, layout.spare) for part in layout.parts] for kind in (POINTS, EDGES, FACES)]
+        runs = [
+            [_leaves(part, kind, layout.spare) for part in layout.parts] for kind in (POINTS, EDGES, FACES)
+        ]
         sizes = np.array([[len(ids) // LANES for ids in kind] for kind in runs])
         ends = np.cumsum(sizes.sum(1))
         self.leaves = [range(end - size, end) for end, size in zip(ends, sizes.sum(1), strict=True)]
         self.cloth_leaves = [
-            leaves[: size[: len(layout.cloths)].sum()] for leaves, size in zip(self.leaves, sizes, strict=True)
+            leaves[: size[: len(layout.cloths)].sum()]
+            for leaves, size in zip(self.leaves, sizes, strict=True)
         ]
         slot_above, first_below = self._stack_levels(count := int(ends[-1]))
         self.ids = np.full((len(first_below) * LANES, 3), layout.spare)
@@ -57,7 +60,9 @@ class Forest:
             end=self.end,
             slot_above=Buffer.of(slot_above.astype(np.int32), device),
             first_below=Buffer.of(first_below.astype(np.int32), device),
-            body=Buffer.of(np.repeat(np.arange(sizes.size, dtype=np.int32) % len(layout.parts), sizes.ravel()), device),
+            body=Buffer.of(
+                np.repeat(np.arange(sizes.size, dtype=np.int32) % len(layout.parts), sizes.ravel()), device
+            ),
             leaves=count,
             rules=self.rules,
             bodies=len(layout.parts),

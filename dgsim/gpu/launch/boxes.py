@@ -72,5 +72,5 @@ for (int c = 0; c < {BOX_COLUMNS}; ++c, many += {LANES}) {{
 #endif
 }}
 """)
-def enclose(table: Table, block: int, slot: int):
+def enclose(table: Table, block: int, slot: int) -> None:
     """Put the box around all of `block` in `slot`."""

@@ -14,11 +14,11 @@ class Copy:
 
 
 @wp.func
-def copy_condition(p: Copy):
+def copy_condition(p: Copy) -> None:
     p.target[0] = p.source[0]
 
 
-def _on_every_worker(team: Team, first: int, last: int, p: Copy):
+def _on_every_worker(team: Team, first: int, last: int, p: Copy) -> None:
     copy_condition(p)
     meet(team)
 
@@ -31,11 +31,11 @@ COPY = make_pass(_on_every_worker, copy_condition)
 __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
 #endif
 """)
-def flush_tiny_numbers():
+def flush_tiny_numbers() -> None:
     """Treat denormal floats as 0 on this thread. Cloth at rest is full of them, and x86 stalls on each."""
 
 
-def _on_every_thread(team: Team, first: int, last: int, p: Copy):
+def _on_every_thread(team: Team, first: int, last: int, p: Copy) -> None:
     flush_tiny_numbers()
 
 

@@ -41,7 +41,7 @@ def make_pass(body: Callable[..., None], function: wp.Function, module: wp.Modul
 def each(function: wp.Function) -> Pass:
     """Call `function(arguments, worker, index)` for elements that write to no common place."""
 
-    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
         mine = run_of(team, wp.tid(), first, last)
         for index in range(mine[0], mine[1], mine[2]):
             function(arguments, team.worker, index)
@@ -53,7 +53,7 @@ def each(function: wp.Function) -> Pass:
 def each_listed(function: wp.Function) -> Pass:
     """Call `function(arguments, worker, slot)` for each element of the list `arguments.table`."""
 
-    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
         base = team.worker * arguments.table.capacity
         mine = all_of(team, wp.tid(), base, base + part_length(arguments.table, team.worker))
         for slot in range(mine[0], mine[1], mine[2]):
@@ -66,7 +66,7 @@ def each_listed(function: wp.Function) -> Pass:
 def once(function: wp.Function) -> Pass:
     """Call `function(arguments)` on one thread."""
 
-    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
         if team.worker == 0 and wp.tid() == 0:
             function(arguments)
         meet(team)

@@ -102,7 +102,12 @@ class Program:
     """`backwards` reverses every pass, on one CPU thread: changed bits then betray a race."""
 
     def __init__(
-        self, script: Callable[[Recorder], None], device: torch.device, workers: int, *, backwards: bool = False
+        self,
+        script: Callable[[Recorder], None],
+        device: torch.device,
+        workers: int,
+        *,
+        backwards: bool = False,
     ) -> None:
         self.torch_device, self.workers, self.backwards = device, workers, backwards
         self.barrier = Buffer.zeros((2 * LINE,), np.int32, device)
@@ -135,7 +140,11 @@ class Program:
     def _record(self, script: Callable[[Recorder], None], worker: int) -> wp.Graph:
         token = recording.set(True)
         try:
-            with wp.ScopedDevice(self.device), wp.ScopedCapture(force_module_load=False) as capture, _RefuseTorch():
+            with (
+                wp.ScopedDevice(self.device),
+                wp.ScopedCapture(force_module_load=False) as capture,
+                _RefuseTorch(),
+            ):
                 Recorder(self, worker, self._capture).play(script)
         finally:
             recording.reset(token)

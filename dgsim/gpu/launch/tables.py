@@ -100,7 +100,7 @@ def cell(table: Table, slot: int, column: int) -> float: ...
 
 
 @wp.func_native(f"{_CELL} = value;")
-def set_cell(table: Table, slot: int, column: int, value: float): ...
+def set_cell(table: Table, slot: int, column: int, value: float) -> None: ...
 
 
 @wp.func_native(f"""
@@ -121,12 +121,12 @@ def append(table: Table, worker: int, ids: wp.vec4i) -> int:
 
 
 @wp.func
-def part_length(table: Table, part: int):
+def part_length(table: Table, part: int) -> int:
     return wp.min(table.marks[part * LINE], table.capacity)
 
 
 @wp.func
-def length(table: Table):
+def length(table: Table) -> int:
     total = int(0)
     for part in range(table.parts):
         total += part_length(table, part)
@@ -134,7 +134,7 @@ def length(table: Table):
 
 
 @wp.func
-def clear(table: Table):
+def clear(table: Table) -> None:
     for part in range(table.parts):
         table.marks[part * LINE + 1] = wp.max(table.marks[part * LINE + 1], table.marks[part * LINE])
         table.marks[part * LINE] = 0

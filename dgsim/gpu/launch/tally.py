@@ -22,7 +22,9 @@ class Tally:
 
 
 def new_tally(count: int, workers: int, device: torch.device) -> Tally:
-    return bundle(Tally, sums=Buffer.zeros((workers, count, 4), np.int64, device), count=count, workers=workers)
+    return bundle(
+        Tally, sums=Buffer.zeros((workers, count, 4), np.int64, device), count=count, workers=workers
+    )
 
 
 _TYPES = """
@@ -42,7 +44,7 @@ F4 v = {{value.c[0], value.c[1], value.c[2], value.c[3]}};
 *(L4*)at += __builtin_convertvector(v * {_ONE}, L4);
 #endif
 """)
-def add(tally: Tally, worker: int, index: int, value: wp.vec4): ...
+def add(tally: Tally, worker: int, index: int, value: wp.vec4) -> None: ...
 
 
 @wp.func_native(f"""
@@ -67,4 +69,4 @@ for (size_t w = 0; w < tally.workers; ++w) {
     if (at[0] | at[1] | at[2] | at[3]) at[0] = at[1] = at[2] = at[3] = 0;
 }
 """)
-def reset(tally: Tally, index: int): ...
+def reset(tally: Tally, index: int) -> None: ...

@@ -49,7 +49,7 @@ for (int spins = 0; __atomic_load_n(round, __ATOMIC_ACQUIRE) == now; ++spins)
     if (spins > 4000) ((signed (*)())team.yield_call)();
 #endif
 """)
-def meet(team: Team): ...
+def meet(team: Team) -> None: ...
 
 
 def _share(on_cpu: str) -> str:

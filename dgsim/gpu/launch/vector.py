@@ -1,10 +1,13 @@
 """Passes that run a pure Warp function on 16 elements of a table at once, or on one per GPU thread.
 
 The function is `f(a, b, data)`. Row k of the 4 x 4 matrices `a` and `b` is the element's k-th point in two
-per-point arrays, and `data` is its first columns in the `table` of the pass's arguments. It sees only values, so this module can load them with
-whole-row moves and shuffles, which are several times quicker than the CPU's gather instructions, and let the
-compiler vectorise the maths. To stay vectorised it must not loop, call a library function such as `atan2`,
-or choose between vectors except by `choose`; the compiler warns if it does.
+per-point arrays, and `data` is its first columns in the `table` of the pass's arguments. A fourth parameter
+may be a float: the first of the array that has its name in those arguments.
+
+The function sees only values, so this module can load them with whole-row moves and shuffles, which are
+several times quicker than the CPU's gather instructions, and let the compiler vectorise the maths. To stay
+vectorised it must not loop, call a library function such as `atan2`, or choose between vectors except by
+`choose`; the compiler warns if it does.
 
 Every lane of a block runs the same instructions, so a result does not depend on the element's place.
 """
@@ -110,6 +113,7 @@ def lowest_bit(mask: int) -> int: ...
 def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: str) -> str:
     """Native code that runs `function` on one unit; `store` moves the result `r` of lane `i` somewhere."""
     reads = list(function.input_types.values())[2]._length_
+    shared = list(function.input_types)[3:]
     matrices = [
         ", ".join(f"{name}[{k}][{c}][i]" if k < width else "0.0f" for k in range(4) for c in range(4))
         for name in "AB"
@@ -120,27 +124,33 @@ def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: s
     alignas(64) float A[{width}][4][L], B[{width}][4][L];
     {"".join(f"gather(p.{rows[0]}.data, ids + {k * LANES}, A[{k}]);" for k in range(width))}
     {"".join(f"gather(p.{rows[1]}.data, ids + {k * LANES}, B[{k}]);" for k in range(width))}
+    {"".join(f"const float {name} = p.{name}.data[0];" for name in shared)}
     {VECTORISE}
     for (int i = 0; i < L; ++i) {{
         wp::vec_t<{reads}, float> d;
         {"".join(f"d.c[{c}] = data[{c * LANES} + i];" for c in range(reads))}
-        auto r = {function.native_func}(wp::mat44({matrices[0]}), wp::mat44({matrices[1]}), d);
+        auto r = {function.native_func}(wp::mat44({matrices[0]}), wp::mat44({matrices[1]}), {", ".join(["d", *shared])});
         {store}
     }}
     """
 
 
-def _native(snippet: str, arguments: Any, function: wp.Function, keep: wp.Function | None = None) -> wp.Function:
+def _native(
+    snippet: str, arguments: Any, function: wp.Function, keep: wp.Function | None = None
+) -> wp.Function:
     """`snippet` as `run(p, worker, unit, lanes)`, with the functions that it names compiled beside it."""
     data_type = list(function.input_types.values())[2]
 
     @wp.func_native(_PRELUDE + snippet)
-    def native(p: arguments, worker: int, unit: int, lanes: int): ...
+    def native(p: arguments, worker: int, unit: int, lanes: int) -> None: ...
 
     @wp.func
-    def run(p: arguments, worker: int, unit: int, lanes: int):
+    def run(p: arguments, worker: int, unit: int, lanes: int) -> None:
         if lanes < 0:  # never: Warp emits only the functions that it sees called
-            result = function(wp.mat44(), wp.mat44(), data_type())
+            if wp.static(len(function.input_types) == 3):
+                result = function(wp.mat44(), wp.mat44(), data_type())
+            else:
+                result = function(wp.mat44(), wp.mat44(), data_type(), 0.0)
             if wp.static(keep is not None):
                 keep(p, worker, ids_at(Table(), 0), result)
         native(p, worker, unit, lanes)
@@ -149,7 +159,7 @@ def _native(snippet: str, arguments: Any, function: wp.Function, keep: wp.Functi
 
 
 def _over_colours(run: wp.Function, function: wp.Function) -> Pass:
-    def body(team: Team, first: int, last: int, arguments: argument_type(run)):
+    def body(team: Team, first: int, last: int, arguments: argument_type(run)) -> None:
         starts = arguments.table.marks
         units = LANES // unit_size()
         for colour in range(first, last):
@@ -175,7 +185,7 @@ def projection(function: wp.Function, arguments: Any, *, rows: tuple[str, str], 
 
 
 def _over_list(run: wp.Function, function: wp.Function) -> Pass:
-    def body(team: Team, first: int, last: int, p: argument_type(run)):
+    def body(team: Team, first: int, last: int, p: argument_type(run)) -> None:
         elements, step = p.table, unit_size() + lowest_bit(1)  # the call makes Warp emit that function
         count, base = part_length(elements, team.worker), team.worker * elements.capacity // step
         mine = all_of(team, wp.tid(), 0, (count + step - 1) // step)
@@ -195,9 +205,7 @@ def tabulation(
     return (_over_colours if width else _over_list)(run, function)
 
 
-def sieve(
-    function: wp.Function, keep: wp.Function, *, rows: tuple[str, str], remember: bool = False
-) -> Pass:
+def sieve(function: wp.Function, keep: wp.Function, *, rows: tuple[str, str], remember: bool = False) -> Pass:
     """Call `keep(arguments, worker, ids, result)` for each element of a list whose result starts positive.
 
     With `remember`, the last number of every result replaces the element's first column.
@@ -223,7 +231,7 @@ def sieve(
 def each_block(function: wp.Function) -> Pass:
     """Call `function(arguments, worker, block, lanes)`: `lanes` has every bit set, or on a GPU just one."""
 
-    def body(team: Team, first: int, last: int, arguments: argument_type(function)):
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
         size = unit_size()
         mine = turns_of(team, wp.tid(), first * LANES // size, last * LANES // size)
         for unit in range(mine[0], mine[1], mine[2]):
