@@ -24,3 +24,21 @@ def scene():
 
     cmds.file(new=True, force=True)
     return current_scene()
+
+
+def pytest_generate_tests(metafunc):
+    if "device" in metafunc.fixturenames:
+        import torch
+
+        metafunc.parametrize("device", ["cpu", "cuda"][: 1 + torch.cuda.is_available()], indirect=True)
+
+
+@pytest.fixture
+def device(request):
+    """Runs a test on the CPU, and again on CUDA if there is a GPU. The value is torch's device."""
+    from dgsim import configure
+    from dgsim.gpu.device import torch_device
+
+    configure(device=request.param)
+    yield torch_device()
+    configure()
