@@ -10,6 +10,9 @@ import numpy as np
 from dgsim.geometry.mesh import Topology
 
 Quality = Literal["draft", "normal", "high", "reference"]
+Elements = Literal["vertex", "edge", "face"]  # each includes those before it
+SelfElements = Literal["vertex", "vertex-edge", "vertex-face", "full"]
+BallSizing = Literal["manual", "average", "shortest", "longest", "middle"]
 Vector = tuple[float, float, float]
 Varying = float | np.ndarray  # one value, or a frozen array with one for each point of the input mesh
 
@@ -29,11 +32,47 @@ class Material:
 
 
 @attrs.frozen(kw_only=True)
+class Balls:
+    """Self-collision between a ball at each point, instead of between the surface's elements."""
+
+    sizing: BallSizing = "average"  # of the edges at a point
+    size: float = 0.49  # the radius over that length; in metres if manual
+    stiffness: float = 1.0  # as `Surface.strength`
+    damping: float = 0.5  # as `Surface.damping`
+
+
+@attrs.frozen(kw_only=True)
 class Surface:
+    """How a body meets others. Between two, frictions and bounces are averaged, and holds add up."""
+
     thickness: Varying = 0.002  # m, kept free on each side
-    friction: Varying = 0.3
+    friction: Varying = 0.3  # while sliding
+    static_friction: Varying = 0.0  # before sliding; counts only where it is above `friction`
+    bounce: Varying = 0.0
+    stickiness: Varying = 0.0  # holds against pulling off and sliding: 1 bears twice the cloth's weight
+    adhesion: Varying = 0.0  # the same, but only against pulling off
+    strength: Varying = 1.0  # 1 is firm; less is a spring that cloth can pass through; 0 is no contact
+    damping: float = 1.0  # the damping ratio of such a spring
+
     collide: bool = True  # with other bodies and the ground
+    elements: Elements = "face"  # what it meets other bodies with
+    interacts: bool = True  # with other cloth
+    layer: float = 0.0  # a lower one pushes a higher one; from a difference of 1, without yielding
+    groups: tuple[str, ...] = ()
+    accepts: tuple[str, ...] | None = None  # the groups that it meets; None is every body
+
     self_collide: bool = True
+    self_elements: SelfElements = "full"
+    self_width: float = 1.0  # times the thickness
+    balls: Balls | None = None
+
+    # Of what crosses this body, and then of where it crosses itself.
+    trapped_check: bool = True  # contact lets go there; a collider also sends the cloth to its outside
+    crossover_push: float = 1.0  # how quickly the crossing is undone
+    self_trapped_check: bool = True
+    self_crossover_push: float = 1.0
+    push_out: float = 0.0  # the share of their depth by which points behind it are lifted; negative: in front
+    push_out_radius: float = 0.0  # m, the depth within which they are
 
 
 @attrs.frozen
@@ -59,6 +98,8 @@ class Ground:
     origin: Vector = (0.0, 0.0, 0.0)
     normal: Vector = (0.0, 1.0, 0.0)  # of unit length
     friction: float = 0.3
+    bounce: float = 0.0
+    stickiness: float = 0.0
 
 
 @attrs.frozen(kw_only=True)
@@ -70,6 +111,10 @@ class World:
     ground: Ground | None = None
     quality: Quality = "normal"
     least_substeps: int = 1
+    most_substeps: int | None = None  # None leaves it to the quality
+    error_limit: float | None = None  # the false stretch that alone sets the substeps, instead of the quality
+    contact_iterations: int = 4  # the most in a substep
+    layer_range: float = 4.0  # bodies meet only if their layers are closer than this
 
 
 @attrs.frozen
