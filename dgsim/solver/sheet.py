@@ -8,6 +8,7 @@ import numpy as np
 from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides, parities, sides_of
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
 from dgsim.geometry.mesh import Topology
+from dgsim.solver.hinges import build_hinges
 from dgsim.solver.shape import Shape
 
 _SLIVER = 1e-3  # a triangle's height over its longest side; below this its gradients are noise
@@ -33,7 +34,8 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     points, point_at = shape.points, shape.of_input[topology.indices]
     is_quad = topology.counts == 4
     quad_corners = topology.face_starts[is_quad, None] + np.arange(4)
-    corners = _alternate_diagonals(shape, quad_corners, point_at, is_quad)
+    is_convex = _are_convex(points[point_at[quad_corners].T])
+    corners = _alternate_diagonals(shape, quad_corners, point_at, is_quad, is_convex)
     kept = distinct_triangles(point_at[corners])
     areas, longest = _sizes(points[point_at[corners[kept]]])
     is_sound = 2 * areas > _SLIVER * longest**2
@@ -52,12 +54,10 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     wing, other_wing = one - one % 3 + (one + 2) % 3, other - other % 3 + (other + 2) % 3
     across = np.full(triangles.size, -1, np.int32)
     across[wing[is_manifold]], across[other_wing[is_manifold]] = other_wing[is_manifold], wing[is_manifold]
-    hinges = np.column_stack(
-        [sides_of(triangles)[one], triangles.ravel()[wing], triangles.ravel()[other_wing]]
-    )
-    edge, left, right = points[hinges[:, 1:].T] - points[hinges[:, 0]]
-    normal, length = np.cross(edge, left), np.linalg.norm(edge, axis=1)
-    angles = np.arctan2(-length * (normal * right).sum(1), (normal * np.cross(right, edge)).sum(1))
+    is_whole = is_convex & (np.bincount(faces, minlength=len(is_quad))[is_quad] == 2)
+    opposites = np.full(len(point_at), -1)
+    opposites[quad_corners[is_whole]] = point_at[np.roll(quad_corners[is_whole], 2, axis=1)]
+    hinges = build_hinges(points, triangles, opposites[corners], faces, (one, other))
 
     # Shared out by polygon, so that the mass does not depend on how a quad was split.
     face_shares = np.bincount(faces, areas, len(topology.counts)) / topology.counts
@@ -70,9 +70,9 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
         layouts=grain_layout(points[triangles], warps),
         areas=areas,
         across=across.reshape(-1, 3),
-        hinges=hinges,
-        hinge_angles=angles,
-        hinge_weights=length**2 / (areas[one // 3] + areas[other // 3]),
+        hinges=hinges.ids,
+        hinge_angles=hinges.angles,
+        hinge_weights=hinges.weights,
         slivers=slivers,
         point_areas=np.where(point_areas > 0, np.maximum(point_areas, _LIGHTEST * usual), usual),
         spacing=np.sqrt(np.where(around > 0, cells, usual)),
@@ -86,17 +86,21 @@ def _sizes(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return areas, np.sqrt(np.einsum("tsc,tsc->ts", sides, sides).max(1))
 
 
+def _are_convex(corners: np.ndarray) -> np.ndarray:
+    """Whether either diagonal splits each quad of [4, q, 3] into two fair triangles."""
+    sides = corners - np.roll(corners, 1, axis=0)
+    normals = np.cross(sides, np.roll(sides, 1, axis=0))
+    squares = np.einsum("kqc,kqc->kq", normals, normals)
+    return (np.einsum("kqc,kqc->kq", normals[:2], normals[2:]) > 0.1 * (squares[:2] + squares[2:])).all(0)
+
+
 def _alternate_diagonals(
-    shape: Shape, quad_corners: np.ndarray, point_at: np.ndarray, is_quad: np.ndarray
+    shape: Shape, quad_corners: np.ndarray, point_at: np.ndarray, is_quad: np.ndarray, is_convex: np.ndarray
 ) -> np.ndarray:
-    """Diagonals that all lean one way would make one bias three times as stiff in bending as the other."""
+    """Diagonals that all lean one way would let the cloth fold along only one bias."""
     quads = point_at[quad_corners]
     links = sides_of(quads)
-    is_odd = parities(len(shape.points), links, np.ones(len(links), bool))[quads[:, 0]]
-    a, b, c, d = shape.points[quads.T]
-    first, second = np.cross(b - a, d - a), np.cross(d - c, b - c)
-    is_convex = (first * second).sum(1) > 0.1 * ((first**2).sum(1) + (second**2).sum(1))
-    turned = is_odd & is_convex
+    turned = parities(len(shape.points), links, np.ones(len(links), bool))[quads[:, 0]] & is_convex
     rows = np.flatnonzero(is_quad[shape.faces]).reshape(-1, 2)[turned]
     corners = shape.corners.copy()
     corners[rows] = quad_corners[turned][:, [[0, 1, 3], [1, 2, 3]]]
