@@ -1,4 +1,4 @@
-"""Cords: long links along the yarns that only pull. They carry the tension that one pass over triangles cannot."""
+"""Cords: long links along the yarns that only pull. They carry tension that one pass of triangles cannot."""
 
 import warp as wp
 

@@ -114,6 +114,6 @@ class Elasticity:
 
 
 def _buckling(warp: np.ndarray, weft: np.ndarray, bend: np.ndarray, layout: Layout) -> np.ndarray:
-    """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock instead."""
+    """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock."""
     stretch = np.minimum(warp, weft)
     return np.clip(100 * bend / layout.of_sheets("spacing") ** 2, _SOFTEST * stretch, stretch)

@@ -15,12 +15,21 @@ Box = wp.types.vector(BOX_COLUMNS, float)
 
 
 def _place(array: str, size: int, slot: str) -> str:
-    return f"table.{array}.data + (size_t)(unsigned({slot}) / {LANES}) * {size * LANES} + unsigned({slot}) % {LANES}"
+    block, lane = f"unsigned({slot}) / {LANES}", f"unsigned({slot}) % {LANES}"
+    return f"table.{array}.data + (size_t)({block}) * {size * LANES} + {lane}"
 
 
 def _sum(column: int) -> str:
     opposite = column + 3 if column % 6 < 3 else column - 3
     return f"many[{column * LANES} + i] + one[{opposite * LANES}]"
+
+
+_WIDEST_GAP = "".join(
+    f"a = {_sum(c)}; b = {_sum(c + 6)}; a = a < b ? a : b; apart = apart > a ? apart : a;" for c in range(6)
+)
+_SHARES_A_POINT = " | ".join(
+    f"(many[{k * LANES} + i] == one[{j * LANES}])" for k in range(3) for j in range(2)
+)
 
 
 @wp.func_native(f"""
@@ -30,7 +39,7 @@ alignas(64) int flags[{LANES}];
 {VECTORISE}
 for (int i = 0; i < {LANES}; ++i) {{
     float apart = many[{12 * LANES} + i] * one[{12 * LANES}], a, b;
-    {"".join(f"a = {_sum(c)}; b = {_sum(c + 6)}; a = a < b ? a : b; apart = apart > a ? apart : a;" for c in range(6))}
+    {_WIDEST_GAP}
     flags[i] = apart <= 0.0f;
 }}
 {FLAGS_TO_MASK}
@@ -46,7 +55,7 @@ const int* one = {_place("ids", 3, "slot")};
 alignas(64) int flags[{LANES}];
 {VECTORISE}
 for (int i = 0; i < {LANES}; ++i)
-    flags[i] = {" | ".join(f"(many[{k * LANES} + i] == one[{j * LANES}])" for k in range(3) for j in range(2))};
+    flags[i] = {_SHARES_A_POINT};
 {FLAGS_TO_MASK}
 return mask;
 """)

@@ -52,6 +52,8 @@ class Buffer:
             self.tensor.numpy()[...] = np.asarray(values)
         elif isinstance(values, torch.Tensor):
             self.tensor.copy_(values)
+        elif np.ndim(values) == 0:  # a copy would spread it out on the host and send it all
+            self.tensor.fill_(np.asarray(values).item())
         else:
             self.tensor.copy_(torch.from_numpy(np.array(values)))
 

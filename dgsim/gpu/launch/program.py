@@ -11,6 +11,7 @@ import torch
 import warp as wp
 from torch.overrides import TorchFunctionMode
 
+from dgsim.base.errors import DgsimError
 from dgsim.gpu.launch import control
 from dgsim.gpu.launch.compiling import load
 from dgsim.gpu.launch.memory import Buffer, bundle, recording, refuse_while_recording
@@ -98,8 +99,17 @@ class Recorder:
         self._launch(work, threads, [team, first, last, arguments])
 
 
+def _check_gpu(workers: int) -> None:
+    if workers != 1:
+        raise ValueError(f"A GPU is one worker, not {workers}.")
+    if not wp.is_conditional_graph_supported():
+        raise DgsimError(
+            "Simulating on a GPU needs a driver for CUDA 12.4 or later; update it, or use the device 'cpu'."
+        )
+
+
 class Program:
-    """`backwards` reverses every pass, on one CPU thread: changed bits then betray a race."""
+    """`backwards` reverses each CPU worker's share of every pass: changed bits then betray a race."""
 
     def __init__(
         self,
@@ -109,6 +119,8 @@ class Program:
         *,
         backwards: bool = False,
     ) -> None:
+        if device.type == "cuda":
+            _check_gpu(workers)
         self.torch_device, self.workers, self.backwards = device, workers, backwards
         self.barrier = Buffer.zeros((2 * LINE,), np.int32, device)
         self.device = self.barrier.array.device
@@ -160,7 +172,7 @@ class Program:
     def _run_threads(self) -> None:
         # The caller is no worker: Ctrl-C would leave the others waiting for it, and workers change how
         # their thread rounds.
-        done = threading.Event()
+        done, failures = threading.Event(), []
 
         def lead() -> None:
             others = [threading.Thread(target=wp.capture_launch, args=(graph,)) for graph in self._graphs[1:]]
@@ -170,6 +182,8 @@ class Program:
                 wp.capture_launch(self._graphs[0])
                 for thread in others:
                     thread.join()
+            except Exception as failure:
+                failures.append(failure)
             finally:
                 done.set()
 
@@ -180,3 +194,5 @@ class Program:
         finally:
             if leader.ident is not None:
                 done.wait()
+        if failures:
+            raise failures[0]

@@ -92,7 +92,10 @@ def ids_at(table: Table, slot: int) -> wp.vec4i:
     """The points of an element. A narrow table repeats the first."""
 
 
-_CELL = f"table.data.data[(unsigned(slot) / {LANES} * (size_t)table.columns + column) * {LANES} + unsigned(slot) % {LANES}]"
+_CELL = (
+    f"table.data.data[(unsigned(slot) / {LANES} * (size_t)table.columns + column) * {LANES}"
+    f" + unsigned(slot) % {LANES}]"
+)
 
 
 @wp.func_native(f"return {_CELL};")

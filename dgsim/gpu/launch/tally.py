@@ -36,8 +36,10 @@ typedef float F4 __attribute__((vector_size(16)));
 @wp.func_native(f"""
 wp::int64* at = tally.sums.data + 4 * ((size_t)worker * tally.count + index);
 #ifdef __CUDA_ARCH__
-for (int c = 0; c < 4; ++c)
-    if (value.c[c] != 0.0f) atomicAdd((unsigned long long*)at + c, (unsigned long long)(long long)(value.c[c] * {_ONE}));
+for (int c = 0; c < 4; ++c) {{
+    long long amount = (long long)(value.c[c] * {_ONE});
+    if (amount) atomicAdd((unsigned long long*)at + c, (unsigned long long)amount);
+}}
 #else
 {_TYPES}
 F4 v = {{value.c[0], value.c[1], value.c[2], value.c[3]}};
@@ -50,7 +52,7 @@ def add(tally: Tally, worker: int, index: int, value: wp.vec4) -> None: ...
 @wp.func_native(f"""
 #ifdef __CUDA_ARCH__
 const wp::int64* at = tally.sums.data + 4 * (size_t)index;
-return wp::vec4(float(at[0]), float(at[1]), float(at[2]), float(at[3])) * (1.0f / {_ONE});
+return wp::vec4((float)at[0], (float)at[1], (float)at[2], (float)at[3]) * (1.0f / {_ONE});
 #else
 {_TYPES}
 L4 sum = {{0, 0, 0, 0}};

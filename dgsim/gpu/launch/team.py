@@ -57,9 +57,11 @@ def _share(on_cpu: str) -> str:
     #ifdef __CUDA_ARCH__
     return wp::vec3i(first + thread, last, team.threads);
     #else
-    if (team.backwards) return wp::vec3i(last - 1, first - 1, -1);
     long long count = last - first;
-    return wp::vec3i({on_cpu});
+    wp::vec3i share({on_cpu});
+    int start = share.c[0], stop = share.c[1], step = share.c[2];
+    if (!team.backwards || start >= stop) return share;
+    return wp::vec3i(stop - 1 - (stop - 1 - start) % step, start - 1, -step);
     #endif
     """
 

@@ -49,7 +49,8 @@ typedef float F16 __attribute__((vector_size(64), aligned(4), may_alias));
 auto gather = [](wp::vec4* rows, const int* ids, float out[][16]) __attribute__((always_inline)) {
     F16 v[4];
     for (int k = 0; k < 4; ++k) {
-        v[k] = __builtin_shufflevector(TWO(k), TWO(k + 8), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+        v[k] = __builtin_shufflevector(
+            TWO(k), TWO(k + 8), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 #ifdef __AVX512F__
         asm("" : "+v"(v[k]));  // or the compiler splits the transpose into many narrow shuffles
 #endif
@@ -65,7 +66,8 @@ auto scatter = [](wp::vec4* rows, const int* ids, float in[][16]) __attribute__(
 #ifdef __AVX512F__
         asm("" : "+v"(v[k]));
 #endif
-        ROW(k) = QUAD(v[k], 0); ROW(k + 4) = QUAD(v[k], 4); ROW(k + 8) = QUAD(v[k], 8); ROW(k + 12) = QUAD(v[k], 12);
+        ROW(k) = QUAD(v[k], 0); ROW(k + 4) = QUAD(v[k], 4);
+        ROW(k + 8) = QUAD(v[k], 8); ROW(k + 12) = QUAD(v[k], 12);
     }
 };
 const size_t block = unit, lane = 0;
@@ -80,7 +82,7 @@ VECTORISE = """
 FLAGS_TO_MASK = """
 int mask = 0;
 #ifdef __CUDA_ARCH__
-for (int i = 0; i < int(sizeof(flags) / sizeof(int)); ++i) mask |= flags[i] << i;
+for (int i = 0; i < (int)(sizeof(flags) / sizeof(flags[0])); ++i) mask |= flags[i] << i;
 #else
 typedef int I16 __attribute__((ext_vector_type(16), aligned(4), may_alias));
 typedef bool B16 __attribute__((ext_vector_type(16)));
@@ -118,6 +120,7 @@ def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: s
         ", ".join(f"{name}[{k}][{c}][i]" if k < width else "0.0f" for k in range(4) for c in range(4))
         for name in "AB"
     ]
+    operands = ", ".join([*(f"wp::mat44({matrix})" for matrix in matrices), "d", *shared])
     return f"""
     const int* ids = p.table.ids.data + block * {width * LANES} + lane;
     float* data = p.table.data.data + block * p.table.columns * {LANES} + lane;
@@ -129,15 +132,13 @@ def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: s
     for (int i = 0; i < L; ++i) {{
         wp::vec_t<{reads}, float> d;
         {"".join(f"d.c[{c}] = data[{c * LANES} + i];" for c in range(reads))}
-        auto r = {function.native_func}(wp::mat44({matrices[0]}), wp::mat44({matrices[1]}), {", ".join(["d", *shared])});
+        auto r = {function.native_func}({operands});
         {store}
     }}
     """
 
 
-def _native(
-    snippet: str, arguments: Any, function: wp.Function, keep: wp.Function | None = None
-) -> wp.Function:
+def _native(snippet: str, arguments: Any, function: wp.Function, keep: Any = None) -> wp.Function:
     """`snippet` as `run(p, worker, unit, lanes)`, with the functions that it names compiled beside it."""
     data_type = list(function.input_types.values())[2]
 
