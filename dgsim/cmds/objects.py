@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import Any
 
@@ -61,7 +62,11 @@ def delete(*objects: Any, constructionHistory: bool = False) -> None:
     # A query that found nothing returns None, which must not stand for the selection here.
     nodes = find_nodes([objects or None], or_selection="delete")
     if not constructionHistory:
+        simulated = [node for node in scene().nodes if isinstance(node, MeshShape) and _shows_body(node)]
         scene().delete(nodes)
+        for output in simulated:
+            if output.exists and not output["inMesh"].source:
+                _return_to_object_space(output)
         return
     for shape in (below for node in nodes for below in node.walk() if isinstance(below, MeshShape)):
         source = shape["inMesh"].source
@@ -69,6 +74,18 @@ def delete(*objects: Any, constructionHistory: bool = False) -> None:
             shape["inMesh"].disconnect()
             if source.node.is_history and not source.node.outgoing():
                 scene().delete([source.node])
+
+
+def _shows_body(shape: Node) -> bool:
+    source = shape["inMesh"].source
+    return bool(source and is_body(source.node) and shape["worldSpaceInput"].get())
+
+
+def _return_to_object_space(shape: Node) -> None:
+    # A transform that is scaled to nothing has no object space, which must not stop a deletion.
+    with contextlib.suppress(DgsimError):
+        shape["inMesh"] = shape["outMesh"].get()
+        shape["worldSpaceInput"] = False
 
 
 @command()
