@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from dgsim import cmds
 from dgsim.base.errors import DgsimError
+from dgsim.cmds.resolve import find_plug
+from dgsim.graph import String
 
 _SWITCHES = {"on": 1.0, "true": 1.0, "yes": 1.0, "off": 0.0, "false": 0.0, "no": 0.0}
 
@@ -21,7 +23,8 @@ def apply_edits(quality: str | None, assignments: Sequence[str]) -> None:
             raise DgsimError(f"--set is '{assignment}'; write it as in nClothShape1.friction=0.3.")
         try:
             for match in cmds.ls(node) or [node]:
-                cmds.setAttr(f"{match}.{attribute}", *_values(text))
+                target = find_plug(f"{match}.{attribute}")
+                cmds.setAttr(target, *([text] if isinstance(target.attribute, String) else _values(text)))
         except DgsimError as error:
             raise DgsimError(f"--set {assignment}: {error}") from None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from dgsim import cmds
 from dgsim.cli.conventions import Conventions
@@ -15,6 +15,7 @@ from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import export_frames
 from dgsim.cmds.handles import current_scene
 from dgsim.geometry.mesh import Mesh
+from dgsim.nodes.nucleus.conversion import ELEMENTS, SELF_ELEMENTS
 
 
 def save_scene(outputs: Outputs) -> None:
@@ -41,6 +42,7 @@ def simulate(
     try:
         with frame_progress(start, last) as finished:
             _lead_in(nuclei, start, min(first + 1, last), finished)
+            start_crossings = [component for nucleus in nuclei for component in _start_crossings(nucleus)]
 
             def on_frame(frame: float, _: list[Mesh]) -> None:
                 written.append(frame)
@@ -59,7 +61,14 @@ def simulate(
         raise
     points = sum(len(cmds.points(geometry)) for geometry in geometries)
     return Summary(
-        outputs=outputs, files=files, conventions=conventions, points=points, seconds=seconds, reports=reports
+        outputs=outputs,
+        files=files,
+        conventions=conventions,
+        points=points,
+        seconds=seconds,
+        reports=reports,
+        start_crossings=start_crossings,
+        may_cross=list(_cheaper_contact()),
     )
 
 
@@ -68,6 +77,28 @@ def _lead_in(nuclei: Sequence[str], start: float, until: float, finished: Callab
     for remaining in reversed(range(max(int(until - start), 1))):
         _report(nuclei, until - remaining)
         finished(until - remaining)
+
+
+def _start_crossings(nucleus: str) -> list[str]:
+    return cmds.crossings(nucleus, time=cmds.getAttr(f"{nucleus}.startFrame"))
+
+
+def _cheaper_contact() -> Iterator[str]:
+    """The plugs that give up the promise that cloth does not cross."""
+    for name in cmds.ls(type=["nCloth", "nRigid"]):
+        body = current_scene().node(name)
+        if not body["isDynamic"].get():
+            continue
+        if body["collide"].get():
+            if "useZones" in body and body["useZones"].get():
+                yield f"{body}.useZones"
+            elif ELEMENTS[body["collisionFlag"].get()] != "face":
+                yield f"{body}.collisionFlag"
+        if "ballSelfCollide" in body and body["selfCollide"].get():
+            if body["ballSelfCollide"].get():
+                yield f"{body}.ballSelfCollide"
+            elif SELF_ELEMENTS[body["selfCollisionFlag"].get()] != "full":
+                yield f"{body}.selfCollisionFlag"
 
 
 def _report(nuclei: Sequence[str], frame: float) -> FrameReport:

@@ -20,6 +20,7 @@ from dgsim.formats import GeometryFile
 from dgsim.nodes.point_cache import read_shared
 
 _FRICTION = 0.5  # cloth on skin; on Maya's 0.1 a garment slides off
+_LAYER_STEP = 0.5  # a garment mostly has its way with the next one out, and wholly with those beyond
 _FRAMES_WITHOUT_MOTION = range(1, 49)
 _ODD_SIZE_RATIO = 30
 
@@ -47,11 +48,20 @@ def stage(
     conventions = sources.conventions()
     cmds.file(new=True, force=True)
     cmds.currentUnit(linear=conventions.unit, time=conventions.fps)
-    cloths = [name for path in garments for name in cmds.importGeometry(path, **sources.import_flags(path))]
+    layers = {
+        name: _LAYER_STEP * index
+        for index, path in enumerate(garments)
+        for name in cmds.importGeometry(path, **sources.import_flags(path))
+    }
+    cloths = list(layers)
     colliders = cmds.importGeometry(body, cache=motion, **sources.import_flags(body))
-    for cloth in cloths:
-        cmds.setAttr(f"{cmds.nCloth(cloth)}.friction", _FRICTION)
+    for cloth, layer in layers.items():
+        shape = cmds.nCloth(cloth)
+        cmds.setAttr(f"{shape}.friction", _FRICTION)
+        cmds.setAttr(f"{shape}.collisionLayer", layer)
         cmds.fabric(cloth, preset=fabric)
+    layer_range = "nucleus1.collisionLayerRange"
+    cmds.setAttr(layer_range, max(cmds.getAttr(layer_range), _LAYER_STEP * len(garments)))
     for collider in colliders:
         cmds.setAttr(f"{cmds.nRigid(collider)}.friction", _FRICTION)
     _compare_sizes(cloths, colliders, body)

@@ -28,6 +28,8 @@ class Summary:
     points: int
     seconds: float
     reports: list[FrameReport]
+    start_crossings: list[str]  # components
+    may_cross: list[str]  # the plugs that choose a cheaper kind of contact
 
     def show(self, *, as_json: bool) -> None:
         if as_json:
@@ -49,6 +51,8 @@ class Summary:
             "seconds": round(self.seconds, 3),
             "stretch": max(report.stretch for report in reports),
             "crossings": max(report.crossings for report in reports),
+            "start_crossings": self.start_crossings,
+            "may_cross": self.may_cross,
             "per_frame": list(map(attrs.asdict, reports)),
         }
 
@@ -63,6 +67,7 @@ class Summary:
                 f"in {len(crossed)} of {counted(len(reports), 'frame')}, "
                 f"at worst {counted(worst.crossings, 'edge')} at frame {worst.frame:g}"
             )
+        cheaper = ", ".join(self.may_cross)
         rows = {
             "Wrote": f"{files[0]} to {files[-1].name}" if len(files) > 1 else str(files[0]),
             "Picture": str(self.outputs.picture or ""),
@@ -73,5 +78,8 @@ class Summary:
             "Stretch": f"at worst {100 * stretched.stretch:.1f} % at frame {stretched.frame:g} "
             "(the 95th percentile of the edges)",
             "Crossings": crossings,
+            "Note": f"cloth may cross, and that may go uncounted, with the cheaper contact set by {cheaper}"
+            if cheaper
+            else "",
         }
         return {label: text for label, text in rows.items() if text}

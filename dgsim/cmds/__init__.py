@@ -4,6 +4,7 @@ from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
+from dgsim.cmds.contact import crossings
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
 from dgsim.cmds.files import file
@@ -25,6 +26,7 @@ __all__ = [
     "connectAttr",
     "createMesh",
     "createNode",
+    "crossings",
     "currentTime",
     "currentUnit",
     "delete",

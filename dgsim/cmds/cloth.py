@@ -18,6 +18,21 @@ from dgsim.nodes.nucleus.fabric_presets import preset_values
 
 _THICKNESS_PER_EDGE = 0.15
 _THICKEST = {"nCloth": 0.005, "nRigid": 0.002}  # m
+# The schemas have Maya's defaults, with which cloth crosses itself and stays crossed.
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "nCloth": {
+        "selfCollisionFlag": "Full Surface",
+        "trappedCheck": True,
+        "crossoverPush": 1,
+        "selfTrappedCheck": True,
+        "selfCrossoverPush": 1,
+    },
+    "nRigid": {"selfCollide": False, "trappedCheck": True, "crossoverPush": 1},
+}
+_LENGTHS_IN_THICKNESSES = {
+    "nCloth": {"thickness": 1, "pushOutRadius": 4},
+    "nRigid": {"thickness": 1, "pushOutRadius": 4, "outerZone": 5, "innerZone": 25},
+}
 
 
 @command(n="name")
@@ -144,7 +159,10 @@ def _make_body(kind: str, geometry: Geometry, nucleus: Node, name: str | None) -
     for channel in ("translate", "rotate", "scale"):
         body.parent[channel].locked = True
     thickest = _THICKEST[kind] / nucleus["spaceScale"].get()
-    body["thickness"] = min(_THICKNESS_PER_EDGE * _median_edge(mesh), thickest) or thickest
+    thickness = min(_THICKNESS_PER_EDGE * _median_edge(mesh), thickest) or thickest
+    lengths = {attribute: times * thickness for attribute, times in _LENGTHS_IN_THICKNESSES[kind].items()}
+    for attribute, value in (_SETTINGS[kind] | lengths).items():
+        body[attribute] = value
     source.connect(body["inputMesh"])
     _scene_time().connect(body["currentTime"])
     nucleus["startFrame"].connect(body["startFrame"])
@@ -154,7 +172,6 @@ def _make_body(kind: str, geometry: Geometry, nucleus: Node, name: str | None) -
         add_output_shape(geometry.input_shape, body["outputMesh"])
     else:
         _join(body, nucleus, "inputPassive")
-        body["selfCollide"] = False
     return body
 
 

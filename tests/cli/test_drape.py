@@ -44,6 +44,36 @@ def test_crossings_are_told(studio):
     studio.write("sunk.obj", studio.cape, [(studio.cape.points - [0, 0.51, 0]) @ TO_Z_UP + [0, 0.52, 0.1]])
     result = studio.call("drape sunk.obj --on box.obj --frames 1-2 -o out.pc2")
     assert "edges at frame" in result.out
+    assert "edges pass through a face at the start frame, 1, on nClothShape1 at sunk.vtx[" in result.err
+    places = studio.json("drape sunk.obj --on box.obj --frames 1-2 -o out.pc2")["start_crossings"]
+    assert len(places) >= 7
+    assert places == cmds.crossings(time=1)
+
+
+def test_the_summary_notes_each_cheaper_kind_of_contact(studio):
+    line = f"{DRAPE} --frames 1-1 -o out.pc2"
+    assert studio.json(line)["may_cross"] == []
+    result = studio.call(f"{line} --set nClothShape1.selfCollisionFlag=VertexFace")
+    assert "may cross" in result.out.splitlines()[-1]
+    assert "nClothShape1.selfCollisionFlag" in result.out.splitlines()[-1]
+    assert "Warning" not in result.err
+    edits = "--set nClothShape1.bsc=on --set nClothShape1.cofl=Edge --set nRigidShape1.useZones=on"
+    assert studio.json(f"{line} {edits}")["may_cross"] == [
+        "nClothShape1.collisionFlag",
+        "nClothShape1.ballSelfCollide",
+        "nRigidShape1.useZones",
+    ]
+
+
+def test_each_garment_is_half_a_layer_further_out_and_all_are_in_range(studio):
+    for index in range(10):
+        studio.write(f"coat{index}.obj", studio.cape, [studio.cape.points + np.array([0, 0.02 * index, 0])])
+    coats = " ".join(f"coat{index}.obj" for index in range(10))
+    studio.json(f"drape {coats} --on box.obj --frames 1-1 -o out.usdc --set nClothShape1.collisionGroup=1,on")
+    layers = [cmds.getAttr(f"nClothShape{index + 1}.collisionLayer") for index in range(10)]
+    assert layers == [0.5 * index for index in range(10)]
+    assert cmds.getAttr("nucleus1.collisionLayerRange") > layers[-1]
+    assert cmds.getAttr("nClothShape1.collisionGroup") == "1,on"
 
 
 @pytest.mark.parametrize(

@@ -197,6 +197,36 @@ def test_deleting_a_body_keeps_its_shape_as_a_mesh_that_can_be_cloth_again():
     assert (at(4)[:, 1] < swung[:, 1]).all()
 
 
+@pytest.mark.parametrize("doomed", ["nCloth1", "nClothShape1"])
+def test_the_mesh_of_a_deleted_body_stays_in_place_and_follows_its_transform(doomed):
+    flag()
+    cmds.xform("sheet", translation=(1, 2, 3), rotation=(0, 30, 0), scale=(2, 2, 2))
+    swung = at(5)
+    cmds.delete(doomed)
+    assert cmds.points("sheet") == pytest.approx(swung, abs=1e-6)
+    cmds.setAttr("sheet.translateX", 2)
+    assert cmds.points("sheet") == pytest.approx(swung + np.array([1, 0, 0]), abs=1e-6)
+    cmds.undo(), cmds.undo()
+    assert np.array_equal(at(5), swung)
+
+
+def test_a_body_whose_mesh_is_scaled_to_nothing_can_be_deleted():
+    sheet()
+    cmds.setAttr("sheet.scaleY", 0)
+    start = cmds.points("sheet")
+    cmds.delete("nCloth1")
+    assert np.array_equal(cmds.points("sheet"), start)
+
+
+def test_new_bodies_meet_with_their_whole_surface_and_untangle():
+    cloth, collider = sheet(), table()
+    assert cmds.getAttr(f"{cloth}.selfCollisionFlag", asString=True) == "Full Surface"
+    assert cmds.getAttr(f"{cloth}.selfTrappedCheck") == cmds.getAttr(f"{cloth}.selfCrossoverPush") == 1
+    for body in (cloth, collider):
+        assert cmds.getAttr(f"{body}.trappedCheck") == cmds.getAttr(f"{body}.crossoverPush") == 1
+        assert cmds.getAttr(f"{body}.pushOutRadius") == 4 * cmds.getAttr(f"{body}.thickness")
+
+
 def test_deleting_a_mesh_or_the_nucleus_leaves_the_rest_usable():
     sheet(), table(), sheet("other", height=1)
     cmds.delete("table", "other")

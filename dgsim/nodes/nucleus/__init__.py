@@ -1,9 +1,10 @@
 """The simulation nodes: the nucleus, its bodies, fabrics and pins. Importing this package registers them."""
 
-from dgsim.nodes.nucleus.body import NBase, NRigid
+from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.cloth import NCloth
 from dgsim.nodes.nucleus.fabric import Fabric
 from dgsim.nodes.nucleus.node import Nucleus
 from dgsim.nodes.nucleus.pin import PinNode
+from dgsim.nodes.nucleus.rigid import NRigid
 
 __all__ = ["Fabric", "NBase", "NCloth", "NRigid", "Nucleus", "PinNode"]

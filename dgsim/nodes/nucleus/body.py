@@ -1,10 +1,10 @@
-"""What every body on a nucleus has, and the collider, which has no more."""
+"""What every body on a nucleus has."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from dgsim.graph import Bool, Context, Float, Plug, Shape, Time
+from dgsim.graph import Bool, Context, Enum, Float, Plug, Shape, String, Time
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to, values_behind
 from dgsim.nodes.nucleus.links import BodyLink, ResultLink
@@ -54,6 +54,115 @@ class NBase(Shape, type_name="nBase", abstract=True):
         doc="Coulomb's coefficient, averaged between two surfaces that touch.",
         **_collisions,
     )
+    _response = sent_to(current_state, "Collisions", type="float", min=0)
+    static_friction = Float(
+        "sfrc",
+        0,
+        soft_max=2,
+        doc="The coefficient before sliding starts. It counts only where it is above friction.",
+        **_response,
+    )
+    bounce = Float(
+        "boce",
+        0,
+        soft_max=1,
+        doc="The share of its speed with which cloth comes back, averaged between two surfaces.",
+        **_response,
+    )
+    stickiness = Float(
+        "stck",
+        0,
+        soft_max=2,
+        doc="Holds against pulling off and sliding: 1 bears twice the cloth's weight. Two surfaces' add up.",
+        **_response,
+    )
+    adhesion = Float(
+        "adhs", 0, soft_max=2, doc="Holds as stickiness does, but lets the cloth slide.", **_response
+    )
+    collide_strength = Float(
+        "clst",
+        1,
+        max=1,
+        doc="1 is firm contact, less is a spring that cloth can be pressed through, and 0 is none.",
+        **_response,
+    )
+    collision_flag = Enum(
+        "cofl",
+        "Face",
+        labels={"Vertex": 1, "Edge": 2, "Face": 3},
+        doc="What it meets other bodies with; each includes those before it. Below Face, they may cross.",
+        **_collisions,
+    )
+    self_collision_flag = Enum(
+        "scfl",
+        "Vertex",
+        labels={"Vertex": 1, "VertexEdge": 2, "VertexFace": 3, "Full Surface": 4},
+        doc="What a cloth meets itself with. Below Full Surface it is cheaper, and may cross itself.",
+        **_collisions,
+    )
+
+    _filters = sent_to(current_state, "Collision Filters")
+    _groups = sent_to(current_state, "Collision Filters", keyable=False)
+    collision_layer = Float(
+        "cll",
+        0,
+        type="float",
+        soft_min=0,
+        soft_max=10,
+        doc="A lower layer pushes a higher one, and from a difference of 1 does not yield. A collider meets "
+        "only its own and higher layers.",
+        **_filters,
+    )
+    collision_group = String(
+        "cgrp",
+        doc="The groups that it belongs to: names separated by spaces or commas.",
+        **_groups,
+    )
+    filter_collision_groups = Bool(
+        "fcg",
+        doc="Meet only bodies that are in one of acceptedGroups. Each must accept the other.",
+        **_filters,
+    )
+    accepted_groups = String(
+        "agrp",
+        doc="The groups that it meets while filterCollisionGroups is on, separated by spaces or commas.",
+        **_groups,
+    )
+
+    _untangling = sent_to(current_state, "Untangling")
+    trapped_check = Bool(
+        "tpc",
+        doc="Contact lets go of cloth that has crossed this body. A collider also sends it to its outside.",
+        **_untangling,
+    )
+    crossover_push = Float(
+        "cop",
+        0,
+        type="float",
+        min=0,
+        soft_max=1,
+        doc="How quickly cloth that crosses this body is drawn back out.",
+        **_untangling,
+    )
+    push_out = Float(
+        "pou",
+        0,
+        type="float",
+        soft_min=-1,
+        soft_max=1,
+        doc="Lifts cloth from behind this surface to the side of its normals: 1 at once, less gradually. "
+        "A negative value moves it the other way.",
+        **_untangling,
+    )
+    push_out_radius = Float(
+        "por",
+        10,
+        type="float",
+        min=0,
+        unit="scene units",
+        doc="The depth within which pushOut acts. Keep it under half the width of the body's thinnest part.",
+        **_untangling,
+    )
 
     _dynamics = sent_to(current_state, "Dynamic Properties")
     point_mass = Float(
@@ -85,9 +194,3 @@ class NBase(Shape, type_name="nBase", abstract=True):
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         return BodyDescription(mesh=context[self.input_mesh], values=values_behind(plug, context))
-
-
-class NRigid(NBase, type_name="nRigid"):
-    """A collider. It follows its input mesh, however that moves or deforms, and nothing pushes it back."""
-
-    default_name = "nRigidShape"

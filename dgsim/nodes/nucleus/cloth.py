@@ -7,9 +7,10 @@ from typing import Any
 import attrs
 
 from dgsim.base.errors import DgsimError
-from dgsim.graph import Context, Float, Plug
+from dgsim.graph import Bool, Context, Enum, Float, Plug
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.body import NBase
+from dgsim.nodes.nucleus.conversion import BALL_SIZINGS
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
 from dgsim.nodes.nucleus.links import FabricLink, PinLink
 
@@ -55,6 +56,71 @@ class NCloth(NBase, type_name="nCloth"):
         **_dynamics,
     )
     drag = Float("drg", 0.05, soft_max=2, doc="How much the air slows the cloth.", **_dynamics)
+
+    deformable_interaction = Bool(
+        "dfi",
+        True,
+        doc="Whether it meets other cloth, which must have this on too. Colliders are met either way.",
+        **sent_to(NBase.current_state, "Collision Filters"),
+    )
+    self_collide_width_scale = Float(
+        "scws",
+        1,
+        type="float",
+        min=0,
+        soft_max=5,
+        doc="Scales the thickness that the cloth keeps from itself.",
+        **sent_to(NBase.current_state, "Collisions"),
+    )
+
+    _untangling = sent_to(NBase.current_state, "Untangling")
+    self_trapped_check = Bool(
+        "stpc",
+        doc="Contact lets go where the cloth has crossed itself, so that it can come free.",
+        **_untangling,
+    )
+    self_crossover_push = Float(
+        "scpu",
+        0,
+        type="float",
+        min=0,
+        soft_max=1,
+        doc="How quickly the cloth is drawn out of itself where it has crossed.",
+        **_untangling,
+    )
+
+    _balls = sent_to(NBase.current_state, "Ball Self-Collision")
+    ball_self_collide = Bool(
+        "bsc",
+        doc="The cloth meets itself with a ball at each vertex, whatever selfCollisionFlag is. It may cross.",
+        **_balls,
+    )
+    ball_size_calculation = Enum(
+        "bscl",
+        "Average",
+        labels=tuple(BALL_SIZINGS),
+        doc="Which length of the edges at a vertex ballSize is a share of. Manual makes it a length itself.",
+        **_balls,
+    )
+    ball_size = Float(
+        "bsz",
+        0.49,
+        min=0,
+        soft_max=1,
+        doc="A ball's radius: a share of the edges' length, or in scene units if the calculation is Manual.",
+        **_balls,
+    )
+    ball_stiffness = Float(
+        "bstf", 1, min=0, max=1, doc="1 is a firm ball, less is a springy one, and 0 is none.", **_balls
+    )
+    ball_damping = Float(
+        "bdmp",
+        0.5,
+        min=0,
+        soft_max=1,
+        doc="The damping ratio of a springy ball: at 1 it does not rebound.",
+        **_balls,
+    )
 
     output_mesh = MeshData(
         "omsh",

@@ -24,9 +24,9 @@ class BodyDescription:
     pins: tuple[Pin, ...] = ()
 
 
-def sent_to(output: Attribute, section: str) -> dict[str, Any]:
+def sent_to(output: Attribute, section: str, **options: Any) -> dict[str, Any]:
     """The options of a keyable attribute whose value goes into the description that `output` gives."""
-    return {"affects": [output], "section": section, "keyable": True}
+    return {"affects": [output], "section": section, "keyable": True, **options}
 
 
 def values_behind(output: Plug, context: Context) -> Values:

@@ -53,6 +53,24 @@ class Nucleus(Transform, type_name="nucleus"):
     plane_friction = Float(
         "npfr", 0.1, type="float", min=0, doc="The ground's friction, averaged with the cloth's.", **_ground
     )
+    plane_bounce = Float(
+        "npbc",
+        0,
+        type="float",
+        min=0,
+        soft_max=1,
+        doc="The ground's bounce, averaged with the cloth's.",
+        **_ground,
+    )
+    plane_stickiness = Float(
+        "npst",
+        0,
+        type="float",
+        min=0,
+        soft_max=2,
+        doc="The ground's stickiness, added to the cloth's.",
+        **_ground,
+    )
 
     _solver = sent_to(environment, "Solver")
     use_transform = Bool(
@@ -66,6 +84,34 @@ class Nucleus(Transform, type_name="nucleus"):
         **_solver,
     )
     sub_steps = Int("sstp", 3, min=1, soft_max=100, doc="The fewest substeps in a frame.", **_solver)
+    max_sub_steps = Int(
+        "mxss",
+        0,
+        min=0,
+        soft_max=500,
+        doc="The most substeps in a frame; 0 leaves it to solverQuality.",
+        **_solver,
+    )
+    error_limit = Float(
+        "erl",
+        0,
+        min=0,
+        soft_max=0.1,
+        doc="The false stretch that sets the substeps: 0.02 is 2 %. 0 leaves it to solverQuality.",
+        **_solver,
+    )
+    max_collision_iterations = Int(
+        "mcit", 4, min=1, soft_max=20, doc="The most passes over the contacts in a substep.", **_solver
+    )
+    collision_layer_range = Float(
+        "clra",
+        4,
+        type="float",
+        min=0,
+        soft_max=10,
+        doc="Two bodies meet only if their collisionLayer values differ by less than this.",
+        **_solver,
+    )
     time_scale = Float(
         "tisc", 1, type="float", min=1e-4, doc="Speeds up the physics: 0.5 is slow motion.", **_solver
     )
@@ -101,6 +147,13 @@ class Nucleus(Transform, type_name="nucleus"):
         "stre", section="Report", doc="The strain that 95 % of the cloth's edges stay under.", **_result
     )
     crossings = Int("crs", section="Report", doc="How many edges pass through a face.", **_result)
+    crossing_places = Generic(
+        "crpl",
+        connectable=False,
+        hidden=True,
+        doc="Where those edges are, for the crossings command.",
+        **_result,
+    )
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
@@ -118,4 +171,6 @@ class Nucleus(Transform, type_name="nucleus"):
                 return self.simulation.mesh(context, plug.index) if context[self.enable] else None
             case "substepsTaken" | "stretch" | "crossings" as measure:
                 return self.simulation.measure(context, measure) if context[self.enable] else 0
+            case "crossingPlaces":
+                return self.simulation.crossing_places(context) if context[self.enable] else ()
         return super().compute(plug, context)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from dgsim.graph import Node
+from dgsim.nodes.nucleus.places import Place
 from dgsim.solver.inputs import Inputs
 
 SMALLEST_CLOTH, LARGEST_CLOTH = 0.02, 30.0  # m
+_VERTICES_NAMED = 3  # of each body
 
 
 def odd_sizes(start: Inputs, space_scale: float) -> Iterator[str]:
@@ -26,10 +30,19 @@ def odd_sizes(start: Inputs, space_scale: float) -> Iterator[str]:
             )
 
 
-def crossings(start: Inputs, count: int, frame: float) -> Iterator[str]:
-    if count:
-        edges = "1 edge passes" if count == 1 else f"{count} edges pass"
-        yield (
-            f"{start.world.name}: {edges} through a face at the start frame, {frame:g}. The simulation goes "
-            "on, but cloth may stay caught there; move the meshes apart at that frame for a clean result."
-        )
+def crossings(nucleus: Node, count: int, places: Sequence[Place], frame: float) -> str:
+    edges = "1 edge passes" if count == 1 else f"{count} edges pass"
+    where = "; ".join(_briefly(place, nucleus) for place in places)
+    return (
+        f"{nucleus}: {edges} through a face at the start frame, {frame:g}, {where}. The simulation goes on, "
+        "but cloth may stay caught there; move the meshes apart at that frame for a clean result. "
+        "cmds.crossings and --json list every vertex."
+    )
+
+
+def _briefly(place: Place, nucleus: Node) -> str:
+    """A few vertices from all over the list, since its first few would be neighbours."""
+    shown = place.vertices[:: math.ceil(len(place.vertices) / _VERTICES_NAMED)]
+    named = ", ".join(Place(place.slot, shown).components(nucleus))
+    rest = len(place.vertices) - len(shown)
+    return f"on {place.slot.body_name(nucleus)} at {named}" + (f" and {rest} more" if rest else "")

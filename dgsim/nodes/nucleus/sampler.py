@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -14,16 +13,9 @@ from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import conversion
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Values
+from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Place, Slot
+from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.solver.inputs import Body, Inputs, World
-
-ACTIVE, PASSIVE = "inputActive", "inputPassive"
-
-
-class Slot(NamedTuple):
-    """Where a body is connected to its nucleus."""
-
-    array: str
-    element: int
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -53,7 +45,9 @@ class Sample:
 class Sampler:
     """Holds until the scene is edited. Whatever is the same object as in the last sample is not converted."""
 
-    def __init__(self, nucleus: Node, context: Context, start_frame: float, frame_rate: float) -> None:
+    def __init__(
+        self, nucleus: Node, context: Context, start_frame: float, frame_rate: float, reductions: Reductions
+    ) -> None:
         self.revision = context.revision
         self.start_frame = start_frame
         self._nucleus = nucleus
@@ -63,7 +57,8 @@ class Sampler:
         self.space_scale: float = environment["spaceScale"]
         described = _taking_part(self._described(self._at_start) | self._described(self._at_start, "Start"))
         self.start_meshes = {slot: described[slot].mesh for slot in sorted(described)}
-        self._names = {slot: self._name(slot) for slot in described}
+        self._names = {slot: slot.body_name(nucleus) for slot in described}
+        self._reductions = {slot: reductions.of(slot, body) for slot, body in described.items()}
         self._last_world = environment, self._new_world(environment)
         self._last_bodies: dict[Slot, _Converted] = {}
         self._first = self._convert(environment, described, start_frame)
@@ -80,6 +75,15 @@ class Sampler:
             self._last = step, self._convert(then["environment"], _taking_part(self._described(then)), frame)
         return self._last[1]
 
+    def places(self, rows: np.ndarray) -> tuple[Place, ...]:
+        """From the solver's [n, 2] bodies and points to the scene's."""
+        places = []
+        for body, slot in enumerate(self.start_meshes):
+            points, reduction = np.unique(rows[rows[:, 0] == body, 1]), self._reductions[slot]
+            if len(points):
+                places.append(Place(slot, tuple((reduction.kept[points] if reduction else points).tolist())))
+        return tuple(places)
+
     def _described(self, context: Context, ending: str = "") -> dict[Slot, BodyDescription]:
         found = {}
         for array in (ACTIVE, PASSIVE):
@@ -95,16 +99,13 @@ class Sampler:
                 found[Slot(array, element)] = description
         return found
 
-    def _name(self, slot: Slot) -> str:
-        plug = self._nucleus[slot.array][slot.element]
-        return str(plug.source.node if plug.source else plug)
-
     def _convert(self, environment: Values, described: dict[Slot, BodyDescription], frame: float) -> Sample:
         if changed := described.keys() ^ self.start_meshes.keys():
             slot = min(changed)
+            name = slot.body_name(self._nucleus)
             remedy = "key a pin's strength" if slot.array == ACTIVE else "key collide"
             raise DgsimError(
-                f"{self._name(slot)}.isDynamic is not the same at frame {frame:g} as at the start, and a "
+                f"{name}.isDynamic is not the same at frame {frame:g} as at the start, and a "
                 f"body cannot join or leave a running simulation; leave it on and {remedy} instead."
             )
         if environment is not self._last_world[0]:
@@ -125,16 +126,21 @@ class Sampler:
                 f"{name}.inputMesh has other points or faces at frame {frame:g} than at the start; "
                 "give it a mesh whose topology stays the same."
             )
+        reduction = self._reductions[slot]
         if last and mesh.points is last.description.mesh.points:
             points = last.body.points
         else:
-            points = conversion.metres(mesh.points, self.space_scale)
+            points = conversion.metres(
+                mesh.points[reduction.kept] if reduction else mesh.points, self.space_scale
+            )
         body = Body(
             name=name,
             points=points,
-            topology=start_mesh.topology,
+            topology=(reduction or start_mesh).topology,
             material=conversion.material(description) if description.is_cloth else None,
-            surface=conversion.surface(description, self.space_scale),
+            surface=conversion.surface(
+                description, self.space_scale, reduction.margins if reduction else None
+            ),
             pins=description.pins,
         )
         self._last_bodies[slot] = _Converted(description, body)

@@ -9,6 +9,10 @@ from dgsim.nodes.nucleus import NBase, NCloth, NRigid, Nucleus
 from dgsim.nodes.transform import Transform
 
 NOT_MAYAS = {"environment", "solverQuality", "substepsTaken", "stretch", "crossings", "fabric", "pins"}
+NOT_MAYAS |= {"maxSubSteps", "errorLimit", "crossingPlaces", "staticFriction", "adhesion"}
+NOT_MAYAS |= {"deformableInteraction", "collisionGroup", "filterCollisionGroups", "acceptedGroups"}
+NOT_MAYAS |= {"ballSelfCollide", "ballSizeCalculation", "ballSize", "ballStiffness", "ballDamping"}
+NOT_MAYAS |= {"colliderResolution", "useZones", "outerZone", "innerZone", "choke"}
 KINDS = [
     (Nucleus, Transform, ["nucleus"]),
     (NCloth, NBase.__base__, ["nBase", "nCloth"]),
@@ -38,6 +42,8 @@ def test_names_types_and_defaults_are_mayas(kind, base, tables, maya_rows):
             assert getattr(attribute, flag) == (flag in row["flags"].split(",")), (name, flag)
         if row["default"]:
             assert np.ravel(attribute.default).tolist() == list(map(float, row["default"].split())), name
+        if row["enum"]:
+            assert ":".join(f"{label}={value}" for label, value in attribute.labels.items()) == row["enum"]
         for limit in ("min", "max"):
             assert not row[limit] or getattr(attribute, limit) == float(row[limit]), (name, limit)
 

@@ -1,0 +1,34 @@
+"""The reduced meshes of a nucleus's colliders, which outlive edits."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from dgsim.base.content import content_key
+from dgsim.nodes.nucleus.descriptions import BodyDescription
+
+if TYPE_CHECKING:
+    from dgsim.geometry.reduce import Reduction
+
+SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}  # of the triangles, by colliderResolution
+
+
+class Reductions:
+    """Keeps the latest for each place at which a collider is connected."""
+
+    def __init__(self) -> None:
+        self._latest: dict[Hashable, tuple[bytes, Reduction]] = {}
+
+    def of(self, place: Hashable, start: BodyDescription) -> Reduction | None:
+        """None for a body that collides as it is."""
+        share = list(SHARES.values())[start.values.get("colliderResolution", 0)]
+        if share == 1:
+            return None
+        mesh = start.mesh
+        key = content_key(mesh.points, mesh.topology.counts, mesh.topology.indices, share)
+        if place not in self._latest or self._latest[place][0] != key:
+            from dgsim.geometry.reduce import reduce_mesh  # loads scipy
+
+            self._latest[place] = key, reduce_mesh(mesh, share)
+        return self._latest[place][1]
