@@ -5,23 +5,21 @@ import warp as wp
 from dgsim.gpu.closest import (
     direction_and_length,
     nearest_on_lines,
+    pair_means,
     pair_normal,
     pair_sum,
     pair_weights,
     separation,
     weighted,
 )
-from dgsim.gpu.contact import Contact
-from dgsim.gpu.launch.arrays import item, least, most, row, set_row, with_w, xyz
-from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.contact import FRONT_ONLY, IN_FRONT, SAFE, Contact, is_caught, meeting
+from dgsim.gpu.launch.arrays import item, least, most
+from dgsim.gpu.launch.passes import once
 from dgsim.gpu.launch.tables import Table, append, clear, ids_at, set_cell
 from dgsim.gpu.launch.vector import sieve, tabulation
-from dgsim.gpu.motion import input_offset
-from dgsim.gpu.points import DONE, INTERVAL, SUBSTEPS
+from dgsim.gpu.law import TERM_COLUMNS, Terms, frequency_of
 from dgsim.gpu.tree import Query, Trees, search
 
-CONTACT_COLUMNS = 3  # the side on which the pair lies, its gap, and its friction
-_REACH = wp.constant(1.4)  # thicknesses
 _REST_SHARE = wp.constant(0.7)  # of their rest distance, the most gap that parts of one cloth keep
 _END_ROOM = wp.constant(0.1)  # how far beyond their ends edges may cross, and still be expected to touch
 
@@ -32,17 +30,6 @@ class Gathering:
     query: Query
     kept: Table
     edges: int  # 1 if the queries are edges
-
-
-@wp.func
-def predict_path(p: Contact, worker: int, i: int) -> None:
-    x, s, clock = row(p.x, i), xyz(row(p.s, i)), p.points.clock
-    steps = wp.min(clock[INTERVAL], clock[SUBSTEPS] - clock[DONE])
-    end = xyz(x) + s * float(steps)
-    if x[3] == 0.0:
-        end = xyz(row(p.points.base, i)) + input_offset(p.points, i, clock[DONE] + steps)
-    set_row(p.start, i, with_w(xyz(x), _REACH * row(p.traits, i)[0]))
-    set_row(p.end, i, with_w(end, 0.0))
 
 
 @wp.func
@@ -80,43 +67,69 @@ def near_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> wp.vec3:
 
 @wp.func
 def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
-    if item(p.tangled, ids[0]) != 0 and item(p.tangled, ids[3]) != 0:
-        return
-    append(p.suspects, worker, ids)
-    if found[1] > 0.0:
-        set_cell(p.kept, append(p.kept, worker, ids), 0, found[2])
+    edges, rule = found[2] == 0.0, item(p.rules, meeting(p, ids[0], ids[3]))
+    if rule & SAFE != 0:
+        append(p.noted, worker, ids)
+    if found[1] > 0.0 and not is_caught(p, ids, edges, True):
+        set_cell(p.kept, append(p.kept, worker, ids), 0, wp.where(rule & FRONT_ONLY != 0, IN_FRONT, found[2]))
 
 
 @wp.func
-def terms(rest: wp.mat44, traits: wp.mat44, side: float, edges: bool) -> wp.vec3:
+def gap_of(rest: wp.mat44, traits: wp.mat44, side: float, edges: bool) -> wp.vec3:
     """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly."""
-    at_rest = wp.length(weighted(rest, pair_weights(rest, edges)))
-    room = wp.where(traits[0, 2] == traits[3, 2], _REST_SHARE * at_rest, at_rest + rest[0, 3])
-    return wp.vec3(side, least(pair_sum(traits, 0, edges), room), 0.5 * pair_sum(traits, 1, edges))
+    at_rest, is_self = wp.length(weighted(rest, pair_weights(rest, edges))), traits[0, 2] == traits[3, 2]
+    within = least(pair_sum(traits, 1, edges), _REST_SHARE * at_rest)
+    between = least(pair_sum(traits, 0, edges), at_rest + rest[0, 3])
+    return wp.vec3(side, wp.where(is_self, within, between), wp.where(is_self, 1.0, 0.0))
 
 
 @wp.func
-def face_terms(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
-    return terms(rest, traits, data[0], False)
+def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec3, edges: bool) -> Terms:
+    is_self, stickiness = known[2] > 0.0, pair_sum(tack, 1, edges)
+    strengths, dampings = pair_means(grip, 3, edges), pair_means(tack, 2, edges)
+    return Terms(
+        known[0],
+        known[1],
+        0.5 * pair_sum(grip, 0, edges),
+        0.5 * pair_sum(grip, 1, edges),
+        0.5 * pair_sum(grip, 2, edges),
+        pair_sum(tack, 0, edges) + stickiness,
+        stickiness,
+        frequency_of(wp.where(is_self, tack[0, 3], least(strengths[0], strengths[1])) + 1e-6),
+        dampings[0] * wp.where(is_self, 1.0, dampings[1]),
+    )
 
 
 @wp.func
-def edge_terms(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
-    return terms(rest, traits, data[0], True)
+def face_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
+    return gap_of(rest, traits, data[0], False)
 
 
 @wp.func
-def empty_lists(p: Contact) -> None:
+def edge_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
+    return gap_of(rest, traits, data[0], True)
+
+
+@wp.func
+def face_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec3) -> Terms:
+    return terms_of(grip, tack, data, False)
+
+
+@wp.func
+def edge_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec3) -> Terms:
+    return terms_of(grip, tack, data, True)
+
+
+@wp.func
+def empty_list(p: Contact) -> None:
     clear(p.table)
-    clear(p.kept)
-    clear(p.suspects)
 
 
-PREDICT_PATHS = each(predict_path)
-EMPTY_LISTS = once(empty_lists)
+EMPTY_LIST = once(empty_list)
 LIST_PAIRS = search(list_pair)
 KEEP_NEAR = [sieve(near, keep_near, rows=("start", "end")) for near in (near_face, near_edge)]
+SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=3) for gap in (face_gap, edge_gap)]
 SET_TERMS = [
-    tabulation(function, Contact, rows=("rest", "traits"), columns=CONTACT_COLUMNS)
-    for function in (face_terms, edge_terms)
+    tabulation(terms, Contact, rows=("grip", "tack"), columns=TERM_COLUMNS)
+    for terms in (face_terms, edge_terms)
 ]

@@ -90,12 +90,18 @@ def separation(x: wp.mat44, direction: wp.vec3, edges: bool) -> float:
 
 
 @wp.func
-def pair_sum(rows: wp.mat44, column: int, edges: bool) -> float:
-    """One element's mean of a column, plus the other's."""
+def pair_means(rows: wp.mat44, column: int, edges: bool) -> wp.vec2:
+    """Each element's mean of a column."""
     last_two = rows[2, column] + rows[3, column]
     if edges:
-        return 0.5 * (rows[0, column] + rows[1, column] + last_two)
-    return rows[0, column] + (rows[1, column] + last_two) * (1.0 / 3.0)
+        return wp.vec2(0.5 * (rows[0, column] + rows[1, column]), 0.5 * last_two)
+    return wp.vec2(rows[0, column], (rows[1, column] + last_two) * (1.0 / 3.0))
+
+
+@wp.func
+def pair_sum(rows: wp.mat44, column: int, edges: bool) -> float:
+    means = pair_means(rows, column, edges)
+    return means[0] + means[1]
 
 
 @wp.func

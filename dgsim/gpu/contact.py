@@ -2,46 +2,83 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Ints, Rows
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.tally import Tally
 from dgsim.gpu.points import Points
 
+# Bits of `Contact.rules`, for a body A that meets a body B.
+(
+    POINT_POINT,  # A's points meet B's points
+    POINT_EDGE,
+    POINT_FACE,
+    EDGE_EDGE,
+    COUNTED,  # their crossings are reported
+    SAFE,  # and prevented, or undone
+    RELEASED,  # where they cross, contact lets go
+    FRONT_ONLY,  # B's faces stop only what is in front of them
+    OUTWARD,  # where they cross, A belongs outside B
+    LIFTED,  # B lifts A's points that are behind it
+    COLLIDER,  # one of the two is no cloth
+) = (wp.constant(1 << k) for k in range(11))
+
 # Places in `Contact.control`.
 (
-    ITERATING,  # the contacts need another pass in this substep
+    TOUCHING,  # there are contacts
+    CRUSHED,  # some of them need another pass in this substep
+    ITERATING,
     ITERATION,
     MOST_ITERATIONS,
-    DEEP,  # some contact is being crushed
+    LAYERED,  # some bodies yield less than their mass says
     UNSAFE,  # the interval's motion may cross
     ROUND,
     STRAYED,  # some points have left the paths that were searched
     COLLIDING,
     ZONING,
     TANGLED,  # crossings exist, or may
-    PASSES,  # from here on, counts for profiles
+    FLAGGED,  # so `Contact.tangled` matters in this interval
+    PASSES,  # from here on, counts for the report
     ROUNDS,
     ZONE_ROUNDS,
     FAILURES,
-) = (wp.constant(k) for k in range(14))
-CONTROL_SIZE = 14
+) = (wp.constant(k) for k in range(17))
+CONTROL_SIZE = 17
+
+# Bits of `Contact.tangled`.
+PIERCED = wp.constant(1)  # on an edge or a face that takes part in a crossing
+ASTRAY = wp.constant(2)  # in a region that lies on the wrong side of one
+RISING = wp.constant(4)  # being lifted out of a surface
+
+# A contact's side is 1 or -1 for the side of the face on which the point was last seen, or one of these.
+IN_FRONT = wp.constant(2.0)  # it counts only from the front
+HELD = wp.constant(3.0)  # times the right side: the point is behind the face's plane, and may go no deeper
 
 
 @wp.struct
 class Contact:
     table: Table  # the list that this pass reads
-    kept: Table  # and the one that it adds to
-    suspects: Table
+    kept: Table  # the one that it adds to
+    noted: Table  # and a second that it adds some to
     points: Points
-    x: Rows
+    x: Rows  # as in `points`; vector passes need them here
     s: Rows
     traits: Rows
+    grip: Rows
+    tack: Rows
+    rate: Floats
     start: Rows  # as in `Trees`
     end: Rows
     rest: Rows  # the place at the start frame, and how far bodies that began too close may have parted by now
+    rules: Ints  # [bodies, bodies]
+    # [bodies, bodies] how much A yields to B; how quickly their crossings are undone; B's lift, and its depth
+    relations: Rows
+    bodies: int
     tangled: Ints
+    regions: Rows  # how deep a point lies in a region on the wrong side of a crossing, and its size
+    pushed: Ints  # 1 where the tallies hold something
     loads: Tally
     moves: Tally
+    strays: Tally
     control: Ints
     cloth_count: int
 
@@ -50,10 +87,47 @@ class Contact:
 class Lists:
     """For the passes that steer the pipeline."""
 
-    found: Table
     face_contacts: Table
     edge_contacts: Table
     face_suspects: Table
     edge_suspects: Table
+    crushed_faces: Table
+    crushed_edges: Table
     pushes: Table
     control: Ints
+
+
+@wp.func
+def meeting(p: Contact, a: int, b: int) -> int:
+    """The place in `rules` and `relations` for the bodies of two points."""
+    return int(row(p.traits, a)[2]) * p.bodies + int(row(p.traits, b)[2])
+
+
+@wp.func
+def is_caught(p: Contact, ids: wp.vec4i, edges: bool, asked: bool) -> bool:
+    """Whether keeping this pair apart would only preserve a crossing; if `asked`, only where the rules agree."""
+    if item(p.control, FLAGGED) == 0:
+        return False
+    first, second = item(p.tangled, ids[0]), item(p.tangled, ids[2]) | item(p.tangled, ids[3])
+    if edges:
+        first |= item(p.tangled, ids[1])
+    else:
+        second |= item(p.tangled, ids[1])
+    if (first | second) == 0:
+        return False
+    rule, back = item(p.rules, meeting(p, ids[0], ids[3])), item(p.rules, meeting(p, ids[3], ids[0]))
+    is_lifted = (first & RISING != 0 and rule & LIFTED != 0) or (second & RISING != 0 and back & LIFTED != 0)
+    if is_lifted or not asked or rule & RELEASED != 0:
+        return (
+            is_lifted
+            or (first != 0 and second != 0)
+            or ((first | second) & ASTRAY != 0 and rule & COLLIDER != 0)
+        )
+    return False
+
+
+@wp.func
+def raise_flag(flags: Ints, place: int) -> None:
+    """Any thread may, in any order. Looking first keeps the cache line shared."""
+    if item(flags, place) == 0:
+        flags[place] = 1

@@ -2,11 +2,16 @@
 
 import warp as wp
 
-from dgsim.gpu.contact import TANGLED, Contact
-from dgsim.gpu.launch.arrays import Ints, row, set_row, with_w, xyz
-from dgsim.gpu.launch.passes import each
+from dgsim.gpu.contact import ASTRAY, FLAGGED, OUTWARD, PIERCED, SAFE, TANGLED, Contact, meeting, raise_flag
+from dgsim.gpu.launch.arrays import Floats, Ints, item, row, set_row, with_w, xyz
+from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import ids_at
+from dgsim.gpu.points import RUNNING
 from dgsim.gpu.tree import Query, Trees, search
+from dgsim.gpu.untangling import peel
+
+# Bits of `Piercing.pierces`.
+CROSSES, FIRST_INSIDE, SECOND_INSIDE, UNWANTED = (wp.constant(1 << k) for k in range(4))
 
 
 @wp.struct
@@ -14,15 +19,24 @@ class Piercing:
     trees: Trees
     query: Query
     contact: Contact
-    pierces: Ints  # for each slot of the trees
+    outward: Floats  # for each slot of the trees: 1 if a face's normal points out of its body, else -1
+    pierces: Ints  # for each slot, written when the frame has ended
+
+
+@wp.func
+def begin_finding(p: Contact) -> None:
+    p.control[FLAGGED] = p.control[TANGLED]
+    p.control[TANGLED] = 0
 
 
 @wp.func
 def stand_still(p: Contact, worker: int, i: int) -> None:
-    place = with_w(xyz(row(p.x, i) + row(p.s, i)), 0.0)
-    set_row(p.start, i, place)
-    set_row(p.end, i, place)
-    p.tangled[i] = 0
+    place = xyz(row(p.x, i))
+    if item(p.points.clock, RUNNING) == 0:
+        place += xyz(row(p.s, i))
+    set_row(p.start, i, with_w(place, 0.0))
+    set_row(p.end, i, with_w(place, 0.0))
+    p.tangled[i] = wp.where(row(p.regions, i)[0] > 0.0, ASTRAY, 0)
 
 
 @wp.func
@@ -31,25 +45,44 @@ def place_of(p: Piercing, i: int) -> wp.vec3d:
 
 
 @wp.func
-def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
-    """In double precision, since an edge that lies in a face's plane would otherwise cross by rounding."""
-    edge, face = ids_at(p.trees.table, slot), ids_at(p.trees.table, other)
+def first_height(p: Piercing, edge: wp.vec4i, face: wp.vec4i) -> int:
+    """0 if the edge misses the face, else the side on which it starts.
+
+    In double precision, since an edge that lies in a face's plane would otherwise cross by rounding.
+    """
     start, zero = place_of(p, edge[0]), wp.float64(0.0)
     along = place_of(p, edge[1]) - start
     a, b, c = place_of(p, face[0]) - start, place_of(p, face[1]) - start, place_of(p, face[2]) - start
     normal = wp.cross(b - a, c - a)
     before, after = wp.dot(normal, a), wp.dot(normal, a - along)
     if before * after >= zero:
-        return
+        return 0
     u, v, w = wp.dot(wp.cross(b, c), along), wp.dot(wp.cross(c, a), along), wp.dot(wp.cross(a, b), along)
     if wp.min(wp.min(u, v), w) < zero and wp.max(wp.max(u, v), w) > zero:
+        return 0
+    return wp.where(before < zero, 1, -1)
+
+
+@wp.func
+def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
+    edge, face, contact = ids_at(p.trees.table, slot), ids_at(p.trees.table, other), p.contact
+    side = first_height(p, edge, face)
+    if side == 0:
         return
-    p.pierces[slot] = 1
-    p.contact.control[TANGLED] = 1
-    for k in range(3):
-        p.contact.tangled[edge[k]] = 1
-        p.contact.tangled[face[k]] = 1
+    if item(contact.points.clock, RUNNING) == 1:
+        raise_flag(contact.control, TANGLED)
+        for k in range(3):
+            contact.tangled[edge[k]] = contact.tangled[edge[k]] | PIERCED
+            contact.tangled[face[k]] = contact.tangled[face[k]] | PIERCED
+        peel(contact, worker, edge, face, p.outward[other])
+        return
+    rule = item(contact.rules, meeting(contact, edge[0], face[0]))
+    marks = CROSSES | wp.where(rule & SAFE != 0, UNWANTED, 0)
+    if rule & OUTWARD != 0:
+        marks |= wp.where(float(side) * p.outward[other] < 0.0, FIRST_INSIDE, SECOND_INSIDE)
+    p.pierces[slot] = p.pierces[slot] | marks
 
 
+BEGIN_FINDING = once(begin_finding)
 STAND_STILL = each(stand_still)
 MARK_PIERCINGS = search(mark_piercing)

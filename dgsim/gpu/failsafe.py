@@ -27,9 +27,11 @@ from dgsim.gpu.contact import (
     ZONING,
     Contact,
     Lists,
+    is_caught,
 )
 from dgsim.gpu.ground import clearance
-from dgsim.gpu.launch.arrays import item, least, most, row, rows_at, set_row, with_w, xyz
+from dgsim.gpu.intervals import COINCIDENT
+from dgsim.gpu.launch.arrays import least, most, row, rows_at, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import clear, length
 from dgsim.gpu.launch.vector import sieve
@@ -38,19 +40,6 @@ from dgsim.gpu.pushes import list_push, take_push
 
 PUSH_ROUNDS = wp.constant(12)  # before what still collides is moved as one
 _MOST_ROUNDS = wp.constant(48)
-_SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
-_TOUCHING = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
-
-
-@wp.func
-def finish_path(p: Contact, worker: int, i: int) -> None:
-    start, end = row(p.start, i), xyz(row(p.x, i) + row(p.s, i))
-    skin = _SKIN * row(p.traits, i)[0] + _TOUCHING
-    strayed = wp.length(end - xyz(row(p.end, i))) > start[3] - skin
-    set_row(p.start, i, with_w(xyz(start), skin))
-    set_row(p.end, i, with_w(end, wp.where(strayed, 0.0, 1.0)))
-    if strayed and p.control[STRAYED] == 0:
-        p.control[STRAYED] = 1
 
 
 @wp.func
@@ -95,7 +84,7 @@ def parting(x: wp.mat44, edges: bool) -> tuple[wp.vec4, wp.vec3, float]:
 @wp.func
 def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
     """Conservative advancement (Mirtich 1996): go on for as long as the present plane parts the two."""
-    if item(p.tangled, ids[0]) != 0 and item(p.tangled, ids[3]) != 0:
+    if is_caught(p, ids, found[1] > 0.0, False):
         return
     start, end, edges = rows_at(p.start, ids), rows_at(p.end, ids), found[1] > 0.0
     first = start[0]
@@ -103,9 +92,9 @@ def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
     skin, x, goal = pair_sum(start, 3, edges), start - origin, end - last_origin
     weights, direction, distance = parting(x, edges)
     w = rows_at(p.x, ids)
-    if distance < _TOUCHING or w[0, 3] + w[1, 3] + w[2, 3] + w[3, 3] == 0.0:
+    if distance < COINCIDENT or w[0, 3] + w[1, 3] + w[2, 3] + w[3, 3] == 0.0:
         return
-    floor, apart = least_distance(distance, skin) - 0.3 * _TOUCHING, distance
+    floor, apart = least_distance(distance, skin) - 0.3 * COINCIDENT, distance
     for _ in range(32):
         finally_apart = separation(goal, direction, edges)
         if finally_apart >= floor:
@@ -117,7 +106,7 @@ def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
             break
     wanted = least(distance + 0.2 * skin, 2.0 * skin)
     depth = most(wanted - wp.dot(weighted(goal, weights), direction), 0.2 * skin)
-    list_push(p, worker, ids, weights, direction * depth, depth)
+    list_push(p, worker, ids, weights, wp.vec4(1.0), direction * depth, depth)
 
 
 @wp.func
@@ -148,12 +137,6 @@ def push_path(p: Contact, worker: int, i: int) -> None:
 
 
 @wp.func
-def begin_rounds(p: Lists) -> None:
-    p.control[ROUND] = 0
-    p.control[UNSAFE] = 1
-
-
-@wp.func
 def judge_round(p: Lists) -> None:
     colliding = int(length(p.pushes) > 0)
     p.control[COLLIDING] = colliding
@@ -175,9 +158,7 @@ def end_round(p: Lists) -> None:
     clear(p.edge_suspects)
 
 
-FINISH_PATHS = each(finish_path)
 SWEEP = [sieve(function, sweep_pair, rows=("start", "end")) for function in (doubt_face, doubt_edge)]
 PUSH_PATHS = each(push_path)
-BEGIN_ROUNDS = once(begin_rounds)
 JUDGE_ROUND = once(judge_round)
 END_ROUND = once(end_round)

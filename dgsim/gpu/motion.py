@@ -2,15 +2,35 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import item, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
-from dgsim.gpu.points import CLOSES, DONE, FALL, INTERVAL, OPENS, RUNNING, SINCE_OPEN, SUBSTEPS, Points
+from dgsim.gpu.points import (
+    CHECKS,
+    CLOSES,
+    DONE,
+    FALL,
+    HORIZON,
+    OPENS,
+    RUNNING,
+    SHORTEST,
+    SINCE_OPEN,
+    SPINS,
+    SUBSTEPS,
+    Points,
+)
 
 
 @wp.func
 def input_offset(p: Points, i: int, substeps: int) -> wp.vec3:
     """How far the input has moved after this many substeps of the frame."""
-    return xyz(row(p.travel, i)) * (float(substeps) / float(p.clock[SUBSTEPS]))
+    t, at = float(substeps) / float(item(p.clock, SUBSTEPS)), SPINS + 2 * int(row(p.traits, i)[2])
+    offset, spin = xyz(row(p.travel, i)) * t, row(p.world, at)
+    angle = spin[3]
+    if angle > 0.0:  # add how far the arc lies from its chord
+        tangent = wp.cross(xyz(spin), xyz(row(p.base, i) + row(p.anchor, i) - row(p.world, at + 1)))
+        offset += tangent * (wp.sin(t * angle) - t * wp.sin(angle))
+        offset += wp.cross(xyz(spin), tangent) * (1.0 - wp.cos(t * angle) - t * (1.0 - wp.cos(angle)))
+    return offset
 
 
 @wp.func
@@ -41,11 +61,14 @@ def pull_to_input(p: Points, worker: int, i: int) -> None:
 
 @wp.func
 def count_substep(p: Points) -> None:
-    p.clock[DONE] = p.clock[DONE] + 1
-    p.clock[RUNNING] = int(p.clock[DONE] < p.clock[SUBSTEPS])
-    p.clock[SINCE_OPEN] = wp.where(p.clock[OPENS] == 1, 1, p.clock[SINCE_OPEN] + 1)
-    p.clock[CLOSES] = int(p.clock[SINCE_OPEN] >= p.clock[INTERVAL] or p.clock[RUNNING] == 0)
-    p.clock[OPENS] = p.clock[CLOSES]
+    clock = p.clock
+    clock[DONE] = clock[DONE] + 1
+    clock[RUNNING] = int(clock[DONE] < clock[SUBSTEPS])
+    clock[SINCE_OPEN] = wp.where(clock[OPENS] == 1, 1, clock[SINCE_OPEN] + 1)
+    clock[CLOSES] = int(clock[SINCE_OPEN] >= clock[HORIZON])
+    clock[OPENS] = clock[CLOSES]
+    overtime = clock[SINCE_OPEN] - clock[SHORTEST]
+    clock[CHECKS] = int(clock[CLOSES] == 0 and overtime >= 0 and overtime % (clock[SHORTEST] // 3 + 1) == 0)
 
 
 ADVANCE = each(advance_point)

@@ -6,13 +6,25 @@ from dgsim.gpu.launch.arrays import Floats, Ints, Rows
 from dgsim.gpu.launch.tables import Table
 
 # Places in `Points.clock`. An interval is the run of substeps that one list of contacts serves.
-RUNNING, OPENS, CLOSES, DONE, SUBSTEPS, INTERVAL, SINCE_OPEN = (wp.constant(k) for k in range(7))
-CLOCK_SIZE = 7
+(
+    RUNNING,
+    DONE,  # substeps
+    SUBSTEPS,
+    OPENS,  # an interval, before the next substep
+    CLOSES,  # after this one
+    CHECKS,  # whether it may go on
+    SINCE_OPEN,
+    HORIZON,  # the most substeps that the interval may last
+    SHORTEST,  # and the least
+) = (wp.constant(k) for k in range(9))
+CLOCK_SIZE = 9
 # Rows of `Points.world`.
 FALL = wp.constant(0)  # what gravity adds to a displacement in one substep, and dt
 PLANE = wp.constant(1)  # the ground's normal, and its height along that
-GROUND = wp.constant(2)  # its friction, and 1 if there is one
-WORLD_SIZE = 3
+GROUND = wp.constant(2)  # 1 if there is one; its friction, bounce and stickiness
+SPINS = wp.constant(
+    3
+)  # then two for each body: the axis and angle of its input's turn, and a place on that axis
 
 
 @wp.struct
@@ -25,7 +37,9 @@ class Points:
     offset: Rows  # x - base, summed without that rounding
     travel: Rows  # how far the input moves in this frame, and the drag in 1/s
     anchor: Rows  # the input's place less `base` when the frame began, and a soft pin's angular frequency
-    traits: Rows  # thickness, friction, the body's number, and 1 if the ground stops it
+    traits: Rows  # thickness, thickness against its own body, the body's number, and 1 if the ground stops it
+    grip: Rows  # sliding friction, static friction, bounce, and the strength of contact
+    tack: Rows  # adhesion and stickiness in m/s^2; a weak contact's damping; the strength of self-contact
     world: Rows
     rate: Floats  # 1 / dt
     clock: Ints

@@ -6,8 +6,8 @@ Each push sees only a share of each point's mass, in proportion to its urgency (
 
 import warp as wp
 
-from dgsim.gpu.contact import Contact
-from dgsim.gpu.launch.arrays import row, with_w, xyz
+from dgsim.gpu.contact import Contact, raise_flag
+from dgsim.gpu.launch.arrays import item, row, with_w, xyz
 from dgsim.gpu.launch.passes import each_listed
 from dgsim.gpu.launch.tables import append, cell, ids_at, set_cell
 from dgsim.gpu.launch.tally import add, reset, total
@@ -18,13 +18,20 @@ _LEAST_LOAD = wp.constant(1e-12)  # a tally must not round a point's load away
 
 @wp.func
 def list_push(
-    p: Contact, worker: int, ids: wp.vec4i, weights: wp.vec4, correction: wp.vec3, urgency: float
+    p: Contact,
+    worker: int,
+    ids: wp.vec4i,
+    weights: wp.vec4,
+    yields: wp.vec4,
+    correction: wp.vec3,
+    urgency: float,
 ) -> None:
-    """Ask that the weighted sum of these points move by `correction`."""
+    """Ask that the weighted sum of these points move by `correction`. `yields` scale their inverse masses."""
     slot = append(p.kept, worker, ids)
     for k in range(4):
-        set_cell(p.kept, slot, k, weights[k])
-        if row(p.x, ids[k])[3] > 0.0:
+        set_cell(p.kept, slot, k, weights[k] * yields[k])
+        if row(p.x, ids[k])[3] * yields[k] > 0.0:
+            raise_flag(p.pushed, ids[k])
             add(p.loads, worker, ids[k], wp.vec4(wp.abs(weights[k]) * urgency + _LEAST_LOAD, 0.0, 0.0, 0.0))
     for c in range(3):
         set_cell(p.kept, slot, 4 + c, correction[c] * urgency)
@@ -33,15 +40,16 @@ def list_push(
 @wp.func
 def share_push(p: Contact, worker: int, slot: int) -> None:
     ids, shares, mobility = ids_at(p.table, slot), wp.vec4(), float(1e-30)
-    lever = float(0.0)
+    lever, whole = float(0.0), float(0.0)
     for k in range(4):
         weight, w = cell(p.table, slot, k), row(p.x, ids[k])[3]
         shares[k] = weight * w
+        whole += wp.abs(weight)
         if w > 0.0:
             mobility += wp.abs(shares[k]) * total(p.loads, ids[k])[0]
             lever += wp.abs(weight)
     # Beside a pin, the free points have so little leverage that an exact push would fling them.
-    scale = wp.min(5.0 * lever, 1.0) / mobility
+    scale = wp.min(10.0 * lever / (whole + 1e-30), 1.0) / mobility
     correction = wp.vec3(cell(p.table, slot, 4), cell(p.table, slot, 5), cell(p.table, slot, 6))
     for k in range(4):
         if shares[k] != 0.0:
@@ -51,9 +59,10 @@ def share_push(p: Contact, worker: int, slot: int) -> None:
 @wp.func
 def take_push(p: Contact, i: int) -> tuple[bool, wp.vec3]:
     """Whether a point was pushed, and by how much. Its sums start afresh."""
-    pushed, move = total(p.loads, i)[0] > 0.0, wp.vec3()
+    pushed, move = item(p.pushed, i) == 1, wp.vec3()
     if pushed:
         move = xyz(total(p.moves, i))
+        p.pushed[i] = 0
         reset(p.loads, i)
         reset(p.moves, i)
     return pushed, move

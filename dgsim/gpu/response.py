@@ -10,58 +10,88 @@ from dgsim.gpu.closest import (
     point_face_weights,
     weighted,
 )
-from dgsim.gpu.contact import DEEP, ITERATING, ITERATION, MOST_ITERATIONS, PASSES, Contact, Lists
-from dgsim.gpu.ground import rest_on_ground, with_friction
-from dgsim.gpu.launch.arrays import choose, least, most, row, set_row, with_w, xyz
+from dgsim.gpu.contact import (
+    CRUSHED,
+    HELD,
+    IN_FRONT,
+    ITERATING,
+    ITERATION,
+    LAYERED,
+    MOST_ITERATIONS,
+    PASSES,
+    TOUCHING,
+    Contact,
+    Lists,
+    meeting,
+    raise_flag,
+)
+from dgsim.gpu.ground import meet_ground
+from dgsim.gpu.launch.arrays import choose, item, least, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
-from dgsim.gpu.launch.tables import clear, length
+from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.vector import sieve
+from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
 from dgsim.gpu.pushes import list_push, take_push
 
-# 0: the depth. 1-4: the weights. 5-7: the correction. 8: the urgency. 9: positive if crushed. 10: the side.
-Touch = wp.types.vector(11, float)
+# 0: the urgency. 1-4: the weights. 5-7: the correction. 8: how far apart the pair would end, in gaps.
+# 9-11: its gap and frictions. 12: its side.
+Touch = wp.types.vector(13, float)
 _PARALLEL = wp.constant(1e-4)  # a squared sine
-_CRUSHED = wp.constant(0.5)  # of the gap
+_TIGHT = wp.constant(0.5)  # of the gap: a pair this close asks for another pass
+_PRESSED = wp.constant(0.8)  # and one this close takes part in it
+_FAR = wp.constant(1e10)
 
 
 @wp.func
 def touch(
-    b: wp.vec4, normal: wp.vec3, moved: wp.vec3, now: float, then: float, side: float, data: wp.vec3
+    b: wp.vec4,
+    normal: wp.vec3,
+    moved: wp.vec3,
+    now: float,
+    then: float,
+    side: float,
+    terms: Terms,
+    rate: float,
 ) -> Touch:
     """The pair is `now` apart along `normal`, and will be `then` apart if nothing is done."""
-    gap, apart = data[1], most(now, 0.0)
-    overlap = most(gap - apart, 0.0)
+    gap = terms[1]
+    overlap = most(gap - most(now, 0.0), 0.0)
     # An overlap may not grow, but it shrinks only gradually, since that turns into speed.
-    sunk = overlap / (gap + SMALL)
-    depth = gap - overlap * (0.9 - 0.5 * sunk * sunk) - then
-    c = with_friction(normal, depth, moved, data[2])
-    crushed = least(_CRUSHED * gap - then, depth - 0.1 * gap)
-    return Touch(depth, b[0], b[1], b[2], b[3], c[0], c[1], c[2], depth + overlap, crushed, side)
+    per_gap = 1.0 / (gap + SMALL)
+    sunk = overlap * per_gap
+    is_held = wp.abs(side) == HELD
+    allowed = wp.where(is_held, least(now, gap), gap - overlap * (0.9 - 0.5 * sunk * sunk))
+    is_near = wp.where(then < _FAR, now, _FAR) < (1.0 + HOLDING_RANGE) * gap
+    size, c = contact_push(normal, moved, is_near, now, then, allowed, terms, rate)
+    # Counting the overlap keeps a point that is squeezed from both sides from swinging between them.
+    urgency = wp.where(size > 0.0, size + overlap, 0.0)
+    room = wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, 1.0, then * per_gap)
+    return Touch(urgency, b[0], b[1], b[2], b[3], c[0], c[1], c[2], room, gap, terms[2], terms[3], side)
 
 
 @wp.func
-def touch_face(x: wp.mat44, s: wp.mat44, data: wp.vec3) -> Touch:
+def touch_face(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     weights, over = point_face_weights(x)
     moved = weighted(s, weights)
     direction, distance = direction_and_length(weighted(x, weights))
     cross, volume = pair_normal(x, False)
     face, area = direction_and_length(cross)
-    height = volume / area
+    height, kind = volume / area, wp.abs(terms[0])
+    squarely = wp.where(kind == HELD, 0.0, wp.where(over, wp.abs(height), _FAR))
     # A point that has just slipped through the face still belongs on the side that it came from.
-    side = wp.where(
-        wp.where(over, wp.abs(height), 1e30) < data[1], data[0], wp.where(height < 0.0, -1.0, 1.0)
-    )
+    keeps_side = wp.where(kind > 1.0, 0.0, squarely) <= terms[1]
+    side = wp.where(wp.where(keeps_side, terms[0], height) < 0.0, -1.0, 1.0)
     # Either plane parts the two. The wider one stops a sliding point from tripping over the next face's edge.
-    by_face = wp.where(area > 1e-14, side * (height + wp.dot(face, moved)), -1e30)
-    by_rim = wp.where(over, -1e30, distance + wp.dot(direction, moved))
-    normal = choose(by_face > by_rim, face * side, direction)
-    return touch(
-        weights, normal, moved, wp.where(over, side * height, distance), most(by_face, by_rim), side, data
-    )
+    by_face = wp.where(area > 1e-14, side * (height + wp.dot(face, moved)), -_FAR)
+    by_rim = wp.where(squarely < _FAR, -_FAR, distance + wp.dot(direction, moved))
+    normal, then = choose(by_face > by_rim, face * side, direction), most(by_face, by_rim)
+    then = wp.where(least(wp.where(kind == IN_FRONT, height, 0.0), then + 0.5 * _FAR) < 0.0, _FAR, then)
+    now = wp.where(squarely < _FAR, side * height, distance)
+    return touch(weights, normal, moved, now, then, side * kind, terms, rate)
 
 
 @wp.func
-def touch_edge(x: wp.mat44, s: wp.mat44, data: wp.vec3) -> Touch:
+def touch_edge(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     along = nearest_on_lines(x)
     weights = wp.vec4(1.0 - along[0], along[0], along[1] - 1.0, -along[1])
     moved = weighted(s, weights)
@@ -71,17 +101,27 @@ def touch_edge(x: wp.mat44, s: wp.mat44, data: wp.vec3) -> Touch:
     sine = size * size / (wp.length_sq(xyz(x[1] - x[0])) * wp.length_sq(xyz(x[3] - x[2])) + SMALL)
     inside = least(least(least(along[0], 1.0 - along[0]), least(along[1], 1.0 - along[1])), sine - _PARALLEL)
     # Near parallel, the normal turns over with no crossing, so there the side is forgotten.
-    trust = least(least(inside, data[1] - wp.abs(height)), least(sine - 0.05, wp.abs(data[0])))
-    side = wp.where(trust > 0.0, data[0], wp.where(height < 0.0, -1.0, 1.0))
-    then = wp.where(inside > 0.0, side * (height + wp.dot(normal, moved)), 1e10)
-    return touch(weights, normal * side, moved, side * height, then, wp.where(sine > 0.05, side, 0.0), data)
+    trust = least(least(inside, terms[1] - wp.abs(height)), least(sine - 0.05, wp.abs(terms[0])))
+    side = wp.where(wp.where(trust > 0.0, terms[0], height) < 0.0, -1.0, 1.0)
+    then = wp.where(inside > 0.0, side * (height + wp.dot(normal, moved)), _FAR)
+    kept_side = wp.where(sine > 0.05, side, 0.0)
+    return touch(weights, normal * side, moved, side * height, then, kept_side, terms, rate)
 
 
 @wp.func
 def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
-    list_push(p, worker, ids, wp.vec4(t[1], t[2], t[3], t[4]), wp.vec3(t[5], t[6], t[7]), t[8])
-    if t[9] > 0.0 and p.control[DEEP] == 0:
-        p.control[DEEP] = 1
+    weights, yields = wp.vec4(t[1], t[2], t[3], t[4]), wp.vec4(1.0)
+    if item(p.control, LAYERED) == 1:
+        first = row(p.relations, meeting(p, ids[0], ids[3]))[0]
+        second = row(p.relations, meeting(p, ids[3], ids[0]))[0]
+        yields = wp.vec4(first, wp.where(weights[1] > 0.0, first, second), second, second)
+    list_push(p, worker, ids, weights, yields, wp.vec3(t[5], t[6], t[7]), t[0])
+    if t[8] < _TIGHT:
+        raise_flag(p.control, CRUSHED)
+    if t[8] < _PRESSED and item(p.control, ITERATION) == 0:
+        slot, terms = append(p.noted, worker, ids), Terms(t[12], t[9], t[10], t[11], 0.0, 0.0, 0.0, 0.0, 0.0)
+        for column in range(TERM_COLUMNS):
+            set_cell(p.noted, slot, column, terms[column])
 
 
 @wp.func
@@ -89,13 +129,12 @@ def push_point(p: Contact, worker: int, i: int) -> None:
     pushed, move = take_push(p, i)
     if pushed:
         set_row(p.s, i, row(p.s, i) + with_w(move, 0.0))
-        rest_on_ground(p.points, worker, i)
+        meet_ground(p.points, i, 0.0)
 
 
 @wp.func
-def begin_passes(p: Lists) -> None:
-    p.control[ITERATION] = 0
-    p.control[ITERATING] = int(length(p.face_contacts) + length(p.edge_contacts) > 0)
+def note_contacts(p: Lists) -> None:
+    p.control[TOUCHING] = int(length(p.face_contacts) + length(p.edge_contacts) > 0)
 
 
 @wp.func
@@ -103,11 +142,15 @@ def end_pass(p: Lists) -> None:
     clear(p.pushes)
     p.control[PASSES] = p.control[PASSES] + 1
     p.control[ITERATION] = p.control[ITERATION] + 1
-    p.control[ITERATING] = p.control[DEEP] * int(p.control[ITERATION] < p.control[MOST_ITERATIONS])
-    p.control[DEEP] = 0
+    p.control[ITERATING] = p.control[CRUSHED] * int(p.control[ITERATION] < p.control[MOST_ITERATIONS])
+    p.control[CRUSHED] = 0
+    if p.control[ITERATING] == 0:
+        p.control[ITERATION] = 0
+        clear(p.crushed_faces)
+        clear(p.crushed_edges)
 
 
 TOUCH = [sieve(function, keep_touch, rows=("x", "s"), remember=True) for function in (touch_face, touch_edge)]
 PUSH_POINTS = each(push_point)
-BEGIN_PASSES = once(begin_passes)
+NOTE_CONTACTS = once(note_contacts)
 END_PASS = once(end_pass)

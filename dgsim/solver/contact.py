@@ -1,8 +1,7 @@
-"""The contact pipeline: its buffers, and the order of its passes."""
+"""The contact pipeline's buffers: filling them before a frame, and reading them after it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,193 +9,162 @@ import torch
 import warp as wp
 
 from dgsim.base.errors import SimulationError
-from dgsim.gpu import candidates, contact, crossings, failsafe, pushes, response, zones
+from dgsim.gpu import contact
+from dgsim.gpu.crossings import UNWANTED
 from dgsim.gpu.launch.memory import Buffer, bundle
-from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import GrowingList
 from dgsim.gpu.launch.tally import new_tally
+from dgsim.gpu.law import TERM_COLUMNS
 from dgsim.gpu.points import Points
-from dgsim.gpu.tree import Query
-from dgsim.solver.inputs import Body
+from dgsim.gpu.pushes import PUSH_COLUMNS
 from dgsim.solver.layout import Layout
-from dgsim.solver.trees import EDGES, FACES, POINTS, Forest
+from dgsim.solver.rules import Rules
+from dgsim.solver.tangles import NO_REGION, outward_signs, stray_regions
+from dgsim.solver.trees import EDGES, FACES, Forest
 
-PAIRS_PER_POINT = 8.0  # that a list has room for at first
+PAIRS_PER_POINT = 6.0  # that a list has room for at first
 MOST_LIST_BYTES = 4 << 30
 _PARTING_SPEED = 0.05  # m/s, of bodies that began closer than their thickness
-ITERATIONS = 4
 
 
-def meeting_rules(layout: Layout, bodies: Sequence[Body]) -> np.ndarray:
-    """[parts, parts] whether the two collide."""
-    ordered = [bodies[part.index] for part in layout.parts]
-    collides = np.array([body.surface.collide for body in ordered])
-    is_cloth = np.array([body.material is not None for body in ordered])
-    rules = collides[:, None] & collides & (is_cloth[:, None] | is_cloth)
-    np.fill_diagonal(rules, is_cloth & [body.surface.self_collide for body in ordered])
-    return rules.astype(np.int32)
+class ContactBuffers:
+    """Lists that come in twos hold points against faces, and edges against edges."""
 
-
-class ContactPipeline:
     def __init__(self, layout: Layout, points: Points, device: torch.device, workers: int) -> None:
-        self._layout, self._points, count = layout, points, layout.count + 1
+        self.layout, self._points, count = layout, points, layout.count + 1
         self.forest = Forest(layout, device)
 
-        def new_list(columns: int) -> GrowingList:
-            return GrowingList(columns, int(PAIRS_PER_POINT * layout.cloth_count), workers, device)
+        def new_list(columns: int, share: float) -> GrowingList:
+            return GrowingList(columns, int(share * PAIRS_PER_POINT * layout.cloth_count), workers, device)
 
-        self._found, self._pushes = new_list(2), new_list(pushes.PUSH_COLUMNS)
-        self._contacts = [new_list(candidates.CONTACT_COLUMNS) for _ in range(2)]
-        self._suspects = [new_list(2) for _ in range(2)]
-        self._lists = [self._found, *self._contacts, *self._suspects, self._pushes]
-        self._rest_rows = np.zeros((count, 4), np.float32)
-        self._rest_rows[:-1, :3] = layout.start - layout.start[0]
-        self._rest = Buffer.zeros((count, 4), np.float32, device, wp.vec4)
-        self._control = Buffer.zeros((contact.CONTROL_SIZE,), np.int32, device)
-        self._tangled = Buffer.zeros((count,), np.int32, device)
-        self._pierces = Buffer.zeros((len(self.forest.ids),), np.int32, device)
-        self._loads, self._moves = (new_tally(layout.cloth_count, workers, device) for _ in range(2))
-        self._zones = {
-            "leader": Buffer.zeros((count,), np.int32, device),
-            "stirred": Buffer.zeros((count,), np.int32, device),
-            "sums": Buffer.zeros((count, 4, 4), np.float32, device, wp.mat44),
-            "spread": Buffer.zeros((count, 3, 3), np.float32, device, wp.mat33),
-            "lift": Buffer.zeros((count,), np.float32, device),
+        def zeros(scalar: type, *shape: int, dtype: Any = None) -> Buffer:
+            return Buffer.zeros(shape, scalar, device, dtype)
+
+        self.found, self.pushes = new_list(2, 4), new_list(PUSH_COLUMNS, 0.5)
+        self.contacts = [new_list(TERM_COLUMNS, 0.5) for _ in range(2)]
+        self.suspects = [new_list(2, 1) for _ in range(2)]
+        self.crushed = [new_list(TERM_COLUMNS, 0.25) for _ in range(2)]
+        self._lists = [*self.contacts, *self.suspects, *self.crushed, self.pushes, self.found]
+        self._rest = np.zeros((count, 4), np.float32)
+        self._rest[:-1, :3] = layout.start - layout.start[0]
+        self._shared: dict[str, Any] = {
+            "rest": zeros(np.float32, count, 4, dtype=wp.vec4),
+            "regions": zeros(np.float32, count, 4, dtype=wp.vec4),
+            "relations": zeros(np.float32, len(layout.parts), len(layout.parts), 4, dtype=wp.vec4),
+            "tangled": zeros(np.int32, count),
+            "pushed": zeros(np.int32, count),
+            "control": zeros(np.int32, contact.CONTROL_SIZE),
+            "loads": new_tally(layout.cloth_count, workers, device),
+            "moves": new_tally(layout.cloth_count, workers, device),
+            "strays": new_tally(1, workers, device),
         }
+        slots = len(self.forest.ids)
+        self.piercing = {"pierces": zeros(np.int32, slots), "outward": zeros(np.float32, slots)}
+        self.lifting = {"nearest": zeros(np.int32, count), "distance": zeros(np.float32, count)}
+        self.zones = {
+            "leader": zeros(np.int32, count),
+            "stirred": zeros(np.int32, count),
+            "sums": zeros(np.float32, count, 4, 4, dtype=wp.mat44),
+            "spread": zeros(np.float32, count, 3, 3, dtype=wp.mat33),
+            "lift": zeros(np.float32, count),
+        }
+        self._outward, self._oriented = np.ones(slots, np.float32), set[int]()
+        self._has_regions = True
 
-    def load(self, elapsed: float, is_tangled: bool) -> None:
-        self._rest_rows[:, 3] = _PARTING_SPEED * elapsed
-        self._rest.write(self._rest_rows)
+    def set_rules(self, rules: Rules) -> None:
+        self.rules_in_use = rules.in_use
+        self._is_layered = bool((rules.relations[rules.flags != 0, 0] < 1).any())
+        self.forest.rules.write(rules.flags)
+        self._shared["relations"].write(rules.relations)
+        wanted = set(np.flatnonzero((rules.flags & contact.OUTWARD).any(0)).tolist())
+        for number in wanted - self._oriented:
+            self._orient(number)
+        self.piercing["outward"].write(self._outward)
+
+    def _orient(self, number: int) -> None:
+        layout, part = self.layout, self.layout.parts[number]
+        slots = self.forest.slots(FACES, part.rows)
+        if len(slots):
+            cloth = None if part.sheet else layout.start[: layout.cloth_count]
+            self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth)
+        self._oriented.add(number)
+
+    def load(self, crossed: np.ndarray, elapsed: float, iterations: int) -> None:
+        """`crossed` is that of the state from which the frame starts."""
+        self._rest[:, 3] = _PARTING_SPEED * elapsed
+        self._shared["rest"].write(self._rest)
+        is_tangled = bool((crossed[:, 1] & UNWANTED).any())
+        if is_tangled or self._has_regions:
+            self._shared["regions"].write(self._regions(crossed if is_tangled else None))
+        self._has_regions = is_tangled
         control = np.zeros(contact.CONTROL_SIZE, np.int32)
-        control[[contact.MOST_ITERATIONS, contact.TANGLED]] = ITERATIONS, is_tangled
-        self._control.write(control)
-        self._tangled.write(0)
-        self._pierces.write(0)
+        places = [contact.MOST_ITERATIONS, contact.TANGLED, contact.LAYERED]
+        control[places] = iterations, is_tangled, self._is_layered
+        self._shared["control"].write(control)
+        self.piercing["pierces"].write(0)
         for elements in self._lists:
             elements.marks.write(0)
+
+    def _regions(self, crossed: np.ndarray | None) -> np.ndarray:
+        rows = np.zeros((self.layout.count + 1, 4), np.float32)
+        rows[:, 1] = NO_REGION
+        if crossed is not None:
+            slots = self.forest.slots(EDGES, slice(0, self.layout.count))
+            marks = np.zeros(len(self.forest.ids), np.int32)
+            marks[crossed[:, 0]] = crossed[:, 1]
+            rows[:, :2] = stray_regions(self.forest.ids[slots, :2], marks[slots], len(rows))
+        return rows
+
+    def crossed(self) -> np.ndarray:
+        marks = self.piercing["pierces"].read()
+        slots = np.flatnonzero(marks)
+        return np.stack([slots, marks[slots]], axis=1).astype(np.int32)
 
     def has_overflowed(self) -> bool:
         """Whether pairs were lost, so that the frame is wrong."""
         return any(elements.peak() > elements.capacity for elements in self._lists)
 
     def grow_lists(self, solver: str) -> None:
+        """Afterwards the frame can be done again, with a program that is recorded again."""
         for elements in self._lists:
             if 1.5 * (peak := elements.peak()) > elements.capacity:
                 if elements.bytes_for(2 * peak) > MOST_LIST_BYTES:
                     raise SimulationError(
-                        f"{solver} found too many pairs in contact ({peak:,} on one thread). Keep each thickness "
-                        "below the length of the mesh's edges, and look for a jump in the pins or colliders."
+                        f"{solver} found too many pairs in contact. Keep each thickness below the length of "
+                        "its mesh's edges, and look for a jump in the pins or colliders."
                     )
                 elements.grow(2 * peak)
-
-    def crossing_edges(self) -> np.ndarray:
-        """[n, 2] those that the last `find_crossings` found."""
-        return self.forest.ids[np.flatnonzero(self._pierces.read()), :2]
+        # Lost pushes have left their loads behind.
+        for name in ("loads", "moves"):
+            self._shared[name].sums.zero_()
+        self._shared["pushed"].write(0)
 
     def statistics(self) -> dict[str, Any]:
-        c = self._control.read()
+        c = self._shared["control"].read()
         return {
             "pass/round/zone/fail": c[contact.PASSES :].tolist(),
             "peaks": [e.peak() for e in self._lists],
         }
 
-    def open_interval(self, do: Recorder) -> None:
-        do.each(candidates.PREDICT_PATHS, self._arguments(), self._layout.count)
-        self.forest.refit(do)
-        for kind, (contacts, suspects) in enumerate(zip(self._contacts, self._suspects, strict=True)):
-            sifting = self._arguments(self._found, contacts, suspects)
-            do.once(candidates.EMPTY_LISTS, sifting)
-            self._search(do, kind, self._found)
-            do.over_list(candidates.KEEP_NEAR[kind], sifting, self._found)
-            do.over_list(candidates.SET_TERMS[kind], self._arguments(contacts), contacts)
+    def condition(self, place: int) -> wp.array:
+        return self._shared["control"].array[place : place + 1]
 
-    def respond(self, do: Recorder) -> None:
-        def one_pass() -> None:
-            for work, contacts in zip(response.TOUCH, self._contacts, strict=True):
-                do.over_list(work, self._arguments(contacts, self._pushes), contacts)
-            do.over_list(pushes.SHARE_PUSHES, self._arguments(self._pushes), self._pushes)
-            do.each(response.PUSH_POINTS, self._arguments(), self._layout.cloth_count)
-            do.once(response.END_PASS, self._steering())
+    def steering(self) -> contact.Lists:
+        names = [name for name in contact.Lists.vars if name != "control"]
+        lists = {name: elements.struct for name, elements in zip(names, self._lists, strict=False)}
+        return bundle(contact.Lists, control=self._shared["control"], **lists)
 
-        do.once(response.BEGIN_PASSES, self._steering())
-        do.loop(self._condition(contact.ITERATING), one_pass)
-
-    def close_interval(self, do: Recorder) -> None:
-        def search_strays() -> None:
-            self.forest.refit(do)
-            for kind, suspects in enumerate(self._suspects):
-                self._search(do, kind, suspects)
-
-        def part() -> None:
-            do.over_list(pushes.SHARE_PUSHES, self._arguments(self._pushes), self._pushes)
-            do.each(failsafe.PUSH_PATHS, self._arguments(), self._layout.cloth_count)
-            zoning = bundle(
-                zones.Zones, contact=self._arguments(self._pushes), count=self._layout.count, **self._zones
-            )
-            do.when(self._condition(contact.ZONING), lambda: do.once(zones.MOVE_ZONES, zoning))
-
-        def one_round() -> None:
-            do.when(self._condition(contact.STRAYED), search_strays)
-            for work, suspects in zip(failsafe.SWEEP, self._suspects, strict=True):
-                do.over_list(work, self._arguments(suspects, self._pushes), suspects)
-            do.once(failsafe.JUDGE_ROUND, self._steering())
-            do.when(self._condition(contact.COLLIDING), part)
-            do.once(failsafe.END_ROUND, self._steering())
-
-        do.each(failsafe.FINISH_PATHS, self._arguments(), self._layout.count)
-        do.once(failsafe.BEGIN_ROUNDS, self._steering())
-        do.loop(self._condition(contact.UNSAFE), one_round)
-
-    def find_crossings(self, do: Recorder) -> None:
-        do.each(crossings.STAND_STILL, self._arguments(), self._layout.count)
-        self.forest.refit(do)
-        arguments = bundle(
-            crossings.Piercing,
-            trees=self.forest.struct,
-            query=bundle(Query, root=self.forest.roots[FACES], rule=1),
-            contact=self._arguments(),
-            pierces=self._pierces,
-        )
-        do.over_blocks(crossings.MARK_PIERCINGS, arguments, self.forest.leaves[EDGES])
-
-    def _search(self, do: Recorder, kind: int, found: GrowingList) -> None:
-        """Points against faces, or edges against edges."""
-        forest = self.forest
-        query = bundle(Query, root=forest.roots[EDGES if kind else FACES], rule=1, mutual=kind)
-        arguments = bundle(
-            candidates.Gathering, trees=forest.struct, query=query, kept=found.struct, edges=kind
-        )
-        do.over_blocks(
-            candidates.LIST_PAIRS, arguments, forest.cloth_leaves[EDGES] if kind else forest.leaves[POINTS]
-        )
-
-    def _condition(self, place: int) -> wp.array:
-        return self._control.array[place : place + 1]
-
-    def _steering(self) -> contact.Lists:
-        names = ("found", "face_contacts", "edge_contacts", "face_suspects", "edge_suspects", "pushes")
-        lists = {name: elements.struct for name, elements in zip(names, self._lists, strict=True)}
-        return bundle(contact.Lists, control=self._control, **lists)
-
-    def _arguments(self, *lists: GrowingList) -> contact.Contact:
-        """`lists` are the one to read, the one to add to, and the suspects."""
+    def arguments(self, **lists: GrowingList) -> contact.Contact:
         points = self._points
         return bundle(
             contact.Contact,
-            **{
-                name: elements.struct
-                for name, elements in zip(("table", "kept", "suspects"), lists, strict=False)
-            },
+            **{name: elements.struct for name, elements in lists.items()},
+            **{name: getattr(points, name) for name in ("x", "s", "traits", "grip", "tack", "rate")},
+            **self._shared,
             points=points,
-            x=points.x,
-            s=points.s,
-            traits=points.traits,
             start=self.forest.start,
             end=self.forest.end,
-            rest=self._rest,
-            tangled=self._tangled,
-            loads=self._loads,
-            moves=self._moves,
-            control=self._control,
-            cloth_count=self._layout.cloth_count,
+            rules=self.forest.rules,
+            bodies=len(self.layout.parts),
+            cloth_count=self.layout.cloth_count,
         )

@@ -56,6 +56,7 @@ class Surface:
 
     collide: bool = True  # with other bodies and the ground
     elements: Elements = "face"  # what it meets other bodies with
+    one_sided: bool = False  # its faces stop only points, and only from the front
     interacts: bool = True  # with other cloth
     layer: float = 0.0  # a lower one pushes a higher one; from a difference of 1, without yielding
     groups: tuple[str, ...] = ()

@@ -12,6 +12,8 @@ from dgsim.gpu import points
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.solver.inputs import Body, World
 from dgsim.solver.layout import Layout
+from dgsim.solver.spin import find_spin
+from dgsim.solver.surfaces import HOLD, surface_rows
 
 _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 
@@ -19,10 +21,10 @@ _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 class Motion:
     def __init__(self, layout: Layout, device: torch.device) -> None:
         self._layout = layout
-        names = ("x", "s", "base", "offset", "travel", "anchor", "traits")
+        names = ("x", "s", "base", "offset", "travel", "anchor", "traits", "grip", "tack")
         self._host = {name: np.zeros((layout.count + 1, 4), np.float32) for name in names}
         self._rows = {name: Buffer.of(rows, device, wp.vec4) for name, rows in self._host.items()}
-        self._world = Buffer.zeros((points.WORLD_SIZE, 4), np.float32, device, wp.vec4)
+        self._world = Buffer.zeros((points.SPINS + 2 * len(layout.parts), 4), np.float32, device, wp.vec4)
         self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
         self._rate = Buffer.zeros((1,), np.float32, device)
         self.points = bundle(
@@ -45,13 +47,8 @@ class Motion:
         self._held = host["base"][self._led, 3] == 0
 
     def set_surfaces(self, bodies: Sequence[Body]) -> None:
-        layout, traits = self._layout, self._host["traits"][:-1]
-        traits[:, 0] = layout.values(bodies, lambda body: body.surface.thickness)
-        traits[:, 1] = layout.values(bodies, lambda body: body.surface.friction)
-        traits[:, 3] = layout.values(bodies, lambda body: body.surface.collide)
-        for number, part in enumerate(layout.parts):
-            traits[part.rows, 2] = number
-        self._rows["traits"].write(self._host["traits"])
+        for name, rows in surface_rows(self._layout, bodies).items():
+            self._rows[name].write(rows)
 
     def inputs(self, bodies: Sequence[Body]) -> np.ndarray:
         """Where the inputs put the points that follow them."""
@@ -64,6 +61,7 @@ class Motion:
     def load(self, positions: np.ndarray, steps: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
         """Begin at `positions`, the last substep having moved by `steps`. The rest come from `inputs`."""
         host, led, cloth = self._host, self._led, slice(self._layout.cloth_count)
+        self._clock.write(0)
         # Whole quarters of a metre, so that cloth at rest keeps its rounding from frame to frame.
         self.origin = np.round(4 * positions[:: len(positions) // 64 + 1].mean(0)) / 4
         start = np.concatenate([positions, before[np.searchsorted(led, len(positions)) :]])
@@ -71,6 +69,9 @@ class Motion:
         host["s"][cloth, :3] = steps
         host["anchor"][led, :3] = before - start[led]
         host["travel"][led, :3] = after - np.where(self._held[:, None], start[led], before)
+        bounds = np.searchsorted(led, [[part.rows.start, part.rows.stop] for part in self._layout.parts])
+        self._spins = np.concatenate([find_spin(before[a:b], after[a:b]) for a, b in bounds])
+        self._spins[1::2, :3] -= self.origin
         # The first substep begins by adding s.
         np.negative(host["s"], out=host["offset"])
         np.subtract(host["base"], host["s"], out=host["x"])
@@ -78,15 +79,16 @@ class Motion:
             self._rows[name].write(host[name])
 
     def set_world(self, world: World, substeps: int, interval: int) -> None:
-        dt, rows = world.duration / substeps, np.zeros((points.WORLD_SIZE, 4))
+        dt, rows = world.duration / substeps, np.concatenate([np.zeros((points.SPINS, 4)), self._spins])
         rows[points.FALL] = (*np.multiply(world.gravity, dt**2), dt)
         if ground := world.ground:
             rows[points.PLANE] = (*ground.normal, np.dot(ground.normal, ground.origin - self.origin))
-            rows[points.GROUND, :2] = ground.friction, 1
+            rows[points.GROUND] = 1, ground.friction, ground.bounce, HOLD * ground.stickiness
         self._world.write(rows)
         self._rate.write(1 / dt)
         clock = np.zeros(points.CLOCK_SIZE, np.int32)
-        clock[[points.RUNNING, points.OPENS, points.SUBSTEPS, points.INTERVAL]] = 1, 1, substeps, interval
+        clock[[points.RUNNING, points.OPENS, points.SUBSTEPS]] = 1, 1, substeps
+        clock[[points.SHORTEST, points.HORIZON]] = interval, 2 * interval
         self._clock.write(clock)
 
     def result(self, positions: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 
+import attrs
 import numpy as np
 import torch
 
@@ -14,13 +15,15 @@ from dgsim.gpu.device import torch_device
 from dgsim.gpu.ground import REST_ON_GROUND
 from dgsim.gpu.launch.program import Program, Recorder
 from dgsim.gpu.motion import ADVANCE, COUNT_SUBSTEP, PULL_TO_INPUT
-from dgsim.gpu.points import CLOSES, OPENS, RUNNING
-from dgsim.solver.contact import ContactPipeline, meeting_rules
+from dgsim.gpu.points import CHECKS, CLOSES, OPENS, RUNNING
+from dgsim.solver.contact import ContactBuffers
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.motion import Motion
-from dgsim.solver.state import State
+from dgsim.solver.pipeline import Pipeline
+from dgsim.solver.rules import meeting_rules
+from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Pacer
 
 __all__ = ["Simulator", "State"]
@@ -51,14 +54,20 @@ class Simulator:
         self._motion, self._pacer = Motion(layout, self._device), Pacer(layout)
         self._keys: dict[str, bytes] = {}
         self._program: Program | None = None
-        self._contact: ContactPipeline | None = None
+        self._contact: ContactBuffers | None = None
 
     @functools.cached_property
     def start(self) -> State:
         positions = self._layout.start[: self._layout.cloth_count]
-        velocities = np.zeros(positions.shape, np.float32)
-        crossings = len(self.crossing_places(State(positions, velocities), self._start))
-        return State(positions, velocities, crossings=crossings)
+        state = State(positions, np.zeros(positions.shape, np.float32))
+        self._prepare(self._start)
+        if not (contact := self._contact):
+            return state
+        places = self._motion.inputs(self._start.bodies)
+        self._motion.load(positions, state.velocities, places, places)
+        contact.load(NO_CROSSINGS, 0.0, 0)
+        self._new_program(lambda do: Pipeline(contact, do).find_crossings()).run()
+        return attrs.evolve(state, crossed=contact.crossed())
 
     def hardware_is_current(self) -> bool:
         return self._hardware == _hardware()
@@ -77,13 +86,9 @@ class Simulator:
     def crossing_places(self, state: State, inputs: Inputs) -> np.ndarray:
         """[n, 2] for each edge that passes through a face, its body and one of its vertices."""
         self._prepare(inputs)
-        if not (contact := self._contact):
-            return np.zeros((0, 2), int)
-        places = self._motion.inputs(inputs.bodies)
-        self._motion.load(state.positions, np.zeros(3), places, places)
-        contact.load(0.0, False)
-        self._new_program(contact.find_crossings).run()
-        return self._layout.vertices(contact.crossing_edges()[:, 0])
+        if not self._contact:
+            return NO_CROSSINGS
+        return self._layout.vertices(self._contact.forest.ids[state.crossed[:, 0], 0])
 
     def step(self, state: State, before: Inputs, after: Inputs) -> State:
         """Colliders and pins move from `before` to `after`. All other values are those of `after`."""
@@ -101,8 +106,8 @@ class Simulator:
             positions, velocities = self._attempt(state, after, path, substeps, interval)
             pace, is_good = self._pacer.review(pace, substeps, positions, world)
             self.attempts = getattr(self, "attempts", 0) + substeps
-        crossings = len(self._contact.crossing_edges()) if self._contact else 0
-        return State(positions, velocities, pace, state.elapsed + world.duration, substeps, crossings)
+        crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
+        return State(positions, velocities, pace, state.elapsed + world.duration, substeps, crossed)
 
     def statistics(self):
         return self._contact.statistics() if self._contact else {}
@@ -117,7 +122,7 @@ class Simulator:
             motion.load(state.positions, state.velocities * dt, *path)
             motion.set_world(world, substeps, interval)
             if contact:
-                contact.load(state.elapsed + world.duration, state.crossings > 0)
+                contact.load(state.crossed, state.elapsed + world.duration, world.contact_iterations)
             self._program = self._program or self._new_program(self._record)
             self._program.run()
             if not (contact and contact.has_overflowed()):
@@ -129,25 +134,27 @@ class Simulator:
         return positions, steps / dt
 
     def _record(self, do: Recorder) -> None:
-        motion, contact, cloth = self._motion, self._contact, self._layout.cloth_count
+        motion, cloth = self._motion, self._layout.cloth_count
+        contact = self._contact and Pipeline(self._contact, do)
 
         def substep() -> None:
             do.each(ADVANCE, motion.points, self._layout.count if contact else cloth)
             if motion.has_soft_pins:
                 do.each(PULL_TO_INPUT, motion.points, cloth)
             if contact:
-                do.when(motion.condition(OPENS), lambda: contact.open_interval(do))
+                do.when(motion.condition(OPENS), contact.open_interval)
             self._elasticity.record(do, motion.points)
             if self._has_ground:
                 do.each(REST_ON_GROUND, motion.points, cloth)
             do.once(COUNT_SUBSTEP, motion.points)
             if contact:
-                contact.respond(do)
-                do.when(motion.condition(CLOSES), lambda: contact.close_interval(do))
+                contact.respond()
+                do.when(motion.condition(CHECKS), contact.check_interval)
+                do.when(motion.condition(CLOSES), contact.close_interval)
 
         do.loop(motion.condition(RUNNING), substep)
         if contact:
-            contact.find_crossings(do)
+            contact.find_crossings()
 
     def _changed(self, name: str, *values: object) -> bool:
         """Whether these values differ from the last that were given this name."""
@@ -163,7 +170,7 @@ class Simulator:
             self._keys.clear()  # some of what they stand for was never built
             raise
         self._has_ground = inputs.world.ground is not None
-        features = self._motion.has_soft_pins, self._has_ground, self._contact is None
+        features = self._motion.has_soft_pins, self._has_ground, self._contact and self._contact.rules_in_use
         if self._changed("structure", self._keys["hard pins"], features):
             self._program = None
 
@@ -181,17 +188,19 @@ class Simulator:
             self._motion.set_bodies(bodies, self._strengths, inputs.world.air_density)
 
     def _prepare_contact(self, inputs: Inputs) -> None:
-        if not self._changed("surfaces", [body.surface for body in inputs.bodies]):
+        if not self._changed("surfaces", [body.surface for body in inputs.bodies], inputs.world.layer_range):
             return
         self._motion.set_surfaces(inputs.bodies)
-        rules = meeting_rules(self._layout, inputs.bodies)
-        if not rules.any():
+        rules = meeting_rules(
+            [inputs.bodies[part.index] for part in self._layout.parts], inputs.world.layer_range
+        )
+        if not rules.in_use:
             self._contact = None
             return
         if not self._contact:
-            self._contact = ContactPipeline(self._layout, self._motion.points, self._device, self._workers)
+            self._contact = ContactBuffers(self._layout, self._motion.points, self._device, self._workers)
             self._program = None
-        self._contact.forest.rules.write(rules)
+        self._contact.set_rules(rules)
 
     def _check(self, positions: np.ndarray, velocities: np.ndarray, inputs: Inputs) -> None:
         is_sound = (np.abs(velocities) < _FASTEST) & np.isfinite(positions)

@@ -7,6 +7,8 @@ import numpy as np
 
 from dgsim.solver.substeps import Pace
 
+NO_CROSSINGS = np.zeros((0, 2), np.int32)
+
 
 @attrs.frozen
 class State:
@@ -17,8 +19,13 @@ class State:
     pace: Pace = attrs.Factory(Pace)
     elapsed: float = 0.0  # s since the start
     substeps: int = 0  # that led here from the frame before
-    crossings: int = 0  # edges that pass through a face that they should collide with
+    # [n, 2] for each edge that passes through a face that it should meet: its slot in the trees, and its marks
+    crossed: np.ndarray = NO_CROSSINGS
+
+    @property
+    def crossings(self) -> int:
+        return len(self.crossed)
 
     @property
     def nbytes(self) -> int:
-        return self.positions.nbytes + self.velocities.nbytes
+        return self.positions.nbytes + self.velocities.nbytes + self.crossed.nbytes

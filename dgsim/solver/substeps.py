@@ -22,6 +22,7 @@ EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times t
 TOLERANCE = {"draft": 0.05, "normal": 0.0175, "high": 0.008, "reference": 0.003}  # of false stretch
 _HEADROOM = 5.0  # the most substeps over the least
 _AIM = 0.85  # of the tolerance, so that few frames are done twice
+_SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
 _ORDER = 1.4  # false stretch falls with about this power of the count
 _LONGEST_STEP = 1 / 384  # s, at normal quality
@@ -91,20 +92,14 @@ class Pacer:
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""
         world = inputs.world
-        effort = world.duration * EFFORT[world.quality]
-        for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True):
-            _check(
-                max(effort / min(gauge.bend_step, self._sag_step(world)), world.least_substeps),
-                world,
-                inputs.bodies[part.index],
-            )
-        wanted = max(
-            effort * pace.factor / self._sag_step(world),
-            effort / min(gauge.bend_step for gauge in self._gauges),
-            min(travel / self.spacing, MOST_SUBSTEPS / 4),
-            world.least_substeps,
-        )
-        return min(max(math.ceil(wanted - 1e-6), 1), MOST_SUBSTEPS)
+        wanted = max(pace.factor * self._least(world), world.least_substeps, 1)
+        if world.error_limit is None:
+            effort = world.duration * EFFORT[world.quality]
+            bending = max(effort / gauge.bend_step for gauge in self._gauges)
+            wanted = max(wanted, bending, min(travel / self.spacing, MOST_SUBSTEPS / 4))
+            if world.most_substeps is None:
+                self._check(inputs)
+        return min(math.ceil(wanted - 1e-6), world.most_substeps or MOST_SUBSTEPS, MOST_SUBSTEPS)
 
     def interval(self, count: int, world: World, travel: float) -> int:
         """How many substeps one list of contacts serves."""
@@ -114,28 +109,42 @@ class Pacer:
     def review(self, pace: Pace, count: int, positions: np.ndarray, world: World) -> tuple[Pace, bool]:
         """The pace to go on with, and whether the frame that ended at `positions` is good enough."""
         stretch = max(gauge.false_stretch(positions) for gauge in self._gauges)
-        taken = count * self._sag_step(world) / (world.duration * EFFORT[world.quality])
-        is_spent = taken >= _HEADROOM - 1e-3 or count == MOST_SUBSTEPS
-        tolerance = max(TOLERANCE[world.quality], 1.4 * pace.forced)
-        if stretch > tolerance and not is_spent:
+        taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
+        # With an error limit, only it and the user's bounds decide.
+        floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
+        ceiling = min(world.most_substeps or _HEADROOM * self._least(world), MOST_SUBSTEPS) / self._least(
+            world
+        )
+        tolerance = max(limit, _SLACK * pace.forced)
+        if stretch > tolerance and taken < ceiling * (1 - 1e-5):
             factor = taken * max((stretch / (_AIM * tolerance)) ** (1 / _ORDER), 1.2) * 1.1
-            return attrs.evolve(pace, factor=min(factor, _HEADROOM)), False
+            return attrs.evolve(pace, factor=min(factor, ceiling)), False
         forced = stretch if stretch > tolerance else min(pace.forced, stretch)
         expected = stretch * min(max(stretch / max(pace.stretch, 1e-9), 1), 1.25)
-        change = (expected / (_AIM * max(TOLERANCE[world.quality], 1.4 * forced))) ** (1 / _ORDER)
+        change = (expected / (_AIM * max(limit, _SLACK * forced))) ** (1 / _ORDER)
         # A count that something else set is carried on only if the stretch asks for still more.
         factor = taken * change if change > 1 else pace.factor * max(change, _EASING)
-        return Pace(min(max(factor, 1), _HEADROOM), stretch, forced), True
+        return Pace(min(max(factor, floor), ceiling), stretch, forced), True
+
+    def _least(self, world: World) -> float:
+        return world.duration * EFFORT[world.quality] / self._sag_step(world)
 
     def _sag_step(self, world: World) -> float:
-        weight = max(math.hypot(*world.gravity) / _EARTH, 1)
-        return min(gauge.sag_step for gauge in self._gauges) / math.sqrt(weight)
+        return min(gauge.sag_step for gauge in self._gauges) / _weight(world)
+
+    def _check(self, inputs: Inputs) -> None:
+        world = inputs.world
+        steps = [min(gauge.bend_step, gauge.sag_step / _weight(world)) for gauge in self._gauges]
+        count = max(world.duration * EFFORT[world.quality] / min(steps), world.least_substeps)
+        if count > MOST_SUBSTEPS:
+            body = inputs.bodies[self._layout.parts[steps.index(min(steps))].index]
+            raise SimulationError(
+                f"{body.name} needs {count:,.0f} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check "
+                f"the scene's scale ({world.name}.spaceScale), or use a coarser mesh, a heavier or limper "
+                "fabric, a lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
+            )
 
 
-def _check(count: float, world: World, body: Body) -> None:
-    if count > MOST_SUBSTEPS:
-        raise SimulationError(
-            f"{body.name} needs {count:,.0f} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check the "
-            f"scene's scale ({world.name}.spaceScale), or use a coarser mesh, a heavier or limper fabric, a "
-            "lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
-        )
+def _weight(world: World) -> float:
+    """How many times more steps stronger gravity than Earth's needs."""
+    return math.sqrt(max(math.hypot(*world.gravity) / _EARTH, 1))

@@ -84,6 +84,11 @@ class Forest:
         self.roots = [blocks.start for blocks in level]
         return np.concatenate(slot_above), np.concatenate(first_below)
 
+    def slots(self, kind: int, points: slice) -> np.ndarray:
+        """Of the elements whose points are in this range."""
+        slots = np.arange(self.leaves[kind].start * LANES, self.leaves[kind].stop * LANES)
+        return slots[(self.ids[slots, 0] >= points.start) & (self.ids[slots, 0] < points.stop)]
+
     def refit(self, do: Recorder) -> None:
         do.over_table(FIT_LEAVES, self.struct, self._table)
         for blocks in self._levels:

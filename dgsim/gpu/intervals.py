@@ -1,0 +1,88 @@
+"""How long one list of contacts lasts: for as long as nearly all points keep to the paths that were searched."""
+
+import warp as wp
+
+from dgsim.gpu.contact import FLAGGED, ROUND, STRAYED, UNSAFE, Contact, raise_flag
+from dgsim.gpu.launch.arrays import item, most, row, set_row, with_w, xyz
+from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.tally import add, reset, total
+from dgsim.gpu.motion import input_offset
+from dgsim.gpu.points import CLOSES, DONE, HORIZON, OPENS, SHORTEST, SINCE_OPEN, SUBSTEPS
+
+SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
+COINCIDENT = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
+_REACH = wp.constant(1.4)  # thicknesses
+_LEEWAY = wp.constant(0.45)  # of the reach; a point further off its path may lack a contact that it needs
+_FEW = wp.constant(0.003)  # of the points
+
+
+@wp.func
+def plan_interval(p: Contact) -> None:
+    clock = p.points.clock
+    left = clock[SUBSTEPS] - clock[DONE]
+    p.control[STRAYED] = 0
+    horizon = item(clock, wp.where(p.control[FLAGGED] == 1, SHORTEST, HORIZON))
+    clock[HORIZON] = wp.where(4 * left < 5 * horizon, left, horizon)
+
+
+@wp.func
+def predict_path(p: Contact, worker: int, i: int) -> None:
+    x, clock, traits = row(p.x, i), p.points.clock, row(p.traits, i)
+    end = xyz(x) + xyz(row(p.s, i)) * float(item(clock, HORIZON))
+    if x[3] == 0.0:
+        end = xyz(row(p.points.base, i)) + input_offset(p.points, i, item(clock, DONE) + item(clock, HORIZON))
+    set_row(p.start, i, with_w(xyz(x), _REACH * most(traits[0], traits[1]) + 2.0 * COINCIDENT))
+    set_row(p.end, i, with_w(end, 0.0))
+
+
+@wp.func
+def off_path(p: Contact, i: int) -> float:
+    """The squared distance from where the point should be by now."""
+    start, clock = xyz(row(p.start, i)), p.points.clock
+    share = float(item(clock, SINCE_OPEN)) / float(item(clock, HORIZON))
+    return wp.length_sq(xyz(row(p.x, i) + row(p.s, i)) - start - (xyz(row(p.end, i)) - start) * share)
+
+
+@wp.func
+def count_stray(p: Contact, worker: int, i: int) -> None:
+    leeway = _LEEWAY * row(p.start, i)[3]
+    if off_path(p, i) > leeway * leeway:
+        add(p.strays, worker, 0, wp.vec4(1e-3, 0.0, 0.0, 0.0))  # a tally holds only so much
+
+
+@wp.func
+def judge_strays(p: Contact) -> None:
+    clock = p.points.clock
+    if total(p.strays, 0)[0] > 1e-3 * _FEW * float(p.cloth_count):
+        clock[CLOSES] = 1
+        clock[OPENS] = 1
+    reset(p.strays, 0)
+
+
+@wp.func
+def finish_path(p: Contact, worker: int, i: int) -> None:
+    """Put the real path in place of the predicted one, and mark it if the search did not cover it."""
+    start, traits = row(p.start, i), row(p.traits, i)
+    skin = SKIN * wp.min(traits[0], traits[1]) + COINCIDENT
+    strayed = off_path(p, i) > (start[3] - skin) * (start[3] - skin)
+    set_row(p.start, i, with_w(xyz(start), skin))
+    set_row(p.end, i, with_w(xyz(row(p.x, i) + row(p.s, i)), wp.where(strayed, 0.0, 1.0)))
+    if strayed:
+        raise_flag(p.control, STRAYED)
+
+
+@wp.func
+def end_interval(p: Contact) -> None:
+    clock = p.points.clock
+    is_calm = clock[SINCE_OPEN] == clock[HORIZON] and p.control[STRAYED] == 0
+    clock[HORIZON] = wp.max(wp.where(is_calm, 2 * clock[SINCE_OPEN], clock[SINCE_OPEN]), clock[SHORTEST])
+    p.control[ROUND] = 0
+    p.control[UNSAFE] = 1
+
+
+PLAN_INTERVAL = once(plan_interval)
+PREDICT_PATHS = each(predict_path)
+COUNT_STRAYS = each(count_stray)
+JUDGE_STRAYS = once(judge_strays)
+FINISH_PATHS = each(finish_path)
+END_INTERVAL = once(end_interval)

@@ -1,0 +1,72 @@
+"""Lifting points that lie behind a surface out to its nearest place, whether or not anything crosses."""
+
+import warp as wp
+
+from dgsim.gpu.closest import point_face_weights, weighted
+from dgsim.gpu.contact import FLAGGED, RISING, Contact, meeting, raise_flag
+from dgsim.gpu.launch.arrays import Floats, Ints, least, row, rows_at, set_row, with_w, xyz
+from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.tables import ids_at
+from dgsim.gpu.tree import Query, Trees, search
+from dgsim.gpu.untangling import shift_through
+
+
+@wp.struct
+class Lifting:
+    trees: Trees
+    query: Query
+    contact: Contact
+    nearest: Ints  # for each point, the slot of a face; or -1
+    distance: Floats
+
+
+@wp.func
+def reach_out(p: Lifting, worker: int, i: int) -> None:
+    place = xyz(row(p.contact.x, i))
+    set_row(p.trees.start, i, with_w(place, row(p.contact.relations, meeting(p.contact, i, i))[3]))
+    set_row(p.trees.end, i, with_w(place, 0.0))
+    p.nearest[i] = -1
+    if p.contact.control[FLAGGED] == 0:
+        p.contact.tangled[i] = 0
+    p.distance[i] = 1e30
+
+
+@wp.func
+def way_from(p: Lifting, ids: wp.vec4i) -> tuple[wp.vec3, wp.vec3]:
+    """The shortest vector from the face to the point, and the face's normal."""
+    x = rows_at(p.contact.x, ids)
+    weights, _ = point_face_weights(x)
+    return weighted(x, weights), wp.normalize(wp.cross(xyz(x[2] - x[1]), xyz(x[3] - x[1])))
+
+
+@wp.func
+def keep_nearest(p: Lifting, worker: int, slot: int, other: int) -> None:
+    i, face = ids_at(p.trees.table, slot)[0], ids_at(p.trees.table, other)
+    way, normal = way_from(p, wp.vec4i(i, face[0], face[1], face[2]))
+    # At an edge or a corner, the face that looks most squarely at the point tells its side.
+    distance = 1.001 * wp.length(way) - 0.001 * wp.abs(wp.dot(way, normal))
+    if distance < least(p.distance[i], row(p.trees.start, face[0])[3]):
+        p.nearest[i] = other
+        p.distance[i] = distance
+
+
+@wp.func
+def lift_point(p: Lifting, worker: int, i: int) -> None:
+    if p.nearest[i] < 0:
+        return
+    face, contact = ids_at(p.trees.table, p.nearest[i]), p.contact
+    ids = wp.vec4i(i, face[0], face[1], face[2])
+    way, normal = way_from(p, ids)
+    lift = row(contact.relations, meeting(contact, i, face[0]))[2]
+    # Beside an open rim a point is neither in front nor behind.
+    if wp.dot(way, normal) * wp.sign(lift) < -0.5 * wp.length(way):
+        gap = row(contact.traits, i)[0] + row(contact.traits, face[0])[0]
+        shift = (normal * (wp.sign(lift) * gap) - way) * least(wp.abs(lift), 1.0)
+        shift_through(contact, worker, ids, wp.sign(lift), shift)
+        contact.tangled[i] = contact.tangled[i] | RISING
+        raise_flag(contact.control, FLAGGED)
+
+
+REACH_OUT = each(reach_out)
+KEEP_NEAREST = search(keep_nearest)
+LIFT_POINTS = each(lift_point)

@@ -1,0 +1,76 @@
+"""Undoing crossings, by peeling what lies on the wrong side back through the surface, from its rim inwards.
+
+A point is shifted, not pushed: it gains no speed, so a tangle never bursts. A contact then keeps it from
+sinking back.
+"""
+
+import warp as wp
+
+from dgsim.gpu.contact import HELD, OUTWARD, Contact, meeting
+from dgsim.gpu.launch.arrays import item, least, most, row, set_row, with_w, xyz
+from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.tables import append, set_cell
+from dgsim.gpu.launch.tally import add, reset, total
+
+_STRIDE = wp.constant(0.3)  # of the crossing edge, the most that an end moves in one interval
+_CLEARANCE = wp.constant(0.7)  # of the gap
+
+
+@wp.func
+def shift_through(p: Contact, worker: int, ids: wp.vec4i, side: float, shift: wp.vec3) -> None:
+    """Move a point by `shift` against a face, and hold it on the way to that `side` of it."""
+    set_cell(p.kept, append(p.kept, worker, ids), 0, HELD * side)
+    mobility = row(p.x, ids[0])[3] * row(p.relations, meeting(p, ids[0], ids[3]))[0]
+    face = row(p.x, ids[1])[3] + row(p.x, ids[2])[3] + row(p.x, ids[3])[3]
+    face *= row(p.relations, meeting(p, ids[3], ids[0]))[0] / 3.0
+    for k in range(4):
+        share = wp.where(k == 0, mobility, -face) / (mobility + face + 1e-30)
+        if share != 0.0 and row(p.x, ids[k])[3] > 0.0:
+            add(p.moves, worker, ids[k], with_w(shift * share, 1.0))
+
+
+@wp.func
+def wrong_end(p: Contact, edge: wp.vec4i, face: wp.vec4i, heights: wp.vec2, outward: float) -> int:
+    """Which end of a crossing edge has to go back through the face; -1 to leave it to the face's own edges."""
+    if item(p.rules, meeting(p, edge[0], face[0])) & OUTWARD != 0:
+        return int(heights[1] * outward < 0.0)
+    first, second = row(p.regions, edge[0]), row(p.regions, edge[1])
+    smallest = least(
+        row(p.regions, face[0])[1], least(row(p.regions, face[1])[1], row(p.regions, face[2])[1])
+    )
+    # If both sides drew back the smaller of their own two parts, they could work against each other.
+    if smallest < least(first[1], second[1]):
+        return -1
+    if first[0] + second[0] > 0.0:
+        return wp.where(first[0] == second[0], -1, int(second[0] > first[0]))
+    return int(wp.abs(heights[1]) < wp.abs(heights[0]))
+
+
+@wp.func
+def peel(p: Contact, worker: int, edge: wp.vec4i, face: wp.vec4i, outward: float) -> None:
+    corner, a, b = xyz(row(p.x, face[0])), xyz(row(p.x, edge[0])), xyz(row(p.x, edge[1]))
+    normal = wp.normalize(wp.cross(xyz(row(p.x, face[1])) - corner, xyz(row(p.x, face[2])) - corner))
+    heights = wp.vec2(wp.dot(a - corner, normal), wp.dot(b - corner, normal))
+    end, pace = wrong_end(p, edge, face, heights, outward), row(p.relations, meeting(p, edge[0], face[0]))[1]
+    if end >= 0 and pace > 0.0:
+        side = wp.sign(heights[1 - end] - heights[end])
+        gap = row(p.traits, edge[end])[0] + row(p.traits, face[0])[0]
+        length = least(wp.abs(heights[end]) + _CLEARANCE * gap, pace * _STRIDE * wp.length(b - a))
+        shift_through(
+            p, worker, wp.vec4i(edge[end], face[0], face[1], face[2]), side, normal * (side * length)
+        )
+
+
+@wp.func
+def shift_point(p: Contact, worker: int, i: int) -> None:
+    """After the path has set off, so that the fail-safe sees the shift as part of it."""
+    sums = total(p.moves, i)
+    if sums[3] > 0.0:
+        reset(p.moves, i)
+        offset = row(p.points.offset, i) + with_w(xyz(sums) / most(sums[3], 1.0), 0.0)
+        set_row(p.points.offset, i, offset)
+        set_row(p.end, i, row(p.end, i) + with_w(xyz(sums) / sums[3], 0.0))
+        set_row(p.x, i, row(p.points.base, i) + offset)
+
+
+SHIFT_POINTS = each(shift_point)

@@ -1,0 +1,148 @@
+"""The order of the contact passes. docs/architecture.md explains them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from dgsim.gpu import candidates, crossings, failsafe, intervals, lifting, response, untangling, zones
+from dgsim.gpu import contact as flags
+from dgsim.gpu.launch.memory import bundle
+from dgsim.gpu.launch.program import Recorder
+from dgsim.gpu.launch.tables import GrowingList
+from dgsim.gpu.pushes import SHARE_PUSHES
+from dgsim.gpu.tree import Query
+from dgsim.solver.contact import ContactBuffers
+from dgsim.solver.trees import EDGES, FACES, POINTS
+
+# For each of the two kinds of list: the rule, and the trees whose elements meet. A point or an edge that a
+# point meets is listed as a face with no area.
+_SEARCHES = (
+    (
+        (flags.POINT_FACE, POINTS, FACES),
+        (flags.POINT_EDGE, POINTS, EDGES),
+        (flags.POINT_POINT, POINTS, POINTS),
+    ),
+    ((flags.EDGE_EDGE, EDGES, EDGES),),
+)
+
+
+class Pipeline:
+    """Records only what the rules use."""
+
+    def __init__(self, buffers: ContactBuffers, do: Recorder) -> None:
+        self._buffers, self._do, self._forest = buffers, do, buffers.forest
+        self._count, self._cloth_count = buffers.layout.count, buffers.layout.cloth_count
+        self._shared, self._steering = buffers.arguments(), buffers.steering()
+        self._searches = [[search for search in kind if self._uses(search[0])] for kind in _SEARCHES]
+
+    def open_interval(self) -> None:
+        do, buffers = self._do, self._buffers
+        for elements in (*buffers.contacts, *buffers.suspects):
+            do.once(candidates.EMPTY_LIST, buffers.arguments(table=elements))
+        do.once(crossings.BEGIN_FINDING, self._shared)
+        if self._uses(flags.SAFE):
+            do.when(buffers.condition(flags.FLAGGED), lambda: self.find_crossings(flags.SAFE))
+        if self._uses(flags.LIFTED):
+            self._lift()
+        do.once(intervals.PLAN_INTERVAL, self._shared)
+        do.each(intervals.PREDICT_PATHS, self._shared, self._count)
+        do.when(
+            buffers.condition(flags.FLAGGED),
+            lambda: do.each(untangling.SHIFT_POINTS, self._shared, self._cloth_count),
+        )
+        self._forest.refit(do)
+        for kind, searches in enumerate(self._searches):
+            found, contacts = buffers.found, buffers.contacts[kind]
+            sifting = buffers.arguments(table=found, kept=contacts, noted=buffers.suspects[kind])
+            do.once(candidates.EMPTY_LIST, sifting)
+            for search in searches:
+                self._list_pairs(found, *search)
+            do.over_list(candidates.KEEP_NEAR[kind], sifting, found)
+            for work in (candidates.SET_GAPS, candidates.SET_TERMS):
+                do.over_list(work[kind], buffers.arguments(table=contacts), contacts)
+        do.once(response.NOTE_CONTACTS, self._steering)
+
+    def respond(self) -> None:
+        do, buffers = self._do, self._buffers
+
+        def one_pass(lists: Sequence[GrowingList]) -> None:
+            for work, elements, crushed in zip(response.TOUCH, lists, buffers.crushed, strict=True):
+                do.over_list(
+                    work, buffers.arguments(table=elements, kept=buffers.pushes, noted=crushed), elements
+                )
+            self._share_pushes()
+            do.each(response.PUSH_POINTS, self._shared, self._cloth_count)
+            do.once(response.END_PASS, self._steering)
+
+        do.when(buffers.condition(flags.TOUCHING), lambda: one_pass(buffers.contacts))
+        do.loop(buffers.condition(flags.ITERATING), lambda: one_pass(buffers.crushed))
+
+    def check_interval(self) -> None:
+        self._do.each(intervals.COUNT_STRAYS, self._shared, self._cloth_count)
+        self._do.once(intervals.JUDGE_STRAYS, self._shared)
+
+    def close_interval(self) -> None:
+        do = self._do
+        do.each(intervals.FINISH_PATHS, self._shared, self._count)
+        do.once(intervals.END_INTERVAL, self._shared)
+        if self._uses(flags.SAFE):
+            do.loop(self._buffers.condition(flags.UNSAFE), self._make_safer)
+
+    def find_crossings(self, rule: int = flags.COUNTED) -> None:
+        buffers = self._buffers
+        self._do.each(crossings.STAND_STILL, self._shared, self._count)
+        self._forest.refit(self._do)
+        contact = buffers.arguments(kept=buffers.contacts[0])
+        arguments = self._query(crossings.Piercing, FACES, rule, contact=contact, **buffers.piercing)
+        self._do.over_blocks(crossings.MARK_PIERCINGS, arguments, self._forest.leaves[EDGES])
+
+    def _make_safer(self) -> None:
+        do, buffers = self._do, self._buffers
+
+        def search_strays() -> None:
+            self._forest.refit(do)
+            self._list_pairs(buffers.suspects[0], flags.SAFE, POINTS, FACES)
+            self._list_pairs(buffers.suspects[1], flags.SAFE, EDGES, EDGES)
+
+        def part() -> None:
+            self._share_pushes()
+            do.each(failsafe.PUSH_PATHS, self._shared, self._cloth_count)
+            contact = buffers.arguments(table=buffers.pushes)
+            zoning = bundle(zones.Zones, contact=contact, count=self._count, **buffers.zones)
+            do.when(buffers.condition(flags.ZONING), lambda: do.once(zones.MOVE_ZONES, zoning))
+
+        do.when(buffers.condition(flags.STRAYED), search_strays)
+        for work, suspects in zip(failsafe.SWEEP, buffers.suspects, strict=True):
+            do.over_list(work, buffers.arguments(table=suspects, kept=buffers.pushes), suspects)
+        do.once(failsafe.JUDGE_ROUND, self._steering)
+        do.when(buffers.condition(flags.COLLIDING), part)
+        do.once(failsafe.END_ROUND, self._steering)
+
+    def _lift(self) -> None:
+        do, buffers = self._do, self._buffers
+        contact = buffers.arguments(kept=buffers.contacts[0])
+        arguments = self._query(lifting.Lifting, FACES, flags.LIFTED, contact=contact, **buffers.lifting)
+        do.each(lifting.REACH_OUT, arguments, self._count)
+        self._forest.refit(do)
+        do.over_blocks(lifting.KEEP_NEAREST, arguments, self._forest.cloth_leaves[POINTS])
+        do.each(lifting.LIFT_POINTS, arguments, self._cloth_count)
+
+    def _list_pairs(self, found: GrowingList, rule: int, own: int, other: int) -> None:
+        arguments = self._query(
+            candidates.Gathering, other, rule, mutual=own == other, kept=found.struct, edges=int(own == EDGES)
+        )
+        # Each pair within one tree is found from its earlier element, and the cloth comes first.
+        leaves = self._forest.cloth_leaves if own == other else self._forest.leaves
+        self._do.over_blocks(candidates.LIST_PAIRS, arguments, leaves[own])
+
+    def _share_pushes(self) -> None:
+        pushes = self._buffers.pushes
+        self._do.over_list(SHARE_PUSHES, self._buffers.arguments(table=pushes), pushes)
+
+    def _query(self, struct: Any, tree: int, rule: int, *, mutual: bool = False, **fields: Any) -> Any:
+        query = bundle(Query, root=self._forest.roots[tree], rule=rule, mutual=int(mutual))
+        return bundle(struct, trees=self._forest.struct, query=query, **fields)
+
+    def _uses(self, rule: int) -> bool:
+        return bool(self._buffers.rules_in_use & rule)

@@ -1,0 +1,98 @@
+"""Who meets whom, with which elements, and who gives way."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+from typing import get_args
+
+import attrs
+import numpy as np
+
+from dgsim.gpu import contact as bits
+from dgsim.solver.inputs import Body, Elements, Surface
+
+_LEVELS = get_args(Elements)
+_WITHIN = {
+    "vertex": bits.POINT_POINT,
+    "vertex-edge": bits.POINT_EDGE,
+    "vertex-face": bits.POINT_FACE,
+    "full": bits.POINT_FACE | bits.EDGE_EDGE,
+}
+
+
+@attrs.frozen
+class Rules:
+    flags: np.ndarray  # [bodies, bodies] and
+    relations: np.ndarray  # [bodies, bodies, 4], as in `dgsim.gpu.contact.Contact`
+
+    @property
+    def in_use(self) -> int:
+        return functools.reduce(operator.or_, self.flags.ravel().tolist())
+
+
+def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
+    flags = np.zeros((len(bodies),) * 2, np.int32)
+    relations = np.zeros((*flags.shape, 4), np.float32)
+    for i, a in enumerate(bodies):
+        for j, b in enumerate(bodies):
+            own, other = a.surface, b.surface
+            if i == j:
+                flags[i, j] = _within(own) if a.material and own.self_collide else 0
+                depth = own.push_out_radius if own.push_out else 0
+                relations[i, j] = 1, own.self_crossover_push, 0, depth
+            elif _meet(a, b, layer_range):
+                flags[i, j] = _between(a, b)
+                lead = other.layer - own.layer if a.material and b.material else 0
+                pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
+                relations[i, j] = np.clip(1 - lead, 0, 1), pace, other.push_out, 0
+    return Rules(flags, relations)
+
+
+def _meet(a: Body, b: Body, layer_range: float) -> bool:
+    if a.material is None:
+        a, b = b, a
+    own, other = a.surface, b.surface
+    if a.material is None or abs(own.layer - other.layer) >= layer_range:
+        return False
+    is_willing = own.interacts and other.interacts if b.material else own.layer >= other.layer
+    return is_willing and _accepts(own, other) and _accepts(other, own)
+
+
+def _accepts(own: Surface, other: Surface) -> bool:
+    is_wanted = own.accepts is None or not set(own.accepts).isdisjoint(other.groups)
+    return own.collide and is_wanted and bool(np.max(own.strength) > 0)
+
+
+def _within(surface: Surface) -> int:
+    if surface.balls:
+        return bits.POINT_POINT | bits.COUNTED if surface.balls.stiffness > 0 else 0
+    is_safe = surface.self_elements == "full"
+    return (
+        _WITHIN[surface.self_elements]
+        | bits.COUNTED
+        | bits.SAFE * is_safe
+        | bits.RELEASED * surface.self_trapped_check
+    )
+
+
+def _between(a: Body, b: Body) -> int:
+    own, other = a.surface, b.surface
+    flags = bits.COUNTED | bits.COLLIDER * (a.material is None or b.material is None)
+    if a.material and other.push_out and other.push_out_radius:
+        flags |= bits.LIFTED
+    if own.one_sided or other.one_sided:
+        return flags | (bits.POINT_FACE | bits.FRONT_ONLY) * other.one_sided
+
+    mine, theirs = _LEVELS.index(own.elements), _LEVELS.index(other.elements)
+    # Bare points need meet only bare points: otherwise the pair is found the other way round.
+    flags |= (bits.POINT_POINT * (mine == 0), bits.POINT_EDGE, bits.POINT_FACE)[theirs]
+    flags |= bits.EDGE_EDGE * (min(mine, theirs) >= 1)
+    is_firm = min(np.max(own.strength), np.max(other.strength)) >= 1
+    flags |= bits.SAFE * (mine == theirs == 2 and bool(is_firm))
+    is_layered = bool(a.material and b.material) and own.layer != other.layer
+    flags |= bits.RELEASED * (own.trapped_check or other.trapped_check or is_layered)
+    if a.material and (other.layer < own.layer if b.material else other.trapped_check):
+        flags |= bits.OUTWARD
+    return flags

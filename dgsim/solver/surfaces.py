@@ -1,0 +1,64 @@
+"""Each point's values for contact."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dgsim.geometry.adjacency import edges_of
+from dgsim.geometry.mesh import Topology
+from dgsim.solver.inputs import Balls, Body
+from dgsim.solver.layout import Layout
+from dgsim.solver.shape import Shape
+
+HOLD = 2 * 9.81  # m/s^2, at a stickiness or an adhesion of 1
+
+
+def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray]:
+    """The arrays of these names in `dgsim.gpu.points.Points`."""
+    rows = np.zeros((3, layout.count + 1, 4), np.float32)
+    for number, part in enumerate(layout.parts):
+        surface, values = bodies[part.index].surface, part.shape.values
+        thickness, friction, strength = map(values, (surface.thickness, surface.friction, surface.strength))
+        own_thickness, own_strength, damping = thickness, 1.0, surface.damping
+        if part.sheet and surface.self_collide:
+            own_thickness = thickness * surface.self_width
+            if balls := surface.balls:
+                own_thickness, own_strength, damping = (
+                    _radii(part.shape, bodies[part.index].topology, balls),
+                    balls.stiffness,
+                    balls.damping,
+                )
+        columns = (
+            (thickness, own_thickness, number, surface.collide * (strength > 0)),
+            (
+                friction,
+                np.maximum(friction, values(surface.static_friction)),
+                values(surface.bounce),
+                strength,
+            ),
+            (HOLD * values(surface.adhesion), HOLD * values(surface.stickiness), damping, own_strength),
+        )
+        for array, four in zip(rows, columns, strict=True):
+            for k, column in enumerate(four):
+                array[part.rows, k] = column
+    return dict(zip(("traits", "grip", "tack"), rows, strict=True))
+
+
+def _radii(shape: Shape, topology: Topology, balls: Balls) -> np.ndarray:
+    count = len(shape.points)
+    if balls.sizing == "manual":
+        return np.full(count, balls.size)
+    following = np.arange(1, len(topology.indices) + 1)
+    following[topology.face_starts + topology.counts - 1] = topology.face_starts
+    point_at = shape.of_input[topology.indices]
+    sides = edges_of(np.stack([point_at, point_at[following]], axis=1))
+    ends = sides.ravel()
+    lengths = np.linalg.norm(np.subtract(*shape.points[sides.T]), axis=1).repeat(2)
+    average = np.bincount(ends, lengths, count) / np.maximum(np.bincount(ends, minlength=count), 1)
+    shortest, longest = average.copy(), average.copy()
+    np.minimum.at(shortest, ends, lengths)
+    np.maximum.at(longest, ends, lengths)
+    sizes = {"average": average, "shortest": shortest, "longest": longest, "middle": (shortest + longest) / 2}
+    return balls.size * sizes[balls.sizing]
