@@ -6,6 +6,8 @@ from dgsim.gpu.launch.arrays import least, most, within
 
 TINY = wp.constant(1e-20)
 LIMP = wp.constant(1e-18)  # the least stiffness, since its inverse over dt^2 must fit a float
+# The most that damping may make of the mobility, over the softness. It then adds under 2 % to a sag.
+_DAMPING_ROOM = wp.constant(1 / 6)
 
 
 @wp.func
@@ -20,7 +22,7 @@ def spring(
     gets only the room that is left.
     """
     softness = compliance * (rate * rate)
-    damped = within(softness / (mobility + TINY) - 1.0, 0.0, damping * rate)
+    damped = within(_DAMPING_ROOM * softness / (mobility + TINY) - 1.0, 0.0, damping * rate)
     return -(error + damped * change) / most(softness + 0.5 * (1.0 + damped) * mobility, mobility + TINY)
 
 
