@@ -11,17 +11,17 @@ __all__ = ["distinct_triangles", "edges_of", "meeting_sides", "parities", "sides
 
 def sides_of(faces: np.ndarray) -> np.ndarray:
     """[faces * corners, 2]: side k of a face runs from its corner k to the next."""
-    return np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2)
+    return faces.take(np.roll(np.arange(faces.shape[1]).repeat(2), -1), axis=1).reshape(-1, 2)
 
 
 def _keys(pairs: np.ndarray) -> np.ndarray:
-    a, b = pairs.T.astype(np.int64)
+    a, b = pairs.T.astype(np.int64, copy=False)
     return np.minimum(a, b) << 32 | np.maximum(a, b)
 
 
 def edges_of(pairs: np.ndarray) -> np.ndarray:
     """[edges, 2]: each pair of different points once, the lower first."""
-    keys = np.sort(_keys(pairs[pairs[:, 0] != pairs[:, 1]]))
+    keys = np.sort(_keys(pairs)[pairs[:, 0] != pairs[:, 1]])
     keys = keys[np.diff(keys, prepend=-1) != 0]
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
 
@@ -37,10 +37,13 @@ def meeting_sides(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 def distinct_triangles(triangles: np.ndarray) -> np.ndarray:
     """The indices of those that have three different corners and repeat no earlier one."""
-    corners = np.sort(triangles, axis=1)
-    order = np.lexsort((corners[:, 2], _keys(corners[:, :2])))
-    is_first = np.diff(corners[order], axis=0, prepend=-1).any(1)
-    return np.sort(order[is_first & np.diff(corners[order], axis=1).all(1)])
+    a, b, c = triangles.T.astype(np.int64)
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    keys = low << 32 | (a + b + c - low - high)
+    order = np.lexsort((high, keys))
+    is_kept = (a != b) & (b != c) & (c != a)
+    is_kept[order[1:]] &= (np.diff(keys[order]) | np.diff(high[order])) != 0
+    return np.flatnonzero(is_kept)
 
 
 def parities(count: int, links: np.ndarray, flips: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ def quad_warps(points: np.ndarray, quads: np.ndarray) -> np.ndarray:
     """[q, 3] along the first edge of an island's first quad, and carried from there across its neighbours."""
     one, other, _ = meeting_sides(quads)
     turned = parities(len(quads), np.stack([one // 4, other // 4], axis=1), (one + other) % 2)
-    a, b, c, d = points[quads.T]
+    a, b, c, d = points.take(quads.T, 0)
     return np.where(turned[:, None], d - a + c - b, b - a + c - d)
 
 

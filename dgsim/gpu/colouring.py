@@ -32,17 +32,21 @@ def colour(ids: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Points that are not `free` never move, so any number of one colour may share them. Elements with no free
     point are left out.
     """
-    order = np.flatnonzero(free[ids].any(1))
-    order = order[ids[order].min(1).argsort(kind="stable")]  # neighbours in the table are so in memory
+    columns = np.ascontiguousarray(ids.T)
+    order = np.flatnonzero(free[columns].any(0))
+    # By lowest point, so that neighbours in the table are so in memory.
+    order = np.sort(columns.min(0)[order].astype(np.int64) << 32 | order) & 0xFFFFFFFF
     colours, first = np.full(len(order), -1, np.int32), 0
     while len(waiting := np.flatnonzero(colours < 0)):
         found = colours[waiting]
-        elements, taken = ids[order[waiting]].astype(np.int32), np.zeros(len(free), np.int32)
+        elements, taken = ids.astype(np.int32).take(order[waiting], 0), np.zeros(len(free), np.int32)
         run_on_host(colour_greedily, 1, elements, free.astype(np.int32), first, taken, found)
         colours[waiting], first = found, first + _PER_ROUND
     sizes = np.bincount(colours)
     padded = -(-sizes // LANES) * LANES
     slots = np.full(padded.sum(), -1)
     shift = np.repeat(np.cumsum(padded - sizes) - (padded - sizes), sizes)
-    slots[np.arange(len(order)) + shift] = order[colours.argsort(kind="stable")]
+    slots[np.arange(len(order)) + shift] = order[
+        colours.astype(np.min_scalar_type(first)).argsort(kind="stable")
+    ]
     return slots, np.append(0, np.cumsum(padded))

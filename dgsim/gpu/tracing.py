@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row
 
 _OFF_GRAIN = wp.constant(0.3)  # the tangent of the angle at which a path no longer follows a yarn
 _MOST_TRIANGLES = wp.constant(1000)
@@ -29,10 +29,40 @@ def turned(v: wp.vec2, turns: int) -> wp.vec2:
 
 
 @wp.kernel(enable_backward=False)
+def measure_corners(
+    triangles: wp.array[wp.vec3i],
+    layouts: wp.array[wp.mat22],
+    across: wp.array2d[int],
+    shapes: wp.array[wp.vec4],
+    links: wp.array[wp.vec4i],
+) -> None:
+    """What a path needs when it enters a triangle by the side that faces a corner.
+
+    A shape is the corner, then the warp's direction, each along that side and inwards from it. A link is the
+    corner's point, the side's first point, and the next corners if that point is left behind, or the other.
+    """
+    t, k = wp.tid() // 3, wp.tid() % 3
+    first, second = (k + 1) % 3, (k + 2) % 3
+    origin = corner_of(layouts[t], first)
+    side, tip = corner_of(layouts[t], second) - origin, corner_of(layouts[t], k) - origin
+    inwards = quarter_turn(side) * wp.sign(wp.dot(quarter_turn(side), tip))
+    shape = wp.vec4(wp.dot(tip, side), wp.dot(tip, inwards), side[0], inwards[0])
+    shapes[wp.tid()] = shape / wp.length_sq(side)
+    links[wp.tid()] = wp.vec4i(triangles[t][k], triangles[t][first], across[t, first], across[t, second])
+
+
+@wp.func
+def meets_pin(is_pinned: int, at: wp.vec2, spacing: float) -> bool:
+    return is_pinned == 1 and at[0] > 0.0 and wp.abs(at[1]) < wp.min(0.6 * spacing, _OFF_GRAIN * at[0])
+
+
+@wp.kernel(enable_backward=False)
 def trace_yarns(
     triangles: wp.array[wp.vec3i],
     layouts: wp.array[wp.mat22],  # two edges, flat, with x along the warp
     across: wp.array2d[int],  # the corner that faces each corner over its far side, as 3 t + k; or -1
+    shapes: Rows,  # from `measure_corners`
+    links: wp.array[wp.vec4i],
     first_corner: Ints,  # of each point, as 3 t + k; or -1 where no yarn is to start
     pinned: Ints,
     spacing: Floats,
@@ -70,38 +100,40 @@ def trace_yarns(
         a, b = b, triangles[t][(behind + 1) % 3]
         at_a, at_b = at_b, flat[(behind + 1) % 3]
 
-    span, best = int(0), float(1.0)
+    span, best, goal, facing = int(0), float(1.0), spans[0] * h, int(across[t, behind])
+    has_pin = bool(item(pinned, a) + item(pinned, b) > 0)
     for _ in range(_MOST_TRIANGLES):
-        for side in range(2):
-            point, at = wp.where(side == 0, a, b), wp.where(side == 0, at_a, at_b)
-            miss = wp.length_sq(wp.vec2(at[0] / h - spans[span], 1.5 * at[1] / h))
-            if pinned[point] == 1 and at[0] > 0.0 and wp.abs(at[1]) < wp.min(0.6 * h, _OFF_GRAIN * at[0]):
-                for rest in range(span, spans.shape[0]):
-                    ends[start, direction, rest] = point
-                    lengths[start, direction, rest] = wp.length(at)
-                return
-            if miss < best:
-                best = miss
-                ends[start, direction, span] = point
-                lengths[start, direction, span] = wp.length(at)
-        if wp.max(at_a[0], at_b[0]) > (spans[span] + 1.5) * h:
-            span, best = span + 1, 1.0
-        facing = across[t, behind]
-        if span == spans.shape[0] or facing < 0:
+        front = wp.max(at_a[0], at_b[0])
+        if has_pin or front > goal - h:
+            for side in range(2):
+                point, at = wp.where(side == 0, a, b), wp.where(side == 0, at_a, at_b)
+                if meets_pin(item(pinned, point), at, h):
+                    for rest in range(span, spans.shape[0]):
+                        ends[start, direction, rest] = point
+                        lengths[start, direction, rest] = wp.length(at)
+                    return
+                miss = wp.length_sq(wp.vec2(at[0] - goal, 1.5 * at[1])) / (h * h)
+                if miss < best:
+                    best = miss
+                    ends[start, direction, span] = point
+                    lengths[start, direction, span] = wp.length(at)
+            if front > goal + 1.5 * h:
+                span, best = span + 1, 1.0
+                if span == spans.shape[0]:
+                    return
+                goal = spans[span] * h
+        if facing < 0:
             return
-        t, k = facing // 3, facing % 3
-        corner_a = wp.where(triangles[t][(k + 1) % 3] == a, (k + 1) % 3, (k + 2) % 3)
-        corner_b = 3 - k - corner_a
-        own_a = corner_of(layouts[t], corner_a)
-        own_side, own_tip = corner_of(layouts[t], corner_b) - own_a, corner_of(layouts[t], k) - own_a
-        own_out = quarter_turn(own_side) * wp.sign(wp.dot(quarter_turn(own_side), own_tip))
-        unfold = wp.outer(at_b - at_a, own_side) + wp.outer(quarter_turn(at_b - at_a), own_out)
-        unfold = unfold / wp.length_sq(own_side)
-        yarn = unfold * wp.vec2(float(1 - direction % 2), float(direction % 2))
+        shape, link, edge = row(shapes, facing), links[facing], at_b - at_a
+        begins_at_a = link[1] == a
+        warp = edge * wp.where(begins_at_a, shape[2], -shape[2]) + quarter_turn(edge) * shape[3]
+        yarn = wp.where(direction % 2 == 0, warp, quarter_turn(warp))
         if wp.abs(yarn[1]) > _OFF_GRAIN * wp.abs(yarn[0]):
             return
-        tip = at_a + unfold * own_tip
+        tip = at_a + edge * wp.where(begins_at_a, shape[0], 1.0 - shape[0]) + quarter_turn(edge) * shape[1]
+        has_pin = item(pinned, link[0]) == 1
+        facing = wp.where((tip[1] > line) == begins_at_a, link[2], link[3])
         if tip[1] > line:
-            a, at_a, behind = triangles[t][k], tip, corner_a
+            a, at_a = link[0], tip
         else:
-            b, at_b, behind = triangles[t][k], tip, corner_b
+            b, at_b = link[0], tip

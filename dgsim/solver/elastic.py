@@ -33,7 +33,8 @@ class _Family:
         self.work, self.ids = work, ids
         self._slots, starts = colour(ids, free)
         filler = np.full((1, ids.shape[1]), len(free) - 1)
-        self.table = FixedTable(np.concatenate([ids, filler])[self._slots], columns, starts, device)
+        slotted = np.concatenate([ids, filler], dtype=np.int32).take(self._slots, 0)
+        self.table = FixedTable(slotted, columns, starts, device)
 
     def mean(self, values: np.ndarray) -> np.ndarray | float:
         """A value of the points, over each element."""

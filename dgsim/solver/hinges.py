@@ -12,6 +12,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.adjacency import sides_of
+from dgsim.geometry.vectors import cross, dot
 
 
 @attrs.frozen
@@ -24,55 +25,48 @@ class Hinges:
 def build_hinges(
     points: np.ndarray,
     triangles: np.ndarray,
+    areas: np.ndarray,
     opposites: np.ndarray,
-    faces: np.ndarray,
     meeting: tuple[np.ndarray, np.ndarray],
 ) -> Hinges:
     """`meeting` holds pairs of the triangles' sides.
 
     `opposites` [t, 3] is the point across the quad from each corner, or -1 if the face is no convex quad.
+    Each half of such a quad has half of its area.
     """
     one, other = meeting
     sides, side_opposites = sides_of(triangles), sides_of(opposites)
-    wings = np.roll(triangles, 1, axis=1).ravel()
-    on_quads = (side_opposites[one, 0] >= 0) & (side_opposites[other, 0] >= 0)
-    on_grid = on_quads & (faces[one // 3] != faces[other // 3])
-    a, b = one[~on_grid], other[~on_grid]
-    plain = _measured(points, np.column_stack([sides[a], wings[a], wings[b]]))
+    edges, left, right = sides.take(one, 0), side_opposites.take(one, 0), side_opposites.take(other, 0)
+    along = points.take(edges[:, 1], 0) - points.take(edges[:, 0], 0)
+    weights = np.einsum("hc,hc->h", along, along) / (areas[one // 3] + areas[other // 3])
+    on_quads = (left[:, 0] >= 0) & (right[:, 0] >= 0)
+    is_diagonal = on_quads & (left[:, 0] == edges[:, 1])
     # A quad's twist k makes the angle k l on its diagonal, and a plate of area A stores 2 k^2 A for it.
-    weights = np.where(on_quads[~on_grid], 2 / plain.weights, plain.weights)
+    weights[is_diagonal] = 2 / weights[is_diagonal]
 
-    a, b = one[on_grid], other[on_grid]
-    is_reversed = (sides[a, 0] != sides[b, 0])[:, None]
-    left, right = side_opposites[a], np.where(is_reversed, side_opposites[b, ::-1], side_opposites[b])
-    # Each end of the edge is the middle of a grid line, whose ends lie across their quads from the other end.
-    ids = np.stack([sides[a], sides[a, ::-1], left[:, ::-1], right[:, ::-1]], axis=2).reshape(-1, 4)
-    lines = _merged(_measured(points, ids))
-    return Hinges(
-        np.concatenate([plain.ids, lines.ids]),
-        np.concatenate([plain.angles, lines.angles]),
-        np.concatenate([weights, lines.weights / 2]),
-    )
+    on_grid = on_quads & ~is_diagonal
+    wings = np.roll(triangles, 1, axis=1).ravel()
+    plain = np.column_stack([edges, wings[one], wings[other]]).compress(~on_grid, 0)
+    right = np.where((edges[:, 0] != triangles.ravel()[other])[:, None], right[:, ::-1], right)
+    # Each end of an edge is the middle of a grid line, whose ends lie across their quads from its other end.
+    lines = np.stack([edges, edges[:, ::-1], left[:, ::-1], right[:, ::-1]], axis=2).compress(on_grid, 0)
+    lines, line_weights = _merged(lines.reshape(-1, 4), np.repeat(weights[on_grid] / 2, 2))
+    ids = np.concatenate([plain, lines])
+    return Hinges(ids, _angles(points, ids), np.concatenate([weights[~on_grid], line_weights]))
 
 
-def _measured(points: np.ndarray, ids: np.ndarray) -> Hinges:
-    edge, left, right = points.take(ids[:, 1:].T, axis=0) - points.take(ids[:, 0], axis=0)
-    normal, other_normal = np.cross(edge, left), np.cross(right, edge)
-    length = np.sqrt(_dot(edge, edge))
-    angles = np.arctan2(-length * _dot(normal, right), _dot(normal, other_normal))
-    area = (np.sqrt(_dot(normal, normal)) + np.sqrt(_dot(other_normal, other_normal))) / 2
-    return Hinges(ids, angles, length**2 / area)
-
-
-def _merged(hinges: Hinges) -> Hinges:
+def _merged(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The edges on either side of a grid line both measure its curvature, so one can stand for the two."""
-    middle, _, left, right = hinges.ids.T.astype(np.int64)
-    ends = np.minimum(left, right) << 32 | np.maximum(left, right)
-    order = np.lexsort((ends, middle))
-    firsts = np.flatnonzero(np.diff(middle[order], prepend=-1) | np.diff(ends[order], prepend=-1))
-    kept = order[firsts]
-    return Hinges(hinges.ids[kept], hinges.angles[kept], np.add.reduceat(hinges.weights[order], firsts))
+    middle, _, left, right = ids.T.astype(np.int64, copy=False)
+    low, high = np.minimum(left, right), np.maximum(left, right)
+    keys = middle << 32 | low
+    order = np.lexsort((high, keys))
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1) | np.diff(high[order], prepend=-1))
+    return ids.take(order[firsts], 0), np.add.reduceat(weights[order], firsts)
 
 
-def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("hc,hc->h", a, b)
+def _angles(points: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    start, *others = (points.take(column, 0) for column in ids.T)
+    edge, left, right = (np.subtract(other, start, out=other).T for other in others)
+    normal = cross(edge, left)
+    return np.arctan2(-np.sqrt(dot(edge, edge)) * dot(normal, right), dot(normal, cross(right, edge)))

@@ -37,7 +37,7 @@ def build_shape(body: Body) -> Shape:
     triangles = body.topology.indices[corners]
     source = cluster = np.arange(len(body.points))
     if body.material is not None:
-        lengths = np.linalg.norm(body.points[triangles[:, 0]] - body.points[triangles[:, 1]], axis=1)
+        lengths = np.linalg.norm(np.subtract(*body.points.take(triangles[:, :2].T, 0)), axis=1)
         source, cluster = weld(body.points, _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0)
     order = spatial_order(body.points[source], LANES)
     source, of_input = source[order], order.argsort()[cluster]

@@ -8,6 +8,7 @@ import numpy as np
 from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides, parities, sides_of
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
 from dgsim.geometry.mesh import Topology
+from dgsim.geometry.vectors import cross, dot
 from dgsim.solver.hinges import build_hinges
 from dgsim.solver.shape import Shape
 
@@ -31,22 +32,24 @@ class Sheet:
 
 
 def build_sheet(shape: Shape, topology: Topology) -> Sheet:
-    points, point_at = shape.points, shape.of_input[topology.indices]
+    points, point_at = shape.points, shape.of_input.astype(np.int32)[topology.indices]
+    columns = np.ascontiguousarray(points.T)
     is_quad = topology.counts == 4
     quad_corners = topology.face_starts[is_quad, None] + np.arange(4)
-    is_convex = _are_convex(points[point_at[quad_corners].T])
+    is_convex = _are_convex(columns.take(point_at[quad_corners].T, 1))
     corners = _alternate_diagonals(shape, quad_corners, point_at, is_quad, is_convex)
     kept = distinct_triangles(point_at[corners])
-    areas, longest = _sizes(points[point_at[corners[kept]]])
+    areas, longest = _sizes(columns.take(point_at[corners[kept]].T, 1))
     is_sound = 2 * areas > _SLIVER * longest**2
     slivers = edges_of(sides_of(point_at[corners[kept[~is_sound]]]))
     corners, faces, areas = corners[kept[is_sound]], shape.faces[kept[is_sound]], areas[is_sound]
     triangles = point_at[corners]
+    places = points.take(triangles, axis=0)
 
     warps = np.zeros((len(faces), 3))
     if topology.uvs is not None and topology.uv_indices is not None and len(topology.uvs):
         rows = topology.uv_indices[corners]
-        warps = uv_warps(points[triangles], topology.uvs[rows].astype(float)) * (rows >= 0).all(1)[:, None]
+        warps = uv_warps(places, topology.uvs.astype(float).take(rows, axis=0)) * (rows >= 0).all(1)[:, None]
     if len(unset := np.flatnonzero(is_quad[faces] & ~warps.any(1))):
         warps[unset] = quad_warps(points, point_at[quad_corners])[(np.cumsum(is_quad) - 1)[faces[unset]]]
 
@@ -55,19 +58,21 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     across = np.full(triangles.size, -1, np.int32)
     across[wing[is_manifold]], across[other_wing[is_manifold]] = other_wing[is_manifold], wing[is_manifold]
     is_whole = is_convex & (np.bincount(faces, minlength=len(is_quad))[is_quad] == 2)
-    opposites = np.full(len(point_at), -1)
+    opposites = np.full_like(point_at, -1)
     opposites[quad_corners[is_whole]] = point_at[np.roll(quad_corners[is_whole], 2, axis=1)]
-    hinges = build_hinges(points, triangles, opposites[corners], faces, (one, other))
+    opposites, face_areas = opposites[corners], np.bincount(faces, areas, len(is_quad))
+    halves = np.where(opposites[:, 0] >= 0, face_areas[faces] / 2, areas)
+    hinges = build_hinges(points, triangles, halves, opposites, (one, other))
 
     # Shared out by polygon, so that the mass does not depend on how a quad was split.
-    face_shares = np.bincount(faces, areas, len(topology.counts)) / topology.counts
+    face_shares = face_areas / topology.counts
     point_areas = np.bincount(point_at, np.repeat(face_shares, topology.counts), len(points))
     usual = np.median(point_areas[point_areas > 0]) if len(areas) else _LONE_SPACING**2
     around = np.bincount(triangles.ravel(), minlength=len(points))
     cells = np.bincount(triangles.ravel(), np.repeat(2 * areas, 3), len(points)) / np.maximum(around, 1)
     return Sheet(
         triangles=triangles,
-        layouts=grain_layout(points[triangles], warps),
+        layouts=grain_layout(places, warps),
         areas=areas,
         across=across.reshape(-1, 3),
         hinges=hinges.ids,
@@ -80,18 +85,18 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
 
 
 def _sizes(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each triangle's area and longest side."""
+    """The area and longest side of each triangle of [xyz, 3, t]."""
     sides = corners - np.roll(corners, 1, axis=1)
-    areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2
-    return areas, np.sqrt(np.einsum("tsc,tsc->ts", sides, sides).max(1))
+    normals = cross(sides[:, 0], sides[:, 1])
+    return np.sqrt(dot(normals, normals)) / 2, np.sqrt(dot(sides, sides).max(0))
 
 
 def _are_convex(corners: np.ndarray) -> np.ndarray:
-    """Whether either diagonal splits each quad of [4, q, 3] into two fair triangles."""
-    sides = corners - np.roll(corners, 1, axis=0)
-    normals = np.cross(sides, np.roll(sides, 1, axis=0))
-    squares = np.einsum("kqc,kqc->kq", normals, normals)
-    return (np.einsum("kqc,kqc->kq", normals[:2], normals[2:]) > 0.1 * (squares[:2] + squares[2:])).all(0)
+    """Whether either diagonal splits each quad of [xyz, 4, q] into two fair triangles."""
+    sides = corners - np.roll(corners, 1, axis=1)
+    normals = cross(sides, np.roll(sides, 1, axis=1))
+    squares = dot(normals, normals)
+    return (dot(normals[:, :2], normals[:, 2:]) > 0.1 * (squares[:2] + squares[2:])).all(0)
 
 
 def _alternate_diagonals(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextvars
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from dgsim.gpu.device import start_warp
 
+_CACHE_LINE = 64  # bytes
 recording = contextvars.ContextVar("recording", default=False)
 
 
@@ -41,10 +43,14 @@ class Buffer:
 
     @classmethod
     def zeros(cls, shape: tuple[int, ...], scalar: Any, device: torch.device, dtype: Any = None) -> Buffer:
-        tensor = torch.empty(shape, dtype=getattr(torch, np.dtype(scalar).name), device=device)
-        buffer = cls(tensor, dtype)
-        buffer.write(0)
-        return buffer
+        refuse_while_recording("Making a buffer")
+        if device.type != "cpu":
+            return cls(torch.zeros(shape, dtype=getattr(torch, np.dtype(scalar).name), device=device), dtype)
+        # numpy's zeros cost neither time nor memory until they are used, and most of a list never is.
+        size = math.prod(shape) * np.dtype(scalar).itemsize
+        memory = np.zeros(size + _CACHE_LINE, np.uint8)
+        aligned = memory[-memory.ctypes.data % _CACHE_LINE :][:size]
+        return cls(torch.from_numpy(aligned.view(scalar)).view(shape), dtype)
 
     def write(self, values: ArrayLike | torch.Tensor) -> None:
         refuse_while_recording("Writing a buffer")
