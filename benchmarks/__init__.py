@@ -1,0 +1,1 @@
+"""Timed and judged cloth scenes. `python -m benchmarks --help` says how to run them."""
