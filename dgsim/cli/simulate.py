@@ -94,6 +94,8 @@ def _cheaper_contact() -> Iterator[str]:
                 yield f"{body}.useZones"
             elif ELEMENTS[body["collisionFlag"].get()] != "face":
                 yield f"{body}.collisionFlag"
+            elif 0 < body["collideStrength"].get() < 1:
+                yield f"{body}.collideStrength"
         if "ballSelfCollide" in body and body["selfCollide"].get():
             if body["ballSelfCollide"].get():
                 yield f"{body}.ballSelfCollide"

@@ -29,7 +29,7 @@ class Summary:
     seconds: float
     reports: list[FrameReport]
     start_crossings: list[str]  # components
-    may_cross: list[str]  # the plugs that choose a cheaper kind of contact
+    may_cross: list[str]  # the plugs that choose a cheaper or softer kind of contact
 
     def show(self, *, as_json: bool) -> None:
         if as_json:
@@ -78,8 +78,6 @@ class Summary:
             "Stretch": f"at worst {100 * stretched.stretch:.1f} % at frame {stretched.frame:g} "
             "(the 95th percentile of the edges)",
             "Crossings": crossings,
-            "Note": f"cloth may cross, and that may go uncounted, with the cheaper contact set by {cheaper}"
-            if cheaper
-            else "",
+            "Note": f"cloth may cross with the contact set by {cheaper}" if cheaper else "",
         }
         return {label: text for label, text in rows.items() if text}

@@ -57,6 +57,7 @@ def test_the_summary_notes_each_cheaper_kind_of_contact(studio):
     assert "may cross" in result.out.splitlines()[-1]
     assert "nClothShape1.selfCollisionFlag" in result.out.splitlines()[-1]
     assert "Warning" not in result.err
+    assert studio.json(f"{line} --set nRigidShape1.clst=0.5")["may_cross"] == ["nRigidShape1.collideStrength"]
     edits = "--set nClothShape1.bsc=on --set nClothShape1.cofl=Edge --set nRigidShape1.useZones=on"
     assert studio.json(f"{line} {edits}")["may_cross"] == [
         "nClothShape1.collisionFlag",
