@@ -40,7 +40,8 @@ alignas(64) int flags[{LANES}];
 for (int i = 0; i < {LANES}; ++i) {{
     float apart = many[{12 * LANES} + i] * one[{12 * LANES}], a, b;
     {_WIDEST_GAP}
-    flags[i] = apart <= 0.0f;
+    // A box that has burst reaches even the empty lanes, under which there is no block to read.
+    flags[i] = (apart <= 0.0f) & (many[{12 * LANES} + i] < {EMPTY / 2}f);
 }}
 {FLAGS_TO_MASK}
 return mask;
