@@ -78,6 +78,7 @@ class Contact:
     pushed: Ints  # 1 where the tallies hold something
     loads: Tally
     moves: Tally
+    footing: Tally  # two for each point
     strays: Tally
     control: Ints
     cloth_count: int

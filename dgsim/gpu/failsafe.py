@@ -106,7 +106,7 @@ def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
             break
     wanted = least(distance + 0.2 * skin, 2.0 * skin)
     depth = most(wanted - wp.dot(weighted(goal, weights), direction), 0.2 * skin)
-    list_push(p, worker, ids, weights, wp.vec4(1.0), direction * depth, depth)
+    list_push(p, worker, ids, weights, wp.vec4(1.0), direction * depth, depth, wp.vec2())
 
 
 @wp.func

@@ -5,10 +5,10 @@ import warp as wp
 from dgsim.gpu.launch.arrays import least, most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
-from dgsim.gpu.spring import spring
+from dgsim.gpu.spring import bounded, spring
 
-# The cosine and sine of the rest angle, the compliance, and damping.
-HingeData = wp.types.vector(4, float)
+# The cosine and sine of the rest angle, the compliance, damping, and the furthest fold.
+HingeData = wp.types.vector(5, float)
 FLAT = wp.constant(1e-30)  # squared areas are tiny themselves
 
 
@@ -44,6 +44,7 @@ def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData, rate: float) -> wp.mat
     mobility = w0 * wp.dot(g0, g0) + w1 * wp.dot(g1, g1) + w2 * wp.dot(g2, g2) + w3 * wp.dot(g3, g3)
     change = wp.dot(g1, m1) + wp.dot(g2, m2) + wp.dot(g3, m3)
     multiplier = spring(error, change, mobility, data[2], data[3], rate)
+    multiplier = bounded(multiplier, error, -data[4], data[4], mobility)
     return wp.matrix_from_rows(
         with_w(xyz(s[0]) + (w0 * multiplier) * g0, 0.0),
         with_w(xyz(s[1]) + (w1 * multiplier) * g1, 0.0),

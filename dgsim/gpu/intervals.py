@@ -7,7 +7,7 @@ from dgsim.gpu.launch.arrays import item, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tally import add, reset, total
 from dgsim.gpu.motion import input_offset
-from dgsim.gpu.points import CLOSES, DONE, HORIZON, OPENS, SHORTEST, SINCE_OPEN, SUBSTEPS
+from dgsim.gpu.points import CLOSES, DONE, HORIZON, LONGEST, OPENS, SHORTEST, SINCE_OPEN, SUBSTEPS
 
 SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
 COINCIDENT = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
@@ -22,7 +22,7 @@ def plan_interval(p: Contact) -> None:
     left = clock[SUBSTEPS] - clock[DONE]
     p.control[STRAYED] = 0
     horizon = item(clock, wp.where(p.control[FLAGGED] == 1, SHORTEST, HORIZON))
-    clock[HORIZON] = wp.where(4 * left < 5 * horizon, left, horizon)
+    clock[HORIZON] = wp.min(wp.where(4 * left < 5 * horizon, left, horizon), clock[LONGEST])
 
 
 @wp.func

@@ -5,11 +5,11 @@ import warp as wp
 from dgsim.gpu.launch.arrays import most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
-from dgsim.gpu.spring import TINY, lengthening, limited, spring
+from dgsim.gpu.spring import TINY, bounded, lengthening, spring
 
 # 0-3: the weights of the two edges in the warp, then in the weft. 4-7: the compliance of warp, weft, shear
-# and compression. 8: damping. 9: the stretch limit.
-MembraneData = wp.types.vector(10, float)
+# and compression. 8: damping. 9, 10: the most and the least strain.
+MembraneData = wp.types.vector(11, float)
 
 
 @wp.func
@@ -21,7 +21,7 @@ def pull_yarn(
     inverse, strain = 1.0 / length, length - 1.0
     yielding = wp.where(strain > 0.0, compliance, data[7])
     multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8], rate)
-    return yarn * (inverse * limited(multiplier, strain - data[9], mobility))
+    return yarn * (inverse * bounded(multiplier, strain, data[10], data[9], mobility))
 
 
 @wp.func

@@ -15,9 +15,10 @@ from dgsim.gpu.launch.tables import Table
     CHECKS,  # whether it may go on
     SINCE_OPEN,
     HORIZON,  # the most substeps that the interval may last
-    SHORTEST,  # and the least
-) = (wp.constant(k) for k in range(9))
-CLOCK_SIZE = 9
+    SHORTEST,  # the bounds of that
+    LONGEST,
+) = (wp.constant(k) for k in range(10))
+CLOCK_SIZE = 10
 # Rows of `Points.world`.
 FALL = wp.constant(0)  # what gravity adds to a displacement in one substep, and dt
 PLANE = wp.constant(1)  # the ground's normal, and its height along that

@@ -6,13 +6,16 @@ Each push sees only a share of each point's mass, in proportion to its urgency (
 
 import warp as wp
 
+from dgsim.gpu.closest import direction_and_length
 from dgsim.gpu.contact import Contact, raise_flag
-from dgsim.gpu.launch.arrays import item, row, with_w, xyz
+from dgsim.gpu.launch.arrays import item, most, row, with_w, xyz
 from dgsim.gpu.launch.passes import each_listed
 from dgsim.gpu.launch.tables import append, cell, ids_at, set_cell
 from dgsim.gpu.launch.tally import add, reset, total
 
-PUSH_COLUMNS = 7  # the pair's weights, and its correction times its urgency
+# The pair's weights, and its correction times its urgency. Against a collider, also the two frictions.
+PUSH_COLUMNS = 9
+_PINCH_GRIP = wp.constant(10.0)
 _LEAST_LOAD = wp.constant(1e-12)  # a tally must not round a point's load away
 
 
@@ -25,6 +28,7 @@ def list_push(
     yields: wp.vec4,
     correction: wp.vec3,
     urgency: float,
+    frictions: wp.vec2,
 ) -> None:
     """Ask that the weighted sum of these points move by `correction`. `yields` scale their inverse masses."""
     slot = append(p.kept, worker, ids)
@@ -35,6 +39,45 @@ def list_push(
             add(p.loads, worker, ids[k], wp.vec4(wp.abs(weights[k]) * urgency + _LEAST_LOAD, 0.0, 0.0, 0.0))
     for c in range(3):
         set_cell(p.kept, slot, 4 + c, correction[c] * urgency)
+    set_cell(p.kept, slot, 7, frictions[0])
+    set_cell(p.kept, slot, 8, frictions[1])
+
+
+@wp.func
+def note_footing(p: Contact, worker: int, slot: int, shares: wp.vec4, push: wp.vec3) -> None:
+    """Sum for each point how the colliders that push it move, which way they push, and their friction."""
+    ids, motion, weight = ids_at(p.table, slot), wp.vec3(), float(1e-30)
+    is_first_free = most(shares[0], shares[1]) > 0.0
+    for k in range(4):
+        held = most(wp.where(is_first_free, -1.0, 1.0) * cell(p.table, slot, k), 0.0)
+        motion += xyz(row(p.s, ids[k])) * held
+        weight += held
+    # In millimetres, since a tally would round the product of two small lengths.
+    normal, size = direction_and_length(push * 1e3)
+    sliding, static = size * cell(p.table, slot, 7), size * cell(p.table, slot, 8)
+    for k in range(4):
+        if shares[k] != 0.0:
+            share = wp.abs(shares[k])
+            add(p.footing, worker, 2 * ids[k], with_w(motion / weight, 1.0) * (static * share))
+            add(p.footing, worker, 2 * ids[k] + 1, with_w(normal * (static * shares[k]), sliding * share))
+
+
+@wp.func
+def take_friction(p: Contact, i: int, s: wp.vec3) -> wp.vec3:
+    """What colliders take back of a point's slip. Shared out among pushes, a little would be left to creep."""
+    carried = total(p.footing, 2 * i)
+    if carried[3] <= 0.0:
+        return wp.vec3()
+    pressed = total(p.footing, 2 * i + 1)
+    reset(p.footing, 2 * i)
+    reset(p.footing, 2 * i + 1)
+    normal, agreement = direction_and_length(xyz(pressed) / carried[3])
+    # Pushes from opposite sides cancel, however hard the colliders squeeze. Such a point moves with them.
+    pinch = most(1.0 - 1.25 * agreement, 0.0)
+    slip, squeeze = s - xyz(carried) / carried[3], 1e-3 * (1.0 + _PINCH_GRIP * pinch)
+    slip -= normal * wp.dot(slip, normal)
+    length = wp.length(slip)
+    return -slip * wp.where(length <= carried[3] * squeeze, 1.0, pressed[3] * squeeze / length)
 
 
 @wp.func
@@ -54,6 +97,8 @@ def share_push(p: Contact, worker: int, slot: int) -> None:
     for k in range(4):
         if shares[k] != 0.0:
             add(p.moves, worker, ids[k], with_w(correction * (shares[k] * scale), 0.0))
+    if cell(p.table, slot, 8) > 0.0:
+        note_footing(p, worker, slot, shares, correction * scale)
 
 
 @wp.func

@@ -31,19 +31,22 @@ from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
-from dgsim.gpu.pushes import list_push, take_push
+from dgsim.gpu.pushes import list_push, take_friction, take_push
 
 # 0: the urgency. 1-4: the weights. 5-7: the correction. 8: how far apart the pair would end, in gaps.
-# 9-11: its gap and frictions. 12: its side.
-Touch = wp.types.vector(13, float)
+# 9-11: its gap and frictions. 12: 1 if one side cannot move. 13: its side.
+Touch = wp.types.vector(14, float)
 _PARALLEL = wp.constant(1e-4)  # a squared sine
 _TIGHT = wp.constant(0.5)  # of the gap: a pair this close asks for another pass
 _PRESSED = wp.constant(0.8)  # and one this close takes part in it
+_REGAIN = wp.constant(0.5)  # of an overlap, in one substep
+_PARTING_SPEED = wp.constant(0.2)  # m/s
 _FAR = wp.constant(1e10)
 
 
 @wp.func
 def touch(
+    x: wp.mat44,
     b: wp.vec4,
     normal: wp.vec3,
     moved: wp.vec3,
@@ -60,13 +63,19 @@ def touch(
     per_gap = 1.0 / (gap + SMALL)
     sunk = overlap * per_gap
     is_held = wp.abs(side) == HELD
-    allowed = wp.where(is_held, least(now, gap), gap - overlap * (0.9 - 0.5 * sunk * sunk))
+    regained = most(least(_REGAIN * overlap, _PARTING_SPEED / rate), overlap * (0.1 + 0.5 * sunk * sunk))
+    allowed = wp.where(is_held, least(now, gap), gap - overlap + regained)
     is_near = wp.where(then < _FAR, now, _FAR) < (1.0 + HOLDING_RANGE) * gap
-    size, c = contact_push(normal, moved, is_near, now, then, allowed, terms, rate)
+    first = x[0, 3] + wp.where(b[1] > 0.0, x[1, 3], 0.0)
+    against_collider = wp.where(least(first, x[2, 3] + x[3, 3] - least(b[1], 0.0) * x[1, 3]) > 0.0, 0.0, 1.0)
+    own = Terms(terms)
+    own[2] = terms[2] * (1.0 - against_collider)
+    own[3] = terms[3] * (1.0 - against_collider)
+    size, c = contact_push(normal, moved, is_near, now, then, allowed, own, rate)
     # Counting the overlap keeps a point that is squeezed from both sides from swinging between them.
     urgency = wp.where(size > 0.0, size + overlap, 0.0)
-    room = wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, 1.0, then * per_gap)
-    return Touch(urgency, b[0], b[1], b[2], b[3], c[0], c[1], c[2], room, gap, terms[2], terms[3], side)
+    room = wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, most(then * per_gap, _PRESSED), then * per_gap)
+    return Touch(urgency, b[0], b[1], b[2], b[3], c[0], c[1], c[2], room, gap, terms[2], terms[3], against_collider, side)
 
 
 @wp.func
@@ -87,7 +96,7 @@ def touch_face(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     normal, then = choose(by_face > by_rim, face * side, direction), most(by_face, by_rim)
     then = wp.where(least(wp.where(kind == IN_FRONT, height, 0.0), then + 0.5 * _FAR) < 0.0, _FAR, then)
     now = wp.where(squarely < _FAR, side * height, distance)
-    return touch(weights, normal, moved, now, then, side * kind, terms, rate)
+    return touch(x, weights, normal, moved, now, then, side * kind, terms, rate)
 
 
 @wp.func
@@ -105,7 +114,7 @@ def touch_edge(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     side = wp.where(wp.where(trust > 0.0, terms[0], height) < 0.0, -1.0, 1.0)
     then = wp.where(inside > 0.0, side * (height + wp.dot(normal, moved)), _FAR)
     kept_side = wp.where(sine > 0.05, side, 0.0)
-    return touch(weights, normal * side, moved, side * height, then, kept_side, terms, rate)
+    return touch(x, weights, normal * side, moved, side * height, then, kept_side, terms, rate)
 
 
 @wp.func
@@ -115,11 +124,12 @@ def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
         first = row(p.relations, meeting(p, ids[0], ids[3]))[0]
         second = row(p.relations, meeting(p, ids[3], ids[0]))[0]
         yields = wp.vec4(first, wp.where(weights[1] > 0.0, first, second), second, second)
-    list_push(p, worker, ids, weights, yields, wp.vec3(t[5], t[6], t[7]), t[0])
+    grips = wp.where(t[8] < 1.0, t[12], 0.0)  # a pair that only clings has no load to give friction
+    list_push(p, worker, ids, weights, yields, wp.vec3(t[5], t[6], t[7]), t[0], wp.vec2(t[10], t[11]) * grips)
     if t[8] < _TIGHT:
         raise_flag(p.control, CRUSHED)
     if t[8] < _PRESSED and item(p.control, ITERATION) == 0:
-        slot, terms = append(p.noted, worker, ids), Terms(t[12], t[9], t[10], t[11], 0.0, 0.0, 0.0, 0.0, 0.0)
+        slot, terms = append(p.noted, worker, ids), Terms(t[13], t[9], t[10], t[11], 0.0, 0.0, 0.0, 0.0, 0.0)
         for column in range(TERM_COLUMNS):
             set_cell(p.noted, slot, column, terms[column])
 
@@ -128,7 +138,8 @@ def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
 def push_point(p: Contact, worker: int, i: int) -> None:
     pushed, move = take_push(p, i)
     if pushed:
-        set_row(p.s, i, row(p.s, i) + with_w(move, 0.0))
+        s = xyz(row(p.s, i)) + move
+        set_row(p.s, i, with_w(s + take_friction(p, i, s), 0.0))
         meet_ground(p.points, i, 0.0)
 
 

@@ -33,6 +33,14 @@ def limited(multiplier: float, excess: float, mobility: float) -> float:
 
 
 @wp.func
+def bounded(multiplier: float, error: float, low: float, high: float, mobility: float) -> float:
+    """The same, for an error that has a limit on each side."""
+    excess = error - within(error, low, high)
+    firm = -excess / (mobility + TINY)
+    return wp.where((firm - multiplier) * excess < 0.0, firm, multiplier)
+
+
+@wp.func
 def lengthening(end: wp.vec3, moved: wp.vec3, inverse_length: float) -> float:
     """How much longer a vector became by moving to `end`. Unlike `moved` along `end`, turning gives 0."""
     return wp.dot(end - 0.5 * moved, moved) * inverse_length

@@ -56,6 +56,7 @@ class ContactBuffers:
             "control": zeros(np.int32, contact.CONTROL_SIZE),
             "loads": new_tally(layout.cloth_count, workers, device),
             "moves": new_tally(layout.cloth_count, workers, device),
+            "footing": new_tally(2 * layout.cloth_count, workers, device),
             "strays": new_tally(1, workers, device),
         }
         slots = len(self.forest.ids)
@@ -135,7 +136,7 @@ class ContactBuffers:
                     )
                 elements.grow(2 * peak)
         # Lost pushes have left their loads behind.
-        for name in ("loads", "moves"):
+        for name in ("loads", "moves", "footing"):
             self._shared[name].sums.zero_()
         self._shared["pushed"].write(0)
 

@@ -23,6 +23,7 @@ from dgsim.solver.cords import Cords, trace_cords
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Layout
 
+_MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
 _SOFTEST = 0.01  # compression, as a share of stretch
 
 
@@ -58,9 +59,9 @@ class Elasticity:
         triangles = np.concatenate([sheet.triangles + part.first for part, sheet in layout.cloths])
         traced = [trace_cords(sheet, part.shape.points, pinned[part.rows]) for part, sheet in layout.cloths]
         self._cords = [self._joined(sets) for sets in zip(*traced, strict=True)]
-        self._bending = _Family(BEND, hinges, 4, free, device)
+        self._bending = _Family(BEND, hinges, 5, free, device)
         self._pulling = [_Family(PULL, cords.ends, 5, free, device) for cords in self._cords]
-        self._stretching = _Family(STRETCH, triangles, 10, free, device)
+        self._stretching = _Family(STRETCH, triangles, 11, free, device)
 
     def _joined(self, sets: Sequence[Cords]) -> Cords:
         shifted = [
@@ -85,7 +86,7 @@ class Elasticity:
         family, angles = self._bending, self._layout.of_sheets("hinge_angles")
         stiffness = family.mean(value("bend")) * self._layout.of_sheets("hinge_weights")
         family.write(
-            np.cos(angles), np.sin(angles), compliance(stiffness), family.mean(value("bend_damping"))
+            np.cos(angles), np.sin(angles), compliance(stiffness), family.mean(value("bend_damping")), self._layout.of_sheets("hinge_limits")
         )
 
         for family, cords in zip(self._pulling, self._cords, strict=True):
@@ -111,6 +112,7 @@ class Elasticity:
             *(compliance(family.mean(modulus) * areas) for modulus in moduli),
             family.mean(value("stretch_damping")),
             family.mean(value("stretch_limit")),
+            family.mean(np.where(np.isnan(value("compression")), -_MOST_WRINKLING, -1.0)),
         )
 
 

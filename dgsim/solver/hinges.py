@@ -14,12 +14,16 @@ import numpy as np
 from dgsim.geometry.adjacency import sides_of
 from dgsim.geometry.vectors import cross, dot
 
+# Radians. A renderer may split a quad either way, so one that is creased along a diagonal has no one shape.
+_QUAD_FOLD = 0.6
+
 
 @attrs.frozen
 class Hinges:
     ids: np.ndarray  # [h, 4] an edge, then its wings
     angles: np.ndarray  # [h]
     weights: np.ndarray  # [h] stiffness per unit of bending modulus
+    limits: np.ndarray  # [h] the furthest that each folds
 
 
 def build_hinges(
@@ -52,7 +56,8 @@ def build_hinges(
     lines = np.stack([edges, edges[:, ::-1], left[:, ::-1], right[:, ::-1]], axis=2).compress(on_grid, 0)
     lines, line_weights = _merged(lines.reshape(-1, 4), np.repeat(weights[on_grid] / 2, 2))
     ids = np.concatenate([plain, lines])
-    return Hinges(ids, _angles(points, ids), np.concatenate([weights[~on_grid], line_weights]))
+    limits = np.append(np.where(is_diagonal, _QUAD_FOLD, np.inf)[~on_grid], np.full(len(lines), np.inf))
+    return Hinges(ids, _angles(points, ids), np.concatenate([weights[~on_grid], line_weights]), limits)
 
 
 def _merged(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

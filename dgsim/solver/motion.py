@@ -15,6 +15,7 @@ from dgsim.solver.layout import Layout
 from dgsim.solver.spin import find_spin
 from dgsim.solver.surfaces import HOLD, surface_rows
 
+_WIDEST_ARC = 0.15  # radians in one interval, over which contact takes paths to be straight
 _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 
 
@@ -89,6 +90,7 @@ class Motion:
         clock = np.zeros(points.CLOCK_SIZE, np.int32)
         clock[[points.RUNNING, points.OPENS, points.SUBSTEPS]] = 1, 1, substeps
         clock[[points.SHORTEST, points.HORIZON]] = interval, 2 * interval
+        clock[points.LONGEST] = max(substeps / max(self._spins[::2, 3].max() / _WIDEST_ARC, 1), 1)
         self._clock.write(clock)
 
     def result(self, positions: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

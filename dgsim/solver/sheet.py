@@ -26,6 +26,7 @@ class Sheet:
     hinges: np.ndarray  # [h, 4] an edge, then its wings
     hinge_angles: np.ndarray  # [h]
     hinge_weights: np.ndarray  # [h] stiffness per unit of bending modulus
+    hinge_limits: np.ndarray  # [h] radians
     slivers: np.ndarray  # [s, 2] the edges of triangles too thin to stretch or bend
     point_areas: np.ndarray  # [m]
     spacing: np.ndarray  # [m] the side of the square grid that is as fine as the mesh here
@@ -78,6 +79,7 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
         hinges=hinges.ids,
         hinge_angles=hinges.angles,
         hinge_weights=hinges.weights,
+        hinge_limits=hinges.limits,
         slivers=slivers,
         point_areas=np.where(point_areas > 0, np.maximum(point_areas, _LIGHTEST * usual), usual),
         spacing=np.sqrt(np.where(around > 0, cells, usual)),

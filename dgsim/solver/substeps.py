@@ -21,7 +21,7 @@ MOST_SUBSTEPS = 4096
 EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count
 TOLERANCE = {"draft": 0.05, "normal": 0.0175, "high": 0.008, "reference": 0.003}  # of false stretch
 _HEADROOM = 5.0  # the most substeps over the least
-_AIM = 0.85  # of the tolerance, so that few frames are done twice
+_TOO_LOW, _AIM, _TOO_HIGH = 0.65, 0.8, 0.97  # of the tolerance; aiming below it, few frames are done twice
 _SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
 _ORDER = 1.4  # false stretch falls with about this power of the count
@@ -30,7 +30,9 @@ _EARTH = 9.81  # m/s^2: even with no gravity, cloth meets accelerations of this 
 _SAG = 0.42  # the step over h / sqrt(g L)
 _SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a large one
 _FINE = 20  # the percentile of points that sets the step, so that a few slivers do not
-_SAMPLES = 3000  # triangles of each cloth whose stretch is measured
+_NEAR_LIMIT = 0.7
+_LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
+_SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
 
 
@@ -51,9 +53,7 @@ class _Gauge:
         self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
         self.spacing = float(np.percentile(sheet.spacing, _FINE))
         self.sag_step = min(_SAG * self.spacing / math.sqrt(_EARTH * self._size), _LONGEST_STEP)
-        chosen = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
-        self._corners = sheet.triangles[chosen].T
-        self._to_yarns = np.linalg.inv(sheet.layouts[chosen]).transpose(1, 2, 0)[..., None]
+        self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
 
     def set_material(self, body: Body) -> None:
         assert body.material
@@ -66,17 +66,30 @@ class _Gauge:
         self.bend_step = 1 / float(rate) if rate else math.inf
         moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
         under_own_weight = density * _EARTH * self._size / np.maximum(moduli, 1e-9)
-        self._true_stretch = np.minimum(under_own_weight, values(material.stretch_limit))[:, self._corners[0]]
+        limits, corners = values(material.stretch_limit), self._sheet.triangles[:, 0]
+        self._true_stretch = np.minimum(under_own_weight, limits)[:, corners[self._sample]]
+        self._limits = limits[corners]
 
     def false_stretch(self, positions: np.ndarray) -> float:
         """What 95 % of the yarns stay under, beyond what the cloth's own weight would really do."""
-        if not self._corners.size:
+        if not len(self._sample):
             return 0.0
-        a, b, c = positions[self._part.rows].take(self._corners, axis=0)
-        yarns = self._to_yarns[:, 0] * (b - a) + self._to_yarns[:, 1] * (c - a)
-        strains = (np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) - 1 - self._true_stretch).ravel()
-        rank = int(0.95 * len(strains))
-        return max(float(np.partition(strains, rank)[rank]), 0.0)
+        strains = self._strains(positions, self._sample)
+        excess = (strains - self._true_stretch).ravel()
+        rank = int(0.95 * len(excess))
+        stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
+        if (strains > _NEAR_LIMIT * self._limits[self._sample]).any():
+            # A limit is a promise about every yarn, not about most.
+            overshoot = (self._strains(positions, slice(None)) - self._limits).max()
+            return max(stretch, _LIMIT_WEIGHT * float(overshoot))
+        return stretch
+
+    def _strains(self, positions: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
+        """[2, t] of the warp and the weft."""
+        a, b, c = positions[self._part.rows].take(self._sheet.triangles[chosen].T, axis=0)
+        (x1, y1), (x2, y2) = self._sheet.layouts[chosen].transpose(1, 2, 0)[..., None]
+        yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
+        return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / (2 * self._sheet.areas[chosen]) - 1
 
 
 class Pacer:
@@ -121,9 +134,13 @@ class Pacer:
             return attrs.evolve(pace, factor=min(factor, ceiling)), False
         forced = stretch if stretch > tolerance else min(pace.forced, stretch)
         expected = stretch * min(max(stretch / max(pace.stretch, 1e-9), 1), 1.25)
-        change = (expected / (_AIM * max(limit, _SLACK * forced))) ** (1 / _ORDER)
-        # A count that something else set is carried on only if the stretch asks for still more.
-        factor = taken * change if change > 1 else pace.factor * max(change, _EASING)
+        strain = expected / max(limit, _SLACK * forced)
+        # In between the count stands still, or cloth would never come to rest.
+        factor = pace.factor
+        if strain > _TOO_HIGH:
+            factor = taken * (strain / _AIM) ** (1 / _ORDER)
+        elif strain < _TOO_LOW:
+            factor *= max(math.sqrt(strain / _AIM), _EASING)
         return Pace(min(max(factor, floor), ceiling), stretch, forced), True
 
     def _least(self, world: World) -> float:
