@@ -76,6 +76,7 @@ class Contact:
     tangled: Ints
     regions: Rows  # how deep a point lies in a region on the wrong side of a crossing, and its size
     pushed: Ints  # 1 where the tallies hold something
+    crushed: Ints  # 1 where those pushes are not enough
     loads: Tally
     moves: Tally
     footing: Tally  # two for each point

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import item, row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import item, least, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.points import (
     CHECKS,
@@ -18,6 +18,8 @@ from dgsim.gpu.points import (
     SUBSTEPS,
     Points,
 )
+
+_RECOVERY = wp.constant(20.0)  # 1/s, at which a point sheds its ballast
 
 
 @wp.func
@@ -38,7 +40,12 @@ def advance_point(p: Points, worker: int, i: int) -> None:
     offset = row(p.offset, i) + row(p.s, i)
     x = row(p.base, i) + offset
     fall = row(p.world, FALL)
-    s = (xyz(row(p.s, i)) + xyz(fall)) * (1.0 / (1.0 + row(p.travel, i)[3] * fall[3]))
+    lightness = 1.0 - p.ballast[i]
+    if lightness < 1.0:
+        lightness = least(lightness * (1.0 + fall[3] * _RECOVERY), 1.0)
+        p.ballast[i] = 1.0 - lightness
+    x[3] = x[3] * lightness
+    s = (xyz(row(p.s, i)) + xyz(fall) * lightness) * (1.0 / (1.0 + row(p.travel, i)[3] * fall[3]))
     if x[3] == 0.0:
         s = input_offset(p, i, p.clock[DONE] + 1) - xyz(offset)
     set_row(p.offset, i, offset)

@@ -8,7 +8,7 @@ import warp as wp
 
 from dgsim.gpu.closest import direction_and_length
 from dgsim.gpu.contact import Contact, raise_flag
-from dgsim.gpu.launch.arrays import item, most, row, with_w, xyz
+from dgsim.gpu.launch.arrays import item, most, row, with_w, within, xyz
 from dgsim.gpu.launch.passes import each_listed
 from dgsim.gpu.launch.tables import append, cell, ids_at, set_cell
 from dgsim.gpu.launch.tally import add, reset, total
@@ -73,9 +73,9 @@ def take_friction(p: Contact, i: int, s: wp.vec3) -> wp.vec3:
     reset(p.footing, 2 * i + 1)
     normal, agreement = direction_and_length(xyz(pressed) / carried[3])
     # Pushes from opposite sides cancel, however hard the colliders squeeze. Such a point moves with them.
-    pinch = most(1.0 - 1.25 * agreement, 0.0)
+    pinch = within(2.0 - 2.5 * agreement, 0.0, 1.0)
     slip, squeeze = s - xyz(carried) / carried[3], 1e-3 * (1.0 + _PINCH_GRIP * pinch)
-    slip -= normal * wp.dot(slip, normal)
+    slip -= normal * (wp.dot(slip, normal) * (1.0 - pinch))
     length = wp.length(slip)
     return -slip * wp.where(length <= carried[3] * squeeze, 1.0, pressed[3] * squeeze / length)
 

@@ -26,7 +26,7 @@ from dgsim.gpu.contact import (
     raise_flag,
 )
 from dgsim.gpu.ground import meet_ground
-from dgsim.gpu.launch.arrays import choose, item, least, most, row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import choose, item, least, most, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.vector import sieve
@@ -37,10 +37,15 @@ from dgsim.gpu.pushes import list_push, take_friction, take_push
 # 9-11: its gap and frictions. 12: 1 if one side cannot move. 13: its side.
 Touch = wp.types.vector(14, float)
 _PARALLEL = wp.constant(1e-4)  # a squared sine
-_TIGHT = wp.constant(0.5)  # of the gap: a pair this close asks for another pass
-_PRESSED = wp.constant(0.8)  # and one this close takes part in it
-_REGAIN = wp.constant(0.5)  # of an overlap, in one substep
-_PARTING_SPEED = wp.constant(0.2)  # m/s
+_PRESSED = wp.constant(0.05)  # gaps beyond the core, a pair may yet be pushed into it
+_YIELDING = wp.constant(0.999)  # the room that is reported for a pair that is meant to overlap
+_REGAIN = wp.constant(0.35)  # of an overlap, in one substep
+_PARTING_SPEED = wp.constant(0.1)  # m/s
+# In one substep, contact can resist only the force that moves a point by its gap. So a point that is still
+# this close in the last pass is given more mass, though no more weight, until its contacts hold.
+_CRUSHING = wp.constant(0.55)
+_LOADING = wp.constant(0.85)
+_HEAVIEST = wp.constant(200.0)
 _FAR = wp.constant(1e10)
 
 
@@ -63,7 +68,7 @@ def touch(
     per_gap = 1.0 / (gap + SMALL)
     sunk = overlap * per_gap
     is_held = wp.abs(side) == HELD
-    regained = most(least(_REGAIN * overlap, _PARTING_SPEED / rate), overlap * (0.1 + 0.5 * sunk * sunk))
+    regained = most(least(_REGAIN * overlap, _PARTING_SPEED / rate), overlap * (0.1 + 0.4 * sunk * sunk))
     allowed = wp.where(is_held, least(now, gap), gap - overlap + regained)
     is_near = wp.where(then < _FAR, now, _FAR) < (1.0 + HOLDING_RANGE) * gap
     first = x[0, 3] + wp.where(b[1] > 0.0, x[1, 3], 0.0)
@@ -73,8 +78,8 @@ def touch(
     own[3] = terms[3] * (1.0 - against_collider)
     size, c = contact_push(normal, moved, is_near, now, then, allowed, own, rate)
     # Counting the overlap keeps a point that is squeezed from both sides from swinging between them.
-    urgency = wp.where(size > 0.0, size + overlap, 0.0)
-    room = wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, most(then * per_gap, _PRESSED), then * per_gap)
+    urgency = wp.where(size > 0.0, size + 4.0 * overlap, 0.0)
+    room = wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, most(then * per_gap, _YIELDING), then * per_gap)
     return Touch(urgency, b[0], b[1], b[2], b[3], c[0], c[1], c[2], room, gap, terms[2], terms[3], against_collider, side)
 
 
@@ -126,12 +131,19 @@ def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
         yields = wp.vec4(first, wp.where(weights[1] > 0.0, first, second), second, second)
     grips = wp.where(t[8] < 1.0, t[12], 0.0)  # a pair that only clings has no load to give friction
     list_push(p, worker, ids, weights, yields, wp.vec3(t[5], t[6], t[7]), t[0], wp.vec2(t[10], t[11]) * grips)
-    if t[8] < _TIGHT:
+    most_passes, is_first = item(p.control, MOST_ITERATIONS), item(p.control, ITERATION) == 0
+    # Later passes defend only a core of the gap, so that their pushes grow from nothing and cause no jolt.
+    core = wp.where(is_first, 1.0 - 1.0 / within(float(most_passes), 3.0, 30.0), 1.0)
+    if t[8] < wp.where(is_first, core, _YIELDING):
         raise_flag(p.control, CRUSHED)
-    if t[8] < _PRESSED and item(p.control, ITERATION) == 0:
-        slot, terms = append(p.noted, worker, ids), Terms(t[13], t[9], t[10], t[11], 0.0, 0.0, 0.0, 0.0, 0.0)
+    if is_first and t[8] < least(core + _PRESSED, _YIELDING):
+        slot, terms = append(p.noted, worker, ids), Terms(t[13], core * t[9], t[10], t[11], 0.0, 0.0, 0.0, 0.0, 0.0)
         for column in range(TERM_COLUMNS):
             set_cell(p.noted, slot, column, terms[column])
+    if t[8] < _CRUSHING and item(p.control, ITERATION) == most_passes - 1:
+        for k in range(4):
+            if row(p.x, ids[k])[3] * yields[k] > 0.0:
+                raise_flag(p.crushed, ids[k])
 
 
 @wp.func
@@ -141,6 +153,9 @@ def push_point(p: Contact, worker: int, i: int) -> None:
         s = xyz(row(p.s, i)) + move
         set_row(p.s, i, with_w(s + take_friction(p, i, s), 0.0))
         meet_ground(p.points, i, 0.0)
+        if item(p.crushed, i) == 1:
+            p.crushed[i] = 0
+            p.points.ballast[i] = 1.0 - most((1.0 - p.points.ballast[i]) * _LOADING, 1.0 / _HEAVIEST)
 
 
 @wp.func

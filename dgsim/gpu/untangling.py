@@ -6,13 +6,14 @@ sinking back.
 
 import warp as wp
 
-from dgsim.gpu.contact import HELD, OUTWARD, Contact, meeting
+from dgsim.gpu.contact import HELD, OUTWARD, RISING, Contact, meeting
 from dgsim.gpu.launch.arrays import item, least, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tables import append, set_cell
 from dgsim.gpu.launch.tally import add, reset, total
 
 _STRIDE = wp.constant(0.3)  # of the crossing edge, the most that an end moves in one interval
+_STAMINA = wp.constant(3.0)
 _CLEARANCE = wp.constant(0.7)  # of the gap
 
 
@@ -67,10 +68,15 @@ def shift_point(p: Contact, worker: int, i: int) -> None:
     sums = total(p.moves, i)
     if sums[3] > 0.0:
         reset(p.moves, i)
-        offset = row(p.points.offset, i) + with_w(xyz(sums) / most(sums[3], 1.0), 0.0)
+        shift = with_w(xyz(sums) / sums[3], 0.0)
+        if item(p.tangled, i) & RISING == 0:
+            size = wp.length(shift)
+            shift *= most(1.0 - p.points.fatigue[i] / (_STAMINA * row(p.traits, i)[0] + 3.0 * size), 0.0)
+            p.points.fatigue[i] = p.points.fatigue[i] + wp.length(shift)
+        offset = row(p.points.offset, i) + shift
         set_row(p.points.offset, i, offset)
-        set_row(p.end, i, row(p.end, i) + with_w(xyz(sums) / sums[3], 0.0))
-        set_row(p.x, i, row(p.points.base, i) + offset)
+        set_row(p.end, i, row(p.end, i) + shift)
+        set_row(p.x, i, with_w(xyz(row(p.points.base, i) + offset), row(p.x, i)[3]))
 
 
 SHIFT_POINTS = each(shift_point)

@@ -52,6 +52,7 @@ class ContactBuffers:
             "regions": zeros(np.float32, count, 4, dtype=wp.vec4),
             "relations": zeros(np.float32, len(layout.parts), len(layout.parts), 4, dtype=wp.vec4),
             "tangled": zeros(np.int32, count),
+            "crushed": zeros(np.int32, count),
             "pushed": zeros(np.int32, count),
             "control": zeros(np.int32, contact.CONTROL_SIZE),
             "loads": new_tally(layout.cloth_count, workers, device),
@@ -138,7 +139,8 @@ class ContactBuffers:
         # Lost pushes have left their loads behind.
         for name in ("loads", "moves", "footing"):
             self._shared[name].sums.zero_()
-        self._shared["pushed"].write(0)
+        for name in ("pushed", "crushed"):
+            self._shared[name].write(0)
 
     def statistics(self) -> dict[str, Any]:
         c = self._shared["control"].read()

@@ -15,6 +15,8 @@ from dgsim.solver.layout import Layout
 from dgsim.solver.spin import find_spin
 from dgsim.solver.surfaces import HOLD, surface_rows
 
+_TRACES = ("ballast", "fatigue")
+_RESTING_SPEED = 0.02  # m/s, at which fatigue wears off
 _WIDEST_ARC = 0.15  # radians in one interval, over which contact takes paths to be straight
 _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 
@@ -28,8 +30,9 @@ class Motion:
         self._world = Buffer.zeros((points.SPINS + 2 * len(layout.parts), 4), np.float32, device, wp.vec4)
         self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
         self._rate = Buffer.zeros((1,), np.float32, device)
+        self._traces = {name: Buffer.zeros((layout.count + 1,), np.float32, device) for name in _TRACES}
         self.points = bundle(
-            points.Points, **self._rows, world=self._world, rate=self._rate, clock=self._clock
+            points.Points, **self._traces, **self._rows, world=self._world, rate=self._rate, clock=self._clock
         )
         self.has_soft_pins = False
 
@@ -78,6 +81,15 @@ class Motion:
         np.subtract(host["base"], host["s"], out=host["x"])
         for name in ("x", "s", "base", "offset", "travel", "anchor"):
             self._rows[name].write(host[name])
+
+    def load_traces(self, traces: np.ndarray | None, duration: float) -> None:
+        ballast, fatigue = (0.0, 0.0) if traces is None else traces
+        self._traces["ballast"].write(ballast)
+        self._traces["fatigue"].write(np.maximum(fatigue - _RESTING_SPEED * duration, 0))
+
+    def traces(self) -> np.ndarray | None:
+        traces = np.array([buffer.read() for buffer in self._traces.values()])
+        return traces if traces.any() else None
 
     def set_world(self, world: World, substeps: int, interval: int) -> None:
         dt, rows = world.duration / substeps, np.concatenate([np.zeros((points.SPINS, 4)), self._spins])

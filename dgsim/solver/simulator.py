@@ -107,7 +107,7 @@ class Simulator:
             pace, is_good = self._pacer.review(pace, substeps, positions, world)
             self.attempts = getattr(self, "attempts", 0) + substeps
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
-        return State(positions, velocities, pace, state.elapsed + world.duration, substeps, crossed)
+        return State(positions, velocities, pace, state.elapsed + world.duration, substeps, crossed, self._motion.traces())
 
     def statistics(self):
         return self._contact.statistics() if self._contact else {}
@@ -120,6 +120,7 @@ class Simulator:
         dt = np.float32(world.duration / substeps)
         while True:
             motion.load(state.positions, state.velocities * dt, *path)
+            motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
             if contact:
                 contact.load(state.crossed, state.elapsed + world.duration, world.contact_iterations)

@@ -22,10 +22,13 @@ class State:
     # [n, 2] for each edge that passes through a face that it should meet: its slot in the trees, and its marks
     crossed: np.ndarray = NO_CROSSINGS
 
+    traces: np.ndarray | None = None  # ballast and fatigue, as in `dgsim.gpu.points.Points`; None if all 0
+
     @property
     def crossings(self) -> int:
         return len(self.crossed)
 
     @property
     def nbytes(self) -> int:
-        return self.positions.nbytes + self.velocities.nbytes + self.crossed.nbytes
+        arrays = self.positions, self.velocities, self.crossed, self.traces
+        return sum(array.nbytes for array in arrays if array is not None)

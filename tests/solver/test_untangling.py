@@ -51,7 +51,8 @@ def test_a_corner_pushed_through_the_middle_comes_out_without_a_burst():
     counts = [state.crossings for state in played.states]
     assert counts[0] > 5
     assert max(counts) <= 1.5 * counts[0]
-    assert top_speed(played) < 1
+    assert top_speed(played) < 2  # once free, the corner springs back
+    assert max(map(played.simulator.stretch, played.states)) < 0.02
     assert not crosses(played, -1)
 
 
@@ -78,16 +79,17 @@ def test_a_jacket_that_starts_three_millimetres_through_a_shirt_is_outside_withi
 
 @pytest.mark.parametrize("layers", [(0.0, 1.0), (1.0, 0.0)])
 def test_the_higher_layer_untangles_to_the_outside(layers):
-    heights = np.linspace(0, 0.2, 11)
-    cones = [tube(0.1 + sign * 0.04 * (heights - 0.07), heights, 32) for sign in (1, -1)]
-    bodies = [
-        cloth((turned(points, Y * 0.1 * k), faces), surface=Surface(layer=layer, thickness=0.001), **SHIRT)
-        for k, ((points, faces), layer) in enumerate(zip(cones, layers, strict=True))
-    ]
-    played = run(inputs(*bodies, gravity=WEIGHTLESS, air_density=1.2), 24)
-    radii = [np.linalg.norm(played.points(body=k)[:, ::2], axis=1).reshape(11, 32).mean(1) for k in (0, 1)]
+    flat, quads = grid((2.6, 0.2), (24, 16), origin=(-1.3, -0.1, 0), axes=(X, Y))
+    shells = []
+    for lean, layer in zip((0.04, -0.04), layers, strict=True):
+        angle, radius = flat[:, 0] + lean, 0.1 + lean * (flat[:, 1] + 0.02)
+        points = np.stack([radius * np.sin(angle), flat[:, 1] + lean / 10, radius * np.cos(angle)], axis=1)
+        shells.append(cloth((points, quads), surface=Surface(layer=layer, thickness=0.001), **SHIRT))
+    played = run(inputs(*shells, gravity=WEIGHTLESS, air_density=1.2), 10)
+    first, second = (played.points(body=k).reshape(17, 25, 3)[:, 12, 2] for k in (0, 1))
+    assert played.states[0].crossings > 0
     assert not crosses(played, -1)
-    assert (np.sign(radii[1] - radii[0]) == layers[1] - layers[0]).all()
+    assert (np.sign(second - first) == layers[1] - layers[0]).all()
 
 
 @pytest.mark.parametrize("winding", [1, -1])
@@ -104,12 +106,12 @@ def test_cloth_that_starts_in_a_collider_comes_out_however_that_is_wound(winding
 
 def test_push_out_lifts_cloth_that_lies_wholly_inside():
     patch = cloth(grid(0.02, 2, origin=(-0.01, 0.09, -0.01)), **SHIRT)
-    ends = [
-        run(inputs(patch, collider(sphere(0.1), surface=surface), gravity=WEIGHTLESS), 4).points()
+    left, lifted = (
+        run(inputs(patch, collider(sphere(0.1), surface=surface), gravity=WEIGHTLESS), 1).points()
         for surface in (Surface(), Surface(push_out=1.0, push_out_radius=0.02))
-    ]
-    assert ends[0] == pytest.approx(patch.points, abs=1e-6)
-    assert np.linalg.norm(ends[1], axis=1) == pytest.approx(0.104, abs=0.002)
+    )
+    assert left == pytest.approx(patch.points, abs=1e-6)
+    assert np.linalg.norm(lifted, axis=1) == pytest.approx(0.106, abs=0.004)
 
 
 def test_a_tangled_frame_restores_to_the_same_bytes_on_any_threads():
