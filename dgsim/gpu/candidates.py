@@ -75,16 +75,18 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
 
 
 @wp.func
-def gap_of(rest: wp.mat44, traits: wp.mat44, side: float, edges: bool) -> wp.vec3:
+def gap_of(rest: wp.mat44, traits: wp.mat44, side: float, parted: float, edges: bool) -> wp.vec4:
     """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly."""
     at_rest, is_self = wp.length(weighted(rest, pair_weights(rest, edges))), traits[0, 2] == traits[3, 2]
     within = least(pair_sum(traits, 1, edges), _REST_SHARE * at_rest)
-    between = least(pair_sum(traits, 0, edges), at_rest + rest[0, 3])
-    return wp.vec3(side, wp.where(is_self, within, between), wp.where(is_self, 1.0, 0.0))
+    between = least(pair_sum(traits, 0, edges), at_rest + parted)
+    return wp.vec4(
+        side, wp.where(is_self, within, between), wp.where(is_self, 1.0, 0.0), rest[3, 3] - rest[0, 3]
+    )
 
 
 @wp.func
-def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec3, edges: bool) -> Terms:
+def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec4, edges: bool) -> Terms:
     is_self, stickiness = known[2] > 0.0, pair_sum(tack, 1, edges)
     strengths, dampings = pair_means(grip, 3, edges), pair_means(tack, 2, edges)
     return Terms(
@@ -97,26 +99,27 @@ def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec3, edges: bool) -> Ter
         stickiness,
         frequency_of(wp.where(is_self, tack[0, 3], least(strengths[0], strengths[1])) + 1e-6),
         dampings[0] * wp.where(is_self, 1.0, dampings[1]),
+        known[3],
     )
 
 
 @wp.func
-def face_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
-    return gap_of(rest, traits, data[0], False)
+def face_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float) -> wp.vec4:
+    return gap_of(rest, traits, data[0], parted, False)
 
 
 @wp.func
-def edge_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2) -> wp.vec3:
-    return gap_of(rest, traits, data[0], True)
+def edge_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float) -> wp.vec4:
+    return gap_of(rest, traits, data[0], parted, True)
 
 
 @wp.func
-def face_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec3) -> Terms:
+def face_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec4) -> Terms:
     return terms_of(grip, tack, data, False)
 
 
 @wp.func
-def edge_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec3) -> Terms:
+def edge_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec4) -> Terms:
     return terms_of(grip, tack, data, True)
 
 
@@ -128,7 +131,7 @@ def empty_list(p: Contact) -> None:
 EMPTY_LIST = once(empty_list)
 LIST_PAIRS = search(list_pair)
 KEEP_NEAR = [sieve(near, keep_near, rows=("start", "end")) for near in (near_face, near_edge)]
-SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=3) for gap in (face_gap, edge_gap)]
+SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=4) for gap in (face_gap, edge_gap)]
 SET_TERMS = [
     tabulation(terms, Contact, rows=("grip", "tack"), columns=TERM_COLUMNS)
     for terms in (face_terms, edge_terms)

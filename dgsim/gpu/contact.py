@@ -29,12 +29,12 @@ from dgsim.gpu.points import Points
     ITERATING,
     ITERATION,
     MOST_ITERATIONS,
-    LAYERED,  # some bodies yield less than their mass says
     UNSAFE,  # the interval's motion may cross
     ROUND,
     STRAYED,  # some points have left the paths that were searched
     COLLIDING,
     ZONING,
+    IDLE_ROUNDS,  # since a zone last grew
     TANGLED,  # crossings exist, or may
     FLAGGED,  # so `Contact.tangled` matters in this interval
     PASSES,  # from here on, counts for the report
@@ -68,14 +68,16 @@ class Contact:
     rate: Floats
     start: Rows  # as in `Trees`
     end: Rows
-    rest: Rows  # the place at the start frame, and how far bodies that began too close may have parted by now
+    rest: Rows  # the place at the start frame, and the body's layer
+    parted: Floats  # how far bodies that began too close may have parted by now
+    core: Floats  # the share of a gap that passes after the first defend
     rules: Ints  # [bodies, bodies]
-    # [bodies, bodies] how much A yields to B; how quickly their crossings are undone; B's lift, and its depth
+    # [bodies, bodies] how much A yields to B when they untangle; how quickly their crossings are undone; B's lift, and its depth
     relations: Rows
     bodies: int
     tangled: Ints
     regions: Rows  # how deep a point lies in a region on the wrong side of a crossing, and its size
-    pushed: Ints  # 1 where the tallies hold something
+    heft: Rows  # the load on a point times its inverse mass, which is 0 if it is not pushed; its inverse mass
     crushed: Ints  # 1 where those pushes are not enough
     loads: Tally
     moves: Tally

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import most, within, with_w, xyz
+from dgsim.gpu.launch.arrays import most, with_w, within, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import LIMP, TINY, lengthening, limited, spring
@@ -12,7 +12,6 @@ from dgsim.gpu.spring import LIMP, TINY, lengthening, limited, spring
 CordData = wp.types.vector(5, float)
 # Of its length, the most that a cord draws in at once. More would drag cloth through its contacts.
 _HARDEST = wp.constant(0.03)
-
 
 
 @wp.func
@@ -25,7 +24,9 @@ def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44
     multiplier = spring(
         length - data[0], lengthening(chord, moved, inverse), mobility, compliance, data[2], rate
     )
-    multiplier = wp.where(length > data[0], within(multiplier, -_HARDEST * data[0] / (mobility + TINY), 0.0), 0.0)
+    multiplier = wp.where(
+        length > data[0], within(multiplier, -_HARDEST * data[0] / (mobility + TINY), 0.0), 0.0
+    )
     pull = chord * (inverse * limited(multiplier, length - data[3], mobility))
     return wp.matrix_from_rows(
         with_w(xyz(s[0]) - x[0, 3] * pull, 0.0), with_w(xyz(s[1]) + x[1, 3] * pull, 0.0), wp.vec4(), wp.vec4()

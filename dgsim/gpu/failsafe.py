@@ -18,6 +18,7 @@ from dgsim.gpu.closest import (
 from dgsim.gpu.contact import (
     COLLIDING,
     FAILURES,
+    IDLE_ROUNDS,
     ROUND,
     ROUNDS,
     STRAYED,
@@ -33,13 +34,14 @@ from dgsim.gpu.ground import clearance
 from dgsim.gpu.intervals import COINCIDENT
 from dgsim.gpu.launch.arrays import least, most, row, rows_at, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
-from dgsim.gpu.launch.tables import clear, length
+from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.points import PLANE, SINCE_OPEN
-from dgsim.gpu.pushes import list_push, take_push
+from dgsim.gpu.pushes import CORRECTION, URGENCY, WEIGHTS, add_loads, load_of, take_push
 
 PUSH_ROUNDS = wp.constant(12)  # before what still collides is moved as one
-_MOST_ROUNDS = wp.constant(48)
+# Zones can only grow, so the rounds end. If none does, what still collides is held by colliders that disagree.
+_MOST_IDLE_ROUNDS = wp.constant(4)
 
 
 @wp.func
@@ -106,7 +108,14 @@ def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
             break
     wanted = least(distance + 0.2 * skin, 2.0 * skin)
     depth = most(wanted - wp.dot(weighted(goal, weights), direction), 0.2 * skin)
-    list_push(p, worker, ids, weights, wp.vec4(1.0), direction * depth, depth, wp.vec2())
+    slot, loads = append(p.kept, worker, ids), wp.vec4()
+    set_cell(p.kept, slot, URGENCY, depth)
+    for k in range(4):
+        set_cell(p.kept, slot, WEIGHTS + k, weights[k])
+        loads[k] = load_of(weights[k], depth, w[k, 3])
+    for c in range(3):
+        set_cell(p.kept, slot, CORRECTION + c, direction[c] * depth * depth)
+    add_loads(p, worker, ids, loads)
 
 
 @wp.func
@@ -142,7 +151,8 @@ def judge_round(p: Lists) -> None:
     p.control[COLLIDING] = colliding
     p.control[ZONING] = colliding * int(p.control[ROUND] >= PUSH_ROUNDS)
     p.control[ROUND] = p.control[ROUND] + 1
-    p.control[UNSAFE] = colliding * int(p.control[ROUND] < _MOST_ROUNDS)
+    p.control[IDLE_ROUNDS] = (p.control[IDLE_ROUNDS] + 1) * p.control[ZONING]
+    p.control[UNSAFE] = colliding * int(p.control[IDLE_ROUNDS] < _MOST_IDLE_ROUNDS)
     p.control[STRAYED] = p.control[UNSAFE]
     p.control[ROUNDS] = p.control[ROUNDS] + colliding
     p.control[ZONE_ROUNDS] = p.control[ZONE_ROUNDS] + p.control[ZONING]

@@ -35,7 +35,9 @@ def meet_ground(p: Points, i: int, holds: float) -> None:
     stickiness = (tack[1] + ground[3]) * holds
     adhesion = tack[0] * holds + stickiness
     # Heights are measured from the point, so that its small rise is not rounded away.
-    terms = Terms(0.0, -height, sliding, static, bounce, adhesion, stickiness, frequency_of(grip[3]), tack[2])
+    terms = Terms(
+        0.0, -height, sliding, static, bounce, adhesion, stickiness, frequency_of(grip[3]), tack[2], 0.0
+    )
     # Lifting only part of the way keeps the rounding of the height from making the point hop.
     allowed = -most(height, most(0.2 * height, -_RISING_SPEED * row(p.world, FALL)[3]))
     _, push = contact_push(normal, s, height < HOLDING_RANGE * gap, 0.0, rise, allowed, terms, p.rate[0])

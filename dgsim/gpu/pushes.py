@@ -2,69 +2,126 @@
 
 Each push sees only a share of each point's mass, in proportion to its urgency (mass splitting; Tonge et al.
 2012). So they cannot overshoot together, they keep momentum, and a slight push hardly weakens a deep one.
+Pushes first add their loads to their points; then each works out its share; then each point takes the sum.
 """
 
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length
-from dgsim.gpu.contact import Contact, raise_flag
-from dgsim.gpu.launch.arrays import item, most, row, with_w, within, xyz
-from dgsim.gpu.launch.passes import each_listed
-from dgsim.gpu.launch.tables import append, cell, ids_at, set_cell
-from dgsim.gpu.launch.tally import add, reset, total
+from dgsim.gpu.contact import Contact
+from dgsim.gpu.launch.arrays import least, most, row, set_row, with_w, within, xyz
+from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.tally import add, add_number, reset, take_number, total
+from dgsim.gpu.launch.vector import sieve
+from dgsim.gpu.law import TERM_COLUMNS
 
-# The pair's weights, and its correction times its urgency. Against a collider, also the two frictions.
-PUSH_COLUMNS = 9
-_PINCH_GRIP = wp.constant(10.0)
+# After a pair's terms, a list holds its push: the urgency, which is 0 if there is none; the four weights,
+# times how much each point yields; the correction times the urgency; and 1 if a collider's friction applies.
+URGENCY, WEIGHTS, CORRECTION, GRIPS = (wp.constant(TERM_COLUMNS + k) for k in (0, 1, 5, 8))
+PUSH_COLUMNS = TERM_COLUMNS + 9
+Push = wp.types.vector(PUSH_COLUMNS, float)
+# 0: the urgency. 1-3: the impulse. 4-7: how far each point moves for it. 8-10: how the collider moves.
+# 11, 12: the frictions against it, or 0.
+Share = wp.types.vector(13, float)
 _LEAST_LOAD = wp.constant(1e-12)  # a tally must not round a point's load away
+_PINCH_GRIP = wp.constant(10.0)
 
 
 @wp.func
-def list_push(
-    p: Contact,
-    worker: int,
-    ids: wp.vec4i,
-    weights: wp.vec4,
-    yields: wp.vec4,
-    correction: wp.vec3,
-    urgency: float,
-    frictions: wp.vec2,
-) -> None:
-    """Ask that the weighted sum of these points move by `correction`. `yields` scale their inverse masses."""
-    slot = append(p.kept, worker, ids)
-    for k in range(4):
-        set_cell(p.kept, slot, k, weights[k] * yields[k])
-        if row(p.x, ids[k])[3] * yields[k] > 0.0:
-            raise_flag(p.pushed, ids[k])
-            add(p.loads, worker, ids[k], wp.vec4(wp.abs(weights[k]) * urgency + _LEAST_LOAD, 0.0, 0.0, 0.0))
-    for c in range(3):
-        set_cell(p.kept, slot, 4 + c, correction[c] * urgency)
-    set_cell(p.kept, slot, 7, frictions[0])
-    set_cell(p.kept, slot, 8, frictions[1])
+def load_of(weight: float, urgency: float, inverse_mass: float) -> float:
+    return wp.where(inverse_mass > 0.0, wp.abs(weight) * urgency + _LEAST_LOAD, 0.0)
 
 
 @wp.func
-def note_footing(p: Contact, worker: int, slot: int, shares: wp.vec4, push: wp.vec3) -> None:
-    """Sum for each point how the colliders that push it move, which way they push, and their friction."""
-    ids, motion, weight = ids_at(p.table, slot), wp.vec3(), float(1e-30)
-    is_first_free = most(shares[0], shares[1]) > 0.0
+def add_loads(p: Contact, worker: int, ids: wp.vec4i, loads: wp.vec4) -> None:
     for k in range(4):
-        held = most(wp.where(is_first_free, -1.0, 1.0) * cell(p.table, slot, k), 0.0)
-        motion += xyz(row(p.s, ids[k])) * held
-        weight += held
-    # In millimetres, since a tally would round the product of two small lengths.
-    normal, size = direction_and_length(push * 1e3)
-    sliding, static = size * cell(p.table, slot, 7), size * cell(p.table, slot, 8)
+        add_number(p.loads, worker, ids[k], loads[k])
+
+
+@wp.func
+def weigh_point(p: Contact, worker: int, i: int) -> None:
+    load, w = take_number(p.loads, i), row(p.x, i)[3]
+    if load > 0.0 or row(p.heft, i)[0] > 0.0:
+        set_row(p.heft, i, wp.vec4(w * load, w, 0.0, 0.0))
+
+
+@wp.func
+def share_of(heft: wp.mat44, s: wp.mat44, push: Push) -> Share:
+    weights = wp.vec4(push[WEIGHTS], push[WEIGHTS + 1], push[WEIGHTS + 2], push[WEIGHTS + 3])
+    mobility, lever, whole, held, motion, moves = 1e-30, 0.0, 1e-30, 1e-30, wp.vec3(), wp.vec4()
+    is_first_free = heft[0, 0] + most(weights[1], 0.0) * heft[1, 0] > 0.0
     for k in range(4):
-        if shares[k] != 0.0:
-            share = wp.abs(shares[k])
-            add(p.footing, worker, 2 * ids[k], with_w(motion / weight, 1.0) * (static * share))
-            add(p.footing, worker, 2 * ids[k] + 1, with_w(normal * (static * shares[k]), sliding * share))
+        size, is_free = wp.abs(weights[k]), heft[k, 0] > 0.0
+        mobility += size * heft[k, 0]
+        whole += size
+        lever += wp.where(is_free, size, 0.0)
+        moves[k] = wp.where(is_free, weights[k] * heft[k, 1], 0.0)
+        of_collider = most(wp.where(is_first_free, -weights[k], weights[k]), 0.0)
+        motion += xyz(s[k]) * of_collider
+        held += of_collider
+    # Beside a pin, the free points have so little leverage that an exact push would fling them.
+    scale = least(10.0 * lever / whole, 1.0) / mobility
+    c, m = (
+        wp.vec3(push[CORRECTION], push[CORRECTION + 1], push[CORRECTION + 2]) * scale,
+        motion * (1.0 / held),
+    )
+    sliding, static = push[2] * push[GRIPS], push[3] * push[GRIPS]
+    return Share(
+        push[URGENCY],
+        c[0],
+        c[1],
+        c[2],
+        moves[0],
+        moves[1],
+        moves[2],
+        moves[3],
+        m[0],
+        m[1],
+        m[2],
+        sliding,
+        static,
+    )
+
+
+@wp.func
+def add_share(p: Contact, worker: int, ids: wp.vec4i, share: Share) -> None:
+    impulse = wp.vec4(share[1], share[2], share[3], 0.0)
+    for k in range(4):
+        add(p.moves, worker, ids[k], impulse * share[4 + k])
+    if share[12] > 0.0:
+        # Sum for each point how the colliders that push it move, which way they push, and their friction.
+        # In millimetres, since a tally would round the product of two small lengths.
+        normal, size = direction_and_length(xyz(impulse) * 1e3)
+        sliding, static, motion = (
+            size * share[11],
+            size * share[12],
+            wp.vec4(share[8], share[9], share[10], 1.0),
+        )
+        for k in range(4):
+            move = share[4 + k]
+            if move != 0.0:
+                add(p.footing, worker, 2 * ids[k], motion * (static * wp.abs(move)))
+                add(
+                    p.footing,
+                    worker,
+                    2 * ids[k] + 1,
+                    with_w(normal * (static * move), sliding * wp.abs(move)),
+                )
+
+
+@wp.func
+def take_push(p: Contact, i: int) -> tuple[bool, wp.vec3]:
+    """Whether a point was pushed, and by how much. Its sum starts afresh."""
+    pushed, move = row(p.heft, i)[0] > 0.0, wp.vec3()
+    if pushed:
+        move = xyz(total(p.moves, i))
+        reset(p.moves, i)
+    return pushed, move
 
 
 @wp.func
 def take_friction(p: Contact, i: int, s: wp.vec3) -> wp.vec3:
-    """What colliders take back of a point's slip. Shared out among pushes, a little would be left to creep."""
+    """What colliders take back of a point's slip. Shared out among pushes, some would be left to creep."""
     carried = total(p.footing, 2 * i)
     if carried[3] <= 0.0:
         return wp.vec3()
@@ -80,37 +137,5 @@ def take_friction(p: Contact, i: int, s: wp.vec3) -> wp.vec3:
     return -slip * wp.where(length <= carried[3] * squeeze, 1.0, pressed[3] * squeeze / length)
 
 
-@wp.func
-def share_push(p: Contact, worker: int, slot: int) -> None:
-    ids, shares, mobility = ids_at(p.table, slot), wp.vec4(), float(1e-30)
-    lever, whole = float(0.0), float(0.0)
-    for k in range(4):
-        weight, w = cell(p.table, slot, k), row(p.x, ids[k])[3]
-        shares[k] = weight * w
-        whole += wp.abs(weight)
-        if w > 0.0:
-            mobility += wp.abs(shares[k]) * total(p.loads, ids[k])[0]
-            lever += wp.abs(weight)
-    # Beside a pin, the free points have so little leverage that an exact push would fling them.
-    scale = wp.min(10.0 * lever / (whole + 1e-30), 1.0) / mobility
-    correction = wp.vec3(cell(p.table, slot, 4), cell(p.table, slot, 5), cell(p.table, slot, 6))
-    for k in range(4):
-        if shares[k] != 0.0:
-            add(p.moves, worker, ids[k], with_w(correction * (shares[k] * scale), 0.0))
-    if cell(p.table, slot, 8) > 0.0:
-        note_footing(p, worker, slot, shares, correction * scale)
-
-
-@wp.func
-def take_push(p: Contact, i: int) -> tuple[bool, wp.vec3]:
-    """Whether a point was pushed, and by how much. Its sums start afresh."""
-    pushed, move = item(p.pushed, i) == 1, wp.vec3()
-    if pushed:
-        move = xyz(total(p.moves, i))
-        p.pushed[i] = 0
-        reset(p.loads, i)
-        reset(p.moves, i)
-    return pushed, move
-
-
-SHARE_PUSHES = each_listed(share_push)
+WEIGH_POINTS = each(weigh_point)
+SHARE_PUSHES = sieve(share_of, add_share, rows=("heft", "s"), only_where=URGENCY)

@@ -6,6 +6,7 @@ from dgsim.gpu.closest import (
     SMALL,
     direction_and_length,
     nearest_on_lines,
+    pair_means,
     pair_normal,
     point_face_weights,
     weighted,
@@ -16,13 +17,11 @@ from dgsim.gpu.contact import (
     IN_FRONT,
     ITERATING,
     ITERATION,
-    LAYERED,
     MOST_ITERATIONS,
     PASSES,
     TOUCHING,
     Contact,
     Lists,
-    meeting,
     raise_flag,
 )
 from dgsim.gpu.ground import meet_ground
@@ -31,11 +30,14 @@ from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
-from dgsim.gpu.pushes import list_push, take_friction, take_push
+from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of, take_friction, take_push
 
-# 0: the urgency. 1-4: the weights. 5-7: the correction. 8: how far apart the pair would end, in gaps.
-# 9-11: its gap and frictions. 12: 1 if one side cannot move. 13: its side.
-Touch = wp.types.vector(14, float)
+# 0: the urgency. 1: the side. 2-9: the rest of the push. 10-13: its loads. 14: how far apart the pair would
+# end, in gaps. 15-18: its gap, frictions and difference of layers.
+Touch = wp.types.vector(19, float)
+_REMEMBERED = (URGENCY, 0, *range(WEIGHTS, PUSH_COLUMNS))
+# Between cloth, edges keep this share of the gap. Flat layers then rest on their points alone, which are few.
+_EDGE_SHARE = wp.constant(0.72)
 _PARALLEL = wp.constant(1e-4)  # a squared sine
 _PRESSED = wp.constant(0.05)  # gaps beyond the core, a pair may yet be pushed into it
 _YIELDING = wp.constant(0.999)  # the room that is reported for a pair that is meant to overlap
@@ -60,27 +62,41 @@ def touch(
     side: float,
     terms: Terms,
     rate: float,
+    edges: bool,
 ) -> Touch:
     """The pair is `now` apart along `normal`, and will be `then` apart if nothing is done."""
-    gap = terms[1]
-    overlap = most(gap - most(now, 0.0), 0.0)
+    first_mass, second_mass = pair_means(x, 3, edges)[0], pair_means(x, 3, edges)[1]
+    is_free = wp.where(least(first_mass, second_mass) > 0.0, 1.0, 0.0)
+    gap = terms[1] * (1.0 - is_free * wp.where(edges, 1.0 - _EDGE_SHARE, 0.0))
+    overlap, per_gap = most(gap - most(now, 0.0), 0.0), 1.0 / (gap + SMALL)
     # An overlap may not grow, but it shrinks only gradually, since that turns into speed.
-    per_gap = 1.0 / (gap + SMALL)
-    sunk = overlap * per_gap
-    is_held = wp.abs(side) == HELD
+    sunk, is_held = overlap * per_gap, wp.abs(side) == HELD
     regained = most(least(_REGAIN * overlap, _PARTING_SPEED / rate), overlap * (0.1 + 0.4 * sunk * sunk))
     allowed = wp.where(is_held, least(now, gap), gap - overlap + regained)
     is_near = wp.where(then < _FAR, now, _FAR) < (1.0 + HOLDING_RANGE) * gap
-    first = x[0, 3] + wp.where(b[1] > 0.0, x[1, 3], 0.0)
-    against_collider = wp.where(least(first, x[2, 3] + x[3, 3] - least(b[1], 0.0) * x[1, 3]) > 0.0, 0.0, 1.0)
     own = Terms(terms)
-    own[2] = terms[2] * (1.0 - against_collider)
-    own[3] = terms[3] * (1.0 - against_collider)
-    size, c = contact_push(normal, moved, is_near, now, then, allowed, own, rate)
+    own[1] = gap
+    own[2] = terms[2] * is_free  # friction against a collider is applied point by point
+    own[3] = terms[3] * is_free
+    size, correction = contact_push(normal, moved, is_near, now, then, allowed, own, rate)
     # Counting the overlap keeps a point that is squeezed from both sides from swinging between them.
     urgency = wp.where(size > 0.0, size + 4.0 * overlap, 0.0)
-    room = wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, most(then * per_gap, _YIELDING), then * per_gap)
-    return Touch(urgency, b[0], b[1], b[2], b[3], c[0], c[1], c[2], room, gap, terms[2], terms[3], against_collider, side)
+    room = most(then * per_gap, wp.where(terms[7] + wp.where(is_held, 1.0, 0.0) > 0.0, _YIELDING, -_FAR))
+
+    t, lead = Touch(), terms[9] * is_free
+    t[0] = urgency
+    t[1] = side
+    for k in range(4):
+        yields = within(1.0 - wp.where(k == 0 or (k == 1 and edges), lead, -lead), 0.0, 1.0)
+        t[2 + k] = b[k] * yields
+        t[10 + k] = load_of(b[k], urgency, x[k, 3] * yields)
+    for c in range(3):
+        t[6 + c] = correction[c] * urgency
+        t[15 + c] = terms[1 + c]
+    t[9] = wp.where(room < 1.0, 1.0 - is_free, 0.0)  # a pair that only clings has no load to give friction
+    t[14] = room
+    t[18] = terms[9]
+    return t
 
 
 @wp.func
@@ -101,7 +117,7 @@ def touch_face(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     normal, then = choose(by_face > by_rim, face * side, direction), most(by_face, by_rim)
     then = wp.where(least(wp.where(kind == IN_FRONT, height, 0.0), then + 0.5 * _FAR) < 0.0, _FAR, then)
     now = wp.where(squarely < _FAR, side * height, distance)
-    return touch(x, weights, normal, moved, now, then, side * kind, terms, rate)
+    return touch(x, weights, normal, moved, now, then, side * kind, terms, rate, False)
 
 
 @wp.func
@@ -119,30 +135,27 @@ def touch_edge(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     side = wp.where(wp.where(trust > 0.0, terms[0], height) < 0.0, -1.0, 1.0)
     then = wp.where(inside > 0.0, side * (height + wp.dot(normal, moved)), _FAR)
     kept_side = wp.where(sine > 0.05, side, 0.0)
-    return touch(x, weights, normal * side, moved, side * height, then, kept_side, terms, rate)
+    return touch(x, weights, normal * side, moved, side * height, then, kept_side, terms, rate, True)
 
 
 @wp.func
 def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
-    weights, yields = wp.vec4(t[1], t[2], t[3], t[4]), wp.vec4(1.0)
-    if item(p.control, LAYERED) == 1:
-        first = row(p.relations, meeting(p, ids[0], ids[3]))[0]
-        second = row(p.relations, meeting(p, ids[3], ids[0]))[0]
-        yields = wp.vec4(first, wp.where(weights[1] > 0.0, first, second), second, second)
-    grips = wp.where(t[8] < 1.0, t[12], 0.0)  # a pair that only clings has no load to give friction
-    list_push(p, worker, ids, weights, yields, wp.vec3(t[5], t[6], t[7]), t[0], wp.vec2(t[10], t[11]) * grips)
-    most_passes, is_first = item(p.control, MOST_ITERATIONS), item(p.control, ITERATION) == 0
+    add_loads(p, worker, ids, wp.vec4(t[10], t[11], t[12], t[13]))
+    room, most_passes, done = t[14], item(p.control, MOST_ITERATIONS), item(p.control, ITERATION)
     # Later passes defend only a core of the gap, so that their pushes grow from nothing and cause no jolt.
-    core = wp.where(is_first, 1.0 - 1.0 / within(float(most_passes), 3.0, 30.0), 1.0)
-    if t[8] < wp.where(is_first, core, _YIELDING):
+    core = wp.where(done == 0, p.core[0], _YIELDING)
+    if room >= least(core + _PRESSED, _YIELDING):
+        return
+    if room < core:
         raise_flag(p.control, CRUSHED)
-    if is_first and t[8] < least(core + _PRESSED, _YIELDING):
-        slot, terms = append(p.noted, worker, ids), Terms(t[13], core * t[9], t[10], t[11], 0.0, 0.0, 0.0, 0.0, 0.0)
+    if done == 0:
+        terms = Terms(t[1], core * t[15], t[16], t[17], 0.0, 0.0, 0.0, 0.0, 0.0, t[18])
+        slot = append(p.noted, worker, ids)
         for column in range(TERM_COLUMNS):
             set_cell(p.noted, slot, column, terms[column])
-    if t[8] < _CRUSHING and item(p.control, ITERATION) == most_passes - 1:
+    if room < _CRUSHING and done == most_passes - 1:
         for k in range(4):
-            if row(p.x, ids[k])[3] * yields[k] > 0.0:
+            if t[10 + k] > 0.0:
                 raise_flag(p.crushed, ids[k])
 
 
@@ -165,7 +178,6 @@ def note_contacts(p: Lists) -> None:
 
 @wp.func
 def end_pass(p: Lists) -> None:
-    clear(p.pushes)
     p.control[PASSES] = p.control[PASSES] + 1
     p.control[ITERATION] = p.control[ITERATION] + 1
     p.control[ITERATING] = p.control[CRUSHED] * int(p.control[ITERATION] < p.control[MOST_ITERATIONS])
@@ -176,7 +188,10 @@ def end_pass(p: Lists) -> None:
         clear(p.crushed_edges)
 
 
-TOUCH = [sieve(function, keep_touch, rows=("x", "s"), remember=True) for function in (touch_face, touch_edge)]
+TOUCH = [
+    sieve(function, keep_touch, rows=("x", "s"), remember=_REMEMBERED, always=2)
+    for function in (touch_face, touch_edge)
+]
 PUSH_POINTS = each(push_point)
 NOTE_CONTACTS = once(note_contacts)
 END_PASS = once(end_pass)

@@ -7,7 +7,7 @@ thread builds them, in the order of the points.
 
 import warp as wp
 
-from dgsim.gpu.contact import ROUND, Contact
+from dgsim.gpu.contact import IDLE_ROUNDS, ROUND, Contact
 from dgsim.gpu.failsafe import PUSH_ROUNDS, redirect, sinking
 from dgsim.gpu.launch.arrays import Floats, Ints, row, with_w, xyz
 from dgsim.gpu.launch.passes import once
@@ -45,6 +45,8 @@ def join_colliding(p: Zones) -> None:
             ids = ids_at(table, part * table.capacity + place)
             for k in range(4):
                 a, b = leader_of(p, ids[0]), leader_of(p, ids[k])
+                if a != b:
+                    p.contact.control[IDLE_ROUNDS] = 0
                 p.leader[a] = wp.min(a, b)
                 p.leader[b] = wp.min(a, b)
                 p.stirred[ids[k]] = 1

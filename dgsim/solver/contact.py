@@ -14,7 +14,6 @@ from dgsim.gpu.crossings import UNWANTED
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.tables import GrowingList
 from dgsim.gpu.launch.tally import new_tally
-from dgsim.gpu.law import TERM_COLUMNS
 from dgsim.gpu.points import Points
 from dgsim.gpu.pushes import PUSH_COLUMNS
 from dgsim.solver.layout import Layout
@@ -40,10 +39,10 @@ class ContactBuffers:
         def zeros(scalar: type, *shape: int, dtype: Any = None) -> Buffer:
             return Buffer.zeros(shape, scalar, device, dtype)
 
-        self.found, self.pushes = new_list(2, 4), new_list(PUSH_COLUMNS, 0.5)
-        self.contacts = [new_list(TERM_COLUMNS, 0.5) for _ in range(2)]
-        self.suspects = [new_list(2, 1) for _ in range(2)]
-        self.crushed = [new_list(TERM_COLUMNS, 0.25) for _ in range(2)]
+        self.found, self.pushes = new_list(2, 6), new_list(PUSH_COLUMNS, 0.1)
+        self.contacts = [new_list(PUSH_COLUMNS, 1) for _ in range(2)]
+        self.suspects = [new_list(2, 2) for _ in range(2)]
+        self.crushed = [new_list(PUSH_COLUMNS, 0.25) for _ in range(2)]
         self._lists = [*self.contacts, *self.suspects, *self.crushed, self.pushes, self.found]
         self._rest = np.zeros((count, 4), np.float32)
         self._rest[:-1, :3] = layout.start - layout.start[0]
@@ -53,10 +52,12 @@ class ContactBuffers:
             "relations": zeros(np.float32, len(layout.parts), len(layout.parts), 4, dtype=wp.vec4),
             "tangled": zeros(np.int32, count),
             "crushed": zeros(np.int32, count),
-            "pushed": zeros(np.int32, count),
+            "heft": zeros(np.float32, count, 4, dtype=wp.vec4),
+            "parted": zeros(np.float32, 1),
+            "core": zeros(np.float32, 1),
             "control": zeros(np.int32, contact.CONTROL_SIZE),
-            "loads": new_tally(layout.cloth_count, workers, device),
-            "moves": new_tally(layout.cloth_count, workers, device),
+            "loads": new_tally(count, workers, device, width=1),
+            "moves": new_tally(count, workers, device),
             "footing": new_tally(2 * layout.cloth_count, workers, device),
             "strays": new_tally(1, workers, device),
         }
@@ -75,7 +76,9 @@ class ContactBuffers:
 
     def set_rules(self, rules: Rules) -> None:
         self.rules_in_use = rules.in_use
-        self._is_layered = bool((rules.relations[rules.flags != 0, 0] < 1).any())
+        for part, layer in zip(self.layout.parts, rules.layers, strict=True):
+            self._rest[part.rows, 3] = layer
+        self._shared["rest"].write(self._rest)
         self.forest.rules.write(rules.flags)
         self._shared["relations"].write(rules.relations)
         wanted = set(np.flatnonzero((rules.flags & contact.OUTWARD).any(0)).tolist())
@@ -93,15 +96,15 @@ class ContactBuffers:
 
     def load(self, crossed: np.ndarray, elapsed: float, iterations: int) -> None:
         """`crossed` is that of the state from which the frame starts."""
-        self._rest[:, 3] = _PARTING_SPEED * elapsed
-        self._shared["rest"].write(self._rest)
+        self._shared["parted"].write(_PARTING_SPEED * elapsed)
+        self._shared["core"].write(1 - 1 / np.clip(iterations, 3, 30))
         is_tangled = bool((crossed[:, 1] & UNWANTED).any())
         if is_tangled or self._has_regions:
             self._shared["regions"].write(self._regions(crossed if is_tangled else None))
         self._has_regions = is_tangled
         control = np.zeros(contact.CONTROL_SIZE, np.int32)
-        places = [contact.MOST_ITERATIONS, contact.TANGLED, contact.LAYERED]
-        control[places] = iterations, is_tangled, self._is_layered
+        places = [contact.MOST_ITERATIONS, contact.TANGLED]
+        control[places] = iterations, is_tangled
         self._shared["control"].write(control)
         self.piercing["pierces"].write(0)
         for elements in self._lists:
@@ -139,8 +142,12 @@ class ContactBuffers:
         # Lost pushes have left their loads behind.
         for name in ("loads", "moves", "footing"):
             self._shared[name].sums.zero_()
-        for name in ("pushed", "crushed"):
+        for name in ("heft", "crushed"):
             self._shared[name].write(0)
+
+    def rescues(self) -> int:
+        """The rounds that the fail-safe took in the last frame."""
+        return int(self._shared["control"].read()[contact.ROUNDS])
 
     def statistics(self) -> dict[str, Any]:
         c = self._shared["control"].read()

@@ -86,7 +86,11 @@ class Elasticity:
         family, angles = self._bending, self._layout.of_sheets("hinge_angles")
         stiffness = family.mean(value("bend")) * self._layout.of_sheets("hinge_weights")
         family.write(
-            np.cos(angles), np.sin(angles), compliance(stiffness), family.mean(value("bend_damping")), self._layout.of_sheets("hinge_limits")
+            np.cos(angles),
+            np.sin(angles),
+            compliance(stiffness),
+            family.mean(value("bend_damping")),
+            self._layout.of_sheets("hinge_limits"),
         )
 
         for family, cords in zip(self._pulling, self._cords, strict=True):

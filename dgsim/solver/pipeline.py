@@ -10,7 +10,7 @@ from dgsim.gpu import contact as flags
 from dgsim.gpu.launch.memory import bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import GrowingList
-from dgsim.gpu.pushes import SHARE_PUSHES
+from dgsim.gpu.pushes import SHARE_PUSHES, WEIGH_POINTS
 from dgsim.gpu.tree import Query
 from dgsim.solver.contact import ContactBuffers
 from dgsim.solver.trees import EDGES, FACES, POINTS
@@ -68,10 +68,8 @@ class Pipeline:
 
         def one_pass(lists: Sequence[GrowingList]) -> None:
             for work, elements, crushed in zip(response.TOUCH, lists, buffers.crushed, strict=True):
-                do.over_list(
-                    work, buffers.arguments(table=elements, kept=buffers.pushes, noted=crushed), elements
-                )
-            self._share_pushes()
+                do.over_list(work, buffers.arguments(table=elements, noted=crushed), elements)
+            self._share_pushes(lists)
             do.each(response.PUSH_POINTS, self._shared, self._cloth_count)
             do.once(response.END_PASS, self._steering)
 
@@ -106,7 +104,7 @@ class Pipeline:
             self._list_pairs(buffers.suspects[1], flags.SAFE, EDGES, EDGES)
 
         def part() -> None:
-            self._share_pushes()
+            self._share_pushes([buffers.pushes])
             do.each(failsafe.PUSH_PATHS, self._shared, self._cloth_count)
             contact = buffers.arguments(table=buffers.pushes)
             zoning = bundle(zones.Zones, contact=contact, count=self._count, **buffers.zones)
@@ -136,9 +134,10 @@ class Pipeline:
         leaves = self._forest.cloth_leaves if own == other else self._forest.leaves
         self._do.over_blocks(candidates.LIST_PAIRS, arguments, leaves[own])
 
-    def _share_pushes(self) -> None:
-        pushes = self._buffers.pushes
-        self._do.over_list(SHARE_PUSHES, self._buffers.arguments(table=pushes), pushes)
+    def _share_pushes(self, lists: Sequence[GrowingList]) -> None:
+        self._do.each(WEIGH_POINTS, self._shared, self._cloth_count)
+        for elements in lists:
+            self._do.over_list(SHARE_PUSHES, self._buffers.arguments(table=elements), elements)
 
     def _query(self, struct: Any, tree: int, rule: int, *, mutual: bool = False, **fields: Any) -> Any:
         query = bundle(Query, root=self._forest.roots[tree], rule=rule, mutual=int(mutual))

@@ -26,6 +26,7 @@ _WITHIN = {
 class Rules:
     flags: np.ndarray  # [bodies, bodies] and
     relations: np.ndarray  # [bodies, bodies, 4], as in `dgsim.gpu.contact.Contact`
+    layers: list[float]
 
     @property
     def in_use(self) -> int:
@@ -47,7 +48,7 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
                 lead = other.layer - own.layer if a.material and b.material else 0
                 pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
                 relations[i, j] = np.clip(1 - lead, 0, 1), pace, other.push_out, 0
-    return Rules(flags, relations)
+    return Rules(flags, relations, [body.surface.layer for body in bodies])
 
 
 def _meet(a: Body, b: Body, layer_range: float) -> bool:

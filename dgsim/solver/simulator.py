@@ -104,10 +104,19 @@ class Simulator:
             substeps = self._pacer.count(pace, after, travel)
             interval = self._pacer.interval(substeps, world, travel)
             positions, velocities = self._attempt(state, after, path, substeps, interval)
-            pace, is_good = self._pacer.review(pace, substeps, positions, world)
+            rescues = self._contact.rescues() if self._contact else 0
+            pace, is_good = self._pacer.review(pace, substeps, positions, world, rescues)
             self.attempts = getattr(self, "attempts", 0) + substeps
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
-        return State(positions, velocities, pace, state.elapsed + world.duration, substeps, crossed, self._motion.traces())
+        return State(
+            positions,
+            velocities,
+            pace,
+            state.elapsed + world.duration,
+            substeps,
+            crossed,
+            self._motion.traces(),
+        )
 
     def statistics(self):
         return self._contact.statistics() if self._contact else {}

@@ -22,6 +22,7 @@ EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times t
 TOLERANCE = {"draft": 0.05, "normal": 0.0175, "high": 0.008, "reference": 0.003}  # of false stretch
 _HEADROOM = 5.0  # the most substeps over the least
 _TOO_LOW, _AIM, _TOO_HIGH = 0.65, 0.8, 0.97  # of the tolerance; aiming below it, few frames are done twice
+_FEW_RESCUES = 6
 _SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
 _ORDER = 1.4  # false stretch falls with about this power of the count
@@ -119,8 +120,13 @@ class Pacer:
         searches = max(world.duration / self._sag_step(world), travel / self.spacing) / _SEARCH_STEPS
         return math.ceil(count / max(round(searches), 1))
 
-    def review(self, pace: Pace, count: int, positions: np.ndarray, world: World) -> tuple[Pace, bool]:
-        """The pace to go on with, and whether the frame that ended at `positions` is good enough."""
+    def review(
+        self, pace: Pace, count: int, positions: np.ndarray, world: World, rescues: int
+    ) -> tuple[Pace, bool]:
+        """The pace to go on with, and whether the frame that ended at `positions` is good enough.
+
+        `rescues` is how many rounds the fail-safe took.
+        """
         stretch = max(gauge.false_stretch(positions) for gauge in self._gauges)
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
@@ -140,7 +146,9 @@ class Pacer:
         if strain > _TOO_HIGH:
             factor = taken * (strain / _AIM) ** (1 / _ORDER)
         elif strain < _TOO_LOW:
-            factor *= max(math.sqrt(strain / _AIM), _EASING)
+            factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
+        if rescues > _FEW_RESCUES:
+            factor = max(factor, 1.5 * taken)
         return Pace(min(max(factor, floor), ceiling), stretch, forced), True
 
     def _least(self, world: World) -> float:

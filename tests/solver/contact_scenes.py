@@ -25,7 +25,9 @@ def tube(radii, heights, around):
     points = np.stack(np.broadcast_arrays(radii * np.sin(angles), np.c_[heights], radii * np.cos(angles)), 2)
     at = np.arange(radii.size).reshape(radii.shape)
     beside = np.roll(at, -1, axis=1)
-    return points.reshape(-1, 3), topology(np.stack([at[:-1], beside[:-1], beside[1:], at[1:]], 2).reshape(-1, 4))
+    return points.reshape(-1, 3), topology(
+        np.stack([at[:-1], beside[:-1], beside[1:], at[1:]], 2).reshape(-1, 4)
+    )
 
 
 def capsule(radius, length, around=16):
@@ -50,7 +52,9 @@ def crosses(played, frame, bodies=None):
     for meshes in [[*cloths, collider] for collider in colliders] or [cloths]:
         firsts = np.cumsum([0] + [len(points) for points, _ in meshes])
         points = np.concatenate([points for points, _ in meshes])
-        faces = np.concatenate([triangles + first for (_, triangles), first in zip(meshes, firsts, strict=False)])
+        faces = np.concatenate(
+            [triangles + first for (_, triangles), first in zip(meshes, firsts, strict=False)]
+        )
         if ipctk.has_intersections(ipctk.CollisionMesh(points, ipctk.edges(faces), faces), points):
             return True
     return False

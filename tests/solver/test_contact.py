@@ -15,7 +15,10 @@ SHIRT = {"stretch_damping": 1e-3, "bend_damping": 1e-3, "drag": 0.24}
 def test_a_strip_squeezed_between_pads_does_not_slip():
     rough = Surface(thickness=0.001, friction=1.0)
     strip = cloth(grid((0.04, 0.2), (4, 20), origin=(-0.02, -0.18, 0), axes=(X, Y)), surface=rough, **SHIRT)
-    pads = [collider(box((0.06, 0.035, 0.02), centre=(0, 0.005, side * 0.0112)), surface=rough) for side in (1, -1)]
+    pads = [
+        collider(box((0.06, 0.035, 0.02), centre=(0, 0.005, side * 0.0112)), surface=rough)
+        for side in (1, -1)
+    ]
     played = run(inputs(strip, *pads), 240)
     held = strip.points[:, 1] > -0.005
     assert np.abs(played.points() - strip.points)[held, 1].max() < 1e-4
@@ -79,7 +82,9 @@ def test_a_sheet_folded_in_three_comes_to_rest():
 
 
 def test_a_small_ball_at_fifty_metres_a_second_takes_the_sheet_along():
-    sheet = cloth(grid(0.4, 20, origin=(-0.205, -0.193, 0), axes=(X, Y)), surface=Surface(friction=1.0), **SHIRT)
+    sheet = cloth(
+        grid(0.4, 20, origin=(-0.205, -0.193, 0), axes=(X, Y)), surface=Surface(friction=1.0), **SHIRT
+    )
     ball = collider(sphere(0.005, cells=8), surface=Surface(thickness=0.0005, friction=1.0))
     played = run(lambda frame: inputs(sheet, moved(ball, ball.points + Z * (50 * frame / 24 - 1))), 3)
     assert crossing_frames(played) == []
@@ -97,7 +102,9 @@ def test_cloth_has_no_speed_limit():
 def test_cloth_on_cloth_keeps_momentum():
     light = cloth(grid(0.2, 8, origin=(-0.1, 0.05, -0.1)), density=0.1)
     heavy = cloth(grid(0.2, 11, origin=(-0.1, 0, -0.1)), density=0.3)
-    played = Run(inputs(light, heavy, gravity=WEIGHTLESS)).disturb(velocity=lambda at: -Y * (at[:, 1:2] > 0.01))
+    played = Run(inputs(light, heavy, gravity=WEIGHTLESS)).disturb(
+        velocity=lambda at: -Y * (at[:, 1:2] > 0.01)
+    )
     played.play(6)
     for body in (0, 1):
         assert played.velocities(body=body)[:, 1].mean() == pytest.approx(-0.25, abs=0.05)
@@ -140,7 +147,9 @@ def test_three_skirts_on_a_turning_jumping_figure_never_cross():
             return turned(points, Y * 2 * np.pi * ease(frame, 4, 34)) + Y * jump
 
         kick = X * 0.6 * np.sin(np.pi * ease(frame, 10, 30))
-        legs = [turned(leg[0] + np.array([side * 0.07, 0.5, 0]), side * kick, (0, 0.8, 0)) for side in (1, -1)]
+        legs = [
+            turned(leg[0] + np.array([side * 0.07, 0.5, 0]), side * kick, (0, 0.8, 0)) for side in (1, -1)
+        ]
         parts = [moved(hips, posed(hips.points)), *(collider((posed(points), leg[1])) for points in legs)]
         return inputs(*skirts, *parts, air_density=1.2)
 

@@ -20,7 +20,9 @@ def test_a_flag_stays_on_a_pole_at_ten_metres_a_second():
 
 def test_a_cape_whose_pins_stop_dead_keeps_its_stretch_limit():
     points, quads = grid((0.5, 1.0), (10, 20), origin=(0, -1, 0), axes=(X, Y))
-    cape = cloth((points, quads), pinned=points[:, 1] == 0, stretch_warp=50, stretch_weft=50, stretch_limit=0.05)
+    cape = cloth(
+        (points, quads), pinned=points[:, 1] == 0, stretch_warp=50, stretch_weft=50, stretch_limit=0.05
+    )
     played = run(lambda frame: inputs(moved(cape, points - Y * min(9.81 / 2 * (frame / 24) ** 2, 3))), 36)
     path = played.path().reshape(-1, 21, 11, 3)
     longest = max(np.linalg.norm(np.diff(path, axis=axis), axis=3).max() for axis in (1, 2))

@@ -17,7 +17,9 @@ def random_sheet(random, level):
     points, faces = (grid, irregular)[random.integers(2)](size, cells)
     points = turned(points - points.mean(0), random.normal(0, 0.6, 3))
     points += Y * (level - points[:, 1].min())
-    surface = Surface(thickness=random.uniform(0.03, 0.2) * (size / cells).min(), friction=random.uniform(0, 1))
+    surface = Surface(
+        thickness=random.uniform(0.03, 0.2) * (size / cells).min(), friction=random.uniform(0, 1)
+    )
     stretch, bend, density = np.exp(random.uniform(np.log((50, 1e-6, 0.05)), np.log((1e4, 2e-4, 0.8))))
     material = {"stretch_warp": stretch, "stretch_weft": stretch, "bend": bend, "density": density}
     return cloth((points, faces), surface=surface, stretch_damping=1e-3, **material)

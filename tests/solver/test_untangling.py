@@ -4,7 +4,21 @@ import attrs
 import numpy as np
 import pytest
 from solver.contact_scenes import capsule, crosses, ease, speeds, tube, turned
-from solver.scenes import WEIGHTLESS, Run, X, Y, Z, cloth, collider, grid, inputs, moved, run, sphere, topology
+from solver.scenes import (
+    WEIGHTLESS,
+    Run,
+    X,
+    Y,
+    Z,
+    cloth,
+    collider,
+    grid,
+    inputs,
+    moved,
+    run,
+    sphere,
+    topology,
+)
 
 from dgsim.solver.inputs import Ground, Surface
 
@@ -116,7 +130,9 @@ def test_push_out_lifts_cloth_that_lies_wholly_inside():
 
 def test_a_tangled_frame_restores_to_the_same_bytes_on_any_threads():
     sheet = cloth(curled_through_itself(), **SHIRT)
-    scene = inputs(sheet, collider(sphere(0.08, centre=(-0.1, -0.06, -0.1))), ground=Ground(origin=(0, -0.14, 0)))
+    scene = inputs(
+        sheet, collider(sphere(0.08, centre=(-0.1, -0.06, -0.1))), ground=Ground(origin=(0, -0.14, 0))
+    )
     played = run(scene, 3, workers=1)
     assert played.states[1].crossings > 0
     for options in ({"workers": 3}, {"workers": 1, "backwards": True}):

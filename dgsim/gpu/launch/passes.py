@@ -6,8 +6,7 @@ from typing import Any
 import attrs
 import warp as wp
 
-from dgsim.gpu.launch.tables import part_length
-from dgsim.gpu.launch.team import Team, all_of, meet, run_of
+from dgsim.gpu.launch.team import Team, meet, run_of
 
 _OPTIONS = {
     "enable_backward": False,
@@ -45,19 +44,6 @@ def each(function: wp.Function) -> Pass:
         mine = run_of(team, wp.tid(), first, last)
         for index in range(mine[0], mine[1], mine[2]):
             function(arguments, team.worker, index)
-        meet(team)
-
-    return make_pass(body, function)
-
-
-def each_listed(function: wp.Function) -> Pass:
-    """Call `function(arguments, worker, slot)` for each element of the list `arguments.table`."""
-
-    def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
-        base = team.worker * arguments.table.capacity
-        mine = all_of(team, wp.tid(), base, base + part_length(arguments.table, team.worker))
-        for slot in range(mine[0], mine[1], mine[2]):
-            function(arguments, team.worker, slot)
         meet(team)
 
     return make_pass(body, function)

@@ -12,6 +12,7 @@ vectorised it must not loop, call a library function such as `atan2`, or choose 
 Every lane of a block runs the same instructions, so a result does not depend on the element's place.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import warp as wp
@@ -206,19 +207,43 @@ def tabulation(
     return (_over_colours if width else _over_list)(run, function)
 
 
-def sieve(function: wp.Function, keep: wp.Function, *, rows: tuple[str, str], remember: bool = False) -> Pass:
+def sieve(
+    function: wp.Function,
+    keep: wp.Function,
+    *,
+    rows: tuple[str, str],
+    only_where: int | None = None,
+    remember: Sequence[int] = (),
+    always: int = 0,
+) -> Pass:
     """Call `keep(arguments, worker, ids, result)` for each element of a list whose result starts positive.
 
-    With `remember`, the last number of every result replaces the element's first column.
+    Blocks are passed over if the column `only_where` is positive in none of their elements. The first numbers
+    of the result go to the columns `remember`: the first `always` of them for every element, and the rest at
+    least for those that are kept.
     """
     arguments, size = argument_type(keep), list(keep.input_types.values())[3]._length_
     store = "".join(f"R[{c}][i] = r.c[{c}];" for c in range(size)) + "flags[i] = r.c[0] > 0.0f;"
-    store += f"data[i] = r.c[{size - 1}];" if remember else ""
+    copies = [
+        f"for (int i = 0; i < L; ++i) data[{column * LANES} + i] = R[{c}][i];"
+        for c, column in enumerate(remember)
+    ]
+    gate = f"""{{
+    const float* gate = p.table.data.data + (block * p.table.columns + {only_where}) * {LANES} + lane;
+    {VECTORISE}
+    for (int i = 0; i < L; ++i) flags[i] = gate[i] > 0.0f;
+    {FLAGS_TO_MASK}
+    if (!mask) return;
+    }}"""
     snippet = f"""
     alignas(64) float R[{size}][L];
     alignas(64) int flags[L];
+    {"" if only_where is None else gate}
     {_evaluate(function, rows, 4, store)}
     {FLAGS_TO_MASK}
+    {"".join(copies[:always])}
+    if (!mask) return;
+    {"".join(copies[always:])}
     for (mask &= (1 << lanes) - 1; mask; mask &= mask - 1) {{
         int i = L == 1 ? 0 : {lowest_bit.native_func}(mask);
         wp::vec_t<{size}, float> r;
