@@ -72,7 +72,7 @@ def pair_weights(x: wp.mat44, edges: bool) -> wp.vec4:
 
 @wp.func
 def pair_normal(x: wp.mat44, edges: bool) -> tuple[wp.vec3, float]:
-    """At right angles to the face, or to both edges, and of any length. Also how far apart they are along it."""
+    """At right angles to the face or to both edges, of any length; and how far apart they are along it."""
     if edges:
         normal = wp.cross(xyz(x[1]) - xyz(x[0]), xyz(x[3]) - xyz(x[2]))
     else:

@@ -34,15 +34,17 @@ from dgsim.gpu.points import Points
     STRAYED,  # some points have left the paths that were searched
     COLLIDING,
     ZONING,
+    BURST,  # a point has flown further than any simulation that is sound would send it
     IDLE_ROUNDS,  # since a zone last grew
     TANGLED,  # crossings exist, or may
     FLAGGED,  # so `Contact.tangled` matters in this interval
-    PASSES,  # from here on, counts for the report
-    ROUNDS,
-    ZONE_ROUNDS,
-    FAILURES,
-) = (wp.constant(k) for k in range(17))
-CONTROL_SIZE = 17
+    ROUNDS,  # of the whole frame
+) = (wp.constant(k) for k in range(15))
+CONTROL_SIZE = 15
+
+# Places in `Contact.counts`.
+STRAYS, SQUEEZES = wp.constant(0), wp.constant(1)
+COUNTED_AS = wp.constant(2.0**-16)  # a tally holds only so much
 
 # Bits of `Contact.tangled`.
 PIERCED = wp.constant(1)  # on an edge or a face that takes part in a crossing
@@ -72,7 +74,8 @@ class Contact:
     parted: Floats  # how far bodies that began too close may have parted by now
     core: Floats  # the share of a gap that passes after the first defend
     rules: Ints  # [bodies, bodies]
-    # [bodies, bodies] how much A yields to B when they untangle; how quickly their crossings are undone; B's lift, and its depth
+    # [bodies, bodies] how much A yields to B as they untangle; how quickly they do; how far B lifts what is
+    # behind it; and, where A is B, from what depth
     relations: Rows
     bodies: int
     tangled: Ints
@@ -82,7 +85,7 @@ class Contact:
     loads: Tally
     moves: Tally
     footing: Tally  # two for each point
-    strays: Tally
+    counts: Tally
     control: Ints
     cloth_count: int
 
@@ -98,6 +101,8 @@ class Lists:
     crushed_faces: Table
     crushed_edges: Table
     pushes: Table
+    found: Table
+    clock: Ints
     control: Ints
 
 
@@ -109,7 +114,7 @@ def meeting(p: Contact, a: int, b: int) -> int:
 
 @wp.func
 def is_caught(p: Contact, ids: wp.vec4i, edges: bool, asked: bool) -> bool:
-    """Whether keeping this pair apart would only preserve a crossing; if `asked`, only where the rules agree."""
+    """Whether keeping this pair apart would only preserve a crossing; if `asked`, the rules must agree."""
     if item(p.control, FLAGGED) == 0:
         return False
     first, second = item(p.tangled, ids[0]), item(p.tangled, ids[2]) | item(p.tangled, ids[3])

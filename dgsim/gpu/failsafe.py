@@ -17,14 +17,12 @@ from dgsim.gpu.closest import (
 )
 from dgsim.gpu.contact import (
     COLLIDING,
-    FAILURES,
     IDLE_ROUNDS,
     ROUND,
     ROUNDS,
     STRAYED,
     TANGLED,
     UNSAFE,
-    ZONE_ROUNDS,
     ZONING,
     Contact,
     Lists,
@@ -40,7 +38,7 @@ from dgsim.gpu.points import PLANE, SINCE_OPEN
 from dgsim.gpu.pushes import CORRECTION, URGENCY, WEIGHTS, add_loads, load_of, take_push
 
 PUSH_ROUNDS = wp.constant(12)  # before what still collides is moved as one
-# Zones can only grow, so the rounds end. If none does, what still collides is held by colliders that disagree.
+# Zones can only grow, so the rounds end. If none grows, what collides is held by colliders that disagree.
 _MOST_IDLE_ROUNDS = wp.constant(4)
 
 
@@ -155,10 +153,8 @@ def judge_round(p: Lists) -> None:
     p.control[UNSAFE] = colliding * int(p.control[IDLE_ROUNDS] < _MOST_IDLE_ROUNDS)
     p.control[STRAYED] = p.control[UNSAFE]
     p.control[ROUNDS] = p.control[ROUNDS] + colliding
-    p.control[ZONE_ROUNDS] = p.control[ZONE_ROUNDS] + p.control[ZONING]
     if colliding > p.control[UNSAFE]:  # as between colliders that overlap, where cloth has no legal place
         p.control[TANGLED] = 1
-        p.control[FAILURES] = p.control[FAILURES] + 1
 
 
 @wp.func

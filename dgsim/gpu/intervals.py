@@ -1,16 +1,29 @@
-"""How long one list of contacts lasts: for as long as nearly all points keep to the paths that were searched."""
+"""How long one list of contacts lasts: while nearly all points keep to the paths that were searched."""
 
 import warp as wp
 
-from dgsim.gpu.contact import FLAGGED, ROUND, STRAYED, UNSAFE, Contact, raise_flag
+from dgsim.gpu.contact import (
+    BURST,
+    COUNTED_AS,
+    FLAGGED,
+    ROUND,
+    STRAYED,
+    STRAYS,
+    UNSAFE,
+    Contact,
+    Lists,
+    raise_flag,
+)
 from dgsim.gpu.launch.arrays import item, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.tables import overflow
 from dgsim.gpu.launch.tally import add, reset, total
 from dgsim.gpu.motion import input_offset
-from dgsim.gpu.points import CLOSES, DONE, HORIZON, LONGEST, OPENS, SHORTEST, SINCE_OPEN, SUBSTEPS
+from dgsim.gpu.points import CLOSES, DONE, HORIZON, LONGEST, OPENS, RUNNING, SHORTEST, SINCE_OPEN, SUBSTEPS
 
 SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
 COINCIDENT = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
+FASTEST = wp.constant(1e4)  # m/s
 _REACH = wp.constant(1.4)  # thicknesses
 _LEEWAY = wp.constant(0.45)  # of the reach; a point further off its path may lack a contact that it needs
 _FEW = wp.constant(0.003)  # of the points
@@ -47,16 +60,16 @@ def off_path(p: Contact, i: int) -> float:
 def count_stray(p: Contact, worker: int, i: int) -> None:
     leeway = _LEEWAY * row(p.start, i)[3]
     if off_path(p, i) > leeway * leeway:
-        add(p.strays, worker, 0, wp.vec4(1e-3, 0.0, 0.0, 0.0))  # a tally holds only so much
+        add(p.counts, worker, STRAYS, wp.vec4(COUNTED_AS, 0.0, 0.0, 0.0))
 
 
 @wp.func
 def judge_strays(p: Contact) -> None:
     clock = p.points.clock
-    if total(p.strays, 0)[0] > 1e-3 * _FEW * float(p.cloth_count):
+    if total(p.counts, STRAYS)[0] > COUNTED_AS * _FEW * float(p.cloth_count):
         clock[CLOSES] = 1
         clock[OPENS] = 1
-    reset(p.strays, 0)
+    reset(p.counts, STRAYS)
 
 
 @wp.func
@@ -69,6 +82,8 @@ def finish_path(p: Contact, worker: int, i: int) -> None:
     set_row(p.end, i, with_w(xyz(row(p.x, i) + row(p.s, i)), wp.where(strayed, 0.0, 1.0)))
     if strayed:
         raise_flag(p.control, STRAYED)
+    if not wp.length(xyz(row(p.s, i))) * p.rate[0] < FASTEST and row(p.x, i)[3] > 0.0:
+        raise_flag(p.control, BURST)
 
 
 @wp.func
@@ -80,9 +95,19 @@ def end_interval(p: Contact) -> None:
     p.control[UNSAFE] = 1
 
 
+@wp.func
+def give_up_if_lost(p: Lists) -> None:
+    """A frame that has burst or lost pairs is thrown away, and the rest of it could take very long."""
+    lost = overflow(p.found) + overflow(p.face_contacts) + overflow(p.edge_contacts) + overflow(p.pushes)
+    if lost + overflow(p.face_suspects) + overflow(p.edge_suspects) + p.control[BURST] > 0:
+        p.control[UNSAFE] = 0
+        p.clock[RUNNING] = 0
+
+
 PLAN_INTERVAL = once(plan_interval)
 PREDICT_PATHS = each(predict_path)
 COUNT_STRAYS = each(count_stray)
 JUDGE_STRAYS = once(judge_strays)
 FINISH_PATHS = each(finish_path)
+GIVE_UP_IF_LOST = once(give_up_if_lost)
 END_INTERVAL = once(end_interval)

@@ -12,13 +12,14 @@ from dgsim.gpu.closest import (
     weighted,
 )
 from dgsim.gpu.contact import (
+    COUNTED_AS,
     CRUSHED,
     HELD,
     IN_FRONT,
     ITERATING,
     ITERATION,
     MOST_ITERATIONS,
-    PASSES,
+    SQUEEZES,
     TOUCHING,
     Contact,
     Lists,
@@ -28,6 +29,7 @@ from dgsim.gpu.ground import meet_ground
 from dgsim.gpu.launch.arrays import choose, item, least, most, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
+from dgsim.gpu.launch.tally import add
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
 from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of, take_friction, take_push
@@ -41,11 +43,12 @@ _EDGE_SHARE = wp.constant(0.72)
 _PARALLEL = wp.constant(1e-4)  # a squared sine
 _PRESSED = wp.constant(0.05)  # gaps beyond the core, a pair may yet be pushed into it
 _YIELDING = wp.constant(0.999)  # the room that is reported for a pair that is meant to overlap
-_REGAIN = wp.constant(0.35)  # of an overlap, in one substep
-_PARTING_SPEED = wp.constant(0.1)  # m/s
+_REGAIN = wp.constant(0.45)  # of an overlap, in one substep
+_PARTING_SPEED = wp.constant(0.2)  # m/s
 # In one substep, contact can resist only the force that moves a point by its gap. So a point that is still
 # this close in the last pass is given more mass, though no more weight, until its contacts hold.
 _CRUSHING = wp.constant(0.55)
+_SQUEEZED = wp.constant(0.75)  # many pairs this close ask for more substeps
 _LOADING = wp.constant(0.85)
 _HEAVIEST = wp.constant(200.0)
 _FAR = wp.constant(1e10)
@@ -153,6 +156,8 @@ def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
         slot = append(p.noted, worker, ids)
         for column in range(TERM_COLUMNS):
             set_cell(p.noted, slot, column, terms[column])
+    if room < _SQUEEZED and done == most_passes - 1:
+        add(p.counts, worker, SQUEEZES, wp.vec4(COUNTED_AS, 0.0, 0.0, 0.0))
     if room < _CRUSHING and done == most_passes - 1:
         for k in range(4):
             if t[10 + k] > 0.0:
@@ -178,7 +183,6 @@ def note_contacts(p: Lists) -> None:
 
 @wp.func
 def end_pass(p: Lists) -> None:
-    p.control[PASSES] = p.control[PASSES] + 1
     p.control[ITERATION] = p.control[ITERATION] + 1
     p.control[ITERATING] = p.control[CRUSHED] * int(p.control[ITERATION] < p.control[MOST_ITERATIONS])
     p.control[CRUSHED] = 0

@@ -79,7 +79,8 @@ def search(visit: wp.Function) -> Pass:
                     stack[size] = child
                     size += 1
                 elif child >= leaf * p.query.mutual:
-                    if item(p.trees.rules, rules + item(p.trees.body, child)) & p.query.rule != 0:
+                    rule = item(p.trees.rules, rules + item(p.trees.body, child))
+                    if rule & p.query.rule != 0:
                         mine = overlapping(table, leaf, node * LANES + lane) & lanes
                 while mine != 0:
                     slot = leaf * LANES + lowest_bit(mine)

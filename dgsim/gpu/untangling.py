@@ -13,7 +13,8 @@ from dgsim.gpu.launch.tables import append, set_cell
 from dgsim.gpu.launch.tally import add, reset, total
 
 _STRIDE = wp.constant(0.3)  # of the crossing edge, the most that an end moves in one interval
-_STAMINA = wp.constant(3.0)
+_STAMINA = wp.constant(2.0)  # thicknesses and strides
+_WEAR = wp.constant(0.15)  # the share of a shift that counts as in vain, though nothing has opposed it
 _CLEARANCE = wp.constant(0.7)  # of the gap
 
 
@@ -32,7 +33,7 @@ def shift_through(p: Contact, worker: int, ids: wp.vec4i, side: float, shift: wp
 
 @wp.func
 def wrong_end(p: Contact, edge: wp.vec4i, face: wp.vec4i, heights: wp.vec2, outward: float) -> int:
-    """Which end of a crossing edge has to go back through the face; -1 to leave it to the face's own edges."""
+    """Which end of a crossing edge has to go back through the face; -1 leaves it to the face's edges."""
     if item(p.rules, meeting(p, edge[0], face[0])) & OUTWARD != 0:
         return int(heights[1] * outward < 0.0)
     first, second = row(p.regions, edge[0]), row(p.regions, edge[1])
@@ -63,6 +64,24 @@ def peel(p: Contact, worker: int, edge: wp.vec4i, face: wp.vec4i, outward: float
 
 
 @wp.func
+def is_tired(p: Contact, i: int) -> bool:
+    return row(p.points.fatigue, i)[3] > _STAMINA * row(p.traits, i)[0]
+
+
+@wp.func
+def tired_shift(p: Contact, i: int, shift: wp.vec3) -> wp.vec3:
+    """Where cloth has no right place, as in a pinch, shifts only undo each other. So they die away."""
+    fatigue, size = row(p.points.fatigue, i), wp.length(shift)
+    stamina = _STAMINA * (row(p.traits, i)[0] + size)
+    spent = fatigue[3]
+    if wp.dot(xyz(fatigue), shift) < 0.0:
+        spent = most(spent, stamina)
+    share = most(1.0 - spent / (stamina + 1e-30), 0.0)
+    set_row(p.points.fatigue, i, with_w(shift, spent + _WEAR * share * size))
+    return shift * share
+
+
+@wp.func
 def shift_point(p: Contact, worker: int, i: int) -> None:
     """After the path has set off, so that the fail-safe sees the shift as part of it."""
     sums = total(p.moves, i)
@@ -70,9 +89,7 @@ def shift_point(p: Contact, worker: int, i: int) -> None:
         reset(p.moves, i)
         shift = with_w(xyz(sums) / sums[3], 0.0)
         if item(p.tangled, i) & RISING == 0:
-            size = wp.length(shift)
-            shift *= most(1.0 - p.points.fatigue[i] / (_STAMINA * row(p.traits, i)[0] + 3.0 * size), 0.0)
-            p.points.fatigue[i] = p.points.fatigue[i] + wp.length(shift)
+            shift = with_w(tired_shift(p, i, xyz(shift)), 0.0)
         offset = row(p.points.offset, i) + shift
         set_row(p.points.offset, i, offset)
         set_row(p.end, i, row(p.end, i) + shift)

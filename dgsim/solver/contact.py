@@ -13,11 +13,12 @@ from dgsim.gpu import contact
 from dgsim.gpu.crossings import UNWANTED
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.tables import GrowingList
-from dgsim.gpu.launch.tally import new_tally
+from dgsim.gpu.launch.tally import new_tally, read_totals
 from dgsim.gpu.points import Points
 from dgsim.gpu.pushes import PUSH_COLUMNS
 from dgsim.solver.layout import Layout
 from dgsim.solver.rules import Rules
+from dgsim.solver.substeps import Distress
 from dgsim.solver.tangles import NO_REGION, outward_signs, stray_regions
 from dgsim.solver.trees import EDGES, FACES, Forest
 
@@ -59,11 +60,17 @@ class ContactBuffers:
             "loads": new_tally(count, workers, device, width=1),
             "moves": new_tally(count, workers, device),
             "footing": new_tally(2 * layout.cloth_count, workers, device),
-            "strays": new_tally(1, workers, device),
+            "counts": new_tally(2, workers, device),
         }
         slots = len(self.forest.ids)
-        self.piercing = {"pierces": zeros(np.int32, slots), "outward": zeros(np.float32, slots)}
-        self.lifting = {"nearest": zeros(np.int32, count), "distance": zeros(np.float32, count)}
+        self.piercing: dict[str, Any] = {
+            "pierces": zeros(np.int32, slots),
+            "outward": zeros(np.float32, slots),
+        }
+        self.lifting: dict[str, Any] = {
+            "nearest": zeros(np.int32, count),
+            "distance": zeros(np.float32, count),
+        }
         self.zones = {
             "leader": zeros(np.int32, count),
             "stirred": zeros(np.int32, count),
@@ -106,6 +113,7 @@ class ContactBuffers:
         places = [contact.MOST_ITERATIONS, contact.TANGLED]
         control[places] = iterations, is_tangled
         self._shared["control"].write(control)
+        self._shared["counts"].sums.zero_()
         self.piercing["pierces"].write(0)
         for elements in self._lists:
             elements.marks.write(0)
@@ -132,37 +140,40 @@ class ContactBuffers:
     def grow_lists(self, solver: str) -> None:
         """Afterwards the frame can be done again, with a program that is recorded again."""
         for elements in self._lists:
-            if 1.5 * (peak := elements.peak()) > elements.capacity:
-                if elements.bytes_for(2 * peak) > MOST_LIST_BYTES:
+            if 2 * (peak := elements.peak()) > elements.capacity:
+                if elements.bytes_for(3 * peak) > MOST_LIST_BYTES:
                     raise SimulationError(
                         f"{solver} found too many pairs in contact. Keep each thickness below the length of "
                         "its mesh's edges, and look for a jump in the pins or colliders."
                     )
-                elements.grow(2 * peak)
-        # Lost pushes have left their loads behind.
+                elements.grow(3 * peak)
+        self.clear_sums()
+
+    def clear_sums(self) -> None:
+        """A frame that was given up may have left some behind."""
         for name in ("loads", "moves", "footing"):
             self._shared[name].sums.zero_()
         for name in ("heft", "crushed"):
             self._shared[name].write(0)
 
-    def rescues(self) -> int:
-        """The rounds that the fail-safe took in the last frame."""
-        return int(self._shared["control"].read()[contact.ROUNDS])
+    def distress(self, substeps: int) -> Distress:
+        """Of the last frame."""
+        squeezes = read_totals(self._shared["counts"])[contact.SQUEEZES, 0] / contact.COUNTED_AS
+        rounds = int(self._shared["control"].read()[contact.ROUNDS])
+        return Distress(rounds, float(squeezes) / (substeps * self.layout.cloth_count))
 
-    def statistics(self) -> dict[str, Any]:
-        c = self._shared["control"].read()
-        return {
-            "pass/round/zone/fail": c[contact.PASSES :].tolist(),
-            "peaks": [e.peak() for e in self._lists],
-        }
+    def has_burst(self) -> bool:
+        return bool(self._shared["control"].read()[contact.BURST])
 
     def condition(self, place: int) -> wp.array:
         return self._shared["control"].array[place : place + 1]
 
     def steering(self) -> contact.Lists:
-        names = [name for name in contact.Lists.vars if name != "control"]
-        lists = {name: elements.struct for name, elements in zip(names, self._lists, strict=False)}
-        return bundle(contact.Lists, control=self._shared["control"], **lists)
+        names = (
+            "face_contacts edge_contacts face_suspects edge_suspects crushed_faces crushed_edges pushes found"
+        )
+        lists = {name: elements.struct for name, elements in zip(names.split(), self._lists, strict=True)}
+        return bundle(contact.Lists, clock=self._points.clock, control=self._shared["control"], **lists)
 
     def arguments(self, **lists: GrowingList) -> contact.Contact:
         points = self._points

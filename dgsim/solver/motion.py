@@ -15,8 +15,7 @@ from dgsim.solver.layout import Layout
 from dgsim.solver.spin import find_spin
 from dgsim.solver.surfaces import HOLD, surface_rows
 
-_TRACES = ("ballast", "fatigue")
-_RESTING_SPEED = 0.02  # m/s, at which fatigue wears off
+_RESTING_SPEED = 0.015  # m/s, at which fatigue wears off
 _WIDEST_ARC = 0.15  # radians in one interval, over which contact takes paths to be straight
 _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 
@@ -30,7 +29,10 @@ class Motion:
         self._world = Buffer.zeros((points.SPINS + 2 * len(layout.parts), 4), np.float32, device, wp.vec4)
         self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
         self._rate = Buffer.zeros((1,), np.float32, device)
-        self._traces = {name: Buffer.zeros((layout.count + 1,), np.float32, device) for name in _TRACES}
+        self._traces = {
+            "ballast": Buffer.zeros((layout.count + 1,), np.float32, device),
+            "fatigue": Buffer.zeros((layout.count + 1, 4), np.float32, device, wp.vec4),
+        }
         self.points = bundle(
             points.Points, **self._traces, **self._rows, world=self._world, rate=self._rate, clock=self._clock
         )
@@ -83,13 +85,18 @@ class Motion:
             self._rows[name].write(host[name])
 
     def load_traces(self, traces: np.ndarray | None, duration: float) -> None:
-        ballast, fatigue = (0.0, 0.0) if traces is None else traces
-        self._traces["ballast"].write(ballast)
-        self._traces["fatigue"].write(np.maximum(fatigue - _RESTING_SPEED * duration, 0))
+        if traces is None:
+            for buffer in self._traces.values():
+                buffer.write(0)
+            return
+        fatigue = traces[:, 1:].copy()
+        fatigue[:, 3] -= _RESTING_SPEED * duration
+        self._traces["ballast"].write(traces[:, 0])
+        self._traces["fatigue"].write(fatigue * (fatigue[:, 3:] > 0))
 
     def traces(self) -> np.ndarray | None:
-        traces = np.array([buffer.read() for buffer in self._traces.values()])
-        return traces if traces.any() else None
+        arrays = [buffer.read() for buffer in self._traces.values()]
+        return np.column_stack(arrays) if any(array.any() for array in arrays) else None
 
     def set_world(self, world: World, substeps: int, interval: int) -> None:
         dt, rows = world.duration / substeps, np.concatenate([np.zeros((points.SPINS, 4)), self._spins])

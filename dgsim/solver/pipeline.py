@@ -84,6 +84,7 @@ class Pipeline:
         do = self._do
         do.each(intervals.FINISH_PATHS, self._shared, self._count)
         do.once(intervals.END_INTERVAL, self._shared)
+        do.once(intervals.GIVE_UP_IF_LOST, self._steering)
         if self._uses(flags.SAFE):
             do.loop(self._buffers.condition(flags.UNSAFE), self._make_safer)
 
@@ -116,6 +117,7 @@ class Pipeline:
         do.once(failsafe.JUDGE_ROUND, self._steering)
         do.when(buffers.condition(flags.COLLIDING), part)
         do.once(failsafe.END_ROUND, self._steering)
+        do.once(intervals.GIVE_UP_IF_LOST, self._steering)
 
     def _lift(self) -> None:
         do, buffers = self._do, self._buffers

@@ -13,6 +13,7 @@ from dgsim.base.errors import SimulationError
 from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import torch_device
 from dgsim.gpu.ground import REST_ON_GROUND
+from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Program, Recorder
 from dgsim.gpu.motion import ADVANCE, COUNT_SUBSTEP, PULL_TO_INPUT
 from dgsim.gpu.points import CHECKS, CLOSES, OPENS, RUNNING
@@ -24,12 +25,11 @@ from dgsim.solver.motion import Motion
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.state import NO_CROSSINGS, State
-from dgsim.solver.substeps import Pacer
+from dgsim.solver.substeps import Distress, Pacer
 
 __all__ = ["Simulator", "State"]
 
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
-_FASTEST = 1e4  # m/s; only a simulation that has burst is faster
 
 
 def _hardware() -> tuple[torch.device, int]:
@@ -104,9 +104,8 @@ class Simulator:
             substeps = self._pacer.count(pace, after, travel)
             interval = self._pacer.interval(substeps, world, travel)
             positions, velocities = self._attempt(state, after, path, substeps, interval)
-            rescues = self._contact.rescues() if self._contact else 0
-            pace, is_good = self._pacer.review(pace, substeps, positions, world, rescues)
-            self.attempts = getattr(self, "attempts", 0) + substeps
+            distress = self._contact.distress(substeps) if self._contact else Distress()
+            pace, is_good = self._pacer.review(pace, substeps, positions, world, distress)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         return State(
             positions,
@@ -117,9 +116,6 @@ class Simulator:
             crossed,
             self._motion.traces(),
         )
-
-    def statistics(self):
-        return self._contact.statistics() if self._contact else {}
 
     def _attempt(
         self, state: State, inputs: Inputs, path: tuple[np.ndarray, np.ndarray], substeps: int, interval: int
@@ -135,11 +131,13 @@ class Simulator:
                 contact.load(state.crossed, state.elapsed + world.duration, world.contact_iterations)
             self._program = self._program or self._new_program(self._record)
             self._program.run()
-            if not (contact and contact.has_overflowed()):
+            if not (contact and contact.has_overflowed()) or contact.has_burst():
                 break
             self._program = None
             contact.grow_lists(world.name)
         positions, steps = motion.result(state.positions, path[1])
+        if contact and contact.has_burst():
+            contact.clear_sums()
         self._check(positions, steps / dt, inputs)
         return positions, steps / dt
 
@@ -213,10 +211,11 @@ class Simulator:
         self._contact.set_rules(rules)
 
     def _check(self, positions: np.ndarray, velocities: np.ndarray, inputs: Inputs) -> None:
-        is_sound = (np.abs(velocities) < _FASTEST) & np.isfinite(positions)
+        is_sound = (np.abs(velocities) < FASTEST / 2) & np.isfinite(positions)
         if not is_sound.all():
             ((body, vertex),) = self._layout.vertices(is_sound.all(1).argmin(keepdims=True))
             raise SimulationError(
                 f"{inputs.bodies[body].name} blew up at vertex {vertex}. Look for a jump in its pins or "
-                f"colliders or for an extreme value, and check the scene's scale ({inputs.world.name}.spaceScale)."
+                "colliders or for an extreme value, and check the scene's scale "
+                f"({inputs.world.name}.spaceScale)."
             )

@@ -19,7 +19,7 @@ class State:
     pace: Pace = attrs.Factory(Pace)
     elapsed: float = 0.0  # s since the start
     substeps: int = 0  # that led here from the frame before
-    # [n, 2] for each edge that passes through a face that it should meet: its slot in the trees, and its marks
+    # [n, 2] for each edge that passes through a face that it should meet: its slot in the trees, and marks
     crossed: np.ndarray = NO_CROSSINGS
 
     traces: np.ndarray | None = None  # ballast and fatigue, as in `dgsim.gpu.points.Points`; None if all 0

@@ -1,7 +1,7 @@
 """How many substeps a frame needs.
 
-The mesh and the material give the least count. Too few substeps show as false stretch, so each frame's stretch
-is measured: it sets the next frame's count, and a frame that stretched too far is done again with more.
+The mesh and the material give the least count. Too few substeps show as false stretch, so each frame's
+stretch is measured: it sets the next frame's count, and a frame that stretched too far is done again.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ TOLERANCE = {"draft": 0.05, "normal": 0.0175, "high": 0.008, "reference": 0.003}
 _HEADROOM = 5.0  # the most substeps over the least
 _TOO_LOW, _AIM, _TOO_HIGH = 0.65, 0.8, 0.97  # of the tolerance; aiming below it, few frames are done twice
 _FEW_RESCUES = 6
+_FEW_SQUEEZES, _MANY_SQUEEZES = 0.03, 0.3
 _SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
 _ORDER = 1.4  # false stretch falls with about this power of the count
@@ -44,6 +45,14 @@ class Pace:
     factor: float = 1.0  # over the least count
     stretch: float = 0.0  # the false stretch that it ended with
     forced: float = 0.0  # stretch that the most substeps did not cure: pins or colliders force it
+
+
+@attrs.frozen
+class Distress:
+    """Signs that contact had too few substeps."""
+
+    rescues: int = 0  # rounds of the fail-safe
+    squeezes: float = 0.0  # pairs that the last pass left far too close, for each point and substep
 
 
 class _Gauge:
@@ -121,12 +130,9 @@ class Pacer:
         return math.ceil(count / max(round(searches), 1))
 
     def review(
-        self, pace: Pace, count: int, positions: np.ndarray, world: World, rescues: int
+        self, pace: Pace, count: int, positions: np.ndarray, world: World, distress: Distress
     ) -> tuple[Pace, bool]:
-        """The pace to go on with, and whether the frame that ended at `positions` is good enough.
-
-        `rescues` is how many rounds the fail-safe took.
-        """
+        """The pace to go on with, and whether the frame that ended at `positions` is good enough."""
         stretch = max(gauge.false_stretch(positions) for gauge in self._gauges)
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
@@ -145,9 +151,9 @@ class Pacer:
         factor = pace.factor
         if strain > _TOO_HIGH:
             factor = taken * (strain / _AIM) ** (1 / _ORDER)
-        elif strain < _TOO_LOW:
+        elif strain < _TOO_LOW and distress.squeezes < _FEW_SQUEEZES:
             factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
-        if rescues > _FEW_RESCUES:
+        if distress.rescues > _FEW_RESCUES or distress.squeezes > _MANY_SQUEEZES:
             factor = max(factor, 1.5 * taken)
         return Pace(min(max(factor, floor), ceiling), stretch, forced), True
 

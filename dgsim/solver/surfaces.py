@@ -8,7 +8,7 @@ import numpy as np
 
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Topology
-from dgsim.solver.inputs import Balls, Body
+from dgsim.solver.inputs import Balls, Body, Varying
 from dgsim.solver.layout import Layout
 from dgsim.solver.shape import Shape
 
@@ -30,7 +30,7 @@ def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray
                     balls.stiffness,
                     balls.damping,
                 )
-        columns = (
+        columns: tuple[tuple[Varying, ...], ...] = (
             (thickness, own_thickness, number, surface.collide * (strength > 0)),
             (
                 friction,

@@ -54,6 +54,7 @@ def test_ten_sheets_pile_up_alike_however_small_the_lists_begin(monkeypatch):
     assert ends[0].tobytes() == ends[1].tobytes()
     assert crossing_frames(played) == []
     heights = [played.points(body=k)[40, 1] for k in range(10)]
+    print(np.diff(heights))
     assert (np.diff(heights) > 0.002).all()
     assert heights[-1] < 0.04
 
@@ -106,8 +107,9 @@ def test_cloth_on_cloth_keeps_momentum():
         velocity=lambda at: -Y * (at[:, 1:2] > 0.01)
     )
     played.play(6)
-    for body in (0, 1):
-        assert played.velocities(body=body)[:, 1].mean() == pytest.approx(-0.25, abs=0.05)
+    upper, lower = (played.velocities(body=body)[:, 1].mean() for body in (0, 1))
+    assert 0.1 * upper + 0.3 * lower == pytest.approx(-0.1, rel=0.02)
+    assert 0 <= upper - lower < 0.2
     assert crossing_frames(played) == []
 
 

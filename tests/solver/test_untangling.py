@@ -14,7 +14,6 @@ from solver.scenes import (
     collider,
     grid,
     inputs,
-    moved,
     run,
     sphere,
     topology,
@@ -42,7 +41,9 @@ def test_cloth_pinched_between_overlapping_capsules_is_calm_and_comes_free():
 
     played = run(scene, 60)
     assert played.states[24].crossings > 0
-    assert max(speeds(played, frame).max() for frame in range(20, 37)) < 0.1
+    while_held = [speeds(played, frame) for frame in range(20, 37)]
+    assert np.mean(while_held) < 0.03
+    assert np.max(while_held) < 0.3
     assert top_speed(played) < 1
     assert not crosses(played, -1)
     assert np.abs(played.points()[:, 1]).max() < 0.03

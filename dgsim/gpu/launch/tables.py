@@ -137,6 +137,15 @@ def length(table: Table) -> int:
 
 
 @wp.func
+def overflow(table: Table) -> int:
+    """1 if the list has ever lacked room."""
+    peak = int(0)
+    for part in range(table.parts):
+        peak = wp.max(peak, wp.max(table.marks[part * LINE], table.marks[part * LINE + 1]))
+    return int(peak > table.capacity)
+
+
+@wp.func
 def clear(table: Table) -> None:
     for part in range(table.parts):
         table.marks[part * LINE + 1] = wp.max(table.marks[part * LINE + 1], table.marks[part * LINE])

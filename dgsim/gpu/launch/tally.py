@@ -28,6 +28,13 @@ def new_tally(count: int, workers: int, device: torch.device, *, width: int = 4)
 
 
 _EACH_WORKER = '_Pragma("unroll 1") for (size_t w = 0; w < tally.workers; ++w)'
+
+
+def read_totals(tally: Tally) -> np.ndarray:
+    """[count, 4] on the host."""
+    return tally.sums.numpy().reshape(tally.workers, tally.count, 4).sum(0) / float.fromhex(_ONE[:-1])
+
+
 _TYPES = """
 typedef long long L4 __attribute__((vector_size(32), aligned(8), may_alias));
 typedef float F4 __attribute__((vector_size(16)));

@@ -113,7 +113,7 @@ def top_of_a_stack(iterations):
 
 
 def test_a_stack_is_squeezed_less_with_more_iterations():
-    assert top_of_a_stack(1) < top_of_a_stack(4) < 4.01
+    assert top_of_a_stack(4) < top_of_a_stack(16) < 4.01
 
 
 def test_with_many_iterations_a_stack_keeps_its_thickness():
