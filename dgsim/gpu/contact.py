@@ -52,7 +52,7 @@ ASTRAY = wp.constant(2)  # in a region that lies on the wrong side of one
 RISING = wp.constant(4)  # being lifted out of a surface
 
 # A contact's side is 1 or -1 for the side of the face on which the point was last seen, or one of these.
-IN_FRONT = wp.constant(2.0)  # it counts only from the front
+IN_FRONT = wp.constant(2.0)  # times a side: it counts only from there
 HELD = wp.constant(3.0)  # times the right side: the point is behind the face's plane, and may go no deeper
 
 
@@ -79,7 +79,9 @@ class Contact:
     relations: Rows
     bodies: int
     tangled: Ints
-    regions: Rows  # how deep a point lies in a region on the wrong side of a crossing, and its size
+    # How deep a point lies in a region on the wrong side of a crossing, and that region's size; and 1 if the
+    # normals around the point face out of its body, else -1.
+    regions: Rows
     heft: Rows  # the load on a point times its inverse mass, which is 0 if it is not pushed; its inverse mass
     crushed: Ints  # 1 where those pushes are not enough
     loads: Tally

@@ -8,7 +8,7 @@ from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import ids_at
 from dgsim.gpu.points import RUNNING
 from dgsim.gpu.tree import Query, Trees, search
-from dgsim.gpu.untangling import is_tired, peel
+from dgsim.gpu.untangling import peel
 
 # Bits of `Piercing.pierces`.
 CROSSES, FIRST_INSIDE, SECOND_INSIDE, UNWANTED = (wp.constant(1 << k) for k in range(4))
@@ -36,8 +36,7 @@ def stand_still(p: Contact, worker: int, i: int) -> None:
         place += xyz(row(p.s, i))
     set_row(p.start, i, with_w(place, 0.0))
     set_row(p.end, i, with_w(place, 0.0))
-    # Contact that came and went at the rim of a pinch would make the cloth there chatter.
-    p.tangled[i] = wp.where(row(p.regions, i)[0] > 0.0 or is_tired(p, i), ASTRAY, 0)
+    p.tangled[i] = wp.where(row(p.regions, i)[0] > 0.0, ASTRAY, 0)
 
 
 @wp.func

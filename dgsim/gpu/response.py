@@ -118,7 +118,9 @@ def touch_face(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
     by_face = wp.where(area > 1e-14, side * (height + wp.dot(face, moved)), -_FAR)
     by_rim = wp.where(squarely < _FAR, -_FAR, distance + wp.dot(direction, moved))
     normal, then = choose(by_face > by_rim, face * side, direction), most(by_face, by_rim)
-    then = wp.where(least(wp.where(kind == IN_FRONT, height, 0.0), then + 0.5 * _FAR) < 0.0, _FAR, then)
+    then = wp.where(
+        least(wp.where(kind == IN_FRONT, side * height, 0.0), then + 0.5 * _FAR) < 0.0, _FAR, then
+    )
     now = wp.where(squarely < _FAR, side * height, distance)
     return touch(x, weights, normal, moved, now, then, side * kind, terms, rate, False)
 

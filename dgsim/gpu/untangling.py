@@ -64,11 +64,6 @@ def peel(p: Contact, worker: int, edge: wp.vec4i, face: wp.vec4i, outward: float
 
 
 @wp.func
-def is_tired(p: Contact, i: int) -> bool:
-    return row(p.points.fatigue, i)[3] > _STAMINA * row(p.traits, i)[0]
-
-
-@wp.func
 def tired_shift(p: Contact, i: int, shift: wp.vec3) -> wp.vec3:
     """Where cloth has no right place, as in a pinch, shifts only undo each other. So they die away."""
     fatigue, size = row(p.points.fatigue, i), wp.length(shift)

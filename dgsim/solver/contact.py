@@ -79,6 +79,7 @@ class ContactBuffers:
             "lift": zeros(np.float32, count),
         }
         self._outward, self._oriented = np.ones(slots, np.float32), set[int]()
+        self._point_outward = np.ones(count, np.float32)
         self._has_regions = True
 
     def set_rules(self, rules: Rules) -> None:
@@ -99,7 +100,9 @@ class ContactBuffers:
         if len(slots):
             cloth = None if part.sheet else layout.start[: layout.cloth_count]
             self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth)
+            self._point_outward[self.forest.ids[slots]] = self._outward[slots, None]
         self._oriented.add(number)
+        self._has_regions = True
 
     def load(self, crossed: np.ndarray, elapsed: float, iterations: int) -> None:
         """`crossed` is that of the state from which the frame starts."""
@@ -120,7 +123,7 @@ class ContactBuffers:
 
     def _regions(self, crossed: np.ndarray | None) -> np.ndarray:
         rows = np.zeros((self.layout.count + 1, 4), np.float32)
-        rows[:, 1] = NO_REGION
+        rows[:, 1], rows[:, 2] = NO_REGION, self._point_outward
         if crossed is not None:
             slots = self.forest.slots(EDGES, slice(0, self.layout.count))
             marks = np.zeros(len(self.forest.ids), np.int32)

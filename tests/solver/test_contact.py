@@ -54,7 +54,6 @@ def test_ten_sheets_pile_up_alike_however_small_the_lists_begin(monkeypatch):
     assert ends[0].tobytes() == ends[1].tobytes()
     assert crossing_frames(played) == []
     heights = [played.points(body=k)[40, 1] for k in range(10)]
-    print(np.diff(heights))
     assert (np.diff(heights) > 0.002).all()
     assert heights[-1] < 0.04
 
