@@ -12,6 +12,7 @@ from dgsim.gpu.untangling import peel
 
 # Bits of `Piercing.pierces`.
 CROSSES, FIRST_INSIDE, SECOND_INSIDE, UNWANTED = (wp.constant(1 << k) for k in range(4))
+_ROUNDING = wp.constant(wp.float64(1e-24))  # squared; an edge that leaves a plane by less lies in it
 
 
 @wp.struct
@@ -55,7 +56,7 @@ def first_height(p: Piercing, edge: wp.vec4i, face: wp.vec4i) -> int:
     a, b, c = place_of(p, face[0]) - start, place_of(p, face[1]) - start, place_of(p, face[2]) - start
     normal = wp.cross(b - a, c - a)
     before, after = wp.dot(normal, a), wp.dot(normal, a - along)
-    if before * after >= zero:
+    if before * after >= -_ROUNDING * wp.length_sq(normal) * wp.length_sq(along):
         return 0
     u, v, w = wp.dot(wp.cross(b, c), along), wp.dot(wp.cross(c, a), along), wp.dot(wp.cross(a, b), along)
     if wp.min(wp.min(u, v), w) < zero and wp.max(wp.max(u, v), w) > zero:

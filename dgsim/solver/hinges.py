@@ -15,7 +15,7 @@ from dgsim.geometry.adjacency import sides_of
 from dgsim.geometry.vectors import cross, dot
 
 # Radians. A renderer may split a quad either way, so one that is creased along a diagonal has no one shape.
-_QUAD_FOLD = 0.85
+_QUAD_FOLD = 0.9
 
 
 @attrs.frozen

@@ -19,20 +19,21 @@ from dgsim.solver.sheet import Sheet
 
 MOST_SUBSTEPS = 4096
 EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count
-TOLERANCE = {"draft": 0.05, "normal": 0.0175, "high": 0.008, "reference": 0.003}  # of false stretch
+TOLERANCE = {"draft": 0.05, "normal": 0.016, "high": 0.008, "reference": 0.003}  # of false stretch
 _HEADROOM = 5.0  # the most substeps over the least
 _TOO_LOW, _AIM, _TOO_HIGH = 0.65, 0.8, 0.97  # of the tolerance; aiming below it, few frames are done twice
-_FEW_RESCUES = 6
+_FEW_RESCUES = 6  # as in `Distress`
 _FEW_SQUEEZES, _MANY_SQUEEZES = 0.03, 0.3
 _SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
 _ORDER = 1.4  # false stretch falls with about this power of the count
 _LONGEST_STEP = 1 / 384  # s, at normal quality
+_SHORT_STEP = 1 / 3840  # s, which even a coarse mesh may come down to
 _EARTH = 9.81  # m/s^2: even with no gravity, cloth meets accelerations of this order
 _SAG = 0.42  # the step over h / sqrt(g L)
 _SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a large one
 _FINE = 20  # the percentile of points that sets the step, so that a few slivers do not
-_NEAR_LIMIT = 0.7
+_NEAR_LIMIT = 0.7  # of the stretch limit
 _LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
 _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
@@ -137,9 +138,8 @@ class Pacer:
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
-        ceiling = min(world.most_substeps or _HEADROOM * self._least(world), MOST_SUBSTEPS) / self._least(
-            world
-        )
+        usual = max(_HEADROOM * self._least(world), world.duration * EFFORT[world.quality] / _SHORT_STEP)
+        ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
         if stretch > tolerance and taken < ceiling * (1 - 1e-5):
             factor = taken * max((stretch / (_AIM * tolerance)) ** (1 / _ORDER), 1.2) * 1.1
