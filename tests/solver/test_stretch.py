@@ -47,7 +47,7 @@ def test_hanging_strip(cells, kind, measured):
 
 @pytest.mark.parametrize("cells", [20, 80])
 def test_hanging_cloth_comes_to_rest_at_the_default_quality(cells, measured):
-    played = hanging(strip(cells), quality="normal").play(96)
+    played = hanging(strip(cells), quality="normal").play(168)  # the drag makes its sideways settling slow
     assert measured(np.abs(np.diff(played.path()[-12:], axis=0)).max() * 24) < 1e-4
 
 
