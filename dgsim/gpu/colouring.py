@@ -40,7 +40,7 @@ def colour(ids: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     while len(waiting := np.flatnonzero(colours < 0)):
         found = colours[waiting]
         elements, taken = ids.astype(np.int32).take(order[waiting], 0), np.zeros(len(free), np.int32)
-        run_on_host(colour_greedily, 1, elements, free.astype(np.int32), first, taken, found)
+        run_on_host(colour_greedily, elements, free.astype(np.int32), first, taken, found)
         colours[waiting], first = found, first + _PER_ROUND
     sizes = np.bincount(colours)
     padded = -(-sizes // LANES) * LANES

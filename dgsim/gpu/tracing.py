@@ -35,20 +35,22 @@ def measure_corners(
     across: wp.array2d[int],
     shapes: wp.array[wp.vec4],
     links: wp.array[wp.vec4i],
+    skipped: int,
 ) -> None:
     """What a path needs when it enters a triangle by the side that faces a corner.
 
     A shape is the corner, then the warp's direction, each along that side and inwards from it. A link is the
     corner's point, the side's first point, and the next corners if that point is left behind, or the other.
     """
-    t, k = wp.tid() // 3, wp.tid() % 3
+    corner = skipped + wp.tid()
+    t, k = corner // 3, corner % 3
     first, second = (k + 1) % 3, (k + 2) % 3
     origin = corner_of(layouts[t], first)
     side, tip = corner_of(layouts[t], second) - origin, corner_of(layouts[t], k) - origin
     inwards = quarter_turn(side) * wp.sign(wp.dot(quarter_turn(side), tip))
     shape = wp.vec4(wp.dot(tip, side), wp.dot(tip, inwards), side[0], inwards[0])
-    shapes[wp.tid()] = shape / wp.length_sq(side)
-    links[wp.tid()] = wp.vec4i(triangles[t][k], triangles[t][first], across[t, first], across[t, second])
+    shapes[corner] = shape / wp.length_sq(side)
+    links[corner] = wp.vec4i(triangles[t][k], triangles[t][first], across[t, first], across[t, second])
 
 
 @wp.func
@@ -69,9 +71,10 @@ def trace_yarns(
     spans: Floats,  # in spacings, rising
     ends: wp.array3d[int],  # [points, 4 directions, spans]: the point reached, left as it is if none
     lengths: wp.array3d[float],
+    skipped: int,
 ) -> None:
     """In the plane, the start is at the origin and the yarn runs along x. It ends early at a pin."""
-    start, direction = wp.tid() // 4, wp.tid() % 4
+    start, direction = (skipped + wp.tid()) // 4, (skipped + wp.tid()) % 4
     if first_corner[start] < 0:
         return
     t, k = first_corner[start] // 3, first_corner[start] % 3

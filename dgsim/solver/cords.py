@@ -9,7 +9,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from dgsim.gpu.launch.host import run_on_host
+from dgsim.gpu.launch.host import share_on_host
 from dgsim.gpu.tracing import measure_corners, trace_yarns
 from dgsim.solver.sheet import Sheet
 
@@ -36,10 +36,10 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
     if len(sheet.triangles):
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
-        run_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
+        share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         spans = np.array(SPANS, np.float32)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        run_on_host(trace_yarns, 4 * len(points), *surface, *corners, *starts, spans, ends, lengths)
+        share_on_host(trace_yarns, 4 * len(points), *surface, *corners, *starts, spans, ends, lengths)
 
     def chords(pairs: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)

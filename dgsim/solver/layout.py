@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 import numpy as np
 
 from dgsim.solver.inputs import Body, Varying
-from dgsim.solver.shape import Shape, build_shape
+from dgsim.solver.shape import Shape, build_shape, in_spatial_order
 from dgsim.solver.sheet import Sheet, build_sheet
 
 
@@ -32,8 +33,10 @@ class Layout:
         self.count = self.cloth_count = 0
         for index, body in sorted(enumerate(bodies), key=lambda item: item[1].material is None):
             shape = build_shape(body)
-            sheet = None if body.material is None else build_sheet(shape, body.topology)
-            self.parts.append(Part(index, self.count, shape, sheet))
+            with ThreadPoolExecutor(1) as pool:  # each takes a good part of the set-up
+                ordered = pool.submit(in_spatial_order, shape)
+                sheet = None if body.material is None else build_sheet(shape, body.topology)
+            self.parts.append(Part(index, self.count, ordered.result(), sheet))
             self.count += len(shape.points)
             self.cloth_count += len(shape.points) if sheet else 0
         self.cloths = [(part, part.sheet) for part in self.parts if part.sheet]

@@ -46,3 +46,11 @@ def build_shape(body: Body) -> Shape:
     return Shape(
         body.points[source], source, of_input, corners, faces, triangles[distinct_triangles(triangles)], edges
     )
+
+
+def in_spatial_order(shape: Shape) -> Shape:
+    """The shape with its edges and triangles sorted as the trees' leaves need them."""
+    edges, triangles = (
+        ids[spatial_order(shape.points[ids.T].mean(0), LANES)] for ids in (shape.edges, shape.triangles)
+    )
+    return attrs.evolve(shape, edges=edges, triangles=triangles)

@@ -6,7 +6,6 @@ import numpy as np
 import torch
 import warp as wp
 
-from dgsim.geometry.ordering import spatial_order
 from dgsim.gpu.launch.boxes import BOX_COLUMNS, EMPTY
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
@@ -24,7 +23,6 @@ def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
         ids = np.arange(len(shape.points))[:, None].repeat(3, axis=1)
     else:
         ids = shape.edges[:, [0, 1, 1]] if kind == EDGES else shape.triangles
-        ids = ids[spatial_order(shape.points[ids[:, : kind + 1].T].mean(0), LANES)]
     return np.concatenate([ids + part.first, np.full((-len(ids) % LANES, 3), spare)])
 
 

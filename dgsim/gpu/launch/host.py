@@ -1,22 +1,40 @@
 """Kernels that run once at set-up, on the CPU whatever the device, over numpy arrays."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import warp as wp
 
+from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import start_warp
 from dgsim.gpu.launch.compiling import load
 
+_LEAST_SHARE = 20_000
 
-def run_on_host(kernel: wp.Kernel, threads: int, *arguments: Any) -> None:
-    """Arrays are passed without a copy, so they must be contiguous and of the kernel's scalar types."""
+
+def run_on_host(kernel: wp.Kernel, *arguments: Any) -> None:
+    """On one thread. Arrays are not copied, so they must be contiguous and of the kernel's scalar types."""
+    wp.launch(kernel, 1, _loaded(kernel, arguments), device="cpu")
+
+
+def share_on_host(kernel: wp.Kernel, count: int, *arguments: Any) -> None:
+    """The same on every core. The kernel's last parameter is what to add to `wp.tid()`."""
+    views, size = _loaded(kernel, arguments), max(-(-count // thread_count()), _LEAST_SHARE)
+
+    def run(first: int) -> None:
+        wp.launch(kernel, min(size, count - first), [*views, first], device="cpu")
+
+    with ThreadPoolExecutor(thread_count()) as pool:
+        list(pool.map(run, range(0, count, size)))
+
+
+def _loaded(kernel: wp.Kernel, arguments: tuple[Any, ...]) -> list[Any]:
     start_warp()
     load([kernel.module], wp.get_device("cpu"))
-    views = [
+    return [
         wp.array(value, dtype=wanted.type.dtype, device="cpu", copy=False)
         if isinstance(value, np.ndarray)
         else value
-        for value, wanted in zip(arguments, kernel.adj.args, strict=True)
+        for value, wanted in zip(arguments, kernel.adj.args, strict=False)
     ]
-    wp.launch(kernel, threads, views, device="cpu")
