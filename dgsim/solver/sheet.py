@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
+
 import attrs
 import numpy as np
 
@@ -45,14 +47,17 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     slivers = edges_of(sides_of(point_at[corners[kept[~is_sound]]]))
     corners, faces, areas = corners[kept[is_sound]], shape.faces[kept[is_sound]], areas[is_sound]
     triangles = point_at[corners]
-    places = points.take(triangles, axis=0)
 
-    warps = np.zeros((len(faces), 3))
-    if topology.uvs is not None and topology.uv_indices is not None and len(topology.uvs):
-        rows = topology.uv_indices[corners]
-        warps = uv_warps(places, topology.uvs.astype(float).take(rows, axis=0)) * (rows >= 0).all(1)[:, None]
-    if len(unset := np.flatnonzero(is_quad[faces] & ~warps.any(1))):
-        warps[unset] = quad_warps(points, point_at[quad_corners])[(np.cumsum(is_quad) - 1)[faces[unset]]]
+    def lay_flat() -> np.ndarray:
+        places, warps = points.take(triangles, axis=0), np.zeros((len(faces), 3))
+        if topology.uvs is not None and topology.uv_indices is not None and len(topology.uvs):
+            rows = topology.uv_indices[corners]
+            warps = (
+                uv_warps(places, topology.uvs.astype(float).take(rows, axis=0)) * (rows >= 0).all(1)[:, None]
+            )
+        if len(unset := np.flatnonzero(is_quad[faces] & ~warps.any(1))):
+            warps[unset] = quad_warps(points, point_at[quad_corners])[(np.cumsum(is_quad) - 1)[faces[unset]]]
+        return grain_layout(places, warps)
 
     one, other, is_manifold = meeting_sides(triangles)
     wing, other_wing = one - one % 3 + (one + 2) % 3, other - other % 3 + (other + 2) % 3
@@ -63,7 +68,9 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     opposites[quad_corners[is_whole]] = point_at[np.roll(quad_corners[is_whole], 2, axis=1)]
     opposites, face_areas = opposites[corners], np.bincount(faces, areas, len(is_quad))
     halves = np.where(opposites[:, 0] >= 0, face_areas[faces] / 2, areas)
-    hinges = build_hinges(points, triangles, halves, opposites, (one, other))
+    with ThreadPoolExecutor(1) as pool:
+        layouts = pool.submit(lay_flat)
+        hinges = build_hinges(points, triangles, halves, opposites, (one, other))
 
     # Shared out by polygon, so that the mass does not depend on how a quad was split.
     face_shares = face_areas / topology.counts
@@ -73,7 +80,7 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     cells = np.bincount(triangles.ravel(), np.repeat(2 * areas, 3), len(points)) / np.maximum(around, 1)
     return Sheet(
         triangles=triangles,
-        layouts=grain_layout(places, warps),
+        layouts=layouts.result(),
         areas=areas,
         across=across.reshape(-1, 3),
         hinges=hinges.ids,
