@@ -31,7 +31,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 }
 _LENGTHS_IN_THICKNESSES = {
     "nCloth": {"thickness": 1, "pushOutRadius": 4},
-    "nRigid": {"thickness": 1, "pushOutRadius": 4, "outerZone": 5, "innerZone": 25},
+    "nRigid": {"thickness": 1, "pushOutRadius": 4, "outerZone": 3, "innerZone": 10},
 }
 
 

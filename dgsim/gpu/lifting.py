@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.closest import point_face_weights, weighted
+from dgsim.gpu.closest import pair_normal, point_face_weights, weighted
 from dgsim.gpu.contact import FLAGGED, RISING, Contact, meeting, raise_flag
 from dgsim.gpu.launch.arrays import Floats, Ints, least, row, rows_at, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
@@ -28,7 +28,7 @@ def reach_out(p: Lifting, worker: int, i: int) -> None:
     p.nearest[i] = -1
     if p.contact.control[FLAGGED] == 0:
         p.contact.tangled[i] = 0
-    p.distance[i] = 1e30
+    p.distance[i] = 1e10
 
 
 @wp.func
@@ -42,7 +42,11 @@ def way_from(p: Lifting, ids: wp.vec4i) -> tuple[wp.vec3, wp.vec3]:
 @wp.func
 def keep_nearest(p: Lifting, worker: int, slot: int, other: int) -> None:
     i, face = ids_at(p.trees.table, slot)[0], ids_at(p.trees.table, other)
-    way, normal = way_from(p, wp.vec4i(i, face[0], face[1], face[2]))
+    ids = wp.vec4i(i, face[0], face[1], face[2])
+    cross, volume = pair_normal(rows_at(p.contact.x, ids), False)
+    if volume * volume >= wp.length_sq(cross) * p.distance[i] * p.distance[i]:
+        return  # even its plane is too far
+    way, normal = way_from(p, ids)
     # At an edge or a corner, the face that looks most squarely at the point tells its side.
     distance = 1.001 * wp.length(way) - 0.001 * wp.abs(wp.dot(way, normal))
     if distance < least(p.distance[i], row(p.trees.start, face[0])[3]):
