@@ -12,7 +12,17 @@ from dgsim.gpu.closest import (
     separation,
     weighted,
 )
-from dgsim.gpu.contact import FRONT_ONLY, IN_FRONT, OUTWARD, RISING, SAFE, Contact, is_caught, meeting
+from dgsim.gpu.contact import (
+    FRONT_ONLY,
+    IN_FRONT,
+    OUTWARD,
+    RISING,
+    SAFE,
+    Contact,
+    is_caught,
+    is_pinched,
+    meeting,
+)
 from dgsim.gpu.launch.arrays import item, least, most, row
 from dgsim.gpu.launch.passes import once
 from dgsim.gpu.launch.tables import Table, append, clear, ids_at, set_cell
@@ -75,7 +85,13 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     side = wp.where(rule & FRONT_ONLY != 0, IN_FRONT, found[2])
     if is_caught(p, ids, edges, True):
         # Where it is known which side is out, what has come out must not sink back in.
-        if edges or rule & OUTWARD == 0 or item(p.tangled, ids[0]) & RISING != 0:
+        if (
+            edges
+            or rule & OUTWARD == 0
+            or item(p.tangled, ids[0]) & RISING != 0
+            or is_pinched(p, ids[0])
+            or row(p.regions, ids[0])[3] > 0.0
+        ):
             return
         side = IN_FRONT * row(p.regions, ids[1])[2]
     set_cell(p.kept, append(p.kept, worker, ids), 0, side)

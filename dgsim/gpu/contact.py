@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row, xyz
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.tally import Tally
 from dgsim.gpu.points import Points
@@ -79,8 +79,8 @@ class Contact:
     relations: Rows
     bodies: int
     tangled: Ints
-    # How deep a point lies in a region on the wrong side of a crossing, and that region's size; and 1 if the
-    # normals around the point face out of its body, else -1.
+    # How deep a point lies in a region on the wrong side of a crossing, and that region's size; 1 if the
+    # normals around the point face out of its body, else -1; and 1 if the region is pinched.
     regions: Rows
     heft: Rows  # the load on a point times its inverse mass, which is 0 if it is not pushed; its inverse mass
     crushed: Ints  # 1 where those pushes are not enough
@@ -112,6 +112,11 @@ class Lists:
 def meeting(p: Contact, a: int, b: int) -> int:
     """The place in `rules` and `relations` for the bodies of two points."""
     return int(row(p.traits, a)[2]) * p.bodies + int(row(p.traits, b)[2])
+
+
+@wp.func
+def is_pinched(p: Contact, i: int) -> bool:
+    return wp.length_sq(xyz(row(p.points.fatigue, i))) > 2.0
 
 
 @wp.func

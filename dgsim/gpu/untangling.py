@@ -6,7 +6,7 @@ sinking back.
 
 import warp as wp
 
-from dgsim.gpu.contact import HELD, OUTWARD, RISING, Contact, meeting
+from dgsim.gpu.contact import HELD, OUTWARD, RISING, Contact, is_pinched, meeting
 from dgsim.gpu.launch.arrays import item, least, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tables import append, set_cell
@@ -68,11 +68,12 @@ def tired_shift(p: Contact, i: int, shift: wp.vec3) -> wp.vec3:
     """Where cloth has no right place, as in a pinch, shifts only undo each other. So they die away."""
     fatigue, size = row(p.points.fatigue, i), wp.length(shift)
     stamina = _STAMINA * (row(p.traits, i)[0] + size)
-    spent = fatigue[3]
+    spent, mark = fatigue[3], wp.where(is_pinched(p, i), 2.0, 1.0)
     if wp.dot(xyz(fatigue), shift) < 0.0:
         spent = most(spent, stamina)
+        mark = 2.0
     share = most(1.0 - spent / (stamina + 1e-30), 0.0)
-    set_row(p.points.fatigue, i, with_w(shift, spent + _WEAR * share * size))
+    set_row(p.points.fatigue, i, with_w(wp.normalize(shift) * mark, spent + _WEAR * share * size))
     return shift * share
 
 

@@ -18,6 +18,7 @@ from dgsim.gpu.points import Points
 from dgsim.gpu.pushes import PUSH_COLUMNS
 from dgsim.solver.layout import Layout
 from dgsim.solver.rules import Rules
+from dgsim.solver.state import State
 from dgsim.solver.substeps import Distress
 from dgsim.solver.tangles import NO_REGION, outward_signs, stray_regions
 from dgsim.solver.trees import EDGES, FACES, Forest
@@ -104,13 +105,13 @@ class ContactBuffers:
         self._oriented.add(number)
         self._has_regions = True
 
-    def load(self, crossed: np.ndarray, elapsed: float, iterations: int) -> None:
-        """`crossed` is that of the state from which the frame starts."""
+    def load(self, state: State, elapsed: float, iterations: int) -> None:
+        """`state` is the one from which the frame starts."""
         self._shared["parted"].write(_PARTING_SPEED * elapsed)
         self._shared["core"].write(1 - 1 / np.clip(iterations, 3, 30))
-        is_tangled = bool((crossed[:, 1] & UNWANTED).any())
+        is_tangled = bool((state.crossed[:, 1] & UNWANTED).any())
         if is_tangled or self._has_regions:
-            self._shared["regions"].write(self._regions(crossed if is_tangled else None))
+            self._shared["regions"].write(self._regions(state if is_tangled else None))
         self._has_regions = is_tangled
         control = np.zeros(contact.CONTROL_SIZE, np.int32)
         places = [contact.MOST_ITERATIONS, contact.TANGLED]
@@ -121,14 +122,16 @@ class ContactBuffers:
         for elements in self._lists:
             elements.marks.write(0)
 
-    def _regions(self, crossed: np.ndarray | None) -> np.ndarray:
+    def _regions(self, state: State | None) -> np.ndarray:
         rows = np.zeros((self.layout.count + 1, 4), np.float32)
         rows[:, 1], rows[:, 2] = NO_REGION, self._point_outward
-        if crossed is not None:
+        if state is not None:
             slots = self.forest.slots(EDGES, slice(0, self.layout.count))
             marks = np.zeros(len(self.forest.ids), np.int32)
-            marks[crossed[:, 0]] = crossed[:, 1]
+            marks[state.crossed[:, 0]] = state.crossed[:, 1]
             rows[:, :2] = stray_regions(self.forest.ids[slots, :2], marks[slots], len(rows))
+            # A region's size names it.
+            rows[:, 3] = (rows[:, 0] > 0) & np.isin(rows[:, 1], rows[state.pinched, 1])
         return rows
 
     def crossed(self) -> np.ndarray:

@@ -65,7 +65,7 @@ class Simulator:
             return state
         places = self._motion.inputs(self._start.bodies)
         self._motion.load(positions, state.velocities, places, places)
-        contact.load(NO_CROSSINGS, 0.0, 0)
+        contact.load(state, 0.0, 0)
         self._new_program(lambda do: Pipeline(contact, do).find_crossings()).run()
         return attrs.evolve(state, crossed=contact.crossed())
 
@@ -128,7 +128,7 @@ class Simulator:
             motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
             if contact:
-                contact.load(state.crossed, state.elapsed + world.duration, world.contact_iterations)
+                contact.load(state, state.elapsed + world.duration, world.contact_iterations)
             self._program = self._program or self._new_program(self._record)
             self._program.run()
             if not (contact and contact.has_overflowed()) or contact.has_burst():

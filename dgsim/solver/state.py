@@ -29,6 +29,11 @@ class State:
         return len(self.crossed)
 
     @property
+    def pinched(self) -> np.ndarray:
+        """The points whose shifts have opposed each other."""
+        return np.flatnonzero([] if self.traces is None else np.square(self.traces[:, 1:4]).sum(1) > 2)
+
+    @property
     def nbytes(self) -> int:
         arrays = self.positions, self.velocities, self.crossed, self.traces
         return sum(array.nbytes for array in arrays if array is not None)
