@@ -185,11 +185,8 @@ def _join(body: Node, nucleus: Node, array: str) -> int:
 
 def _median_edge(mesh: Mesh) -> float:
     """Of the polygons' sides that have a length, or 0 if none has."""
-    topology = mesh.topology
-    following = np.arange(1, len(topology.indices) + 1)
-    following[topology.face_starts + topology.counts - 1] = topology.face_starts
-    corners = mesh.points[topology.indices].astype(np.float64)
-    lengths = np.linalg.norm(corners[following] - corners, axis=1)
+    starts, ends = mesh.points[mesh.topology.sides.T].astype(np.float64)
+    lengths = np.linalg.norm(ends - starts, axis=1)
     return float(np.median(lengths[lengths > 0])) if lengths.any() else 0.0
 
 

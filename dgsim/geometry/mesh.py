@@ -40,6 +40,13 @@ class Topology:
         """[faces] the first corner of each polygon."""
         return np.cumsum(self.counts, dtype=np.int64) - self.counts
 
+    @property
+    def sides(self) -> np.ndarray:
+        """[corners, 2] the point at each corner, and the one at the next corner of its polygon."""
+        starts, following = self.face_starts, np.roll(self.indices, -1)
+        following[starts + self.counts - 1] = self.indices[starts]
+        return np.stack([self.indices, following], axis=1)
+
 
 @attrs.frozen(eq=False)
 class Mesh:

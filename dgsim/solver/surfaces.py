@@ -50,10 +50,7 @@ def _radii(shape: Shape, topology: Topology, balls: Balls) -> np.ndarray:
     count = len(shape.points)
     if balls.sizing == "manual":
         return np.full(count, balls.size)
-    following = np.arange(1, len(topology.indices) + 1)
-    following[topology.face_starts + topology.counts - 1] = topology.face_starts
-    point_at = shape.of_input[topology.indices]
-    sides = edges_of(np.stack([point_at, point_at[following]], axis=1))
+    sides = edges_of(shape.of_input[topology.sides])
     ends = sides.ravel()
     lengths = np.linalg.norm(np.subtract(*shape.points[sides.T]), axis=1).repeat(2)
     average = np.bincount(ends, lengths, count) / np.maximum(np.bincount(ends, minlength=count), 1)

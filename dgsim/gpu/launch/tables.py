@@ -98,10 +98,6 @@ _CELL = (
 )
 
 
-@wp.func_native(f"return {_CELL};")
-def cell(table: Table, slot: int, column: int) -> float: ...
-
-
 @wp.func_native(f"{_CELL} = value;")
 def set_cell(table: Table, slot: int, column: int, value: float) -> None: ...
 
