@@ -13,8 +13,8 @@ from collections.abc import Sequence
 
 from benchmarks import report
 from benchmarks.measure import BLENDER, RunError, measure_blender, measure_dgsim
-from benchmarks.modes import DEFAULT, MODES
-from benchmarks.scenes import SCENES
+from benchmarks.modes import DEFAULT, MODES, applies
+from benchmarks.scenes import SCENES, USUAL
 
 _SMALLEST = 8  # vertices a side; with fewer, the twisted strip has no waist to judge
 _SCENE_FOR_MODES = "drape"  # the one in which cloth meets both itself and a collider
@@ -22,7 +22,7 @@ _SCENE_FOR_MODES = "drape"  # the one in which cloth meets both itself and a col
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
-    scenes = options.scenes or ([_SCENE_FOR_MODES] if options.modes else SCENES)
+    scenes = options.scenes or ([_SCENE_FOR_MODES] if options.modes else USUAL)
     cases = list(itertools.product(scenes, options.sizes))
     print(report.hardware(), end="\n\n")
     if options.modes:
@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--scenes", nargs="+", choices=SCENES, help="by default, all")
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, help=f"by default, {', '.join(USUAL)}")
     parser.add_argument(
         "--sizes", nargs="+", type=int, default=[100], help="vertices a side; by default, 100"
     )
@@ -77,8 +77,8 @@ def _print_modes(scene: str, size: int, runs: int) -> bool:
     print(f"{scene}, {len(built.points):,} vertices:\n")
     print(report.header(("Mode", *report.COLUMNS, "Times faster")), flush=True)
     default, all_finished = None, True
-    for mode, settings in MODES.items():
-        if "nRigid" in settings and not built.collider:
+    for mode in MODES:
+        if not applies(mode, built):
             continue
         try:
             result = measure_dgsim(scene, size, mode, runs)

@@ -76,7 +76,7 @@ def _moved_as_it_should(name: str, frames: np.ndarray) -> bool:
         return False
     if name == "hang":  # the free edge falls 0.545 m in 8 frames, and the sheet swings back up
         return height[8].min() < 1.5 - 0.48 and height.min() < 0.6 and height[16:].mean(1).max() > 1.3
-    if name == "drape":
+    if name in ("drape", "statue"):
         return 0.5 <= height[-1].max() < 0.55 and height[-1].min() < MOST_FLOATING
     if name == "pile":  # the top edge falls freely at first
         return height[8].max() < 1.1 - 0.45 and height[-1].max() < 0.15

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from benchmarks.scenes import Scene
+
 Settings = dict[str, dict[str, float | str]]
 
 DEFAULT = "default"
@@ -16,6 +18,13 @@ MODES: dict[str, Settings] = {
     "collisionFlag Vertex": {"nCloth": {"collisionFlag": "Vertex"}},
     "useZones": {"nRigid": {"useZones": True}},
     "colliderResolution 25%": {"nRigid": {"colliderResolution": "25%"}},
+    "colliderResolution 10%": {"nRigid": {"colliderResolution": "10%"}},
     "errorLimit 0.05": {"nucleus": {"errorLimit": 0.05}},
     "maxCollisionIterations 1": {"nucleus": {"maxCollisionIterations": 1}},
 }
+
+
+def applies(mode: str, scene: Scene) -> bool:
+    if "self" in mode.lower():
+        return scene.self_collide
+    return bool(scene.collider) or not ("nRigid" in MODES[mode] or mode.startswith("collisionFlag"))

@@ -6,7 +6,7 @@ Blender's Python reads this too, so it needs only numpy.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -55,11 +55,13 @@ def sheet(n: int, width: float = 1.0) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return u.ravel(), v.ravel(), quads
 
 
-def sphere(centre: tuple[float, float, float], radius: float) -> tuple[np.ndarray, np.ndarray]:
-    """A subdivided octahedron of 2,048 outward-facing triangles."""
+def sphere(
+    centre: tuple[float, float, float], radius: float, splits: int = 4
+) -> tuple[np.ndarray, np.ndarray]:
+    """A subdivided octahedron of 8 * 4 ** splits outward-facing triangles."""
     points = np.concatenate([np.eye(3), -np.eye(3)])
     faces = np.array([[0, 1, 2], [1, 3, 2], [3, 4, 2], [4, 0, 2], [1, 0, 5], [3, 1, 5], [4, 3, 5], [0, 4, 5]])
-    for _ in range(4):
+    for _ in range(splits):
         sides = np.sort(np.stack([faces, np.roll(faces, -1, 1)], -1).reshape(-1, 2), 1)
         edges, index = np.unique(sides, axis=0, return_inverse=True)
         (a, b, c), (ab, bc, ca) = faces.T, index.reshape(-1, 3).T + len(points)
@@ -105,4 +107,10 @@ def twist(n: int) -> Scene:
     return Scene(points, quads, 72, pins=pins, pin_path=path, self_collide=True)
 
 
-SCENES = {make.__name__: make for make in (hang, drape, pile, twist)}
+def statue(n: int) -> Scene:
+    """As `drape` with no self-contact, on a ball of 131,072 triangles: the collider is the cost."""
+    return replace(drape(n), collider=sphere((0, 0.3, 0), 0.2, splits=7), self_collide=False)
+
+
+SCENES = {make.__name__: make for make in (hang, drape, pile, twist, statue)}
+USUAL = ("hang", "drape", "pile", "twist")

@@ -23,7 +23,7 @@ from dgsim.gpu.contact import (
     is_pinched,
     meeting,
 )
-from dgsim.gpu.launch.arrays import item, least, most, row
+from dgsim.gpu.launch.arrays import Ints, item, least, most, row
 from dgsim.gpu.launch.passes import once
 from dgsim.gpu.launch.tables import Table, append, clear, ids_at, set_cell
 from dgsim.gpu.launch.vector import sieve, tabulation
@@ -40,6 +40,9 @@ class Gathering:
     query: Query
     kept: Table
     edges: int  # 1 if the queries are edges
+    # For points against points: the higher points that share a face with each, and where those begin.
+    neighbours: Ints
+    first_neighbour: Ints
 
 
 @wp.func
@@ -49,6 +52,16 @@ def list_pair(p: Gathering, worker: int, slot: int, other: int) -> None:
         append(p.kept, worker, wp.vec4i(a[0], a[1], b[0], b[1]))
     else:
         append(p.kept, worker, wp.vec4i(a[0], b[0], b[1], b[2]))
+
+
+@wp.func
+def list_strangers(p: Gathering, worker: int, slot: int, other: int) -> None:
+    """The corners of a face are always near, and the cloth itself keeps them apart."""
+    a, b = ids_at(p.trees.table, slot)[0], ids_at(p.trees.table, other)[0]
+    for k in range(item(p.first_neighbour, a), item(p.first_neighbour, a + 1)):
+        if item(p.neighbours, k) == b:
+            return
+    append(p.kept, worker, wp.vec4i(a, b, b, b))
 
 
 @wp.func
@@ -80,7 +93,10 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     edges, rule = found[2] == 0.0, item(p.rules, meeting(p, ids[0], ids[3]))
     if rule & SAFE != 0:
         append(p.noted, worker, ids)
-    if found[1] <= 0.0:
+    first, second = row(p.traits, ids[0]), row(p.traits, ids[3])
+    # The search reaches as far as self-contact needs, which may be further than other bodies do.
+    surplus = most(first[1] - first[0], 0.0) + most(second[1] - second[0], 0.0)
+    if found[1] <= 0.0 or (first[2] != second[2] and found[0] < surplus):
         return
     side = wp.where(rule & FRONT_ONLY != 0, IN_FRONT, found[2])
     if is_caught(p, ids, edges, True):
@@ -153,6 +169,7 @@ def empty_list(p: Contact) -> None:
 
 EMPTY_LIST = once(empty_list)
 LIST_PAIRS = search(list_pair)
+LIST_STRANGERS = search(list_strangers)
 KEEP_NEAR = [sieve(near, keep_near, rows=("start", "end")) for near in (near_face, near_edge)]
 SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=4) for gap in (face_gap, edge_gap)]
 SET_TERMS = [

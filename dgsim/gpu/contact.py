@@ -19,8 +19,9 @@ from dgsim.gpu.points import Points
     FRONT_ONLY,  # B's faces stop only what is in front of them
     OUTWARD,  # where they cross, A belongs outside B
     LIFTED,  # B lifts A's points that are behind it
+    PUSHED_OUT,  # also those that are squarely behind none of its faces
     COLLIDER,  # one of the two is no cloth
-) = (wp.constant(1 << k) for k in range(11))
+) = (wp.constant(1 << k) for k in range(12))
 
 # Places in `Contact.control`.
 (
@@ -39,8 +40,9 @@ from dgsim.gpu.points import Points
     TANGLED,  # crossings exist, or may
     FLAGGED,  # so `Contact.tangled` matters in this interval
     ROUNDS,  # of the whole frame
-) = (wp.constant(k) for k in range(15))
-CONTROL_SIZE = 15
+    SUNK,  # some points may have to be lifted
+) = (wp.constant(k) for k in range(16))
+CONTROL_SIZE = 16
 
 # Places in `Contact.counts`.
 STRAYS, SQUEEZES = wp.constant(0), wp.constant(1)
@@ -136,7 +138,7 @@ def is_caught(p: Contact, ids: wp.vec4i, edges: bool, asked: bool) -> bool:
     if is_lifted or not asked or rule & RELEASED != 0:
         return (
             is_lifted
-            or (first != 0 and second != 0)
+            or (first & ~RISING != 0 and second & ~RISING != 0)
             or ((first | second) & ASTRAY != 0 and rule & COLLIDER != 0)
         )
     return False

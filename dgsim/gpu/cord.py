@@ -5,7 +5,7 @@ import warp as wp
 from dgsim.gpu.launch.arrays import most, with_w, within, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
-from dgsim.gpu.spring import LIMP, TINY, lengthening, limited, spring
+from dgsim.gpu.spring import LIMP, TINY, bounded, lengthening, spring
 
 # The length of cloth between the ends, the stiffness, damping, and the length at the stretch limit. Last,
 # how much of that stiffness the shorter constraints already carry, times dt^2.
@@ -27,7 +27,7 @@ def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44
     multiplier = wp.where(
         length > data[0], within(multiplier, -_HARDEST * data[0] / (mobility + TINY), 0.0), 0.0
     )
-    pull = chord * (inverse * limited(multiplier, length - data[3], mobility))
+    pull = chord * (inverse * bounded(multiplier, length, 0.0, data[3], mobility))
     return wp.matrix_from_rows(
         with_w(xyz(s[0]) - x[0, 3] * pull, 0.0), with_w(xyz(s[1]) + x[1, 3] * pull, 0.0), wp.vec4(), wp.vec4()
     )

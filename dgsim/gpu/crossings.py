@@ -2,7 +2,18 @@
 
 import warp as wp
 
-from dgsim.gpu.contact import ASTRAY, FLAGGED, OUTWARD, PIERCED, SAFE, TANGLED, Contact, meeting, raise_flag
+from dgsim.gpu.contact import (
+    ASTRAY,
+    FLAGGED,
+    OUTWARD,
+    PIERCED,
+    SAFE,
+    SUNK,
+    TANGLED,
+    Contact,
+    meeting,
+    raise_flag,
+)
 from dgsim.gpu.launch.arrays import Floats, Ints, item, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import ids_at
@@ -28,6 +39,7 @@ class Piercing:
 def begin_finding(p: Contact) -> None:
     p.control[FLAGGED] = p.control[TANGLED]
     p.control[TANGLED] = 0
+    p.control[SUNK] = 0
 
 
 @wp.func

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import least, most, within
+from dgsim.gpu.launch.arrays import most, within
 
 TINY = wp.constant(1e-20)
 LIMP = wp.constant(1e-18)  # the least stiffness, since its inverse over dt^2 must fit a float
@@ -27,14 +27,8 @@ def spring(
 
 
 @wp.func
-def limited(multiplier: float, excess: float, mobility: float) -> float:
-    """The multiplier, made strong enough to remove all of a positive `excess` over a limit."""
-    return wp.where(excess > 0.0, least(multiplier, -excess / (mobility + TINY)), multiplier)
-
-
-@wp.func
 def bounded(multiplier: float, error: float, low: float, high: float, mobility: float) -> float:
-    """The same, for an error that has a limit on each side."""
+    """The multiplier, made strong enough to remove all of an error that lies beyond its limits."""
     excess = error - within(error, low, high)
     firm = -excess / (mobility + TINY)
     return wp.where((firm - multiplier) * excess < 0.0, firm, multiplier)

@@ -23,9 +23,10 @@ class Trees:
     end: Rows  # where it arrives, and 1 if its pairs are known already
     slot_above: Ints  # of each block
     first_below: Ints  # the block under each block's first lane
-    body: Ints  # of each leaf
+    last_leaf: Ints  # under each block
+    body: Ints  # of all that is under each block; `bodies` where that differs
     leaves: int
-    rules: Ints  # [bodies, bodies] a bit for each kind of pair that the two can form
+    rules: Ints  # [bodies, bodies + 1] a bit for each kind of pair that the two can form; last, all of those
     bodies: int
 
 
@@ -63,8 +64,8 @@ def search(visit: wp.Function) -> Pass:
     def walk(p: argument_type(visit), worker: int, leaf: int, lanes: int) -> None:
         table = p.trees.table
         own = wp.where(lanes == _ALL_LANES, item(p.trees.slot_above, leaf), leaf * LANES + lowest_bit(lanes))
-        rules = item(p.trees.body, leaf) * p.trees.bodies
-        stack, size = Stack(), int(1)
+        rules = item(p.trees.body, leaf) * (p.trees.bodies + 1)
+        stack, size = Stack(), int(item(p.trees.rules, rules + p.trees.bodies) & p.query.rule != 0)
         stack[0] = p.query.root
         while size > 0:
             size -= 1
@@ -75,12 +76,12 @@ def search(visit: wp.Function) -> Pass:
                 children &= children - 1
                 child = item(p.trees.first_below, node) + lane
                 mine = int(0)
-                if child >= p.trees.leaves:
-                    stack[size] = child
-                    size += 1
-                elif child >= leaf * p.query.mutual:
-                    rule = item(p.trees.rules, rules + item(p.trees.body, child))
-                    if rule & p.query.rule != 0:
+                rule = item(p.trees.rules, rules + item(p.trees.body, child)) & p.query.rule
+                if rule != 0 and item(p.trees.last_leaf, child) >= leaf * p.query.mutual:
+                    if child >= p.trees.leaves:
+                        stack[size] = child
+                        size += 1
+                    else:
                         mine = overlapping(table, leaf, node * LANES + lane) & lanes
                 while mine != 0:
                     slot = leaf * LANES + lowest_bit(mine)

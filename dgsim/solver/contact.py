@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class ContactBuffers:
 
     def __init__(self, layout: Layout, points: Points, device: torch.device, workers: int) -> None:
         self.layout, self._points, count = layout, points, layout.count + 1
-        self.forest = Forest(layout, device)
+        self.forest, self._device = Forest(layout, device), device
 
         def new_list(columns: int, share: float) -> GrowingList:
             return GrowingList(columns, int(share * PAIRS_PER_POINT * layout.cloth_count), workers, device)
@@ -51,6 +52,7 @@ class ContactBuffers:
         self._shared: dict[str, Any] = {
             "rest": zeros(np.float32, count, 4, dtype=wp.vec4),
             "regions": zeros(np.float32, count, 4, dtype=wp.vec4),
+            "rules": zeros(np.int32, len(layout.parts), len(layout.parts)),
             "relations": zeros(np.float32, len(layout.parts), len(layout.parts), 4, dtype=wp.vec4),
             "tangled": zeros(np.int32, count),
             "crushed": zeros(np.int32, count),
@@ -83,12 +85,23 @@ class ContactBuffers:
         self._point_outward = np.ones(count, np.float32)
         self._has_regions = True
 
+    @functools.cached_property
+    def neighbours(self) -> dict[str, Buffer]:
+        """The fields of these names in `dgsim.gpu.candidates.Gathering`."""
+        cloths = self.layout.cloths
+        links = [np.concatenate([part.shape.edges, sheet.diagonals]) + part.first for part, sheet in cloths]
+        low, high = np.sort(np.concatenate(links)).T
+        ends = np.cumsum(np.bincount(low, minlength=self.layout.cloth_count))
+        arrays = {"first_neighbour": np.append(0, ends), "neighbours": np.append(high[low.argsort()], -1)}
+        return {name: Buffer.of(ints.astype(np.int32), self._device) for name, ints in arrays.items()}
+
     def set_rules(self, rules: Rules) -> None:
         self.rules_in_use = rules.in_use
         for part, layer in zip(self.layout.parts, rules.layers, strict=True):
             self._rest[part.rows, 3] = layer
         self._shared["rest"].write(self._rest)
-        self.forest.rules.write(rules.flags)
+        self.forest.set_rules(rules.flags)
+        self._shared["rules"].write(rules.flags)
         self._shared["relations"].write(rules.relations)
         wanted = set(np.flatnonzero((rules.flags & contact.OUTWARD).any(0)).tolist())
         for number in wanted - self._oriented:
@@ -191,7 +204,6 @@ class ContactBuffers:
             points=points,
             start=self.forest.start,
             end=self.forest.end,
-            rules=self.forest.rules,
             bodies=len(self.layout.parts),
             cloth_count=self.layout.cloth_count,
         )

@@ -51,8 +51,11 @@ class Pipeline:
             buffers.condition(flags.FLAGGED),
             lambda: do.each(untangling.SHIFT_POINTS, self._shared, self._cloth_count),
         )
-        self._forest.refit(do)
+        if trees := {tree for kind in self._searches for _, *both in kind for tree in both}:
+            self._forest.refit(do, trees)
         for kind, searches in enumerate(self._searches):
+            if not searches:
+                continue
             found, contacts = buffers.found, buffers.contacts[kind]
             sifting = buffers.arguments(table=found, kept=contacts, noted=buffers.suspects[kind])
             do.once(candidates.EMPTY_LIST, sifting)
@@ -91,7 +94,7 @@ class Pipeline:
     def find_crossings(self, rule: int = flags.COUNTED) -> None:
         buffers = self._buffers
         self._do.each(crossings.STAND_STILL, self._shared, self._count)
-        self._forest.refit(self._do)
+        self._forest.refit(self._do, (EDGES, FACES))
         contact = buffers.arguments(kept=buffers.contacts[0])
         arguments = self._query(crossings.Piercing, FACES, rule, contact=contact, **buffers.piercing)
         self._do.over_blocks(crossings.MARK_PIERCINGS, arguments, self._forest.leaves[EDGES])
@@ -100,7 +103,7 @@ class Pipeline:
         do, buffers = self._do, self._buffers
 
         def search_strays() -> None:
-            self._forest.refit(do)
+            self._forest.refit(do, (POINTS, EDGES, FACES))
             self._list_pairs(buffers.suspects[0], flags.SAFE, POINTS, FACES)
             self._list_pairs(buffers.suspects[1], flags.SAFE, EDGES, EDGES)
 
@@ -122,19 +125,37 @@ class Pipeline:
     def _lift(self) -> None:
         do, buffers = self._do, self._buffers
         contact = buffers.arguments(kept=buffers.contacts[0])
-        arguments = self._query(lifting.Lifting, FACES, flags.LIFTED, contact=contact, **buffers.lifting)
+        all_points, points = self._uses(flags.PUSHED_OUT), self._forest.cloth_leaves[POINTS]
+        arguments = self._query(
+            lifting.Lifting,
+            FACES,
+            flags.LIFTED,
+            contact=contact,
+            all_points=int(all_points),
+            **buffers.lifting,
+        )
+
+        def lift() -> None:
+            self._forest.refit(do, (POINTS, FACES))
+            do.over_blocks(lifting.KEEP_NEAREST, arguments, points)
+            do.each(lifting.LIFT_POINTS, arguments, self._cloth_count)
+
         do.each(lifting.REACH_OUT, arguments, self._count)
-        self._forest.refit(do)
-        do.over_blocks(lifting.KEEP_NEAREST, arguments, self._forest.cloth_leaves[POINTS])
-        do.each(lifting.LIFT_POINTS, arguments, self._cloth_count)
+        if all_points:
+            lift()
+        else:
+            self._forest.refit(do, (POINTS, FACES), lifting.FIT_ZONES)
+            do.over_blocks(lifting.MARK_SUNK, arguments, points)
+            do.when(buffers.condition(flags.SUNK), lift)
 
     def _list_pairs(self, found: GrowingList, rule: int, own: int, other: int) -> None:
-        arguments = self._query(
-            candidates.Gathering, other, rule, mutual=own == other, kept=found.struct, edges=int(own == EDGES)
-        )
+        work, fields = candidates.LIST_PAIRS, {"kept": found.struct, "edges": int(own == EDGES)}
+        if other == POINTS:
+            work, fields = candidates.LIST_STRANGERS, fields | self._buffers.neighbours
+        arguments = self._query(candidates.Gathering, other, rule, mutual=own == other, **fields)
         # Each pair within one tree is found from its earlier element, and the cloth comes first.
         leaves = self._forest.cloth_leaves if own == other else self._forest.leaves
-        self._do.over_blocks(candidates.LIST_PAIRS, arguments, leaves[own])
+        self._do.over_blocks(work, arguments, leaves[own])
 
     def _share_pushes(self, lists: Sequence[GrowingList]) -> None:
         self._do.each(WEIGH_POINTS, self._shared, self._cloth_count)

@@ -82,7 +82,7 @@ def _between(a: Body, b: Body) -> int:
     own, other = a.surface, b.surface
     flags = bits.COUNTED | bits.COLLIDER * (a.material is None or b.material is None)
     if a.material and other.push_out and other.push_out_radius:
-        flags |= bits.LIFTED
+        flags |= bits.LIFTED | bits.PUSHED_OUT * (not other.one_sided)
     if own.one_sided or other.one_sided:
         return flags | (bits.POINT_FACE | bits.FRONT_ONLY) * other.one_sided
 

@@ -33,6 +33,11 @@ class Sheet:
     point_areas: np.ndarray  # [m]
     spacing: np.ndarray  # [m] the side of the square grid that is as fine as the mesh here
 
+    @property
+    def diagonals(self) -> np.ndarray:
+        """[d, 2] both of each convex quad."""
+        return self.hinges[np.isfinite(self.hinge_limits)].reshape(-1, 2)
+
 
 def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     points, point_at = shape.points, shape.of_input.astype(np.int32)[topology.indices]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 import torch
 import warp as wp
 
 from dgsim.gpu.launch.boxes import BOX_COLUMNS, EMPTY
 from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.passes import Pass
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import LANES, FixedTable
 from dgsim.gpu.tree import FIT_LEAVES, FIT_NODES, Trees
@@ -24,6 +27,18 @@ def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
     else:
         ids = shape.edges[:, [0, 1, 1]] if kind == EDGES else shape.triangles
     return np.concatenate([ids + part.first, np.full((-len(ids) % LANES, 3), spare)])
+
+
+def _leaves_under(slot_above: np.ndarray, leaves: int, blocks: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last, for each block."""
+    first, last = np.full(blocks, leaves), np.zeros(blocks, int)
+    own = above = np.arange(leaves)
+    while len(own):
+        np.minimum.at(first, above, own)
+        np.maximum.at(last, above, own)
+        has_parent = above < len(slot_above)
+        own, above = own[has_parent], slot_above[above[has_parent]] // LANES
+    return first, last
 
 
 class Forest:
@@ -43,14 +58,18 @@ class Forest:
         slot_above, first_below = self._stack_levels(count := int(ends[-1]))
         self.ids = np.full((len(first_below) * LANES, 3), layout.spare)
         self.ids[: count * LANES] = np.concatenate([ids for kind in runs for ids in kind])
-        self._table = FixedTable(self.ids, BOX_COLUMNS, np.array([0, count * LANES]), device)
+        self._table = FixedTable(self.ids, BOX_COLUMNS, np.append(0, ends) * LANES, device)
         self._table.data.write(EMPTY)
 
         paths = np.zeros((layout.count + 1, 4), np.float32)
         self.end = Buffer.of(paths, device, wp.vec4)
         paths[layout.spare, 3] = -EMPTY  # its box then meets nothing
         self.start = Buffer.of(paths, device, wp.vec4)
-        self.rules = Buffer.zeros((len(layout.parts),) * 2, np.int32, device)
+        bodies = len(layout.parts)
+        self._rules = Buffer.zeros((bodies, bodies + 1), np.int32, device)
+        of_leaf = np.repeat(np.arange(sizes.size) % bodies, sizes.ravel())
+        first_leaf, last_leaf = _leaves_under(slot_above, count, len(first_below))
+        first_body, last_body = of_leaf[np.minimum(first_leaf, count - 1)], of_leaf[last_leaf]
         self.struct = bundle(
             Trees,
             table=self._table.struct,
@@ -58,20 +77,22 @@ class Forest:
             end=self.end,
             slot_above=Buffer.of(slot_above.astype(np.int32), device),
             first_below=Buffer.of(first_below.astype(np.int32), device),
-            body=Buffer.of(
-                np.repeat(np.arange(sizes.size, dtype=np.int32) % len(layout.parts), sizes.ravel()), device
-            ),
+            last_leaf=Buffer.of(last_leaf.astype(np.int32), device),
+            body=Buffer.of(np.where(first_body == last_body, last_body, bodies).astype(np.int32), device),
             leaves=count,
-            rules=self.rules,
-            bodies=len(layout.parts),
+            rules=self._rules,
+            bodies=bodies,
         )
+
+    def set_rules(self, flags: np.ndarray) -> None:
+        self._rules.write(np.column_stack([flags, np.bitwise_or.reduce(flags, axis=1)]))
 
     def _stack_levels(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Add levels until each tree ends in one block. They are equally deep, so a level is one pass."""
         level, slot_above, first_below = self.leaves, [], [np.zeros(count, int)]
-        self._levels: list[range] = []
+        self._levels: list[list[range]] = []
         while not self._levels or any(len(blocks) > 1 for blocks in level):
-            self._levels.append(range(level[0].start, level[-1].stop))
+            self._levels.append(level)
             above = []
             for blocks in level:
                 above.append(range(count, count + max(-(-len(blocks) // LANES), 1)))
@@ -87,7 +108,10 @@ class Forest:
         slots = np.arange(self.leaves[kind].start * LANES, self.leaves[kind].stop * LANES)
         return slots[(self.ids[slots, 0] >= points.start) & (self.ids[slots, 0] < points.stop)]
 
-    def refit(self, do: Recorder) -> None:
-        do.over_table(FIT_LEAVES, self.struct, self._table)
-        for blocks in self._levels:
-            do.each(FIT_NODES, self.struct, blocks.stop, blocks.start)
+    def refit(self, do: Recorder, trees: Collection[int], fit: Pass = FIT_LEAVES) -> None:
+        # Trees that lie side by side in the table share their passes.
+        runs = [[tree] for tree in trees] if set(trees) == {POINTS, FACES} else [sorted(trees)]
+        for run in runs:
+            do.over_table(fit, self.struct, self._table, range(run[0], run[-1] + 1))
+            for level in self._levels:
+                do.each(FIT_NODES, self.struct, level[run[-1]].stop, level[run[0]].start)

@@ -129,6 +129,18 @@ def test_push_out_lifts_cloth_that_lies_wholly_inside():
     assert np.linalg.norm(lifted, axis=1) == pytest.approx(0.106, abs=0.004)
 
 
+def test_layers_that_are_lifted_together_do_not_cross_each_other():
+    points, quads = grid((0.2, 0.1), (20, 10), origin=(-0.1, 0, -0.05))
+    folded = np.column_stack([np.abs(points[:, 0]), 0.04 * points[:, 0] - 0.012, points[:, 2]])
+    folded[:, [0, 2]] += 0.02 * points[:, :1]
+    floor = collider(
+        grid(1, 4, origin=(-0.5, 0, -0.5), axes=(Z, X)), surface=Surface(push_out=1.0, push_out_radius=0.03)
+    )
+    played = run(inputs(cloth((folded, quads), **SHIRT), floor), 6)
+    assert played.points()[:, 1].min() > 0
+    assert not any(crosses(played, frame, [0]) for frame in range(7))
+
+
 def test_a_tangled_frame_restores_to_the_same_bytes_on_any_threads():
     sheet = cloth(curled_through_itself(), **SHIRT)
     scene = inputs(

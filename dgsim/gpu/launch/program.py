@@ -55,13 +55,15 @@ class Recorder:
         if blocks:
             self._run(work, arguments, blocks.start, blocks.stop, len(blocks) * LANES)
 
-    def over_table(self, work: Pass, arguments: Any, table: FixedTable) -> None:
+    def over_table(self, work: Pass, arguments: Any, table: FixedTable, colours: range | None = None) -> None:
         sizes = np.diff(table.starts).tolist()
+        colours = range(len(sizes)) if colours is None else colours
         if self._program.device.is_cuda:
-            for colour, blocks in enumerate(sizes):
-                self._run(work, arguments, colour, colour + 1, blocks * LANES)
-        elif sizes:
-            self._run(work, arguments, 0, len(sizes), 1)
+            for colour in colours:
+                if sizes[colour]:
+                    self._run(work, arguments, colour, colour + 1, sizes[colour] * LANES)
+        elif colours:
+            self._run(work, arguments, colours.start, colours.stop, 1)
 
     def loop(self, condition: wp.array, body: Callable[[], None]) -> None:
         """Repeat `body` while the one integer in `condition` is not 0."""

@@ -48,7 +48,7 @@ SHEAR_OF_THE_WEAVE = 100.0  # N/m: Maya's cross links resist shear even where sh
 BEND_PER_RESISTANCE = 2e-4  # N m
 DAMPING_TIME = 0.01  # s
 DRAG_SPEED = 4.8  # m/s: cloth of pointMass 1 then loses `drag` of its speed in 1/24 s, as Maya's particles do
-ZONE_STRENGTH = 0.5
+ZONE_STRENGTH = 0.75
 ZONE_DAMPING = 0.2  # the damping ratio with no choke
 ZONE_DAMPING_PER_CHOKE = 2.0
 

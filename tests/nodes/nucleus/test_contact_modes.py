@@ -136,7 +136,7 @@ def test_zones_let_cloth_in_from_behind():
 def test_choke_takes_the_rebound_out_of_the_zone():
     patch(0.2)
     collider = floor(useZones=True, outerZone=0.05, choke=0)
-    set_all("nucleus1", timeScale=0.5, subSteps=64)
+    set_all("nucleus1", timeScale=0.5, subSteps=192)
     springy = heights(range(10, 16)).max() - 0.055
     set_all(collider, choke=1)
     assert springy > 0.02
