@@ -15,7 +15,7 @@ from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import export_frames
 from dgsim.cmds.handles import current_scene
 from dgsim.geometry.mesh import Mesh
-from dgsim.nodes.nucleus.conversion import ELEMENTS, SELF_ELEMENTS
+from dgsim.nodes.nucleus.surface import ELEMENTS, SELF_ELEMENTS
 
 
 def save_scene(outputs: Outputs) -> None:

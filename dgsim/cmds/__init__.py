@@ -1,5 +1,6 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
+from dgsim.cmds import initial_state, maps
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
@@ -11,7 +12,9 @@ from dgsim.cmds.files import file
 from dgsim.cmds.geometry import animatePoints, createMesh, faces, points
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
+from dgsim.cmds.initial_state import *  # noqa: F403
 from dgsim.cmds.keys import setKeyframe
+from dgsim.cmds.maps import *  # noqa: F403
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.selection import ls, select
@@ -65,3 +68,4 @@ __all__ = [
     "undo",
     "xform",
 ]
+__all__ += initial_state.__all__ + maps.__all__

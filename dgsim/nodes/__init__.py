@@ -3,10 +3,12 @@
 from dgsim.nodes import (  # noqa: F401
     anim_curve,
     animator,
+    maps,
     mesh,
     nucleus,
     point_cache,
     primitives,
     time,
     transform,
+    wrap,
 )

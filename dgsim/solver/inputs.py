@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import attrs
 import numpy as np
@@ -14,6 +14,7 @@ Elements = Literal["vertex", "edge", "face"]  # each includes those before it
 SelfElements = Literal["vertex", "vertex-edge", "vertex-face", "full"]
 BallSizing = Literal["manual", "average", "shortest", "longest", "middle"]
 Vector = tuple[float, float, float]
+Kind = TypeVar("Kind")
 Varying = float | np.ndarray  # one value, or a frozen array with one for each point of the input mesh
 
 
@@ -83,8 +84,18 @@ class Pin:
 
 
 @attrs.frozen(kw_only=True)
-class Body:
-    """Cloth, or with no material a collider. Cloth rests in the shape that it has at the start."""
+class Affected:
+    """`effects` holds the settings of features, each an `attrs` instance. One that is off is left out."""
+
+    effects: tuple[object, ...] = ()
+
+    def effect(self, kind: type[Kind]) -> Kind | None:
+        return next((effect for effect in self.effects if isinstance(effect, kind)), None)
+
+
+@attrs.frozen(kw_only=True)
+class Body(Affected):
+    """Cloth, or with no material a collider."""
 
     name: str = attrs.field(eq=False)  # for messages
     points: np.ndarray  # [n, 3] frozen float64, in world space: where a collider and the pins are
@@ -104,7 +115,7 @@ class Ground:
 
 
 @attrs.frozen(kw_only=True)
-class World:
+class World(Affected):
     name: str = attrs.field(default="the solver", eq=False)  # for messages
     duration: float = 1 / 24  # s, from the frame before to this one
     gravity: Vector = (0.0, -9.81, 0.0)

@@ -20,6 +20,11 @@ _WIDEST_ARC = 0.15  # radians in one interval, over which contact takes paths to
 _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 
 
+def origin_near(positions: np.ndarray) -> np.ndarray:
+    """In whole quarters of a metre, so that cloth at rest keeps its rounding from frame to frame."""
+    return np.round(4 * positions[:: len(positions) // 64 + 1].mean(0)) / 4
+
+
 class Motion:
     def __init__(self, layout: Layout, device: torch.device) -> None:
         self._layout = layout
@@ -68,8 +73,7 @@ class Motion:
         """Begin at `positions`, the last substep having moved by `steps`. The rest come from `inputs`."""
         host, led, cloth = self._host, self._led, slice(self._layout.cloth_count)
         self._clock.write(0)
-        # Whole quarters of a metre, so that cloth at rest keeps its rounding from frame to frame.
-        self.origin = np.round(4 * positions[:: len(positions) // 64 + 1].mean(0)) / 4
+        self.origin = origin_near(positions)
         start = np.concatenate([positions, before[np.searchsorted(led, len(positions)) :]])
         host["base"][:-1, :3] = start - self.origin
         host["s"][cloth, :3] = steps

@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 import torch
 
-from dgsim.base.content import content_key
 from dgsim.base.errors import SimulationError
 from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import torch_device
@@ -17,11 +16,13 @@ from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Program, Recorder
 from dgsim.gpu.motion import ADVANCE, COUNT_SUBSTEP, PULL_TO_INPUT
 from dgsim.gpu.points import CHECKS, CLOSES, OPENS, RUNNING
+from dgsim.solver import air, fields
 from dgsim.solver.contact import ContactBuffers
 from dgsim.solver.elastic import Elasticity
+from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
-from dgsim.solver.motion import Motion
+from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.state import NO_CROSSINGS, State
@@ -29,6 +30,7 @@ from dgsim.solver.substeps import Distress, Pacer
 
 __all__ = ["Simulator", "State"]
 
+_FEATURES = (*air.FEATURES, *fields.FEATURES)
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 
@@ -52,19 +54,30 @@ class Simulator:
             Program, device=self._device, workers=self._workers, backwards=backwards
         )
         self._motion, self._pacer = Motion(layout, self._device), Pacer(layout)
-        self._keys: dict[str, bytes] = {}
+        bench = Bench(layout, self._motion.points, self._device, self._workers)
+        self._all_features = [kind(bench) for kind in _FEATURES]
+        self._features: list[Feature] = []
+        self._changed = Changes()
         self._program: Program | None = None
         self._contact: ContactBuffers | None = None
 
     @functools.cached_property
     def start(self) -> State:
         positions = self._layout.start[: self._layout.cloth_count]
-        state = State(positions, np.zeros(positions.shape, np.float32))
-        self._prepare(self._start)
+        return self.with_crossings(State(positions, np.zeros(positions.shape, np.float32)), self._start)
+
+    @property
+    def layout(self) -> Layout:
+        return self._layout
+
+    def with_crossings(self, state: State, inputs: Inputs) -> State:
+        """For a state that no step has led to."""
+        state = attrs.evolve(state, crossed=NO_CROSSINGS)
+        self._prepare(inputs, state)
         if not (contact := self._contact):
             return state
-        places = self._motion.inputs(self._start.bodies)
-        self._motion.load(positions, state.velocities, places, places)
+        places = self._motion.inputs(inputs.bodies)
+        self._motion.load(state.positions, np.zeros_like(state.velocities), places, places)
         contact.load(state, 0.0, 0)
         self._new_program(lambda do: Pipeline(contact, do).find_crossings()).run()
         return attrs.evolve(state, crossed=contact.crossed())
@@ -85,7 +98,7 @@ class Simulator:
 
     def crossing_places(self, state: State, inputs: Inputs) -> np.ndarray:
         """[n, 2] for each edge that passes through a face, its body and one of its vertices."""
-        self._prepare(inputs)
+        self._prepare(inputs, state)
         if not self._contact:
             return NO_CROSSINGS
         return self._layout.vertices(self._contact.forest.ids[state.crossed[:, 0], 0])
@@ -95,38 +108,40 @@ class Simulator:
         world, pace = after.world, state.pace
         if world.duration <= 0:
             return state
-        self._prepare(after)
+        self._prepare(after, state)
         path = self._motion.inputs(before.bodies), self._motion.inputs(after.bodies)
         drift = state.velocities[:: len(state.velocities) // 64 + 1].mean(0) * world.duration
         travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
+        self._pacer.longest_substep = min((f.longest_substep() for f in self._features), default=np.inf)
         is_good = False
         while not is_good:
             substeps = self._pacer.count(pace, after, travel)
             interval = self._pacer.interval(substeps, world, travel)
-            positions, velocities = self._attempt(state, after, path, substeps, interval)
+            frame = Frame(state, before, after, substeps, origin_near(state.positions))
+            positions, velocities = self._attempt(frame, path, interval)
+            memory = {key: kept for f in self._features for key, kept in f.remember(frame).items()}
+            ended = State(
+                positions, velocities, pace, state.elapsed + world.duration, substeps, memory=memory
+            )
+            tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            pace, is_good = self._pacer.review(pace, substeps, positions, world, distress)
+            pace, is_good = self._pacer.review(pace, substeps, positions, world, distress, tensions)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
-        return State(
-            positions,
-            velocities,
-            pace,
-            state.elapsed + world.duration,
-            substeps,
-            crossed,
-            self._motion.traces(),
-        )
+        return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces())
 
     def _attempt(
-        self, state: State, inputs: Inputs, path: tuple[np.ndarray, np.ndarray], substeps: int, interval: int
+        self, frame: Frame, path: tuple[np.ndarray, np.ndarray], interval: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The positions and velocities one frame on."""
+        state, inputs, substeps = frame.state, frame.after, frame.substeps
         world, motion, contact = inputs.world, self._motion, self._contact
         dt = np.float32(world.duration / substeps)
         while True:
             motion.load(state.positions, state.velocities * dt, *path)
             motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
+            for feature in self._features:
+                feature.load(frame)
             if contact:
                 contact.load(state, state.elapsed + world.duration, world.contact_iterations)
             self._program = self._program or self._new_program(self._record)
@@ -147,16 +162,23 @@ class Simulator:
 
         def substep() -> None:
             do.each(ADVANCE, motion.points, self._layout.count if contact else cloth)
+            for feature in self._features:
+                feature.record_forces(do)
             if motion.has_soft_pins:
                 do.each(PULL_TO_INPUT, motion.points, cloth)
             if contact:
                 do.when(motion.condition(OPENS), contact.open_interval)
             self._elasticity.record(do, motion.points)
+            for feature in self._features:
+                feature.record_constraints(do)
             if self._has_ground:
                 do.each(REST_ON_GROUND, motion.points, cloth)
             do.once(COUNT_SUBSTEP, motion.points)
             if contact:
                 contact.respond()
+            for feature in self._features:
+                feature.record_last(do)
+            if contact:
                 do.when(motion.condition(CHECKS), contact.check_interval)
                 do.when(motion.condition(CLOSES), contact.close_interval)
 
@@ -164,22 +186,19 @@ class Simulator:
         if contact:
             contact.find_crossings()
 
-    def _changed(self, name: str, *values: object) -> bool:
-        """Whether these values differ from the last that were given this name."""
-        last, self._keys[name] = self._keys.get(name), content_key(*values)
-        return last != self._keys[name]
-
-    def _prepare(self, inputs: Inputs) -> None:
+    def _prepare(self, inputs: Inputs, state: State) -> None:
         """Bring the device up to date with all that is not a position."""
         try:
             self._prepare_cloth(inputs)
             self._prepare_contact(inputs)
+            uses = [feature.prepare(inputs, state) for feature in self._all_features]
         except BaseException:
-            self._keys.clear()  # some of what they stand for was never built
+            self._changed.keys.clear()  # some of what they stand for was never built
             raise
+        self._features = [f for f, use in zip(self._all_features, uses, strict=True) if use is not None]
         self._has_ground = inputs.world.ground is not None
         features = self._motion.has_soft_pins, self._has_ground, self._contact and self._contact.rules_in_use
-        if self._changed("structure", self._keys["hard pins"], features):
+        if self._changed("structure", self._changed.keys["hard pins"], features, uses):
             self._program = None
 
     def _prepare_cloth(self, inputs: Inputs) -> None:
@@ -189,10 +208,12 @@ class Simulator:
             if self._changed("hard pins", self._strengths >= 1):
                 self._program = None
                 self._elasticity = Elasticity(self._layout, self._strengths >= 1, self._device)
-        if self._changed("materials", [body.material for body in bodies], self._keys["hard pins"]):
+        if self._changed("materials", [body.material for body in bodies], self._changed.keys["hard pins"]):
             self._elasticity.set_materials(bodies)
             self._pacer.set_materials(bodies)
-        if self._changed("masses", self._keys["materials"], self._keys["pins"], inputs.world.air_density):
+        if self._changed(
+            "masses", self._changed.keys["materials"], self._changed.keys["pins"], inputs.world.air_density
+        ):
             self._motion.set_bodies(bodies, self._strengths, inputs.world.air_density)
 
     def _prepare_contact(self, inputs: Inputs) -> None:

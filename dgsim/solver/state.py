@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import attrs
 import numpy as np
 
 from dgsim.solver.substeps import Pace
 
+# By a body's index in the inputs and a name. An array depends on that body alone, and on no place or turn of
+# it, unless its name ends in "places" or "vectors": it is then [n, 3] in world space.
+Memory = Mapping[tuple[int, str], np.ndarray]
 NO_CROSSINGS = np.zeros((0, 2), np.int32)
 
 
@@ -23,6 +28,7 @@ class State:
     crossed: np.ndarray = NO_CROSSINGS
 
     traces: np.ndarray | None = None  # ballast and fatigue, as in `dgsim.gpu.points.Points`; None if all 0
+    memory: Memory = attrs.Factory(dict)  # of the features
 
     @property
     def crossings(self) -> int:
@@ -35,5 +41,5 @@ class State:
 
     @property
     def nbytes(self) -> int:
-        arrays = self.positions, self.velocities, self.crossed, self.traces
+        arrays = self.positions, self.velocities, self.crossed, self.traces, *self.memory.values()
         return sum(array.nbytes for array in arrays if array is not None)

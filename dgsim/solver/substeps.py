@@ -7,7 +7,7 @@ stretch is measured: it sets the next frame's count, and a frame that stretched 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -76,17 +76,18 @@ class _Gauge:
         )
         self.bend_step = 1 / float(rate) if rate else math.inf
         moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
-        under_own_weight = density * _EARTH * self._size / np.maximum(moduli, 1e-9)
         limits, corners = values(material.stretch_limit), self._sheet.triangles[:, 0]
-        self._true_stretch = np.minimum(under_own_weight, limits)[:, corners[self._sample]]
+        self._weight = density[corners[self._sample]] * _EARTH * self._size
+        self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
         self._limits = limits[corners]
 
-    def false_stretch(self, positions: np.ndarray) -> float:
-        """What 95 % of the yarns stay under, beyond what the cloth's own weight would really do."""
+    def false_stretch(self, positions: np.ndarray, tension: float) -> float:
+        """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""
         if not len(self._sample):
             return 0.0
         strains = self._strains(positions, self._sample)
-        excess = (strains - self._true_stretch).ravel()
+        true_stretch = np.minimum((self._weight + tension) / self._moduli, self._limits[self._sample])
+        excess = (strains - true_stretch).ravel()
         rank = int(0.95 * len(excess))
         stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
         if (strains > _NEAR_LIMIT * self._limits[self._sample]).any():
@@ -108,6 +109,7 @@ class Pacer:
         self._layout = layout
         self._gauges = [_Gauge(part, sheet) for part, sheet in layout.cloths]
         self.spacing = min(gauge.spacing for gauge in self._gauges)
+        self.longest_substep = math.inf  # that the features allow
 
     def set_materials(self, bodies: Sequence[Body]) -> None:
         for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True):
@@ -119,7 +121,7 @@ class Pacer:
         wanted = max(pace.factor * self._least(world), world.least_substeps, 1)
         if world.error_limit is None:
             effort = world.duration * EFFORT[world.quality]
-            bending = max(effort / gauge.bend_step for gauge in self._gauges)
+            bending = effort / min(self.longest_substep, *(gauge.bend_step for gauge in self._gauges))
             wanted = max(wanted, bending, min(travel / self.spacing, MOST_SUBSTEPS / 4))
             if world.most_substeps is None:
                 self._check(inputs)
@@ -131,10 +133,19 @@ class Pacer:
         return math.ceil(count / max(round(searches), 1))
 
     def review(
-        self, pace: Pace, count: int, positions: np.ndarray, world: World, distress: Distress
+        self,
+        pace: Pace,
+        count: int,
+        positions: np.ndarray,
+        world: World,
+        distress: Distress,
+        tensions: Sequence[Mapping[int, float]],
     ) -> tuple[Pace, bool]:
         """The pace to go on with, and whether the frame that ended at `positions` is good enough."""
-        stretch = max(gauge.false_stretch(positions) for gauge in self._gauges)
+        stretch = max(
+            gauge.false_stretch(positions, sum(tension.get(part.index, 0) for tension in tensions))
+            for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True)
+        )
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)

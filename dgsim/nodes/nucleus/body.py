@@ -6,11 +6,19 @@ from typing import Any
 
 from dgsim.graph import Bool, Context, Enum, Float, Plug, Shape, String, Time
 from dgsim.nodes.mesh_data import MeshData
-from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to, values_behind
+from dgsim.nodes.nucleus.air import BodyAir
+from dgsim.nodes.nucleus.bookkeeping import BodyBookkeeping
+from dgsim.nodes.nucleus.descriptions import BodyDescription, links_behind, sent_to, values_behind
+from dgsim.nodes.nucleus.fields import BodyFields
+from dgsim.nodes.nucleus.lifecycle import BodyLifecycle
 from dgsim.nodes.nucleus.links import BodyLink, ResultLink
+from dgsim.nodes.nucleus.maps import read_maps
+from dgsim.nodes.nucleus.material import BodyMaterial
 
 
-class NBase(Shape, type_name="nBase", abstract=True):
+class NBase(
+    BodyBookkeeping, BodyLifecycle, BodyFields, BodyAir, BodyMaterial, Shape, type_name="nBase", abstract=True
+):
     """Describes a mesh and its surface to a nucleus. It holds no simulated state."""
 
     input_mesh = MeshData(
@@ -164,26 +172,6 @@ class NBase(Shape, type_name="nBase", abstract=True):
         **_untangling,
     )
 
-    _dynamics = sent_to(current_state, "Dynamic Properties")
-    point_mass = Float(
-        "pmss",
-        1,
-        type="float",
-        min=1e-3,
-        soft_max=10,
-        doc="A cloth's weight, in steps of 0.2 kg/m^2 at any resolution. A fabric replaces it.",
-        **_dynamics,
-    )
-    damp = Float(
-        "adng",
-        0,
-        type="float",
-        min=0,
-        soft_max=10,
-        doc="Calms a cloth's stretching and bending, without slowing it as a whole.",
-        **_dynamics,
-    )
-
     def compute(self, plug: Plug, context: Context) -> Any:
         match plug.attribute.name:
             case "currentState":
@@ -193,4 +181,10 @@ class NBase(Shape, type_name="nBase", abstract=True):
         return super().compute(plug, context)
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
-        return BodyDescription(mesh=context[self.input_mesh], values=values_behind(plug, context))
+        mesh = context[self.input_mesh]
+        return BodyDescription(
+            mesh=mesh,
+            values=values_behind(plug, context),
+            maps=read_maps(self, context, mesh),
+            links=links_behind(plug, context),
+        )

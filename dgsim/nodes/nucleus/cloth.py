@@ -9,13 +9,30 @@ import attrs
 from dgsim.base.errors import DgsimError
 from dgsim.graph import Bool, Context, Enum, Float, Plug
 from dgsim.nodes.mesh_data import MeshData
+from dgsim.nodes.nucleus.air import ClothAir
 from dgsim.nodes.nucleus.body import NBase
-from dgsim.nodes.nucleus.conversion import BALL_SIZINGS
+from dgsim.nodes.nucleus.bookkeeping import ClothBookkeeping
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
+from dgsim.nodes.nucleus.guides import ClothGuides
+from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
 from dgsim.nodes.nucleus.links import FabricLink, PinLink
+from dgsim.nodes.nucleus.material import ClothMaterial
+from dgsim.nodes.nucleus.pressure import ClothPressure
+from dgsim.nodes.nucleus.surface import BALL_SIZINGS
+from dgsim.nodes.nucleus.vertex_properties import ClothVertexProperties
 
 
-class NCloth(NBase, type_name="nCloth"):
+class NCloth(
+    ClothBookkeeping,
+    ClothLifecycle,
+    ClothVertexProperties,
+    ClothPressure,
+    ClothAir,
+    ClothGuides,
+    ClothMaterial,
+    NBase,
+    type_name="nCloth",
+):
     """A mesh that moves as cloth. It rests in the shape that its input has at the start frame."""
 
     default_name = "nClothShape"
@@ -26,36 +43,6 @@ class NCloth(NBase, type_name="nCloth"):
         doc="From a fabric node, which replaces pointMass and the four resistances by real units.",
     )
     pins = PinLink("pns", array=True, affects=[NBase.current_state], doc="From each pin node.")
-
-    _dynamics = sent_to(NBase.current_state, "Dynamic Properties") | {"type": "float", "min": 0}
-    stretch_resistance = Float(
-        "stch", 20, soft_max=200, doc="Stiffness when pulled, in steps of 100 N/m.", **_dynamics
-    )
-    compression_resistance = Float(
-        "comr",
-        10,
-        soft_max=200,
-        doc="Stiffness when pushed together, in steps of 2 N/m. Higher folds where lower would shrink.",
-        **_dynamics,
-    )
-    shear_resistance = Float(
-        "shr",
-        0,
-        soft_max=200,
-        doc="Stiffness against skewing: 100 N/m, and 100 more for each step.",
-        **_dynamics,
-    )
-    bend_resistance = Float(
-        "bnd", 0.1, soft_max=200, doc="Stiffness against folding, in steps of 2e-4 N m.", **_dynamics
-    )
-    stretch_damp = Float(
-        "sdmp",
-        0.1,
-        soft_max=10,
-        doc="Stops the cloth from bouncing as it stretches. It adds to damp.",
-        **_dynamics,
-    )
-    drag = Float("drg", 0.05, soft_max=2, doc="How much the air slows the cloth.", **_dynamics)
 
     deformable_interaction = Bool(
         "dfi",

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Attribute, Context, Plug
-from dgsim.solver.inputs import Pin
+from dgsim.nodes.nucleus.maps import VertexMap
+from dgsim.solver.inputs import Pin, Varying
+
+if TYPE_CHECKING:
+    from dgsim.geometry.reduce import Reduction
 
 Values = Mapping[str, Any]  # by the attributes' long names
 
@@ -22,6 +26,26 @@ class BodyDescription:
     is_cloth: bool = False
     fabric: Values | None = None
     pins: tuple[Pin, ...] = ()
+    maps: Mapping[str, VertexMap] = attrs.Factory(dict)  # by their stems
+    links: Values = attrs.Factory(dict)  # what arrives at the other generic inputs, such as restShapeMesh
+
+    def mapped(self, stem: str, base: float) -> Varying:
+        """`base` with a map's effect on it."""
+        found = self.maps.get(stem)
+        if found is None:
+            return base
+        return found.values if found.replaces else found.values * base
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Setting:
+    """What a body's conversion needs, besides its description now."""
+
+    name: str
+    space_scale: float
+    frame_rate: float
+    start: BodyDescription  # at the body's own start
+    reduction: Reduction | None = None
 
 
 def sent_to(output: Attribute, section: str, **options: Any) -> dict[str, Any]:
@@ -33,3 +57,9 @@ def values_behind(output: Plug, context: Context) -> Values:
     """Every plain value that affects `output`, so that declaring an attribute is enough to send it."""
     inputs = output.node.schema.pulled[output.attribute]
     return MappingProxyType({part.name: context[part] for part in inputs if part.type != "generic"})
+
+
+def links_behind(output: Plug, context: Context) -> Values:
+    """The same for generic values."""
+    inputs = output.node.schema.pulled[output.attribute]
+    return MappingProxyType({part.name: context[part] for part in inputs if part.type == "generic"})

@@ -36,3 +36,8 @@ class FabricLink(Link):
 
 class PinLink(Link):
     """A `Pin`."""
+
+
+# A section of attributes is a plain class that its node inherits. It names the node's output by one of these.
+BODY_STATE = Generic("cust", name="currentState")
+ENVIRONMENT = Generic("env", name="environment")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Graph, Int, Plug, Time
+from dgsim.nodes.nucleus.air import SolverAir
+from dgsim.nodes.nucleus.bookkeeping import SolverBookkeeping
 from dgsim.nodes.nucleus.conversion import QUALITIES
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
 from dgsim.nodes.nucleus.links import BodyLink, ResultLink
@@ -12,7 +14,7 @@ from dgsim.nodes.nucleus.simulation import Simulation
 from dgsim.nodes.transform import Transform
 
 
-class Nucleus(Transform, type_name="nucleus"):
+class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
     """Simulates the bodies connected to it. Any frame may be asked for, in any order."""
 
     environment = Generic(
@@ -32,9 +34,6 @@ class Nucleus(Transform, type_name="nucleus"):
         child_shorts=("grdx", "grdy", "grdz"),
         doc="Which way gravity pulls. Its length does not matter.",
         **_air,
-    )
-    air_density = Float(
-        "ady", 1, type="float", min=0, unit="kg/m^3", doc="Scales each cloth's drag; 0 is a vacuum.", **_air
     )
 
     _ground = sent_to(environment, "Ground Plane")

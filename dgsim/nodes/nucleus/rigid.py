@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dgsim.graph import Bool, Enum, Float
 from dgsim.nodes.nucleus.body import NBase
+from dgsim.nodes.nucleus.bookkeeping import RigidBookkeeping
 from dgsim.nodes.nucleus.descriptions import sent_to
 from dgsim.nodes.nucleus.reductions import SHARES
 
 
-class NRigid(NBase, type_name="nRigid"):
+class NRigid(RigidBookkeeping, NBase, type_name="nRigid"):
     """A collider. It follows its input mesh, however that moves or deforms, and nothing pushes it back."""
 
     default_name = "nRigidShape"

@@ -12,7 +12,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import conversion
-from dgsim.nodes.nucleus.descriptions import BodyDescription, Values
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.solver.inputs import Body, Inputs, World
@@ -59,6 +59,16 @@ class Sampler:
         self.start_meshes = {slot: described[slot].mesh for slot in sorted(described)}
         self._names = {slot: slot.body_name(nucleus) for slot in described}
         self._reductions = {slot: reductions.of(slot, body) for slot, body in described.items()}
+        self._settings = {
+            slot: Setting(
+                name=self._names[slot],
+                space_scale=self.space_scale,
+                frame_rate=frame_rate,
+                start=body,
+                reduction=self._reductions[slot],
+            )
+            for slot, body in described.items()
+        }
         self._last_world = environment, self._new_world(environment)
         self._last_bodies: dict[Slot, _Converted] = {}
         self._first = self._convert(environment, described, start_frame)
@@ -133,16 +143,7 @@ class Sampler:
             points = conversion.metres(
                 mesh.points[reduction.kept] if reduction else mesh.points, self.space_scale
             )
-        body = Body(
-            name=name,
-            points=points,
-            topology=(reduction or start_mesh).topology,
-            material=conversion.material(description) if description.is_cloth else None,
-            surface=conversion.surface(
-                description, self.space_scale, reduction.margins if reduction else None
-            ),
-            pins=description.pins,
-        )
+        body = conversion.body(description, self._settings[slot], points)
         self._last_bodies[slot] = _Converted(description, body)
         return self._last_bodies[slot]
 

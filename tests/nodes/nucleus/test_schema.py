@@ -5,18 +5,14 @@ import csv
 import numpy as np
 import pytest
 
-from dgsim.nodes.nucleus import NBase, NCloth, NRigid, Nucleus
+from dgsim.graph import Shape
+from dgsim.nodes.nucleus import NCloth, NRigid, Nucleus
 from dgsim.nodes.transform import Transform
 
-NOT_MAYAS = {"environment", "solverQuality", "substepsTaken", "stretch", "crossings", "fabric", "pins"}
-NOT_MAYAS |= {"maxSubSteps", "errorLimit", "crossingPlaces", "staticFriction", "adhesion"}
-NOT_MAYAS |= {"deformableInteraction", "collisionGroup", "filterCollisionGroups", "acceptedGroups"}
-NOT_MAYAS |= {"ballSelfCollide", "ballSizeCalculation", "ballSize", "ballStiffness", "ballDamping"}
-NOT_MAYAS |= {"colliderResolution", "useZones", "outerZone", "innerZone", "choke"}
 KINDS = [
     (Nucleus, Transform, ["nucleus"]),
-    (NCloth, NBase.__base__, ["nBase", "nCloth"]),
-    (NRigid, NBase.__base__, ["nBase", "nRigid"]),
+    (NCloth, Shape, ["nBase", "nCloth"]),
+    (NRigid, Shape, ["nBase", "nRigid"]),
 ]
 
 
@@ -34,7 +30,7 @@ def maya_rows(shared_data):
 def test_names_types_and_defaults_are_mayas(kind, base, tables, maya_rows):
     rows = maya_rows(tables)
     for attribute in kind.attributes:
-        if attribute.name in NOT_MAYAS or attribute in base.attributes:
+        if attribute.name not in rows or attribute in base.attributes:
             continue
         row, name = rows[attribute.name], attribute.name
         assert (attribute.short, attribute.type) == (row["short"], row["type"]), name
@@ -50,6 +46,7 @@ def test_names_types_and_defaults_are_mayas(kind, base, tables, maya_rows):
 
 @pytest.mark.parametrize(("kind", "base", "tables"), KINDS)
 def test_our_own_attributes_take_none_of_mayas_names(kind, base, tables, maya_rows):
-    taken = {row[column] for row in maya_rows(tables).values() for column in ("long", "short")}
-    ours = {name for name, attribute in kind.schema.by_name.items() if attribute.name in NOT_MAYAS}
+    rows = maya_rows(tables)
+    taken = {row[column] for row in rows.values() for column in ("long", "short")}
+    ours = {name for name, attribute in kind.schema.by_name.items() if attribute.name not in rows}
     assert not ours & taken

@@ -1,0 +1,3 @@
+"""Commands for the state in which a cloth starts."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Commands for maps and vertex groups."""
+
+__all__: list[str] = []

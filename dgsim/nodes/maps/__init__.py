@@ -1,0 +1,1 @@
+"""Nodes that give a value at each vertex. Importing this package registers them."""

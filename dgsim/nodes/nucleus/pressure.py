@@ -1,0 +1,15 @@
+"""Pressure inside a cloth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
+
+
+class ClothPressure:
+    pass
+
+
+def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
+    yield from ()

@@ -1,0 +1,96 @@
+"""The conversion of a body's contact attributes to SI. docs/contact.md lists it."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from dgsim.base.content import frozen_array
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
+from dgsim.solver.inputs import Balls, BallSizing, Elements, SelfElements, Surface
+
+ELEMENTS: dict[int, Elements] = {1: "vertex", 2: "edge", 3: "face"}
+SELF_ELEMENTS: dict[int, SelfElements] = {1: "vertex", 2: "vertex-edge", 3: "vertex-face", 4: "full"}
+BALL_SIZINGS: dict[str, BallSizing] = {
+    "Manual": "manual",
+    "Average": "average",
+    "Min": "shortest",
+    "Max": "longest",
+    "Average Min Max": "middle",
+}
+
+ZONE_STRENGTH = 0.75
+ZONE_DAMPING = 0.2  # the damping ratio with no choke
+ZONE_DAMPING_PER_CHOKE = 2.0
+
+
+def surface(body: BodyDescription, setting: Setting) -> Surface:
+    values, space_scale = body.values, setting.space_scale
+    common = Surface(
+        thickness=values["thickness"] * space_scale,
+        friction=values["friction"],
+        static_friction=values["staticFriction"],
+        bounce=values["bounce"],
+        stickiness=values["stickiness"],
+        adhesion=values["adhesion"],
+        strength=values["collideStrength"],
+        collide=values["collide"],
+        elements=ELEMENTS[values["collisionFlag"]],
+        layer=values["collisionLayer"],
+        groups=_names(values["collisionGroup"]),
+        accepts=_names(values["acceptedGroups"]) if values["filterCollisionGroups"] else None,
+        self_collide=False,
+        trapped_check=values["trappedCheck"],
+        crossover_push=values["crossoverPush"],
+        push_out=values["pushOut"],
+        push_out_radius=values["pushOutRadius"] * space_scale,
+    )
+    whole = (_of_cloth if body.is_cloth else _of_collider)(common, values, space_scale)
+    if setting.reduction is None:
+        return whole
+    return attrs.evolve(
+        whole, thickness=frozen_array(whole.thickness + setting.reduction.margins * space_scale, np.float64)
+    )
+
+
+def _of_cloth(common: Surface, values: Values, space_scale: float) -> Surface:
+    return attrs.evolve(
+        common,
+        interacts=values["deformableInteraction"],
+        self_collide=values["selfCollide"],
+        self_elements=SELF_ELEMENTS[values["selfCollisionFlag"]],
+        self_width=values["selfCollideWidthScale"],
+        balls=_balls(values, space_scale) if values["ballSelfCollide"] else None,
+        self_trapped_check=values["selfTrappedCheck"],
+        self_crossover_push=values["selfCrossoverPush"],
+    )
+
+
+def _balls(values: Values, space_scale: float) -> Balls:
+    sizing = list(BALL_SIZINGS.values())[values["ballSizeCalculation"]]
+    return Balls(
+        sizing=sizing,
+        size=values["ballSize"] * (space_scale if sizing == "manual" else 1),
+        stiffness=values["ballStiffness"],
+        damping=values["ballDamping"],
+    )
+
+
+def _of_collider(common: Surface, values: Values, space_scale: float) -> Surface:
+    if not values["useZones"]:
+        return common
+    return attrs.evolve(
+        common,
+        elements="face",
+        one_sided=True,
+        thickness=values["outerZone"] * space_scale,
+        strength=ZONE_STRENGTH,
+        damping=ZONE_DAMPING + ZONE_DAMPING_PER_CHOKE * values["choke"],
+        push_out=1.0,
+        push_out_radius=values["innerZone"] * space_scale,
+    )
+
+
+def _names(text: str) -> tuple[str, ...]:
+    """Sorted, so that writing them in another order drops no frames."""
+    return tuple(sorted(set(text.replace(",", " ").split())))

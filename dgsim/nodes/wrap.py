@@ -1,0 +1,1 @@
+"""A mesh that follows another."""

@@ -1,0 +1,5 @@
+"""Air on cloth."""
+
+from dgsim.solver.features import Feature
+
+FEATURES: tuple[type[Feature], ...] = ()

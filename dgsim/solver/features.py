@@ -1,0 +1,93 @@
+"""What a force or a family of constraints needs to take part in the step."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+import torch
+
+from dgsim.base.content import content_key
+from dgsim.gpu.launch.program import Recorder
+from dgsim.gpu.points import Points
+from dgsim.solver.inputs import Inputs
+from dgsim.solver.layout import Layout
+from dgsim.solver.state import Memory, State
+
+
+@attrs.frozen
+class Bench:
+    """What all features of one simulator share."""
+
+    layout: Layout
+    points: Points
+    device: torch.device
+    workers: int
+
+
+@attrs.frozen
+class Frame:
+    """One attempt at a step."""
+
+    state: State  # from which it starts
+    before: Inputs
+    after: Inputs
+    substeps: int
+    origin: np.ndarray  # [3] the place from which the device measures positions
+
+    @property
+    def dt(self) -> float:
+        return self.after.world.duration / self.substeps
+
+
+class Feature:
+    """Costs nothing while it is off: it then builds nothing, and only `prepare` is called.
+
+    Whatever it hands from one frame to the next must go through `remember` and `Frame.state.memory`.
+    """
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+
+    def prepare(self, inputs: Inputs, state: State) -> object:
+        """Take the values of the next frame. Returns None while off, or else a value with a content key.
+
+        The step is recorded again when that value changes.
+        """
+        raise NotImplementedError
+
+    def longest_substep(self) -> float:
+        """In seconds, at normal quality."""
+        return np.inf
+
+    def tensions(self, state: State) -> Mapping[int, float]:
+        """By the body's index, the N/m with which this really stretches it. That is no false stretch."""
+        return {}
+
+    def load(self, frame: Frame) -> None:
+        """Before each attempt."""
+
+    def record_forces(self, do: Recorder) -> None:
+        """In each substep, once gravity has been added to the displacements."""
+
+    def record_constraints(self, do: Recorder) -> None:
+        """After stretch and bend, and before contact."""
+
+    def record_last(self, do: Recorder) -> None:
+        """After contact's response, and before its fail-safe."""
+
+    def remember(self, frame: Frame) -> Memory:
+        """After each attempt. What it leaves out is forgotten."""
+        return {}
+
+
+class Changes:
+    """Tells whether values differ from the last that were given the same name."""
+
+    def __init__(self) -> None:
+        self.keys: dict[str, bytes] = {}
+
+    def __call__(self, name: str, *values: object) -> bool:
+        last, self.keys[name] = self.keys.get(name), content_key(*values)
+        return last != self.keys[name]

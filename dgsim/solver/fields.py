@@ -1,0 +1,5 @@
+"""Force fields."""
+
+from dgsim.solver.features import Feature
+
+FEATURES: tuple[type[Feature], ...] = ()
