@@ -21,6 +21,7 @@ from dgsim.cmds.selection import ls, select
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.transforms import xform
 from dgsim.cmds.values import getAttr, setAttr
+from dgsim.cmds.wrap import wrap
 
 __all__ = [
     "addAttr",
@@ -66,6 +67,7 @@ __all__ = [
     "setAttr",
     "setKeyframe",
     "undo",
+    "wrap",
     "xform",
 ]
 __all__ += initial_state.__all__ + maps.__all__

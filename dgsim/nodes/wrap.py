@@ -1,1 +1,162 @@
 """A mesh that follows another."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from dgsim.base.content import content_key
+from dgsim.base.errors import DgsimError
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.triangulate import triangulate
+from dgsim.graph import Context, Float, Generic, Graph, Matrix, Node, Plug, Time
+from dgsim.graph.dag import inverse
+from dgsim.nodes.mesh_data import MeshData
+
+if TYPE_CHECKING:
+    from dgsim.geometry.binding import Binding
+
+
+@attrs.frozen(eq=False)
+class _Bound:
+    key: bytes
+    binding: Binding
+    matrix: np.ndarray  # the driven mesh's, at the bind frame
+    point_count: int
+    driver_counts: dict[int, int]  # of points, by the index of the driver
+
+
+class Wrap(Node, type_name="wrap"):
+    """Makes a mesh follow the surface of one or more drivers, keeping its place beside them."""
+
+    is_history = True
+
+    input_geometry = MeshData("ig", doc="The driven mesh before it is wrapped, in object space.")
+    geom_matrix = Matrix("gm", doc="The driven shape's worldMatrix. Only its value at bindFrame places it.")
+    base_mesh = MeshData(
+        "bm", array=True, storable=False, doc="Each driver's worldMesh, which is bound to at bindFrame."
+    )
+    driver_mesh = MeshData(
+        "dm",
+        array=True,
+        storable=False,
+        doc="What is followed in place of the baseMesh of the same index, such as its simulated result.",
+    )
+
+    envelope = Float(
+        "en",
+        1,
+        min=0,
+        max=1,
+        keyable=True,
+        section="Wrap",
+        doc="How much of the drivers' motion is taken: 0 leaves the mesh as it came.",
+    )
+    bind_frame = Time("bf", 1, section="Wrap", doc="The frame at which the mesh fits its drivers.")
+    smoothness = Float(
+        "smo",
+        1,
+        min=0,
+        max=100,
+        soft_max=5,
+        section="Wrap",
+        doc="Blends motion along the mesh over this many times its distance from the driver. Higher keeps a "
+        "skirt rounder between two legs.",
+    )
+    rigid_size = Float(
+        "rsz",
+        0.1,
+        min=0,
+        soft_max=1,
+        section="Wrap",
+        doc="Loose parts up to this share of the drivers' size, such as buttons, keep their shape.",
+    )
+
+    binding = Generic(
+        "bnd",
+        affected_by=[bind_frame],
+        sampled=[input_geometry, geom_matrix, base_mesh, smoothness, rigid_size],
+        connectable=False,
+        hidden=True,
+        doc="Where each point stands on the drivers.",
+    )
+    output_geometry = MeshData(
+        "og",
+        affected_by=[input_geometry, envelope],
+        sampled=[binding, geom_matrix, base_mesh, driver_mesh],
+        doc="The wrapped mesh, in object space.",
+    )
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._bound: _Bound | None = None
+
+    def release(self) -> None:
+        self._bound = None
+
+    def compute(self, plug: Plug, context: Context) -> Any:
+        if plug.attribute is self.binding:
+            return self._bind(context.at(context[self.bind_frame]))
+        mesh, envelope = context[self.input_geometry], context[self.envelope]
+        bound: _Bound | None = context[self.binding] if envelope else None
+        if bound is None:
+            return mesh
+        self._check_count("inputGeometry", mesh, bound.point_count)
+        poses = [self._pose(context, index, count) for index, count in bound.driver_counts.items()]
+        wrapped = bound.binding.follow(np.concatenate(poses, dtype=np.float64), _placed(mesh, bound.matrix))
+        # As a shift, so that points which have not moved keep their very bytes.
+        matrix = context[self.geom_matrix]
+        shifts = np.einsum("ni,ij->nj", wrapped - _placed(mesh, matrix), inverse(matrix, plug)[:3, :3])
+        return mesh.with_points(mesh.points + envelope * shifts)
+
+    def _pose(self, context: Context, index: int, count: int) -> np.ndarray:
+        name = "driverMesh" if index in self["driverMesh"].indices else "baseMesh"
+        mesh = context[self[name][index]]
+        self._check_count(f"{name}[{index}]", mesh, count)
+        return mesh.points
+
+    def _check_count(self, name: str, mesh: Mesh, count: int) -> None:
+        if len(mesh.points) != count:
+            raise DgsimError(
+                f"{self}.{name} has {len(mesh.points)} points, but {count} were bound at bindFrame; "
+                "keep the topology the same on every frame."
+            )
+
+    def _bind(self, context: Context) -> _Bound | None:
+        """A change of time dirties the binding too, so it is made again only if its content has changed."""
+        mesh, matrix = context[self.input_geometry], context[self.geom_matrix]
+        bases = {index: base for index, base in context[self.base_mesh].items() if len(base.points)}
+        if not bases or not len(mesh.points):
+            return None
+        options = {"smoothness": context[self.smoothness], "rigid_size": context[self.rigid_size]}
+        shapes = [(m.points, m.topology.counts, m.topology.indices) for m in (mesh, *bases.values())]
+        key = content_key(shapes, list(bases), matrix, options)
+        if self._bound is None or self._bound.key != key:
+            from dgsim.geometry.binding import Binding  # loads scipy
+
+            binding = Binding(_placed(mesh, matrix), _triangles(mesh), *self._joined(bases), **options)
+            counts = {index: len(base.points) for index, base in bases.items()}
+            self._bound = _Bound(key, binding, matrix, len(mesh.points), counts)
+        return self._bound
+
+    def _joined(self, bases: Mapping[int, Mesh]) -> tuple[np.ndarray, np.ndarray]:
+        from dgsim.geometry.binding import triangles_with_area
+
+        meshes = list(bases.values())
+        points = np.concatenate([mesh.points for mesh in meshes], dtype=np.float64)
+        firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
+        every = np.concatenate([_triangles(mesh) + first for mesh, first in zip(meshes, firsts, strict=True)])
+        if not len(triangles := triangles_with_area(points, every)):
+            raise DgsimError(f"{self}.baseMesh has no face with an area at bindFrame; wrap to a surface.")
+        return points, triangles
+
+
+def _triangles(mesh: Mesh) -> np.ndarray:
+    return mesh.topology.indices[triangulate(mesh)[0]]
+
+
+def _placed(mesh: Mesh, matrix: np.ndarray) -> np.ndarray:
+    return np.einsum("ni,ij->nj", mesh.points.astype(np.float64), matrix[:3, :3]) + matrix[3, :3]
