@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-__all__ = ["distinct_triangles", "edges_of", "meeting_sides", "parities", "sides_of"]
+__all__ = ["distinct_triangles", "edges_of", "hops", "islands", "meeting_sides", "parities", "sides_of"]
 
 
 def sides_of(faces: np.ndarray) -> np.ndarray:
@@ -55,3 +55,19 @@ def parities(count: int, links: np.ndarray, flips: np.ndarray) -> np.ndarray:
     if not count:
         return np.zeros(0, bool)
     return dijkstra(graph, directed=False, indices=roots, min_only=True) % 2 == 1
+
+
+def _linked(count: int, links: np.ndarray) -> coo_array:
+    return coo_array((np.ones(len(links)), links.T.astype(np.int32)), shape=(count, count))
+
+
+def hops(links: np.ndarray, is_source: np.ndarray) -> np.ndarray:
+    """For each node, the fewest links that lead to it from a source; 0 where none do."""
+    graph, sources = _linked(len(is_source), links).tocsr(), np.flatnonzero(is_source)
+    found = dijkstra(graph, directed=False, indices=sources, unweighted=True, min_only=True)
+    return np.where(np.isfinite(found), found, 0).astype(int)
+
+
+def islands(count: int, links: np.ndarray) -> np.ndarray:
+    """[count] a number from 0 for each set of nodes that links join."""
+    return connected_components(_linked(count, links), directed=False)[1]

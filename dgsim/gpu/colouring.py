@@ -26,11 +26,13 @@ def colour_greedily(ids: wp.array2d[int], free: Ints, first: int, taken: Ints, c
                 taken[point] = taken[point] | (free[point] << colour)
 
 
-def colour(ids: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def colour(
+    ids: np.ndarray, free: np.ndarray, ranks: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The element in each slot of a table, or -1 to fill a block; and the first slot of each colour.
 
     Points that are not `free` never move, so any number of one colour may share them. Elements with no free
-    point are left out.
+    point are left out. With `ranks` for the points, elements come in the order of their lowest rank.
     """
     columns = np.ascontiguousarray(ids.T)
     order = np.flatnonzero(free[columns].any(0))
@@ -42,6 +44,10 @@ def colour(ids: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         elements, taken = ids.astype(np.int32).take(order[waiting], 0), np.zeros(len(free), np.int32)
         run_on_host(colour_greedily, elements, free.astype(np.int32), first, taken, found)
         colours[waiting], first = found, first + _PER_ROUND
+    if ranks is not None and len(order):
+        keys = ranks[columns].min(0)[order].astype(np.int64) * first + colours
+        distinct, colours[:] = np.unique(keys, return_inverse=True)
+        first = len(distinct)
     sizes = np.bincount(colours)
     padded = -(-sizes // LANES) * LANES
     slots = np.full(padded.sum(), -1)

@@ -7,8 +7,10 @@ from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import bounded, spring
 
-# The cosine and sine of the rest angle, the compliance, damping, and the furthest fold.
-HingeData = wp.types.vector(5, float)
+# The cosine and sine of the rest angle, the compliance, damping, and the furthest fold. Then 1 if the hinge
+# keeps count of its turns, and its angle from rest in the last substep.
+HingeData = wp.types.vector(7, float)
+LAST_ANGLE = wp.constant(6)
 FLAT = wp.constant(1e-30)  # squared areas are tiny themselves
 
 
@@ -25,8 +27,11 @@ def angle_of(sine: float, cosine: float) -> float:
 
 
 @wp.func
-def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData, rate: float) -> wp.mat44:
-    """Points 0 and 1 are the edge, and 2 and 3 its wings."""
+def measure_hinge(x: wp.mat44, s: wp.mat44, data: HingeData) -> tuple[float, wp.mat44, float, float]:
+    """The angle from rest, its gradients, their mobility, and the angle's change in this substep.
+
+    Points 0 and 1 are the edge, and 2 and 3 its wings.
+    """
     m1, m2, m3 = xyz(s[1]) - xyz(s[0]), xyz(s[2]) - xyz(s[0]), xyz(s[3]) - xyz(s[0])
     edge = xyz(x[1]) - xyz(x[0]) + m1
     left, right = xyz(x[2]) - xyz(x[0]) + m2, xyz(x[3]) - xyz(x[0]) + m3
@@ -34,7 +39,9 @@ def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData, rate: float) -> wp.mat
     squared = wp.dot(edge, edge) + FLAT
     length = wp.sqrt(squared)
     sine, cosine = -length * wp.dot(n2, right), wp.dot(n2, n3)
-    error = angle_of(sine * data[0] - cosine * data[1], cosine * data[0] + sine * data[1])
+    angle = angle_of(sine * data[0] - cosine * data[1], cosine * data[0] + sine * data[1])
+    turns = float(int((data[LAST_ANGLE] - angle) * (1.0 / wp.tau) + 64.5) - 64)
+    angle += turns * wp.tau * data[5]
 
     g2, g3 = n2 * (-length / (wp.dot(n2, n2) + FLAT)), n3 * (-length / (wp.dot(n3, n3) + FLAT))
     per_squared = 1.0 / squared
@@ -42,15 +49,27 @@ def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData, rate: float) -> wp.mat
     g0 = -g1 - g2 - g3
     w0, w1, w2, w3 = x[0, 3], x[1, 3], x[2, 3], x[3, 3]
     mobility = w0 * wp.dot(g0, g0) + w1 * wp.dot(g1, g1) + w2 * wp.dot(g2, g2) + w3 * wp.dot(g3, g3)
-    change = wp.dot(g1, m1) + wp.dot(g2, m2) + wp.dot(g3, m3)
-    multiplier = spring(error, change, mobility, data[2], data[3], rate)
-    multiplier = bounded(multiplier, error, -data[4], data[4], mobility)
+    gradients = wp.matrix_from_rows(with_w(g0, w0), with_w(g1, w1), with_w(g2, w2), with_w(g3, w3))
+    return angle, gradients, mobility, wp.dot(g1, m1) + wp.dot(g2, m2) + wp.dot(g3, m3)
+
+
+@wp.func
+def turn_hinge(s: wp.mat44, gradients: wp.mat44, multiplier: float, kept: wp.vec4) -> wp.mat44:
+    """The new displacements, with what is to be remembered beside them."""
     return wp.matrix_from_rows(
-        with_w(xyz(s[0]) + (w0 * multiplier) * g0, 0.0),
-        with_w(xyz(s[1]) + (w1 * multiplier) * g1, 0.0),
-        with_w(xyz(s[2]) + (w2 * multiplier) * g2, 0.0),
-        with_w(xyz(s[3]) + (w3 * multiplier) * g3, 0.0),
+        with_w(xyz(s[0]) + (gradients[0, 3] * multiplier) * xyz(gradients[0]), kept[0]),
+        with_w(xyz(s[1]) + (gradients[1, 3] * multiplier) * xyz(gradients[1]), kept[1]),
+        with_w(xyz(s[2]) + (gradients[2, 3] * multiplier) * xyz(gradients[2]), kept[2]),
+        with_w(xyz(s[3]) + (gradients[3, 3] * multiplier) * xyz(gradients[3]), kept[3]),
     )
 
 
-BEND = projection(bend_hinge, Constraints, rows=("x", "s"), width=4)
+@wp.func
+def bend_hinge(x: wp.mat44, s: wp.mat44, data: HingeData, rate: float) -> wp.mat44:
+    angle, gradients, mobility, change = measure_hinge(x, s, data)
+    multiplier = spring(angle, change, mobility, data[2], data[3], rate)
+    multiplier = bounded(multiplier, angle, -data[4], data[4], mobility)
+    return turn_hinge(s, gradients, multiplier, wp.vec4(angle, 0.0, 0.0, 0.0))
+
+
+BEND = projection(bend_hinge, Constraints, rows=("x", "s"), width=4, remember=[LAST_ANGLE])

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import most, with_w, xyz
+from dgsim.gpu.launch.arrays import least, most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import TINY, bounded, lengthening, spring
@@ -13,19 +13,42 @@ MembraneData = wp.types.vector(11, float)
 
 
 @wp.func
-def pull_yarn(
-    yarn: wp.vec3, moved: wp.vec3, mobility: float, compliance: float, data: MembraneData, rate: float
-) -> wp.vec3:
-    """The impulse along one yarn, whose rest length is 1."""
-    length = wp.sqrt(wp.dot(yarn, yarn) + TINY)
-    inverse, strain = 1.0 / length, length - 1.0
-    yielding = wp.where(strain > 0.0, compliance, data[7])
-    multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8], rate)
-    return yarn * (inverse * bounded(multiplier, strain, data[10], data[9], mobility))
+def yielded(multiplier: float, error: float, strongest: float) -> tuple[float, float]:
+    """The multiplier, no stronger than given; and how far the rest state flows so that it is no stronger.
+
+    Judging by force leaves out the false strain, which would flow too.
+    """
+    share = least(strongest / (wp.abs(multiplier) + TINY), 1.0)
+    return multiplier * share, error * (1.0 - share)
 
 
 @wp.func
-def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData, rate: float) -> wp.mat44:
+def pull_yarn(
+    yarn: wp.vec3,
+    moved: wp.vec3,
+    mobility: float,
+    compliance: float,
+    data: MembraneData,
+    rest: float,
+    strongest: float,
+    yields: bool,
+    rate: float,
+) -> tuple[wp.vec3, float]:
+    """The impulse along one yarn, whose rest length is 1 + `rest`, and how much longer that becomes."""
+    length = wp.sqrt(wp.dot(yarn, yarn) + TINY)
+    inverse, strain, flow = 1.0 / length, length - 1.0 - rest, 0.0
+    yielding = wp.where(strain > 0.0, compliance, data[7])
+    multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8], rate)
+    if yields:
+        multiplier, flow = yielded(multiplier, strain, wp.where(strain > 0.0, strongest, 1e10))
+    return yarn * (inverse * bounded(multiplier, strain, data[10], data[9] - most(rest, 0.0), mobility)), flow
+
+
+@wp.func
+def solve_triangle(
+    x: wp.mat44, s: wp.mat44, data: MembraneData, rest: wp.vec3, strongest: float, yields: bool, rate: float
+) -> wp.mat44:
+    """`rest` holds the strains of warp, weft and shear at rest. Their flows return beside the moves."""
     u1, u2, v1, v2 = data[0], data[1], data[2], data[3]
     u0, v0 = -u1 - u2, -v1 - v2
     w0, w1, w2 = x[0, 3], x[1, 3], x[2, 3]
@@ -46,19 +69,29 @@ def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData, rate: float) 
     mobility = uu * wp.dot(gu, gu) + 2.0 * uv * wp.dot(gu, gv) + vv * wp.dot(gv, gv)
     # The gradient vanishes as the yarns line up, and a full step would then throw the points far away.
     mobility = most(mobility, 0.5 * (uu + vv))
-    multiplier = spring(shear, wp.dot(gu, du) + wp.dot(gv, dv), mobility, data[6], data[8], rate)
+    skew, shear_flow = shear - rest[2], 0.0
+    multiplier = spring(skew, wp.dot(gu, du) + wp.dot(gv, dv), mobility, data[6], data[8], rate)
+    if yields:
+        multiplier, shear_flow = yielded(multiplier, skew, strongest)
     pu, pv = gu * multiplier, gv * multiplier
 
     moved = du + uu * pu + uv * pv
-    pu += pull_yarn(warp + moved, moved, uu, data[4], data, rate)
+    pull, warp_flow = pull_yarn(warp + moved, moved, uu, data[4], data, rest[0], strongest, yields, rate)
+    pu += pull
     moved = dv + uv * pu + vv * pv
-    pv += pull_yarn(weft + moved, moved, vv, data[5], data, rate)
+    pull, weft_flow = pull_yarn(weft + moved, moved, vv, data[5], data, rest[1], strongest, yields, rate)
+    pv += pull
     return wp.matrix_from_rows(
-        with_w(xyz(s[0]) + w0 * (u0 * pu + v0 * pv), 0.0),
-        with_w(xyz(s[1]) + w1 * (u1 * pu + v1 * pv), 0.0),
-        with_w(xyz(s[2]) + w2 * (u2 * pu + v2 * pv), 0.0),
+        with_w(xyz(s[0]) + w0 * (u0 * pu + v0 * pv), warp_flow),
+        with_w(xyz(s[1]) + w1 * (u1 * pu + v1 * pv), weft_flow),
+        with_w(xyz(s[2]) + w2 * (u2 * pu + v2 * pv), shear_flow),
         wp.vec4(),
     )
+
+
+@wp.func
+def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData, rate: float) -> wp.mat44:
+    return solve_triangle(x, s, data, wp.vec3(), 0.0, False, rate)
 
 
 STRETCH = projection(stretch_triangle, Constraints, rows=("x", "s"), width=3)

@@ -54,16 +54,26 @@ def advance_point(p: Points, worker: int, i: int) -> None:
 
 
 @wp.func
+def from_input(p: Points, i: int, substeps: int) -> wp.vec3:
+    """From where the input is after this many substeps, to the point."""
+    return xyz(row(p.offset, i) + row(p.s, i) - row(p.anchor, i)) - input_offset(p, i, substeps)
+
+
+@wp.func
+def draw_to_input(p: Points, i: int, substeps: int, frequency: float, damping: float) -> None:
+    """A spring and a damper (in 1/s) between the point and its input, stepped implicitly."""
+    s, dt = xyz(row(p.s, i)), row(p.world, FALL)[3]
+    drift = s - input_offset(p, i, substeps) + input_offset(p, i, substeps - 1)
+    k, c = frequency * frequency * dt * dt, damping * dt
+    set_row(p.s, i, with_w(s - (from_input(p, i, substeps) * k + drift * c) / (1.0 + c + k), 0.0))
+
+
+@wp.func
 def pull_to_input(p: Points, worker: int, i: int) -> None:
-    """A soft pin is a critically damped spring, stepped implicitly."""
-    anchor = row(p.anchor, i)
-    rate = anchor[3] * row(p.world, FALL)[3]
-    if rate > 0.0:
-        s, now = xyz(row(p.s, i)), input_offset(p, i, p.clock[DONE] + 1)
-        error = xyz(row(p.offset, i)) + s - xyz(anchor) - now
-        drift = s - now + input_offset(p, i, p.clock[DONE])
-        s -= (error * rate + 2.0 * drift) * (rate / ((1.0 + rate) * (1.0 + rate)))
-        set_row(p.s, i, with_w(s, 0.0))
+    """A soft pin is critically damped."""
+    frequency = row(p.anchor, i)[3]
+    if frequency > 0.0:
+        draw_to_input(p, i, p.clock[DONE] + 1, frequency, 2.0 * frequency)
 
 
 @wp.func
@@ -71,6 +81,7 @@ def count_substep(p: Points) -> None:
     clock = p.clock
     clock[DONE] = clock[DONE] + 1
     clock[RUNNING] = int(clock[DONE] < clock[SUBSTEPS])
+    p.remaining[0] = 1.0 - float(clock[DONE] + 1) / float(clock[SUBSTEPS])
     clock[SINCE_OPEN] = wp.where(clock[OPENS] == 1, 1, clock[SINCE_OPEN] + 1)
     clock[CLOSES] = int(clock[SINCE_OPEN] >= clock[HORIZON])
     clock[OPENS] = clock[CLOSES]

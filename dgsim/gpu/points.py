@@ -47,6 +47,7 @@ class Points:
     tack: Rows  # adhesion and stickiness in m/s^2; a weak contact's damping; the strength of self-contact
     world: Rows
     rate: Floats  # 1 / dt
+    remaining: Floats  # the share of the frame that is left after this substep
     clock: Ints
 
 
@@ -57,4 +58,6 @@ class Constraints:
     table: Table
     x: Rows
     s: Rows
+    sums: Rows  # of the moves that a parallel pass asks for
     rate: Floats
+    remaining: Floats

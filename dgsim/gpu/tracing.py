@@ -71,6 +71,8 @@ def trace_yarns(
     spans: Floats,  # in spacings, rising
     ends: wp.array3d[int],  # [points, 4 directions, spans]: the point reached, left as it is if none
     lengths: wp.array3d[float],
+    values: wp.array2d[wp.vec2],  # [triangles, warp and weft], or empty
+    means: wp.array3d[wp.vec2],  # of those along each path
     skipped: int,
 ) -> None:
     """In the plane, the start is at the origin and the yarn runs along x. It ends early at a pin."""
@@ -105,8 +107,15 @@ def trace_yarns(
 
     span, best, goal, facing = int(0), float(1.0), spans[0] * h, int(across[t, behind])
     has_pin = bool(item(pinned, a) + item(pinned, b) > 0)
+    averages, passed, total, value = values.shape[0] > 0, float(0.0), wp.vec2(), wp.vec2()
+    if averages:
+        value = values[t, direction % 2]
     for _ in range(_MOST_TRIANGLES):
         front = wp.max(at_a[0], at_b[0])
+        if averages:
+            reached = at_a[0] + (at_b[0] - at_a[0]) * (line - at_a[1]) / (at_b[1] - at_a[1])
+            total += value * (reached - passed)
+            passed = reached
         if has_pin or front > goal - h:
             for side in range(2):
                 point, at = wp.where(side == 0, a, b), wp.where(side == 0, at_a, at_b)
@@ -114,12 +123,16 @@ def trace_yarns(
                     for rest in range(span, spans.shape[0]):
                         ends[start, direction, rest] = point
                         lengths[start, direction, rest] = wp.length(at)
+                        if averages:
+                            means[start, direction, rest] = value + (total - value * passed) / at[0]
                     return
                 miss = wp.length_sq(wp.vec2(at[0] - goal, 1.5 * at[1])) / (h * h)
                 if miss < best:
                     best = miss
                     ends[start, direction, span] = point
                     lengths[start, direction, span] = wp.length(at)
+                    if averages:
+                        means[start, direction, span] = value + (total - value * passed) / at[0]
             if front > goal + 1.5 * h:
                 span, best = span + 1, 1.0
                 if span == spans.shape[0]:
@@ -127,6 +140,8 @@ def trace_yarns(
                 goal = spans[span] * h
         if facing < 0:
             return
+        if averages:
+            value = values[facing // 3, direction % 2]
         shape, link, edge = row(shapes, facing), links[facing], at_b - at_a
         begins_at_a = link[1] == a
         warp = edge * wp.where(begins_at_a, shape[2], -shape[2]) + quarter_turn(edge) * shape[3]

@@ -24,22 +24,35 @@ class Cords:
     is_weft: np.ndarray  # [c]
     weights: np.ndarray  # [c] stiffness per unit of stretch modulus
     shorter_spans: np.ndarray  # [c] m^2: the squared spans of all that is shorter and pulls the same way
+    paths: np.ndarray  # [c] its place among all that are traced; -1 for a sliver's
 
 
-def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
-    """One set for each span, the longest first, and last the cords that stand in for slivers."""
-    first_corner = np.full(len(points), -1, np.int32)
+def _trace(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ends, lengths and means of `trace_yarns`."""
+    first_corner = np.full(len(pinned), -1, np.int32)
     first_corner[sheet.triangles.ravel()] = np.arange(sheet.triangles.size)
     first_corner[pinned] = -1
-    ends = np.full((len(points), 4, len(SPANS)), -1, np.int32)
-    lengths = np.zeros(ends.shape, np.float32)
+    ends = np.full((len(pinned), 4, len(SPANS)), -1, np.int32)
+    lengths, means = np.zeros(ends.shape, np.float32), np.zeros((*ends.shape, 2), np.float32)
     if len(sheet.triangles):
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
-        spans = np.array(SPANS, np.float32)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        share_on_host(trace_yarns, 4 * len(points), *surface, *corners, *starts, spans, ends, lengths)
+        results = np.array(SPANS, np.float32), ends, lengths, np.ascontiguousarray(values, np.float32), means
+        share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results)
+    return ends, lengths, means
+
+
+def path_means(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """[paths, 2] the means along each of two values, given as [triangles, warp and weft, 2]."""
+    means = _trace(sheet, pinned, values)[2].reshape(-1, 2)
+    return np.clip(means, values.min((0, 1), initial=np.inf), values.max((0, 1), initial=0))
+
+
+def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
+    """One set for each span, the longest first, and last the cords that stand in for slivers."""
+    ends, lengths, _ = _trace(sheet, pinned, np.zeros((0, 2, 2)))
 
     def chords(pairs: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)
@@ -55,6 +68,18 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
         length = np.maximum(lengths[start, direction, level], chords(pairs))
         weights = sheet.point_areas[start] / (length * span * spacing)
         shorter = (_TRIANGLE_REACH + sum(other**2 for other in SPANS[:level])) * spacing**2
-        sets.append(Cords(pairs, length, direction % 2 == 1, weights, shorter))
+        sets.append(
+            Cords(
+                pairs,
+                length,
+                direction % 2 == 1,
+                weights,
+                shorter,
+                (4 * start + direction) * len(SPANS) + level,
+            )
+        )
     none = np.zeros(len(sheet.slivers))
-    return [*sets, Cords(sheet.slivers, chords(sheet.slivers), none > 0, none + 1, none)]
+    return [
+        *sets,
+        Cords(sheet.slivers, chords(sheet.slivers), none > 0, none + 1, none, np.full(len(none), -1)),
+    ]

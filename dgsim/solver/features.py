@@ -83,10 +83,20 @@ class Feature:
 
 
 class Changes:
-    """Tells whether values differ from the last that were given the same name."""
+    """Tells whether values differ from the last that were given the same name.
+
+    As a context, it forgets them all after an error, since some of what they stand for was never built.
+    """
 
     def __init__(self) -> None:
         self.keys: dict[str, bytes] = {}
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if error:
+            self.keys.clear()
 
     def __call__(self, name: str, *values: object) -> bool:
         last, self.keys[name] = self.keys.get(name), content_key(*values)

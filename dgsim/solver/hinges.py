@@ -57,7 +57,7 @@ def build_hinges(
     lines, line_weights = _merged(lines.reshape(-1, 4), np.repeat(weights[on_grid] / 2, 2))
     ids = np.concatenate([plain, lines])
     limits = np.append(np.where(is_diagonal, _QUAD_FOLD, np.inf)[~on_grid], np.full(len(lines), np.inf))
-    return Hinges(ids, _angles(points, ids), np.concatenate([weights[~on_grid], line_weights]), limits)
+    return Hinges(ids, hinge_angles(points, ids), np.concatenate([weights[~on_grid], line_weights]), limits)
 
 
 def _merged(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,7 +70,7 @@ def _merged(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return ids.take(order[firsts], 0), np.add.reduceat(weights[order], firsts)
 
 
-def _angles(points: np.ndarray, ids: np.ndarray) -> np.ndarray:
+def hinge_angles(points: np.ndarray, ids: np.ndarray) -> np.ndarray:
     start, *others = (points.take(column, 0) for column in ids.T)
     edge, left, right = (np.subtract(other, start, out=other).T for other in others)
     normal = cross(edge, left)

@@ -80,7 +80,7 @@ class Surface:
 @attrs.frozen
 class Pin:
     vertices: np.ndarray  # frozen indices into the input mesh
-    strength: float = 1.0  # 1 holds exactly, less holds softly, and 0 not at all
+    strength: Varying = 1.0  # one, or one for each of `vertices`: 1 holds exactly, less softly, 0 not at all
 
 
 @attrs.frozen(kw_only=True)

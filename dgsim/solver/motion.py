@@ -10,6 +10,7 @@ import warp as wp
 
 from dgsim.gpu import points
 from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.solver.guide_inputs import follows_input
 from dgsim.solver.inputs import Body, World
 from dgsim.solver.layout import Layout
 from dgsim.solver.spin import find_spin
@@ -34,12 +35,19 @@ class Motion:
         self._world = Buffer.zeros((points.SPINS + 2 * len(layout.parts), 4), np.float32, device, wp.vec4)
         self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
         self._rate = Buffer.zeros((1,), np.float32, device)
+        self._remaining = Buffer.zeros((1,), np.float32, device)
         self._traces = {
             "ballast": Buffer.zeros((layout.count + 1,), np.float32, device),
             "fatigue": Buffer.zeros((layout.count + 1, 4), np.float32, device, wp.vec4),
         }
         self.points = bundle(
-            points.Points, **self._traces, **self._rows, world=self._world, rate=self._rate, clock=self._clock
+            points.Points,
+            **self._traces,
+            **self._rows,
+            world=self._world,
+            rate=self._rate,
+            remaining=self._remaining,
+            clock=self._clock,
         )
         self.has_soft_pins = False
 
@@ -54,7 +62,8 @@ class Motion:
         soft = np.where(strengths < 1, strengths, 0)
         host["anchor"][cloth, 3] = _PIN_FREQUENCY * soft / (1 - soft)
         self.has_soft_pins = bool(soft.any())
-        self._led = np.append(np.flatnonzero(strengths > 0), np.arange(layout.cloth_count, layout.count))
+        follows = layout.values(bodies, follows_input)[cloth] | (strengths > 0)
+        self._led = np.append(np.flatnonzero(follows), np.arange(layout.cloth_count, layout.count))
         self._held = host["base"][self._led, 3] == 0
 
     def set_surfaces(self, bodies: Sequence[Body]) -> None:
@@ -110,6 +119,7 @@ class Motion:
             rows[points.GROUND] = 1, ground.friction, ground.bounce, HOLD * ground.stickiness
         self._world.write(rows)
         self._rate.write(1 / dt)
+        self._remaining.write(1 - 1 / substeps)
         clock = np.zeros(points.CLOCK_SIZE, np.int32)
         clock[[points.RUNNING, points.OPENS, points.SUBSTEPS]] = 1, 1, substeps
         clock[[points.SHORTEST, points.HORIZON]] = interval, 2 * interval

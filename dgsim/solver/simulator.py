@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 import torch
 
+from dgsim.base.content import frozen_array
 from dgsim.base.errors import SimulationError
 from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import torch_device
@@ -18,19 +19,24 @@ from dgsim.gpu.motion import ADVANCE, COUNT_SUBSTEP, PULL_TO_INPUT
 from dgsim.gpu.points import CHECKS, CLOSES, OPENS, RUNNING
 from dgsim.solver import air, fields
 from dgsim.solver.contact import ContactBuffers
+from dgsim.solver.easing import REST_LENGTHS
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.features import Bench, Changes, Feature, Frame
+from dgsim.solver.guide_inputs import follows_input
+from dgsim.solver.guides import InputGuides
+from dgsim.solver.holding import ShapeHolding
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
+from dgsim.solver.rest import lengths_of
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Distress, Pacer
 
 __all__ = ["Simulator", "State"]
 
-_FEATURES = (*air.FEATURES, *fields.FEATURES)
+_FEATURES = (*air.FEATURES, *fields.FEATURES, ShapeHolding, InputGuides)
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 
@@ -55,6 +61,7 @@ class Simulator:
         )
         self._motion, self._pacer = Motion(layout, self._device), Pacer(layout)
         bench = Bench(layout, self._motion.points, self._device, self._workers)
+        self._elasticity = Elasticity(bench)
         self._all_features = [kind(bench) for kind in _FEATURES]
         self._features: list[Feature] = []
         self._changed = Changes()
@@ -92,9 +99,16 @@ class Simulator:
 
     def stretch(self, state: State) -> float:
         """The strain that 95 % of the cloth's edges stay under."""
-        a, b = np.concatenate([part.shape.edges + part.first for part, _ in self._layout.cloths]).T
-        now, rest = (np.linalg.norm(at[a] - at[b], axis=1) for at in (state.positions, self._layout.start))
-        return float(np.percentile(now / rest, 95) - 1) if len(a) else 0.0
+        ratios = np.concatenate(
+            [
+                lengths_of(state.positions[part.rows], part.shape.edges)
+                / state.memory.get(
+                    (part.index, REST_LENGTHS), self._elasticity.easings[part.index].started.edges
+                )
+                for part, _ in self._layout.cloths
+            ]
+        )
+        return float(np.percentile(ratios, 95) - 1) if len(ratios) else 0.0
 
     def crossing_places(self, state: State, inputs: Inputs) -> np.ndarray:
         """[n, 2] for each edge that passes through a face, its body and one of its vertices."""
@@ -119,13 +133,15 @@ class Simulator:
             interval = self._pacer.interval(substeps, world, travel)
             frame = Frame(state, before, after, substeps, origin_near(state.positions))
             positions, velocities = self._attempt(frame, path, interval)
-            memory = {key: kept for f in self._features for key, kept in f.remember(frame).items()}
+            memory = dict(self._elasticity.remember(frame))
+            for feature in self._features:
+                memory |= feature.remember(frame)
             ended = State(
                 positions, velocities, pace, state.elapsed + world.duration, substeps, memory=memory
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            pace, is_good = self._pacer.review(pace, substeps, positions, world, distress, tensions)
+            pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces())
 
@@ -140,6 +156,7 @@ class Simulator:
             motion.load(state.positions, state.velocities * dt, *path)
             motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
+            self._elasticity.load(frame)
             for feature in self._features:
                 feature.load(frame)
             if contact:
@@ -168,7 +185,7 @@ class Simulator:
                 do.each(PULL_TO_INPUT, motion.points, cloth)
             if contact:
                 do.when(motion.condition(OPENS), contact.open_interval)
-            self._elasticity.record(do, motion.points)
+            self._elasticity.record(do)
             for feature in self._features:
                 feature.record_constraints(do)
             if self._has_ground:
@@ -188,32 +205,26 @@ class Simulator:
 
     def _prepare(self, inputs: Inputs, state: State) -> None:
         """Bring the device up to date with all that is not a position."""
-        try:
+        with self._changed:
             self._prepare_cloth(inputs)
+            tables = self._elasticity.prepare(inputs, state, self._pinned)
             self._prepare_contact(inputs)
             uses = [feature.prepare(inputs, state) for feature in self._all_features]
-        except BaseException:
-            self._changed.keys.clear()  # some of what they stand for was never built
-            raise
         self._features = [f for f, use in zip(self._all_features, uses, strict=True) if use is not None]
         self._has_ground = inputs.world.ground is not None
         features = self._motion.has_soft_pins, self._has_ground, self._contact and self._contact.rules_in_use
-        if self._changed("structure", self._changed.keys["hard pins"], features, uses):
+        if self._changed("structure", tables, features, uses):
             self._program = None
 
     def _prepare_cloth(self, inputs: Inputs) -> None:
         bodies = inputs.bodies
         if self._changed("pins", [body.pins for body in bodies]):
             self._strengths = self._layout.pin_strengths(bodies)
-            if self._changed("hard pins", self._strengths >= 1):
-                self._program = None
-                self._elasticity = Elasticity(self._layout, self._strengths >= 1, self._device)
-        if self._changed("materials", [body.material for body in bodies], self._changed.keys["hard pins"]):
-            self._elasticity.set_materials(bodies)
+            self._pinned = frozen_array(self._strengths >= 1, bool)
+        if self._changed("materials", [body.material for body in bodies]):
             self._pacer.set_materials(bodies)
-        if self._changed(
-            "masses", self._changed.keys["materials"], self._changed.keys["pins"], inputs.world.air_density
-        ):
+        keys, follows = self._changed.keys, list(map(follows_input, bodies))
+        if self._changed("masses", keys["materials"], keys["pins"], follows, inputs.world.air_density):
             self._motion.set_bodies(bodies, self._strengths, inputs.world.air_density)
 
     def _prepare_contact(self, inputs: Inputs) -> None:

@@ -7,12 +7,19 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
-from dgsim.solver.substeps import Pace
-
 # By a body's index in the inputs and a name. An array depends on that body alone, and on no place or turn of
 # it, unless its name ends in "places" or "vectors": it is then [n, 3] in world space.
 Memory = Mapping[tuple[int, str], np.ndarray]
 NO_CROSSINGS = np.zeros((0, 2), np.int32)
+
+
+@attrs.frozen
+class Pace:
+    """What one frame tells the next about its count of substeps."""
+
+    factor: float = 1.0  # over the least count
+    stretch: float = 0.0  # the false stretch that it ended with
+    forced: float = 0.0  # stretch that the most substeps did not cure: pins or colliders force it
 
 
 @attrs.frozen

@@ -13,9 +13,12 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import SimulationError
+from dgsim.solver.easing import Easing
+from dgsim.solver.elastic import SETS
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.layout import Layout, Part
 from dgsim.solver.sheet import Sheet
+from dgsim.solver.state import Pace, State
 
 MOST_SUBSTEPS = 4096
 EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count
@@ -37,15 +40,6 @@ _NEAR_LIMIT = 0.7  # of the stretch limit
 _LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
 _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
-
-
-@attrs.frozen
-class Pace:
-    """What one frame tells the next about its count."""
-
-    factor: float = 1.0  # over the least count
-    stretch: float = 0.0  # the false stretch that it ended with
-    forced: float = 0.0  # stretch that the most substeps did not cure: pins or colliders force it
 
 
 @attrs.frozen
@@ -81,27 +75,31 @@ class _Gauge:
         self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
         self._limits = limits[corners]
 
-    def false_stretch(self, positions: np.ndarray, tension: float) -> float:
+    def false_stretch(self, state: State, tension: float, easing: Easing) -> float:
         """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""
         if not len(self._sample):
             return 0.0
-        strains = self._strains(positions, self._sample)
+        layouts = easing.change[1].layouts(self._sheet) if easing.change else self._sheet.layouts
+        strains = self._strains(state.positions, layouts, self._sample)
         true_stretch = np.minimum((self._weight + tension) / self._moduli, self._limits[self._sample])
+        for yarn, name in zip(true_stretch, SETS, strict=False):
+            if (self._part.index, name) in state.memory:
+                yarn += state.memory[self._part.index, name][self._sample]
         excess = (strains - true_stretch).ravel()
         rank = int(0.95 * len(excess))
         stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
         if (strains > _NEAR_LIMIT * self._limits[self._sample]).any():
             # A limit is a promise about every yarn, not about most.
-            overshoot = (self._strains(positions, slice(None)) - self._limits).max()
+            overshoot = (self._strains(state.positions, layouts, slice(None)) - self._limits).max()
             return max(stretch, _LIMIT_WEIGHT * float(overshoot))
         return stretch
 
-    def _strains(self, positions: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
+    def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
         """[2, t] of the warp and the weft."""
         a, b, c = positions[self._part.rows].take(self._sheet.triangles[chosen].T, axis=0)
-        (x1, y1), (x2, y2) = self._sheet.layouts[chosen].transpose(1, 2, 0)[..., None]
+        (x1, y1), (x2, y2) = layouts[chosen].transpose(1, 2, 0)[..., None]
         yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
-        return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / (2 * self._sheet.areas[chosen]) - 1
+        return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / np.abs(x1 * y2 - x2 * y1)[:, 0] - 1
 
 
 class Pacer:
@@ -134,16 +132,16 @@ class Pacer:
 
     def review(
         self,
-        pace: Pace,
-        count: int,
-        positions: np.ndarray,
+        ended: State,
         world: World,
         distress: Distress,
         tensions: Sequence[Mapping[int, float]],
+        easings: Mapping[int, Easing],
     ) -> tuple[Pace, bool]:
-        """The pace to go on with, and whether the frame that ended at `positions` is good enough."""
+        """The pace to go on with, and whether the frame is good enough. `ended` has the pace that it took."""
+        pace, count = ended.pace, ended.substeps
         stretch = max(
-            gauge.false_stretch(positions, sum(tension.get(part.index, 0) for tension in tensions))
+            gauge.false_stretch(ended, sum(own.get(part.index, 0) for own in tensions), easings[part.index])
             for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True)
         )
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]

@@ -52,20 +52,21 @@ class Buffer:
         aligned = memory[-memory.ctypes.data % _CACHE_LINE :][:size]
         return cls(torch.from_numpy(aligned.view(scalar)).view(shape), dtype)
 
-    def write(self, values: ArrayLike | torch.Tensor) -> None:
+    def write(self, values: ArrayLike | torch.Tensor, at: Any = ...) -> None:
+        """`at` picks a part by slices and integers."""
         refuse_while_recording("Writing a buffer")
         if self.tensor.is_cpu:
-            self.tensor.numpy()[...] = np.asarray(values)
+            self.tensor.numpy()[at] = np.asarray(values)
         elif isinstance(values, torch.Tensor):
-            self.tensor.copy_(values)
+            self.tensor[at].copy_(values)
         elif np.ndim(values) == 0:  # a copy would spread it out on the host and send it all
-            self.tensor.fill_(np.asarray(values).item())
+            self.tensor[at].fill_(np.asarray(values).item())
         else:
-            self.tensor.copy_(torch.from_numpy(np.array(values)))
+            self.tensor[at].copy_(torch.from_numpy(np.array(values)))
 
-    def read(self) -> np.ndarray:
+    def read(self, at: Any = ...) -> np.ndarray:
         refuse_while_recording("Reading a buffer")
-        return self.tensor.numpy().copy() if self.tensor.is_cpu else self.tensor.cpu().numpy()
+        return self.tensor.numpy()[at].copy() if self.tensor.is_cpu else self.tensor[at].cpu().numpy()
 
     def snapshot(self) -> torch.Tensor:
         """A copy that stays on the device."""

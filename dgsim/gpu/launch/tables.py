@@ -47,6 +47,12 @@ class FixedTable:
     def write(self, data: np.ndarray) -> None:
         self.data.write(blocked(data))
 
+    def write_column(self, column: int, values: np.ndarray | float) -> None:
+        self.data.write(np.reshape(values, (-1, LANES)) if np.ndim(values) else values, np.s_[:, column])
+
+    def read_column(self, column: int) -> np.ndarray:
+        return self.data.read(np.s_[:, column]).ravel()
+
 
 class GrowingList:
     """Elements that kernels append, each worker to a part of its own. Their order means nothing."""

@@ -1,8 +1,8 @@
 """Passes that run a pure Warp function on 16 elements of a table at once, or on one per GPU thread.
 
 The function is `f(a, b, data)`. Row k of the 4 x 4 matrices `a` and `b` is the element's k-th point in two
-per-point arrays, and `data` is its first columns in the `table` of the pass's arguments. A fourth parameter
-may be a float: the first of the array that has its name in those arguments.
+per-point arrays, and `data` is its first columns in the `table` of the pass's arguments. Up to two more
+parameters may be floats: each is the first of the array that has its name in those arguments.
 
 The function sees only values, so this module can load them with whole-row moves and shuffles, which are
 several times quicker than the CPU's gather instructions, and let the compiler vectorise the maths. To stay
@@ -151,8 +151,10 @@ def _native(snippet: str, arguments: Any, function: wp.Function, keep: Any = Non
         if lanes < 0:  # never: Warp emits only the functions that it sees called
             if wp.static(len(function.input_types) == 3):
                 result = function(wp.mat44(), wp.mat44(), data_type())
-            else:
+            elif wp.static(len(function.input_types) == 4):
                 result = function(wp.mat44(), wp.mat44(), data_type(), 0.0)
+            else:
+                result = function(wp.mat44(), wp.mat44(), data_type(), 0.0, 0.0)
             if wp.static(keep is not None):
                 keep(p, worker, ids_at(Table(), 0), result)
         native(p, worker, unit, lanes)
@@ -178,11 +180,35 @@ def _over_colours(run: wp.Function, function: wp.Function) -> Pass:
     return make_pass(body, function)
 
 
-def projection(function: wp.Function, arguments: Any, *, rows: tuple[str, str], width: int) -> Pass:
-    """Colour by colour, replace each element's rows of the second array by the matrix that is returned."""
-    store = "".join(f"B[{k}][{c}][i] = r.data[{k}][{c}];" for k in range(width) for c in range(4))
-    scatter = "".join(f"scatter(p.{rows[1]}.data, ids + {k * LANES}, B[{k}]);" for k in range(width))
-    run = _native(_evaluate(function, rows, width, store) + scatter, arguments, function)
+def projection(
+    function: wp.Function,
+    arguments: Any,
+    *,
+    rows: tuple[str, str],
+    width: int,
+    remember: Sequence[int] = (),
+    into: str | None = None,
+) -> Pass:
+    """Colour by colour, replace the vectors in each element's rows of the second array by those returned.
+
+    The last numbers of the returned rows go to the columns `remember`. With `into`, the second array stays as
+    it is, and the changes are added to the array of that name.
+    """
+    cells = [(k, c) for k in range(width) for c in range(3)]
+    if into:
+        target, name = into, "C"
+        before = f"alignas(64) float C[{width}][4][L];" + "".join(
+            f"gather(p.{into}.data, p.table.ids.data + (block * {width} + {k}) * {LANES} + lane, C[{k}]);"
+            for k in range(width)
+        )
+        store = "".join(f"C[{k}][{c}][i] += r.data[{k}][{c}] - B[{k}][{c}][i];" for k, c in cells)
+    else:
+        target, name, before = rows[1], "B", ""
+        store = "".join(f"B[{k}][{c}][i] = r.data[{k}][{c}];" for k, c in cells)
+        store += "".join(f"B[{k}][3][i] = 0.0f;" for k in range(width))
+    store += "".join(f"data[{column * LANES} + i] = r.data[{k}][3];" for k, column in enumerate(remember))
+    scatter = "".join(f"scatter(p.{target}.data, ids + {k * LANES}, {name}[{k}]);" for k in range(width))
+    run = _native(before + _evaluate(function, rows, width, store) + scatter, arguments, function)
     return _over_colours(run, function)
 
 

@@ -9,19 +9,29 @@ from typing import get_args
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.nodes.nucleus import air, fields, guides, lifecycle, material, pressure, vertex_properties
+from dgsim.nodes.nucleus import (
+    air,
+    fields,
+    guides,
+    lifecycle,
+    material,
+    pressure,
+    rest_shape,
+    vertex_properties,
+)
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
 from dgsim.nodes.nucleus.surface import surface
 from dgsim.solver.inputs import (
     Body,
     Ground,
+    Pin,
     Quality,
     Vector,
     World,
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (material, guides, air, pressure, fields, vertex_properties, lifecycle)
+_SECTIONS = (material, rest_shape, guides, air, pressure, fields, vertex_properties, lifecycle)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:
@@ -40,11 +50,15 @@ def body(description: BodyDescription, setting: Setting, points: np.ndarray) -> 
         topology=(setting.reduction or setting.start.mesh).topology,
         material=material.material(description, setting) if is_cloth else None,
         surface=surface(description, setting),
-        pins=description.pins + vertex_properties.static_pins(description) if is_cloth else (),
+        pins=_pins(description) if is_cloth else (),
         effects=tuple(
             effect for section in _SECTIONS for effect in section.body_effects(description, setting)
         ),
     )
+
+
+def _pins(cloth: BodyDescription) -> tuple[Pin, ...]:
+    return cloth.pins + vertex_properties.static_pins(cloth) + guides.locked_pins(cloth)
 
 
 def world(values: Values, space_scale: float, frame_rate: float, name: str) -> World:

@@ -61,5 +61,31 @@ class Fabric(Node, type_name="fabric"):
         **_material,
     )
 
+    _volume = sent_to(out_fabric, "By Volume", min=0)
+    volume_density = Float(
+        "vden",
+        0,
+        soft_max=2000,
+        unit="kg/m^3",
+        doc="Above 0, this times the thickness replaces density.",
+        **_volume,
+    )
+    modulus = Float(
+        "mod",
+        0,
+        soft_max=1e7,
+        unit="Pa",
+        doc="Young's modulus. Above 0, this times the thickness replaces stretchWarp and stretchWeft.",
+        **_volume,
+    )
+    thickness = Float(
+        "thk",
+        0,
+        soft_max=0.005,
+        unit="m",
+        doc="The material's own, for volumeDensity and modulus. 0 takes the cloth's thickness, with its map.",
+        **_volume,
+    )
+
     def compute(self, plug: Plug, context: Context) -> Values:
         return values_behind(plug, context)

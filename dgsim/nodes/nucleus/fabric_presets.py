@@ -42,7 +42,7 @@ def preset_values(name: str) -> dict[str, float]:
     wanted = "".join(filter(str.isalnum, str(name))).lower()
     for known, preset in PRESETS.items():
         if known.lower() == wanted:
-            return preset._asdict()
+            return preset._asdict() | {"volumeDensity": 0, "modulus": 0}
     raise MissingNameError(
         f"There is no fabric preset '{name}'.{suggestion(str(name), PRESETS)} "
         f"The presets are {', '.join(sorted(PRESETS))}."

@@ -1,30 +1,47 @@
-"""A cloth's material."""
+"""A cloth's weight and stiffness, and their one conversion to SI. docs/cloth.md lists it.
+
+Maya gives these attributes no units. The factors are chosen so that its defaults make an ordinary shirt
+cloth of a square metre in 40 by 40 quads: 0.2 kg/m^2, 2,000 N/m in stretch, 100 in shear and 2e-5 N m in
+bend.
+"""
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from dgsim.graph import Float
-from dgsim.nodes.nucleus import air
+import numpy as np
+
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.surface import polygon_areas
+from dgsim.graph import Bool, Enum, Float
+from dgsim.nodes.nucleus import air, vertex_properties
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
-from dgsim.solver.inputs import Material
+from dgsim.nodes.nucleus.maps import Maps
+from dgsim.nodes.nucleus.rest_shape import BodyRestShape
+from dgsim.solver.inputs import Material, Varying
+from dgsim.solver.material_inputs import Bending, Order, Tracking, Yielding
 
 DENSITY_PER_POINT_MASS = 0.2  # kg/m^2
 STRETCH_PER_RESISTANCE = 100.0  # N/m
 COMPRESSION_PER_RESISTANCE = 2.0  # N/m
 SHEAR_PER_RESISTANCE = 100.0  # N/m
-SHEAR_OF_THE_WEAVE = 100.0  # N/m: Maya's cross links resist shear even where shearResistance is 0
+SHEAR_OF_CROSS_LINKS = 100.0  # N/m
 BEND_PER_RESISTANCE = 2e-4  # N m
 DAMPING_TIME = 0.01  # s
+USUAL_SIZE, USUAL_EDGE = 1.0, 0.025  # m, at which the three scaling relations agree
+LIGHTEST = 1e-4  # kg/m^2
+_TRACKING: dict[str, Tracking] = {"Simple": "never", "High Quality": "frame", "Flip Tracking": "always"}
 
 
-class BodyMaterial:
-    _dynamics = sent_to(BODY_STATE, "Dynamic Properties")
+class BodyMaterial(BodyRestShape):
+    _dynamics = sent_to(BODY_STATE, "Dynamic Properties", type="float")
     point_mass = Float(
         "pmss",
         1,
-        type="float",
         min=1e-3,
         soft_max=10,
         doc="A cloth's weight, in steps of 0.2 kg/m^2 at any resolution. A fabric replaces it.",
@@ -33,12 +50,13 @@ class BodyMaterial:
     damp = Float(
         "adng",
         0,
-        type="float",
         min=0,
         soft_max=10,
-        doc="Calms a cloth's stretching and bending, without slowing it as a whole.",
+        doc="Calms the motion of a cloth's parts against each other, without slowing it as a whole.",
         **_dynamics,
     )
+    mass_maps = Maps("mass", ("mamp", "mpv", "mmt"), of=point_mass, default=1.0)
+    damp_maps = Maps("damp", ("admp", "dpv", "dmt"), of=damp, default=0.0)
 
 
 class ClothMaterial:
@@ -57,51 +75,190 @@ class ClothMaterial:
         "shr",
         0,
         soft_max=200,
-        doc="Stiffness against skewing: 100 N/m, and 100 more for each step.",
+        doc="Stiffness against skewing, in steps of 100 N/m. Cross links add one step.",
         **_dynamics,
     )
     bend_resistance = Float(
         "bnd", 0.1, soft_max=200, doc="Stiffness against folding, in steps of 2e-4 N m.", **_dynamics
     )
-    stretch_damp = Float(
-        "sdmp",
-        0.1,
-        soft_max=10,
-        doc="Stops the cloth from bouncing as it stretches. It adds to damp.",
+    bend_angle_dropoff = Float(
+        "bnad",
+        0,
+        soft_max=1,
+        doc="The share of its bend stiffness that the cloth lacks while flat. It has all of it where an "
+        "edge is folded by 90 degrees, and more beyond.",
         **_dynamics,
     )
+    restitution_angle = Float(
+        "reae",
+        360,
+        soft_max=360,
+        unit="degrees",
+        doc="An edge that is folded further than this keeps a crease, and springs back only by this angle.",
+        **sent_to(BODY_STATE, "Dynamic Properties", type="floatAngle", min=0),
+    )
+    restitution_tension = Float(
+        "retn",
+        1000,
+        soft_max=1000,
+        doc="Cloth that is pulled harder than this grows for good. It is in the steps of stretchResistance, "
+        "so a tenth of that value gives way at 10 % stretch. From 1000 it never does.",
+        **_dynamics,
+    )
+    stretch_damp = Float(
+        "sdmp", 0.1, soft_max=10, doc="Stops the cloth from bouncing as it stretches.", **_dynamics
+    )
+    scaling_relation = Enum(
+        "srl",
+        "Link",
+        labels=("Link", "Object Space", "World Space"),
+        doc="What the resistances are measured against. Link: a finer mesh is stretchier and limper. Object "
+        "Space: any size and resolution look alike. World Space: one material, so a larger piece flops more.",
+        **sent_to(BODY_STATE, "Dynamic Properties", keyable=False),
+    )
+
+    stretch_maps = Maps("stretch", ("stmp", "spv", "smt"), of=stretch_resistance, default=1.0)
+    compression_maps = Maps("compression", ("cmmp", "cmpv", "cmmt"), of=compression_resistance, default=1.0)
+    shear_maps = Maps("shear", ("shmp", "shpv", "shmt"), of=shear_resistance, default=1.0)
+    bend_maps = Maps("bend", ("bemp", "bdpv", "bdmt"), of=bend_resistance, default=0.0)
+    dropoff_maps = Maps("bendAngleDropoff", ("badm", "badv", "bamt"), of=bend_angle_dropoff, default=0.0)
+    restitution_maps = Maps("restitutionAngle", ("ranm", "rapv", "ramt"), of=restitution_angle, default=0.0)
+
+    _quality = sent_to(BODY_STATE, "Quality Settings")
+    _fixed = sent_to(BODY_STATE, "Quality Settings", keyable=False)
+    add_cross_links = Bool(
+        "aclk",
+        True,
+        doc="Braces faces of more than three corners. Off, they skew freely but for shearResistance.",
+        **_quality,
+    )
+    bend_solver = Enum(
+        "bnsl",
+        "High Quality",
+        labels=tuple(_TRACKING),
+        doc="For how long an edge that has folded past 180 degrees knows its way back: never, until the "
+        "frame ends, or always.",
+        **_fixed,
+    )
+    evaluation_order = Enum(
+        "evo",
+        "Sequential",
+        labels=("Sequential", "Parallel"),
+        doc="Parallel lets no link act before its neighbours. It has no bias, but stretches more in a "
+        "substep and so takes more of them.",
+        **_fixed,
+    )
+    sort_links = Bool(
+        "stlk",
+        doc="In the sequential order, solves links outwards from the hard pins. That evens out false "
+        "stretch, but each substep is slower.",
+        **_quality,
+    )
+
+
+class _Build(NamedTuple):
+    """Of a mesh, in scene units."""
+
+    size: float  # the root of its area
+    edge: float  # that of a grid with as many triangles
+    braced: Varying  # the share of each point's faces that are triangles
+
+
+@functools.lru_cache(maxsize=16)
+def _build_of(mesh: Mesh) -> _Build:
+    counts, indices = mesh.topology.counts, mesh.topology.indices
+    area, is_triangle = float(polygon_areas(mesh).sum()), counts == 3
+    braced: Varying = float(is_triangle.all())
+    if is_triangle.any() and not braced:
+        faces, triangles = (
+            np.bincount(indices, own, len(mesh.points)) for own in (None, is_triangle.repeat(counts))
+        )
+        braced = triangles / np.maximum(faces, 1)
+    return _Build(math.sqrt(area), math.sqrt(2 * area / max((counts - 2).sum(), 1)), braced)
+
+
+def _scales(cloth: BodyDescription, setting: Setting) -> tuple[float, float]:
+    """What the scaling relation multiplies stretch and bend by."""
+    relation = cloth.values["scalingRelation"]
+    if cloth.fabric or relation == 2 or not (build := _build_of(setting.start.mesh)).size:
+        return 1.0, 1.0
+    if relation == 1:  # these keep the strain, and the droop over the size, that its weight causes
+        size = build.size * setting.space_scale / USUAL_SIZE
+        return size, size**3
+    edge = build.edge * setting.space_scale / USUAL_EDGE
+    return edge, edge**2
 
 
 def material(cloth: BodyDescription, setting: Setting) -> Material:
     values = cloth.values
-    fabric = cloth.fabric or _equivalent_fabric(values)
-    damping = DAMPING_TIME * (values["stretchDamp"] + values["damp"])
-    return Material(
-        density=fabric["density"],
-        stretch_warp=fabric["stretchWarp"],
-        stretch_weft=fabric["stretchWeft"],
-        compression=fabric.get("compression"),
-        shear=fabric["shear"],
-        bend=fabric["bend"],
-        stretch_limit=fabric["stretchLimit"],
-        stretch_damping=damping,
-        bend_damping=damping,
-        drag=air.linear_drag(cloth),
+    own = _of_fabric(cloth, cloth.fabric, setting) if cloth.fabric else _of_resistances(cloth, setting)
+    own["density"] = np.maximum(own["density"] * vertex_properties.mass_scale(cloth), LIGHTEST)
+    damping = DAMPING_TIME * (values["stretchDamp"] + cloth.mapped("damp", values["damp"]))
+    return Material(**own, stretch_damping=damping, bend_damping=damping, drag=air.linear_drag(cloth))
+
+
+def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varying]:
+    values, (in_plane, bending) = cloth.values, _scales(cloth, setting)
+    stretch = in_plane * STRETCH_PER_RESISTANCE * cloth.mapped("stretch", values["stretchResistance"])
+    compression = cloth.mapped("compression", values["compressionResistance"])
+    if "stretch" in cloth.maps and not cloth.maps["stretch"].replaces and "compression" not in cloth.maps:
+        compression = cloth.mapped("stretch", values["compressionResistance"])
+    braced = 1.0 if values["addCrossLinks"] else _build_of(setting.start.mesh).braced
+    shear = SHEAR_PER_RESISTANCE * cloth.mapped("shear", values["shearResistance"])
+    return {
+        "density": DENSITY_PER_POINT_MASS * cloth.mapped("mass", values["pointMass"]),
+        "stretch_warp": stretch,
+        "stretch_weft": stretch,
+        "compression": in_plane * COMPRESSION_PER_RESISTANCE * compression,
+        "shear": in_plane * (shear + SHEAR_OF_CROSS_LINKS * braced * _share(cloth, "shear")),
+        "bend": bending * BEND_PER_RESISTANCE * cloth.mapped("bend", values["bendResistance"]),
+    }
+
+
+def _share(cloth: BodyDescription, stem: str) -> Varying:
+    """What a map multiplies by; 1 if it replaces."""
+    found = cloth.maps.get(stem)
+    return 1.0 if found is None or found.replaces else cloth.mapped(stem, 1.0)
+
+
+def _of_fabric(cloth: BodyDescription, fabric: Values, setting: Setting) -> dict[str, Varying]:
+    thickness = (
+        fabric["thickness"] or cloth.mapped("thickness", cloth.values["thickness"]) * setting.space_scale
     )
 
+    def per_area(stem: str, own: str, per_volume: str) -> Varying:
+        if fabric[per_volume]:
+            return cloth.mapped(stem, fabric[per_volume]) * thickness
+        return cloth.mapped(stem, fabric[own])
 
-def _equivalent_fabric(values: Values) -> Values:
-    stretch = STRETCH_PER_RESISTANCE * values["stretchResistance"]
     return {
-        "density": DENSITY_PER_POINT_MASS * values["pointMass"],
-        "stretchWarp": stretch,
-        "stretchWeft": stretch,
-        "compression": COMPRESSION_PER_RESISTANCE * values["compressionResistance"],
-        "shear": SHEAR_OF_THE_WEAVE + SHEAR_PER_RESISTANCE * values["shearResistance"],
-        "bend": BEND_PER_RESISTANCE * values["bendResistance"],
-        "stretchLimit": 1.0,
+        "density": per_area("mass", "density", "volumeDensity"),
+        "stretch_warp": per_area("stretch", "stretchWarp", "modulus"),
+        "stretch_weft": per_area("stretch", "stretchWeft", "modulus"),
+        "shear": cloth.mapped("shear", fabric["shear"]),
+        "bend": cloth.mapped("bend", fabric["bend"]),
+        "stretch_limit": fabric["stretchLimit"],
     }
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
-    yield from ()
+    if not body.is_cloth:
+        return
+    values = body.values
+    angle = body.mapped("restitutionAngle", values["restitutionAngle"])
+    bending = Bending(
+        dropoff=np.minimum(body.mapped("bendAngleDropoff", values["bendAngleDropoff"]), 1.0),
+        yield_angle=np.radians(angle) if np.min(angle) < 360 else math.inf,
+        tracking=list(_TRACKING.values())[values["bendSolver"]],
+    )
+    if np.any(bending.dropoff) or np.min(angle) < 360 or bending.tracking != "frame":
+        yield bending
+    if values["evaluationOrder"] or values["sortLinks"]:
+        yield Order("parallel" if values["evaluationOrder"] else "from pins")
+    if values["restitutionTension"] >= ClothMaterial.restitution_tension.default:
+        return
+    own = material(body, setting)
+    tension = STRETCH_PER_RESISTANCE * _scales(body, setting)[0] * values["restitutionTension"]
+    # No yarn grows to twice its length, so a yield beyond that is never reached.
+    if tension < max(np.max(own.stretch_warp), np.max(own.stretch_weft)):
+        yield Yielding(tension)

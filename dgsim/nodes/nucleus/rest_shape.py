@@ -1,0 +1,94 @@
+"""The shape that a cloth relaxes to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dgsim.base.content import frozen_array
+from dgsim.base.errors import DgsimError
+from dgsim.graph import Float
+from dgsim.nodes.mesh_data import MeshData
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
+from dgsim.nodes.nucleus.links import BODY_STATE
+from dgsim.nodes.nucleus.maps import Maps
+from dgsim.solver.material_inputs import Rest
+
+_shape = sent_to(BODY_STATE, "Rest Shape", type="float")
+
+
+class BodyRestShape:
+    rest_length_scale = Float(
+        "rlsc",
+        1,
+        min=0,
+        soft_max=2,
+        doc="Shrinks or grows a cloth: 0.9 makes every edge a tenth shorter.",
+        **_shape,
+    )
+
+
+class ClothRestShape:
+    rest_shape_mesh = MeshData(
+        "rsmh",
+        type="generic",
+        affects=[BODY_STATE],
+        section="Rest Shape",
+        doc="The shape that the cloth relaxes to, instead of its input at the start. It may be animated and "
+        "lie anywhere, and has the input's vertices and faces.",
+    )
+    bend_angle_scale = Float(
+        "basc",
+        1,
+        soft_min=0,
+        soft_max=2,
+        doc="Scales the angles at rest: 0 irons the cloth flat, and more than 1 deepens its folds.",
+        **_shape,
+    )
+    wrinkle_map_scale = Float(
+        "wms",
+        1,
+        soft_min=-1,
+        soft_max=1,
+        unit="scene units",
+        doc="How far a wrinkle map of 1 moves the rest shape along its normals. With no map it does nothing.",
+        **_shape,
+    )
+    length_maps = Maps(
+        "restLengthScale", ("rlmp", "rlpv", "rlmt"), of=BodyRestShape.rest_length_scale, default=1.0
+    )
+    wrinkle_maps = Maps("wrinkle", ("wkmp", "wpv", "wmt"), of=wrinkle_map_scale, default=0.0)
+
+
+def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
+    if not body.is_cloth:
+        return
+    values = body.values
+    wrinkle = body.mapped("wrinkle", values["wrinkleMapScale"]) if "wrinkle" in body.maps else 0.0
+    rest = Rest(
+        points=_points(body, setting),
+        wrinkle=wrinkle * setting.space_scale,
+        length_scale=body.mapped("restLengthScale", values["restLengthScale"]),
+        angle_scale=values["bendAngleScale"],
+    )
+    if rest.points is not None or np.any(wrinkle) or np.any(rest.length_scale != 1) or rest.angle_scale != 1:
+        yield rest
+
+
+def _points(cloth: BodyDescription, setting: Setting) -> np.ndarray | None:
+    rest, own = cloth.links["restShapeMesh"], cloth.mesh
+    if not len(rest.points):
+        return None
+    faces, own_faces = rest.topology, own.topology
+    if (
+        len(rest.points) != len(own.points)
+        or not np.array_equal(faces.counts, own_faces.counts)
+        or not np.array_equal(faces.indices, own_faces.indices)
+    ):
+        raise DgsimError(
+            f"{setting.name}.restShapeMesh has {len(rest.points):,} vertices and {len(faces.counts):,} "
+            f"faces that are not the {len(own.points):,} and {len(own_faces.counts):,} of its input; "
+            f"connect a reshaped copy of the input."
+        )
+    return frozen_array(rest.points.astype(float) * setting.space_scale, float)

@@ -1,0 +1,134 @@
+"""One cloth's hinges, cords and triangles, and their columns for a material and a rest state."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from dgsim.base.content import content_key
+from dgsim.gpu.spring import LIMP
+from dgsim.solver.cords import Cords, path_means, trace_cords
+from dgsim.solver.family import Column
+from dgsim.solver.inputs import Body, Material, Varying
+from dgsim.solver.layout import Part
+from dgsim.solver.material_inputs import Bending, Yielding
+from dgsim.solver.rest import Resting
+from dgsim.solver.sheet import Sheet
+
+Change = tuple[Resting, Resting] | None  # from a frame's start to its end; None rests as at the start
+
+_MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
+_SOFTEST = 0.01  # compression, as a share of stretch
+_NEVER = 1e10  # a yield angle or tension
+
+
+def _compliance(stiffness: Column) -> Column:
+    return 1 / np.maximum(stiffness, LIMP)
+
+
+class Elements:
+    """Built for one set of hard pins. The columns are those of `dgsim.gpu.changing`."""
+
+    def __init__(self, part: Part, sheet: Sheet, pinned: np.ndarray) -> None:
+        self.part, self.sheet, self._pinned = part, sheet, pinned
+        self.cords = trace_cords(sheet, part.shape.points, pinned)
+        self._means: dict[bytes, np.ndarray] = {}  # the last two: one frame's end is the next one's start
+
+    def _mean(self, varying: Varying, ids: np.ndarray) -> Column:
+        return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying
+
+    def hinge_columns(self, body: Body, change: Change) -> list[Column]:
+        assert body.material
+        sheet, material, bending = self.sheet, body.material, body.effect(Bending) or Bending()
+        mean = functools.partial(self._mean, ids=sheet.hinges)
+        angles = change[1].angles if change else sheet.hinge_angles
+        return [
+            np.cos(angles),
+            np.sin(angles),
+            _compliance(mean(material.bend) * sheet.hinge_weights),
+            mean(material.bend_damping),
+            sheet.hinge_limits,
+            np.isinf(sheet.hinge_limits) * float(bending.tracking != "never"),
+            0.0,
+            0.0,
+            change[0].angles - angles if change else 0.0,
+            np.minimum(mean(bending.yield_angle), _NEVER),
+            mean(bending.dropoff),
+        ]
+
+    def triangle_columns(self, body: Body, change: Change) -> list[Column]:
+        assert body.material
+        sheet, material, yielding = self.sheet, body.material, body.effect(Yielding)
+        mean = functools.partial(self._mean, ids=sheet.triangles)
+        (x1, y1), (x2, y2) = (change[1].layouts(sheet) if change else sheet.layouts).transpose(1, 2, 0)
+        doubled = x1 * y2 - x2 * y1
+        areas = np.abs(doubled) / 2
+        compression = self._buckling(material) if material.compression is None else mean(material.compression)
+        moduli = mean(material.stretch_warp), mean(material.stretch_weft), mean(material.shear), compression
+        return [
+            *(np.array([y2, -y1, -x2, x1]) / doubled),
+            *(_compliance(modulus * areas) for modulus in moduli),
+            mean(material.stretch_damping),
+            mean(material.stretch_limit),
+            -_MOST_WRINKLING if material.compression is None else -1.0,
+            *[0.0] * 3,
+            *(change[0].strains_from(change[1]) if change else [0.0] * 3),
+            mean(yielding.tension) * areas if yielding else _NEVER,
+        ]
+
+    def _buckling(self, material: Material) -> Column:
+        """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock."""
+        values = self.part.shape.values
+        stretch = np.minimum(values(material.stretch_warp), values(material.stretch_weft))
+        modulus = np.clip(100 * values(material.bend) / self.sheet.spacing**2, _SOFTEST * stretch, stretch)
+        return modulus[self.sheet.triangles].mean(1)
+
+    def cord_columns(self, body: Body, change: Change, has_set: bool) -> list[list[Column]]:
+        """For each set of cords. They cannot yield, so in cloth that may or has they only limit stretch."""
+        assert body.material
+        material, sheet = body.material, self.sheet
+        moduli = material.stretch_warp, material.stretch_weft
+        compliances = np.ones((len(sheet.triangles), 2))
+        is_uniform = not any(isinstance(modulus, np.ndarray) for modulus in moduli)
+        if not is_uniform:
+            for yarn, modulus in enumerate(moduli):
+                compliances[:, yarn] = _compliance(self._mean(modulus, sheet.triangles))
+        before, after = (self._along_paths(rest, compliances) for rest in change or (None, None))
+        is_limp = has_set or body.effect(Yielding) is not None
+
+        def columns(cords: Cords) -> list[Column]:
+            mean = functools.partial(self._mean, ids=cords.ends)
+            modulus, lengths, earlier = (
+                np.where(cords.is_weft, *map(mean, moduli[::-1])),
+                cords.lengths,
+                cords.lengths,
+            )
+            if cords is self.cords[-1]:
+                earlier, lengths = (change[0].slivers, change[1].slivers) if change else (lengths, lengths)
+            elif before is not None and after is not None:
+                earlier, lengths = lengths * before[cords.paths, 0], lengths * after[cords.paths, 0]
+                modulus = modulus if is_uniform else 1 / after[cords.paths, 1]
+            return [
+                lengths,
+                modulus * cords.weights * (cords is self.cords[-1] or not is_limp),
+                mean(material.stretch_damping),
+                lengths * (1 + mean(material.stretch_limit)),
+                mean(material.density) * cords.shorter_spans * cords.weights,
+                earlier / np.maximum(lengths, 1e-30) - 1,
+            ]
+
+        return list(map(columns, self.cords))
+
+    def _along_paths(self, rest: Resting | None, compliances: np.ndarray) -> np.ndarray | None:
+        """[paths, 2] the mean growth and compliance, so that a cord gives where the cloth under it does."""
+        if rest is None and (compliances == 1).all():
+            return None
+        growth = np.ones_like(compliances) if rest is None else rest.yarns
+        key = content_key(growth, compliances)
+        if key not in self._means:
+            last = dict(list(self._means.items())[-1:])
+            self._means = last | {
+                key: path_means(self.sheet, self._pinned, np.stack([growth, compliances], axis=2))
+            }
+        return self._means[key]

@@ -1,0 +1,84 @@
+"""One table of elastic constraints of one kind, over several cloths."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import warp as wp
+
+from dgsim.gpu import parallel
+from dgsim.gpu.colouring import colour
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.passes import Pass
+from dgsim.gpu.launch.program import Recorder
+from dgsim.gpu.launch.tables import FixedTable
+from dgsim.gpu.points import Constraints
+from dgsim.solver.features import Bench
+
+Column = np.ndarray | float  # over one cloth's elements
+
+
+class Family:
+    """`ids` holds each cloth's elements. `free` and `ranks` are those of `colour`."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        work: Pass,
+        columns: int,
+        ids: Sequence[np.ndarray],
+        free: np.ndarray,
+        ranks: np.ndarray | None,
+        is_parallel: bool,
+    ) -> None:
+        self._work, self._columns, self._count = work, columns, bench.layout.cloth_count
+        self._bounds = np.cumsum([0, *map(len, ids)])
+        joined = np.concatenate([*ids, np.full((1, ids[0].shape[1]), bench.layout.spare)], dtype=np.int32)
+        self._slots, starts = colour(joined[:-1], free, ranks)
+        self._table = FixedTable(joined.take(self._slots, 0), columns, starts, bench.device)
+        points = bench.points
+        arrays, self._sharing = {"x": points.x, "s": points.s}, None
+        if is_parallel:
+            split, sums = (Buffer.zeros((len(free), 4), np.float32, bench.device, wp.vec4) for _ in range(2))
+            shares = Buffer.of(
+                np.bincount(joined[:-1].ravel(), minlength=len(free)).astype(np.float32), bench.device
+            )
+            self._sharing = bundle(parallel.Sharing, **arrays, split=split, sums=sums, shares=shares)
+            arrays |= {"x": split, "sums": sums}
+        self._arguments = bundle(
+            Constraints, table=self._table.struct, rate=points.rate, remaining=points.remaining, **arrays
+        )
+
+    def record(self, do: Recorder) -> None:
+        if not self._table.blocks:
+            return
+        if self._sharing:
+            do.each(parallel.SPLIT_MASS, self._sharing, self._count)
+        do.over_table(self._work, self._arguments, self._table)
+        if self._sharing:
+            do.each(parallel.TAKE_MEAN, self._sharing, self._count)
+
+    def write(self, columns_by_cloth: Sequence[Sequence[Column]]) -> None:
+        """Columns beyond those that the table has are left out."""
+        columns = [
+            self._joined(column) for column in list(zip(*columns_by_cloth, strict=True))[: self._columns]
+        ]
+        self._table.write(np.array(columns).take(self._slots, axis=1).T)
+
+    def write_column(self, column: int, by_cloth: Sequence[Column]) -> None:
+        is_zero = not any(np.ndim(values) or values for values in by_cloth)
+        self._table.write_column(column, 0.0 if is_zero else self._joined(by_cloth).take(self._slots))
+
+    def read_column(self, column: int, before: Sequence[Column]) -> list[np.ndarray]:
+        """By cloth. Elements that pins hold altogether are in no table, and stay as `before`."""
+        values = self._joined(before)
+        values[self._slots] = self._table.read_column(column)
+        return np.split(values[:-1], self._bounds[1:-1])
+
+    def _joined(self, by_cloth: Sequence[Column]) -> np.ndarray:
+        """The last is for the elements that fill up blocks."""
+        values = np.ones(self._bounds[-1] + 1, np.float32)
+        for first, last, own in zip(self._bounds, self._bounds[1:], by_cloth, strict=False):
+            values[first:last] = own
+        return values

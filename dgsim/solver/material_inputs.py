@@ -1,0 +1,44 @@
+"""The effects that change how a cloth's hinges and yarns behave. Nothing here loads torch."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from dgsim.solver.inputs import Varying
+
+Tracking = Literal["never", "frame", "always"]
+
+
+@attrs.frozen(kw_only=True)
+class Rest:
+    """The shape that the cloth relaxes to, where that is not simply its input at the start."""
+
+    points: np.ndarray | None = None  # [n, 3] frozen, anywhere in space
+    wrinkle: Varying = 0.0  # m along the normals
+    length_scale: Varying = 1.0
+    angle_scale: float = 1.0
+
+
+@attrs.frozen(kw_only=True)
+class Bending:
+    dropoff: Varying = (
+        0.0  # the share of its stiffness that a hinge lacks at rest; it has all at a right angle
+    )
+    yield_angle: Varying = math.inf  # radians; a hinge that is bent further takes a set
+    tracking: Tracking = "frame"  # for how long a hinge knows that it has turned past half a turn
+
+
+@attrs.frozen
+class Yielding:
+    tension: Varying  # N/m; a yarn that is pulled harder grows
+
+
+@attrs.frozen
+class Order:
+    """Of the elastic constraints, instead of whichever is quickest."""
+
+    kind: Literal["from pins", "parallel"]

@@ -1,0 +1,97 @@
+"""A cloth's rest state, when it differs from its shape at the start."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from dgsim.geometry.surface import vertex_normals
+from dgsim.solver.hinges import hinge_angles
+from dgsim.solver.material_inputs import Rest
+from dgsim.solver.shape import Shape
+from dgsim.solver.sheet import Sheet
+
+_SMALLEST = 0.01  # of its size at the start, the least that a triangle rests at
+_THINNEST = 0.05  # the sine of the least angle between its yarns
+_SHARPEST = 3.0  # radians; at half a turn, a hinge would not know its side
+
+
+@attrs.frozen(eq=False)
+class Resting:
+    # [3, t] a triangle's flat layout at the start becomes that at rest by the matrix [[a, b], [0, c]].
+    growth: np.ndarray
+    angles: np.ndarray  # [h]
+    edges: np.ndarray  # [e] the lengths of the shape's edges
+    slivers: np.ndarray  # [s] and of the sheet's slivers
+
+    def toward(self, other: Resting, share: float) -> Resting:
+        if share >= 1:
+            return other
+        pairs = zip(attrs.astuple(self, recurse=False), attrs.astuple(other, recurse=False), strict=True)
+        return Resting(*(own + share * (theirs - own) for own, theirs in pairs))
+
+    def layouts(self, sheet: Sheet) -> np.ndarray:
+        """As `Sheet.layouts`."""
+        (a, b, c), (x, y) = self.growth[..., None], sheet.layouts.transpose(2, 0, 1)
+        return np.stack([a * x + b * y, c * y], axis=2)
+
+    @property
+    def yarns(self) -> np.ndarray:
+        """[t, 2] how many times longer the warp and the weft are than at the start."""
+        a, b, c = self.growth
+        return np.stack([a, np.hypot(b, c)], axis=1)
+
+    def strains_from(self, later: Resting) -> list[np.ndarray]:
+        """Of warp, weft and shear, that this state has when `later` is the one at rest."""
+        (a, b, c), (later_a, later_b, later_c) = self.growth, later.growth
+        slant, height = (b - a * later_b / later_a) / later_c, c / later_c
+        weft = np.hypot(slant, height)
+        return [a / later_a - 1, weft - 1, slant / weft]
+
+
+def lengths_of(points: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)
+
+
+def as_started(shape: Shape, sheet: Sheet) -> Resting:
+    growth = np.array([[1.0], [0], [1]]).repeat(len(sheet.triangles), axis=1)
+    return Resting(
+        growth,
+        sheet.hinge_angles,
+        lengths_of(shape.points, shape.edges),
+        lengths_of(shape.points, sheet.slivers),
+    )
+
+
+def rest_points(shape: Shape, rest: Rest) -> np.ndarray:
+    points = shape.points if rest.points is None else rest.points[shape.source]
+    if np.any(rest.wrinkle):
+        return points + vertex_normals(points, shape.triangles) * shape.values(rest.wrinkle)[:, None]
+    return points
+
+
+def resting(shape: Shape, sheet: Sheet, rest: Rest) -> Resting:
+    points, scale = rest_points(shape, rest), shape.values(rest.length_scale)
+
+    def lengths(pairs: np.ndarray) -> np.ndarray:
+        return np.maximum(
+            lengths_of(points, pairs) * scale[pairs].mean(1), _SMALLEST * lengths_of(shape.points, pairs)
+        )
+
+    # Scaling each edge, and not each triangle, lets neighbours agree about the edge that they share.
+    first, second, far = (lengths(sheet.triangles[:, side]) ** 2 for side in ([0, 1], [0, 2], [1, 2]))
+    both = (first + second - far) / 2
+    (x1, y1), (x2, y2) = sheet.layouts.transpose(1, 2, 0)
+    warp, weft = np.array([[y2, -y1], [-x2, x1]]) / (x1 * y2 - x2 * y1)
+
+    def product(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        return first * u[0] * v[0] + both * (u[0] * v[1] + u[1] * v[0]) + second * u[1] * v[1]
+
+    along, across = (np.sqrt(np.maximum(product(yarn, yarn), _SMALLEST**2)) for yarn in (warp, weft))
+    widest = np.sqrt(1 - _THINNEST**2)
+    cosine = np.clip(product(warp, weft) / (along * across), -widest, widest)
+    angles = hinge_angles(points, sheet.hinges)
+    if rest.angle_scale != 1:
+        angles = np.clip(rest.angle_scale * angles, -_SHARPEST, _SHARPEST)
+    growth = np.array([along, across * cosine, across * np.sqrt(1 - cosine**2)])
+    return Resting(growth, angles, lengths(shape.edges), lengths(sheet.slivers))
