@@ -135,8 +135,7 @@ class ShapeHolding(Feature):
         steps = (rates * frame.dt) ** (1 if name == "damping" else 2)
         shares = steps / (1 + steps)
         weights = _normalised(values(body.material.density) * sheet.point_areas * shares, groups)
-        if has_springs:
-            weights = _normalised(weights + _PIN_WEIGHT * _normalised(weights * pinned, groups), groups)
+        weights = _normalised(weights + _PIN_WEIGHT * _normalised(weights * pinned, groups), groups)
         now = frame.state.positions[part.rows]
         centres = _means(now, groups, weights)
         size = float(np.ptp(now, axis=0).max()) or 1.0

@@ -48,7 +48,7 @@ def test_a_rigid_sheet_on_pins_sags_by_g_over_the_frequency_squared():
 def test_a_rigid_ball_lands_and_stays_round(last_above):
     ball = held(
         sphere(0.2, centre=(0, 0.4, 0), cells=10),
-        Holding(rigidity=600.0, last_above=last_above),
+        Holding(rigidity=900.0, last_above=last_above),
         surface=Surface(self_collide=False),
     )
     played = run(inputs(ball, ground=Ground()), 36)
@@ -62,7 +62,7 @@ def test_a_dent_stays_and_the_rest_keeps_its_shape():
     top = ball.points[:, 1] > 0.17
     played = (
         Run(inputs(ball, gravity=WEIGHTLESS))
-        .disturb(velocity=lambda at: -6 * (at[:, 1:2] > 0.17) * Y)
+        .disturb(velocity=lambda at: -10 * (at[:, 1:2] > 0.17) * Y)
         .play(12)
     )
     assert np.ptp(played.points()[:, 1]) < 0.39

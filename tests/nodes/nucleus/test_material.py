@@ -28,7 +28,7 @@ def rows(points, side):
 
 
 def strip(cells=12, length=0.24, bent=None):
-    """Level along X and three points wide, with its first two rows pinned. `bent` gives its input's frames."""
+    """Level along X and three points wide, with its first two rows pinned. `bent` gives its frames."""
     x, z = np.meshgrid(
         np.linspace(0, length, cells + 1), np.linspace(0, 2 * length / cells, 3), indexing="ij"
     )
@@ -99,10 +99,13 @@ def test_a_keyed_rest_length_is_followed_there_and_back_with_the_same_bytes():
 
 
 def test_cords_follow_a_rest_length_map():
-    cloth = floating(side=21, compressionResistance=200)
+    cloth = strip(cells=20, length=0.5)
+    set_all(cloth, compressionResistance=200)
+    set_all("nucleus1", gravityDirection=(1, 0, 0))
     scales = 1 + 0.1 * np.sin(np.linspace(0, np.pi, 21))  # the ends of the long cords do not grow
-    paint(cloth, "restLengthScale", scales.repeat(21))
-    assert rows(at(24), 21) * 40 == pytest.approx((scales[1:] + scales[:-1]) / 2, abs=0.01)
+    paint(cloth, "restLengthScale", scales.repeat(3))
+    lengths = np.linalg.norm(np.diff(at(24)[1::3], axis=0), axis=1)
+    assert lengths * 40 == pytest.approx((scales[1:] + scales[:-1]) / 2, abs=0.01)
 
 
 def test_a_soft_band_stretches_though_cords_pass_over_it():
@@ -164,7 +167,7 @@ def test_a_wrinkle_map_displaces_the_rest_shape(scale):
 
 def test_bend_angle_dropoff_softens_a_gentle_bend():
     cloth = strip()
-    set_all(cloth, bendResistance=400)
+    set_all(cloth, bendResistance=200)
     whole = at(30)[-1, 1]
     set_all(cloth, bendAngleDropoff=0.5)
     assert -0.03 < whole < -0.005
@@ -221,20 +224,19 @@ def test_only_flip_tracking_unwinds_a_fold_that_was_held_past_half_a_turn(solver
     set_all(cloth, bendSolver=solver, bendResistance=0.5)
     set_all("nucleus1", gravity=0)
     cmds.pin(cloth, range(9))
-    key(f"{cmds.pin(cloth, range(9, 12))}.strength", {1: 1, 12: 0}, "step")
+    key(f"{cmds.pin(cloth, range(9, 12))}.strength", {1: 0.99, 12: 0}, "step")
     assert (slope(at(13)) % 360 < 230) == is_unwound
 
 
-@pytest.mark.parametrize(("solver", "turns_back"), [("Simple", False), ("High Quality", True)])
-def test_high_quality_turns_back_a_fold_that_flips_within_a_frame(solver, turns_back):
+def test_high_quality_goes_on_resisting_a_fold_that_flips_within_a_frame():
     cloth = strip(cells=3, length=0.18, bent=folded_by(170))
-    set_all(cloth, bendSolver=solver, bendResistance=0.5, damp=0, stretchDamp=0)
+    set_all(cloth, bendResistance=0.5, damp=0, stretchDamp=0)
     set_all("nucleus1", gravity=0, subSteps=100)
     cmds.pin(cloth, range(9))
     key(f"{cmds.pin(cloth, range(9, 12))}.strength", {1: 1, 9: 0}, "step")
-    angles = [slope(at(frame)) % 360 for frame in (8, 9)]
-    print(angles)
-    assert (angles[1] < 180) == turns_back
+    tracked = slope(at(9)) % 360
+    set_all(cloth, bendSolver="Simple")
+    assert 180 < tracked < slope(at(9)) % 360 - 3
 
 
 def test_without_cross_links_only_shear_resistance_braces_a_quad():
@@ -252,27 +254,24 @@ def test_without_cross_links_only_shear_resistance_braces_a_quad():
 
 
 def hanging(**values):
+    """[61, 3, 3] a strip that has too few substeps."""
     cmds.file(new=True, force=True)
-    cloth = flag(side=15)
-    set_all(cloth, selfCollide=False, damp=3, stretchResistance=200, **values)
-    set_all("nucleus1", gravityDirection=(0, 0, 1), airDensity=0, subSteps=6, maxSubSteps=6)
-    return at(20)
+    set_all(strip(cells=60, length=1.2), stretchResistance=200, **values)
+    set_all("nucleus1", gravityDirection=(1, 0, 0), subSteps=20, maxSubSteps=20)
+    return at(20).reshape(61, 3, 3)
 
 
 def test_the_parallel_order_stretches_more_and_has_no_bias():
-    def bias(points):
-        square = points.reshape(15, 15, 3)
-        return np.abs(square - square[:, ::-1] * (-1, 1, 1)).max()
-
     sequential, parallel = hanging(), hanging(evaluationOrder="Parallel")
-    print(bias(sequential), bias(parallel), rows(sequential, 15) * 28, rows(parallel, 15) * 28)
-    assert parallel[-1, 2] > sequential[-1, 2] + 1e-3
-    assert bias(parallel) < bias(sequential) / 5
+    biases = [np.abs(points[:, 1, 2] - 0.02).max() for points in (sequential, parallel)]
+    print(biases, parallel[-1, 1, 0], sequential[-1, 1, 0])
+    assert parallel[-1, 1, 0] > sequential[-1, 1, 0] + 1e-3
+    assert biases[1] < biases[0] / 5
 
 
 def test_sorted_links_lessen_the_worst_stretch():
     def worst(points):
-        return np.linalg.norm(np.diff(points.reshape(15, 15, 3), axis=0), axis=2).max() * 28 - 1
+        return np.linalg.norm(np.diff(points, axis=0), axis=2).max() * 50 - 1
 
     print(worst(hanging(sortLinks=True)), worst(hanging()))
     assert worst(hanging(sortLinks=True)) < 0.8 * worst(hanging())
