@@ -20,7 +20,10 @@ MODES: dict[str, Settings] = {
     "colliderResolution 25%": {"nRigid": {"colliderResolution": "25%"}},
     "colliderResolution 10%": {"nRigid": {"colliderResolution": "10%"}},
     "errorLimit 0.05": {"nucleus": {"errorLimit": 0.05}},
-    "maxCollisionIterations 1": {"nucleus": {"maxCollisionIterations": 1}},
+    "maxCollisionIterations 1": {
+        "nucleus": {"maxCollisionIterations": 1},
+        "nCloth": {"maxSelfCollisionIterations": 1},
+    },
 }
 
 

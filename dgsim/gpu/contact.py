@@ -74,10 +74,10 @@ class Contact:
     end: Rows
     rest: Rows  # the place at the start frame, and the body's layer
     parted: Floats  # how far bodies that began too close may have parted by now
-    core: Floats  # the share of a gap that passes after the first defend
+    firmness: Floats  # scales the share of a gap that passes after the first defend
     rules: Ints  # [bodies, bodies]
     # [bodies, bodies] how much A yields to B as they untangle; how quickly they do; how far B lifts what is
-    # behind it; and, where A is B, from what depth
+    # behind it. Where A is B, the last two are its own most passes, or 0, and the depth that it lifts from.
     relations: Rows
     bodies: int
     tangled: Ints

@@ -23,6 +23,7 @@ from dgsim.gpu.contact import (
     TOUCHING,
     Contact,
     Lists,
+    meeting,
     raise_flag,
 )
 from dgsim.gpu.ground import meet_ground
@@ -147,11 +148,16 @@ def touch_edge(x: wp.mat44, s: wp.mat44, terms: Terms, rate: float) -> Touch:
 def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
     add_loads(p, worker, ids, wp.vec4(t[10], t[11], t[12], t[13]))
     room, most_passes, done = t[14], item(p.control, MOST_ITERATIONS), item(p.control, ITERATION)
-    # Later passes defend only a core of the gap, so that their pushes grow from nothing and cause no jolt.
-    core = wp.where(done == 0, p.core[0], _YIELDING)
-    if room >= least(core + _PRESSED, _YIELDING):
+    if room >= _YIELDING:
         return
-    if room < core:
+    if row(p.traits, ids[0])[2] == row(p.traits, ids[3])[2]:
+        own_passes = int(row(p.relations, meeting(p, ids[0], ids[0]))[2])
+        most_passes = wp.where(own_passes > 0, own_passes, most_passes)
+    # Later passes defend only a core of the gap, so that their pushes grow from nothing and cause no jolt.
+    core = wp.where(done == 0, p.firmness[0] * (1.0 - 1.0 / within(float(most_passes), 3.0, 30.0)), _YIELDING)
+    if room >= core + _PRESSED:
+        return
+    if room < core and done + 1 < most_passes:
         raise_flag(p.control, CRUSHED)
     if done == 0:
         terms = Terms(t[1], core * t[15], t[16], t[17], 0.0, 0.0, 0.0, 0.0, 0.0, t[18])
@@ -186,7 +192,7 @@ def note_contacts(p: Lists) -> None:
 @wp.func
 def end_pass(p: Lists) -> None:
     p.control[ITERATION] = p.control[ITERATION] + 1
-    p.control[ITERATING] = p.control[CRUSHED] * int(p.control[ITERATION] < p.control[MOST_ITERATIONS])
+    p.control[ITERATING] = p.control[CRUSHED]
     p.control[CRUSHED] = 0
     if p.control[ITERATING] == 0:
         p.control[ITERATION] = 0

@@ -17,6 +17,7 @@ from dgsim.gpu.launch.tables import GrowingList
 from dgsim.gpu.launch.tally import new_tally, read_totals
 from dgsim.gpu.points import Points
 from dgsim.gpu.pushes import PUSH_COLUMNS
+from dgsim.solver.inputs import World
 from dgsim.solver.layout import Layout
 from dgsim.solver.rules import Rules
 from dgsim.solver.state import State
@@ -58,7 +59,7 @@ class ContactBuffers:
             "crushed": zeros(np.int32, count),
             "heft": zeros(np.float32, count, 4, dtype=wp.vec4),
             "parted": zeros(np.float32, 1),
-            "core": zeros(np.float32, 1),
+            "firmness": zeros(np.float32, 1),
             "control": zeros(np.int32, contact.CONTROL_SIZE),
             "loads": new_tally(count, workers, device, width=1),
             "moves": new_tally(count, workers, device),
@@ -118,17 +119,17 @@ class ContactBuffers:
         self._oriented.add(number)
         self._has_regions = True
 
-    def load(self, state: State, elapsed: float, iterations: int) -> None:
+    def load(self, state: State, elapsed: float, world: World) -> None:
         """`state` is the one from which the frame starts."""
         self._shared["parted"].write(_PARTING_SPEED * elapsed)
-        self._shared["core"].write(1 - 1 / np.clip(iterations, 3, 30))
+        self._shared["firmness"].write(1 - world.contact_softness)
         is_tangled = bool((state.crossed[:, 1] & UNWANTED).any())
         if is_tangled or self._has_regions:
             self._shared["regions"].write(self._regions(state if is_tangled else None))
         self._has_regions = is_tangled
         control = np.zeros(contact.CONTROL_SIZE, np.int32)
         places = [contact.MOST_ITERATIONS, contact.TANGLED]
-        control[places] = iterations, is_tangled
+        control[places] = world.contact_iterations, is_tangled
         self._shared["control"].write(control)
         self._shared["counts"].sums.zero_()
         self.piercing["pierces"].write(0)

@@ -126,6 +126,7 @@ class World(Affected):
     most_substeps: int | None = None  # None leaves it to the quality
     error_limit: float | None = None  # the false stretch that alone sets the substeps, instead of the quality
     contact_iterations: int = 4  # the most in a substep
+    contact_softness: float = 0.0  # from 0 to 1, how much less of a gap those after the first defend
     layer_range: float = 4.0  # bodies meet only if their layers are closer than this
 
 

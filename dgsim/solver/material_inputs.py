@@ -42,3 +42,10 @@ class Order:
     """Of the elastic constraints, instead of whichever is quickest."""
 
     kind: Literal["from pins", "parallel"]
+
+
+@attrs.frozen
+class SelfPasses:
+    """The most passes over a cloth's contacts with itself in a substep, instead of the world's number."""
+
+    count: int

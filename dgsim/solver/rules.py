@@ -12,6 +12,7 @@ import numpy as np
 
 from dgsim.gpu import contact as bits
 from dgsim.solver.inputs import Body, Elements, Surface
+from dgsim.solver.material_inputs import SelfPasses
 
 _LEVELS = get_args(Elements)
 _WITHIN = {
@@ -42,7 +43,8 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
             if i == j:
                 flags[i, j] = _within(own) if a.material and own.self_collide else 0
                 depth = own.push_out_radius if own.push_out else 0
-                relations[i, j] = 1, own.self_crossover_push, 0, depth
+                passes = a.effect(SelfPasses)
+                relations[i, j] = 1, own.self_crossover_push, passes.count if passes else 0, depth
             elif _meet(a, b, layer_range):
                 flags[i, j] = _between(a, b)
                 lead = other.layer - own.layer if a.material and b.material else 0

@@ -27,6 +27,7 @@ from dgsim.solver.guides import InputGuides
 from dgsim.solver.holding import ShapeHolding
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
+from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
@@ -85,7 +86,7 @@ class Simulator:
             return state
         places = self._motion.inputs(inputs.bodies)
         self._motion.load(state.positions, np.zeros_like(state.velocities), places, places)
-        contact.load(state, 0.0, 0)
+        contact.load(state, 0.0, inputs.world)
         self._new_program(lambda do: Pipeline(contact, do).find_crossings()).run()
         return attrs.evolve(state, crossed=contact.crossed())
 
@@ -160,7 +161,7 @@ class Simulator:
             for feature in self._features:
                 feature.load(frame)
             if contact:
-                contact.load(state, state.elapsed + world.duration, world.contact_iterations)
+                contact.load(state, state.elapsed + world.duration, world)
             self._program = self._program or self._new_program(self._record)
             self._program.run()
             if not (contact and contact.has_overflowed()) or contact.has_burst():
@@ -228,7 +229,8 @@ class Simulator:
             self._motion.set_bodies(bodies, self._strengths, inputs.world.air_density)
 
     def _prepare_contact(self, inputs: Inputs) -> None:
-        if not self._changed("surfaces", [body.surface for body in inputs.bodies], inputs.world.layer_range):
+        surfaces = [(body.surface, body.effect(SelfPasses)) for body in inputs.bodies]
+        if not self._changed("surfaces", surfaces, inputs.world.layer_range):
             return
         self._motion.set_surfaces(inputs.bodies)
         rules = meeting_rules(

@@ -80,6 +80,7 @@ def world(values: Values, space_scale: float, frame_rate: float, name: str) -> W
         most_substeps=most or None,
         error_limit=values["errorLimit"] or None,
         contact_iterations=values["maxCollisionIterations"],
+        contact_softness=values["collisionSoftness"],
         layer_range=values["collisionLayerRange"],
         effects=tuple(air.world_effects(values, placement, space_scale)),
     )

@@ -16,14 +16,14 @@ import numpy as np
 
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.surface import polygon_areas
-from dgsim.graph import Bool, Enum, Float
+from dgsim.graph import Bool, Enum, Float, Int
 from dgsim.nodes.nucleus import air, vertex_properties
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.nodes.nucleus.rest_shape import BodyRestShape
 from dgsim.solver.inputs import Material, Varying
-from dgsim.solver.material_inputs import Bending, Order, Tracking, Yielding
+from dgsim.solver.material_inputs import Bending, Order, SelfPasses, Tracking, Yielding
 
 DENSITY_PER_POINT_MASS = 0.2  # kg/m^2
 STRETCH_PER_RESISTANCE = 100.0  # N/m
@@ -54,6 +54,15 @@ class BodyMaterial(BodyRestShape):
         soft_max=10,
         doc="Calms the motion of a cloth's parts against each other, without slowing it as a whole.",
         **_dynamics,
+    )
+    max_self_collision_iterations = Int(
+        "msci",
+        4,
+        min=1,
+        soft_max=20,
+        doc="The most passes over a cloth's contacts with itself in a substep. More keep its layers further "
+        "apart under load.",
+        **sent_to(BODY_STATE, "Quality Settings"),
     )
     mass_maps = Maps("mass", ("mamp", "mpv", "mmt"), of=point_mass, default=1.0)
     damp_maps = Maps("damp", ("admp", "dpv", "dmt"), of=damp, default=0.0)
@@ -253,6 +262,7 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     )
     if np.any(bending.dropoff) or np.min(angle) < 360 or bending.tracking != "frame":
         yield bending
+    yield SelfPasses(values["maxSelfCollisionIterations"])
     if values["evaluationOrder"] or values["sortLinks"]:
         yield Order("parallel" if values["evaluationOrder"] else "from pins")
     if values["restitutionTension"] >= ClothMaterial.restitution_tension.default:

@@ -100,7 +100,21 @@ class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
         **_solver,
     )
     max_collision_iterations = Int(
-        "mcit", 4, min=1, soft_max=20, doc="The most passes over the contacts in a substep.", **_solver
+        "mcit",
+        4,
+        min=1,
+        soft_max=20,
+        doc="The most passes over the contacts between bodies in a substep.",
+        **_solver,
+    )
+    collision_softness = Float(
+        "clso",
+        0,
+        type="float",
+        min=0,
+        max=1,
+        doc="How far loaded contacts may sink into their thickness. They still never cross.",
+        **_solver,
     )
     collision_layer_range = Float(
         "clra",

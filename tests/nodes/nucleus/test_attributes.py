@@ -26,6 +26,7 @@ def upright(side=6, size=0.5):
     points, quads = grid(side, size)
     points = np.stack([points[:, 0], -size / 2 - points[:, 2], points[:, 1]], -1)
     cloth = cmds.nCloth(cmds.createMesh(points, quads, name="sheet"))
+    cmds.setAttr(f"{cloth}.scalingRelation", "World Space")
     cmds.pin(cloth, range(side))
     cmds.setAttr(f"{cloth}.drag", 1)
     return cloth
@@ -203,6 +204,7 @@ def test_a_fabric_has_a_grain_a_weight_and_a_limit():
 
 def test_the_conversion_to_si(steps):
     cloth = flag()
+    cmds.setAttr(f"{cloth}.scalingRelation", "World Space")
     set_all(cloth, pointMass=2, stretchResistance=3, compressionResistance=4, shearResistance=5)
     set_all(cloth, bendResistance=0.6, stretchDamp=0.7, damp=0.8, drag=0.5, thickness=0.002, friction=0.9)
     set_all(

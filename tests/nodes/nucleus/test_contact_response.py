@@ -2,8 +2,18 @@
 
 import numpy as np
 import pytest
-from nodes.nucleus.cloth_scenes import at, set_all
-from nodes.nucleus.contact_scenes import GAP, GRAVITY, THICKNESS, floor, height, heights, patch, tilt_gravity
+from nodes.nucleus.cloth_scenes import at, grid, set_all
+from nodes.nucleus.contact_scenes import (
+    GAP,
+    GRAVITY,
+    THICKNESS,
+    cloth_of,
+    floor,
+    height,
+    heights,
+    patch,
+    tilt_gravity,
+)
 
 from dgsim import cmds
 
@@ -114,6 +124,24 @@ def top_of_a_stack(iterations):
 
 def test_a_stack_is_squeezed_less_with_more_iterations():
     assert top_of_a_stack(4) < top_of_a_stack(16) < 4.01
+
+
+def test_a_cloths_own_layers_are_squeezed_less_with_more_iterations_and_more_with_softness():
+    points, quads = grid(4, 0.2, GAP)
+    layers = (
+        [points * (1, 1 + 1.5 * level, 1) for level in range(4)],
+        [quads + 16 * level for level in range(4)],
+    )
+    cloth = cloth_of(map(np.concatenate, layers))
+    floor()
+
+    def top(iterations, softness):
+        set_all(cloth, maxSelfCollisionIterations=iterations)
+        set_all("nucleus1", collisionSoftness=softness)
+        return at(10)[-16:, 1].mean() / GAP
+
+    assert 2.5 < top(16, 1) + 0.1 < top(16, 0) < 4.01
+    assert top(4, 0) + 0.1 < top(16, 0)
 
 
 def test_with_many_iterations_a_stack_keeps_its_thickness():

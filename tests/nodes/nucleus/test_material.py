@@ -167,11 +167,14 @@ def test_a_wrinkle_map_displaces_the_rest_shape(scale):
 
 def test_bend_angle_dropoff_softens_a_gentle_bend():
     cloth = strip()
-    set_all(cloth, bendResistance=200)
-    whole = at(30)[-1, 1]
-    set_all(cloth, bendAngleDropoff=0.5)
-    assert -0.03 < whole < -0.005
-    assert at(30)[-1, 1] == pytest.approx(2 * whole, rel=0.05)
+
+    def droop(dropoff):
+        set_all(cloth, bendResistance=200, bendAngleDropoff=dropoff)
+        return -np.mean([at(frame)[-1, 1] for frame in range(10, 40)])
+
+    whole = droop(0)
+    assert whole == pytest.approx(0.2 * 9.8 * 0.23**4 / (8 * 0.04), rel=0.1)
+    assert droop(0.5) == pytest.approx(2 * whole, rel=0.1)
 
 
 def test_a_bend_map_that_fades_lets_a_cantilever_droop_with_no_jolt(steps):
@@ -200,7 +203,7 @@ def test_a_fold_beyond_the_restitution_angle_leaves_a_crease(fold, substeps, cre
     set_all(cloth, restitutionAngle=30, bendResistance=5, damp=20)
     set_all("nucleus1", gravity=0, subSteps=substeps)
     held = [vertex for vertex in range(39) if vertex // 3 != 6]
-    key(f"{cmds.pin(cloth, held)}.strength", {1: 1, 32: 0}, "step")
+    key(f"{cmds.pin(cloth, held)}.strength", {31: 1, 45: 0})
     assert slope(at(31)) == pytest.approx(fold, abs=0.1)
     assert slope(at(70)) == pytest.approx(crease, abs=3)
     assert at(70).tobytes() == afresh(70).tobytes()
@@ -264,8 +267,7 @@ def hanging(**values):
 def test_the_parallel_order_stretches_more_and_has_no_bias():
     sequential, parallel = hanging(), hanging(evaluationOrder="Parallel")
     biases = [np.abs(points[:, 1, 2] - 0.02).max() for points in (sequential, parallel)]
-    print(biases, parallel[-1, 1, 0], sequential[-1, 1, 0])
-    assert parallel[-1, 1, 0] > sequential[-1, 1, 0] + 1e-3
+    assert parallel[-1, 1, 0] - 1.2 > 2 * (sequential[-1, 1, 0] - 1.2) > 0
     assert biases[1] < biases[0] / 5
 
 
@@ -273,7 +275,6 @@ def test_sorted_links_lessen_the_worst_stretch():
     def worst(points):
         return np.linalg.norm(np.diff(points, axis=0), axis=2).max() * 50 - 1
 
-    print(worst(hanging(sortLinks=True)), worst(hanging()))
     assert worst(hanging(sortLinks=True)) < 0.8 * worst(hanging())
 
 
