@@ -16,6 +16,7 @@ _UNDECLARED = "not declared"
 
 def info(
     path: Annotated[Path, typer.Argument(metavar="FILE", help="OBJ, PC2, USD or a .dgs scene.")],
+    plugins: options.PluginOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Describe a geometry, cache or scene file."""
@@ -24,6 +25,7 @@ def info(
     from dgsim.formats import summarize
     from dgsim.scene import EXTENSION
 
+    options.load_plugins(plugins)
     facts = _scene_facts(path) if path.suffix.lower() == EXTENSION else attrs.asdict(summarize(path))
     if as_json:
         print_json(facts)

@@ -47,7 +47,20 @@ PictureOption = Annotated[
 SaveSceneOption = Annotated[
     Path | None, typer.Option("--save-scene", metavar="DGS", help="Also save the scene, for 'dgsim run'.")
 ]
+PluginOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--plugin", metavar="NAME", help="Load a plug-in first: a .py file, or its name. May be repeated."
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def load_plugins(names: list[str] | None) -> None:
+    if names:
+        from dgsim import cmds
+
+        cmds.loadPlugin(names, quiet=True)
 
 
 def frame_range(text: str | None) -> range | None:

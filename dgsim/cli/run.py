@@ -19,6 +19,7 @@ def run(
     assignments: options.SetOption = None,
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
+    plugins: options.PluginOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Simulate a saved scene, and write a cache of all its cloth.
@@ -36,6 +37,7 @@ def run(
     outputs = Outputs(output, picture, scene)
     outputs.check([source])
     wanted = options.frame_range(frames)
+    options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
     cloths = cmds.ls(type="nCloth")
     if not cloths:

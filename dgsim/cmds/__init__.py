@@ -16,6 +16,7 @@ from dgsim.cmds.initial_state import *  # noqa: F403
 from dgsim.cmds.keys import setKeyframe
 from dgsim.cmds.maps import *  # noqa: F403
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
+from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
@@ -47,6 +48,7 @@ __all__ = [
     "listAttr",
     "listConnections",
     "listRelatives",
+    "loadPlugin",
     "ls",
     "nCloth",
     "nRigid",
@@ -55,6 +57,7 @@ __all__ = [
     "parent",
     "pin",
     "playbackOptions",
+    "pluginInfo",
     "points",
     "polyCube",
     "polyCylinder",
@@ -67,6 +70,8 @@ __all__ = [
     "setAttr",
     "setKeyframe",
     "undo",
+    "unknownNode",
+    "unloadPlugin",
     "wrap",
     "xform",
 ]

@@ -37,6 +37,7 @@ class Attribute:
     usual_default: ClassVar[Any] = None
     family: ClassVar[str]  # plugs of one family connect to each other
     can_store: ClassVar[bool] = True
+    is_dormant: ClassVar[bool] = False  # it connects to any plug, and no value flows either way
 
     short: str
     default: Any = None

@@ -53,6 +53,8 @@ def _set_flags(plug: Plug, flags: tuple[bool, bool]) -> None:
 
 
 def leaf_pairs(source: Plug, destination: Plug) -> Iterator[tuple[Plug, Plug]]:
+    if source.attribute.is_dormant or destination.attribute.is_dormant:
+        return
     if not destination.children:
         yield source, destination
     for pair in zip(source.children, destination.children, strict=True):
@@ -69,8 +71,9 @@ def link(destination: Plug, source: Plug | None) -> None:
 
 def _link(destination: Plug, source: Plug | None) -> None:
     graph, old = destination.node.graph, destination._source
-    # An element that is only a source is in use too, so its array's value changes with the connection.
-    touched = [plug.parent for end in (old, source) if end for plug in end.lineage() if _is_member(plug)]
+    # An element is in use even if no value reaches it, so its array's value changes with the connection.
+    ends = (old, source, destination)
+    touched = [plug.parent for end in ends if end for plug in end.lineage() if _is_member(plug)]
     if old and old._destinations:
         del old._destinations[destination]
         for _, leaf in leaf_pairs(old, destination):

@@ -10,5 +10,6 @@ from dgsim.nodes import (  # noqa: F401
     primitives,
     time,
     transform,
+    unknown,
     wrap,
 )

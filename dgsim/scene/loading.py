@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from dgsim.base.errors import DgsimError
-from dgsim.graph import Graph, Node, Settings
+from dgsim.base.errors import DgsimError, warn
+from dgsim.graph import Graph, Node, Plug, Settings
 from dgsim.graph.schema import NODE_TYPES
+from dgsim.nodes.unknown import StandIn
 from dgsim.scene.archive import damaged, read_archive
 from dgsim.scene.declarations import declare
+from dgsim.scene.missing import missing_types, set_aside, stand_in_type
 
 
 def load_scene(graph: Graph, path: Path) -> None:
@@ -35,45 +37,44 @@ def _reading(graph: Graph, path: Path) -> Iterator[dict[str, Any]]:
     try:
         with graph.edit():
             yield document
-    except _UnknownTypeError as error:
-        raise DgsimError(
-            f"{path}: it has a node of the unknown type '{error}'; "
-            "import the module that defines that type first, or upgrade dgsim."
-        ) from None
     except DgsimError as error:
         raise damaged(path, str(error).split(";")[0].rstrip(".")) from None
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
         raise damaged(path) from None
-
-
-class _UnknownTypeError(Exception):
-    pass
+    for notice in missing_types(document["nodes"]):
+        warn(f"{path}: {notice}")
 
 
 def _build(graph: Graph, document: dict[str, Any], prefix: str, *, own_singletons: bool) -> list[Node]:
     singletons = {node.type_name: node for node in graph.nodes if node.singleton}
     nodes: list[Node] = []
     records: dict[Node, dict[str, Any]] = {}
-    for record in document["nodes"]:
-        if record["type"] not in NODE_TYPES:
-            raise _UnknownTypeError(record["type"])
+    parents = {record.get("parent") for record in document["nodes"]}
+    for number, record in enumerate(document["nodes"]):
+        kind = record["type"] if record["type"] in NODE_TYPES else stand_in_type(record, number in parents)
         parent = nodes[record["parent"]] if "parent" in record else None
         shared = singletons.get(record["type"])
-        nodes.append(shared or graph.create(record["type"], prefix + record["name"], parent))
+        nodes.append(shared or graph.create(kind, prefix + record["name"], parent))
         if own_singletons or not shared:
             records[nodes[-1]] = record
     for node, record in records.items():
         for description in record.get("attributes", ()):
             node.add_attribute(declare(description, node))
+        if isinstance(node, StandIn) and record["type"] not in NODE_TYPES:
+            set_aside(node, record)
         for name, saved in record.get("values", {}).items():
             plug = node[name]
             plug.set(plug.attribute.decode(saved, plug))
     for source, source_name, destination, name in document["connections"]:
         if nodes[destination] in records:
-            nodes[source][source_name].connect(nodes[destination][name])
+            _plug(nodes[source], source_name).connect(_plug(nodes[destination], name))
     for node, record in records.items():
         _set_flags(node, record)
     return list(records)
+
+
+def _plug(node: Node, name: str) -> Plug:
+    return node.saved_plug(name) if isinstance(node, StandIn) else node[name]
 
 
 def _set_flags(node: Node, record: dict[str, Any]) -> None:
@@ -82,4 +83,4 @@ def _set_flags(node: Node, record: dict[str, Any]) -> None:
     for plug in dict.fromkeys(part for outer in keyable for part in outer.lineage()[-1].walk()):
         plug.keyable = keyable.get(plug, plug.attribute.keyable)
     for name in record.get("locked", ()):
-        node[name].locked = True
+        _plug(node, name).locked = True

@@ -7,7 +7,9 @@ from typing import Any
 
 import attrs
 
-from dgsim.graph import Graph, Node
+from dgsim.graph import Graph, Node, Plug
+from dgsim.graph.plugins import plugin_of
+from dgsim.nodes.unknown import Kept, StandIn
 from dgsim.scene.archive import write_archive
 from dgsim.scene.declarations import describe
 
@@ -15,7 +17,7 @@ from dgsim.scene.declarations import describe
 def save_scene(graph: Graph, path: Path) -> None:
     numbers = {node: number for number, node in enumerate(graph.nodes)}
     connections = [
-        [numbers[plug.source.node], plug.source.name, number, plug.name]
+        [numbers[plug.source.node], _saved_name(plug.source), number, _saved_name(plug)]
         for node, number in numbers.items()
         for plug in node.incoming()
         if plug.source
@@ -29,14 +31,25 @@ def save_scene(graph: Graph, path: Path) -> None:
     write_archive(path, document)
 
 
+def _saved_name(plug: Plug) -> str:
+    return plug.attribute.plug_name if isinstance(plug.attribute, Kept) else plug.name
+
+
 def _record(node: Node, numbers: dict[Node, int]) -> dict[str, Any]:
     plugs = sorted(node.touched_plugs(), key=lambda plug: plug.name)
+    added = [attribute for attribute in node.dynamic_attributes if not isinstance(attribute, Kept)]
     stored = [plug for plug in plugs if plug.is_set and plug.attribute.storable]
-    parts = {
-        "attributes": [describe(attribute) for attribute in node.dynamic_attributes],
+    parts: dict[str, Any] = {
+        "plugin": plugin_of(type(node)),
+        "attributes": [describe(attribute) for attribute in added],
         "values": {plug.name: plug.attribute.encode(plug.stored_value) for plug in stored},
         "keyable": {plug.name: plug.keyable for plug in plugs if plug.keyable != plug.attribute.keyable},
-        "locked": [plug.name for plug in plugs if plug.has_own_lock],
+        "locked": sorted(_saved_name(plug) for plug in plugs if plug.has_own_lock),
     }
-    record = {"type": node.type_name, "name": node.name, **{key: part for key, part in parts.items() if part}}
+    type_name = node.type_name
+    if isinstance(node, StandIn) and (original := node.original):
+        type_name, parts["plugin"] = original.type_name, original.plugin
+        parts["values"] = dict(sorted((original.values | parts["values"]).items()))
+        parts["keyable"] = dict(sorted((original.keyable | parts["keyable"]).items()))
+    record = {"type": type_name, "name": node.name, **{key: part for key, part in parts.items() if part}}
     return record | {"parent": numbers[node.parent]} if node.parent else record

@@ -158,7 +158,7 @@ def changing(change):
         (lambda path: path.write_bytes(path.read_bytes()[:-200]), "cut short"),
         (changing(lambda scene, _: scene.update(version=99)), "version 99 .* upgrade dgsim"),
         (changing(lambda scene, _: scene.pop("connections")), "damaged"),
-        (changing(lambda scene, _: scene["nodes"][-1].update(type="wind")), "unknown type 'wind'"),
+        (changing(lambda scene, _: scene["nodes"][-1].update(type=7)), "damaged"),
         (changing(lambda scene, _: scene["nodes"][1].update(values={"stf": "far"})), "startFrame cannot be"),
         (changing(lambda _, members: members.pop("arrays/0.npy")), "damaged"),
         (changing(lambda _, members: members.update({"arrays/1.npy": npy(np.array([{}]))})), "damaged"),
