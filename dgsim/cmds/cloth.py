@@ -9,7 +9,15 @@ import numpy as np
 from dgsim.base.errors import DgsimError, FlagError, suggestion
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import Geometry, find_body, find_geometry, find_nodes, find_vertices, is_component
+from dgsim.cmds.resolve import (
+    Geometry,
+    find_body,
+    find_geometry,
+    find_nodes,
+    find_vertices,
+    is_component,
+    split_groups,
+)
 from dgsim.cmds.shapes import add_output_shape, create_shape
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Plug, Selected
@@ -75,19 +83,22 @@ def fabric(cloth: Any = None, preset: str | None = None, **attributes: Any) -> A
 def pin(body: Any = None, vertices: Any = None, strength: float = 1, name: str | None = None) -> str:
     """Make vertices follow the input mesh, exactly at `strength` 1 and softly below. Returns the pin node.
 
-    `vertices` are indices, a mask or components. Components may also come alone, as in
-    `pin("flag.vtx[0:9]")`, and with neither argument the selected vertices are pinned.
+    `vertices` are indices, a mask, components or vertex groups, whose weights scale `strength`. Components
+    may also come alone, as in `pin("flag.vtx[0:9]")`, and with neither argument the selection is pinned.
     """
     if vertices is None:
         body, vertices = _vertices_meant(body)
     geometries = _geometries(body, "pin")
     if len(geometries) > 1:
         raise DgsimError("pin: several meshes are named or selected; pin one at a time.")
-    cloth, indices = _cloth_of(geometries[0]), find_vertices(vertices, geometries[0])
-    if not len(indices):
+    cloth, (groups, others) = _cloth_of(geometries[0]), split_groups(vertices, geometries[0])
+    indices = find_vertices(others, geometries[0])
+    if not (len(indices) or any(len(geometries[0].group(group).vertices) for group in groups)):
         raise DgsimError(f"pin: no vertices of {geometries[0].transform} are given; give at least one.")
     node = scene().create("pin", name)
     node["vertices"], node["strength"] = indices, strength
+    for index, group in enumerate(groups):
+        node["vertexGroups"][index] = group
     node["outPin"].connect(cloth["pins"].next_element())
     return str(node)
 

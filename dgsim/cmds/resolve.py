@@ -13,11 +13,15 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError
 from dgsim.cmds.current import scene
+from dgsim.geometry.mesh import Mesh, VertexGroup
+from dgsim.geometry.painted import find_group
 from dgsim.graph import Node, Plug, Selected, Shape
 from dgsim.graph.attribute import plain
+from dgsim.graph.values import finite_array
 from dgsim.nodes.mesh import MeshShape
 
 _VERTICES = re.compile(r"([^.]+)\.(?:vtx|vrts|pnts|pt)\[(?:\*|(\d{1,18})(?::(\d{1,18}))?)\]")
+_GROUP = re.compile(r"([^.]+)\.group\[(.+)\]")
 _OTHER_COMPONENT = re.compile(r"[^.]+\.(?:e|f|map|vtxFace)\[.*")
 _RUN = re.compile(r"(.+)\[(\d{1,9}):(\d{1,9})\]")
 
@@ -146,6 +150,18 @@ class Geometry:
     def point_count(self) -> int:
         return len(self.input_shape["inMesh"].get().points)
 
+    @property
+    def mesh(self) -> Mesh:
+        """The input now, with all its groups."""
+        return self.input_shape["worldMesh"].get()
+
+    def group(self, name: str) -> VertexGroup:
+        mesh = self.mesh
+        try:
+            return find_group(mesh, name)
+        except DgsimError as error:
+            raise type(error)(f"{self.transform}: {error}") from None
+
 
 def is_body(node: Node) -> bool:
     return "inputMesh" in node and "currentState" in node
@@ -198,21 +214,24 @@ def _output_shapes(body: Node) -> list[Node]:
 
 
 def is_component(name: Any) -> bool:
-    return isinstance(name, str) and bool(_VERTICES.fullmatch(name) or _OTHER_COMPONENT.fullmatch(name))
+    return isinstance(name, str) and any(it.fullmatch(name) for it in (_VERTICES, _GROUP, _OTHER_COMPONENT))
 
 
 def find_component(name: str) -> Selected:
-    """The shape and the vertices of `mesh.vtx[3]`, `mesh.vtx[3:7]` (7 included) or `mesh.vtx[*]`."""
-    parts = _VERTICES.fullmatch(name)
+    """The shape and the vertices of `mesh.vtx[3]`, `mesh.vtx[3:7]` (7 included), `mesh.vtx[*]` or
+    `mesh.group[hem]`."""
+    parts = _VERTICES.fullmatch(name) or _GROUP.fullmatch(name)
     if not parts:
         raise DgsimError(f"{name}: only vertices can be named, as in 'mesh.vtx[3:7]'.")
     node = find_node(parts[1])
     geometry = find_geometry(node)
+    shape = node if isinstance(node, MeshShape) else geometry.visible_shape
+    if parts.re is _GROUP:
+        return Selected(shape, tuple(geometry.group(parts[2]).vertices.tolist()))
     count = geometry.point_count
     first, last = (int(parts[2]), int(parts[3] or parts[2])) if parts[2] else (0, count - 1)
     if not first <= last < count:
         raise MissingNameError(f"{name}: the mesh has {count} vertices; give a rising range below that.")
-    shape = node if isinstance(node, MeshShape) else geometry.visible_shape
     return Selected(shape, tuple(range(first, last + 1)))
 
 
@@ -224,16 +243,46 @@ def find_items(names: Iterable[Any]) -> list[Selected]:
     return found
 
 
+def split_groups(vertices: Any, geometry: Geometry) -> tuple[list[str], Any]:
+    """The groups among some vertices, given by name or as components, and the rest."""
+    if not _is_text(vertices):
+        return [], vertices
+    groups, rest = [], []
+    for name in map(str, flattened([vertices])):
+        if parts := _GROUP.fullmatch(name):
+            _own_vertices(name, geometry)
+            groups.append(parts[2])
+        elif is_component(name):
+            rest.append(name)
+        else:
+            geometry.group(name)
+            groups.append(name)
+    return list(dict.fromkeys(groups)), rest
+
+
+def _is_text(vertices: Any) -> bool:
+    first = vertices[0] if isinstance(vertices, list | tuple) and vertices else vertices
+    return isinstance(first, str)
+
+
+def _own_vertices(name: str, geometry: Geometry) -> np.ndarray:
+    if not is_component(name):
+        return geometry.group(name).vertices
+    item = find_component(name)
+    if item.node not in (geometry.input_shape, geometry.visible_shape):
+        raise DgsimError(f"Those vertices are on {item.node}; give vertices of {geometry.transform}.")
+    return np.array(item.vertices, np.int32)
+
+
 def find_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
-    """Distinct int32 indices in rising order, from indices, a boolean mask or component names."""
+    """Distinct int32 indices in rising order, from indices, a boolean mask, components or groups' names."""
+    return np.unique(_listed_vertices(vertices, geometry))
+
+
+def _listed_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
     owner, count = geometry.transform, geometry.point_count
-    listed = isinstance(vertices, list | tuple) and vertices and isinstance(vertices[0], str)
-    if isinstance(vertices, str) or listed:
-        items = [find_component(str(name)) for name in flattened([vertices])]
-        for item in items:
-            if item.node not in (geometry.input_shape, geometry.visible_shape):
-                raise DgsimError(f"Those vertices are on {item.node}; give vertices of {owner}.")
-        vertices = np.concatenate([item.vertices or () for item in items])
+    if _is_text(vertices):
+        vertices = np.concatenate([_own_vertices(str(name), geometry) for name in flattened([vertices])])
     try:
         values = list(vertices) if isinstance(vertices, set | frozenset) else plain(vertices)
         indices = np.asarray(values).reshape(-1)
@@ -246,4 +295,26 @@ def find_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
     valid = (indices >= 0) & (indices < count) & (indices == np.floor(indices))
     if not valid.all():
         raise DgsimError(f"{owner} has no vertex {indices[valid.argmin()]}; give 0 to {count - 1}.")
-    return np.unique(indices).astype(np.int32)
+    return indices.astype(np.int32)
+
+
+def find_values(values: Any, vertices: Any, geometry: Geometry, before: np.ndarray, place: str) -> np.ndarray:
+    """`before` with one value, or one for each, written at `vertices`; with None, at every vertex."""
+    given = finite_array(values, place, "a number or a flat list of numbers")
+    indices = np.arange(len(before)) if vertices is None else _listed_vertices(vertices, geometry)
+    if given.shape not in ((), indices.shape):
+        got = f"{len(given)} values" if given.ndim == 1 else f"an array of shape {list(given.shape)}"
+        raise DgsimError(f"{place} cannot take {got} for {len(indices)} vertices; give one for each.")
+    after = before.copy()
+    after[indices] = given
+    return after
+
+
+def selected_vertices(geometry: Geometry, command_name: str) -> np.ndarray:
+    shapes = geometry.input_shape, geometry.visible_shape
+    chosen = [item.vertices for item in scene().selection if item.vertices and item.node in shapes]
+    if not chosen:
+        raise DgsimError(
+            f"{command_name}: no vertices of {geometry.transform} are given or selected; give some."
+        )
+    return np.concatenate(chosen)

@@ -63,7 +63,9 @@ def _members(items: Iterable[Selected]) -> dict[tuple[Node, bool], set[int]]:
     """Vertices by node. A whole node has its own entry with one member, so the same set algebra serves."""
     members: dict[tuple[Node, bool], set[int]] = {}
     for item in items:
-        members.setdefault((item.node, item.vertices is None), set()).update(item.vertices or [0])
+        members.setdefault((item.node, item.vertices is None), set()).update(
+            [0] if item.vertices is None else item.vertices
+        )
     return members
 
 
@@ -164,6 +166,8 @@ def _names(item: Selected | Plug, *, long: bool, flatten: bool) -> list[str]:
         return [f"{node.path if long else node}.{item.name}"]
     if item.vertices is None:
         return [node.path if long else str(node)]
+    if not item.vertices:
+        return []
     # Vertices go by the transform's name wherever that leads back to the same shape.
     if node.parent and [s for s in shapes_of(node.parent) if not s["intermediateObject"].get()] == [node]:
         node = node.parent

@@ -10,7 +10,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, bounds_of
 from dgsim.formats.obj_text import ObjText, Statements
-from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
 
 # ZBrush's polypaint: a mask, red, green and blue byte for each vertex, in hexadecimal.
 _POLYPAINT = re.compile(rb"#MRGB +((?:[0-9a-fA-F]{8})+)")
@@ -50,7 +50,8 @@ def _mesh(text: ObjText) -> Mesh:
         uv_rows, uv_indices = _columns(uvs, 0, 2, 0.0), np.full(len(indices), -1, np.int32)
         uv_indices[mapped] = _resolved(text, uv_numbers[mapped], corner_lines[mapped], uvs.lines, "UV")
     _check_complete(text, indices, len(vertices.lines), has_uvs=len(uvs.lines) > 0)
-    topology = Topology(counts, indices, uv_rows, uv_indices, color_sets=_colors(text, vertices))
+    colors, groups = _colors(text, vertices), _groups(text, indices, corner_lines, len(vertices.lines))
+    topology = Topology(counts, indices, uv_rows, uv_indices, color_sets=colors, groups=groups)
     return Mesh(_columns(vertices, 0, 3, 0.0), topology)
 
 
@@ -118,6 +119,21 @@ def _check_complete(text: ObjText, indices: np.ndarray, point_count: int, *, has
             f"{text.path}: the last line has no end and {unused} vertices are in no face, "
             "so the file may be cut short; if faces are missing, export or copy it again."
         )
+
+
+def _groups(
+    text: ObjText, indices: np.ndarray, corner_lines: np.ndarray, count: int
+) -> dict[str, VertexGroup]:
+    """The vertices of the faces that follow each `o`, and each name on a `g`."""
+    runs: dict[str, list[np.ndarray]] = {}
+    for keyword in (b"o", b"g"):
+        lines = text.lines_of(keyword)
+        bounds = np.append(np.searchsorted(corner_lines, lines), len(indices))
+        for statement in np.flatnonzero(np.diff(bounds)):
+            words = text.words(lines[statement])
+            for name in [" ".join(words)] if words and keyword == b"o" else words:
+                runs.setdefault(name, []).append(indices[bounds[statement] : bounds[statement + 1]])
+    return {name: VertexGroup.of_vertices(np.concatenate(parts), count) for name, parts in runs.items()}
 
 
 def _colors(text: ObjText, vertices: Statements) -> dict[str, np.ndarray]:

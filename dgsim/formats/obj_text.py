@@ -67,6 +67,14 @@ class ObjText:
             matches &= (head | 0x20) == letter
         return np.flatnonzero(matches)
 
+    def words(self, line: int) -> list[str]:
+        """What follows a line's keyword. Text that is not UTF-8 is read as Latin-1."""
+        text = self._text[self._starts[line] : self._ends[line]]
+        try:
+            return text.decode().split()[1:]
+        except UnicodeDecodeError:
+            return [word.decode("latin-1") for word in text.split()[1:]]
+
     def check_keywords(self) -> None:
         """Unknown statements are skipped, but a damaged `v` or `f` would shift or drop geometry."""
         first, second = self._heads[0] | 0x20, self._heads[1]
@@ -128,7 +136,7 @@ class ObjText:
 
 
 def _plain_bytes(path: Path) -> bytes:
-    """Names are never decoded, so any encoding that extends ASCII will do."""
+    """Only groups' names are decoded, so any encoding that extends ASCII will do."""
     content = read_bytes(path)
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()

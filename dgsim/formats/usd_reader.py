@@ -11,13 +11,14 @@ from typing import Any
 import attrs
 import numpy as np
 
-from dgsim.base.errors import DgsimError
+from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, bounds_of
 from dgsim.formats.source import read_bytes
 from dgsim.geometry.build import build_mesh, checked_frames
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.mesh import Mesh, VertexGroup
 
 _MOST_FRAMES = 100_000
+GROUP_WEIGHTS = "dgsim:weights"  # on a subset of points, one for each index
 
 
 def read(path: Path) -> GeometryFile:
@@ -154,7 +155,7 @@ def _mesh(prim: Any, points: np.ndarray, time: float, source: str) -> Mesh:
     if mirrored != (UsdGeom.Mesh(prim).GetOrientationAttr().Get() == UsdGeom.Tokens.leftHanded):
         order = np.repeat(2 * np.cumsum(counts) - counts - 1, counts) - order
     primvars = UsdGeom.PrimvarsAPI(prim).GetPrimvarsWithAuthoredValues()
-    mesh = build_mesh(points, None, None, *_per_point(primvars, len(points), time), source=source)
+    mesh = build_mesh(points, None, None, *_per_point(primvars, len(points), indices, time), source=source)
     uvs, uv_indices = _uvs(primvars, indices, time, source)
     topology = attrs.evolve(
         mesh.topology,
@@ -162,8 +163,43 @@ def _mesh(prim: Any, points: np.ndarray, time: float, source: str) -> Mesh:
         indices=indices[order],
         uvs=uvs,
         uv_indices=None if uv_indices is None else uv_indices[order],
+        groups=_groups(prim, counts, indices, len(points), time, source),
     )
     return Mesh(points, topology)
+
+
+def _groups(
+    prim: Any, counts: np.ndarray, indices: np.ndarray, point_count: int, time: float, source: str
+) -> dict[str, VertexGroup]:
+    """The subsets of faces, edges and points."""
+    from pxr import UsdGeom
+
+    groups = {}
+    for subset in UsdGeom.Subset.GetAllGeomSubsets(UsdGeom.Imageable(prim)):
+        child, kind = subset.GetPrim(), subset.GetElementTypeAttr().Get()
+        members, weights = _values(child, "indices", time), np.zeros(point_count)
+        given = (
+            _values(child, GROUP_WEIGHTS, time)
+            if child.HasAttribute(GROUP_WEIGHTS)
+            else np.ones(len(members))
+        )
+        limit = len(counts) if kind == "face" else point_count
+        if (
+            given.shape != members.shape
+            or not ((members >= 0) & (members < limit) & np.isfinite(given)).all()
+        ):
+            warn(
+                f"{source}: its subset '{child.GetName()}' does not fit the mesh, and makes no vertex group."
+            )
+            continue
+        if kind == "face":
+            weights[indices[np.isin(np.arange(len(counts)), members).repeat(counts)]] = 1
+        elif kind in ("point", "edge"):
+            weights[members] = given.clip(0, 1)
+        else:
+            continue
+        groups[child.GetDisplayName() or child.GetName()] = VertexGroup.from_weights(weights)
+    return groups
 
 
 def _is_uv_set(primvar: Any) -> bool:
@@ -171,17 +207,28 @@ def _is_uv_set(primvar: Any) -> bool:
 
 
 def _per_point(
-    primvars: list[Any], point_count: int, time: float
+    primvars: list[Any], point_count: int, indices: np.ndarray, time: float
 ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """Attributes and colour sets: the numeric primvars that have one value for each point."""
+    """Attributes and colour sets: the numeric primvars that have one value for each point.
+
+    Maya and Blender write colours for each corner, and those are averaged.
+    """
     attributes: dict[str, np.ndarray] = {}
     color_sets: dict[str, np.ndarray] = {}
     for primvar in primvars:
-        if primvar.GetInterpolation() not in ("vertex", "varying") or _is_uv_set(primvar):
+        is_color, interpolation = primvar.GetTypeName().role == "Color", primvar.GetInterpolation()
+        if is_color and interpolation == "faceVarying":
+            colors = np.array(primvar.ComputeFlattened(time), ndmin=1)
+            if colors.ndim == 2 and len(colors) == len(indices) and np.isfinite(colors).all():
+                sums = np.stack([np.bincount(indices, part, point_count) for part in colors.T], 1)
+                color_sets[primvar.GetPrimvarName()] = (
+                    sums / np.bincount(indices, None, point_count).clip(1)[:, None]
+                )
+        if interpolation not in ("vertex", "varying") or _is_uv_set(primvar):
             continue
         values, width = np.array(primvar.ComputeFlattened(time), ndmin=1), primvar.GetElementSize()
         if values.dtype.kind in "biuf" and values.ndim <= 2 and len(values) == point_count * width:
-            kind = color_sets if primvar.GetTypeName().role == "Color" else attributes
+            kind = color_sets if is_color else attributes
             has_rows = primvar.HasAuthoredElementSize()
             kind[primvar.GetPrimvarName()] = values.reshape(point_count, -1) if has_rows else values
     return attributes, color_sets

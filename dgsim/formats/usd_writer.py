@@ -10,8 +10,9 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
+from dgsim.formats.usd_reader import GROUP_WEIGHTS
 from dgsim.formats.writer import FrameWriter, Shot
-from dgsim.geometry.mesh import Topology
+from dgsim.geometry.mesh import Mesh, Topology
 
 
 class UsdWriter(FrameWriter):
@@ -33,6 +34,7 @@ class UsdWriter(FrameWriter):
             prim = UsdGeom.Mesh.Define(stage, f"/Root/{_identifier(name, taken)}")
             _set_polygons(prim, mesh.topology)
             _set_primvars(prim, mesh.topology)
+            _set_groups(prim, mesh)
             self._prims.append(prim)
 
     def _append(self, frame: float, points: list[np.ndarray]) -> None:
@@ -83,6 +85,22 @@ def _set_polygons(prim: Any, topology: Topology) -> None:
     # USD's default would smooth the mesh, moving the cloth off the points that were simulated.
     prim.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
     prim.CreateDoubleSidedAttr(True)
+
+
+def _set_groups(prim: Any, mesh: Mesh) -> None:
+    from pxr import Sdf, UsdGeom, Vt
+
+    taken: set[str] = set()
+    for name, group in mesh.topology.groups.items():
+        if group.point_count != len(mesh.points):
+            continue
+        identifier, members = _identifier(name, taken), Vt.IntArray.FromNumpy(group.vertices)
+        subset = UsdGeom.Subset.CreateGeomSubset(prim, identifier, UsdGeom.Tokens.point, members).GetPrim()
+        if identifier != name:
+            subset.SetDisplayName(name)
+        if (group.weights < 1).any():
+            weights = Vt.DoubleArray.FromNumpy(group.weights)
+            subset.CreateAttribute(GROUP_WEIGHTS, Sdf.ValueTypeNames.DoubleArray).Set(weights)
 
 
 def _set_primvars(prim: Any, topology: Topology) -> None:

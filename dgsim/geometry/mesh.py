@@ -15,12 +15,53 @@ def _floats(values: ArrayLike) -> np.ndarray:
     return frozen_array(values, np.float32)
 
 
+def _doubles(values: ArrayLike) -> np.ndarray:
+    return frozen_array(values, np.float64)
+
+
 def _ints(values: ArrayLike) -> np.ndarray:
     return frozen_array(values, np.int32)
 
 
 def _named_floats(arrays: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
     return {name: _floats(values) for name, values in arrays.items()}
+
+
+@attrs.frozen(eq=False)
+class VertexGroup:
+    """Some vertices, each with a weight above 0 and at most 1."""
+
+    vertices: np.ndarray = attrs.field(converter=_ints)  # distinct, in rising order
+    weights: np.ndarray = attrs.field(converter=_doubles)
+    point_count: int  # of the mesh that it was made for
+
+    @classmethod
+    def from_weights(cls, weights: np.ndarray) -> VertexGroup:
+        """From a weight for every vertex of the mesh."""
+        vertices = np.flatnonzero(weights)
+        return cls(vertices, weights[vertices], len(weights))
+
+    @classmethod
+    def of_vertices(cls, vertices: np.ndarray, point_count: int) -> VertexGroup:
+        """Each at full weight, however often it is listed."""
+        distinct = np.unique(vertices)
+        return cls(distinct, np.ones(len(distinct)), point_count)
+
+    def dense(self) -> np.ndarray:
+        """[point_count] with 0 outside the group."""
+        weights = np.zeros(self.point_count)
+        weights[self.vertices] = self.weights
+        return weights
+
+    @property
+    def is_sound(self) -> bool:
+        vertices, weights = self.vertices, self.weights
+        return bool(
+            vertices.ndim == 1
+            and vertices.shape == weights.shape
+            and (np.diff(vertices, prepend=-1, append=self.point_count) > 0).all()
+            and ((weights > 0) & (weights <= 1)).all()
+        )
 
 
 @attrs.frozen(eq=False)
@@ -34,6 +75,8 @@ class Topology:
     uv_indices: np.ndarray | None = attrs.field(default=None, converter=attrs.converters.optional(_ints))
     attributes: dict[str, np.ndarray] = attrs.field(factory=dict, converter=_named_floats)  # [n] or [n, k]
     color_sets: dict[str, np.ndarray] = attrs.field(factory=dict, converter=_named_floats)  # [n, 3 or 4]
+    # Left out of content keys, so that editing a group which nothing reads drops no simulated frames.
+    groups: dict[str, VertexGroup] = attrs.field(factory=dict, eq=False)
 
     @property
     def face_starts(self) -> np.ndarray:
@@ -55,3 +98,31 @@ class Mesh:
 
     def with_points(self, points: ArrayLike) -> Mesh:
         return Mesh(points, self.topology)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether its arrays fit each other, as those from a damaged file may not."""
+        points, topology = self.points, self.topology
+        counts, indices, uvs, uv_indices = (
+            topology.counts,
+            topology.indices,
+            topology.uvs,
+            topology.uv_indices,
+        )
+        if points.shape[1:] != (3,) or counts.ndim != 1 or indices.shape != (counts.sum(),):
+            return False
+        if uvs is None or uv_indices is None:
+            uvs_fit = uvs is uv_indices
+        else:
+            uvs_fit = uvs.shape[1:] == (2,) and uv_indices.shape == indices.shape
+            uvs_fit = uvs_fit and bool(((uv_indices >= -1) & (uv_indices < len(uvs))).all())
+        per_point = [*topology.attributes.values(), *topology.color_sets.values()]
+        return bool(
+            uvs_fit
+            and np.isfinite(points).all()
+            and (counts >= 3).all()
+            and ((indices >= 0) & (indices < len(points))).all()
+            and all(values.shape[:1] == (len(points),) for values in per_point)
+            and all(colors.shape[1:] in ((3,), (4,)) for colors in topology.color_sets.values())
+            and all(group.is_sound for group in topology.groups.values())
+        )

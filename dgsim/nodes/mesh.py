@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
 import numpy as np
 
-from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Bool, Context, Plug, Shape
+from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.graph import Bool, Context, Graph, Plug, Shape
 from dgsim.graph.dag import inverse
 from dgsim.nodes.matrices import transformed
-from dgsim.nodes.mesh_data import MeshData
+from dgsim.nodes.mesh_data import MeshData, VertexGroups
 
 
 class MeshShape(Shape, type_name="mesh"):
@@ -22,25 +23,47 @@ class MeshShape(Shape, type_name="mesh"):
     world_space_input = Bool(
         "wsi", section="Mesh", doc="inMesh is in world space, as a solver gives it: no transform moves it."
     )
+    vertex_groups = VertexGroups(
+        "vgs", hidden=True, doc="The groups that setVertexGroup has made, on top of those that inMesh brings."
+    )
     out_mesh = MeshData(
-        "o", affected_by=[in_mesh, world_space_input], sampled=[Shape.placement], doc="In object space."
+        "o",
+        affected_by=[in_mesh, world_space_input, vertex_groups],
+        sampled=[Shape.placement],
+        doc="In object space.",
     )
     world_mesh = MeshData(
         "w",
-        affected_by=[in_mesh, world_space_input],
+        affected_by=[in_mesh, world_space_input, vertex_groups],
         sampled=[Shape.placement],
         per_instance=True,
         doc="In world space.",
     )
 
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._grouped: tuple[Topology, object, Topology] | None = None
+
+    def release(self) -> None:
+        self._grouped = None
+
     def compute(self, plug: Plug, context: Context) -> Any:
         if plug.attribute not in (self.out_mesh, self.world_mesh):
             return super().compute(plug, context)
         mesh, to_world = context[self.in_mesh], plug.attribute is self.world_mesh
+        if groups := context[self.vertex_groups]:
+            mesh = Mesh(mesh.points, self._with_groups(mesh.topology, groups))
         if context[self.world_space_input] == to_world:
             return mesh
         matrix = context[self.placement]
         return self._moved(mesh, matrix if to_world else inverse(matrix, plug))
+
+    def _with_groups(self, topology: Topology, groups: Any) -> Topology:
+        """The frames of an animation go on sharing one topology."""
+        if not (self._grouped and self._grouped[0] is topology and self._grouped[1] is groups):
+            merged = {name: group for name, group in {**topology.groups, **groups}.items() if group}
+            self._grouped = topology, groups, attrs.evolve(topology, groups=merged)
+        return self._grouped[2]
 
     def _moved(self, mesh: Mesh, matrix: np.ndarray) -> Mesh:
         points = transformed(mesh.points, matrix, self)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -9,9 +10,10 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
 from dgsim.graph import Attribute
 from dgsim.graph.attribute import refusal
+from dgsim.graph.evaluation import Elements
 from dgsim.graph.values import finite_array
 
 EMPTY_MESH = Mesh(np.empty((0, 3)), Topology((), ()))
@@ -29,35 +31,42 @@ class MeshData(Attribute):
         return value
 
     def encode(self, value: Mesh) -> dict[str, Any]:
-        return {"points": value.points, **attrs.asdict(value.topology, recurse=False)}
+        fields = attrs.asdict(value.topology, recurse=False)
+        groups = _encoded_groups(fields.pop("groups"))
+        return {"points": value.points, **fields, **({"groups": groups} if groups else {})}
 
     def decode(self, saved: Any, place: object) -> Mesh:
         fields = dict(saved)
-        mesh = Mesh(fields.pop("points"), Topology(**fields))
-        if not _is_sound(mesh):
+        groups = {name: VertexGroup(**group) for name, group in fields.pop("groups", {}).items()}
+        mesh = Mesh(fields.pop("points"), Topology(**fields, groups=groups))
+        if not mesh.is_sound:
             raise DgsimError(f"the arrays of the mesh in {place} do not fit each other")
         return mesh
 
 
-def _is_sound(mesh: Mesh) -> bool:
-    points, topology = mesh.points, mesh.topology
-    counts, indices, uvs, uv_indices = topology.counts, topology.indices, topology.uvs, topology.uv_indices
-    if points.shape[1:] != (3,) or counts.ndim != 1 or indices.shape != (counts.sum(),):
-        return False
-    if uvs is None or uv_indices is None:
-        uvs_fit = uvs is uv_indices
-    else:
-        uvs_fit = uvs.shape[1:] == (2,) and uv_indices.shape == indices.shape
-        uvs_fit = uvs_fit and bool(((uv_indices >= -1) & (uv_indices < len(uvs))).all())
-    per_point = [*topology.attributes.values(), *topology.color_sets.values()]
-    return bool(
-        uvs_fit
-        and np.isfinite(points).all()
-        and (counts >= 3).all()
-        and ((indices >= 0) & (indices < len(points))).all()
-        and all(values.shape[:1] == (len(points),) for values in per_point)
-        and all(colors.shape[1:] in ((3,), (4,)) for colors in topology.color_sets.values())
-    )
+def _encoded_groups(groups: Mapping[str, VertexGroup | None]) -> dict[str, Any]:
+    return {name: group and attrs.asdict(group, recurse=False) for name, group in groups.items()}
+
+
+class VertexGroups(Attribute):
+    """`VertexGroup`s by name. None in place of one takes that name away."""
+
+    usual_type = family = "vertexGroups"
+    usual_default = Elements()
+
+    def checked(self, value: Any, place: object) -> Any:
+        if not isinstance(value, Mapping) or not all(
+            isinstance(name, str) and (group is None or (isinstance(group, VertexGroup) and group.is_sound))
+            for name, group in value.items()
+        ):
+            raise refusal(place, value, "groups by calling setVertexGroup")
+        return Elements(value)  # a read-only dict
+
+    def encode(self, value: Mapping[str, VertexGroup | None]) -> dict[str, Any]:
+        return _encoded_groups(value)
+
+    def decode(self, saved: Any, place: object) -> dict[str, VertexGroup | None]:
+        return {name: group and VertexGroup(**group) for name, group in saved.items()}
 
 
 class PointFrames(Attribute):

@@ -71,7 +71,11 @@ def test_blenders_usd_flag_is_its_obj_flag_with_z_up(shared_data):
 
 def test_our_cube_is_mayas(shared_data):
     mayas = read_geometry(shared_data / "obj/maya_cube.obj").meshes[0].mesh
-    np.testing.assert_equal(attrs.asdict(cube()), attrs.asdict(mayas))
+    expected = attrs.asdict(mayas)
+    (group,) = expected["topology"]["groups"].values()  # from the file's one `g`
+    assert group["vertices"].tolist() == list(range(8))
+    expected["topology"]["groups"] = {}
+    np.testing.assert_equal(attrs.asdict(cube()), expected)
 
 
 def test_a_concave_ring_is_covered_exactly_once(shared_data):

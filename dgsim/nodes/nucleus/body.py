@@ -12,12 +12,20 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, links_behind, sent
 from dgsim.nodes.nucleus.fields import BodyFields
 from dgsim.nodes.nucleus.lifecycle import BodyLifecycle
 from dgsim.nodes.nucleus.links import BodyLink, ResultLink
-from dgsim.nodes.nucleus.maps import read_maps
+from dgsim.nodes.nucleus.maps import MappedBody, Maps
 from dgsim.nodes.nucleus.material import BodyMaterial
 
 
 class NBase(
-    BodyBookkeeping, BodyLifecycle, BodyFields, BodyAir, BodyMaterial, Shape, type_name="nBase", abstract=True
+    BodyBookkeeping,
+    BodyLifecycle,
+    BodyFields,
+    BodyAir,
+    BodyMaterial,
+    MappedBody,
+    Shape,
+    type_name="nBase",
+    abstract=True,
 ):
     """Describes a mesh and its surface to a nucleus. It holds no simulated state."""
 
@@ -93,6 +101,14 @@ class NBase(
         max=1,
         doc="1 is firm contact, less is a spring that cloth can be pressed through, and 0 is none.",
         **_response,
+    )
+    thickness_maps = Maps("thickness", ("thmp", "thpv", "tmt"), of=thickness, default=0.1)
+    friction_maps = Maps("friction", ("frmp", "fpv", "fmt"), of=friction, default=0.0)
+    bounce_maps = Maps("bounce", ("bomp", "bpv", "bmt"), of=bounce, default=0.0)
+    stickiness_maps = Maps("stickiness", ("skmp", "skpv", "skmt"), of=stickiness, default=0.0)
+    adhesion_maps = Maps("adhesion", ("ahmp", "ahpv", "ahmt"), of=adhesion)
+    collide_strength_maps = Maps(
+        "collideStrength", ("csmp", "cspv", "csmt"), of=collide_strength, default=0.0
     )
     collision_flag = Enum(
         "cofl",
@@ -176,6 +192,8 @@ class NBase(
         match plug.attribute.name:
             case "currentState":
                 return self.describe(plug, context) if len(context[self.input_mesh].points) else None
+            case "mapSources":
+                return self.find_sources(context)
             case "startState":
                 return context.at(context[self.start_frame])[self.current_state]
         return super().compute(plug, context)
@@ -185,6 +203,6 @@ class NBase(
         return BodyDescription(
             mesh=mesh,
             values=values_behind(plug, context),
-            maps=read_maps(self, context, mesh),
+            maps=self.read_maps(context[self.map_sources], mesh),
             links=links_behind(plug, context),
         )

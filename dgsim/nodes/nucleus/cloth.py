@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from dgsim.base.errors import DgsimError
 from dgsim.graph import Bool, Context, Enum, Float, Plug
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.air import ClothAir
@@ -17,6 +16,7 @@ from dgsim.nodes.nucleus.guides import ClothGuides
 from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
 from dgsim.nodes.nucleus.links import FabricLink, PinLink
 from dgsim.nodes.nucleus.material import ClothMaterial
+from dgsim.nodes.nucleus.pin import ClothPinning, painted_pins
 from dgsim.nodes.nucleus.pressure import ClothPressure
 from dgsim.nodes.nucleus.surface import BALL_SIZINGS
 from dgsim.nodes.nucleus.vertex_properties import ClothVertexProperties
@@ -26,6 +26,7 @@ class NCloth(
     ClothBookkeeping,
     ClothLifecycle,
     ClothVertexProperties,
+    ClothPinning,
     ClothPressure,
     ClothAir,
     ClothGuides,
@@ -124,13 +125,8 @@ class NCloth(
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         body = super().describe(plug, context)
-        pins = {index: pin for index, pin in context[self.pins].items() if pin and len(pin.vertices)}
-        count = len(body.mesh.points)
-        for index, pin in pins.items():
-            if len(outside := pin.vertices[(pin.vertices < 0) | (pin.vertices >= count)]):
-                source = self["pins"][index].source
-                raise DgsimError(
-                    f"{source.node if source else self}.vertices holds {outside[0]}, but {self} has only the "
-                    f"vertices 0 to {count - 1}; set it to vertices that the mesh has."
-                )
-        return attrs.evolve(body, is_cloth=True, fabric=context[self.fabric], pins=tuple(pins.values()))
+        pins = [*painted_pins(body)]
+        for index, choice in context[self.pins].items():
+            if choice and (source := self["pins"][index].source):
+                pins += choice.pins(body.mesh, source.node, self)
+        return attrs.evolve(body, is_cloth=True, fabric=context[self.fabric], pins=tuple(pins))

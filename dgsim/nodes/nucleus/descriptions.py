@@ -32,9 +32,7 @@ class BodyDescription:
     def mapped(self, stem: str, base: float) -> Varying:
         """`base` with a map's effect on it."""
         found = self.maps.get(stem)
-        if found is None:
-            return base
-        return found.values if found.replaces else found.values * base
+        return base if found is None else found.applied_to(base)
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -62,4 +60,5 @@ def values_behind(output: Plug, context: Context) -> Values:
 def links_behind(output: Plug, context: Context) -> Values:
     """The same for generic values."""
     inputs = output.node.schema.pulled[output.attribute]
-    return MappingProxyType({part.name: context[part] for part in inputs if part.type == "generic"})
+    links = (part for part in inputs if part.type == "generic" and part.name != "mapSources")
+    return MappingProxyType({part.name: context[part] for part in links})

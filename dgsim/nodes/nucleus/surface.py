@@ -7,7 +7,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
-from dgsim.solver.inputs import Balls, BallSizing, Elements, SelfElements, Surface
+from dgsim.solver.inputs import Balls, BallSizing, Elements, SelfElements, Surface, Varying
 
 ELEMENTS: dict[int, Elements] = {1: "vertex", 2: "edge", 3: "face"}
 SELF_ELEMENTS: dict[int, SelfElements] = {1: "vertex", 2: "vertex-edge", 3: "vertex-face", 4: "full"}
@@ -19,6 +19,7 @@ BALL_SIZINGS: dict[str, BallSizing] = {
     "Average Min Max": "middle",
 }
 
+NEARLY_FIRM = 1 - 1e-7  # pushes back as 1 does
 ZONE_STRENGTH = 0.75
 ZONE_DAMPING = 0.2  # the damping ratio with no choke
 ZONE_DAMPING_PER_CHOKE = 2.0
@@ -26,14 +27,25 @@ ZONE_DAMPING_PER_CHOKE = 2.0
 
 def surface(body: BodyDescription, setting: Setting) -> Surface:
     values, space_scale = body.values, setting.space_scale
+
+    def mapped(stem: str, base: str = "", scale: float = 1.0) -> Varying:
+        value = body.mapped(stem, values[base or stem])
+        if not isinstance(value, np.ndarray):
+            return value * scale
+        if setting.reduction:
+            value = value[setting.reduction.kept]
+        return frozen_array(value if scale == 1 else value * scale, np.float64)
+
+    # Where friction is painted away, static friction must not go on holding.
+    scales_friction = "friction" in body.maps and not body.maps["friction"].replaces
     common = Surface(
-        thickness=values["thickness"] * space_scale,
-        friction=values["friction"],
-        static_friction=values["staticFriction"],
-        bounce=values["bounce"],
-        stickiness=values["stickiness"],
-        adhesion=values["adhesion"],
-        strength=values["collideStrength"],
+        thickness=mapped("thickness", scale=space_scale),
+        friction=mapped("friction"),
+        static_friction=mapped("friction", "staticFriction") if scales_friction else values["staticFriction"],
+        bounce=mapped("bounce"),
+        stickiness=mapped("stickiness"),
+        adhesion=mapped("adhesion"),
+        strength=_passable(mapped("collideStrength")),
         collide=values["collide"],
         elements=ELEMENTS[values["collisionFlag"]],
         layer=values["collisionLayer"],
@@ -51,6 +63,13 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
     return attrs.evolve(
         whole, thickness=frozen_array(whole.thickness + setting.reduction.margins * space_scale, np.float64)
     )
+
+
+def _passable(strength: Varying) -> Varying:
+    """The solver forbids crossing body by body, so a body that is firm anywhere would be so everywhere."""
+    if isinstance(strength, np.ndarray) and strength.min() < 1:
+        return frozen_array(np.minimum(strength, NEARLY_FIRM), np.float64)
+    return strength
 
 
 def _of_cloth(common: Surface, values: Values, space_scale: float) -> Surface:
