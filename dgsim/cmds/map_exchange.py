@@ -149,7 +149,16 @@ def _carrier(source: Mesh, target: Mesh, method: str | None) -> Carrier:
             counts = f"{len(source.points)} and {len(target.points)}"
             raise DgsimError(f"they have {counts} vertices; use the method 'uv' or 'nearest'.")
         return lambda values: values
+    if method == "nearest":
+        return transfer.by_nearest_point(source, target)
     fault = missing_uvs(ours, "the source") or missing_uvs(theirs, "the target")
-    if method == "uv" and fault:
+    if method is None:
+        can_use_uvs = not fault and not transfer.uvs_overlap(source)
+        return (transfer.by_uv if can_use_uvs else transfer.by_nearest_point)(source, target)
+    if fault:
         raise DgsimError(f"{fault}; use the method 'nearest'.")
-    return (transfer.by_nearest_point if fault or method == "nearest" else transfer.by_uv)(source, target)
+    if transfer.uvs_overlap(source):
+        warn(
+            "The source's UVs overlap, so some vertices take another part's values; try the method 'nearest'."
+        )
+    return transfer.by_uv(source, target)

@@ -14,9 +14,10 @@ from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.uv_samples import uv_samples
 
-__all__ = ["Carrier", "by_nearest_point", "by_uv"]
+__all__ = ["Carrier", "by_nearest_point", "by_uv", "uvs_overlap"]
 
 Carrier = Callable[[np.ndarray], np.ndarray]  # from a value at each source vertex to one at each target's
+_ELSEWHERE = 0.01  # of a mesh's size
 _SAME_PLACE = 1e-5  # of a triangle: points are rounded to 32 bits, which must not blur a sharp map
 
 
@@ -38,6 +39,16 @@ def by_uv(source: Mesh, target: Mesh) -> Carrier:
     ends, weights = _nearest(places, mapped, np.pad(samples.uvs, ((0, 0), (0, 1))))
     weights /= np.bincount(samples.vertices)[samples.vertices, None]
     return _carrier(samples.vertices, topology.indices[ends], weights, len(source.points), len(target.points))
+
+
+def uvs_overlap(mesh: Mesh) -> bool:
+    """Whether some vertex's UV leads to another part of the mesh, as where two halves share a layout."""
+    points = mesh.points.astype(np.float64)
+    try:
+        strays = (by_uv(mesh, mesh)(points) - points)[mesh.topology.indices]
+    except DgsimError:  # they all lie on one line or one spot
+        return True
+    return bool(np.abs(strays).max() > _ELSEWHERE * np.ptp(points, axis=0).max())
 
 
 def _nearest(places: np.ndarray, triangles: np.ndarray, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -66,6 +66,16 @@ def test_a_transfer_shares_textures_and_may_ignore_the_uvs():
     assert cmds.listConnections(f"{target}.bounceMap") == ["ramp1"]
 
 
+def test_uvs_that_overlap_are_not_used_unasked():
+    u, v = unit_uvs().T
+    source, target = mesh(uvs=np.stack([abs(2 * u - 1), v], 1)), mesh(7, name="fine")
+    cmds.setVertexGroup(source, "right", weights=u)
+    cmds.transferMaps(source, target)
+    close(cmds.getVertexGroup(target, "right"), unit_uvs(7)[:, 0])
+    with pytest.warns(DgsimWarning, match="UVs overlap"):
+        cmds.transferMaps(source, target, "uv")
+
+
 def test_a_mesh_that_is_no_body_gets_only_the_groups():
     with pytest.warns(DgsimWarning, match="plain does not get these maps.*adhesion, bounce.*make it a body"):
         assert "hem" in cmds.loadMaps(mesh(name="plain"), SAMPLE)

@@ -148,6 +148,14 @@ def test_a_still_is_loaded_once_while_its_gain_is_keyed(tmp_path, monkeypatch):
     assert len(loads) == 1
 
 
+def test_a_repainted_image_is_reloaded_on_request(tmp_path):
+    grey_png(tmp_path / "a.png", 51)
+    cmds.setMap(cloth(), "bounce", file=tmp_path / "a.png")
+    grey_png(tmp_path / "a.png", 102)
+    cmds.dgdirty("file1.image")
+    close(cmds.getMap("sheet", "bounce"), 0.4)
+
+
 @pytest.mark.parametrize("kind", ["png", "jpg", "tif", "exr"])
 def test_a_damaged_image_is_named(kind, tmp_path):
     path, pixels = tmp_path / f"a.{kind}", np.random.default_rng(0).integers(0, 255, (64, 64), np.uint8)
