@@ -42,3 +42,14 @@ def device(request):
     configure(device=request.param)
     yield torch_device()
     configure()
+
+
+@pytest.fixture
+def measured():
+    """Passes a value through and prints it, so that `pytest -rP` gives the figures of docs/validation.md."""
+
+    def show(value):
+        print(f"measured {value:.6g}")
+        return value
+
+    return show

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at, flag, grid, key, set_all, sheet
+from scipy.ndimage import map_coordinates
 
 from dgsim import DgsimError, cmds
 
@@ -70,6 +71,22 @@ def test_the_scaling_relations(relation, finer, larger, steps):
     assert usual == pytest.approx([2000, 2e-5], rel=1e-5)
     assert stiffness(11, 1) / stiffness(6, 1) == pytest.approx(finer, rel=1e-5)
     assert stiffness(6, 2) / stiffness(6, 1) == pytest.approx(larger, rel=1e-5)
+
+
+def test_a_sheet_hangs_alike_at_20_40_and_80_points_a_side(measured):
+    """In object space. World space differs from it only by a factor for the size."""
+
+    def hung(side):
+        cmds.file(new=True, force=True)
+        cloth = sheet(side=side, size=1)
+        cmds.pin(cloth, [0, side - 1])
+        set_all(cloth, scalingRelation="Object Space", damp=2, selfCollide=False, drag=0.3)
+        places = np.mgrid[0:1:11j, 0:1:11j] * (side - 1)
+        return [map_coordinates(part, places, order=1) for part in at(48).T.reshape(3, side, side)]
+
+    shapes = np.array([hung(side) for side in (20, 40, 80)])
+    assert shapes[0, 1].min() < -0.95
+    assert measured(np.linalg.norm(shapes - np.roll(shapes, 1, 0), axis=1).max()) < 0.05
 
 
 def test_in_object_space_a_larger_sheet_droops_alike():
