@@ -11,7 +11,7 @@ from dgsim.nodes.nucleus.bookkeeping import BodyBookkeeping
 from dgsim.nodes.nucleus.descriptions import BodyDescription, links_behind, sent_to, values_behind
 from dgsim.nodes.nucleus.fields import BodyFields
 from dgsim.nodes.nucleus.lifecycle import BodyLifecycle
-from dgsim.nodes.nucleus.links import BodyLink, ResultLink
+from dgsim.nodes.nucleus.links import BODY_STATE, BodyLink, ResultLink
 from dgsim.nodes.nucleus.maps import MappedBody, Maps
 from dgsim.nodes.nucleus.material import BodyMaterial
 
@@ -35,7 +35,15 @@ class NBase(
     current_time = Time(
         "cti", 0, inert="The nucleus samples the body at the times that it needs.", doc="From time1.outTime."
     )
-    start_frame = Float("stf", 1, unit="frames", doc="The frame of startState, from nucleus.startFrame.")
+    start_frame = Float(
+        "stf",
+        1,
+        unit="frames",
+        affects=[BODY_STATE],
+        section="Start",
+        doc="The frame at which the body comes in, and whose input is its rest shape. It follows "
+        "nucleus.startFrame until setStartFrame gives it its own.",
+    )
 
     current_state = BodyLink(
         "cust", affected_by=[input_mesh], doc="The geometry and settings now, for the nucleus."
