@@ -51,9 +51,15 @@ def insert_animator(shape: Node, type_name: str) -> Node:
 
 
 def add_output_shape(input_shape: Node, world_mesh: Plug, name: str = "outputCloth#") -> Node:
-    """Hide a shape, and in its place show the world-space mesh that a body's plug gives."""
-    output = scene().create("mesh", name, input_shape.parent)
+    """Hide a shape, and in its place show the world-space mesh that a plug gives.
+
+    A body can give it in local space instead, and is wired so that the shape then stays where it is.
+    """
+    output, source = scene().create("mesh", name, input_shape.parent), world_mesh.node
     output["worldSpaceInput"] = True
     world_mesh.connect(output["inMesh"])
+    if "worldSpaceOutput" in source:
+        input_shape["worldMatrix"].connect(source["localSpaceMatrix"])
+        source["worldSpaceOutput"].connect(output["worldSpaceInput"])
     input_shape["intermediateObject"] = True
     return output

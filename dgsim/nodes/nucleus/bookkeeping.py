@@ -1,17 +1,172 @@
-"""Maya's attributes that steer nothing in the simulation."""
+"""Maya's attributes that steer nothing in the simulation. Each that has no effect says why."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Int, Node, Plug, Time, VectorArray
+from dgsim.nodes.nucleus.links import Section, overridable, own
+from dgsim.nodes.nucleus.playback import BodyPlayback, ClothPlayback, Vectors
 
 
-class BodyBookkeeping:
-    pass
+def _inert(reason: str, **options: Any) -> dict[str, Any]:
+    return {"inert": reason, "section": "Maya Only", **options}
 
 
-class ClothBookkeeping:
-    pass
+_HISTORY = _inert("A frame follows from the inputs alone, so no node notes which time it last saw.")
+_CACHE = _inert("It serves Maya's nCache files, which are neither written nor read.")
+_VIEWPORT = _inert("It changes only what Maya's viewport draws.")
+_OWN_SOLVER = "It steers only Maya's own solver; here solverQuality sets the effort."
+_NOT_SOLVED = _inert("A collider follows its input and is never solved.")
+
+
+@attrs.frozen
+class BodyHandle:
+    """Stands for one body, whatever it is called and however it moves."""
+
+    node: Node
+
+
+class BodyBookkeeping(BodyPlayback):
+    next_id = overridable(
+        Int("nid", name="nextId", affected_by=[own("inputMesh")], section="Report", doc="The vertex count.")
+    )
+    nucleus_id = Generic("nuid", affected_by=[], doc="Identifies the body to nodes that refer to it.")
+
+    max_iterations = Int(
+        "mxit", 10000, doc="Maya's cap on the passes over a material.", **_inert(_OWN_SOLVER, keyable=True)
+    )
+    display_color = Float3(
+        "dcl",
+        (1, 0.8, 0),
+        type="float3",
+        axes="RGB",
+        child_shorts=("dcr", "dcg", "dcb"),
+        keyable=True,
+        doc="The colour in which Maya draws the thickness.",
+        **_VIEWPORT,
+    )
+    current_time_save = Time("cts", doc="The time at which Maya saved the scene.", **_HISTORY)
+    last_n_base_time = Time("lnbt", hidden=True, doc="The time at which Maya last evaluated it.", **_HISTORY)
+    cache_width = Int("chw", 1, doc="How many frames Maya's particle cache spans.", **_CACHE)
+    internal_state = Generic("inst", doc="The state of Maya's solver, from a cache.", **_CACHE)
+    cache_array_data = Generic(
+        "chad", type="genericArray", hidden=True, doc="A cache's other channels.", **_CACHE
+    )
+
+    def compute(self, plug: Plug, context: Context) -> Any:
+        match plug.attribute.name:
+            case "nextId":
+                return len(context["inputMesh"].points)
+            case "nucleusId":
+                return BodyHandle(self)
+        return super().compute(plug, context)
+
+
+class ClothBookkeeping(ClothPlayback):
+    num_subdivisions = Int("nsub", 2, doc="How often Maya subdivides the mesh.", **_inert(_OWN_SOLVER))
+
+    _trial = _inert(_OWN_SOLVER, storable=False, hidden=True)
+    minimal_stretch = Bool("msso", keyable=True, doc="Has Maya solve stretch in one pass.", **_trial)
+    minimal_bend = Bool("mbso", keyable=True, doc="Has Maya solve bend in one pass.", **_trial)
+    minimal_shear = Bool("mshs", keyable=True, doc="Has Maya solve shear in one pass.", **_trial)
+    stretch_hierarchy_levels = Int("shlv", min=0, doc="The depth of Maya's coarse stretch meshes.", **_trial)
+    stretch_hierarchy_percent = Float("shpe", 25, type="float", doc="How much coarser each one is.", **_trial)
+    self_collision_softness = Float(
+        "scsf",
+        type="float",
+        min=0,
+        max=1,
+        doc="Once softened self-collision.",
+        **_inert("It is obsolete in Maya too.", keyable=True, hidden=True),
+    )
+    solver_display = Enum(
+        "svds",
+        labels={
+            "Off": 0,
+            "Collision Thickness": 1,
+            "Self Collision Thickness": 2,
+            "Stretch Links": 5,
+            "Bend Links": 6,
+            "Weighting": 7,
+        },
+        doc="Which of the solver's data Maya draws.",
+        **_VIEWPORT,
+    )
+    cacheable_attributes = Enum(
+        "caat",
+        labels=("Position", "Position And Velocity", "Dynamic State"),
+        doc="What Maya writes to a cache.",
+        **_CACHE,
+    )
+    cache_usage = Enum(
+        "cu",
+        labels=("None", "Cache/Simulation", "Cache File Info"),
+        doc="What Maya prints about its use of a cache.",
+        **_CACHE,
+    )
 
 
 class RigidBookkeeping:
-    pass
+    solver_display = Enum(
+        "svds", labels=("Off", "Collision Thickness"), doc="Whether Maya draws the thickness.", **_VIEWPORT
+    )
+    active = Bool("actv", True, doc="Whether the body is solved.", **_NOT_SOLVED)
+    dynamics_weight = Float("dw", 1, min=0, max=1, doc="How much a solved body feels fields.", **_NOT_SOLVED)
+    self_attract = Float(
+        "sfat", type="float", keyable=True, doc="The pull among a solved body's points.", **_NOT_SOLVED
+    )
+    start_positions = VectorArray("spns", doc="Where a solved body starts.", **_NOT_SOLVED)
+    start_velocities = VectorArray("sves", doc="How a solved body moves at the start.", **_NOT_SOLVED)
+    velocities = Vectors("vels", doc="How a solved body goes on where its cache ends.", **_NOT_SOLVED)
 
 
-class SolverBookkeeping:
-    pass
+class SolverBookkeeping(Section):
+    start_time = overridable(
+        Time(
+            "sti",
+            name="startTime",
+            affected_by=[own("startFrame")],
+            section="Time",
+            doc="startFrame as a time.",
+        )
+    )
+
+    _constraints = _inert("It serves Maya's dynamicConstraint nodes, of which there are none.", type="data")
+    input_start = Generic("is", array=True, doc="Each constraint at the start frame.", **_constraints)
+    input_current = Generic("ic", array=True, doc="Each constraint now.", **_constraints)
+
+    frame_jump_limit = Int(
+        "fjlt",
+        1,
+        min=1,
+        doc="The longest jump in time that Maya solves.",
+        **_inert("Every frame up to the one asked for is solved, however far away that is.", keyable=True),
+    )
+    _elements = {"None": 0, "Vertex": 1, "VertexEdge": 2, "VertexFace": 3, "EdgeEdge": 4, "EdgeFace": 5}  # noqa: RUF012
+    _per_body = _inert("Each body's attribute of the same name decides.")
+    collision_flag = Enum(
+        "cofl",
+        "EdgeEdge",
+        labels=_elements | {"AllCombinations": 8},
+        doc="The kinds of contact between bodies that Maya's solver looks for.",
+        **_per_body,
+    )
+    self_collision_flag = Enum("scfl", "Vertex", labels=_elements, doc="The same within a body.", **_per_body)
+    timing_output = Enum(
+        "to",
+        labels=("None", "Frame", "Subframe"),
+        doc="How often Maya prints the time that solving took.",
+        **_inert("It is a diagnostic of Maya's own solver."),
+    )
+    force_dynamics = Bool(
+        "fdn",
+        doc="Maya reads it to make the solver run.",
+        **_inert("The solver runs whenever a result is read.", storable=False, hidden=True),
+    )
+    last_time = Time("lti", hidden=True, doc="The time that Maya last solved.", **_HISTORY)
+
+    def compute(self, plug: Plug, context: Context) -> Any:
+        return context["startFrame"] if plug.attribute is self.start_time else super().compute(plug, context)

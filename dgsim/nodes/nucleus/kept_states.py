@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from dgsim.solver.simulator import State
+    from dgsim.solver.cast import CastState
 
 BUDGET_BYTES = 512 * 2**20  # for each nucleus
 
@@ -17,11 +17,11 @@ class KeptStates:
     """States by their number of steps from the start."""
 
     def __init__(self) -> None:
-        self._states: dict[int, State] = {}
+        self._states: dict[int, CastState] = {}
         self._steps: list[int] = []  # in rising order
         self.nbytes = 0
 
-    def __getitem__(self, step: int) -> State:
+    def __getitem__(self, step: int) -> CastState:
         return self._states[step]
 
     def latest(self, step: int) -> int:
@@ -29,7 +29,7 @@ class KeptStates:
         place = bisect.bisect_right(self._steps, step)
         return self._steps[place - 1] if place else 0
 
-    def add(self, step: int, state: State) -> None:
+    def add(self, step: int, state: CastState) -> None:
         self._states[step] = state
         bisect.insort(self._steps, step)
         self.nbytes += state.nbytes

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dgsim.base.errors import DgsimError
 from dgsim.graph import Attribute, Generic
+
+# The base of a section that computes. Its node's other members are then known to the type checker.
+if TYPE_CHECKING:
+    from dgsim.graph import Node as Section
+else:
+    Section = object
 
 
 class Link(Generic):
@@ -41,3 +47,14 @@ class PinLink(Link):
 # A section of attributes is a plain class that its node inherits. It names the node's output by one of these.
 BODY_STATE = Generic("cust", name="currentState")
 ENVIRONMENT = Generic("env", name="environment")
+
+
+def own(name: str) -> Attribute:
+    """Stands for any other attribute of a section's node, in `affected_by` and `sampled`."""
+    return Generic(name, name=name)
+
+
+def overridable(output: Attribute) -> Any:
+    """An output that Maya lets a connection replace. Declare it with its `name`."""
+    output.input = True
+    return output

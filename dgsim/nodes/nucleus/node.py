@@ -9,7 +9,7 @@ from dgsim.nodes.nucleus.air import SolverAir
 from dgsim.nodes.nucleus.bookkeeping import SolverBookkeeping
 from dgsim.nodes.nucleus.conversion import QUALITIES
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
-from dgsim.nodes.nucleus.links import BodyLink, ResultLink
+from dgsim.nodes.nucleus.links import BodyLink, ResultLink, overridable
 from dgsim.nodes.nucleus.simulation import Simulation
 from dgsim.nodes.transform import Transform
 
@@ -152,8 +152,14 @@ class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
         "affected_by": [enable, start_frame, current_time],
         "sampled": [environment, input_active, input_active_start, input_passive, input_passive_start],
     }
-    output_objects = ResultLink(
-        "noao", array=True, doc="For the nextState of the cloth at the same index of inputActive.", **_result
+    output_objects = overridable(
+        ResultLink(
+            "noao",
+            name="outputObjects",
+            array=True,
+            doc="For the nextState of the cloth at the same index of inputActive.",
+            **_result,
+        )
     )
     substeps_taken = Int("sstk", section="Report", doc="The substeps that led to this frame.", **_result)
     stretch = Float(
@@ -165,6 +171,13 @@ class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
         connectable=False,
         hidden=True,
         doc="Where those edges are, for the crossings command.",
+        **_result,
+    )
+    snapshot = Generic(
+        "snap",
+        connectable=False,
+        hidden=True,
+        doc="The inputs and the motion of all bodies, for the commands that set an initial state.",
         **_result,
     )
 
@@ -186,4 +199,6 @@ class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
                 return self.simulation.measure(context, measure) if context[self.enable] else 0
             case "crossingPlaces":
                 return self.simulation.crossing_places(context) if context[self.enable] else ()
+            case "snapshot":
+                return self.simulation.snapshot(context) if context[self.enable] else None
         return super().compute(plug, context)

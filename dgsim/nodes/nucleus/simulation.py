@@ -3,75 +3,98 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+import attrs
 import numpy as np
 
 from dgsim.base.errors import warn
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Context, Node
-from dgsim.nodes.nucleus import notices
+from dgsim.nodes.nucleus import lifecycle, notices
 from dgsim.nodes.nucleus.places import ACTIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
+from dgsim.nodes.nucleus.roles import DECIMALS_OF_A_FRAME
 from dgsim.nodes.nucleus.sampler import Sampler
 from dgsim.nodes.nucleus.timeline import Timeline
+from dgsim.solver.members import Identity, Roll
 
 if TYPE_CHECKING:
-    from dgsim.solver.simulator import Simulator, State
+    from dgsim.solver.cast import CastState
 
-_DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
+
+@attrs.frozen(eq=False)
+class Snapshot:
+    """One whole frame, in SI."""
+
+    roll: Roll
+    motions: Mapping[Identity, tuple[np.ndarray, np.ndarray]]  # each solved body's positions and velocities
+    space_scale: float
 
 
 class Simulation:
     """All that a nucleus remembers. None of it changes a result: it only saves work and repeated warnings."""
 
     def __init__(self, nucleus: Node) -> None:
-        self.timeline = Timeline()
+        self.timeline = Timeline(self._report_entrances)
         self._nucleus = nucleus
         self._sampler: Sampler | None = None
         self._reductions = Reductions()
-        self._reported_start: State | None = None
         self._warnings: set[str] = set()
 
     def mesh(self, context: Context, element: int) -> Mesh | None:
-        """A cloth in world space, or None if it takes no part. The start needs no solver."""
+        """A cloth in world space, or None if it is not solved. Its start needs no solver."""
         sampler, steps = self._sampler_for(context), _steps_since_start(context)
         slot = Slot(ACTIVE, element)
-        start = sampler.start_meshes.get(slot)
-        if start is None or steps == 0:
-            return start
-        simulator, body = self._simulator_for(sampler), list(sampler.start_meshes).index(slot)
-
-        def points_after(step: int) -> np.ndarray:
-            return simulator.points(self.timeline.state(sampler, step), body)
-
+        career = sampler.careers.get(slot)
+        if career is None or steps <= career.first_step:
+            return career.first_mesh if career else None
         whole = math.floor(steps)
-        points = points_after(whole)
-        if steps > whole:
-            points = points + (steps - whole) * (points_after(whole + 1) - points)
-        return start.with_points(points / sampler.space_scale)
+        state = self.timeline.state(sampler, whole)
+        if not state.solves(slot):
+            return None
+        points = state.points(slot)
+        if steps > whole and (later := self.timeline.state(sampler, whole + 1)).solves(slot):
+            # The cloth is never seen halfway across a jump.
+            ahead, jump = later.points(slot), later.jumps.get(slot)
+            points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
+        return career.start.mesh.with_points(points / sampler.space_scale)
 
     def measure(self, context: Context, name: str) -> float:
         """One of the report's figures. Between two frames it is that of the later."""
         sampler = self._sampler_for(context)
         if not _has_cloth(sampler):
             return 0
-        simulator = self._simulator_for(sampler)
         state = self.timeline.state(sampler, math.ceil(_steps_since_start(context)))
         if name == "stretch":
-            return simulator.stretch(state)
-        return state.crossings if name == "crossings" else state.substeps
+            return self.timeline.simulator(sampler, state).stretch(state.solved) if state.seats else 0
+        return state.solved.crossings if name == "crossings" else state.solved.substeps
 
     def crossing_places(self, context: Context) -> tuple[Place, ...]:
         """A vertex of each edge that passes through a face. Between two frames, those of the later."""
         sampler, step = self._sampler_for(context), math.ceil(_steps_since_start(context))
-        if not _has_cloth(sampler):
+        return self._places(sampler, step, self.timeline.state(sampler, step)) if _has_cloth(sampler) else ()
+
+    def snapshot(self, context: Context) -> Snapshot:
+        """Between two frames, the later."""
+        sampler, step = self._sampler_for(context), math.ceil(_steps_since_start(context))
+        state = self.timeline.state(sampler, step) if step else None
+        roll = sampler.sample(step).roll
+        motions = {
+            member.identity: (state.points(member.identity), state.velocities(member.identity))
+            if state
+            else member.first_motion()
+            for member in roll.members
+            if member.is_solved
+        }
+        return Snapshot(roll, motions, sampler.space_scale)
+
+    def _places(self, sampler: Sampler, step: int, state: CastState) -> tuple[Place, ...]:
+        if not state.solved.crossings:
             return ()
-        simulator, state = self._simulator_for(sampler), self.timeline.state(sampler, step)
-        if not state.crossings:
-            return ()
-        return sampler.places(simulator.crossing_places(state, sampler.sample(step).inputs))
+        roll, simulator = sampler.sample(step).roll, self.timeline.simulator(sampler, state)
+        return sampler.places(roll, simulator.crossing_places(state.solved, roll.inputs))
 
     def _sampler_for(self, context: Context) -> Sampler:
         # Every output must read the settings, or a new frame rate would not dirty it.
@@ -80,17 +103,22 @@ class Simulation:
             sampler = self._sampler = Sampler(
                 self._nucleus, context, start_frame, frame_rate, self._reductions
             )
-            self._warn_once(notices.odd_sizes(sampler.start, sampler.space_scale))
+            starts = {slot: career.start for slot, career in sampler.careers.items()}
+            cloths = {slot: body.mesh for slot, body in starts.items() if lifecycle.is_solved(body)}
+            self._warn_once(notices.odd_sizes(self._nucleus, cloths, sampler.space_scale))
         return sampler
 
-    def _simulator_for(self, sampler: Sampler) -> Simulator:
-        simulator = self.timeline.simulator(sampler)
-        start = simulator.start
-        if start.crossings and start is not self._reported_start:
-            self._reported_start = start
-            places = sampler.places(simulator.crossing_places(start, sampler.start))
-            self._warn_once([notices.crossings(self._nucleus, start.crossings, places, sampler.start_frame)])
-        return simulator
+    def _report_entrances(
+        self, sampler: Sampler, step: int, last: CastState | None, state: CastState
+    ) -> None:
+        """Warn of crossings that come with the bodies that are new in this frame."""
+        count, new = (
+            state.solved.crossings,
+            [Slot(*seat) for seat in state.seats if not last or seat not in last.seats],
+        )
+        if new and count > (last.solved.crossings if last else 0):
+            places, frame = self._places(sampler, step, state), sampler.start_frame + step
+            self._warn_once([notices.crossings(self._nucleus, count, places, frame, new if step else ())])
 
     def _warn_once(self, messages: Iterable[str]) -> None:
         for message in messages:
@@ -100,8 +128,8 @@ class Simulation:
 
 
 def _has_cloth(sampler: Sampler) -> bool:
-    return any(slot.array == ACTIVE for slot in sampler.start_meshes)
+    return any(slot.array == ACTIVE for slot in sampler.careers)
 
 
 def _steps_since_start(context: Context) -> float:
-    return max(0, round(context["currentTime"] - context["startFrame"], _DECIMALS_OF_A_FRAME))
+    return max(0, round(context["currentTime"] - context["startFrame"], DECIMALS_OF_A_FRAME))

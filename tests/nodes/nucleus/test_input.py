@@ -92,17 +92,6 @@ def test_a_topology_that_changes_in_time_is_refused_at_that_frame():
     assert len(at(3, transform)) == 16
 
 
-@pytest.mark.parametrize(
-    ("body", "first", "remedy"),
-    [("nRigidShape1", 1, "key collide"), ("nRigidShape1", 0, "key collide"), ("nClothShape1", 1, "a pin")],
-)
-def test_a_body_cannot_join_or_leave_midway(body, first, remedy):
-    sheet(), table()
-    key(f"{body}.isDynamic", {1: first, 3: 1 - first}, tangent="step")
-    with pytest.raises(DgsimError, match=rf"{body}\.isDynamic .* frame 3 .*{remedy}"):
-        at(5)
-
-
 def test_a_pin_outside_the_mesh_is_named():
     flag()
     cmds.setAttr("pin1.vertices", [0, 36])

@@ -1,52 +1,56 @@
-"""The simulation nodes against Maya's attribute tables."""
+"""The simulation nodes against Maya's attribute tables, in both directions."""
 
 import csv
 
 import numpy as np
 import pytest
 
-from dgsim.graph import Shape
 from dgsim.nodes.nucleus import NCloth, NRigid, Nucleus
-from dgsim.nodes.transform import Transform
 
-KINDS = [
-    (Nucleus, Transform, ["nucleus"]),
-    (NCloth, Shape, ["nBase", "nCloth"]),
-    (NRigid, Shape, ["nBase", "nRigid"]),
-]
+TABLES = {Nucleus: ["nucleus"], NCloth: ["nBase", "nCloth"], NRigid: ["nBase", "nRigid"]}
+FLAGS = ("output", "input", "connectable", "storable", "keyable", "hidden", "array")
+
+pytestmark = pytest.mark.parametrize("kind", TABLES, ids=lambda kind: kind.type_name)
 
 
 @pytest.fixture
-def maya_rows(shared_data):
-    def read(tables):
-        texts = [(shared_data.parent / f"maya/attributes/{name}.tsv").read_text("utf-8") for name in tables]
-        rows = [row for text in texts for row in csv.DictReader(text.splitlines(), delimiter="\t")]
-        return {row["long"]: row for row in rows}
-
-    return read
+def rows(kind, shared_data):
+    paths = [shared_data.parent / f"maya/attributes/{name}.tsv" for name in TABLES[kind]]
+    tables = [csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t") for path in paths]
+    return {row["long"]: row for table in tables for row in table}
 
 
-@pytest.mark.parametrize(("kind", "base", "tables"), KINDS)
-def test_names_types_and_defaults_are_mayas(kind, base, tables, maya_rows):
-    rows = maya_rows(tables)
-    for attribute in kind.attributes:
-        if attribute.name not in rows or attribute in base.attributes:
-            continue
-        row, name = rows[attribute.name], attribute.name
-        assert (attribute.short, attribute.type) == (row["short"], row["type"]), name
-        for flag in ("array", "keyable"):
-            assert getattr(attribute, flag) == (flag in row["flags"].split(",")), (name, flag)
-        if row["default"]:
-            assert np.ravel(attribute.default).tolist() == list(map(float, row["default"].split())), name
-        if row["enum"]:
-            assert ":".join(f"{label}={value}" for label, value in attribute.labels.items()) == row["enum"]
-        for limit in ("min", "max"):
-            assert not row[limit] or getattr(attribute, limit) == float(row[limit]), (name, limit)
+def differences(attribute, row):
+    """What is not as the row has it, as the field's name, ours and Maya's."""
+    flags = row["flags"].split(",")
+    parent = next((flag.removeprefix("parent=") for flag in flags if flag.startswith("parent=")), None)
+    labels = ":".join(f"{label}={value}" for label, value in getattr(attribute, "labels", {}).items())
+    fields = {
+        "short": (attribute.short, row["short"]),
+        "type": (attribute.type, row["type"]),
+        "labels": (labels, row["enum"]),
+        "parent": (attribute.parent and attribute.parent.name, parent),
+        **{flag: (getattr(attribute, flag), flag in flags) for flag in FLAGS},
+    }
+    if row["default"]:
+        fields["default"] = np.ravel(attribute.default).tolist(), list(map(float, row["default"].split()))
+    # Where Maya has no limit, ours may refuse what has no meaning, such as a negative stiffness.
+    fields |= {
+        limit: (getattr(attribute, limit), float(row[limit])) for limit in ("min", "max") if row[limit]
+    }
+    # Outside the specification the table only guesses at this flag, and what is computed is never stored.
+    if row["source"] != "spec" and attribute.computed:
+        del fields["storable"]
+    return [(name, *pair) for name, pair in fields.items() if pair[0] != pair[1]]
 
 
-@pytest.mark.parametrize(("kind", "base", "tables"), KINDS)
-def test_our_own_attributes_take_none_of_mayas_names(kind, base, tables, maya_rows):
-    rows = maya_rows(tables)
+def test_names_types_defaults_limits_and_flags_are_mayas(kind, rows):
+    found = {one.name: differences(one, rows[one.name]) for one in kind.attributes if one.name in rows}
+    assert len(found) > 30
+    assert {name: listed for name, listed in found.items() if listed} == {}
+
+
+def test_our_own_attributes_take_none_of_mayas_names(kind, rows):
     taken = {row[column] for row in rows.values() for column in ("long", "short")}
     ours = {name for name, attribute in kind.schema.by_name.items() if attribute.name not in rows}
     assert not ours & taken

@@ -1,0 +1,173 @@
+"""One body through a simulation: whether it takes part at a frame, as what, and how it comes in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from dgsim.base.content import content_key
+from dgsim.base.errors import DgsimError
+from dgsim.geometry.mesh import Mesh
+from dgsim.nodes.nucleus import conversion, lifecycle
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
+from dgsim.nodes.nucleus.places import Slot
+from dgsim.nodes.nucleus.rigid import NRigid
+from dgsim.solver.inputs import Body
+from dgsim.solver.members import Entrance, Member
+
+DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
+
+
+@attrs.frozen(eq=False, slots=False)
+class Converted:
+    description: BodyDescription
+    mesh: Mesh  # from which the body has its points
+    body: Body
+
+    @cached_property
+    def key(self) -> bytes:
+        # The scene's points stand in for those in metres: they are half the size, and a cache's samples
+        # outlive an edit, so each is hashed only once.
+        return content_key(attrs.evolve(self.body, points=self.mesh.points))
+
+
+class Role:
+    """Converts a body either to be solved or to be followed. What is as in the last frame is kept."""
+
+    def __init__(self, setting: Setting, *, is_solved: bool) -> None:
+        self._is_solved = is_solved
+        self._last: Converted | None = None
+        self.setting = attrs.evolve(setting, start=self._seen(setting.start))
+        self.start = self.converted(setting.start)
+
+    def converted(self, description: BodyDescription) -> Converted:
+        last = self._last
+        if last and description is last.description:
+            return last
+        seen, reduction = self._seen(description), self.setting.reduction
+        mesh = seen.mesh
+        if last and mesh.points is last.mesh.points:
+            points = last.body.points
+        else:
+            points = conversion.metres(
+                mesh.points[reduction.kept] if reduction else mesh.points, self.setting.space_scale
+            )
+        self._last = Converted(description, mesh, conversion.body(seen, self.setting, points))
+        return self._last
+
+    def _seen(self, body: BodyDescription) -> BodyDescription:
+        if self._is_solved:
+            return body
+        body = attrs.evolve(body, mesh=lifecycle.given_mesh(body))
+        if not body.is_cloth:
+            return body
+        values = {attribute.name: attribute.default for attribute in NRigid.schema.roots} | dict(body.values)
+        return attrs.evolve(body, values=values, is_cloth=False, fabric=None, pins=())
+
+
+class Career:
+    """`described` gives the body's description a number of steps after the nucleus's start."""
+
+    def __init__(
+        self,
+        slot: Slot,
+        start: BodyDescription,
+        solver_start: float,
+        new_setting: Callable[[], Setting],
+        described: Callable[[int], BodyDescription],
+    ) -> None:
+        self.start = start
+        self._slot, self._new_setting, self._described = slot, new_setting, described
+        self.first_step = max(
+            math.ceil(round(start.values["startFrame"] - solver_start, DECIMALS_OF_A_FRAME)), 0
+        )
+        self._solver_start = solver_start
+        self._roles: dict[bool, Role] = {}
+
+    @cached_property
+    def setting(self) -> Setting:
+        """It is made when first needed, since reducing a collider takes time."""
+        return self._new_setting()
+
+    @cached_property
+    def first_mesh(self) -> Mesh | None:
+        """What a cloth shows up to its start, or None if it is not solved from there."""
+        first = self._present(self.first_step)
+        return (
+            lifecycle.start_mesh(first, self.setting.name) if first and lifecycle.is_solved(first) else None
+        )
+
+    def member(self, step: int, duration: float) -> tuple[Member, Converted] | None:
+        """The body at this step, or None if it takes no part."""
+        if not (now := self._present(step)):
+            return None
+        is_solved = lifecycle.is_solved(now)
+        if is_solved not in self._roles:
+            self._roles[is_solved] = Role(self.setting, is_solved=is_solved)
+        role, entrance = self._roles[is_solved], self._entrance(now, step, duration) if is_solved else None
+        converted = role.converted(now)
+        member = Member(
+            identity=self._slot,
+            start=role.start.body,
+            start_key=role.start.key,
+            body=converted.body,
+            entrance=entrance,
+        )
+        return member, converted
+
+    def _present(self, step: int) -> BodyDescription | None:
+        if step < self.first_step or not (body := self._described(step)).values["isDynamic"]:
+            return None
+        if not _same_polygons(body.mesh, self.start.mesh):
+            raise changed_topology(self.setting.name, self._solver_start + step)
+        return body
+
+    def _entrance(self, now: BodyDescription, step: int, duration: float) -> Entrance | None:
+        if step == self.first_step:
+            return lifecycle.first_entrance(now, self.setting)
+        before = self._described(step - 1)
+        if lifecycle.is_solved(before):
+            return None
+        # A collider turns into cloth before the step. A body that was off comes in after it.
+        shown, at = (before, step - 1) if before.values["isDynamic"] else (now, step)
+        positions = lifecycle.given_mesh(shown).points
+        return lifecycle.entrance(now, self.setting, positions, self._velocities(at, duration))
+
+    def _velocities(self, step: int, duration: float) -> np.ndarray | None:
+        """Of what was shown on the way to this step, unless that was a jump."""
+        now = self._described(step)
+        if (cached := now.links["cachedMotion"]) and cached.velocities is not None:
+            return cached.velocities
+        if step == 0 or now.values["teleport"]:
+            return None
+        before = self._described(step - 1)
+        start, end = (lifecycle.given_mesh(body).points for body in (before, now))
+        if start.shape != end.shape or bool(cached) != bool(before.links["cachedMotion"]):
+            return None
+        moves = np.subtract(end, start, dtype=np.float64)
+        return (
+            None
+            if 0 < now.values["teleportDistance"] < np.linalg.norm(moves, axis=1).max()
+            else moves / duration
+        )
+
+
+def changed_topology(name: str, frame: float) -> DgsimError:
+    return DgsimError(
+        f"{name}.inputMesh has other points or faces at frame {frame:g} than at the start; "
+        "give it a mesh whose topology stays the same."
+    )
+
+
+def _same_polygons(a: Mesh, b: Mesh) -> bool:
+    return len(a.points) == len(b.points) and (
+        a.topology is b.topology
+        or (
+            np.array_equal(a.topology.counts, b.topology.counts)
+            and np.array_equal(a.topology.indices, b.topology.indices)
+        )
+    )

@@ -1,0 +1,182 @@
+"""Stepping a changing set of bodies. Each set has its simulator, and a body takes its state along."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from dgsim.solver.inputs import Body, Inputs, World
+from dgsim.solver.jumps import Jump, Stride, find_jumps
+from dgsim.solver.members import Identity, Role, Roll
+from dgsim.solver.simulator import Simulator
+from dgsim.solver.state import State
+
+_SIMULATORS_KEPT = 3  # so that scrubbing across a change builds none again
+_NOTHING = State(np.zeros((0, 3)), np.zeros((0, 3), np.float32))
+
+
+@attrs.frozen(eq=False)
+class Seat:
+    """Where a body lies in a state. The order of its points is the same in any company."""
+
+    role: Role
+    start: Body
+    index: int  # among the simulator's bodies
+    rows: slice
+    of_input: np.ndarray
+
+    @property
+    def is_solved(self) -> bool:
+        return self.start.material is not None
+
+
+Seats = Mapping[Identity, Seat]  # in the order of the simulator's bodies
+
+
+@attrs.frozen(eq=False)
+class CastState:
+    """All that one frame hands to the next. While no body is solved, it is empty."""
+
+    seats: Seats = attrs.Factory(dict)
+    solved: State = _NOTHING
+    strides: Mapping[Identity, Stride] = attrs.Factory(dict)
+    jumps: Mapping[Identity, Jump] = attrs.Factory(dict)  # that led here
+
+    @property
+    def nbytes(self) -> int:
+        return self.solved.nbytes + sum(stride.moves.nbytes for stride in self.strides.values())
+
+    def solves(self, identity: Identity) -> bool:
+        return identity in self.seats and self.seats[identity].is_solved
+
+    def points(self, identity: Identity) -> np.ndarray:
+        """[n, 3] of a solved body, in the order of its input."""
+        seat = self.seats[identity]
+        return self.solved.positions[seat.rows].take(seat.of_input, axis=0)
+
+    def velocities(self, identity: Identity) -> np.ndarray:
+        seat = self.seats[identity]
+        return self.solved.velocities[seat.rows].take(seat.of_input, axis=0)
+
+
+class Cast:
+    """`start` and `step` are pure functions of their arguments. `world` is that of the first frame."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._simulators: dict[tuple[Role, ...], Simulator] = {}  # the last used comes last
+
+    def start(self, roll: Roll) -> CastState:
+        return self._reseated(CastState(), roll)
+
+    def step(self, state: CastState, before: Roll, after: Roll) -> CastState:
+        """The bodies that are in both frames take the step. One that is new in `after` comes in after it."""
+        earlier = {member.identity: member for member in before.members}
+        staying = Roll(after.world, tuple(member for member in after.members if member.identity in earlier))
+        # One that changes between being solved and being followed has no path to come by.
+        setting_off = tuple(
+            attrs.evolve(member, body=earlier[member.identity].body)
+            if earlier[member.identity].role == member.role
+            else member
+            for member in staying.members
+        )
+        opening = Roll(before.world, setting_off)
+        state = self._reseated(state, opening)
+        if state.seats:
+            state = self._stepped(state, opening.inputs, staying.inputs)
+        return self._reseated(state, after)
+
+    def simulator(self, state: CastState) -> Simulator:
+        """The one whose layout the state has."""
+        return self._simulator({seat.role: seat.start for seat in state.seats.values()})
+
+    def _simulator(self, starts: Mapping[Role, Body]) -> Simulator:
+        roles = tuple(starts)
+        simulator = self._simulators.pop(roles, None)
+        if simulator is None or not simulator.hardware_is_current():
+            simulator = None  # free the old ones first
+            for old in list(self._simulators)[: 1 - _SIMULATORS_KEPT]:
+                del self._simulators[old]
+            simulator = Simulator(Inputs(self._world, tuple(starts.values())))
+        self._simulators[roles] = simulator
+        return simulator
+
+    def _stepped(self, state: CastState, before: Inputs, after: Inputs) -> CastState:
+        simulator, solved, identities = self.simulator(state), state.solved, list(state.seats)
+        seats = list(state.seats.values())
+        places = {seat.index: solved.positions[seat.rows] for seat in seats if seat.is_solved}
+        jumps, landed = find_jumps(
+            before.bodies, after.bodies, list(map(state.strides.get, identities)), places
+        )
+        if any(body is not first for body, first in zip(landed, before.bodies, strict=True)) or jumps:
+            before = Inputs(before.world, tuple(landed))
+            solved = simulator.with_crossings(_carried(solved, seats, jumps), before)
+        return CastState(
+            state.seats,
+            simulator.step(solved, before, after),
+            dict(zip(identities, map(Stride.between, before.bodies, after.bodies), strict=True)),
+            {identities[index]: jump for index, jump in jumps.items()},
+        )
+
+    def _reseated(self, state: CastState, roll: Roll) -> CastState:
+        """The state for exactly these bodies. Those that it lacks make their entrance."""
+        members = roll.members
+        if not any(member.is_solved for member in members):
+            return CastState()
+        if [member.role for member in members] == [seat.role for seat in state.seats.values()]:
+            return state
+        simulator = self._simulator({member.role: member.start for member in members})
+        layout, old = simulator.layout, {seat.role: seat for seat in state.seats.values()}
+        positions, velocities = (
+            np.zeros((layout.cloth_count, 3)),
+            np.zeros((layout.cloth_count, 3), np.float32),
+        )
+        last, seats, new_index = state.solved, {}, {}
+        traces = None if last.traces is None else np.zeros_like(last.traces[:1]).repeat(layout.count + 1, 0)
+        for index, member in enumerate(members):
+            part, seat = layout.part_of(index), old.get(member.role)
+            seats[member.identity] = Seat(member.role, member.start, index, part.rows, part.shape.of_input)
+            if seat:
+                new_index[seat.index] = index
+            if seat and traces is not None and last.traces is not None:
+                traces[part.rows] = last.traces[seat.rows]
+            if seat and member.is_solved:
+                positions[part.rows], velocities[part.rows] = (
+                    last.positions[seat.rows],
+                    last.velocities[seat.rows],
+                )
+            elif member.is_solved:
+                positions[part.rows], velocities[part.rows] = (
+                    values[part.shape.source] for values in member.first_motion()
+                )
+        if any(member.is_solved and member.role in old for member in members):
+            memory = {
+                (new_index[body], name): kept
+                for (body, name), kept in last.memory.items()
+                if body in new_index
+            }
+            solved = attrs.evolve(
+                last, positions=positions, velocities=velocities, traces=traces, memory=memory
+            )
+        else:
+            solved = State(positions, velocities)
+        return attrs.evolve(state, seats=seats, solved=simulator.with_crossings(solved, roll.inputs))
+
+
+def _carried(state: State, seats: Sequence[Seat], jumps: Mapping[int, Jump]) -> State:
+    positions, velocities, memory = state.positions.copy(), state.velocities.copy(), dict(state.memory)
+    traces = None if state.traces is None else state.traces.copy()
+    for index, jump in jumps.items():
+        rows = seats[index].rows
+        if seats[index].is_solved:
+            positions[rows], velocities[rows] = jump.places(positions[rows]), jump.vectors(velocities[rows])
+        if traces is not None:
+            traces[rows, 1:4] = jump.vectors(traces[rows, 1:4])
+    for (body, name), kept in state.memory.items():
+        if body in jumps and name.endswith(("places", "vectors")):
+            memory[body, name] = (jumps[body].places if name.endswith("places") else jumps[body].vectors)(
+                kept
+            )
+    return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
