@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 
 from dgsim.graph import Bool, Context, Enum, Float, Plug
-from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.air import ClothAir
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import ClothBookkeeping
@@ -109,19 +106,6 @@ class NCloth(
         doc="The damping ratio of a springy ball: at 1 it does not rebound.",
         **_balls,
     )
-
-    output_mesh = MeshData(
-        "omsh",
-        type="generic",
-        affected_by=[NBase.next_state],
-        sampled=[NBase.input_mesh],
-        doc="The simulated mesh in world space, or the input while nothing simulates it.",
-    )
-
-    def compute(self, plug: Plug, context: Context) -> Any:
-        if plug.attribute is self.output_mesh:
-            return context[self.next_state] or context[self.input_mesh]
-        return super().compute(plug, context)
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         body = super().describe(plug, context)
