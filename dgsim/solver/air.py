@@ -1,5 +1,10 @@
-"""Air on cloth."""
+"""Air on cloth and inside it."""
 
+from dgsim.solver.aerodynamics import AirForces
 from dgsim.solver.features import Feature
+from dgsim.solver.gas import TrappedGas
+from dgsim.solver.own_motion import OwnForces
+from dgsim.solver.pressure import GivenPressure
 
-FEATURES: tuple[type[Feature], ...] = ()
+# The air takes a displacement, less the cloth's free fall, for its velocity. So pressure must come after it.
+FEATURES: tuple[type[Feature], ...] = (OwnForces, AirForces, GivenPressure, TrappedGas)

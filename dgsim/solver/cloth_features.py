@@ -1,0 +1,95 @@
+"""A feature that acts on just the cloths that have one kind of effect."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from dgsim.gpu.launch.memory import Buffer
+from dgsim.solver.features import Bench, Changes, Feature
+from dgsim.solver.inputs import Body, Inputs, Varying
+from dgsim.solver.layout import Part
+from dgsim.solver.sheet import Sheet
+from dgsim.solver.state import State
+
+_FINE = 20  # the percentile of points whose spacing sets a step, so that a few slivers do not
+
+
+@attrs.frozen
+class Cloth:
+    """One body in one frame."""
+
+    part: Part
+    sheet: Sheet
+    body: Body
+    effect: Any
+    size: float  # m across, at rest
+    spacing: float  # m between its points, where they are close
+
+    @property
+    def index(self) -> int:
+        return self.part.index
+
+    @property
+    def density(self) -> float:
+        assert self.body.material
+        return float(np.mean(self.body.material.density))
+
+
+class ClothFeature(Feature):
+    kind: ClassVar[type]
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self.cloths: list[Cloth] = []
+        self._changed = Changes()
+        self._built: list[int] = []
+        self._measures: dict[int, tuple[float, float]] = {}
+
+    def prepare(self, inputs: Inputs, state: State) -> object:
+        self.inputs = inputs
+        self.cloths = [
+            Cloth(part, sheet, body, effect, *self._measured(part, sheet))
+            for part, sheet in self.bench.layout.cloths
+            if (effect := (body := inputs.bodies[part.index]).effect(self.kind))
+        ]
+        if not self.cloths:
+            return None
+        if (indices := [cloth.index for cloth in self.cloths]) != self._built:
+            self._built, self._changed = [], Changes()
+            self.build()
+            self._built = indices
+        return indices
+
+    def build(self) -> None:
+        """Make what the device needs for `cloths`. It is called again when they are other bodies."""
+        raise NotImplementedError
+
+    def changed(self, *values: object) -> bool:
+        """Whether these differ from the last, or `build` has been called since."""
+        return self._changed("values", *values)
+
+    def cloth_bodies(self) -> list[Body]:
+        """All, with or without the effect, in the order of `cloth_numbers`."""
+        return [self.inputs.bodies[part.index] for part, _ in self.bench.layout.cloths]
+
+    def cloth_numbers(self) -> Buffer:
+        """For each point of all cloths, which of them it is in."""
+        sizes = [len(part.shape.points) for part, _ in self.bench.layout.cloths]
+        return Buffer.of(np.arange(len(sizes), dtype=np.int32).repeat(sizes), self.bench.device)
+
+    def values(self, value: Callable[[Any], Varying]) -> np.ndarray:
+        """[cloth_count] something that each effect gives for its points, and 0 for the other cloths."""
+        found = np.zeros(self.bench.layout.cloth_count)
+        for cloth in self.cloths:
+            found[cloth.part.rows] = cloth.part.shape.values(value(cloth.effect))
+        return found
+
+    def _measured(self, part: Part, sheet: Sheet) -> tuple[float, float]:
+        if part.index not in self._measures:
+            size = float(np.ptp(part.shape.points, axis=0).max())
+            self._measures[part.index] = size, float(np.percentile(sheet.spacing, _FINE))
+        return self._measures[part.index]
