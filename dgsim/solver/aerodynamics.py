@@ -16,7 +16,7 @@ from dgsim.solver.air_inputs import STILL, Aerodynamics, OwnWind, Wind, steady_a
 from dgsim.solver.areas import Areas, faces_of, point_rows
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
-from dgsim.solver.inputs import Inputs
+from dgsim.solver.inputs import Inputs, Vector
 from dgsim.solver.state import Memory, State
 from dgsim.solver.wakes import Wakes
 
@@ -24,6 +24,7 @@ _LONGEST_HOLD = 1 / 96  # s, for which normals and wind are kept
 _MOST_HELD = 8  # substeps; more would save nothing
 _HOLD = 0.5  # radians of the quickest flutter, for which they are kept
 _SHORTEST_STEP = 1 / 10_000  # s, that wind asks for
+_VEER = np.array([1.1, 0.9, -1.3]) * 1e-3  # a turn, in radians, about no axis that a model is likely to have
 _PHASES = "gust phases"
 
 
@@ -77,8 +78,8 @@ class AirForces(ClothFeature):
         winds = np.zeros((len(bodies), 3, 4))
         for rows, body in zip(winds, bodies, strict=True):
             own = body.effect(OwnWind) or OwnWind()
-            rows[0] = *self._wind.velocity, not own.ignores_world
-            rows[1:, :3] = own.velocity, steady_acceleration(body, world) * frame.dt**2
+            rows[0] = *_veered(self._wind.velocity), not own.ignores_world
+            rows[1:, :3] = _veered(own.velocity), steady_acceleration(body, world) * frame.dt**2
         self._winds.write(winds.reshape(-1, 4))
         if self._wind.gusts:
             self._gusts.write(gusts.gust_rows(self._wind, _phases(frame.state), frame.origin, frame.dt))
@@ -120,6 +121,11 @@ class AirForces(ClothFeature):
         speed = math.hypot(*passing) + self._wind.gusts * math.hypot(*self._wind.velocity)
         coefficient = max(np.max(cloth.effect.drag), np.max(np.abs(cloth.effect.lift)))
         return speed * math.sqrt(world.air_density * coefficient / (2 * cloth.density * cloth.spacing)) + 1e-9
+
+
+def _veered(wind: Vector) -> np.ndarray:
+    """A flag that lay exactly in the wind's plane would never leave it, and so never catch the wind."""
+    return wind + np.cross(_VEER, wind)
 
 
 def _phases(state: State) -> np.ndarray:

@@ -36,8 +36,8 @@ class _Shells:
         self.faces = turned(faces, (patches.volumes < 0)[patches.of_face])[~patches.are_flat[patches.of_face]]
         if not len(self.faces):
             raise DgsimError(
-                f"{cloth.body.name}.pressureMethod is Volume Tracking Model, but the mesh is flat and encloses "
-                "no volume. Model it with some depth, or use Manual Pressure Setting and key pressure."
+                f"{cloth.body.name}.pressureMethod is Volume Tracking Model, but the mesh is flat and "
+                "encloses no volume. Model it with some depth, or use Manual Pressure Setting."
             )
         joined = islands(len(points), sides_of(self.faces))[self.faces[:, 0]]
         self.of_face = np.unique(joined, return_inverse=True)[1]
