@@ -88,7 +88,8 @@ class Wakes:
         self._in_use, is_windy = [], inputs.world.effect(Wind) is not None
         for part in self._bench.layout.parts:
             body = inputs.bodies[part.index]
-            if len(part.shape.triangles) and (body.effect(AirPush) or (is_windy and body.effect(WindShadow))):
+            pushes, shelters = body.effect(AirPush) is not None, body.effect(WindShadow) is not None
+            if len(part.shape.triangles) and (pushes or (is_windy and shelters)):
                 if part.index not in self._makers:
                     self._makers[part.index] = _Maker(self._bench, part, self.rows)
                 self._in_use.append(part.index)
