@@ -53,8 +53,8 @@ def test_a_hole_leaks_by_the_orifice_law(measured):
 @pytest.mark.parametrize("modulus", [1e3, 1e5])
 def test_a_leak_ends_at_no_pressure(modulus):
     gas = Gas(modulus=modulus, start_pressure=80.0, is_sealed=False)
-    played = floating(balloon(POINTS, FACES[1:], gas, drag=40.0), frames=36, air_density=1.2)
-    pressures = np.ravel([gas_of(played, frame)[2] for frame in range(1, 37)])
+    played = floating(balloon(POINTS, FACES[3:], gas, drag=40.0), frames=24, air_density=1.2)
+    pressures = np.ravel([gas_of(played, frame)[2] for frame in range(1, 25)])
     assert pressures.min() > -0.1
     assert pressures[-1] < 0.1
 

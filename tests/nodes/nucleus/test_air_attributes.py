@@ -187,12 +187,12 @@ def test_a_moving_collider_pushes_air_within_its_distance():
 
 
 def test_moving_cloth_pushes_air_for_others_but_not_for_itself():
-    scrap(centre=(0, 0.2, 0), **TRACER)
     pusher = scrap("pusher", localForce=(10, 0, 0))
-    alone = at(4, "pusher")
+    plain = at(4, "pusher")
     set_all(pusher, airPushDistance=1)
+    assert np.array_equal(at(4, "pusher"), plain)
+    scrap(centre=(0, 0.2, 0), **TRACER)
     assert velocity(4)[0] > 0.3
-    assert at(4, "pusher") == pytest.approx(alone, abs=1e-5)
 
 
 def test_vorticity_turns_pushed_air_round_the_body():

@@ -112,6 +112,8 @@ def test_an_unsealed_balloon_flies_off():
 
 def test_a_limp_parachute_fills_in_oncoming_air():
     cloth = ball(-0.01, pressureMethod=1, sealHoles=False, drag=0, lift=0)
+    cmds.delete("fabric1")
+    set_all(cloth, compressionResistance=0, bendResistance=0)
     cmds.pin(cloth, at(1)[:, 1] < 0.01)
     set_all("nucleus1", gravity=9.8, windDirection=(0, 1, 0))
     key("nucleus1.windSpeed", {24: 0, 25: 5})
