@@ -3,7 +3,6 @@
 import attrs
 import numpy as np
 from scipy.spatial import ConvexHull
-
 from solver.scenes import NO_CONTACT, cloth, topology
 
 

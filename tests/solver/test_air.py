@@ -3,9 +3,6 @@
 import attrs
 import numpy as np
 import pytest
-
-from dgsim.solver.air_inputs import Aerodynamics, AirPush, Gas, OwnMotion, Pressure, Wind, WindShadow
-from dgsim.solver.simulator import Simulator
 from solver.air_scenes import balloon, icosphere, with_effects
 from solver.scenes import (
     NO_CONTACT,
@@ -24,6 +21,9 @@ from solver.scenes import (
     sphere,
     topology,
 )
+
+from dgsim.solver.air_inputs import Aerodynamics, AirPush, Gas, OwnMotion, Pressure, Wind, WindShadow
+from dgsim.solver.simulator import Simulator
 
 pytestmark = pytest.mark.usefixtures("device")
 AIR = Aerodynamics()

@@ -3,12 +3,12 @@
 import attrs
 import numpy as np
 import pytest
+from solver.air_scenes import balloon, icosphere, radius, volume, with_effects
+from solver.scenes import NO_CONTACT, WEIGHTLESS, Run, Y, cloth, grid, inputs, irregular, run, sphere
 
 from dgsim import DgsimError
 from dgsim.solver.air_inputs import Gas, Pressure, Wind
 from dgsim.solver.gas import GAS
-from solver.air_scenes import balloon, icosphere, radius, volume, with_effects
-from solver.scenes import NO_CONTACT, WEIGHTLESS, Run, Y, cloth, grid, inputs, irregular, run, sphere
 
 pytestmark = pytest.mark.usefixtures("device")
 POINTS, FACES = icosphere(2)

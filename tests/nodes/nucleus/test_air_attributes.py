@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from nodes.nucleus.cloth_scenes import afresh, at, grid, key, set_all, sheet
 
 from dgsim import cmds
-from nodes.nucleus.cloth_scenes import afresh, at, grid, key, set_all, sheet
 
 
 def scrap(name="sheet", centre=(0, 0, 0), **values):

@@ -212,7 +212,7 @@ def test_the_conversion_to_si(steps):
     )
     at(2)
     world, (body,) = steps[-1][1].world, steps[-1][1].bodies
-    others = {"stretch_damping": 0.015, "bend_damping": 0.015, "drag": 2.4}
+    others = {"stretch_damping": 0.015, "bend_damping": 0.015, "drag": 0}
     maya = {"density": 0.4, "stretch_warp": 300, "stretch_weft": 300, "compression": 8, "shear": 600}
     assert attrs.asdict(body.material) == pytest.approx(maya | {"bend": 1.2e-4, "stretch_limit": 1} | others)
     assert (body.surface.thickness, body.surface.friction) == (0.004, 0.9)

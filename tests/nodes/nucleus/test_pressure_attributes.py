@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from nodes.nucleus.cloth_scenes import afresh, at, key, set_all, sheet
 from scipy.spatial import ConvexHull
 
 from dgsim import DgsimError, cmds
 from dgsim.geometry import primitives
-from nodes.nucleus.cloth_scenes import afresh, at, key, set_all, sheet
 
 BALL = primitives.sphere(0.5, 12, 12)
 POLYGONS = np.split(BALL.topology.indices, np.cumsum(BALL.topology.counts)[:-1])
