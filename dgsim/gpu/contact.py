@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row, xyz
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row, rows_at, xyz
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.tally import Tally
 from dgsim.gpu.points import Points
@@ -119,6 +119,14 @@ def meeting(p: Contact, a: int, b: int) -> int:
 @wp.func
 def is_pinched(p: Contact, i: int) -> bool:
     return wp.length_sq(xyz(row(p.points.fatigue, i))) > 2.0
+
+
+@wp.func
+def is_soft(p: Contact, ids: wp.vec4i) -> bool:
+    """Whether these points, of two bodies, are meant to be able to pass through each other."""
+    strengths = rows_at(p.grip, ids)
+    weakest = wp.min(wp.min(strengths[0, 3], strengths[1, 3]), wp.min(strengths[2, 3], strengths[3, 3]))
+    return weakest < 1.0 and row(p.traits, ids[0])[2] != row(p.traits, ids[3])[2]
 
 
 @wp.func

@@ -11,6 +11,7 @@ from dgsim.gpu.contact import (
     SUNK,
     TANGLED,
     Contact,
+    is_soft,
     meeting,
     raise_flag,
 )
@@ -82,7 +83,12 @@ def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
     side = first_height(p, edge, face)
     if side == 0:
         return
+    is_meant = is_soft(contact, wp.vec4i(edge[0], edge[1], face[0], face[1])) or is_soft(
+        contact, wp.vec4i(edge[0], face[2], face[2], face[2])
+    )
     if item(contact.points.clock, RUNNING) == 1:
+        if is_meant:
+            return
         raise_flag(contact.control, TANGLED)
         for k in range(3):
             contact.tangled[edge[k]] = contact.tangled[edge[k]] | PIERCED
@@ -90,7 +96,7 @@ def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
         peel(contact, worker, edge, face, p.outward[other])
         return
     rule = item(contact.rules, meeting(contact, edge[0], face[0]))
-    marks = CROSSES | wp.where(rule & SAFE != 0, UNWANTED, 0)
+    marks = CROSSES | wp.where(rule & SAFE != 0 and not is_meant, UNWANTED, 0)
     if rule & OUTWARD != 0:
         marks |= wp.where(float(side) * p.outward[other] < 0.0, FIRST_INSIDE, SECOND_INSIDE)
     p.pierces[slot] = p.pierces[slot] | marks

@@ -27,6 +27,7 @@ from dgsim.gpu.contact import (
     Contact,
     Lists,
     is_caught,
+    is_soft,
 )
 from dgsim.gpu.ground import clearance
 from dgsim.gpu.intervals import COINCIDENT
@@ -84,7 +85,7 @@ def parting(x: wp.mat44, edges: bool) -> tuple[wp.vec4, wp.vec3, float]:
 @wp.func
 def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
     """Conservative advancement (Mirtich 1996): go on for as long as the present plane parts the two."""
-    if is_caught(p, ids, found[1] > 0.0, False):
+    if is_caught(p, ids, found[1] > 0.0, False) or is_soft(p, ids):
         return
     start, end, edges = rows_at(p.start, ids), rows_at(p.end, ids), found[1] > 0.0
     first = start[0]

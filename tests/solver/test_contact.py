@@ -5,6 +5,7 @@ import pytest
 from solver.contact_scenes import capsule, crossing_frames, ease, speeds, tube, turned
 from solver.scenes import WEIGHTLESS, Run, X, Y, Z, box, cloth, collider, grid, inputs, moved, run, sphere
 
+from dgsim.base.content import frozen_array
 from dgsim.solver import contact
 from dgsim.solver.inputs import Ground, Surface
 
@@ -157,3 +158,12 @@ def test_three_skirts_on_a_turning_jumping_figure_never_cross():
     played = run(scene, 48)
     assert crossing_frames(played) == []
     assert all(played.points(body=k)[:, 1].max() > 0.9 for k in range(3))
+
+
+def test_a_collider_that_is_soft_in_one_place_lets_cloth_through_only_there():
+    points, quads = grid((2, 1), (4, 1), origin=(-1, 0, -0.5))
+    floor = collider((points, quads), surface=Surface(strength=frozen_array(points[:, 0] < 0.1, float)))
+    patches = [cloth(grid(0.1, 2, origin=(x, 0.1, 0))) for x in (-0.7, 0.7)]
+    played = Run(inputs(*patches, floor)).disturb(velocity=lambda at: -40.0 * (at[:, :1] < 0) * Y).play(8)
+    assert played.path(0)[..., 1].min() > 0
+    assert played.points(body=1)[:, 1] == pytest.approx(0.1 - 9.81 / 18, abs=0.01)

@@ -41,7 +41,7 @@ class FabricLink(Link):
 
 
 class PinLink(Link):
-    """A `Pin`."""
+    """A `PinChoice`."""
 
 
 # A section of attributes is a plain class that its node inherits. It names the node's output by one of these.

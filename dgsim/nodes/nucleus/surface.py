@@ -19,7 +19,6 @@ BALL_SIZINGS: dict[str, BallSizing] = {
     "Average Min Max": "middle",
 }
 
-NEARLY_FIRM = 1 - 1e-7  # pushes back as 1 does
 ZONE_STRENGTH = 0.75
 ZONE_DAMPING = 0.2  # the damping ratio with no choke
 ZONE_DAMPING_PER_CHOKE = 2.0
@@ -45,7 +44,7 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
         bounce=mapped("bounce"),
         stickiness=mapped("stickiness"),
         adhesion=mapped("adhesion"),
-        strength=_passable(mapped("collideStrength")),
+        strength=mapped("collideStrength"),
         collide=values["collide"],
         elements=ELEMENTS[values["collisionFlag"]],
         layer=values["collisionLayer"],
@@ -63,13 +62,6 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
     return attrs.evolve(
         whole, thickness=frozen_array(whole.thickness + setting.reduction.margins * space_scale, np.float64)
     )
-
-
-def _passable(strength: Varying) -> Varying:
-    """The solver forbids crossing body by body, so a body that is firm anywhere would be so everywhere."""
-    if isinstance(strength, np.ndarray) and strength.min() < 1:
-        return frozen_array(np.minimum(strength, NEARLY_FIRM), np.float64)
-    return strength
 
 
 def _of_cloth(common: Surface, values: Values, space_scale: float) -> Surface:
