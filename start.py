@@ -34,7 +34,7 @@ def main(arguments: list[str]) -> int:
         return 0
     if arguments[0] == "test":
         install(["test"])
-        return call([PYTHON, "-m", "pytest", *arguments[1:]], folder=ROOT)
+        return call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], folder=ROOT)
     install([])
     return call([PYTHON, "-m", "dgsim", *arguments])
 

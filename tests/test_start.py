@@ -37,7 +37,7 @@ def test_it_installs_only_what_is_missing(start):
         assert start.main([command]) == 0
     assert installs(start) == [".", ".[test]"]
     assert start.ran[0].startswith("-m venv")
-    assert start.ran[-2:] == ["-m dgsim demo", "-m pytest"]
+    assert start.ran[-2:] == ["-m dgsim demo", "-m pytest -n auto"]
 
 
 def test_it_installs_again_when_the_dependencies_change(start, tmp_path):

@@ -27,7 +27,9 @@ from dgsim.solver.material_inputs import Bending, Order, SelfPasses, Tracking, Y
 
 DENSITY_PER_POINT_MASS = 0.2  # kg/m^2
 STRETCH_PER_RESISTANCE = 100.0  # N/m
-COMPRESSION_PER_RESISTANCE = 2.0  # N/m
+# In N/m, between two values of bendResistance. Limp cloth shortens by wrinkles finer than its mesh, and a
+# stiff sheet cannot.
+COMPRESSION_PER_RESISTANCE, LIMP_AND_STIFF = (2.0, 100.0), (1.0, 20.0)
 SHEAR_PER_RESISTANCE = 100.0  # N/m
 SHEAR_OF_CROSS_LINKS = 100.0  # N/m
 BEND_PER_RESISTANCE = 2e-4  # N m
@@ -77,7 +79,8 @@ class ClothMaterial:
         "comr",
         10,
         soft_max=200,
-        doc="Stiffness when pushed together, in steps of 2 N/m. Higher folds where lower would shrink.",
+        doc="Stiffness when pushed together, in steps of 2 N/m, or up to 100 where bendResistance is above "
+        "1. Higher folds where lower would shrink.",
         **_dynamics,
     )
     shear_resistance = Float(
@@ -212,15 +215,16 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
     compression = cloth.mapped("compression", values["compressionResistance"])
     if "stretch" in cloth.maps and not cloth.maps["stretch"].replaces and "compression" not in cloth.maps:
         compression = cloth.mapped("stretch", values["compressionResistance"])
+    bend = cloth.mapped("bend", values["bendResistance"])
     braced = 1.0 if values["addCrossLinks"] else _build_of(setting.start.mesh).braced
     shear = SHEAR_PER_RESISTANCE * cloth.mapped("shear", values["shearResistance"])
     return {
         "density": DENSITY_PER_POINT_MASS * cloth.mapped("mass", values["pointMass"]),
         "stretch_warp": stretch,
         "stretch_weft": stretch,
-        "compression": in_plane * COMPRESSION_PER_RESISTANCE * compression,
+        "compression": in_plane * np.interp(bend, LIMP_AND_STIFF, COMPRESSION_PER_RESISTANCE) * compression,
         "shear": in_plane * (shear + SHEAR_OF_CROSS_LINKS * braced * _share(cloth, "shear")),
-        "bend": bending * BEND_PER_RESISTANCE * cloth.mapped("bend", values["bendResistance"]),
+        "bend": bending * BEND_PER_RESISTANCE * bend,
     }
 
 

@@ -295,6 +295,14 @@ def test_sorted_links_lessen_the_worst_stretch():
     assert worst(hanging(sortLinks=True)) < 0.8 * worst(hanging())
 
 
+def test_only_limp_cloth_is_much_softer_in_compression(steps):
+    cloth = sheet()
+    set_all(cloth, stretchResistance=10, compressionResistance=10)
+    assert material(steps).compression == pytest.approx(material(steps).stretch_warp / 50)
+    set_all(cloth, bendResistance=20)
+    assert material(steps).compression == pytest.approx(material(steps).stretch_warp)
+
+
 def test_a_fabric_by_volume_is_multiplied_by_a_thickness(steps):
     cloth = sheet()
     set_all(cloth, thickness=0.002)
