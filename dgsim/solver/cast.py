@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
+from dgsim.solver import parting
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
 from dgsim.solver.members import Identity, Role, Roll
@@ -43,10 +44,12 @@ class CastState:
     solved: State = _NOTHING
     strides: Mapping[Identity, Stride] = attrs.Factory(dict)
     jumps: Mapping[Identity, Jump] = attrs.Factory(dict)  # that led here
+    overlaps: Mapping[Role, np.ndarray] = attrs.Factory(dict)  # as in `parting`, while they last
 
     @property
     def nbytes(self) -> int:
-        return self.solved.nbytes + sum(stride.moves.nbytes for stride in self.strides.values())
+        arrays = *self.overlaps.values(), *(stride.moves for stride in self.strides.values())
+        return self.solved.nbytes + sum(array.nbytes for array in arrays)
 
     def solves(self, identity: Identity) -> bool:
         return identity in self.seats and self.seats[identity].is_solved
@@ -83,10 +86,10 @@ class Cast:
             for member in staying.members
         )
         opening = Roll(before.world, setting_off)
-        state = self._reseated(state, opening)
+        state = self._joined(state, opening)
         if state.seats:
             state = self._stepped(state, opening.inputs, staying.inputs)
-        return self._reseated(state, after)
+        return self._joined(state, after)
 
     def simulator(self, state: CastState) -> Simulator:
         """The one whose layout the state has."""
@@ -113,12 +116,31 @@ class Cast:
         if any(body is not first for body, first in zip(landed, before.bodies, strict=True)) or jumps:
             before = Inputs(before.world, tuple(landed))
             solved = simulator.with_crossings(_carried(solved, seats, jumps), before)
+        growth, bodies, overlaps = parting.GROWTH * after.world.duration, list(after.bodies), {}
+        for seat in seats:
+            if seat.role in state.overlaps and (depths := state.overlaps[seat.role] - growth).max() > 0:
+                overlaps[seat.role] = np.maximum(depths, 0)
+                bodies[seat.index] = parting.thinned(bodies[seat.index], overlaps[seat.role])
         return CastState(
             state.seats,
-            simulator.step(solved, before, after),
+            simulator.step(solved, before, Inputs(after.world, tuple(bodies))),
             dict(zip(identities, map(Stride.between, before.bodies, after.bodies), strict=True)),
             {identities[index]: jump for index, jump in jumps.items()},
+            overlaps,
         )
+
+    def _joined(self, last: CastState, roll: Roll) -> CastState:
+        """The same as `_reseated`, for a frame after the first."""
+        state, known = self._reseated(last, roll), {seat.role for seat in last.seats.values()}
+        new = [seat.index for seat in state.seats.values() if seat.role not in known]
+        if not new:
+            return state
+        overlaps = dict(state.overlaps)
+        found = parting.overlaps(self.simulator(state).layout, roll.inputs, state.solved.positions, new)
+        for index, depths in found.items():
+            role = roll.members[index].role
+            overlaps[role] = np.maximum(depths, overlaps.get(role, 0))
+        return attrs.evolve(state, overlaps=overlaps)
 
     def _reseated(self, state: CastState, roll: Roll) -> CastState:
         """The state for exactly these bodies. Those that it lacks make their entrance."""

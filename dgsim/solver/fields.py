@@ -23,6 +23,7 @@ from dgsim.solver.state import State
 _LONGEST_LOOK = 1 / 48  # s
 _PHASE = 0.3  # radians of the quickest swing in a field, from one look to the next
 _TRAVEL = 0.2  # of its reach, that a point moves in that time
+_SHORTEST_REACH = 0.002  # m; a shorter field asks for no more substeps than this one
 _SAMPLES = 256  # points of each body whose speed is measured
 
 Field = SurfaceField | PointField
@@ -94,7 +95,7 @@ class _Source:
         self._values.write(values)
         self._terms.write([[*terms, 0]])
         self._falloff.write(field.falloff)
-        self.reach = float(np.median(reach[reach > 0]))
+        self.reach = max(float(np.median(reach[reach > 0])), _SHORTEST_REACH)
         self.frequency = math.sqrt(strength * np.abs(field.falloff).max() / self.reach)
 
     @functools.cached_property

@@ -13,6 +13,7 @@ from dgsim.graph import Compound, Enum, Float
 from dgsim.solver.field_inputs import FALLOFF_SAMPLES
 
 Entry = tuple[float, float, int]  # a position, a value, and how the curve goes on to the next
+STRONGEST = 1e4  # of a magnitude, or of a value that scales one
 _STRAIGHT: tuple[Entry, ...] = ((0.0, 1.0, 1), (1.0, 0.0, 1))
 
 
@@ -28,7 +29,13 @@ def falloff_ramp(name: str, short: str, *, doc: str, section: str, **options: An
         section=section,
         children=(
             Float(f"{short}p", type="float", **child("Position", "The distance, from 0 to 1 of the reach.")),
-            Float(f"{short}fv", type="float", **child("FloatValue", "The share of the strength there.")),
+            Float(
+                f"{short}fv",
+                type="float",
+                min=-STRONGEST,
+                max=STRONGEST,
+                **child("FloatValue", "The share of the strength there."),
+            ),
             Enum(
                 f"{short}i",
                 labels=("None", "Linear", "Smooth", "Spline"),

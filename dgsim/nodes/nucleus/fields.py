@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from dgsim.solver.inputs import Varying
 ACCELERATION = 9.8  # m/s^2 at a magnitude of 1, which then just bears the cloth's weight
 _SIDES: dict[int, Sides] = {1: "along normal", 2: "front", 3: "both"}
 _THICKNESS_RELATIVE = 1
+_LONGEST_REACH = 1e9  # m, which is as good as endless, and whose square fits in 32 bits
 _SECTION = "Force Fields"
 
 
@@ -30,13 +32,17 @@ class BodyFields:
         "away from both sides.",
         **_choice,
     )
+    _magnitude: dict[str, Any] = _number | {
+        "min": -falloff.STRONGEST,
+        "max": falloff.STRONGEST,
+        "soft_min": -10,
+        "soft_max": 10,
+    }
     field_magnitude = Float(
         "fma",
         1,
-        soft_min=-10,
-        soft_max=10,
         doc="The strength of forceField: 1 is as strong as Earth's gravity, and a negative value pulls.",
-        **_number,
+        **_magnitude,
     )
     field_magnitude_maps = Maps("fieldMagnitude", ("fmmp", "fmpv", "fmmt"), of=field_magnitude, default=0.0)
     field_distance = Float(
@@ -59,19 +65,15 @@ class BodyFields:
     point_field_magnitude = Float(
         "pfma",
         1,
-        soft_min=-10,
-        soft_max=10,
         doc="The strength of pointForceField on other cloth, which the vertices within reach share: 1 is as "
         "strong as Earth's gravity, and a negative value pulls.",
-        **_number,
+        **_magnitude,
     )
     self_attract = Float(
         "sfat",
         0,
-        soft_min=-10,
-        soft_max=10,
         doc="The pull of pointForceField on the cloth's own vertices. A negative value pushes them apart.",
-        **_number,
+        **_magnitude,
     )
     point_field_distance = Float(
         "pfdi", 2, min=0, doc="How far pointForceField reaches, in thicknesses or scene units.", **_number
@@ -104,17 +106,18 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
             yield SurfaceField(
                 sides=_SIDES[values["forceField"]],
                 strength=_for_solver(ACCELERATION * magnitude, setting),
-                reach=values["fieldDistance"] * setting.space_scale,
+                reach=min(values["fieldDistance"] * setting.space_scale, _LONGEST_REACH),
                 falloff=falloff.sampled(values["fieldScale"]),
             )
     pull = values["selfAttract"] if body.is_cloth else 0.0
     if values["pointForceField"] and values["pointFieldDistance"] and (values["pointFieldMagnitude"] or pull):
         is_relative = values["pointForceField"] == _THICKNESS_RELATIVE
         unit = body.mapped("thickness", values["thickness"]) if is_relative else 1.0
+        distance = min(values["pointFieldDistance"] * setting.space_scale, _LONGEST_REACH)
         yield PointField(
             strength=ACCELERATION * values["pointFieldMagnitude"],
             own_strength=-ACCELERATION * pull,
-            reach=_for_solver(values["pointFieldDistance"] * setting.space_scale * unit, setting),
+            reach=_for_solver(distance * unit, setting),
             falloff=falloff.sampled(values["pointFieldDropoff"]),
         )
 

@@ -14,6 +14,8 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.solver.members import Entrance, Teleport
 
+_LARGEST = 1e30
+
 
 class BodyLifecycle:
     _jumps = sent_to(BODY_STATE, "Teleport")
@@ -93,6 +95,8 @@ def entrance(
 ) -> Entrance:
     """The arrays are in the scene's units."""
     scale, added = setting.space_scale, cloth.values["initialVelocity"]
+    if max(map(abs, added)) > _LARGEST:
+        raise DgsimError(f"{setting.name}.initialVelocity is too large for 32 bits; give a smaller one.")
     x, y, z = (part * scale for part in added)
     return Entrance(
         None if positions is None else frozen_array(positions.astype(np.float64) * scale, np.float64),
@@ -107,6 +111,6 @@ def _for_each_vertex(cloth: BodyDescription, attribute: str, name: object) -> np
             f"{name}.{attribute} has {len(values)} rows, but the mesh has {count} vertices; "
             "set the initial state again, or remove it with clearInitialState."
         )
-    if np.abs(values).max(initial=0) > np.finfo(np.float32).max:
+    if np.abs(values).max(initial=0) > _LARGEST:
         raise DgsimError(f"{name}.{attribute} has values too large for 32 bits; give smaller ones.")
     return values if len(values) else None

@@ -1,11 +1,12 @@
 """Force fields, against sums and integrals worked out apart from the kernels."""
 
+import functools
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from nodes.nucleus.cloth_scenes import afresh, at, grid, key, set_all, sheet, table
+from nodes.nucleus.cloth_scenes import at, grid, key, nucleus, set_all, sheet, table
 
 import dgsim
 from dgsim import cmds
@@ -150,14 +151,18 @@ def test_cloth_bobs_on_a_moving_field_as_on_a_spring_and_gains_no_energy(collide
     assert heights == pytest.approx(0.15 + 0.02 * np.cos(np.sqrt(4 * G / 0.2) * frames / 24), abs=3e-3)
 
 
-def test_fields_give_the_same_bytes_on_two_threads_and_in_a_new_solver():
+def test_fields_give_the_same_bytes_backwards_on_two_threads_in_a_new_solver(monkeypatch):
+    from dgsim.solver import cast
+
     cloth = sheet(side=28, height=0.1)
     set_all(cloth, selfCollide=False, pointForceField="Worldspace", pointFieldDistance=0.2, selfAttract=1)
     set_all(cmds.nRigid(cmds.polySphere(radius=0.05)[0]), forceField="Double Sided", fieldDistance=0.3)
     dgsim.configure(threads=1)
     expected = at(4)
-    afresh(3)
+    nucleus().simulation.timeline.kept.drop_from(2)
+    cmds.dgdirty("nucleus1.currentTime")
     dgsim.configure(threads=2)
+    monkeypatch.setattr(cast, "Simulator", functools.partial(cast.Simulator, backwards=True))
     assert np.array_equal(at(4), expected)
 
 

@@ -50,6 +50,10 @@ def test_names_types_defaults_limits_and_flags_are_mayas(kind, rows):
     assert {name: listed for name, listed in found.items() if listed} == {}
 
 
+def test_every_attribute_of_mayas_is_there(kind, rows):
+    assert sorted(rows.keys() - {attribute.name for attribute in kind.attributes}) == []
+
+
 def test_our_own_attributes_take_none_of_mayas_names(kind, rows):
     taken = {row[column] for row in rows.values() for column in ("long", "short")}
     ours = {name for name, attribute in kind.schema.by_name.items() if attribute.name not in rows}

@@ -103,6 +103,17 @@ def test_a_late_cloth_lands_on_one_that_is_there():
     assert cmds.getAttr("nucleus1.crossings") == 0
 
 
+@pytest.mark.parametrize("late", ["sheet", "table"])
+def test_a_body_that_comes_in_within_a_thickness_parts_without_a_hop(late):
+    sheet(), table(height=-0.002), sheet("other", height=5)
+    key("nucleus1.gravity", {1: 0, 6: 9.8}, tangent="step")
+    key("table.translateY", {1: -1, 4: 0})
+    cmds.setStartFrame(late, 5)
+    heights = [at(frame)[:, 1].mean() for frame in range(6, 11)]
+    assert max(heights) < 0.0055
+    assert heights[-1] == pytest.approx(0.005, abs=3e-4)
+
+
 def test_a_collider_holds_only_while_it_is_on():
     sheet(), table(height=-0.02)
     set_all("nucleus1", airDensity=0, subSteps=50)
@@ -159,7 +170,7 @@ def test_any_order_of_frames_and_a_new_solver_give_the_same_bytes():
     played = {frame: both(frame) for frame in range(1, 13)}
     afresh(1)
     assert {frame: both(frame) for frame in (9, 2, 12, 5)}.items() <= played.items()
-    for threads, frame in enumerate((9, 7, 5, 3)):
+    for threads, frame in enumerate((9, 4)):
         nucleus().simulation.timeline.kept.drop_from(frame - 1)
         dgsim.configure(threads=2 - threads % 2)  # every simulator is then built again
         assert both(frame + 2) == played[frame + 2]

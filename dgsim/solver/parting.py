@@ -1,0 +1,67 @@
+"""Letting a body that comes in too close to another part from it slowly.
+
+Contact does that by itself only for bodies that are too close at their starts. Elsewhere it would fling the
+cloth off, so the cloth is made thinner there, and grows back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import attrs
+import numpy as np
+
+from dgsim.base.content import frozen_array
+from dgsim.geometry.footing import Ground
+from dgsim.solver.inputs import Body, Inputs
+from dgsim.solver.layout import Layout
+from dgsim.solver.rules import meeting_rules
+
+GROWTH = 0.05  # m/s
+_THINNEST = 0.1  # of the thickness
+_HARMLESS = 0.25  # of the gap; cloth that merely rests on something overlaps it by less
+
+
+def overlaps(
+    layout: Layout, inputs: Inputs, positions: np.ndarray, new: Collection[int]
+) -> dict[int, np.ndarray]:
+    """By a solved body's index, [n] how far its input's points are within a gap that a `new` body makes."""
+    bodies, found = inputs.bodies, {}
+    meets = meeting_rules(bodies, inputs.world.layer_range).flags
+    for part, _ in layout.cloths:
+        points, depths = positions[part.rows], np.zeros(len(part.shape.points))
+        own = part.shape.values(bodies[part.index].surface.thickness)
+        for other in layout.parts:
+            if (
+                other is part
+                or not meets[part.index, other.index]
+                or not {part.index, other.index} & set(new)
+            ):
+                continue
+            body, triangles = bodies[other.index], other.shape.triangles
+            places = positions[other.rows] if other.sheet else body.points[other.shape.source]
+            theirs = other.shape.values(body.surface.thickness)[triangles].mean(1)
+            depths = np.maximum(depths, _depths(points, own, places[triangles], theirs))
+        if depths.any():
+            found[part.index] = depths[part.shape.of_input]
+    return found
+
+
+def _depths(points: np.ndarray, own: np.ndarray, corners: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    depths, reach = np.zeros(len(points)), own.max() + theirs.max(initial=0)
+    has_area = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(1)
+    corners, theirs = corners[has_area], theirs[has_area]
+    low, high = corners.min((0, 1), initial=np.inf), corners.max((0, 1), initial=-np.inf)
+    near = np.flatnonzero(((points > low - reach) & (points < high + reach)).all(1))
+    if len(near):
+        ground = Ground(corners)
+        feet = ground.feet(points[near], ground.nearest(points[near]))
+        gaps = own[near] + theirs[feet.triangles]
+        depths[near] = (gaps - feet.distances) * (feet.distances < (1 - _HARMLESS) * gaps)
+    return depths
+
+
+def thinned(body: Body, depths: np.ndarray) -> Body:
+    thickness = body.surface.thickness
+    left = frozen_array(np.maximum(thickness - depths, _THINNEST * thickness), np.float64)
+    return attrs.evolve(body, surface=attrs.evolve(body.surface, thickness=left))
