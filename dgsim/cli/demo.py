@@ -17,7 +17,9 @@ def demo(
     folder: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where to put the files.")
     ] = Path("demo"),
-    fabric: options.FabricOption = "cotton",
+    fabric: options.FabricOption = None,
+    preset: options.PresetOption = None,
+    follow: options.FollowOption = False,
     frames: options.FramesOption = None,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
@@ -42,7 +44,7 @@ def demo(
     outputs.check([])
     dress, body, motion = folder / "sundress.obj", folder / "mannequin.obj", folder / "dance.pc2"
     _write_inputs(dress, body, motion)
-    shot = stage([dress], body, motion, fabric=fabric, frames=wanted)
+    shot = stage([dress], body, motion, fabric=fabric, preset=preset, follow=follow, frames=wanted)
     apply_edits(quality, assignments or ())
     save_scene(outputs)
     pictured = () if wanted else _PICTURED

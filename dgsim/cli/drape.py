@@ -27,7 +27,9 @@ def drape(
     motion: Annotated[
         Path | None, typer.Option("--motion", metavar="PC2", help="A point cache that moves the body.")
     ] = None,
-    fabric: options.FabricOption = "cotton",
+    fabric: options.FabricOption = None,
+    preset: options.PresetOption = None,
+    follow: options.FollowOption = False,
     units: Annotated[
         str | None,
         typer.Option("--units", metavar="UNIT", help="The files' unit, such as cm. Assumed to be m."),
@@ -59,7 +61,18 @@ def drape(
     outputs = Outputs(output, picture, scene)
     outputs.check([*garments, body, motion])
     wanted = options.frame_range(frames)
-    shot = stage(garments, body, motion, fabric=fabric, frames=wanted, units=units, up_axis=up_axis, fps=fps)
+    shot = stage(
+        garments,
+        body,
+        motion,
+        fabric=fabric,
+        preset=preset,
+        follow=follow,
+        frames=wanted,
+        units=units,
+        up_axis=up_axis,
+        fps=fps,
+    )
     apply_edits(quality, assignments or ())
     save_scene(outputs)
     exported = shot.garments

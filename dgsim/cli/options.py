@@ -29,7 +29,19 @@ FramesOption = Annotated[
     str | None, typer.Option("--frames", metavar="A-B", help="The first and last frames. By default, all.")
 ]
 FabricOption = Annotated[
-    str, typer.Option("--fabric", metavar="NAME", help="A preset, such as silk, cotton, denim or leather.")
+    str | None,
+    typer.Option(
+        "--fabric", metavar="NAME", help="Such as silk, denim or a preset's .json file. By default, cotton."
+    ),
+]
+PresetOption = Annotated[
+    str | None,
+    typer.Option(
+        "--preset", metavar="NAME", help="An nCloth preset, such as heavyDenim, or a preset's .json file."
+    ),
+]
+FollowOption = Annotated[
+    bool, typer.Option("--follow", help="Wrap the garments to the body, and draw them lightly toward that.")
 ]
 QualityOption = Annotated[
     Quality | None,

@@ -101,7 +101,7 @@ def _sections(kind: type[Node]) -> dict[str, list[Attribute]]:
         else:
             title = root.section or _CONNECTIONS
         sections[title] += root.walk()
-    last = (_CONNECTIONS, _GENERAL, _NO_EFFECT)
+    last = ("Maps", _CONNECTIONS, _GENERAL, _NO_EFFECT)
     return dict(sorted(sections.items(), key=lambda item: last.index(item[0]) if item[0] in last else -1))
 
 

@@ -15,11 +15,14 @@ from dgsim.cli.conventions import Conventions, Sources
 from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.handles import create_node
-from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.resolve import find_body, find_geometry
 from dgsim.formats import GeometryFile
 from dgsim.nodes.point_cache import read_shared
 
 _FRICTION = 0.5  # cloth on skin; on Maya's 0.1 a garment slides off
+_USUAL_FABRIC = "cotton"
+_ATTRACTION = 0.4  # holds a garment on through quick moves, and still lets a hem swing
+_NEVER_AFTER_CONTACT = 100  # a collideLastThreshold above any attraction
 _LAYER_STEP = 0.5  # a garment mostly has its way with the next one out, and wholly with those beyond
 _FRAMES_WITHOUT_MOTION = range(1, 49)
 _ODD_SIZE_RATIO = 30
@@ -37,8 +40,10 @@ def stage(
     body: Path,
     motion: Path | None = None,
     *,
-    fabric: str,
     frames: range | None,
+    fabric: str | None = None,
+    preset: str | None = None,
+    follow: bool = False,
     units: str | None = None,
     up_axis: str | None = None,
     fps: str | None = None,
@@ -59,7 +64,10 @@ def stage(
         shape = cmds.nCloth(cloth)
         cmds.setAttr(f"{shape}.friction", _FRICTION)
         cmds.setAttr(f"{shape}.collisionLayer", layer)
-        cmds.fabric(cloth, preset=fabric)
+        if preset is not None:
+            cmds.applyPreset(shape, preset)
+        if fabric is not None or preset is None:
+            cmds.applyPreset(cmds.fabric(shape), _USUAL_FABRIC if fabric is None else fabric)
     layer_range = "nucleus1.collisionLayerRange"
     cmds.setAttr(layer_range, max(cmds.getAttr(layer_range), _LAYER_STEP * len(garments)))
     for collider in colliders:
@@ -70,7 +78,16 @@ def stage(
     cmds.setAttr("nucleus1.startFrame", frames[0])
     cmds.playbackOptions(minTime=frames[0], maxTime=frames[-1])
     cmds.currentTime(frames[0])
+    for cloth in cloths if follow else ():
+        _follow(cloth, colliders)
     return Stage(cloths, frames, conventions)
+
+
+def _follow(cloth: str, colliders: list[str]) -> None:
+    cmds.wrap(cloth, colliders, smoothness=2, rigidSize=0)
+    body = find_body(cloth)
+    body["inputMeshAttract"] = body["inputMeshAttract"].get() or _ATTRACTION
+    body["collideLastThreshold"] = _NEVER_AFTER_CONTACT
 
 
 def z_up_copy(geometry: str) -> str:

@@ -17,6 +17,7 @@ from dgsim.cmds.keys import setKeyframe
 from dgsim.cmds.maps import *  # noqa: F403
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
+from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
@@ -27,6 +28,7 @@ from dgsim.cmds.wrap import wrap
 __all__ = [
     "addAttr",
     "animatePoints",
+    "applyPreset",
     "attributeQuery",
     "connectAttr",
     "createMesh",
@@ -47,6 +49,7 @@ __all__ = [
     "isDirty",
     "listAttr",
     "listConnections",
+    "listPresets",
     "listRelatives",
     "loadPlugin",
     "ls",
@@ -66,6 +69,7 @@ __all__ = [
     "redo",
     "removeNCloth",
     "rename",
+    "savePreset",
     "select",
     "setAttr",
     "setKeyframe",
