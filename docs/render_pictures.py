@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import dgsim
 from dgsim import cmds
@@ -25,7 +25,7 @@ from dgsim.nodes.nucleus import NCloth
 
 DOCS = Path(__file__).parent
 SIZE = (260, 240)
-CELLS = 32
+CELLS = 40
 
 Scene = Callable[[], Node]  # builds a scene, goes to the frame to show, and returns the cloth
 Shot = tuple[Mesh, list[Mesh]]
@@ -54,7 +54,7 @@ def draped() -> Node:
 
 
 def hung() -> Node:
-    """The same, from two corners that come closer."""
+    """A square metre, hung from two corners."""
     mesh = sheet(1.5)
     cmds.xform(mesh, rotation=(80, 0, 0))
     for frame, width in ((1, 1), (12, 0.8)):
@@ -65,24 +65,39 @@ def hung() -> Node:
     return cloth
 
 
-def swinging() -> Node:
-    """Falling from the level, held at two corners."""
-    cloth = cloth_of(sheet(1.1), 20)
-    cmds.pin(cloth, [CELLS * (CELLS + 1), CELLS * (CELLS + 2)])
+def falling() -> Node:
+    """A square metre, a third of a second into its fall over a stool."""
+    cloth = draped()
+    cmds.currentTime(9)
+    return cloth
+
+
+def stiff() -> Node:
+    """A square metre with bendResistance 10, over a stool."""
+    cloth = draped()
+    cloth["bendResistance"] = 10
+    return cloth
+
+
+def on_the_bias() -> Node:
+    """A square metre with pointMass 20, hung from two opposite corners."""
+    cloth = cloth_of(sheet(1), 36)
+    cmds.pin(cloth, [0, CELLS * (CELLS + 2)])
+    cloth["pointMass"], cloth["damp"] = 20, 2
     return cloth
 
 
 def creased() -> Node:
-    """A stiff sheet after it was weighed down over the stool, and relieved again."""
+    """A sheet with bendResistance 200, pressed down over a stool and let go."""
     cloth = draped()
     cloth["bendResistance"], cloth["damp"] = 200, 2
-    for frame, gravity in ((1, 150), (10, 150), (14, 0.5)):
+    for frame, gravity in ((1, 150), (10, 150), (30, 3)):
         cmds.setKeyframe("nucleus1.gravity", time=frame, value=gravity)
     return cloth
 
 
-def dropped(shape: str = "ball", frame: int = 30) -> Node:
-    """A closed shell that has fallen to the ground."""
+def dropped(shape: str = "ball") -> Node:
+    """A hollow ball of half a metre, dropped on the ground."""
     mesh = cmds.polyCube(width=0.4, height=0.4, depth=0.4, sx=10, sy=10, sz=10)[0]
     points, faces = cmds.points(mesh), cmds.faces(mesh)
     cmds.delete(mesh)
@@ -90,10 +105,11 @@ def dropped(shape: str = "ball", frame: int = 30) -> Node:
         points *= 0.25 / np.linalg.norm(points, axis=1, keepdims=True)
     mesh = cmds.createMesh(points, faces)
     cmds.xform(mesh, translation=(0, 0.7, 0), rotation=(15, 0, 20))
-    return cloth_of(mesh, frame)
+    return cloth_of(mesh, 48)
 
 
 def box() -> Node:
+    """A hollow box of 40 cm, dropped on the ground."""
     return dropped("box")
 
 
@@ -101,16 +117,18 @@ def box() -> Node:
 ATTRIBUTES: dict[str, tuple[Scene, tuple[float, float]]] = {
     "stretchResistance": (hung, (0.2, 200)),
     "compressionResistance": (draped, (0.1, 200)),
-    "shearResistance": (draped, (10, 200)),
-    "bendResistance": (draped, (0.005, 10)),
+    "shearResistance": (on_the_bias, (3, 50)),
+    "bendResistance": (draped, (0.005, 5)),
+    "bendAngleDropoff": (stiff, (0.7, 1)),
     "pointMass": (draped, (0.02, 30)),
-    "damp": (swinging, (1, 8)),
+    "damp": (falling, (2, 10)),
     "restLengthScale": (hung, (0.7, 1.3)),
     "restitutionAngle": (creased, (1, 8)),
+    "restitutionTension": (hung, (0.02, 0.1)),
     "rigidity": (box, (0.003, 1)),
     "deformResistance": (box, (0.5, 10)),
     "inputMeshAttract": (draped, (0.37, 0.5)),
-    "pressure": (dropped, (0.2, 5)),
+    "pressure": (dropped, (0.04, 5)),
 }
 # The other presets are draped.
 PRESET_SCENES: dict[str, Scene] = {
@@ -134,7 +152,10 @@ def shoot(scene: Scene, preset: str = "", **values: float) -> Shot:
 def pictures(shots: list[Shot]) -> list[np.ndarray]:
     """From one distance, with each cloth in the middle, wherever it has rolled."""
     centred = [
-        (cloth if colliders else cloth.with_points(cloth.points - cloth.points.mean(0) * [1, 0, 1]), colliders)
+        (
+            cloth if colliders else cloth.with_points(cloth.points - cloth.points.mean(0) * [1, 0, 1]),
+            colliders,
+        )
         for cloth, colliders in shots
     ]
     seen = [mesh.points for cloth, colliders in centred for mesh in (cloth, *colliders)]
@@ -142,9 +163,14 @@ def pictures(shots: list[Shot]) -> list[np.ndarray]:
     return [render([cloth], colliders, camera=camera) for cloth, colliders in centred]
 
 
-def save(path: Path, picture: np.ndarray) -> None:
+def save(path: Path, picture: np.ndarray, caption: str = "") -> None:
+    image = Image.fromarray(picture)
+    if caption:
+        image = Image.new("RGB", (image.width, image.height + 24), "white")
+        image.paste(Image.fromarray(picture))
+        ImageDraw.Draw(image).text((10, len(picture) + 5), caption, "dimgray", ImageFont.load_default(12))
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(picture).save(path, quality=85, optimize=True)
+    image.save(path, quality=85, optimize=True)
     print(path)
 
 
@@ -155,18 +181,16 @@ def render_attribute(name: str) -> None:
     shots = [shoot(scene, **{name: value}) for value in values]
     labels = [f"{value:g}{' (default)' * (value == default)}" for value in values]
     path = DOCS / "attribute_reference" / "images" / picture_name("nCloth", name)
-    save(path, contact_sheet(pictures(shots), labels=labels))
+    save(path, contact_sheet(pictures(shots), labels=labels), scene.__doc__ or "")
 
 
 def render_presets() -> None:
-    from dgsim.scene.cloth_presets import CLOTH_PRESETS
-
     tiles: dict[str, np.ndarray] = {}
     for scene in (draped, box, dropped):
-        names = [name for name in ("", *CLOTH_PRESETS) if PRESET_SCENES.get(name, draped) is scene]
+        names = [name for name in ("", *cmds.listPresets()) if PRESET_SCENES.get(name, draped) is scene]
         tiles |= zip(names, pictures([shoot(scene, name) for name in names]), strict=True)
     labels = [name or "defaults" for name in tiles]
-    save(DOCS / "images" / "presets.jpg", contact_sheet(list(tiles.values()), columns=5, labels=labels))
+    save(DOCS / "images" / "presets.jpg", contact_sheet(list(tiles.values()), columns=7, labels=labels))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ _MAYA: dict[str, tuple[float | None, ...]] = {
     "honey": (0.01, 0.01, 0.7, 0.851, 10, 0, 1.5, None),
     "lava": (0.01, 0.01, 0.7, 0.851, 10, 0, 1.5, None),
 }
+# The same wherever they are known, and taken to be so elsewhere.
 _SHARED = {"scalingRelation": 1, "shearResistance": 0, "lift": 0.05, "drag": 0.05, "stretchDamp": 0.1}
 
 _GAS = {"pressureMethod": 1}
@@ -49,13 +50,13 @@ _ESTIMATES: dict[str, dict[str, float]] = {
     "chainMail": {"friction": 0.3},
     "rubberSheet": {"friction": 2},
     "airBag": {"friction": 0.3, "pressure": 4},
-    "beachBall": {"friction": 0.6, "bounce": 1, **_GAS, "startPressure": 8, "incompressibility": 20},
+    "beachBall": {"friction": 0.6, "bounce": 1, **_GAS, "drag": 0.005, "startPressure": 4},
     "waterBalloon": {"friction": 0.6, **_GAS, "startPressure": 1, "incompressibility": 50},
     "waterVolume": {"friction": 0.02, **_GAS, "incompressibility": 50},
-    "concrete": {"friction": 1, "rigidity": 10},
-    "plasticShell": {"friction": 0.3, "rigidity": 0.3},
-    "solidRubber": {"friction": 2, "bounce": 1, "rigidity": 0.03},
-    "softSheetMetal": {"friction": 0.4, "restitutionAngle": 5, "deformResistance": 1},
+    "concrete": {"friction": 1, "rigidity": 4, "deformResistance": 500},
+    "plasticShell": {"friction": 0.3, "rigidity": 0.3, "deformResistance": 5},
+    "solidRubber": {"friction": 2, "bounce": 1, "rigidity": 0.2},
+    "softSheetMetal": {"friction": 0.4, "restitutionAngle": 5, "deformResistance": 3},
     "putty": {"friction": 1, "restitutionAngle": 5, "restitutionTension": 0.1, "deformResistance": 0.5},
     "honey": {"friction": 0.6, "stickiness": 0.5, "restitutionAngle": 0, **_GAS, "incompressibility": 50},
     "lava": {"friction": 1, "restitutionAngle": 0, "deformResistance": 0.1, **_GAS, "incompressibility": 50},

@@ -6,7 +6,9 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["scripting.md", "graph.md", "contact.md", "wrap.md", "air.md"])
+@pytest.mark.parametrize(
+    "page", ["scripting.md", "graph.md", "contact.md", "wrap.md", "presets.md", "air.md"]
+)
 def test_the_examples_run_and_their_assertions_hold(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script = "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL))

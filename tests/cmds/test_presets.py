@@ -21,7 +21,9 @@ def two_cloths(scene, tmp_path, monkeypatch):
 
 def settings(name):
     node = dgsim.node(name)
-    numbers = [part for part in node.schema.roots if part.family == "number" and part.input and not part.array]
+    numbers = [
+        part for part in node.schema.roots if part.family == "number" and part.input and not part.array
+    ]
     return {part.name: node[part.name].get() for part in numbers}
 
 
