@@ -148,3 +148,11 @@ def test_a_pillow_swells_about_as_fast_as_in_maya():
     set_all(cmds.nCloth(mesh), pressure=4)
     set_all("nucleus1", gravity=0)
     assert np.ptp(at(5)[:, 1]) == pytest.approx(4.25, rel=0.15)
+
+
+def test_pumped_gas_stays_when_another_cloth_joins():
+    key(f"{ball(pressureMethod=1, incompressibility=50)}.pumpRate", {3: 4, 4: 0})
+    alone = growth(8)
+    cmds.setStartFrame(sheet("late", height=3), 6)
+    assert alone > 0.05
+    assert growth(8) == pytest.approx(alone, rel=0.05)
