@@ -22,6 +22,9 @@ def relax(roll: Roll, most_frames: int) -> tuple[CastState, float]:
     state, energy, speeds = cast.start(roll), 0.0, []
     for _ in range(most_frames):
         last, state = state, cast.step(state, roll, roll)
+        # Fewer substeps let cloth sag and more pull it back, so a count that may fall keeps it bouncing.
+        world = attrs.evolve(roll.world, least_substeps=state.solved.substeps)
+        roll = attrs.evolve(roll, world=world)
         moves = np.linalg.norm(state.solved.positions - last.solved.positions, axis=1)
         speeds.append(float(np.percentile(moves, 95)) / roll.world.duration)
         if len(speeds) >= _QUIET_FRAMES and max(speeds[-_QUIET_FRAMES:]) < RESTING_SPEED:
