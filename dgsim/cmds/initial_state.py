@@ -51,11 +51,11 @@ def setInitialState(cloth: Any = None, time: float | None = None, velocities: bo
         frame = max(body.graph.time if time is None else time, body["startFrame"].get())
         snapshot = _snapshot(nucleus, frame, {slot: body})
         positions, motion = (rows / snapshot.space_scale for rows in snapshot.motions[slot])
-        found.append((body, positions, motion))
-    for body, positions, motion in found:
+        found.append((body, positions, motion, snapshot.substeps or body["startSubSteps"].get()))
+    for body, positions, motion, substeps in found:
         # initialVelocity is part of that motion, and would count twice.
         motion = motion - body["initialVelocity"].get(body["startFrame"].get())
-        _keep(body, positions, motion if velocities and motion.any() else None)
+        _keep(body, positions, motion if velocities and motion.any() else None, substeps)
 
 
 @command(f="frames")
@@ -78,7 +78,7 @@ def relaxInitialState(cloth: Any = None, frames: float = 200) -> None:
         snapshot = _snapshot(nucleus, frame, bodies)
         state, speed = relax(Roll(snapshot.roll.world, tuple(_held(snapshot, list(bodies)))), int(frames))
         for slot, body in bodies.items():
-            _keep(body, state.points(slot) / snapshot.space_scale, None)
+            _keep(body, state.points(slot) / snapshot.space_scale, None, state.solved.substeps)
         if speed > _RESTLESS:
             warn(
                 f"{', '.join(map(str, bodies.values()))} still moved at {speed:.2g} m/s after {frames:g} "
@@ -93,7 +93,7 @@ def clearInitialState(cloth: Any = None) -> None:
     A nucleus stands for all its cloth, and with no cloth this acts on the selection.
     """
     for body in _cloths(cloth, "clearInitialState"):
-        for plug in (body["startPositions"], body["startVelocities"]):
+        for plug in (body["startPositions"], body["startVelocities"], body["startSubSteps"]):
             if plug.source:
                 plug.disconnect()
             plug.reset()
@@ -140,14 +140,17 @@ def _held(snapshot: Snapshot, free: Sequence[Identity]) -> Iterator[Member]:
             continue
         positions = frozen_array(snapshot.motions[member.identity][0], np.float64)
         if member.identity in free:
-            yield attrs.evolve(member, entrance=Entrance(positions))
+            yield attrs.evolve(
+                member,
+                entrance=Entrance(positions, substeps=member.entrance.substeps if member.entrance else 0),
+            )
         else:
             still = attrs.evolve(member.body, points=positions, material=None, pins=(), effects=())
             yield attrs.evolve(member, start=still, body=still, entrance=None)
 
 
-def _keep(body: Node, positions: np.ndarray, velocities: np.ndarray | None) -> None:
-    body["startPositions"] = positions
+def _keep(body: Node, positions: np.ndarray, velocities: np.ndarray | None, substeps: int) -> None:
+    body["startPositions"], body["startSubSteps"] = positions, substeps
     if velocities is None:
         body["startVelocities"].reset()
     else:

@@ -15,6 +15,7 @@ from dgsim.solver.simulator import Simulator
 from dgsim.solver.state import State
 
 _SIMULATORS_KEPT = 3  # so that scrubbing across a change builds none again
+_FADING = 0.98  # in a frame: so slow that the added sag sets nothing swinging
 _NOTHING = State(np.zeros((0, 3)), np.zeros((0, 3), np.float32))
 
 
@@ -45,6 +46,7 @@ class CastState:
     strides: Mapping[Identity, Stride] = attrs.Factory(dict)
     jumps: Mapping[Identity, Jump] = attrs.Factory(dict)  # that led here
     overlaps: Mapping[Role, np.ndarray] = attrs.Factory(dict)  # as in `parting`, while they last
+    least_substeps: float = 0.0  # that an entrance asked for, fading
 
     @property
     def nbytes(self) -> int:
@@ -121,12 +123,15 @@ class Cast:
             if seat.role in state.overlaps and (depths := state.overlaps[seat.role] - growth).max() > 0:
                 overlaps[seat.role] = np.maximum(depths, 0)
                 bodies[seat.index] = parting.thinned(bodies[seat.index], overlaps[seat.role])
+        least = max(after.world.least_substeps, round(state.least_substeps))
+        world = attrs.evolve(after.world, least_substeps=least)
         return CastState(
             state.seats,
-            simulator.step(solved, before, Inputs(after.world, tuple(bodies))),
+            simulator.step(solved, before, Inputs(world, tuple(bodies))),
             dict(zip(identities, map(Stride.between, before.bodies, after.bodies), strict=True)),
             {identities[index]: jump for index, jump in jumps.items()},
             overlaps,
+            _FADING * state.least_substeps,
         )
 
     def _joined(self, last: CastState, roll: Roll) -> CastState:
@@ -184,7 +189,9 @@ class Cast:
             )
         else:
             solved = State(positions, velocities)
-        return attrs.evolve(state, seats=seats, solved=simulator.with_crossings(solved, roll.inputs))
+        asked = [member.entrance.substeps for member in members if member.entrance and member.role not in old]
+        solved, least = simulator.with_crossings(solved, roll.inputs), max([state.least_substeps, *asked])
+        return attrs.evolve(state, seats=seats, solved=solved, least_substeps=least)
 
 
 def _carried(state: State, seats: Sequence[Seat], jumps: Mapping[int, Jump]) -> State:

@@ -24,6 +24,7 @@ class Entrance:
 
     positions: np.ndarray | None = None  # None for the body's own points
     velocities: np.ndarray | Vector = (0.0, 0.0, 0.0)
+    substeps: int = 0  # with which the positions were reached: with far fewer, the cloth would sag and bounce
 
 
 @attrs.frozen(eq=False, kw_only=True)

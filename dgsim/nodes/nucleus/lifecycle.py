@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import attrs
 import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Bool, Float, Float3, VectorArray
+from dgsim.graph import Bool, Float, Float3, Int, VectorArray
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.solver.members import Entrance, Teleport
@@ -56,6 +57,15 @@ class ClothLifecycle:
     start_velocities = VectorArray(
         "sves", unit="scene units/s", doc="How each vertex moves at the start, in world space.", **_start
     )
+    start_sub_steps = Int(
+        "stss",
+        min=0,
+        max=4096,
+        soft_max=200,
+        doc="The fewest substeps in the cloth's first frame, fading by 2 % a frame. An initial state keeps "
+        "its count here, since with fewer the cloth would sag and bounce.",
+        **_start,
+    )
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
@@ -87,7 +97,9 @@ def first_entrance(cloth: BodyDescription, setting: Setting) -> Entrance:
     positions, velocities = (
         _for_each_vertex(cloth, name, setting.name) for name in ("startPositions", "startVelocities")
     )
-    return entrance(cloth, setting, positions, velocities)
+    return attrs.evolve(
+        entrance(cloth, setting, positions, velocities), substeps=cloth.values["startSubSteps"]
+    )
 
 
 def entrance(

@@ -31,6 +31,7 @@ class Snapshot:
     roll: Roll
     motions: Mapping[Identity, tuple[np.ndarray, np.ndarray]]  # each solved body's positions and velocities
     space_scale: float
+    substeps: int  # that led here
 
 
 class Simulation:
@@ -88,7 +89,7 @@ class Simulation:
             for member in roll.members
             if member.is_solved
         }
-        return Snapshot(roll, motions, sampler.space_scale)
+        return Snapshot(roll, motions, sampler.space_scale, state.solved.substeps if state else 0)
 
     def _places(self, sampler: Sampler, step: int, state: CastState) -> tuple[Place, ...]:
         if not state.solved.crossings:

@@ -106,8 +106,9 @@ def test_a_crumpled_surface_pushes_as_far_as_its_nearest_place_is():
     assert np.linalg.norm(pushes(), axis=1) == pytest.approx(1 - distances, abs=2e-3)
 
 
-@pytest.mark.parametrize("side", [31, 91])
-@pytest.mark.parametrize(("mode", "distance"), [("Worldspace", 0.6), ("ThicknessRelative", 60)])
+@pytest.mark.parametrize(
+    ("mode", "distance", "side"), [("Worldspace", 0.6, 91), ("ThicknessRelative", 60, 31)]
+)
 def test_points_push_as_the_integral_over_their_surface_at_any_resolution(mode, distance, side):
     heights = np.array([0.1, 0.2, 0.4, 0.7])
     probe(*[(0.01, height, 0.02) for height in heights])

@@ -206,6 +206,16 @@ def test_a_kept_state_goes_on_as_the_cloth_would_have_and_is_saved(tmp_path):
     assert np.array_equal(at(3), usual)
 
 
+def test_a_kept_state_sets_off_with_its_count_of_substeps_which_then_fades():
+    sheet()
+    set_all("nucleus1", subSteps=100)
+    cmds.setInitialState("sheet", time=2)
+    set_all("nucleus1", subSteps=3)
+    assert [cmds.getAttr("nucleus1.substepsTaken", time=frame) for frame in (2, 3, 4)] == [100, 98, 96]
+    cmds.clearInitialState("sheet")
+    assert cmds.getAttr("nucleus1.substepsTaken", time=2) == 16
+
+
 def test_a_state_can_be_kept_without_its_motion():
     sheet()
     fallen = at(5)

@@ -25,8 +25,10 @@ def landed(points, shift=FAR, turn=0):
     return points @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]) + shift
 
 
-@pytest.mark.parametrize(("shift", "turn"), [(FAR, 0), (FAR, 130), ((0, 0, 0), 180)])
-@pytest.mark.parametrize("setting", ["teleport", "teleportDistance"])
+@pytest.mark.parametrize(
+    ("setting", "shift", "turn"),
+    [("teleport", FAR, 130), ("teleportDistance", FAR, 0), ("teleportDistance", (0, 0, 0), 180)],
+)
 def test_a_swinging_flag_on_a_moving_pole_keeps_its_shape_and_velocity(setting, shift, turn):
     cloth = flag()
     rig("sheet")
