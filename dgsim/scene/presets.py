@@ -77,7 +77,7 @@ def read_preset(path: Path) -> Preset:
     """The values themselves are checked when they are applied."""
     document = _parsed(path)
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
-        raise DgsimError(f"{path}: it is not a dgsim preset; give a file that savePreset wrote.")
+        raise DgsimError(f"{path}: its 'format' is not '{_FORMAT}'; give a file that savePreset wrote.")
     version, unit = document.get("version"), document.get("metres_per_unit")
     if isinstance(version, int | float) and version > VERSION:
         raise DgsimError(
@@ -91,7 +91,7 @@ def read_preset(path: Path) -> Preset:
         "'type' to be a node type's name": isinstance(document.get("type"), str),
         "'values' to map attributes to values": isinstance(document.get("values"), dict),
         "'fabric' to map attributes to values": isinstance(document.get("fabric", {}), dict),
-        "'metres_per_unit' to be above 0": unit is None
+        "'metres_per_unit' to be above 0": "metres_per_unit" not in document
         or (type(unit) in (int, float) and 0 < unit < math.inf),
     }
     if unmet := [need for need, is_met in needs.items() if not is_met]:

@@ -113,7 +113,7 @@ def test_a_version_1_file_is_applied_in_the_scenes_unit(encoding):
     [
         ('"version": 1', '"version": 2', "version 2 .* upgrade dgsim"),
         ('"version": 1,', "", "'version'"),
-        ("dgsim preset", "other", "not a dgsim preset"),
+        ("dgsim preset", "other", "'format' is not 'dgsim preset'"),
         ("0.9,", "0,9,", "line 8: it is not JSON"),
         ("0.9", "NaN", "friction cannot be nan"),
         ("0.45", "-1", "density cannot be -1"),
@@ -122,6 +122,7 @@ def test_a_version_1_file_is_applied_in_the_scenes_unit(encoding):
         ("friction", "inputMesh", "inputMesh cannot be set by a preset"),
         ('"fabric"', '"fabrics"', "unknown key 'fabrics'"),
         ("0.01", "0", "'metres_per_unit' to be above 0"),
+        ("0.01", "null", "'metres_per_unit' to be above 0"),
         ("nCloth", "nucleus", "for nucleus nodes"),
     ],
 )
