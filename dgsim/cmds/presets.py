@@ -26,8 +26,11 @@ from dgsim.scene.presets import Preset, plain_name
 
 _LENGTH = "scene units"
 # These belong to one shot or one mesh, and would do harm on another.
-_PARTICULAR = ("spaceScale", "collisionLayer", "isDynamic", "enable")
-_PARTICULAR_ENDINGS = ("Map", "MapType", "Frame")
+_PARTICULAR = (
+    *("enable", "spaceScale", "isDynamic", "active", "collisionLayer", "pinGroup"),
+    *("initialVelocity", "teleport", "playFromCache", "localSpaceOutput"),
+)
+_PARTICULAR_ENDINGS = ("Map", "MapType", "ColorSet", "Channel", "Frame")
 
 
 @command(b="blend")
