@@ -86,13 +86,13 @@ def read_preset(path: Path) -> Preset:
         )
     if strange := [key for key in document if key not in _KEYS]:
         raise DgsimError(f"{path}: it has the unknown key '{strange[0]}'; attributes go inside 'values'.")
+    is_unit = isinstance(unit, int | float) and 0 < unit < math.inf
     needs = {
         "'version' to be a whole number from 1": version in range(1, VERSION + 1),
         "'type' to be a node type's name": isinstance(document.get("type"), str),
         "'values' to map attributes to values": isinstance(document.get("values"), dict),
         "'fabric' to map attributes to values": isinstance(document.get("fabric", {}), dict),
-        "'metres_per_unit' to be above 0": "metres_per_unit" not in document
-        or (type(unit) in (int, float) and 0 < unit < math.inf),
+        "'metres_per_unit' to be above 0": is_unit or "metres_per_unit" not in document,
     }
     if unmet := [need for need, is_met in needs.items() if not is_met]:
         raise DgsimError(f"{path}: a preset needs {unmet[0]}; correct that, or save it again.")

@@ -52,3 +52,8 @@ def test_a_file_that_it_did_not_write_is_not_replaced(studio):
     assert (result.status, Path("index.md").read_text()) == (1, "mine")
     assert "index.md: dgsim did not write it" in result.err
     assert "cannot use this folder" in studio.call("docs -o index.md").err
+
+
+def test_the_reference_in_the_repository_is_up_to_date(capsys):
+    status = main(["docs", "--check", "-o", str(ROOT / "docs" / "attribute_reference")])
+    assert status == 0, capsys.readouterr().err
