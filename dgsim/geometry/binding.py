@@ -19,9 +19,13 @@ _STRONGEST_TIE = 1e6  # between neighbours, which keeps a very short edge from s
 
 
 def triangles_with_area(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    return triangles[has_area(points, triangles)]
+
+
+def has_area(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     a, b, c = points[triangles.T]
     squares = ((b - a) ** 2 + (c - a) ** 2).sum(1)
-    return triangles[np.linalg.norm(np.cross(b - a, c - a), axis=1) > _FLAT * squares]
+    return np.linalg.norm(np.cross(b - a, c - a), axis=1) > _FLAT * squares
 
 
 class Binding:

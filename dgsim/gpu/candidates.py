@@ -13,15 +13,18 @@ from dgsim.gpu.closest import (
     weighted,
 )
 from dgsim.gpu.contact import (
+    CLOSER,
     FRONT_ONLY,
     IN_FRONT,
     OUTWARD,
     RISING,
     SAFE,
+    SPARED,
     Contact,
     is_caught,
     is_pinched,
     meeting,
+    ties_between,
 )
 from dgsim.gpu.launch.arrays import Ints, item, least, most, row
 from dgsim.gpu.launch.passes import once
@@ -31,6 +34,7 @@ from dgsim.gpu.law import TERM_COLUMNS, Terms, frequency_of
 from dgsim.gpu.tree import Query, Trees, search
 
 _REST_SHARE = wp.constant(0.7)  # of their rest distance, the most gap that parts of one cloth keep
+_SEAM_SHARE = wp.constant(0.4)  # of their gap, what elements at a seam keep
 _END_ROOM = wp.constant(0.1)  # how far beyond their ends edges may cross, and still be expected to touch
 
 
@@ -98,6 +102,9 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     surplus = most(first[1] - first[0], 0.0) + most(second[1] - second[0], 0.0)
     if found[1] <= 0.0 or (first[2] != second[2] and found[0] < surplus):
         return
+    tied = ties_between(p, ids, edges)
+    if tied == SPARED:
+        return
     side = wp.where(rule & FRONT_ONLY != 0, IN_FRONT, found[2])
     if is_caught(p, ids, edges, True):
         # Where it is known which side is out, what has come out must not sink back in.
@@ -110,17 +117,25 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
         ):
             return
         side = IN_FRONT * row(p.regions, ids[1])[2]
-    set_cell(p.kept, append(p.kept, worker, ids), 0, side)
+    slot = append(p.kept, worker, ids)
+    set_cell(p.kept, slot, 0, side)
+    set_cell(p.kept, slot, 1, wp.where(tied == CLOSER, _SEAM_SHARE, 1.0))
 
 
 @wp.func
-def gap_of(rest: wp.mat44, traits: wp.mat44, side: float, parted: float, edges: bool) -> wp.vec4:
-    """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly."""
+def gap_of(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float, edges: bool) -> wp.vec4:
+    """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly.
+
+    `data` is the side, and the share of the gap that is wanted.
+    """
     at_rest, is_self = wp.length(weighted(rest, pair_weights(rest, edges))), traits[0, 2] == traits[3, 2]
     within = least(pair_sum(traits, 1, edges), _REST_SHARE * at_rest)
     between = least(pair_sum(traits, 0, edges), at_rest + parted)
     return wp.vec4(
-        side, wp.where(is_self, within, between), wp.where(is_self, 1.0, 0.0), rest[3, 3] - rest[0, 3]
+        data[0],
+        data[1] * wp.where(is_self, within, between),
+        wp.where(is_self, 1.0, 0.0),
+        rest[3, 3] - rest[0, 3],
     )
 
 
@@ -144,12 +159,12 @@ def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec4, edges: bool) -> Ter
 
 @wp.func
 def face_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float) -> wp.vec4:
-    return gap_of(rest, traits, data[0], parted, False)
+    return gap_of(rest, traits, data, parted, False)
 
 
 @wp.func
 def edge_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float) -> wp.vec4:
-    return gap_of(rest, traits, data[0], parted, True)
+    return gap_of(rest, traits, data, parted, True)
 
 
 @wp.func

@@ -2,10 +2,10 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, row, rows_at, xyz
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, marks_at, row, rows_at, xyz
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.tally import Tally
-from dgsim.gpu.points import Points
+from dgsim.gpu.points import EVERYTHING, Points
 
 # Bits of `Contact.rules`, for a body A that meets a body B.
 (
@@ -52,6 +52,8 @@ COUNTED_AS = wp.constant(2.0**-16)  # a tally holds only so much
 PIERCED = wp.constant(1)  # on an edge or a face that takes part in a crossing
 ASTRAY = wp.constant(2)  # in a region that lies on the wrong side of one
 RISING = wp.constant(4)  # being lifted out of a surface
+
+CLOSER, SPARED = wp.constant(1), wp.constant(2)
 
 # A contact's side is 1 or -1 for the side of the face on which the point was last seen, or one of these.
 IN_FRONT = wp.constant(2.0)  # times a side: it counts only from there
@@ -127,6 +129,27 @@ def is_soft(p: Contact, ids: wp.vec4i) -> bool:
     strengths = rows_at(p.grip, ids)
     weakest = wp.min(wp.min(strengths[0, 3], strengths[1, 3]), wp.min(strengths[2, 3], strengths[3, 3]))
     return weakest < 1.0 and row(p.traits, ids[0])[2] != row(p.traits, ids[3])[2]
+
+
+@wp.func
+def ties_between(p: Contact, ids: wp.vec4i, edges: bool) -> int:
+    """0 if ties leave a pair as it is; or else they let it come `CLOSER`, or it is `SPARED` contact."""
+    first, second, split = wp.vec4i(), wp.vec4i(), wp.where(edges, 2, 1)
+    for k in range(4):
+        if k < split:
+            first = first | marks_at(p.points.marks, ids[k])
+        else:
+            second = second | marks_at(p.points.marks, ids[k])
+    if first[2] == EVERYTHING or second[2] == EVERYTHING or first[1] & second[2] != 0:
+        return SPARED
+    if first[0] == 0 or second[0] == 0:
+        return 0
+    for a in range(split):
+        for b in range(split, 4):
+            seam = marks_at(p.points.marks, ids[a])[0]
+            if seam > 0 and seam == marks_at(p.points.marks, ids[b])[0]:
+                return SPARED
+    return CLOSER
 
 
 @wp.func

@@ -8,12 +8,14 @@ from dgsim.gpu.contact import (
     OUTWARD,
     PIERCED,
     SAFE,
+    SPARED,
     SUNK,
     TANGLED,
     Contact,
     is_soft,
     meeting,
     raise_flag,
+    ties_between,
 )
 from dgsim.gpu.launch.arrays import Floats, Ints, item, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
@@ -83,6 +85,9 @@ def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
     side = first_height(p, edge, face)
     if side == 0:
         return
+    for k in range(2):
+        if ties_between(contact, wp.vec4i(edge[k], face[0], face[1], face[2]), False) == SPARED:
+            return
     is_meant = is_soft(contact, wp.vec4i(edge[0], edge[1], face[0], face[1])) or is_soft(
         contact, wp.vec4i(edge[0], face[2], face[2], face[2])
     )

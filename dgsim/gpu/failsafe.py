@@ -20,6 +20,7 @@ from dgsim.gpu.contact import (
     IDLE_ROUNDS,
     ROUND,
     ROUNDS,
+    SPARED,
     STRAYED,
     TANGLED,
     UNSAFE,
@@ -28,6 +29,7 @@ from dgsim.gpu.contact import (
     Lists,
     is_caught,
     is_soft,
+    ties_between,
 )
 from dgsim.gpu.ground import clearance
 from dgsim.gpu.intervals import COINCIDENT
@@ -85,7 +87,11 @@ def parting(x: wp.mat44, edges: bool) -> tuple[wp.vec4, wp.vec3, float]:
 @wp.func
 def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
     """Conservative advancement (Mirtich 1996): go on for as long as the present plane parts the two."""
-    if is_caught(p, ids, found[1] > 0.0, False) or is_soft(p, ids):
+    if (
+        is_caught(p, ids, found[1] > 0.0, False)
+        or is_soft(p, ids)
+        or ties_between(p, ids, found[1] > 0.0) == SPARED
+    ):
         return
     start, end, edges = rows_at(p.start, ids), rows_at(p.end, ids), found[1] > 0.0
     first = start[0]

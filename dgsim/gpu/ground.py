@@ -2,10 +2,10 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import most, row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import marks_at, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.law import HOLDING_RANGE, Terms, contact_push, frequency_of
-from dgsim.gpu.points import FALL, GROUND, PLANE, Points
+from dgsim.gpu.points import EVERYTHING, FALL, GROUND, PLANE, Points
 
 _RISING_SPEED = wp.constant(0.2)  # m/s, of cloth that starts below the ground
 
@@ -14,7 +14,7 @@ _RISING_SPEED = wp.constant(0.2)  # m/s, of cloth that starts below the ground
 def clearance(p: Points, i: int, place: wp.vec3) -> float:
     """How far a place is above the height at which this point rests on the ground."""
     traits, plane = row(p.traits, i), row(p.world, PLANE)
-    if traits[3] * row(p.world, GROUND)[0] == 0.0:
+    if traits[3] * row(p.world, GROUND)[0] == 0.0 or marks_at(p.marks, i)[2] == EVERYTHING:
         return 1e30
     return wp.dot(place, xyz(plane)) - plane[3] - traits[0]
 

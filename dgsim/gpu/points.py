@@ -19,6 +19,7 @@ from dgsim.gpu.launch.tables import Table
     LONGEST,
 ) = (wp.constant(k) for k in range(10))
 CLOCK_SIZE = 10
+THIN_SEAM = EVERYTHING = wp.constant(-1)  # in `Points.marks`
 # Rows of `Points.world`.
 FALL = wp.constant(0)  # what gravity adds to a displacement in one substep, and dt
 PLANE = wp.constant(1)  # the ground's normal, and its height along that
@@ -45,6 +46,9 @@ class Points:
     traits: Rows  # thickness, thickness against its own body, the body's number, and 1 if the ground stops it
     grip: Rows  # sliding friction, static friction, bounce, and the strength of contact
     tack: Rows  # adhesion and stickiness in m/s^2; a weak contact's damping; the strength of self-contact
+    # What ties spare from contact. The seam that a point is on: `THIN_SEAM`, or a number for those that began
+    # in one place. The bits of the sides that it is in, and of those that it does not meet, or `EVERYTHING`.
+    marks: wp.array[wp.vec4i]
     world: Rows
     rate: Floats  # 1 / dt
     remaining: Floats  # the share of the frame that is left after this substep

@@ -21,7 +21,9 @@ _CLEARANCE = wp.constant(0.7)  # of the gap
 @wp.func
 def shift_through(p: Contact, worker: int, ids: wp.vec4i, side: float, shift: wp.vec3) -> None:
     """Move a point by `shift` against a face, and hold it on the way to that `side` of it."""
-    set_cell(p.kept, append(p.kept, worker, ids), 0, HELD * side)
+    slot = append(p.kept, worker, ids)
+    set_cell(p.kept, slot, 0, HELD * side)
+    set_cell(p.kept, slot, 1, 1.0)
     mobility = row(p.x, ids[0])[3] * row(p.relations, meeting(p, ids[0], ids[3]))[0]
     face = row(p.x, ids[1])[3] + row(p.x, ids[2])[3] + row(p.x, ids[3])[3]
     face *= row(p.relations, meeting(p, ids[3], ids[0]))[0] / 3.0

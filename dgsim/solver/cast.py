@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 
 from dgsim.solver import parting
-from dgsim.solver.inputs import Body, Inputs, World
+from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
-from dgsim.solver.members import Identity, Role, Roll
+from dgsim.solver.members import Role, Roll
 from dgsim.solver.simulator import Simulator
 from dgsim.solver.state import State
 
@@ -116,7 +116,7 @@ class Cast:
             before.bodies, after.bodies, list(map(state.strides.get, identities)), places
         )
         if any(body is not first for body, first in zip(landed, before.bodies, strict=True)) or jumps:
-            before = Inputs(before.world, tuple(landed))
+            before = attrs.evolve(before, bodies=tuple(landed))
             solved = simulator.with_crossings(_carried(solved, seats, jumps), before)
         growth, bodies, overlaps = parting.GROWTH * after.world.duration, list(after.bodies), {}
         for seat in seats:
@@ -127,7 +127,7 @@ class Cast:
         world = attrs.evolve(after.world, least_substeps=least)
         return CastState(
             state.seats,
-            simulator.step(solved, before, Inputs(world, tuple(bodies))),
+            simulator.step(solved, before, Inputs(world, tuple(bodies), after.identities)),
             dict(zip(identities, map(Stride.between, before.bodies, after.bodies), strict=True)),
             {identities[index]: jump for index, jump in jumps.items()},
             overlaps,

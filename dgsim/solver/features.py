@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from dgsim.base.content import content_key
+from dgsim.gpu.launch.memory import Buffer
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.points import Points
 from dgsim.solver.inputs import Inputs
@@ -24,6 +25,7 @@ class Bench:
     points: Points
     device: torch.device
     workers: int
+    marks: Buffer  # behind `points.marks`
 
 
 @attrs.frozen
@@ -35,6 +37,7 @@ class Frame:
     after: Inputs
     substeps: int
     origin: np.ndarray  # [3] the place from which the device measures positions
+    ended: np.ndarray | None = None  # the positions that it led to, once it has been made
 
     @property
     def dt(self) -> float:
@@ -42,13 +45,16 @@ class Frame:
 
 
 class Feature:
-    """Costs nothing while it is off: it then builds nothing, and only `prepare` is called.
+    """Costs nothing while it is off: it then builds nothing, and only `begin` and `prepare` are called.
 
     Whatever it hands from one frame to the next must go through `remember` and `Frame.state.memory`.
     """
 
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+
+    def begin(self, before: Inputs) -> None:
+        """Ahead of `prepare`, for a feature that needs the inputs at the frame's start there."""
 
     def prepare(self, inputs: Inputs, state: State) -> object:
         """Take the values of the next frame. Returns None while off, or else a value with a content key.

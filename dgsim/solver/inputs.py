@@ -14,6 +14,7 @@ Elements = Literal["vertex", "edge", "face"]  # each includes those before it
 SelfElements = Literal["vertex", "vertex-edge", "vertex-face", "full"]
 BallSizing = Literal["manual", "average", "shortest", "longest", "middle"]
 Vector = tuple[float, float, float]
+Identity = tuple[str, int]  # the same for one body at every frame
 Kind = TypeVar("Kind")
 Varying = float | np.ndarray  # one value, or a frozen array with one for each point of the input mesh
 
@@ -134,3 +135,4 @@ class World(Affected):
 class Inputs:
     world: World
     bodies: tuple[Body, ...]
+    identities: tuple[Identity, ...] = ()  # of the bodies, for whatever refers to them

@@ -5,9 +5,8 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from dgsim.solver.inputs import Body, Inputs, Vector, World
+from dgsim.solver.inputs import Body, Identity, Inputs, Vector, World
 
-Identity = tuple[str, int]  # the same for one body at every frame
 Role = tuple[Identity, bytes]
 
 
@@ -60,4 +59,8 @@ class Roll:
 
     @property
     def inputs(self) -> Inputs:
-        return Inputs(self.world, tuple(member.body for member in self.members))
+        return Inputs(
+            self.world,
+            tuple(member.body for member in self.members),
+            tuple(member.identity for member in self.members),
+        )

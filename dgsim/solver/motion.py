@@ -36,6 +36,7 @@ class Motion:
         self._clock = Buffer.zeros((points.CLOCK_SIZE,), np.int32, device)
         self._rate = Buffer.zeros((1,), np.float32, device)
         self._remaining = Buffer.zeros((1,), np.float32, device)
+        self.marks = Buffer.zeros((layout.count + 1, 4), np.int32, device, wp.vec4i)
         self._traces = {
             "ballast": Buffer.zeros((layout.count + 1,), np.float32, device),
             "fatigue": Buffer.zeros((layout.count + 1, 4), np.float32, device, wp.vec4),
@@ -47,6 +48,7 @@ class Motion:
             world=self._world,
             rate=self._rate,
             remaining=self._remaining,
+            marks=self.marks,
             clock=self._clock,
         )
         self.has_soft_pins = False

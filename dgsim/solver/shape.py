@@ -12,6 +12,7 @@ from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.weld import weld
 from dgsim.gpu.launch.tables import LANES
 from dgsim.solver.inputs import Body, Varying
+from dgsim.solver.tie_inputs import Unwelded
 
 _WELD_WITHIN = 1e-4  # of the median edge
 
@@ -38,7 +39,11 @@ def build_shape(body: Body) -> Shape:
     source = cluster = np.arange(len(body.points))
     if body.material is not None:
         lengths = np.linalg.norm(np.subtract(*body.points.take(triangles[:, :2].T, 0)), axis=1)
-        source, cluster = weld(body.points, _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0)
+        tolerance, apart = _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0, body.effect(Unwelded)
+        source, cluster = weld(body.points, tolerance)
+        if apart:
+            cluster[apart.vertices] = len(source) + np.arange(len(apart.vertices))
+            _, source, cluster = np.unique(cluster, return_index=True, return_inverse=True)
     order = spatial_order(body.points[source], LANES)
     source, of_input = source[order], order.argsort()[cluster]
     triangles = of_input[triangles]

@@ -34,10 +34,11 @@ from dgsim.solver.rest import lengths_of
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Distress, Pacer
+from dgsim.solver.ties import Tying
 
 __all__ = ["Simulator", "State"]
 
-_FEATURES = (*air.FEATURES, *fields.FEATURES, ShapeHolding, InputGuides)
+_FEATURES = (*air.FEATURES, *fields.FEATURES, ShapeHolding, InputGuides, Tying)
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 
@@ -61,7 +62,7 @@ class Simulator:
             Program, device=self._device, workers=self._workers, backwards=backwards
         )
         self._motion, self._pacer = Motion(layout, self._device), Pacer(layout)
-        bench = Bench(layout, self._motion.points, self._device, self._workers)
+        bench = Bench(layout, self._motion.points, self._device, self._workers, self._motion.marks)
         self._elasticity = Elasticity(bench)
         self._all_features = [kind(bench) for kind in _FEATURES]
         self._features: list[Feature] = []
@@ -123,7 +124,7 @@ class Simulator:
         world, pace = after.world, state.pace
         if world.duration <= 0:
             return state
-        self._prepare(after, state)
+        self._prepare(after, state, before)
         path = self._motion.inputs(before.bodies), self._motion.inputs(after.bodies)
         drift = state.velocities[:: len(state.velocities) // 64 + 1].mean(0) * world.duration
         travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
@@ -134,6 +135,7 @@ class Simulator:
             interval = self._pacer.interval(substeps, world, travel)
             frame = Frame(state, before, after, substeps, origin_near(state.positions))
             positions, velocities = self._attempt(frame, path, interval)
+            frame = attrs.evolve(frame, ended=positions)
             memory = dict(self._elasticity.remember(frame))
             for feature in self._features:
                 memory |= feature.remember(frame)
@@ -204,12 +206,14 @@ class Simulator:
         if contact:
             contact.find_crossings()
 
-    def _prepare(self, inputs: Inputs, state: State) -> None:
+    def _prepare(self, inputs: Inputs, state: State, before: Inputs | None = None) -> None:
         """Bring the device up to date with all that is not a position."""
         with self._changed:
             self._prepare_cloth(inputs)
             tables = self._elasticity.prepare(inputs, state, self._pinned)
             self._prepare_contact(inputs)
+            for feature in self._all_features:
+                feature.begin(before or inputs)
             uses = [feature.prepare(inputs, state) for feature in self._all_features]
         self._features = [f for f, use in zip(self._all_features, uses, strict=True) if use is not None]
         self._has_ground = inputs.world.ground is not None

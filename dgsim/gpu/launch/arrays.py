@@ -20,6 +20,10 @@ def set_row(a: Rows, i: int, value: wp.vec4) -> None: ...
 def item(a: Ints, i: int) -> int: ...
 
 
+@wp.func_native("return a.data[i];")
+def marks_at(a: wp.array[wp.vec4i], i: int) -> wp.vec4i: ...
+
+
 @wp.func
 def rows_at(a: Rows, ids: wp.vec4i) -> wp.mat44:
     return wp.matrix_from_rows(row(a, ids[0]), row(a, ids[1]), row(a, ids[2]), row(a, ids[3]))

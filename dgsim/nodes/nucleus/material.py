@@ -17,7 +17,7 @@ import numpy as np
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.surface import polygon_areas
 from dgsim.graph import Bool, Enum, Float, Int
-from dgsim.nodes.nucleus import air, vertex_properties
+from dgsim.nodes.nucleus import vertex_properties
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
@@ -206,7 +206,7 @@ def material(cloth: BodyDescription, setting: Setting) -> Material:
     own = _of_fabric(cloth, cloth.fabric, setting) if cloth.fabric else _of_resistances(cloth, setting)
     own["density"] = np.maximum(own["density"] * vertex_properties.mass_scale(cloth), LIGHTEST)
     damping = DAMPING_TIME * (values["stretchDamp"] + cloth.mapped("damp", values["damp"]))
-    return Material(**own, stretch_damping=damping, bend_damping=damping, drag=air.linear_drag(cloth))
+    return Material(**own, stretch_damping=damping, bend_damping=damping)
 
 
 def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varying]:
