@@ -35,7 +35,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
         "selfTrappedCheck": True,
         "selfCrossoverPush": 1,
     },
-    "nRigid": {"selfCollide": False, "trappedCheck": True, "crossoverPush": 1},
+    "nRigid": {"active": False, "selfCollide": False, "trappedCheck": True, "crossoverPush": 1},
 }
 _LENGTHS_IN_THICKNESSES = {
     "nCloth": {"thickness": 1, "pushOutRadius": 4},

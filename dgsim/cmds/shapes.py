@@ -61,5 +61,8 @@ def add_output_shape(input_shape: Node, world_mesh: Plug, name: str = "outputClo
     if "worldSpaceOutput" in source:
         input_shape["worldMatrix"].connect(source["localSpaceMatrix"])
         source["worldSpaceOutput"].connect(output["worldSpaceInput"])
+    for reader in input_shape["worldMesh"].destinations:
+        if reader.node.type_name == "wrap" and reader.attribute.name == "baseMesh":
+            output["worldMesh"].connect(reader.node[f"driverMesh[{reader.index}]"], force=True)
     input_shape["intermediateObject"] = True
     return output

@@ -91,7 +91,7 @@ def test_pull_fades_with_distance_and_drag_gives_a_terminal_speed():
 
 
 @pytest.mark.parametrize(
-    ("distance", "delay", "falls_from"), [(0.02, 0.0, None), (0.005, 0.0, 1), (0.005, 0.5, 12)]
+    ("distance", "delay", "falls_from"), [(0.02, 0.0, None), (0.005, 0.0, 2), (0.005, 0.5, 13)]
 )
 def test_a_link_breaks_when_it_has_been_too_open_for_its_delay(distance, delay, falls_from):
     scene = tied([patch()], hung(stiffness=1000.0, damping=60.0, break_distance=distance, break_delay=delay))

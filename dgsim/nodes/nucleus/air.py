@@ -145,11 +145,6 @@ class SolverAir:
     )
 
 
-def linear_drag(cloth: BodyDescription) -> Varying:
-    """For `Material.drag`. The air's own law covers slow motion too."""
-    return 0.0
-
-
 def scaled_map(body: BodyDescription, stem: str, base: float, factor: float, least: float = 0.0) -> Varying:
     """`base` under its map, times `factor`."""
     values = np.maximum(body.mapped(stem, base), least) * factor

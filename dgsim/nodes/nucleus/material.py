@@ -32,7 +32,7 @@ STRETCH_PER_RESISTANCE = 100.0  # N/m
 COMPRESSION_PER_RESISTANCE, LIMP_AND_STIFF = (2.0, 100.0), (1.0, 20.0)
 SHEAR_PER_RESISTANCE = 100.0  # N/m
 SHEAR_OF_CROSS_LINKS = 100.0  # N/m
-BEND_PER_RESISTANCE = 2e-4  # N m
+BEND_PER_RESISTANCE = 2e-4  # N m, times pointMass: only so do Maya's presets fold as their names say
 DAMPING_TIME = 0.01  # s
 USUAL_SIZE, USUAL_EDGE = 1.0, 0.025  # m, at which the three scaling relations agree
 LIGHTEST = 1e-4  # kg/m^2
@@ -91,7 +91,11 @@ class ClothMaterial:
         **_dynamics,
     )
     bend_resistance = Float(
-        "bnd", 0.1, soft_max=200, doc="Stiffness against folding, in steps of 2e-4 N m.", **_dynamics
+        "bnd",
+        0.1,
+        soft_max=200,
+        doc="Stiffness against folding, in steps of 2e-4 N m times pointMass.",
+        **_dynamics,
     )
     bend_angle_dropoff = Float(
         "bnad",
@@ -224,7 +228,7 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
         "stretch_weft": stretch,
         "compression": in_plane * np.interp(bend, LIMP_AND_STIFF, COMPRESSION_PER_RESISTANCE) * compression,
         "shear": in_plane * (shear + SHEAR_OF_CROSS_LINKS * braced * _share(cloth, "shear")),
-        "bend": bending * BEND_PER_RESISTANCE * bend,
+        "bend": bending * BEND_PER_RESISTANCE * values["pointMass"] * bend,
     }
 
 

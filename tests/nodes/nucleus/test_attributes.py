@@ -214,7 +214,7 @@ def test_the_conversion_to_si(steps):
     world, (body,) = steps[-1][1].world, steps[-1][1].bodies
     others = {"stretch_damping": 0.015, "bend_damping": 0.015, "drag": 0}
     maya = {"density": 0.4, "stretch_warp": 300, "stretch_weft": 300, "compression": 8, "shear": 600}
-    assert attrs.asdict(body.material) == pytest.approx(maya | {"bend": 1.2e-4, "stretch_limit": 1} | others)
+    assert attrs.asdict(body.material) == pytest.approx(maya | {"bend": 2.4e-4, "stretch_limit": 1} | others)
     assert (body.surface.thickness, body.surface.friction) == (0.004, 0.9)
     assert np.array_equal(body.points, 2 * at(1))
     assert (world.duration, world.gravity) == (1 / 8, (0, -9.8, 0))
