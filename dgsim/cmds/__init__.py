@@ -1,6 +1,6 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
-from dgsim.cmds import initial_state, maps
+from dgsim.cmds import forces, initial_state, maps
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
@@ -9,6 +9,7 @@ from dgsim.cmds.contact import crossings
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
 from dgsim.cmds.files import file
+from dgsim.cmds.forces import *  # noqa: F403
 from dgsim.cmds.geometry import animatePoints, createMesh, faces, points
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
@@ -79,4 +80,4 @@ __all__ = [
     "wrap",
     "xform",
 ]
-__all__ += initial_state.__all__ + maps.__all__
+__all__ += forces.__all__ + initial_state.__all__ + maps.__all__

@@ -72,7 +72,7 @@ def fabric(cloth: Any = None, preset: str | None = None, **attributes: Any) -> A
     """
     values = {} if preset is None else preset_values(preset)
     values |= {_fabric_attribute(flag): value for flag, value in attributes.items() if value is not None}
-    fabrics = [_own_fabric(_cloth_of(geometry)) for geometry in _geometries(cloth, "fabric")]
+    fabrics = [_own_fabric(cloth_of(geometry)) for geometry in _geometries(cloth, "fabric")]
     for node in fabrics:
         for name, value in values.items():
             node[name] = value
@@ -91,7 +91,7 @@ def pin(body: Any = None, vertices: Any = None, strength: float = 1, name: str |
     geometries = _geometries(body, "pin")
     if len(geometries) > 1:
         raise DgsimError("pin: several meshes are named or selected; pin one at a time.")
-    cloth, (groups, others) = _cloth_of(geometries[0]), split_groups(vertices, geometries[0])
+    cloth, (groups, others) = cloth_of(geometries[0]), split_groups(vertices, geometries[0])
     indices = find_vertices(others, geometries[0])
     if not (len(indices) or any(len(geometries[0].group(group).vertices) for group in groups)):
         raise DgsimError(f"pin: no vertices of {geometries[0].transform} are given; give at least one.")
@@ -201,7 +201,7 @@ def _median_edge(mesh: Mesh) -> float:
     return float(np.median(lengths[lengths > 0])) if lengths.any() else 0.0
 
 
-def _cloth_of(geometry: Geometry) -> Node:
+def cloth_of(geometry: Geometry) -> Node:
     if geometry.body is None:
         raise DgsimError(f"{geometry.transform} is not cloth; call nCloth on it first.")
     if not isinstance(geometry.body, NCloth):

@@ -276,10 +276,10 @@ def _own_vertices(name: str, geometry: Geometry) -> np.ndarray:
 
 def find_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
     """Distinct int32 indices in rising order, from indices, a boolean mask, components or groups' names."""
-    return np.unique(_listed_vertices(vertices, geometry))
+    return np.unique(listed_vertices(vertices, geometry))
 
 
-def _listed_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
+def listed_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
     owner, count = geometry.transform, geometry.point_count
     if _is_text(vertices):
         vertices = np.concatenate([_own_vertices(str(name), geometry) for name in flattened([vertices])])
@@ -301,7 +301,7 @@ def _listed_vertices(vertices: Any, geometry: Geometry) -> np.ndarray:
 def find_values(values: Any, vertices: Any, geometry: Geometry, before: np.ndarray, place: str) -> np.ndarray:
     """`before` with one value, or one for each, written at `vertices`; with None, at every vertex."""
     given = finite_array(values, place, "a number or a flat list of numbers")
-    indices = np.arange(len(before)) if vertices is None else _listed_vertices(vertices, geometry)
+    indices = np.arange(len(before)) if vertices is None else listed_vertices(vertices, geometry)
     if given.shape not in ((), indices.shape):
         got = f"{len(given)} values" if given.ndim == 1 else f"an array of shape {list(given.shape)}"
         raise DgsimError(f"{place} cannot take {got} for {len(indices)} vertices; give one for each.")

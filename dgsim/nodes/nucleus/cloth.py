@@ -9,6 +9,7 @@ from dgsim.nodes.nucleus.air import ClothAir
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import ClothBookkeeping
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
+from dgsim.nodes.nucleus.forces import ClothForces
 from dgsim.nodes.nucleus.guides import ClothGuides
 from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
 from dgsim.nodes.nucleus.links import FabricLink, PinLink
@@ -24,6 +25,7 @@ class NCloth(
     ClothLifecycle,
     ClothVertexProperties,
     ClothPinning,
+    ClothForces,
     ClothPressure,
     ClothAir,
     ClothGuides,

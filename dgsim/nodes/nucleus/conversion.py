@@ -12,6 +12,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.nodes.nucleus import (
     air,
     fields,
+    forces,
     guides,
     lifecycle,
     material,
@@ -31,7 +32,7 @@ from dgsim.solver.inputs import (
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (material, rest_shape, guides, air, pressure, fields, vertex_properties, lifecycle)
+_SECTIONS = (material, rest_shape, guides, air, pressure, fields, forces, vertex_properties, lifecycle)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:
@@ -51,7 +52,7 @@ def body(description: BodyDescription, setting: Setting, points: np.ndarray) -> 
         material=material.material(description, setting) if is_cloth else None,
         surface=surface(description, setting),
         pins=_pins(description) if is_cloth else (),
-        effects=tuple(
+        effects=forces.merged(
             effect for section in _SECTIONS for effect in section.body_effects(description, setting)
         ),
     )

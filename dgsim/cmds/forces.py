@@ -1,0 +1,106 @@
+"""Commands that put forces on cloth."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
+from dgsim.cmds.cloth import cloth_of
+from dgsim.cmds.current import scene
+from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import (
+    Geometry,
+    find_geometry,
+    find_items,
+    find_node,
+    flattened,
+    listed_vertices,
+)
+from dgsim.graph import Node
+from dgsim.graph.schema import NODE_TYPES
+from dgsim.nodes.forces.base import Force
+from dgsim.nodes.nucleus import Nucleus
+
+__all__ = ["force"]
+
+Target = tuple[Geometry, np.ndarray | None]
+
+
+@command(n="name")
+def force(
+    type: Any, body: Any = None, vertices: Any = None, name: str | None = None, **attributes: Any
+) -> str:
+    """Put a force such as "syWind" on a cloth, or on each of a list, and return the force's node.
+
+    `vertices` are indices, a mask, components or vertex groups; without them it acts on the whole body.
+    Components may also stand for the body, and with no body this acts on the selection. Give an existing
+    force's name as `type` to put that one on another body. `attributes` are set on the node.
+    """
+    targets = find_force_targets(body, vertices, "force")
+    node = _new_or_named(type, name)
+    flags = {flag: attributes.pop(flag) for flag in node.creation_flags if flag in attributes}
+    for geometry, chosen in targets:
+        connect_force(node, geometry, chosen, **flags)
+    set_attributes(node, attributes, "force")
+    return str(node)
+
+
+def find_force_targets(bodies: Any, vertices: Any, command_name: str) -> list[Target]:
+    """Each object once, with its vertices in the order given, or None for all."""
+    items = find_items([bodies]) if flattened([bodies]) else scene().selection
+    found: dict[Node, Target] = {}
+    for item in items:
+        if bodies is None and isinstance(item.node, Force | Nucleus):
+            continue
+        geometry = find_geometry(item.node)
+        earlier = found.get(geometry.input_shape, (geometry, np.zeros(0, np.int32)))[1]
+        is_whole = item.vertices is None or earlier is None
+        chosen = None if is_whole else np.array([*earlier, *item.vertices], np.int32)  # type: ignore[misc]
+        found[geometry.input_shape] = geometry, chosen
+    if not found:
+        raise DgsimError(f"{command_name}: no cloth is named or selected; name one.")
+    if vertices is None:
+        return list(found.values())
+    return [(geometry, listed_vertices(vertices, geometry)) for geometry, _ in found.values()]
+
+
+def elements_on(node: Node, cloth: Node) -> list[int]:
+    """Those of a force's outForce that act on this cloth."""
+    outputs = node["outForce"]
+    return [i for i in outputs.indices if any(end.node is cloth for end in outputs[i].destinations)]
+
+
+def connect_force(node: Force, geometry: Geometry, vertices: np.ndarray | None, **flags: Any) -> None:
+    cloth = cloth_of(geometry)
+    if elements_on(node, cloth):
+        raise DgsimError(f"{node} acts on {cloth} already; edit it, or make another force.")
+    # An element that a deleted body left its vertices in is not used again.
+    element = max([-1, *node["outForce"].indices, *node["vertices"].indices]) + 1
+    node["outForce"][element].connect(cloth["forces"].next_element())
+    node.aim(element, cloth, cloth["inputMesh"].get(cloth["startFrame"].get()), vertices, **flags)
+
+
+def set_attributes(node: Force, attributes: dict[str, Any], command_name: str) -> None:
+    for flag, value in attributes.items():
+        if flag not in node or not node.attribute(flag).input:
+            known = [root.name for root in node.schema.roots if root.keyable] + list(node.creation_flags)
+            hint = suggestion(flag, known) or f" It takes: {', '.join(known)}."
+            raise FlagError(f"{command_name}: {node.type_name} has no attribute '{flag}' to set.{hint}")
+        if value is not None:
+            node[flag] = value
+
+
+def _new_or_named(given: Any, name: str | None) -> Force:
+    kinds = [key for key, kind in NODE_TYPES.items() if issubclass(kind, Force) and not kind.abstract]
+    if isinstance(given, str) and given in kinds:
+        node = scene().create(given, name)
+    elif isinstance(given, str) and not scene().find(given):
+        hint = suggestion(given, kinds) or f" There are: {', '.join(sorted(kinds))}."
+        raise MissingNameError(f"force: there is no type of force '{given}'.{hint}")
+    else:
+        node = find_node(given)
+    if not isinstance(node, Force):
+        raise DgsimError(f"force: {node} is no force; give one, or a type: {', '.join(sorted(kinds))}.")
+    return node
