@@ -5,6 +5,7 @@ from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
+from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
@@ -32,6 +33,7 @@ __all__ = [
     "applyPreset",
     "attributeQuery",
     "connectAttr",
+    "constrain",
     "createMesh",
     "createNode",
     "crossings",

@@ -134,10 +134,6 @@ class SolverBookkeeping(Section):
         )
     )
 
-    _constraints = _inert("It serves Maya's dynamicConstraint nodes, of which there are none.", type="data")
-    input_start = Generic("is", array=True, doc="Each constraint at the start frame.", **_constraints)
-    input_current = Generic("ic", array=True, doc="Each constraint now.", **_constraints)
-
     frame_jump_limit = Int(
         "fjlt",
         1,

@@ -44,6 +44,10 @@ class PinLink(Link):
     """A `PinChoice`."""
 
 
+class ConstraintLink(Link):
+    """A `ConstraintDescription`."""
+
+
 # A section of attributes is a plain class that its node inherits. It names the node's output by one of these.
 BODY_STATE = Generic("cust", name="currentState")
 ENVIRONMENT = Generic("env", name="environment")

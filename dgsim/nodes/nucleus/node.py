@@ -9,7 +9,7 @@ from dgsim.nodes.nucleus.air import SolverAir
 from dgsim.nodes.nucleus.bookkeeping import SolverBookkeeping
 from dgsim.nodes.nucleus.conversion import QUALITIES
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
-from dgsim.nodes.nucleus.links import BodyLink, ResultLink, overridable
+from dgsim.nodes.nucleus.links import BodyLink, ConstraintLink, ResultLink, overridable
 from dgsim.nodes.nucleus.simulation import Simulation
 from dgsim.nodes.transform import Transform
 
@@ -147,10 +147,24 @@ class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
     input_active_start = BodyLink("nias", array=True, doc="Each cloth's startState, at the same index.")
     input_passive = BodyLink("nipo", array=True, doc="Each collider's currentState.")
     input_passive_start = BodyLink("nips", array=True, doc="Each collider's startState, at the same index.")
+    input_current = ConstraintLink(
+        "ic", type="data", array=True, doc="Each constraint's evalCurrent. They are solved in this order."
+    )
+    input_start = ConstraintLink(
+        "is", type="data", array=True, doc="Each constraint's evalStart, at the same index."
+    )
 
     _result: dict[str, Any] = {  # noqa: RUF012
         "affected_by": [enable, start_frame, current_time],
-        "sampled": [environment, input_active, input_active_start, input_passive, input_passive_start],
+        "sampled": [
+            environment,
+            input_active,
+            input_active_start,
+            input_passive,
+            input_passive_start,
+            input_current,
+            input_start,
+        ],
     }
     output_objects = overridable(
         ResultLink(

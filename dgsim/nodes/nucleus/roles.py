@@ -9,7 +9,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from dgsim.base.content import content_key
+from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.nodes.nucleus import conversion, lifecycle
@@ -18,6 +18,7 @@ from dgsim.nodes.nucleus.places import Slot
 from dgsim.nodes.nucleus.rigid import NRigid
 from dgsim.solver.inputs import Body
 from dgsim.solver.members import Entrance, Member
+from dgsim.solver.tie_inputs import Unwelded
 
 DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
 
@@ -38,11 +39,13 @@ class Converted:
 class Role:
     """Converts a body either to be solved or to be followed. What is as in the last frame is kept."""
 
-    def __init__(self, setting: Setting, *, is_solved: bool) -> None:
+    def __init__(self, setting: Setting, unwelded: list[np.ndarray], *, is_solved: bool) -> None:
         self._is_solved = is_solved
         self._last: Converted | None = None
         self.setting = attrs.evolve(setting, start=self._seen(setting.start))
         self.start = self.converted(setting.start)
+        if is_solved and unwelded:
+            self.start = attrs.evolve(self.start, body=_left_unwelded(self.start.body, unwelded))
 
     def converted(self, description: BodyDescription) -> Converted:
         last = self._last
@@ -70,7 +73,10 @@ class Role:
 
 
 class Career:
-    """`described` gives the body's description a number of steps after the nucleus's start."""
+    """`described` gives the body's description a number of steps after the nucleus's start.
+
+    `unwelded` gives the vertices that constraints may have to part.
+    """
 
     def __init__(
         self,
@@ -79,13 +85,14 @@ class Career:
         solver_start: float,
         new_setting: Callable[[], Setting],
         described: Callable[[int], BodyDescription],
+        unwelded: Callable[[], list[np.ndarray]],
     ) -> None:
         self.start = start
         self._slot, self._new_setting, self._described = slot, new_setting, described
         self.first_step = max(
             math.ceil(round(start.values["startFrame"] - solver_start, DECIMALS_OF_A_FRAME)), 0
         )
-        self._solver_start = solver_start
+        self._solver_start, self._unwelded = solver_start, unwelded
         self._roles: dict[bool, Role] = {}
 
     @cached_property
@@ -107,7 +114,7 @@ class Career:
             return None
         is_solved = lifecycle.is_solved(now)
         if is_solved not in self._roles:
-            self._roles[is_solved] = Role(self.setting, is_solved=is_solved)
+            self._roles[is_solved] = Role(self.setting, self._unwelded(), is_solved=is_solved)
         role, entrance = self._roles[is_solved], self._entrance(now, step, duration) if is_solved else None
         converted = role.converted(now)
         member = Member(
@@ -122,7 +129,7 @@ class Career:
     def _present(self, step: int) -> BodyDescription | None:
         if step < self.first_step or not (body := self._described(step)).values["isDynamic"]:
             return None
-        if not _same_polygons(body.mesh, self.start.mesh):
+        if not same_polygons(body.mesh, self.start.mesh):
             raise changed_topology(self.setting.name, self._solver_start + step)
         return body
 
@@ -163,7 +170,14 @@ def changed_topology(name: str, frame: float) -> DgsimError:
     )
 
 
-def _same_polygons(a: Mesh, b: Mesh) -> bool:
+def _left_unwelded(body: Body, vertices: list[np.ndarray]) -> Body:
+    own = [effect.vertices for effect in body.effects if isinstance(effect, Unwelded)]
+    others = (effect for effect in body.effects if not isinstance(effect, Unwelded))
+    apart = Unwelded(frozen_array(np.unique(np.concatenate(vertices + own)), np.int32))
+    return attrs.evolve(body, effects=(*others, apart))
+
+
+def same_polygons(a: Mesh, b: Mesh) -> bool:
     return len(a.points) == len(b.points) and (
         a.topology is b.topology
         or (

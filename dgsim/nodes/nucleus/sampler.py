@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+import attrs
 import numpy as np
 
 from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import conversion
+from dgsim.nodes.nucleus.constraining import Moment, Stage
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
+from dgsim.nodes.nucleus.gathering import Constraints, Gatherer, Tied, body_slots, read_constraints
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.nodes.nucleus.roles import Career, Converted, changed_topology
 from dgsim.solver.inputs import World
 from dgsim.solver.members import Member, Roll
+from dgsim.solver.tie_inputs import Ties
 
 _FRAMES_KEPT = 3  # a body that comes in takes its velocity from the two before
 
@@ -26,13 +30,24 @@ Described = dict[Slot, BodyDescription]
 class Sample:
     """A nucleus's inputs at one frame."""
 
-    def __init__(self, world: World, bodies: Sequence[tuple[Member, Converted]], space_scale: float) -> None:
+    def __init__(
+        self,
+        world: World,
+        bodies: Sequence[tuple[Member, Converted]],
+        space_scale: float,
+        tied: Sequence[Tied],
+    ) -> None:
+        self._world, self._tied = world, tied
+        if tied:
+            ties = Ties(tuple(tie for constraint in tied for tie in constraint.ties))
+            world = attrs.evolve(world, effects=(*world.effects, ties))
         self.roll = Roll(world, tuple(member for member, _ in bodies))
         self._bodies, self._space_scale = bodies, space_scale
 
     def key_after(self, earlier_key: bytes | None) -> bytes:
         bodies = [(member.role, member.entrance, converted.key) for member, converted in self._bodies]
-        return content_key(earlier_key, self.roll.world, self._space_scale, bodies)
+        ties = (constraint.key for constraint in self._tied)
+        return content_key(earlier_key, self._world, self._space_scale, bodies, *ties)
 
 
 class Sampler:
@@ -47,7 +62,7 @@ class Sampler:
         self._at_start = context.at(start_frame)
         environment = self._at_start["environment"]
         self.space_scale: float = environment["spaceScale"]
-        self._frames = {0: (environment, self._described(self._at_start))}
+        self._frames = {0: self._read(self._at_start)}
         starts = self._frames[0][1] | self._described(self._at_start, "Start")
         self.careers = {
             slot: Career(
@@ -56,9 +71,19 @@ class Sampler:
                 start_frame,
                 partial(self._setting, slot, start),
                 partial(self._description, slot),
+                partial(self._unwelded, slot),
             )
             for slot, start in sorted(starts.items())
         }
+        stage = Stage(
+            name=str(nucleus),
+            space_scale=self.space_scale,
+            frame_rate=frame_rate,
+            slots=body_slots(nucleus),
+            careers=self.careers,
+        )
+        first = {**self._frames[0][2], **read_constraints(self._at_start, "inputStart")}
+        self._gatherer = Gatherer(nucleus, stage, first, start_frame)
         self._last_world = environment, self._new_world(environment)
         self._first = self._convert(0)
         self._last = 0, self._first
@@ -89,10 +114,15 @@ class Sampler:
             reduction=self._reductions.of(slot, start),
         )
 
-    def _frame(self, step: int) -> tuple[Values, Described]:
+    def _unwelded(self, slot: Slot) -> list[np.ndarray]:
+        return self._gatherer.unwelded(slot)
+
+    def _read(self, context: Context) -> tuple[Values, Described, Constraints]:
+        return context["environment"], self._described(context), read_constraints(context)
+
+    def _frame(self, step: int) -> tuple[Values, Described, Constraints]:
         if step not in self._frames:
-            then = self._at_start.at(self.start_frame + step)
-            read = then["environment"], self._described(then)
+            read = self._read(self._at_start.at(self.start_frame + step))
             nearest = sorted(self._frames, key=lambda kept: abs(kept - step))[: _FRAMES_KEPT - 1]
             self._frames = {kept: self._frames[kept] for kept in nearest} | {step: read}
         return self._frames[step]
@@ -118,7 +148,7 @@ class Sampler:
         return found
 
     def _convert(self, step: int) -> Sample:
-        environment, described = self._frame(step)
+        environment, described, constraints = self._frame(step)
         for slot in described.keys() - self.careers.keys():
             if described[slot].values["isDynamic"]:
                 raise changed_topology(slot.body_name(self._nucleus), self.start_frame + step)
@@ -126,7 +156,9 @@ class Sampler:
             self._last_world = environment, self._new_world(environment)
         world = self._last_world[1]
         bodies = [body for career in self.careers.values() if (body := career.member(step, world.duration))]
-        return Sample(world, bodies, self.space_scale)
+        converted = {Slot(*member.identity): member.body for member, _ in bodies}
+        tied = self._gatherer.gather(constraints, Moment(self.start_frame + step, described, converted))
+        return Sample(world, bodies, self.space_scale, tied)
 
     def _new_world(self, environment: Values) -> World:
         return conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
