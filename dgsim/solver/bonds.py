@@ -96,6 +96,10 @@ class Bond:
             np.minimum(min(value, kinds.RIGID) * size, kinds.RIGID)
             for value in (tie.stiffness, tie.sideways, tie.damping)
         ]
+        # A damper would only make a rigid link lag.
+        stiffnesses[2] = stiffnesses[2] * (
+            (stiffnesses[0] < kinds.RIGID) | (0 < tie.sideways < tie.stiffness)
+        )
         is_surface = tie.pairing == "surface"
         kind = (
             kinds.PRESENT
