@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from dgsim.base.errors import DgsimError, suggestion
-from dgsim.cmds.flags import command
+from dgsim.cmds.cloth_constraints import make_attach, make_seam
+from dgsim.cmds.flags import check_flags, command
 from dgsim.graph import Node
+from dgsim.graph.schema import NODE_TYPES
+from dgsim.nodes.nucleus.constraining import Constraining
 
 # For each type, what makes its node from the two sides, the name and the attributes. Either side may be None.
-MAKERS: dict[str, Callable[[Any, Any, str | None, dict[str, Any]], Node]] = {}
+MAKERS: dict[str, Callable[[Any, Any, str | None, dict[str, Any]], Node]] = {
+    "attach": make_attach,
+    "stitch": partial(make_seam, "stitch"),
+    "sew": partial(make_seam, "sew"),
+}
 
 
 @command(n="name")
@@ -19,8 +27,11 @@ def constrain(type: str, a: Any = None, b: Any = None, name: str | None = None, 
 
     `type` is "attach", "stitch", "sew" or one of Maya's. A side is a name, a component such as
     `flag.vtx[0:9]` or `flag.group[hem]`, or a list of them. `attributes` are set on the new node.
+    With no sides, this acts on the selection.
     """
     if type not in MAKERS:
+        kinds = (kind for kind in NODE_TYPES.values() if issubclass(kind, Constraining))
+        check_flags("constrain", attributes, sorted({flag for kind in kinds for flag in kind.schema.by_name}))
         hint = suggestion(type, MAKERS) or f" It makes: {', '.join(MAKERS)}."
         raise DgsimError(f"constrain: there is no type '{type}'.{hint}")
     return str(MAKERS[type](a, b, name, attributes))

@@ -1,0 +1,92 @@
+"""A constraint's weighted vertices, and how much of a mesh they stand for."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+
+from dgsim.base.content import frozen_array
+from dgsim.base.errors import DgsimError, MissingNameError
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.painted import find_group
+from dgsim.geometry.surface import polygon_areas
+from dgsim.nodes.nucleus.constraining import within_mesh
+
+LONE_LENGTH = 0.05  # m of edge that a vertex by itself counts as
+_AREA_PER_LENGTH = 1.0  # m^2 of faces that count as a metre of edge
+_COINCIDENT = 1e-3  # of the median edge: more than the solver welds
+
+
+@attrs.frozen(eq=False)
+class Weighted:
+    vertices: np.ndarray  # those listed, in their order, and then the groups' others
+    weights: np.ndarray
+
+
+def weighted(
+    mesh: Mesh, vertices: np.ndarray, groups: Mapping[int, str], place: str, owner: object
+) -> Weighted:
+    """A group that the mesh lacks adds nothing. `place` is the attribute that holds `vertices`."""
+    within_mesh(vertices, len(mesh.points), place, owner)
+    try:
+        return _weighted(mesh, vertices.tobytes(), tuple(groups.values()))
+    except DgsimError as error:
+        raise DgsimError(f"{place.partition('.')[0]}, on {owner}: {error}") from None
+
+
+@functools.lru_cache(maxsize=64)
+def _weighted(mesh: Mesh, listed: bytes, groups: tuple[str, ...]) -> Weighted:
+    vertices, weights = np.frombuffer(listed, np.int32), np.zeros(len(mesh.points))
+    for name in groups:
+        with contextlib.suppress(MissingNameError):
+            weights = np.maximum(weights, find_group(mesh, name).dense())
+    vertices = np.append(vertices, np.setdiff1d(np.flatnonzero(weights), vertices))
+    weights[np.frombuffer(listed, np.int32)] = 1
+    return Weighted(frozen_array(vertices, np.int32), frozen_array(weights[vertices], np.float64))
+
+
+def _mask(mesh: Mesh, vertices: np.ndarray) -> np.ndarray:
+    return np.bincount(vertices, minlength=len(mesh.points)) > 0
+
+
+def has_edge(mesh: Mesh, vertices: np.ndarray) -> bool:
+    return bool(_mask(mesh, vertices)[mesh.topology.sides].all(1).any())
+
+
+@functools.lru_cache(maxsize=64)
+def extents(mesh: Mesh, side: Weighted, space_scale: float) -> np.ndarray:
+    """The length [m] that each vertex counts as. Their sum does not depend on the mesh's resolution."""
+    topology, count, is_chosen = mesh.topology, len(mesh.points), _mask(mesh, side.vertices)
+    is_whole = np.logical_and.reduceat(is_chosen[topology.indices], topology.face_starts)
+    shares = is_whole * polygon_areas(mesh) * space_scale**2 / _AREA_PER_LENGTH / topology.counts
+    found = np.bincount(topology.indices, shares.repeat(topology.counts), count)
+    outline = topology.sides[~is_whole.repeat(topology.counts)]
+    outline = np.unique(np.sort(outline[is_chosen[outline].all(1)]), axis=0)
+    lengths = np.linalg.norm(np.subtract(*mesh.points[outline.T], dtype=np.float64), axis=1) * space_scale
+    found = (found + np.bincount(outline.ravel(), lengths.repeat(2) / 2, count))[side.vertices]
+    return np.where(found > 0, found, LONE_LENGTH)
+
+
+def median_edge(mesh: Mesh) -> float:
+    return float(np.median(np.linalg.norm(np.subtract(*mesh.points[mesh.topology.sides.T]), axis=1)))
+
+
+def coinciding(mesh: Mesh, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The vertices of either list that are in one place with another vertex of the other list."""
+    return _coinciding(mesh, *(np.unique(side).astype(np.int32).tobytes() for side in (first, second)))
+
+
+@functools.lru_cache(maxsize=64)
+def _coinciding(mesh: Mesh, *sides: bytes) -> np.ndarray:
+    from scipy.spatial import cKDTree  # slow to load
+
+    first, second = (np.frombuffer(side, np.int32) for side in sides)
+    pairs = cKDTree(mesh.points[first]).sparse_distance_matrix(
+        cKDTree(mesh.points[second]), _COINCIDENT * median_edge(mesh), output_type="ndarray"
+    )
+    ends = np.stack([first[pairs["i"]], second[pairs["j"]]])
+    return frozen_array(np.unique(ends[:, ends[0] != ends[1]]), np.int32)
