@@ -6,7 +6,16 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-__all__ = ["distinct_triangles", "edges_of", "hops", "islands", "meeting_sides", "parities", "sides_of"]
+__all__ = [
+    "distinct_triangles",
+    "edge_keys",
+    "edges_of",
+    "hops",
+    "islands",
+    "meeting_sides",
+    "parities",
+    "sides_of",
+]
 
 
 def sides_of(faces: np.ndarray) -> np.ndarray:
@@ -14,21 +23,22 @@ def sides_of(faces: np.ndarray) -> np.ndarray:
     return faces.take(np.roll(np.arange(faces.shape[1]).repeat(2), -1), axis=1).reshape(-1, 2)
 
 
-def _keys(pairs: np.ndarray) -> np.ndarray:
+def edge_keys(pairs: np.ndarray) -> np.ndarray:
+    """One number for each pair of points, in either order."""
     a, b = pairs.T.astype(np.int64, copy=False)
     return np.minimum(a, b) << 32 | np.maximum(a, b)
 
 
 def edges_of(pairs: np.ndarray) -> np.ndarray:
     """[edges, 2]: each pair of different points once, the lower first."""
-    keys = np.sort(_keys(pairs)[pairs[:, 0] != pairs[:, 1]])
+    keys = np.sort(edge_keys(pairs)[pairs[:, 0] != pairs[:, 1]])
     keys = keys[np.diff(keys, prepend=-1) != 0]
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
 
 
 def meeting_sides(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Pairs of sides that lie on one edge, and whether they are its only two. More than two form a chain."""
-    keys = _keys(sides_of(faces))
+    keys = edge_keys(sides_of(faces))
     order = keys.argsort(kind="stable")
     same = np.concatenate([[False], np.diff(keys[order]) == 0, [False]])
     at = np.flatnonzero(same[1:-1])
@@ -48,7 +58,7 @@ def distinct_triangles(triangles: np.ndarray) -> np.ndarray:
 
 def parities(count: int, links: np.ndarray, flips: np.ndarray) -> np.ndarray:
     """[count] whether an odd number of flipping links lead to each node from the first of its island."""
-    _, first = np.unique(_keys(links), return_index=True)
+    _, first = np.unique(edge_keys(links), return_index=True)
     # An even length for a plain link and an odd one for a flip: a distance then holds the parity.
     graph = coo_array((2.0 + flips[first], links[first].T.astype(np.int32)), shape=(count, count)).tocsr()
     roots = np.unique(connected_components(graph, directed=False)[1], return_index=True)[1]

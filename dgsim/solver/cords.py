@@ -65,7 +65,9 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
             (reached > np.arange(len(points))[:, None]) | (reached >= 0) & pinned[reached]
         )
         pairs, spacing = np.stack([start, reached[start, direction]], axis=1), sheet.spacing[start]
-        length = np.maximum(lengths[start, direction, level], chords(pairs))
+        length = np.maximum(
+            lengths[start, direction, level], 0 if sheet.pattern else chords(pairs), dtype=float
+        )
         weights = sheet.point_areas[start] / (length * span * spacing)
         shorter = (_TRIANGLE_REACH + sum(other**2 for other in SPANS[:level])) * spacing**2
         sets.append(

@@ -21,6 +21,7 @@ from dgsim.solver.state import Memory
 
 EASE, REST_LENGTHS = "ease", "rest lengths"  # names in `State.memory`
 _EASING_TIME = 0.25  # s
+_EASING_SPEED = 0.5  # m/s, the fastest that an edge changes its length on the way
 
 
 class Easing:
@@ -44,7 +45,8 @@ class Easing:
             return None
         goals = self._goal(before), self._goal(after)
         share = float(known[0]) if known is not None else self._reached(frame, goals[0])
-        shares = share, min(share + frame.after.world.duration / _EASING_TIME, 1.0)
+        time = max(_EASING_TIME, np.abs(goals[0].edges - self.started.edges).max(initial=0) / _EASING_SPEED)
+        shares = share, min(share + frame.after.world.duration / float(time), 1.0)
         first, last = (self.started.toward(goal, share) for goal, share in zip(goals, shares, strict=True))
         self.change = first, last
         if after:

@@ -8,6 +8,8 @@ plate's energy in every direction.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import attrs
 import numpy as np
 
@@ -32,8 +34,9 @@ def build_hinges(
     areas: np.ndarray,
     opposites: np.ndarray,
     meeting: tuple[np.ndarray, np.ndarray],
+    lengths_of: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> Hinges:
-    """`meeting` holds pairs of the triangles' sides.
+    """`meeting` holds pairs of the triangles' sides. `lengths_of` measures edges, if `points` do not.
 
     `opposites` [t, 3] is the point across the quad from each corner, or -1 if the face is no convex quad.
     Each half of such a quad has half of its area.
@@ -42,7 +45,8 @@ def build_hinges(
     sides, side_opposites = sides_of(triangles), sides_of(opposites)
     edges, left, right = sides.take(one, 0), side_opposites.take(one, 0), side_opposites.take(other, 0)
     along = points.take(edges[:, 1], 0) - points.take(edges[:, 0], 0)
-    weights = np.einsum("hc,hc->h", along, along) / (areas[one // 3] + areas[other // 3])
+    squares = lengths_of(edges) ** 2 if lengths_of else np.einsum("hc,hc->h", along, along)
+    weights = squares / (areas[one // 3] + areas[other // 3])
     on_quads = (left[:, 0] >= 0) & (right[:, 0] >= 0)
     is_diagonal = on_quads & (left[:, 0] == edges[:, 1])
     # A quad's twist k makes the angle k l on its diagonal, and a plate of area A stores 2 k^2 A for it.

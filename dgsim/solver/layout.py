@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from dgsim.solver.inputs import Body, Varying
+from dgsim.solver.material_inputs import Rest
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order
 from dgsim.solver.sheet import Sheet, build_sheet
 
@@ -35,7 +36,8 @@ class Layout:
             shape = build_shape(body)
             with ThreadPoolExecutor(1) as pool:  # each takes a good part of the set-up
                 ordered = pool.submit(in_spatial_order, shape)
-                sheet = None if body.material is None else build_sheet(shape, body.topology)
+                scale = (body.effect(Rest) or Rest()).pattern_scale
+                sheet = None if body.material is None else build_sheet(shape, body.topology, scale)
             self.parts.append(Part(index, self.count, ordered.result(), sheet))
             self.count += len(shape.points)
             self.cloth_count += len(shape.points) if sheet else 0

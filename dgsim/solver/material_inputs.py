@@ -18,6 +18,8 @@ class Rest:
     """The shape that the cloth relaxes to, where that is not simply its input at the start."""
 
     points: np.ndarray | None = None  # [n, 3] frozen, anywhere in space
+    # Metres in a unit of UV, if the UVs are a flat pattern. At a body's start, that also gives its mass.
+    pattern_scale: float | None = None
     wrinkle: Varying = 0.0  # m along the normals
     length_scale: Varying = 1.0
     angle_scale: float = 1.0

@@ -54,13 +54,11 @@ def lengths_of(points: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def as_started(shape: Shape, sheet: Sheet) -> Resting:
+    if sheet.pattern:
+        return resting(shape, sheet, Rest())
     growth = np.array([[1.0], [0], [1]]).repeat(len(sheet.triangles), axis=1)
-    return Resting(
-        growth,
-        sheet.hinge_angles,
-        lengths_of(shape.points, shape.edges),
-        lengths_of(shape.points, sheet.slivers),
-    )
+    lengths = (lengths_of(shape.points, pairs) for pairs in (shape.edges, sheet.slivers))
+    return Resting(growth, sheet.hinge_angles, *lengths)
 
 
 def rest_points(shape: Shape, rest: Rest) -> np.ndarray:
@@ -71,15 +69,26 @@ def rest_points(shape: Shape, rest: Rest) -> np.ndarray:
 
 
 def resting(shape: Shape, sheet: Sheet, rest: Rest) -> Resting:
-    points, scale = rest_points(shape, rest), shape.values(rest.length_scale)
+    points, scale, heights = (
+        rest_points(shape, rest),
+        shape.values(rest.length_scale),
+        shape.values(rest.wrinkle),
+    )
+    pattern = sheet.pattern if rest.pattern_scale and rest.points is None else None
 
-    def lengths(pairs: np.ndarray) -> np.ndarray:
-        return np.maximum(
-            lengths_of(points, pairs) * scale[pairs].mean(1), _SMALLEST * lengths_of(shape.points, pairs)
-        )
+    def lengths(pairs: np.ndarray, as_cut: np.ndarray | None = None) -> np.ndarray:
+        if pattern and rest.pattern_scale:
+            flat = pattern.lengths_of(pairs) if as_cut is None else np.linalg.norm(as_cut, axis=1)
+            found = np.hypot(flat * rest.pattern_scale / pattern.scale, np.subtract(*heights[pairs.T]))
+        else:
+            found = lengths_of(points, pairs)
+        least = _SMALLEST * (found if pattern else lengths_of(shape.points, pairs))
+        return np.maximum(found * scale[pairs].mean(1), np.maximum(least, 1e-9))
 
     # Scaling each edge, and not each triangle, lets neighbours agree about the edge that they share.
-    first, second, far = (lengths(sheet.triangles[:, side]) ** 2 for side in ([0, 1], [0, 2], [1, 2]))
+    one, two = sheet.layouts.transpose(1, 0, 2)
+    sides = ([0, 1], one), ([0, 2], two), ([1, 2], two - one)
+    first, second, far = (lengths(sheet.triangles[:, side], as_cut) ** 2 for side, as_cut in sides)
     both = (first + second - far) / 2
     (x1, y1), (x2, y2) = sheet.layouts.transpose(1, 2, 0)
     warp, weft = np.array([[y2, -y1], [-x2, x1]]) / (x1 * y2 - x2 * y1)
@@ -91,6 +100,8 @@ def resting(shape: Shape, sheet: Sheet, rest: Rest) -> Resting:
     widest = np.sqrt(1 - _THINNEST**2)
     cosine = np.clip(product(warp, weft) / (along * across), -widest, widest)
     angles = hinge_angles(points, sheet.hinges)
+    if pattern:  # flat, but for the wrinkles
+        angles -= sheet.hinge_angles
     if rest.angle_scale != 1:
         angles = np.clip(rest.angle_scale * angles, -_SHARPEST, _SHARPEST)
     growth = np.array([along, across * cosine, across * np.sqrt(1 - cosine**2)])

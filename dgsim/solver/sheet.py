@@ -7,7 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import attrs
 import numpy as np
 
-from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides, parities, sides_of
+from dgsim.geometry.adjacency import (
+    distinct_triangles,
+    edge_keys,
+    edges_of,
+    meeting_sides,
+    parities,
+    sides_of,
+)
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
 from dgsim.geometry.mesh import Topology
 from dgsim.geometry.vectors import cross, dot
@@ -17,6 +24,19 @@ from dgsim.solver.shape import Shape
 _SLIVER = 1e-3  # a triangle's height over its longest side; below this its gradients are noise
 _LIGHTEST = 0.05  # of the median point; a lighter one would be flung about by its neighbours
 _LONE_SPACING = 0.01  # m, for a cloth that has no area at all
+
+
+@attrs.frozen
+class Pattern:
+    """The flat pieces that a cloth was cut as."""
+
+    scale: float  # m in a unit of UV
+    keys: np.ndarray  # rising, of its triangles' sides
+    lengths: np.ndarray
+
+    def lengths_of(self, pairs: np.ndarray) -> np.ndarray:
+        """Of an edge between two pieces, it is the length in one of them."""
+        return self.lengths[np.searchsorted(self.keys, edge_keys(pairs))]
 
 
 @attrs.frozen
@@ -32,6 +52,9 @@ class Sheet:
     slivers: np.ndarray  # [s, 2] the edges of triangles too thin to stretch or bend
     point_areas: np.ndarray  # [m]
     spacing: np.ndarray  # [m] the side of the square grid that is as fine as the mesh here
+    pattern: (
+        Pattern | None
+    )  # if that, and not the shape at the start, is what all but the angles are measured on
 
     @property
     def diagonals(self) -> np.ndarray:
@@ -39,22 +62,35 @@ class Sheet:
         return self.hinges[np.isfinite(self.hinge_limits)].reshape(-1, 2)
 
 
-def build_sheet(shape: Shape, topology: Topology) -> Sheet:
+def build_sheet(shape: Shape, topology: Topology, pattern_scale: float | None = None) -> Sheet:
     points, point_at = shape.points, shape.of_input.astype(np.int32)[topology.indices]
-    columns = np.ascontiguousarray(points.T)
+    cut, cut_at = points, point_at  # what sizes are measured on, and each corner's place in that
+    if pattern_scale and topology.uvs is not None and topology.uv_indices is not None:
+        cut, cut_at = (
+            np.pad(topology.uvs.astype(float) * pattern_scale, ((0, 0), (0, 1))),
+            topology.uv_indices,
+        )
+    columns = np.ascontiguousarray(cut.T)
     is_quad = topology.counts == 4
     quad_corners = topology.face_starts[is_quad, None] + np.arange(4)
-    is_convex = _are_convex(columns.take(point_at[quad_corners].T, 1))
+    is_convex = _are_convex(columns.take(cut_at[quad_corners].T, 1))
     corners = _alternate_diagonals(shape, quad_corners, point_at, is_quad, is_convex)
+    pattern = None
+    if pattern_scale:
+        sides = sides_of(np.concatenate([corners, shape.corners]))
+        keys, first = np.unique(edge_keys(point_at[sides]), return_index=True)
+        pattern = Pattern(
+            pattern_scale, keys, np.linalg.norm(np.subtract(*cut[cut_at[sides[first]].T]), axis=1)
+        )
     kept = distinct_triangles(point_at[corners])
-    areas, longest = _sizes(columns.take(point_at[corners[kept]].T, 1))
+    areas, longest = _sizes(columns.take(cut_at[corners[kept]].T, 1))
     is_sound = 2 * areas > _SLIVER * longest**2
     slivers = edges_of(sides_of(point_at[corners[kept[~is_sound]]]))
     corners, faces, areas = corners[kept[is_sound]], shape.faces[kept[is_sound]], areas[is_sound]
     triangles = point_at[corners]
 
     def lay_flat() -> np.ndarray:
-        places, warps = points.take(triangles, axis=0), np.zeros((len(faces), 3))
+        places, warps = cut.take(cut_at[corners], axis=0), np.zeros((len(faces), 3))
         if topology.uvs is not None and topology.uv_indices is not None and len(topology.uvs):
             rows = topology.uv_indices[corners]
             warps = (
@@ -75,7 +111,9 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
     halves = np.where(opposites[:, 0] >= 0, face_areas[faces] / 2, areas)
     with ThreadPoolExecutor(1) as pool:
         layouts = pool.submit(lay_flat)
-        hinges = build_hinges(points, triangles, halves, opposites, (one, other))
+        hinges = build_hinges(
+            points, triangles, halves, opposites, (one, other), pattern.lengths_of if pattern else None
+        )
 
     # Shared out by polygon, so that the mass does not depend on how a quad was split.
     face_shares = face_areas / topology.counts
@@ -94,6 +132,7 @@ def build_sheet(shape: Shape, topology: Topology) -> Sheet:
         hinge_limits=hinges.limits,
         slivers=slivers,
         point_areas=np.where(point_areas > 0, np.maximum(point_areas, _LIGHTEST * usual), usual),
+        pattern=pattern,
         spacing=np.sqrt(np.where(around > 0, cells, usual)),
     )
 

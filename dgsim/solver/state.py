@@ -20,6 +20,10 @@ class Pace:
     factor: float = 1.0  # over the least count
     stretch: float = 0.0  # the false stretch that it ended with
     forced: float = 0.0  # stretch that the most substeps did not cure: pins or colliders force it
+    failed: float = 0.0  # the factor at which a frame last had to be done again, and
+    relapses: float = (
+        0.0  # how often that has happened after coming back down to such a factor. Both fade with slack.
+    )
 
 
 @attrs.frozen

@@ -29,6 +29,9 @@ _FEW_RESCUES = 6  # as in `Distress`
 _FEW_SQUEEZES, _MANY_SQUEEZES = 0.03, 0.3
 _SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
+# Cloth answers a lower count only some frames later. Falling back again and again to one that fails, it
+# would hop for ever.
+_FEW_RELAPSES, _WARINESS, _FORGETTING = 1.2, 1.4, 0.985
 _ORDER = 1.4  # false stretch falls with about this power of the count
 _LONGEST_STEP = 1 / 384  # s, at normal quality
 _SHORT_STEP = 1 / 3840  # s, which even a coarse mesh may come down to
@@ -152,7 +155,8 @@ class Pacer:
         tolerance = max(limit, _SLACK * pace.forced)
         if stretch > tolerance and taken < ceiling * (1 - 1e-5):
             factor = taken * max((stretch / (_AIM * tolerance)) ** (1 / _ORDER), 1.2) * 1.1
-            return attrs.evolve(pace, factor=min(factor, ceiling)), False
+            relapses = pace.relapses + (taken <= pace.failed * 1.15)
+            return attrs.evolve(pace, factor=min(factor, ceiling), failed=taken, relapses=relapses), False
         forced = stretch if stretch > tolerance else min(pace.forced, stretch)
         expected = stretch * min(max(stretch / max(pace.stretch, 1e-9), 1), 1.25)
         strain = expected / max(limit, _SLACK * forced)
@@ -164,7 +168,11 @@ class Pacer:
             factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
         if distress.rescues > _FEW_RESCUES or distress.squeezes > _MANY_SQUEEZES:
             factor = max(factor, 1.5 * taken)
-        return Pace(min(max(factor, floor), ceiling), stretch, forced), True
+        if pace.relapses > _FEW_RELAPSES:
+            floor = max(floor, _WARINESS * pace.failed)
+        fading = _FORGETTING if strain < _TOO_LOW / 2 else 1
+        memories = pace.failed * fading, pace.relapses * fading
+        return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories), True
 
     def _least(self, world: World) -> float:
         return world.duration * EFFORT[world.quality] / self._sag_step(world)

@@ -34,3 +34,17 @@ def test_a_blow_up_names_the_cloth_and_the_run_can_go_on(surface, jump):
     with pytest.raises(SimulationError, match=r"flag blew up at vertex \d+"):
         played.simulator.step(played.state, calm, inputs(moved(flag, flag.points + jump * X)))
     assert played.play(2).path().tobytes() == run(calm, 4).path().tobytes()
+
+
+def test_the_count_stops_falling_back_to_one_at_which_frames_fail(monkeypatch):
+    from dgsim.solver import substeps
+
+    counts = []
+
+    def cliff(self, state, *_):
+        counts.append(state.substeps)
+        return 0.1 if state.substeps < 30 else 0.007
+
+    monkeypatch.setattr(substeps._Gauge, "false_stretch", cliff)
+    run(inputs(cloth(grid(0.1, 2))), 80)
+    assert min(counts[:40]) < 30 <= min(counts[-30:]) < 45

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.graph import Float
+from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.surface import polygon_areas
+from dgsim.graph import Bool, Float
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
@@ -37,6 +40,23 @@ class ClothRestShape:
         section="Rest Shape",
         doc="The shape that the cloth relaxes to, instead of its input at the start. It may be animated and "
         "lie anywhere, and has the input's vertices and faces.",
+    )
+    rest_from_uvs = Bool(
+        "rfuv",
+        name="restFromUVs",
+        doc="Takes the UVs as the flat pattern that the cloth was cut from: its lengths, its mass, and no "
+        "folds. It is read at the cloth's start.",
+        **sent_to(BODY_STATE, "Rest Shape", keyable=False),
+    )
+    pattern_scale = Float(
+        "ptsc",
+        0,
+        min=0,
+        soft_max=100,
+        unit="scene units",
+        doc="The length of one unit of UV, for restFromUVs. 0 takes the median over the edges, as they are "
+        "at the start.",
+        **sent_to(BODY_STATE, "Rest Shape", keyable=False),
     )
     bend_angle_scale = Float(
         "basc",
@@ -68,12 +88,41 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     wrinkle = body.mapped("wrinkle", values["wrinkleMapScale"]) if "wrinkle" in body.maps else 0.0
     rest = Rest(
         points=_points(body, setting),
+        pattern_scale=_pattern_scale(setting),
         wrinkle=wrinkle * setting.space_scale,
         length_scale=body.mapped("restLengthScale", values["restLengthScale"]),
         angle_scale=values["bendAngleScale"],
     )
-    if rest.points is not None or np.any(wrinkle) or np.any(rest.length_scale != 1) or rest.angle_scale != 1:
+    if (
+        rest.points is not None
+        or rest.pattern_scale
+        or np.any(wrinkle)
+        or np.any(rest.length_scale != 1)
+        or rest.angle_scale != 1
+    ):
         yield rest
+
+
+@functools.lru_cache(maxsize=16)
+def _pattern_scale(setting: Setting) -> float | None:
+    values, mesh = setting.start.values, setting.start.mesh
+    if not values["restFromUVs"]:
+        return None
+    uvs, at = mesh.topology.uvs, mesh.topology.uv_indices
+    if uvs is None or at is None or (at < 0).any():
+        raise DgsimError(
+            f"{setting.name}.restFromUVs is on, but its mesh has faces with no UVs; give every face its "
+            f"place in the flat pattern, or turn it off."
+        )
+    flat = Mesh(np.pad(uvs, ((0, 0), (0, 1))), Topology(mesh.topology.counts, at))
+    if np.median(polygon_areas(flat)) <= 0:
+        raise DgsimError(
+            f"{setting.name}.restFromUVs is on, but its UVs have no area; unfold them, or turn it off."
+        )
+    now, cut = (
+        np.linalg.norm(np.subtract(*own.points[own.topology.sides.T]), axis=1) for own in (mesh, flat)
+    )
+    return float(values["patternScale"] or np.median(now[cut > 0] / cut[cut > 0])) * setting.space_scale
 
 
 def _points(cloth: BodyDescription, setting: Setting) -> np.ndarray | None:

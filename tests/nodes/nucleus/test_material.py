@@ -6,6 +6,7 @@ from nodes.nucleus.cloth_scenes import afresh, at, flag, grid, key, set_all, she
 from scipy.ndimage import map_coordinates
 
 from dgsim import DgsimError, cmds
+from dgsim.solver.layout import Layout
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -327,3 +328,26 @@ def test_maps_multiply_resistances_and_fabrics_alike(has_fabric, steps):
         not has_fabric
     ):
         assert getattr(material(steps), name) == pytest.approx(getattr(plain, name) * weights), name
+
+
+@pytest.mark.parametrize(("scale", "size"), [(0, 0.5), (0.4, 0.4)])
+def test_a_cloth_relaxes_to_the_flat_pattern_in_its_uvs(scale, size, steps):
+    points, quads = grid(9)
+    uvs = points[:, [0, 2]] * 2
+    points[:, 2] += 0.6 * (points[:, 2] > 0.01)  # as a seam that was welded across a gap
+    points[:, 1] = 0.1 * points[:, 2] ** 2
+    cloth = cmds.nCloth(cmds.createMesh(points, quads, uvs=uvs, name="sheet"))
+    set_all("nucleus1", gravity=0, airDensity=0)
+    set_all(cloth, restFromUVs=True, patternScale=scale, damp=8, bendResistance=20, selfCollide=False)
+    assert rows(at(60), 9) == pytest.approx(size / 8, rel=0.01)
+    assert np.linalg.svd(at(60) - at(60).mean(0))[1][2] < 0.005
+    ((_, built),) = Layout(steps[0][0].bodies).cloths
+    assert built.point_areas.sum() == pytest.approx(size**2, rel=0.01)
+
+
+def test_a_pattern_needs_uvs():
+    set_all(sheet(), restFromUVs=True)
+    with pytest.raises(
+        DgsimError, match=r"nClothShape1.restFromUVs is on, but its mesh has faces with no UVs"
+    ):
+        at(2)
