@@ -19,7 +19,8 @@ _HISTORY = _inert("A frame follows from the inputs alone, so no node notes which
 _CACHE = _inert("It serves Maya's nCache files, which are neither written nor read.")
 _VIEWPORT = _inert("It changes only what Maya's viewport draws.")
 _OWN_SOLVER = "It steers only Maya's own solver; here solverQuality sets the effort."
-_NOT_SOLVED = _inert("A collider follows its input and is never solved.")
+NEVER_SOLVED = "A collider follows its input and is never solved."
+_NOT_SOLVED = _inert(NEVER_SOLVED)
 
 
 @attrs.frozen

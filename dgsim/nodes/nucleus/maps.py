@@ -79,6 +79,11 @@ class Maps(Declaration):
         self.kind = Enum(shorts[2], "Texture", name=f"{stem}MapType", labels=MAP_TYPES, section="Maps")
         self.attributes = self.texture, self.per_vertex, self.kind
 
+    def redeclared(self, of: Number) -> Maps:
+        """The same three, for a subclass that declares their attribute again."""
+        shorts = self.texture.short, self.per_vertex.short, self.kind.short
+        return Maps(self.stem, shorts, of, self.texture.default)
+
     def __set_name__(self, owner: type, name: str) -> None:
         scaled, stem = self.of.name, self.stem
         self.texture.doc = (

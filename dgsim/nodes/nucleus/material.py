@@ -122,7 +122,11 @@ class ClothMaterial:
         **_dynamics,
     )
     stretch_damp = Float(
-        "sdmp", 0.1, soft_max=10, doc="Stops the cloth from bouncing as it stretches.", **_dynamics
+        "sdmp",
+        0.1,
+        soft_max=10,
+        doc="Stops stretchy cloth from bouncing. It has little or no effect on stiff cloth.",
+        **_dynamics,
     )
     scaling_relation = Enum(
         "srl",
@@ -166,8 +170,8 @@ class ClothMaterial:
     )
     sort_links = Bool(
         "stlk",
-        doc="In the sequential order, solves links outwards from the hard pins. That evens out false "
-        "stretch, but each substep is slower.",
+        doc="In the sequential order, solves links outwards from the hard pins. That lessens false "
+        "stretch as a whole, but each substep is slower.",
         **_quality,
     )
 

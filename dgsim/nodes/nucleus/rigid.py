@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
-from dgsim.graph import Bool, Enum, Float
+import copy
+from typing import TypeVar
+
+from dgsim.graph import Attribute, Bool, Enum, Float
 from dgsim.nodes.nucleus.body import NBase
-from dgsim.nodes.nucleus.bookkeeping import RigidBookkeeping
+from dgsim.nodes.nucleus.bookkeeping import NEVER_SOLVED, RigidBookkeeping
 from dgsim.nodes.nucleus.descriptions import sent_to
 from dgsim.nodes.nucleus.reductions import SHARES
+
+_Kind = TypeVar("_Kind", bound=Attribute)
+_NEVER_MEETS_ITSELF = "A collider follows its input, and so never meets itself."
+
+
+def _inert(inherited: _Kind, reason: str = NEVER_SOLVED) -> _Kind:
+    """A copy to declare in place of an attribute that a cloth shares, and has a use for."""
+    attribute = copy.deepcopy(inherited)
+    for part in attribute.walk():
+        part.inert = reason
+    return attribute
 
 
 class NRigid(RigidBookkeeping, NBase, type_name="nRigid"):
@@ -49,3 +63,16 @@ class NRigid(RigidBookkeeping, NBase, type_name="nRigid"):
     choke = Float(
         "chk", 0.3, min=0, max=1, doc="Calms points in the zone: at 0 they spring back out.", **_zones
     )
+
+    next_state = _inert(NBase.next_state)
+    rest_length_scale = _inert(NBase.rest_length_scale)
+    point_mass = _inert(NBase.point_mass)
+    mass_maps = NBase.mass_maps.redeclared(of=point_mass)
+    damp = _inert(NBase.damp)
+    damp_maps = NBase.damp_maps.redeclared(of=damp)
+    conserve = _inert(NBase.conserve)
+    local_force = _inert(NBase.local_force)
+    local_wind = _inert(NBase.local_wind)
+    self_collide = _inert(NBase.self_collide, _NEVER_MEETS_ITSELF)
+    self_collision_flag = _inert(NBase.self_collision_flag, _NEVER_MEETS_ITSELF)
+    max_self_collision_iterations = _inert(NBase.max_self_collision_iterations, _NEVER_MEETS_ITSELF)
