@@ -71,8 +71,8 @@ def trace_yarns(
     spans: Floats,  # in spacings, rising
     ends: wp.array3d[int],  # [points, 4 directions, spans]: the point reached, left as it is if none
     lengths: wp.array3d[float],
-    values: wp.array2d[wp.vec2],  # [triangles, warp and weft], or empty
-    means: wp.array3d[wp.vec2],  # of those along each path
+    values: wp.array2d[float],  # [triangles, warp and weft], or empty
+    means: wp.array3d[float],  # of those along each path
     skipped: int,
 ) -> None:
     """In the plane, the start is at the origin and the yarn runs along x. It ends early at a pin."""
@@ -107,7 +107,7 @@ def trace_yarns(
 
     span, best, goal, facing = int(0), float(1.0), spans[0] * h, int(across[t, behind])
     has_pin = bool(item(pinned, a) + item(pinned, b) > 0)
-    averages, passed, total, value = values.shape[0] > 0, float(0.0), wp.vec2(), wp.vec2()
+    averages, passed, total, value = values.shape[0] > 0, float(0.0), float(0.0), float(0.0)
     if averages:
         value = values[t, direction % 2]
     for _ in range(_MOST_TRIANGLES):

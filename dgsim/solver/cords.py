@@ -33,26 +33,26 @@ def _trace(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> tuple[np.nda
     first_corner[sheet.triangles.ravel()] = np.arange(sheet.triangles.size)
     first_corner[pinned] = -1
     ends = np.full((len(pinned), 4, len(SPANS)), -1, np.int32)
-    lengths, means = np.zeros(ends.shape, np.float32), np.zeros((*ends.shape, 2), np.float32)
+    lengths, means = np.zeros(ends.shape, np.float32), np.zeros(ends.shape, np.float32)
     if len(sheet.triangles):
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        results = np.array(SPANS, np.float32), ends, lengths, np.ascontiguousarray(values, np.float32), means
+        results = np.array(SPANS, np.float32), ends, lengths, np.array(values, np.float32, order="C"), means
         share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results)
     return ends, lengths, means
 
 
 def path_means(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """[paths, 2] the means along each of two values, given as [triangles, warp and weft, 2]."""
-    means = _trace(sheet, pinned, values)[2].reshape(-1, 2)
-    return np.clip(means, values.min((0, 1), initial=np.inf), values.max((0, 1), initial=0))
+    """[paths] the means along each of positive values, given as [triangles, warp and weft]."""
+    means = _trace(sheet, pinned, values)[2].ravel()
+    return np.clip(means, values.min(), values.max()) if len(values) else means + 1
 
 
 def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
     """One set for each span, the longest first, and last the cords that stand in for slivers."""
-    ends, lengths, _ = _trace(sheet, pinned, np.zeros((0, 2, 2)))
+    ends, lengths, _ = _trace(sheet, pinned, np.zeros((0, 2)))
 
     def chords(pairs: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)

@@ -7,6 +7,7 @@ cloth's own.
 from __future__ import annotations
 
 import functools
+import math
 
 import numpy as np
 
@@ -22,6 +23,11 @@ from dgsim.solver.state import Memory
 EASE, REST_LENGTHS = "ease", "rest lengths"  # names in `State.memory`
 _EASING_TIME = 0.25  # s
 _EASING_SPEED = 0.5  # m/s, the fastest that an edge changes its length on the way
+
+
+def _smooth(share: float) -> float:
+    """Gentle at both ends."""
+    return 0.5 - 0.5 * math.cos(math.pi * share)
 
 
 class Easing:
@@ -47,7 +53,9 @@ class Easing:
         share = float(known[0]) if known is not None else self._reached(frame, goals[0])
         time = max(_EASING_TIME, np.abs(goals[0].edges - self.started.edges).max(initial=0) / _EASING_SPEED)
         shares = share, min(share + frame.after.world.duration / float(time), 1.0)
-        first, last = (self.started.toward(goal, share) for goal, share in zip(goals, shares, strict=True))
+        first, last = (
+            self.started.toward(goal, _smooth(share)) for goal, share in zip(goals, shares, strict=True)
+        )
         self.change = first, last
         if after:
             self._memory = {(index, EASE): np.array(shares[1:]), (index, REST_LENGTHS): last.edges}
@@ -71,4 +79,4 @@ class Easing:
         now = lengths_of(frame.state.positions[self._part.rows], self._part.shape.edges)
         if way @ way <= 1e-8 * (started @ started):
             return 1.0
-        return float(np.clip((now - started) @ way / (way @ way), 0, 1))
+        return math.acos(1 - 2 * np.clip((now - started) @ way / (way @ way), 0, 1)) / math.pi

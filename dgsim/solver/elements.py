@@ -13,13 +13,14 @@ from dgsim.solver.family import Column
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Yielding
-from dgsim.solver.rest import Resting
+from dgsim.solver.rest import Resting, lengths_of
 from dgsim.solver.sheet import Sheet
 
 Change = tuple[Resting, Resting] | None  # from a frame's start to its end; None rests as at the start
 
 _MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
 _SOFTEST = 0.01  # compression, as a share of stretch
+_MEANS_KEPT = 5  # of the stiffness, and of the rest states at the start and around a frame
 _NEVER = 1e10  # a yield angle or tension
 
 
@@ -33,7 +34,7 @@ class Elements:
     def __init__(self, part: Part, sheet: Sheet, pinned: np.ndarray) -> None:
         self.part, self.sheet, self._pinned = part, sheet, pinned
         self.cords = trace_cords(sheet, part.shape.points, pinned)
-        self._means: dict[bytes, np.ndarray] = {}  # the last two: one frame's end is the next one's start
+        self._means: dict[bytes, np.ndarray] = {}
 
     def _mean(self, varying: Varying, ids: np.ndarray) -> Column:
         return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying
@@ -61,7 +62,7 @@ class Elements:
         assert body.material
         sheet, material, yielding = self.sheet, body.material, body.effect(Yielding)
         mean = functools.partial(self._mean, ids=sheet.triangles)
-        (x1, y1), (x2, y2) = (change[1].layouts(sheet) if change else sheet.layouts).transpose(1, 2, 0)
+        (x1, y1), (x2, y2) = (change[1].layouts if change else sheet.layouts).transpose(1, 2, 0)
         doubled = x1 * y2 - x2 * y1
         areas = np.abs(doubled) / 2
         compression = self._buckling(material) if material.compression is None else mean(material.compression)
@@ -89,29 +90,26 @@ class Elements:
         assert body.material
         material, sheet = body.material, self.sheet
         moduli = material.stretch_warp, material.stretch_weft
-        compliances = np.ones((len(sheet.triangles), 2))
         is_uniform = not any(isinstance(modulus, np.ndarray) for modulus in moduli)
-        if not is_uniform:
-            for yarn, modulus in enumerate(moduli):
-                compliances[:, yarn] = _compliance(self._mean(modulus, sheet.triangles))
-        before, after = (self._along_paths(rest, compliances) for rest in change or (None, None))
+        if not is_uniform:  # a cord gives where the cloth under it does
+            compliances = [
+                np.broadcast_to(_compliance(self._mean(own, sheet.triangles)), len(sheet.triangles))
+                for own in moduli
+            ]
+            along_paths = 1 / self._along_paths(np.stack(compliances, axis=1))
         is_limp = has_set or body.effect(Yielding) is not None
 
         def columns(cords: Cords) -> list[Column]:
-            mean = functools.partial(self._mean, ids=cords.ends)
-            modulus, lengths, earlier = (
-                np.where(cords.is_weft, *map(mean, moduli[::-1])),
-                cords.lengths,
-                cords.lengths,
+            mean, is_sliver = functools.partial(self._mean, ids=cords.ends), cords is self.cords[-1]
+            modulus = (
+                np.where(cords.is_weft, mean(moduli[1]), mean(moduli[0]))
+                if is_uniform or is_sliver
+                else along_paths[cords.paths]
             )
-            if cords is self.cords[-1]:
-                earlier, lengths = (change[0].slivers, change[1].slivers) if change else (lengths, lengths)
-            elif before is not None and after is not None:
-                earlier, lengths = lengths * before[cords.paths, 0], lengths * after[cords.paths, 0]
-                modulus = modulus if is_uniform else 1 / after[cords.paths, 1]
+            earlier, lengths = (self._lengths(cords, rest) for rest in change or (None, None))
             return [
                 lengths,
-                modulus * cords.weights * (cords is self.cords[-1] or not is_limp),
+                modulus * cords.weights * (is_sliver or not is_limp),
                 mean(material.stretch_damping),
                 lengths * (1 + mean(material.stretch_limit)),
                 mean(material.density) * cords.shorter_spans * cords.weights,
@@ -120,15 +118,21 @@ class Elements:
 
         return list(map(columns, self.cords))
 
-    def _along_paths(self, rest: Resting | None, compliances: np.ndarray) -> np.ndarray | None:
-        """[paths, 2] the mean growth and compliance, so that a cord gives where the cloth under it does."""
-        if rest is None and (compliances == 1).all():
-            return None
-        growth = np.ones_like(compliances) if rest is None else rest.yarns
-        key = content_key(growth, compliances)
-        if key not in self._means:
-            last = dict(list(self._means.items())[-1:])
-            self._means = last | {
-                key: path_means(self.sheet, self._pinned, np.stack([growth, compliances], axis=2))
-            }
-        return self._means[key]
+    def _lengths(self, cords: Cords, rest: Resting | None) -> np.ndarray:
+        if rest is None:
+            return cords.lengths
+        if cords is self.cords[-1]:
+            return rest.slivers
+        if rest.blend:
+            first, last = (self._lengths(cords, end) for end in rest.blend[:2])
+            return first + rest.blend[2] * (last - first)
+        lengths = cords.lengths * self._along_paths(rest.yarns)[cords.paths]
+        # A cord's ends lie a little off its path, which matters where growth is very uneven.
+        return lengths if rest.points is None else np.maximum(lengths, lengths_of(rest.points, cords.ends))
+
+    def _along_paths(self, values: np.ndarray) -> np.ndarray:
+        """[paths] the means of [triangles, warp and weft]."""
+        key = content_key(values)
+        means = self._means.pop(key) if key in self._means else path_means(self.sheet, self._pinned, values)
+        self._means = dict(list(self._means.items())[1 - _MEANS_KEPT :]) | {key: means}
+        return means

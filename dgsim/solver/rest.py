@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+
 import attrs
 import numpy as np
 
+from dgsim.base.content import frozen_array
 from dgsim.geometry.surface import vertex_normals
 from dgsim.solver.hinges import hinge_angles
 from dgsim.solver.material_inputs import Rest
@@ -13,33 +16,56 @@ from dgsim.solver.sheet import Sheet
 
 _SMALLEST = 0.01  # of its size at the start, the least that a triangle rests at
 _THINNEST = 0.05  # the sine of the least angle between its yarns
+_SIDES = [0, 1], [0, 2], [1, 2]
 _SHARPEST = 3.0  # radians; at half a turn, a hinge would not know its side
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Resting:
-    # [3, t] a triangle's flat layout at the start becomes that at rest by the matrix [[a, b], [0, c]].
-    growth: np.ndarray
+    sheet: Sheet
+    sides: np.ndarray  # [3, t] of each triangle: its two edges from the first corner, and the far one
     angles: np.ndarray  # [h]
     edges: np.ndarray  # [e] the lengths of the shape's edges
     slivers: np.ndarray  # [s] and of the sheet's slivers
+    points: np.ndarray | None = None  # [m, 3] that have these lengths, if any do
+    blend: tuple[Resting, Resting, float] | None = None  # what `toward` made it of
 
     def toward(self, other: Resting, share: float) -> Resting:
+        """Blending lengths keeps neighbours agreed about the edge that they share."""
         if share >= 1:
             return other
-        pairs = zip(attrs.astuple(self, recurse=False), attrs.astuple(other, recurse=False), strict=True)
-        return Resting(*(own + share * (theirs - own) for own, theirs in pairs))
+        pairs = zip(*(attrs.astuple(rest, recurse=False)[1:5] for rest in (self, other)), strict=True)
+        sides, angles, edges, slivers = (own + share * (theirs - own) for own, theirs in pairs)
+        return Resting(self.sheet, sides, angles, edges, slivers, blend=(self, other, share))
 
-    def layouts(self, sheet: Sheet) -> np.ndarray:
+    @functools.cached_property
+    def growth(self) -> np.ndarray:
+        """[3, t] the matrix [[a, b], [0, c]] takes a triangle's layout in the sheet to that at rest."""
+        first, second, far = self.sides**2
+        both = (first + second - far) / 2
+        (x1, y1), (x2, y2) = self.sheet.layouts.transpose(1, 2, 0)
+        warp, weft = np.array([[y2, -y1], [-x2, x1]]) / (x1 * y2 - x2 * y1)
+
+        def product(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+            return first * u[0] * v[0] + both * (u[0] * v[1] + u[1] * v[0]) + second * u[1] * v[1]
+
+        along, across = (np.sqrt(np.maximum(product(yarn, yarn), _SMALLEST**2)) for yarn in (warp, weft))
+        slant = np.clip(product(warp, weft) / along, -across, across)
+        return np.array(
+            [along, slant, np.maximum(np.sqrt(across**2 - slant**2), _THINNEST * np.minimum(across, 1))]
+        )
+
+    @functools.cached_property
+    def layouts(self) -> np.ndarray:
         """As `Sheet.layouts`."""
-        (a, b, c), (x, y) = self.growth[..., None], sheet.layouts.transpose(2, 0, 1)
+        (a, b, c), (x, y) = self.growth[..., None], self.sheet.layouts.transpose(2, 0, 1)
         return np.stack([a * x + b * y, c * y], axis=2)
 
-    @property
+    @functools.cached_property
     def yarns(self) -> np.ndarray:
         """[t, 2] how many times longer the warp and the weft are than at the start."""
         a, b, c = self.growth
-        return np.stack([a, np.hypot(b, c)], axis=1)
+        return frozen_array(np.stack([a, np.hypot(b, c)], axis=1), np.float32)
 
     def strains_from(self, later: Resting) -> list[np.ndarray]:
         """Of warp, weft and shear, that this state has when `later` is the one at rest."""
@@ -54,11 +80,9 @@ def lengths_of(points: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def as_started(shape: Shape, sheet: Sheet) -> Resting:
-    if sheet.pattern:
-        return resting(shape, sheet, Rest())
-    growth = np.array([[1.0], [0], [1]]).repeat(len(sheet.triangles), axis=1)
-    lengths = (lengths_of(shape.points, pairs) for pairs in (shape.edges, sheet.slivers))
-    return Resting(growth, sheet.hinge_angles, *lengths)
+    sides = np.array([lengths_of(shape.points, sheet.triangles[:, side]) for side in _SIDES])
+    edges, slivers = (lengths_of(shape.points, pairs) for pairs in (shape.edges, sheet.slivers))
+    return Resting(sheet, sides, sheet.hinge_angles, edges, slivers, shape.points)
 
 
 def rest_points(shape: Shape, rest: Rest) -> np.ndarray:
@@ -85,24 +109,21 @@ def resting(shape: Shape, sheet: Sheet, rest: Rest) -> Resting:
         least = _SMALLEST * (found if pattern else lengths_of(shape.points, pairs))
         return np.maximum(found * scale[pairs].mean(1), np.maximum(least, 1e-9))
 
-    # Scaling each edge, and not each triangle, lets neighbours agree about the edge that they share.
     one, two = sheet.layouts.transpose(1, 0, 2)
-    sides = ([0, 1], one), ([0, 2], two), ([1, 2], two - one)
-    first, second, far = (lengths(sheet.triangles[:, side], as_cut) ** 2 for side, as_cut in sides)
-    both = (first + second - far) / 2
-    (x1, y1), (x2, y2) = sheet.layouts.transpose(1, 2, 0)
-    warp, weft = np.array([[y2, -y1], [-x2, x1]]) / (x1 * y2 - x2 * y1)
-
-    def product(u: np.ndarray, v: np.ndarray) -> np.ndarray:
-        return first * u[0] * v[0] + both * (u[0] * v[1] + u[1] * v[0]) + second * u[1] * v[1]
-
-    along, across = (np.sqrt(np.maximum(product(yarn, yarn), _SMALLEST**2)) for yarn in (warp, weft))
-    widest = np.sqrt(1 - _THINNEST**2)
-    cosine = np.clip(product(warp, weft) / (along * across), -widest, widest)
+    sides = [
+        lengths(sheet.triangles[:, side], cut)
+        for side, cut in zip(_SIDES, (one, two, two - one), strict=True)
+    ]
     angles = hinge_angles(points, sheet.hinges)
     if pattern:  # flat, but for the wrinkles
         angles -= sheet.hinge_angles
     if rest.angle_scale != 1:
         angles = np.clip(rest.angle_scale * angles, -_SHARPEST, _SHARPEST)
-    growth = np.array([along, across * cosine, across * np.sqrt(1 - cosine**2)])
-    return Resting(growth, angles, lengths(shape.edges), lengths(sheet.slivers))
+    return Resting(
+        sheet,
+        np.array(sides),
+        angles,
+        lengths(shape.edges),
+        lengths(sheet.slivers),
+        None if pattern or np.ptp(scale) else points * scale[0],
+    )

@@ -82,7 +82,7 @@ class _Gauge:
         """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""
         if not len(self._sample):
             return 0.0
-        layouts = easing.change[1].layouts(self._sheet) if easing.change else self._sheet.layouts
+        layouts = easing.change[1].layouts if easing.change else self._sheet.layouts
         strains = self._strains(state.positions, layouts, self._sample)
         true_stretch = np.minimum((self._weight + tension) / self._moduli, self._limits[self._sample])
         for yarn, name in zip(true_stretch, SETS, strict=False):
