@@ -21,6 +21,7 @@ from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
+from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.transforms import xform
@@ -29,6 +30,7 @@ from dgsim.cmds.wrap import wrap
 
 __all__ = [
     "addAttr",
+    "addSpring",
     "animatePoints",
     "applyPreset",
     "attributeQuery",
@@ -56,6 +58,7 @@ __all__ = [
     "listRelatives",
     "loadPlugin",
     "ls",
+    "mergeSeams",
     "nCloth",
     "nRigid",
     "nodeType",

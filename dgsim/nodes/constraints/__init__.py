@@ -1,3 +1,7 @@
 """The constraint nodes. Importing this package registers them."""
 
-from dgsim.nodes.constraints import attach, stitch  # noqa: F401
+from dgsim.nodes.constraints import (  # noqa: F401
+    attach,
+    seam_merge,
+    stitch,
+)

@@ -11,6 +11,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError, MissingNameError
+from dgsim.geometry.merging import border_corners
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import find_group
 from dgsim.geometry.surface import polygon_areas
@@ -90,3 +91,22 @@ def _coinciding(mesh: Mesh, *sides: bytes) -> np.ndarray:
     )
     ends = np.stack([first[pairs["i"]], second[pairs["j"]]])
     return frozen_array(np.unique(ends[:, ends[0] != ends[1]]), np.int32)
+
+
+@functools.lru_cache(maxsize=16)
+def border_vertices(mesh: Mesh) -> np.ndarray:
+    """Frozen."""
+    return frozen_array(np.unique(mesh.topology.sides[border_corners(mesh.topology)]), np.int32)
+
+
+def has_partners(mesh: Mesh, vertices: np.ndarray, reach: float) -> bool:
+    """Whether any two of these are within `reach` of each other and share no edge."""
+    from scipy.spatial import cKDTree  # slow to load
+
+    vertices = np.unique(vertices)
+    if not len(vertices):
+        return False
+    tree, edges = cKDTree(mesh.points[vertices]), np.unique(np.sort(mesh.topology.sides), axis=0)
+    edges = edges[_mask(mesh, vertices)[edges].all(1)]
+    lengths = np.linalg.norm(np.subtract(*mesh.points[edges.T], dtype=np.float64), axis=1)
+    return bool((tree.count_neighbors(tree, reach) - len(vertices)) // 2 > (lengths <= reach).sum())

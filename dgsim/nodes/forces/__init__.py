@@ -1,3 +1,7 @@
 """The force nodes. Importing this package registers them."""
 
-from dgsim.nodes.forces import base  # noqa: F401
+from dgsim.nodes.forces import (  # noqa: F401
+    base,
+    sew,
+    spring,
+)
