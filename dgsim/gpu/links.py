@@ -30,7 +30,7 @@ class Links:
     offsets: Rows  # what to add to the weights, and the height above there, for a length of 1
     springs: Rows  # stiffness along and sideways, damping along, and the length at the frame's start
     pushes: Rows  # the pull in m/s^2, drag and the drag of sliding in 1/s, and the clearance
-    yielding: Rows  # how much the point and the corners give way
+    yielding: Rows  # how much the point and the corners give way; then as `dgsim.solver.seams.overlaps`
 
 
 @wp.func
@@ -177,7 +177,9 @@ def solve_link(p: Links, worker: int, link: int) -> None:
         total += moves * spring_impulse(stray, change, mobility, springs[1], springs[2], dt)
 
     moves, mobility = moves_for(x, weights, levers(x, normal, doubled_area, height, axis), normal, axis)
-    impulse = spring_impulse(error, wp.dot(from_foot(s, weights), axis), mobility, springs[0], springs[2], dt)
+    share = 1.0 / (1.0 + (row(p.yielding, link)[2] * dt + row(p.yielding, link)[3]) * dt)
+    opened = wp.dot(from_foot(s, weights), axis)
+    impulse = spring_impulse(error, opened, mobility, springs[0] * share, springs[2] * share, dt)
     if kind & PULLS_ONLY != 0:
         impulse = wp.where(error > 0.0, least(impulse, 0.0), 0.0)
     total += moves * (impulse - least(pushes[0] * dt * dt, distance) / mobility)

@@ -132,6 +132,10 @@ class Bond:
             "yielding": np.column_stack([taken / heavier, given / heavier, 0 * given, 0 * given]),
         }
 
+    def inverse_masses(self) -> np.ndarray:
+        """[k, 4] of each link's point and corners."""
+        return np.column_stack(both_ends(self.links, *(1 / matter.masses for matter in self._matter)))
+
     def _masses(self) -> np.ndarray:
         """What each link holds: a point's mass is shared among its links."""
         point, other = self._at_ends(*(1 / matter.masses for matter in self._matter))

@@ -72,6 +72,24 @@ def _sizes(end: End, borders: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return length, np.linalg.norm(np.cross(stop - start, wing - start), axis=1) / np.maximum(length, 1e-12)
 
 
+def overlaps(
+    ids: np.ndarray, shares: np.ndarray, mobilities: np.ndarray, order: np.ndarray, springs: np.ndarray
+) -> np.ndarray:
+    """[k, 2] the stiffness and damping, per mass, with which earlier links have acted on each one's points.
+
+    A seam's links lie side by side and share points. Solved in turn, each would close a part of what the last
+    had left, and together they would be too stiff, the more so the longer the substep. Dividing each by
+    1 + dt^2 stiffness + dt damping makes them add up as springs do: exactly, where they join the same points.
+    `ids`, `shares` and `mobilities` are [k, 4] of the links' points, and `springs` is [k, 2].
+    """
+    entries = np.lexsort((order.repeat(4), ids.ravel()))
+    acting = (shares[..., None] * springs[:, None]).reshape(-1, 2)[entries]
+    before, is_first = acting.cumsum(0) - acting, np.diff(ids.ravel()[entries], prepend=-1) != 0
+    found = np.empty_like(acting)
+    found[entries] = before - before[is_first][is_first.cumsum() - 1]
+    return np.einsum("kc,kcx->kx", shares * mobilities, found.reshape(-1, 4, 2))
+
+
 def contact_marks(
     bonds: Sequence[Bond], ids: Sequence[np.ndarray], sides: Sequence[Sequence[np.ndarray]], count: int
 ) -> np.ndarray:

@@ -21,7 +21,7 @@ from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.hinges import hinge_angles
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.pairing import End, both_ends, feet_on
-from dgsim.solver.seams import SeamHinges, contact_marks, seam_hinges
+from dgsim.solver.seams import SeamHinges, contact_marks, overlaps, seam_hinges
 from dgsim.solver.state import Memory, State
 from dgsim.solver.tie_inputs import Anchor, Side, Tie, Ties
 
@@ -248,7 +248,10 @@ class Tying(Feature):
         host = {name: np.zeros_like(self._buffers[name].read()) for name in (*_ROWS, "kinds", "face", "ids")}
         for placed, slots in zip(self._placed, self._slots, strict=True):
             face = placed.bond.links["face"] + placed.first_face if placed.first_face >= 0 else -1
-            for name, values in (placed.bond.columns(duration) | {"ids": placed.ids, "face": face}).items():
+            columns, tie = placed.bond.columns(duration), placed.bond.tie
+            if tie.is_seam and tie.pulls_only and tie.stiffness < links.RIGID and len(slots):
+                columns["yielding"][:, 2:] = self._overlaps(placed, slots, columns)
+            for name, values in (columns | {"ids": placed.ids, "face": face}).items():
                 host[name][slots] = (
                     values  # links that nothing can move go to the last, which is never solved
                 )
@@ -275,6 +278,12 @@ class Tying(Feature):
                     if placed.hinges
                 ]
             )
+
+    def _overlaps(self, placed: _Placed, slots: np.ndarray, columns: dict[str, np.ndarray]) -> np.ndarray:
+        is_free = ~np.append(self._pinned, True).take(placed.ids, mode="clip")
+        shares = np.column_stack([np.ones(len(slots)), placed.bond.links["weights"]])
+        springs = columns["springs"][:, [0, 2]] * (columns["kinds"] != 0)[:, None]
+        return overlaps(placed.ids, shares, placed.bond.inverse_masses() * is_free, slots, springs)
 
     def record_constraints(self, do: Recorder) -> None:
         if self._hinges:
