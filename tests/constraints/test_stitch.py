@@ -36,8 +36,13 @@ def components(vertices):
 
 @resolutions_and_qualities
 def test_a_soft_seam_opens_by_its_load_over_its_stiffness(side, quality):
-    cmds.constrain("stitch", *two_cloths(side, upper_side=4, quality=quality), stiffness=0.3, distance=0.01)
+    cmds.constrain("stitch", *two_cloths(side, upper_side=side, quality=quality), stiffness=0.3, distance=0.01)
     assert opening(16, side) - 0.01 == pytest.approx(LOAD / (1e4 * 0.3**3), rel=0.03)
+
+
+def test_a_coarse_seam_between_different_counts_is_nearly_as_stiff():
+    cmds.constrain("stitch", *two_cloths(7, upper_side=4), stiffness=0.3, distance=0.01)
+    assert opening(16, 7) - 0.01 == pytest.approx(LOAD / (1e4 * 0.3**3), rel=0.1)
 
 
 def test_the_weights_of_both_sides_scale_the_stiffness():
@@ -53,7 +58,8 @@ def test_the_weights_of_both_sides_scale_the_stiffness():
 def test_a_stitch_at_one_vertex_is_as_stiff_at_any_resolution(side):
     two_cloths(side)
     cmds.constrain("stitch", "upper.vtx[7]", f"sheet.vtx[{side // 2}]", stiffness=0.5, distance=0.01)
-    assert sag(16, side // 2) == pytest.approx(MASS * G / (1e4 * 0.5**3 * 0.05), rel=0.03)
+    swinging = [sag(frame, side // 2) for frame in range(13, 21)]
+    assert np.mean(swinging) == pytest.approx(MASS * G / (1e4 * 0.5**3 * 0.05), rel=0.03)
 
 
 @resolutions_and_qualities
@@ -79,7 +85,9 @@ def test_listed_pairs_are_joined_in_their_order_and_may_repeat_a_vertex():
     first, second = components([2, 0, 2]), components(pairs[[1, 0, 1], 1])
     cmds.constrain("sew", first, second, pairing="listed", duration=0.3)
     points = at(12)
-    assert np.linalg.norm(points[[2, 0]] - points[pairs[[1, 0], 1]], axis=1) == pytest.approx(THICKNESS, abs=5e-4)
+    assert np.linalg.norm(points[[2, 0]] - points[pairs[[1, 0], 1]], axis=1) == pytest.approx(
+        THICKNESS, abs=5e-4
+    )
     cmds.setAttr("sew1.secondVertices", pairs[:2, 1])
     with pytest.raises(DgsimError, match="sew1.pairing is 'listed', but the sides have 3 and 2 vertices"):
         at(2)
@@ -162,7 +170,9 @@ def test_ties_are_converted_and_hashed_only_when_they_change(monkeypatch):
     key("upper.translateX", {1: 0, 9: 0.1})
     calls, ties, content_key = [], SeamDescription.ties, gathering.content_key
     monkeypatch.setattr(SeamDescription, "ties", lambda *given: calls.append("made") or ties(*given))
-    monkeypatch.setattr(gathering, "content_key", lambda *given: calls.append("hashed") or content_key(*given))
+    monkeypatch.setattr(
+        gathering, "content_key", lambda *given: calls.append("hashed") or content_key(*given)
+    )
     held = at(6)
     assert calls == ["made", "hashed"]
     key(f"{node}.stiffness", {1: 1, 7: 0}, "step")

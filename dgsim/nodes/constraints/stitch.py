@@ -47,7 +47,7 @@ class SeamDescription(ConstraintDescription):
             scene.side(body, side.vertices, strength=frozen_array(firmness(side.weights), np.float64))
             for body, side in sides
         )
-        seam = Tie(
+        yield Tie(
             key="seam",
             first=first,
             second=second,
@@ -57,14 +57,11 @@ class SeamDescription(ConstraintDescription):
             pulls_only=True,
             measure="length" if is_line else "link",
             stiffness=math.inf if is_rigid else stiffness,
+            damping=0.0 if is_rigid else DAMPING_TIME * stiffness,
             bend=values["bend"] * sum(scene.bend(body) for body, _ in sides) / 2,
             is_seam=True,
             **breaking_fields(values, scene.space_scale),
         )
-        yield seam
-        if not is_rigid:
-            # After all the springs: among links that share vertices, a damper would bear load at rest.
-            yield attrs.evolve(seam, key="damper", stiffness=0.0, damping=DAMPING_TIME * stiffness, bend=0.0)
 
     def parting(self, scene: Resolver) -> Iterator[tuple[BodyHandle, np.ndarray]]:
         if (sides := self._sides(scene)) and (body := sides[0][0]) == sides[1][0]:
