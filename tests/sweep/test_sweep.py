@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at
 from sweep import scenes as s
-from sweep.rows import From, Reading, Sweep, in_scene, put, put_all
+from sweep.rows import LEAST_STEP, From, Reading, Sweep, in_scene, put, put_all
 
 import dgsim
 from dgsim import cmds
@@ -103,10 +103,27 @@ def test_an_even_map_turns_the_last_value_of_a_row_into_its_first(maps, row):
 
 def busy_scene():
     """Cloth swings in a wind and a field, against itself and a moving collider."""
-    s.held("nRigid", s.square(-0.1, size=1), forceField=2)
+    s.held("nRigid", s.square(-0.05, size=1), forceField=2, fieldMagnitude=0.1)
     s.key("table.translateX", {1: 0, 6: 0.1})
     cmds.pin(s.cloth(s.joined(s.square(side=4), s.square(0.02, size=0.1)), selfCollide=True), range(4))
     put_all("nucleus", windSpeed=2)
+
+
+@pytest.mark.parametrize(
+    "plug",
+    [
+        "nRigid.friction",
+        "nRigid.fieldMagnitude",
+        "nCloth.selfCollideWidthScale",
+        "nCloth.damp",
+        "nCloth.drag",
+    ],
+)
+def test_the_scene_for_inert_attributes_would_show_an_effect(plug, scene):
+    busy_scene()
+    usual = at(6)
+    put(plug, 0.5)
+    assert np.abs(at(6) - usual).max() > LEAST_STEP
 
 
 def other_values(attribute, count):
