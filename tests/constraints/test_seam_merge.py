@@ -14,7 +14,9 @@ pytestmark = pytest.mark.usefixtures("scene")
 
 def outline(name):
     """The length of the edges that have one face. No edge may run the same way in two."""
-    sides = Counter((a, b) for face in cmds.faces(name) for a, b in zip(face, face[1:] + face[:1], strict=True))
+    sides = Counter(
+        (a, b) for face in cmds.faces(name) for a, b in zip(face, face[1:] + face[:1], strict=True)
+    )
     assert max(sides.values()) == 1
     points = cmds.points(name)
     return sum(np.linalg.norm(points[a] - points[b]) for a, b in sides if (b, a) not in sides)

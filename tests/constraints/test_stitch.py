@@ -36,7 +36,9 @@ def components(vertices):
 
 @resolutions_and_qualities
 def test_a_soft_seam_opens_by_its_load_over_its_stiffness(side, quality):
-    cmds.constrain("stitch", *two_cloths(side, upper_side=side, quality=quality), stiffness=0.3, distance=0.01)
+    cmds.constrain(
+        "stitch", *two_cloths(side, upper_side=side, quality=quality), stiffness=0.3, distance=0.01
+    )
     assert opening(16, side) - 0.01 == pytest.approx(LOAD / (1e4 * 0.3**3), rel=0.03)
 
 
