@@ -1,6 +1,6 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
-from dgsim.cmds import forces, initial_state, maps
+from dgsim.cmds import fields, forces, initial_state, magnets, maps
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
@@ -9,6 +9,7 @@ from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
+from dgsim.cmds.fields import *  # noqa: F403
 from dgsim.cmds.files import file
 from dgsim.cmds.forces import *  # noqa: F403
 from dgsim.cmds.geometry import animatePoints, createMesh, faces, points
@@ -16,6 +17,7 @@ from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
 from dgsim.cmds.initial_state import *  # noqa: F403
 from dgsim.cmds.keys import setKeyframe
+from dgsim.cmds.magnets import *  # noqa: F403
 from dgsim.cmds.maps import *  # noqa: F403
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
@@ -86,3 +88,4 @@ __all__ = [
     "xform",
 ]
 __all__ += forces.__all__ + initial_state.__all__ + maps.__all__
+__all__ += fields.__all__ + magnets.__all__

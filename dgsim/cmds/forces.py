@@ -15,15 +15,18 @@ from dgsim.cmds.resolve import (
     find_geometry,
     find_items,
     find_node,
+    find_nodes,
     flattened,
     listed_vertices,
 )
 from dgsim.graph import Node
 from dgsim.graph.schema import NODE_TYPES
 from dgsim.nodes.forces.base import Force
+from dgsim.nodes.forces.flow import FlowField
 from dgsim.nodes.nucleus import Nucleus
+from dgsim.nodes.nucleus.forces import new_seed
 
-__all__ = ["force"]
+__all__ = ["force", "resetSimulation"]
 
 Target = tuple[Geometry, np.ndarray | None]
 
@@ -36,15 +39,34 @@ def force(
 
     `vertices` are indices, a mask, components or vertex groups; without them it acts on the whole body.
     Components may also stand for the body, and with no body this acts on the selection. Give an existing
-    force's name as `type` to put that one on another body. `attributes` are set on the node.
+    force's name as `type` to put that one on another body. A flowField may be put on a whole nucleus.
+    `attributes` are set on the node.
     """
-    targets = find_force_targets(body, vertices, "force")
-    node = _new_or_named(type, name)
+    nuclei = [item.node for item in find_items([body]) if isinstance(item.node, Nucleus)]
+    if nuclei and (vertices is not None or len(flattened([body])) > 1):
+        raise DgsimError(
+            f"force: {nuclei[0]} stands for all its bodies; give it alone, and with no vertices."
+        )
+    targets = [] if nuclei else find_force_targets(body, vertices, "force")
+    node = _new_or_named(type, name, nuclei[0] if nuclei else _nucleus_of(cloth_of(targets[0][0])))
+    if nuclei:
+        if not isinstance(node, FlowField):
+            raise DgsimError(f"force: only a flowField acts on all of {nuclei[0]}; name the cloths instead.")
+        _connect(node, nuclei[0])
     flags = {flag: attributes.pop(flag) for flag in node.creation_flags if flag in attributes}
     for geometry, chosen in targets:
         connect_force(node, geometry, chosen, **flags)
     set_attributes(node, attributes, "force")
     return str(node)
+
+
+@command()
+def resetSimulation(*nuclei: Any) -> None:
+    """Draw a new run seed for these nuclei, or for all. Only forces whose seed is 0 then change."""
+    for node in find_nodes(nuclei) or [node for node in scene().nodes if isinstance(node, Nucleus)]:
+        if not isinstance(node, Nucleus):
+            raise DgsimError(f"resetSimulation: {node} is no nucleus; give one, or nothing for all.")
+        node["chosenRunSeed"] = new_seed()
 
 
 def find_force_targets(bodies: Any, vertices: Any, command_name: str) -> list[Target]:
@@ -74,12 +96,23 @@ def elements_on(node: Node, cloth: Node) -> list[int]:
 
 def connect_force(node: Force, geometry: Geometry, vertices: np.ndarray | None, **flags: Any) -> None:
     cloth = cloth_of(geometry)
-    if elements_on(node, cloth):
-        raise DgsimError(f"{node} acts on {cloth} already; edit it, or make another force.")
+    element = _connect(node, cloth)
+    node.aim(element, cloth, cloth["inputMesh"].get(cloth["startFrame"].get()), vertices, **flags)
+
+
+def _connect(node: Force, owner: Node) -> int:
+    if elements_on(node, owner):
+        raise DgsimError(f"{node} acts on {owner} already; edit it, or make another force.")
     # An element that a deleted body left its vertices in is not used again.
     element = max([-1, *node["outForce"].indices, *node["vertices"].indices]) + 1
-    node["outForce"][element].connect(cloth["forces"].next_element())
-    node.aim(element, cloth, cloth["inputMesh"].get(cloth["startFrame"].get()), vertices, **flags)
+    node["outForce"][element].connect(owner["forces"].next_element())
+    return element
+
+
+def _nucleus_of(cloth: Node) -> Node | None:
+    return next(
+        (end.node for end in cloth["currentState"].destinations if isinstance(end.node, Nucleus)), None
+    )
 
 
 def set_attributes(node: Force, attributes: dict[str, Any], command_name: str) -> None:
@@ -92,10 +125,16 @@ def set_attributes(node: Force, attributes: dict[str, Any], command_name: str) -
             node[flag] = value
 
 
-def _new_or_named(given: Any, name: str | None) -> Force:
+def _new_or_named(given: Any, name: str | None, nucleus: Node | None) -> Force:
     kinds = [key for key, kind in NODE_TYPES.items() if issubclass(kind, Force) and not kind.abstract]
+    node: Node
     if isinstance(given, str) and given in kinds:
-        node = scene().create(given, name)
+        node, settings = scene().create(given, name), scene().settings
+        assert isinstance(node, Force)
+        metres = (
+            nucleus["spaceScale"].get(nucleus["startFrame"].get()) if nucleus else settings.metres_per_unit
+        )
+        node.suit_scene(metres, settings.frame_rate)
     elif isinstance(given, str) and not scene().find(given):
         hint = suggestion(given, kinds) or f" There are: {', '.join(sorted(kinds))}."
         raise MissingNameError(f"force: there is no type of force '{given}'.{hint}")

@@ -23,6 +23,7 @@ from dgsim.cmds.resolve import (
 from dgsim.cmds.shapes import shape_name
 from dgsim.graph import Node, Selected, Shape
 from dgsim.graph.schema import node_type
+from dgsim.nodes.forces.base import Force
 from dgsim.nodes.mesh import MeshShape
 
 
@@ -48,6 +49,8 @@ def createNode(
         above = graph.create("transform", f"{(kind.default_name or type).removesuffix('Shape')}#")
         name = name or shape_name(above.name)
     node = graph.create(type, name, above)
+    if isinstance(node, Force):
+        node.suit_scene(graph.settings.metres_per_unit, graph.settings.frame_rate)
     if not skipSelect:
         graph.selection = [Selected(node)]
     return str(node)

@@ -14,7 +14,7 @@ NOW = wp.constant(3)  # free volume gained in this frame, the shell's volume, th
 SHELL_ROWS = wp.constant(4)
 
 _ORIFICE = wp.constant(0.6 * (2 / 1.2) ** 0.5)  # a hole's flow over its area and the root of the pressure
-_LEAST_DAMPING = wp.constant(0.25)  # substeps; it keeps the stiffest gas from ringing
+LEAST_DAMPING = wp.constant(0.25)  # substeps; it keeps the stiffest gas from ringing
 
 
 @wp.struct
@@ -101,7 +101,7 @@ def settle_gas(p: Gases, worker: int, shell: int) -> None:
         gained = most(gained - leak(excess, opening[0], compliance, dt), -filling[0])
 
     pressure = (filling[0] - volume + gained) / compliance
-    damping = filling[2] / dt + _LEAST_DAMPING
+    damping = filling[2] / dt + LEAST_DAMPING
     # Through a wide opening air moves freely, and the cloth does no work on it.
     damping *= 1.0 - least(leak(1.0, opening[0], compliance, dt) / compliance, 1.0)
     force = pressure - damping * sums[2] / (compliance + damping * mobility)

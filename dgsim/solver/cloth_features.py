@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.gpu.launch.memory import Buffer
 from dgsim.solver.features import Bench, Changes, Feature
-from dgsim.solver.inputs import Body, Inputs, Varying
+from dgsim.solver.inputs import Body, Inputs, Varying, World
 from dgsim.solver.layout import Part
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.state import State
@@ -54,7 +54,7 @@ class ClothFeature(Feature):
         self.cloths = [
             Cloth(part, sheet, body, effect, *self._measured(part, sheet))
             for part, sheet in self.bench.layout.cloths
-            if (effect := (body := inputs.bodies[part.index]).effect(self.kind))
+            if (effect := self.effect_on(body := inputs.bodies[part.index], inputs.world))
         ]
         if not self.cloths:
             return None
@@ -63,6 +63,10 @@ class ClothFeature(Feature):
             self.build()
             self._built = indices
         return indices
+
+    def effect_on(self, body: Body, world: World) -> Any:
+        """What becomes `Cloth.effect`. A cloth for which it is None or empty is left alone."""
+        return body.effect(self.kind)
 
     def build(self) -> None:
         """Make what the device needs for `cloths`. It is called again when they are other bodies."""

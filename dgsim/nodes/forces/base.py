@@ -10,7 +10,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Bool, Context, Generic, IntArray, Node, Plug
-from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, links_behind, values_behind
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, links_behind, values_behind
 from dgsim.nodes.nucleus.forces import ForceDescription, ForceLink
 
 # An attribute declared with `**sent_to(OUT_FORCE, "Section")` arrives in `ForceDescription.values`.
@@ -50,6 +50,9 @@ class Force(Node, type_name="force", abstract=True):
             vertices=context[self.vertices].get(plug.index),
         )
 
+    def suit_scene(self, metres_per_unit: float, frame_rate: float) -> None:
+        """Commands call this on a new node, whose defaults are for metres at 24 frames/s."""
+
     def aim(self, element: int, cloth: Node, mesh: Mesh, vertices: np.ndarray | None, **flags: Any) -> None:
         """`cmds.force` calls this for each body that it connects, before it sets the attributes given.
 
@@ -73,3 +76,8 @@ class Force(Node, type_name="force", abstract=True):
     ) -> Iterator[object]:
         """The same, whether it is active or not."""
         return iter(())
+
+    @classmethod
+    def world_effects(cls, force: ForceDescription, units: Units) -> Iterator[object]:
+        """The same, when it is connected to a nucleus."""
+        raise DgsimError(f"{force.node} cannot act on a whole nucleus; connect it to each cloth instead.")

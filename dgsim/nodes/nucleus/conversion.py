@@ -20,7 +20,7 @@ from dgsim.nodes.nucleus import (
     rest_shape,
     vertex_properties,
 )
-from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, Values
 from dgsim.nodes.nucleus.surface import surface
 from dgsim.solver.inputs import (
     Body,
@@ -64,6 +64,7 @@ def _pins(cloth: BodyDescription) -> tuple[Pin, ...]:
 
 def world(values: Values, space_scale: float, frame_rate: float, name: str) -> World:
     placement = values["placement"] if values["useTransform"] else np.eye(4)
+    units = Units(space_scale=space_scale, frame_rate=frame_rate, run_seed=values["runSeed"])
     least, most = values["subSteps"], values["maxSubSteps"]
     if 0 < most < least:
         raise DgsimError(
@@ -83,7 +84,7 @@ def world(values: Values, space_scale: float, frame_rate: float, name: str) -> W
         contact_iterations=values["maxCollisionIterations"],
         contact_softness=values["collisionSoftness"],
         layer_range=values["collisionLayerRange"],
-        effects=tuple(air.world_effects(values, placement, space_scale)),
+        effects=(*air.world_effects(values, placement, space_scale), *forces.world_effects(values, units)),
     )
 
 

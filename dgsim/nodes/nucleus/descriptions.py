@@ -36,12 +36,19 @@ class BodyDescription:
 
 
 @attrs.frozen(eq=False, kw_only=True)
-class Setting:
+class Units:
+    """What holds for a whole run of a nucleus."""
+
+    space_scale: float
+    frame_rate: float
+    run_seed: int = 1
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Setting(Units):
     """What a body's conversion needs, besides its description now."""
 
     name: str
-    space_scale: float
-    frame_rate: float
     start: BodyDescription  # at the body's own start
     reduction: Reduction | None = None
 

@@ -17,7 +17,15 @@ STRONGEST = 1e4  # of a magnitude, or of a value that scales one
 _STRAIGHT: tuple[Entry, ...] = ((0.0, 1.0, 1), (1.0, 0.0, 1))
 
 
-def falloff_ramp(name: str, short: str, *, doc: str, section: str, **options: Any) -> Compound:
+def falloff_ramp(
+    name: str,
+    short: str,
+    *,
+    doc: str,
+    section: str,
+    when_empty: str = "it falls evenly from 1 to 0",
+    **options: Any,
+) -> Compound:
     def child(ending: str, doc: str) -> dict[str, Any]:
         return {"name": f"{name}_{ending}", "doc": doc, "section": section}
 
@@ -25,7 +33,7 @@ def falloff_ramp(name: str, short: str, *, doc: str, section: str, **options: An
         short,
         name=name,
         array=True,
-        doc=f"{doc} With no entries, it falls evenly from 1 to 0.",
+        doc=f"{doc} With no entries, {when_empty}.",
         section=section,
         children=(
             Float(f"{short}p", type="float", **child("Position", "The distance, from 0 to 1 of the reach.")),

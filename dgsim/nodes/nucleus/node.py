@@ -9,12 +9,13 @@ from dgsim.nodes.nucleus.air import SolverAir
 from dgsim.nodes.nucleus.bookkeeping import SolverBookkeeping
 from dgsim.nodes.nucleus.conversion import QUALITIES
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
+from dgsim.nodes.nucleus.forces import SolverForces
 from dgsim.nodes.nucleus.links import BodyLink, ConstraintLink, ResultLink, overridable
 from dgsim.nodes.nucleus.simulation import Simulation
 from dgsim.nodes.transform import Transform
 
 
-class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
+class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="nucleus"):
     """Simulates the bodies connected to it. Any frame may be asked for, in any order."""
 
     environment = Generic(
@@ -205,7 +206,7 @@ class Nucleus(SolverBookkeeping, SolverAir, Transform, type_name="nucleus"):
     def compute(self, plug: Plug, context: Context) -> Any:
         match plug.attribute.name:
             case "environment":
-                return values_behind(plug, context)
+                return {**values_behind(plug, context), "forces": context[self.forces]}
             case "outputObjects":
                 assert plug.index is not None
                 return self.simulation.mesh(context, plug.index) if context[self.enable] else None

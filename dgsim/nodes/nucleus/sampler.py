@@ -110,6 +110,7 @@ class Sampler:
             name=slot.body_name(self._nucleus),
             space_scale=self.space_scale,
             frame_rate=self._frame_rate,
+            run_seed=self._at_start["environment"]["runSeed"],
             start=start,
             reduction=self._reductions.of(slot, start),
         )

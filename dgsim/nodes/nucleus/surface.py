@@ -48,8 +48,8 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
         collide=values["collide"],
         elements=ELEMENTS[values["collisionFlag"]],
         layer=values["collisionLayer"],
-        groups=_names(values["collisionGroup"]),
-        accepts=_names(values["acceptedGroups"]) if values["filterCollisionGroups"] else None,
+        groups=group_names(values["collisionGroup"]),
+        accepts=group_names(values["acceptedGroups"]) if values["filterCollisionGroups"] else None,
         self_collide=False,
         trapped_check=values["trappedCheck"],
         crossover_push=values["crossoverPush"],
@@ -102,6 +102,6 @@ def _of_collider(common: Surface, values: Values, space_scale: float) -> Surface
     )
 
 
-def _names(text: str) -> tuple[str, ...]:
+def group_names(text: str) -> tuple[str, ...]:
     """Sorted, so that writing them in another order drops no frames."""
     return tuple(sorted(set(text.replace(",", " ").split())))

@@ -1,0 +1,97 @@
+"""Forces that a plug-in's torch code works out, once before each frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+
+from dgsim.base.errors import SimulationError
+from dgsim.gpu.held_forces import BEAR_FORCE, HeldForces
+from dgsim.gpu.launch.memory import bundle
+from dgsim.gpu.launch.program import Recorder
+from dgsim.solver.areas import point_rows
+from dgsim.solver.cloth_features import Cloth, ClothFeature
+from dgsim.solver.features import Frame
+from dgsim.solver.force_inputs import BodyTensors, ScriptedForce
+from dgsim.solver.inputs import Body, Inputs, World
+from dgsim.solver.state import State
+
+_STRONGEST = 1e30  # N
+
+
+class ScriptedForces(ClothFeature):
+    def effect_on(self, body: Body, world: World) -> list[ScriptedForce]:
+        return [effect for effect in body.effects if isinstance(effect, ScriptedForce)]
+
+    def prepare(self, inputs: Inputs, state: State) -> object:
+        self._tensions: dict[int, float] = {}  # empty until the frame's first attempt
+        return super().prepare(inputs, state)
+
+    def build(self) -> None:
+        self._newtons = point_rows(self.bench)
+        shared = {name: getattr(self.bench.points, name) for name in ("x", "s", "rate")}
+        self._arguments = bundle(HeldForces, **shared, newtons=self._newtons)
+
+    def tensions(self, state: State) -> Mapping[int, float]:
+        return self._tensions
+
+    def load(self, frame: Frame) -> None:
+        if self._tensions:
+            return
+        rows = np.zeros((self.bench.layout.count + 1, 4))
+        for cloth in self.cloths:
+            own = rows[cloth.part.rows, :3]
+            for force in cloth.effect:
+                chosen = slice(None) if force.vertices is None else force.vertices
+                np.add.at(own, cloth.part.shape.of_input[chosen], self._run(force, cloth, frame)[chosen])
+            pascals = np.linalg.norm(own, axis=1).sum() / cloth.sheet.point_areas.sum()
+            self._tensions[cloth.index] = float(pascals) * cloth.size
+        self._newtons.write(rows)
+
+    def record_forces(self, do: Recorder) -> None:
+        do.each(BEAR_FORCE, self._arguments, self.cloths[-1].part.rows.stop, self.cloths[0].part.first)
+
+    def _run(self, force: ScriptedForce, cloth: Cloth, frame: Frame) -> np.ndarray:
+        body = self._tensors(force, cloth, frame)
+        shape, place = tuple(body.positions.shape), f"{force.name}, on {cloth.body.name}"
+        try:
+            with torch.no_grad():
+                given = force.function(body)
+        except Exception as error:
+            raise SimulationError(
+                f"{place}: its force() failed with {type(error).__name__}: {error}; correct the plug-in."
+            ) from error
+        if not isinstance(given, torch.Tensor) or given.shape != shape:
+            got = (
+                f"the shape {list(given.shape)}" if isinstance(given, torch.Tensor) else type(given).__name__
+            )
+            raise SimulationError(f"{place}: its force() gave {got}; return a tensor of shape {list(shape)}.")
+        newtons = given.detach().cpu().double().numpy()
+        if not (is_sound := (np.abs(newtons) < _STRONGEST).all(1)).all():
+            raise SimulationError(
+                f"{place}: its force() gave {newtons[is_sound.argmin()].tolist()} for vertex "
+                f"{is_sound.argmin()}; return finite numbers."
+            )
+        return newtons
+
+    def _tensors(self, force: ScriptedForce, cloth: Cloth, frame: Frame) -> BodyTensors:
+        """Copies, so that the plug-in can harm nothing. Vertices that are welded share their point's mass."""
+        assert cloth.body.material
+        shape, state = cloth.part.shape, frame.state
+        masses = (
+            shape.values(cloth.body.material.density) * cloth.sheet.point_areas / np.bincount(shape.of_input)
+        )
+
+        def tensor(values: np.ndarray) -> torch.Tensor:
+            return torch.from_numpy(values[shape.of_input].astype(np.float64)).to(self.bench.device)
+
+        return BodyTensors(
+            positions=tensor(state.positions[cloth.part.rows]),
+            velocities=tensor(state.velocities[cloth.part.rows]),
+            masses=tensor(masses),
+            time=state.elapsed,
+            duration=frame.after.world.duration,
+            metres_per_unit=force.metres_per_unit,
+        )
