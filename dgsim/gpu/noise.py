@@ -2,7 +2,7 @@
 
 import warp as wp
 
-_CURL_SIZE = wp.constant(1.402)  # the root mean square of a smooth lattice's curl
+_CURL_SIZE = wp.constant(1.627)  # the root mean square of a smooth lattice's curl
 
 
 @wp.func_native("""
@@ -39,7 +39,9 @@ def lattice(
     w = t
     if is_smooth:
         w = wp.vec3(eased(t[0]), eased(t[1]), eased(t[2]))
-    slope, found = wp.cw_mul(t, wp.vec3(1.0) - t) * (6.0 / _CURL_SIZE), wp.vec3()
+    # A blend of two turns is weaker than either, so that a curl would pulse.
+    size = _CURL_SIZE * wp.sqrt(blend * blend + (1.0 - blend) * (1.0 - blend))
+    slope, found = wp.cw_mul(t, wp.vec3(1.0) - t) * (6.0 / size), wp.vec3()
     for corner in range(8):
         i, j, k = corner & 1, (corner >> 1) & 1, corner >> 2
         vector = node_vector(seed, x + i, y + j, z + k, turn, blend)

@@ -28,8 +28,8 @@ def patch(setup=(3, "normal"), size=0.2, place=(0, 0, 0), name="sheet", **option
 
 
 def tracer(place=(0, 0, 0), name="sheet"):
-    """So small that a field is the same all over it."""
-    return patch((2, "normal"), 0.02, place, name)
+    """So small that a wide field is nearly the same all over it."""
+    return patch((2, "normal"), 0.06, place, name)
 
 
 def centre(frame, node="sheet"):

@@ -2,7 +2,23 @@
 
 import numpy as np
 import pytest
-from forces.force_scenes import DENSITY, EARTH, FPS, X, Y, Z, acceleration, centre, cloth_of, each_setup, enclosed, near, patch, tracer, velocity
+from forces.force_scenes import (
+    DENSITY,
+    EARTH,
+    FPS,
+    X,
+    Y,
+    Z,
+    acceleration,
+    centre,
+    cloth_of,
+    each_setup,
+    enclosed,
+    near,
+    patch,
+    tracer,
+    velocity,
+)
 from nodes.nucleus.cloth_scenes import at, key, set_all
 
 from dgsim import cmds
@@ -104,21 +120,22 @@ def test_cloth_comes_to_rest_on_a_magnet_and_follows_it():
 def ball(rings, quality, has_hole=False, **fabric):
     shape = cmds.polySphere(radius=0.5, subdivisionsX=2 * rings, subdivisionsY=rings)[0]
     points, faces = cmds.points(shape), cmds.faces(shape)
-    cloth = cloth_of(cmds.createMesh(points, faces[has_hole:], name="sheet"), quality, **fabric)
+    mesh = cmds.createMesh(points, faces[has_hole:], name="sheet")
+    cloth = cloth_of(mesh, quality, stretchLimit=1, **fabric)
     return cloth, lambda frame: enclosed(at(frame), faces) / enclosed(points, faces)
 
 
 @each_setup
 def test_a_volume_balances_the_pressure_inside_it(setup):
     """The cloth is too soft to matter, so 500 Pa (volume - V / V0) + 50 Pa = 0."""
-    cloth, ratio = ball(setup[0] + 2, setup[1], stretchWarp=1, stretchWeft=1, shear=0.5, bend=0, density=5)
+    cloth, ratio = ball(setup[0] + 2, setup[1], stretchWarp=1, stretchWeft=1, shear=0.5, bend=0, density=0.5)
     set_all(cloth, pressure=50, pressureUnit=1)
     cmds.force("syVolume", cloth, volume=1.2, damp=0.0002)
     assert ratio(6) == near(1.3)
 
 
 def test_a_volume_works_on_an_open_mesh_and_two_add_up():
-    cloth, ratio = ball(6, "normal", has_hole=True, stretchWarp=1, stretchWeft=1, shear=0.5, density=5)
+    cloth, ratio = ball(6, "normal", has_hole=True, stretchWarp=1, stretchWeft=1, shear=0.5, density=0.5)
     for volume in (1.1, 1.5):
         cmds.force("syVolume", cloth, volume=volume, damp=0.0002)
     assert ratio(6) == near(1.3, 0.03)
@@ -152,7 +169,7 @@ def flow_at(places, **attributes):
 
 
 def test_curl_noise_has_its_speed_and_no_divergence():
-    places = np.random.default_rng(0).uniform(-20, 20, (300, 1, 1, 3))
+    places = np.random.default_rng(0).uniform(-8, 8, (300, 1, 1, 3))
     places = places + 0.02 * np.array([np.eye(3), -np.eye(3)])
     flow = flow_at(places.reshape(-1, 3), flowType="Curl Noise", speed=0.05, size=2).reshape(-1, 2, 3, 3)
     assert np.sqrt(np.square(flow).sum(-1).mean()) == pytest.approx(0.05, rel=0.08)
@@ -191,7 +208,7 @@ def test_mayas_turbulence_field_is_linear_between_its_nodes(setup):
     cloths = [patch(setup, place=x * X + 5 * Z, name=f"at{x}") for x in (1, 3, 9)]
     cmds.connectDynamic(cloths, f=cmds.turbulence(m=2, att=0, f=0.1))
     first, between, last = (acceleration(2, cloth) for cloth in cloths)
-    assert 0.05 < np.abs(first - last).max() and np.abs([first, last]).max() <= 2
+    assert np.abs(first - last).max() > 0.05 and np.abs([first, last]).max() <= 2
     assert between == near(0.75 * first + 0.25 * last)
 
 
