@@ -16,7 +16,7 @@ from dgsim import cmds
 def run(scene: scenes.Scene, mode: str = DEFAULT) -> Recording:
     importlib.import_module("dgsim.solver.simulator")  # so that torch's memory is not taken for the scene's
     bytes_before = peak_bytes()
-    sheet = _build(scene)
+    sheet = build(scene)
     for node_type, values in MODES[mode].items():
         for node in cmds.ls(type=node_type):
             _set(node, **values)
@@ -28,7 +28,7 @@ def run(scene: scenes.Scene, mode: str = DEFAULT) -> Recording:
     return record(scene, step, lambda: cmds.getAttr("nucleus1.substepsTaken"), bytes_before)
 
 
-def _build(scene: scenes.Scene) -> str:
+def build(scene: scenes.Scene) -> str:
     cmds.file(new=True, force=True)
     sheet = cmds.createMesh(scene.points, scene.quads, name="sheet")
     if scene.pin_path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ def force(
     force's name as `type` to put that one on another body. A flowField may be put on a whole nucleus.
     `attributes` are set on the node.
     """
+    _check_flags(type, attributes)
     nuclei = [item.node for item in find_items([body]) if isinstance(item.node, Nucleus)]
     if nuclei and (vertices is not None or len(flattened([body])) > 1):
         raise DgsimError(
@@ -56,7 +58,9 @@ def force(
     flags = {flag: attributes.pop(flag) for flag in node.creation_flags if flag in attributes}
     for geometry, chosen in targets:
         connect_force(node, geometry, chosen, **flags)
-    set_attributes(node, attributes, "force")
+    for flag, value in attributes.items():
+        if value is not None:
+            node[flag] = value
     return str(node)
 
 
@@ -115,18 +119,27 @@ def _nucleus_of(cloth: Node) -> Node | None:
     )
 
 
-def set_attributes(node: Force, attributes: dict[str, Any], command_name: str) -> None:
-    for flag, value in attributes.items():
-        if flag not in node or not node.attribute(flag).input:
-            known = [root.name for root in node.schema.roots if root.keyable] + list(node.creation_flags)
-            hint = suggestion(flag, known) or f" It takes: {', '.join(known)}."
-            raise FlagError(f"{command_name}: {node.type_name} has no attribute '{flag}' to set.{hint}")
-        if value is not None:
-            node[flag] = value
+def _force_types() -> dict[str, type[Force]]:
+    return {key: kind for key, kind in NODE_TYPES.items() if issubclass(kind, Force) and not kind.abstract}
+
+
+def _check_flags(given: Any, flags: Iterable[str]) -> None:
+    """Against the force that is meant, or if there is none, against every type of force."""
+    types = _force_types()
+    nodes = [given] if isinstance(given, Node) else scene().find(str(given))
+    meant = [types[name] for name in (str(given), *(node.type_name for node in nodes)) if name in types]
+    kinds = meant[:1] or list(types.values())
+    inputs = [attribute for kind in kinds for attribute in kind.attributes if attribute.input]
+    known = {name for attribute in inputs for name in (attribute.name, attribute.short)}
+    for flag in flags:
+        if flag not in known and not any(flag in kind.creation_flags for kind in kinds):
+            names = list(dict.fromkeys(one.name for one in inputs if one.keyable and not one.parent))
+            hint = suggestion(flag, [one.name for one in inputs]) or f" It takes: {', '.join(names)}."
+            raise FlagError(f"force: invalid flag '{flag}'.{hint}")
 
 
 def _new_or_named(given: Any, name: str | None, nucleus: Node | None) -> Force:
-    kinds = [key for key, kind in NODE_TYPES.items() if issubclass(kind, Force) and not kind.abstract]
+    kinds = _force_types()
     node: Node
     if isinstance(given, str) and given in kinds:
         node, settings = scene().create(given, name), scene().settings

@@ -64,6 +64,8 @@ class _Keeper:
 
 
 class KeptVolumes(ClothFeature):
+    _known: dict[bytes, _Keeper | None]
+
     def effect_on(self, body: Body, world: World) -> list[KeptVolume]:
         return [effect for effect in body.effects if isinstance(effect, KeptVolume)]
 
@@ -82,7 +84,7 @@ class KeptVolumes(ClothFeature):
         return list(built) if self._keepers else None
 
     def build(self) -> None:
-        self._known: dict[bytes, _Keeper | None] = {}
+        self._known = {}
 
     def longest_substep(self) -> float:
         return max(min(keeper.longest_substep() for keeper in self._keepers), SHORTEST_STEP)

@@ -83,7 +83,7 @@ class FlowField(PlacedForce, type_name="flowField"):
     period = Float("prd", 24, min=0.01, unit="frames", doc="The time in which noise is renewed.", **_flow)
     seed = seed_attribute("Flow")
 
-    _grid = sent_to(OUT_FORCE, "Grid")
+    _grid = sent_to(OUT_FORCE, "Grid", keyable=False)
     grid_resolution = Compound(
         "grs",
         children=[
@@ -99,13 +99,13 @@ class FlowField(PlacedForce, type_name="flowField"):
         ],
         doc="The nodes along each axis. They span the cube from -0.5 to 0.5 in the node's own space, and "
         "outside that the field does nothing.",
-        **_grid | {"keyable": False},
+        **_grid,
     )
     grid_velocities = VectorArray(
         "gvs",
         unit="scene units/s",
         doc="A row for each node, from an [x, y, z, 3] array reshaped to [-1, 3]. They turn with the node.",
-        **_grid | {"keyable": False},
+        **_grid,
     )
 
     _aim = sent_to(OUT_FORCE, "Aim", keyable=False)
