@@ -38,7 +38,7 @@ cmds.constrain("attach", f"curtain.vtx[{rings[-1]}]", rail)
 
 # The first ring is fixed to a hand, which turns about the centre of the arc.
 hand = grid_mesh(
-    on_rail(np.array([-0.62, -0.58]), np.array([[0.03], [0]]), np.array(0)) + (0, 0, RADIUS), "hand"
+    on_rail(np.array([-0.62, -0.58]), np.array([[0.03], [0]]), np.array(0)) + np.array([0, 0, RADIUS]), "hand"
 )
 cmds.setAttr("hand.translateZ", -RADIUS)
 cmds.setKeyframe("hand.rotateY", time=1, value=0)

@@ -42,7 +42,7 @@ def two_cloths(side=3, gap=0.01, upper_side=3, unit=1.0, **options):
 
 
 def one_cloth(side=3, gap=0.0, unit=1.0, **options):
-    """The same as one mesh, whose pinned half comes last. Returns [side, 2] the pairs that face each other."""
+    """The same as one mesh, whose pinned half comes last. Returns [side, 2] the facing pairs."""
     (lower, quads), (upper, _), count = panel(side, -gap, unit), panel(side, SIZE, unit), side**2
     cloth = bare_cloth((np.vstack([lower, upper]), np.vstack([quads, quads + count])), **options)
     cmds.pin(cloth, range(count, 2 * count))

@@ -99,6 +99,14 @@ def test_a_cloth_can_be_attached_to_another_part_of_itself():
     assert abs(sag(6)) < 1e-3
 
 
+def test_cloth_teleports_calmly_with_a_collider_that_it_is_attached_to():
+    attached()
+    for body, name in ("nClothShape1", "sheet"), (cmds.nRigid("wall"), "wall"):
+        key(f"{body}.teleport", {1: 0, 4: 1, 5: 0}, "step")
+        key(f"{name}.translateX", {1: 0, 4: 10}, "step")
+    assert at(5) - at(1) == pytest.approx(np.tile([10, 0, 0], (9, 1)), abs=1e-3)
+
+
 def test_the_later_of_two_attachments_wins():
     bare_cloth(panel())
     for name, way in ("left", -1), ("right", 1):
@@ -169,5 +177,5 @@ def test_a_target_whose_topology_changes_is_named_with_the_frame():
 def test_a_target_with_no_whole_face_is_refused():
     bare_cloth(panel())
     cmds.constrain("attach", TOP, f"{wall()}.vtx[0:1]")
-    with pytest.raises(DgsimError, match="attach1.targetVertices has no whole face"):
+    with pytest.raises(DgsimError, match=r"attach1.targetVertices has no whole face"):
         at(2)

@@ -91,7 +91,7 @@ def test_listed_pairs_are_joined_in_their_order_and_may_repeat_a_vertex():
         THICKNESS, abs=5e-4
     )
     cmds.setAttr("sew1.secondVertices", pairs[:2, 1])
-    with pytest.raises(DgsimError, match="sew1.pairing is 'listed', but the sides have 3 and 2 vertices"):
+    with pytest.raises(DgsimError, match=r"sew1.pairing is 'listed', but the sides have 3 and 2 vertices"):
         at(2)
 
 

@@ -30,7 +30,7 @@ class SewForce(Force, type_name="sySew"):
 
     creation_flags = ("maxDistance", "mxd")
 
-    _sew = sent_to(OUT_FORCE, "Sew", min=0)
+    _sew = sent_to(OUT_FORCE, "Sew", min=0, max=1e9)
     max_distance = Float(
         "mxd",
         0.01,

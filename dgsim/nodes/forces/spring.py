@@ -42,7 +42,7 @@ class Spring(Force, type_name="sySpring"):
         doc="The two ends of each spring in turn, for the body at the same index of outForce.",
     )
 
-    _spring = sent_to(OUT_FORCE, "Spring", min=0)
+    _spring = sent_to(OUT_FORCE, "Spring", min=0, max=1e9)
     length = Float(
         "len",
         1,
