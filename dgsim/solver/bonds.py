@@ -143,7 +143,8 @@ class Bond:
             2 * np.where(point > 0, self.links["point"], self.links["corners"][:, 0])
             + self.links["is_reversed"]
         )
-        return 1 / np.maximum(point + other, 1e-30) / np.bincount(keys, minlength=1)[keys]
+        masses = 1 / np.maximum(point + other, 1e-30) / np.bincount(keys, minlength=1)[keys]
+        return masses * max(self.tie.least_mass / max(masses.sum(), 1e-30), 1)
 
     def remember(
         self, duration: float, ended: tuple[End, End], slid: dict[str, np.ndarray], snapped: np.ndarray
@@ -157,12 +158,18 @@ class Bond:
         fate["length"] = self.lengths_after(duration)
         if math.isfinite(tie.break_distance):
             excess = np.linalg.norm(openings(links, *ended), axis=1) - fate["length"]
-            is_open = excess > tie.break_distance * np.prod(self._of_sides("glue"), axis=0)
+            glue = np.prod(self._of_sides("glue"), axis=0)
+            is_open = ((excess > tie.break_distance * glue) | (glue <= 0)) & (glue < tie.lasting_glue)
             fate["strained"] = (fate["strained"] + duration) * is_open
             fate["is_whole"] &= ~(is_open & (fate["strained"] >= tie.break_delay * (1 - 1e-5)))
         fate["is_whole"] &= ~snapped
         kept = {"recipe": self._recipe, "links": links, "fate": fate, "age": np.array([self._age + duration])}
         return {self._keys[name]: array for name, array in kept.items()}
+
+
+def has_broken_links(tie: Tie, memory: Memory) -> bool:
+    fates = (fate for (_, name), fate in memory.items() if name == f"tie {tie.key}: fate")
+    return any(not fate["is_whole"].all() for fate in fates)
 
 
 def _spread(end: End, values: Varying) -> np.ndarray:

@@ -18,6 +18,7 @@ Pairing = Literal[
     "nearest",  # each vertex of either side to the nearest vertex of the other
     "seam",  # each vertex of either side to the nearest place on the edges between the other's vertices
     "surface",  # to the nearest place on the faces whose corners are all the second side's vertices
+    "carried",  # to its own place in a frame: an anchor of four points, an origin and the ends of its axes
     "none",  # for a tie that only excludes contact
 ]
 # What a stiffness is measured by: N/m for each link, N/m for each metre of seam, or N/m for each kg that it
@@ -61,6 +62,7 @@ class Tie:
     density: Curve = (1.0,)  # the share of links that are made, by their length over `max_distance`
     generation: int = 0
     relinks: bool = False  # in every frame; a link's own length is then measured anew
+    mends: bool = False  # in the frame in which this comes on, links are made again if any is broken
 
     length: float | None = None  # at rest; None is each link's own when it was made
     length_scale: float = 1.0
@@ -68,6 +70,7 @@ class Tie:
     pulls_only: bool = False
 
     measure: Measure = "link"
+    least_mass: float = 0.0  # kg that the links together count as holding, when measured by mass
     stiffness: float = math.inf  # along the link
     sideways: float = 0.0  # against its turning on the face at its second end; only for "surface"
     damping: float = 0.0  # along the link, in N s/m by the same measure
@@ -84,6 +87,7 @@ class Tie:
 
     break_distance: float = math.inf  # a link that is this much longer than at rest,
     break_delay: float = 0.0  # for this many seconds, is gone until the links are made again
+    lasting_glue: float = math.inf  # a link with this much of its sides' glue never breaks
     bend: float = 0.0  # N m across linked borders
     break_angle: float = math.inf  # radians of such bending
 

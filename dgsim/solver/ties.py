@@ -15,7 +15,8 @@ from dgsim.gpu.colouring import colour
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.spring import LIMP
-from dgsim.solver.bonds import Bond, Matter
+from dgsim.solver.bonds import Bond, Matter, has_broken_links
+from dgsim.solver.carried import carried
 from dgsim.solver.family import Family
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.hinges import hinge_angles
@@ -83,21 +84,22 @@ class Tying(Feature):
         self._placed: list[_Placed] = []
         self._anchors: list[tuple[np.ndarray, np.ndarray]] = []  # led points at the frame's start and end
         self._faces: list[np.ndarray] = []
+        self._grips: dict[tuple[int, str], np.ndarray] = {}
         sides, before = [], self._before
         earlier = {(owner, tie.key): tie for owner, tie in _listed(before)}
         for owner, tie in _listed(inputs):
             was = earlier.get((owner, tie.key), tie)
-            stands = [
-                self._stand(side, old, owner, inputs, before, state)
-                for side, old in ((tie.first, was.first), (tie.second, was.second))
-            ]
-            if (
-                stands[0]
-                and stands[1]
-                and (placed := self._place(tie, owner, stands[0], stands[1], inputs, state))
-            ):
+            if tie.mends and not was.mends and has_broken_links(tie, state.memory):
+                tie = attrs.evolve(tie, relinks=True)
+            first = self._stand(tie.first, was.first, owner, inputs, before, state)
+            old = was.second if was.pairing == tie.pairing else tie.second
+            if first and tie.pairing == "carried" and first.end.index is not None:
+                tie, old, grip = carried(tie, old, first.end, state.memory)
+                self._grips |= grip
+            second = self._stand(tie.second, old, owner, inputs, before, state)
+            if first and second and (placed := self._place(tie, owner, first, second, inputs, state)):
                 self._placed.append(placed)
-                sides.append([stands[0].touching, stands[1].touching])
+                sides.append([first.touching, second.touching])
         self._mark(sides)
         if not self._placed:
             return None
@@ -145,9 +147,10 @@ class Tying(Feature):
         self, tie: Tie, owner: int | None, first: _Stand, second: _Stand, inputs: Inputs, state: State
     ) -> _Placed | None:
         solved = [stand.end.index for stand in (first, second) if stand.end.index is not None]
-        if not solved:
+        if not solved and tie.pairing != "none":
             return None
-        bond = Bond(tie, solved[0], (first.end, second.end), (first.matter, second.matter), state.memory)
+        ends, matter = (first.end, second.end), (first.matter, second.matter)
+        bond = Bond(tie, solved[0] if solved else 0, ends, matter, state.memory)
         firsts = []
         for stand, side in ((first, tie.first), (second, tie.second)):
             if stand.first is not None:
@@ -294,7 +297,7 @@ class Tying(Feature):
     def remember(self, frame: Frame) -> Memory:
         assert frame.ended is not None
         positions = frame.ended
-        memory: dict[tuple[int, str], np.ndarray] = {}
+        memory = dict(self._grips)
         everywhere = np.concatenate(
             [
                 positions,
