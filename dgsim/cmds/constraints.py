@@ -9,6 +9,7 @@ from typing import Any
 from dgsim.base.errors import DgsimError, suggestion
 from dgsim.cmds.cloth_constraints import make_attach, make_seam
 from dgsim.cmds.flags import check_flags, command
+from dgsim.cmds.maya_constraints import MAYA_MAKERS
 from dgsim.graph import Node
 from dgsim.graph.schema import NODE_TYPES
 from dgsim.nodes.nucleus.constraining import Constraining
@@ -18,6 +19,7 @@ MAKERS: dict[str, Callable[[Any, Any, str | None, dict[str, Any]], Node]] = {
     "attach": make_attach,
     "stitch": partial(make_seam, "stitch"),
     "sew": partial(make_seam, "sew"),
+    **MAYA_MAKERS,
 }
 
 

@@ -6,6 +6,7 @@ from dgsim.nodes import (  # noqa: F401
     constraints,
     forces,
     maps,
+    maya_constraints,
     mesh,
     nucleus,
     point_cache,
