@@ -178,11 +178,12 @@ def solve_link(p: Links, worker: int, link: int) -> None:
 
     moves, mobility = moves_for(x, weights, levers(x, normal, doubled_area, height, axis), normal, axis)
     share = 1.0 / (1.0 + (row(p.yielding, link)[2] * dt + row(p.yielding, link)[3]) * dt)
-    opened = wp.dot(from_foot(s, weights), axis)
-    impulse = spring_impulse(error, opened, mobility, springs[0] * share, springs[2] * share, dt)
+    pulled = least(pushes[0] * dt * dt, distance)  # the spring and the damper must see this move too
+    opened = wp.dot(from_foot(s, weights), axis) - pulled
+    impulse = spring_impulse(error - pulled, opened, mobility, springs[0] * share, springs[2] * share, dt)
     if kind & PULLS_ONLY != 0:
         impulse = wp.where(error > 0.0, least(impulse, 0.0), 0.0)
-    total += moves * (impulse - least(pushes[0] * dt * dt, distance) / mobility)
+    total += moves * (impulse - pulled / mobility)
 
     if pushes[1] + pushes[2] > 0.0:
         moved = from_foot(s + total, foot)
