@@ -28,7 +28,7 @@ class Part:
     geometry: Geometry
     kind: int = OBJECT
     elements: int = ALL
-    indices: np.ndarray = attrs.field(default=(), converter=lambda values: np.array(values, int))
+    indices: np.ndarray = attrs.Factory(lambda: np.zeros(0, int))
     weights: np.ndarray | None = None  # at each vertex of the mesh, from vertex groups
 
     @property
@@ -59,7 +59,8 @@ class Part:
 
 def find_parts(side: Any) -> list[Part]:
     """One for each kind of element on each object, with vertices first."""
-    others, listed = [], {}
+    others = []
+    listed: dict[tuple[Node, int], Part] = {}
     for item in flattened([side]):
         if found := isinstance(item, str) and _EDGES_OR_FACES.fullmatch(item):
             part = _edges_or_faces(found)
@@ -92,9 +93,9 @@ def _edges_or_faces(found: re.Match[str]) -> Part:
 
 def _points(geometry: Geometry, listed: list[int], groups: list[str]) -> Part:
     if not groups:
-        return Part(geometry, POINT, LISTED, listed)
+        return Part(geometry, POINT, LISTED, np.array(listed, int))
     weights = np.max([geometry.group(name).dense() for name in groups], axis=0)
-    indices = np.append(listed, np.setdiff1d(np.flatnonzero(weights), listed))
+    indices = np.append(listed, np.setdiff1d(np.flatnonzero(weights), listed)).astype(int)
     weights[listed] = 1
     return Part(geometry, POINT, LISTED, indices, None if np.isin(weights, (0, 1)).all() else weights)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -180,7 +181,7 @@ def _refuse_tearing(*_: Any) -> Node:
     )
 
 
-MAYA_MAKERS = {
+MAYA_MAKERS: dict[str, Callable[..., Node]] = {
     **{kind: partial(_make, kind) for kind in SET_UPS},
     **{alias: partial(_make, kind) for alias, kind in _MENU_NAMES.items()},
     "tearableSurface": _refuse_tearing,

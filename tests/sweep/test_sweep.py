@@ -16,6 +16,7 @@ import dgsim
 from dgsim import cmds
 from dgsim.graph import Enum, FloatArray, Generic, Node, Shape, VectorArray
 from dgsim.graph.numbers import Number
+from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.links import Link
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.nodes.transform import Transform
@@ -139,7 +140,7 @@ def other_values(attribute, count):
         return [np.full((count, 3) if isinstance(attribute, VectorArray) else count, 0.3)]
     if attribute.name == "nextState":
         return [From("nucleus1.outputObjects[0]")]
-    assert isinstance(attribute, Generic), f"give other_values a value for {attribute}"
+    assert isinstance(attribute, Generic | MeshData), f"give other_values a value for {attribute}"
     return [From("tableShape.worldMesh")]
 
 
@@ -150,6 +151,8 @@ def other_values(attribute, count):
 )
 def test_an_inert_attribute_has_a_reason_and_changes_nothing(kind, scene):
     busy_scene()
+    if kind.type_name in ("dynamicConstraint", "nComponent"):
+        cmds.constrain("transform", "sheet.vtx[15]")
     expected, name = at(6), kind.type_name
     count = cmds.getAttr(in_scene(f"{name}.nextId")) if "nextId" in kind.schema.by_name else 0
     for attribute in filter(lambda attribute: attribute.inert, kind.attributes):

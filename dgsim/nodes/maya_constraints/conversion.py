@@ -50,8 +50,9 @@ class _Group:
     weight: Varying
 
     def part(self, rows: slice) -> _Group:
-        values = attrs.asdict(self, recurse=False)
-        return _Group(**{k: v[rows] if isinstance(v, np.ndarray) else v for k, v in values.items()})
+        fields = attrs.asdict(self, recurse=False)
+        cut: dict[str, Any] = {name: value[rows] for name, value in fields.items() if np.ndim(value)}
+        return attrs.evolve(self, **cut)
 
 
 @attrs.frozen(eq=False)
@@ -118,8 +119,8 @@ class MayaConstraint(ConstraintDescription):
         if first is second and pairing == "listed":
             first, second = first.part(np.s_[:-1]), second.part(np.s_[1:])
         if self._needs_links(fields):
-            sides = {"first": self._glued_side(first, scene), "second": _side(second, scene)}
-            yield Tie(key=key, pairing=pairing, **sides, **fields)
+            a, b = self._glued_side(first, scene), _side(second, scene)
+            yield Tie(key=key, first=a, second=b, pairing=pairing, **fields)
 
     def _pairing(self, first: _Group, second: _Group) -> Pairing:
         method = self.values["connectionMethod"]
@@ -193,7 +194,7 @@ class MayaConstraint(ConstraintDescription):
             "measure": "mass",
             "least_mass": LEAST_MASS,
             "stiffness": math.inf if is_rigid else stiffness,
-            "damping": 2 * min(values["damp"], _GREATEST) * math.sqrt(stiffness),
+            "damping": 0.0 if is_rigid else 2 * min(values["damp"], _GREATEST) * math.sqrt(stiffness),
             "drag": _rate(values["motionDrag"]),
             "dropoff": _curve(1 - min(values["dropoff"], _GREATEST) * (1 - _ramp(values["strengthDropoff"]))),
             "dropoff_distance": values["dropoffDistance"] * scale,

@@ -109,7 +109,7 @@ def test_the_selection_gives_the_sides_and_a_parent():
     sheet()
     table()
     hand = cmds.createNode("transform", name="hand")
-    cmds.move(1, 2, 3, hand)
+    cmds.setAttr("hand.translate", 1, 2, 3)
     cmds.select("sheet.vtx[0]", hand)
     cmds.constrain("transform")
     assert cmds.listRelatives("dynamicConstraint1", parent=True) == [hand]
