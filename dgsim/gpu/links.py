@@ -184,6 +184,12 @@ def solve_link(p: Links, worker: int, link: int) -> None:
     if kind & PULLS_ONLY != 0:
         impulse = wp.where(error > 0.0, least(impulse, 0.0), 0.0)
     total += moves * (impulse - pulled / mobility)
+    if springs[2] > 0.0 and length < 1e-6 and kind & (FRAMED | SLIDES) == 0:
+        # With no length it has no direction of its own, and its end would circle its foot for ever.
+        circling = from_foot(s, foot)
+        around, turn = direction_and_length(circling - axis * wp.dot(circling, axis))
+        moves, mobility = moves_for(x, foot, wp.vec3(), normal, around)
+        total += moves * spring_impulse(0.0, turn, mobility, 0.0, springs[2] * share, dt)
 
     if pushes[1] + pushes[2] > 0.0:
         moved = from_foot(s + total, foot)
