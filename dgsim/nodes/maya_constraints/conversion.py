@@ -107,7 +107,7 @@ class MayaConstraint(ConstraintDescription):
             yield Tie(key=f"{key} excluded", first=a, second=b, pairing="none", excludes="each other")
         fields = self._links(scene, first, second) | {"pull": -PUSH_PER_FORCE * values["force"]}
         if values["connectionMethod"] == WITHIN_DISTANCE:
-            fields["max_distance"] = values["maxDistance"] * scene.space_scale
+            fields["max_distance"] = min(values["maxDistance"] * scene.space_scale, _GREATEST)
         if pairing == "surface":
             fields |= self._on_surface(first, second, scene, fields["stiffness"])
         elif first.is_cloth and second.is_cloth:

@@ -345,3 +345,17 @@ def test_a_weld_resists_bending_until_it_is_bent_too_far():
     assert opening(12).max() < 0.001
     node["bendBreakAngle"] = 20
     assert opening(12).min() > 0.05
+
+
+@pytest.mark.parametrize(("side", "quality"), [(4, "draft"), (9, "high")])
+def test_a_weak_weld_between_different_counts_tears_under_a_tug(side, quality):
+    plate(side=side), plate("other", side=side + 2)
+    set_all("other", translateZ=1)
+    set_all("nucleus1", solverQuality=quality, gravity=0)
+    cmds.pin("sheet", range(side))
+    cmds.constrain("transform", f"other.vtx[{(side + 2) * (side + 1)}:{(side + 2) ** 2 - 1}]")
+    key(f"{HANDLE}.translateZ", {1: 0, 3: 0.01, 8: 0.15})
+    cmds.constrain("weldBorders", "sheet", "other", glueStrength=0.1)
+    gaps = [at(frame, "other")[0, 2] - at(frame)[-side, 2] for frame in (3, 10)]
+    assert 0 < gaps[0] < 0.005
+    assert gaps[1] > 0.1
