@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Mesh, Topology
 
 NO_TYPE, POINT, EDGE, FACE, OBJECT = 0, 2, 3, 4, 6
@@ -16,7 +15,7 @@ _NOUNS = {POINT: "vertex", EDGE: "edge", FACE: "face"}
 def covered_vertices(
     mesh: Mesh, kind: int, elements: int, indices: np.ndarray, edges: np.ndarray | None = None
 ) -> np.ndarray:
-    """In the order of `indices`. Without `edges`, those are numbered by their lower, then higher vertex."""
+    """In the order of `indices`. `edges` replaces `numbered_edges`."""
     topology = mesh.topology
     if kind == NO_TYPE:
         return np.zeros(0, int)
@@ -30,13 +29,18 @@ def covered_vertices(
     if kind == POINT:
         return _checked(indices, len(mesh.points), kind)
     if kind == EDGE:
-        edges = edges_of(topology.sides) if edges is None else edges
+        edges = numbered_edges(topology) if edges is None else edges
         corners = edges[_checked(indices, len(edges), kind)].ravel()
     else:
         counts = topology.counts[_checked(indices, len(topology.counts), kind)]
         shifts = topology.face_starts[indices] - (np.cumsum(counts) - counts)
         corners = topology.indices[np.arange(counts.sum()) + shifts.repeat(counts)]
     return corners[np.sort(np.unique(corners, return_index=True)[1])]
+
+
+def numbered_edges(topology: Topology) -> np.ndarray:
+    """[edges, 2] by their lower, then higher vertex."""
+    return np.unique(np.sort(topology.sides), axis=0)
 
 
 def _is_border(topology: Topology) -> np.ndarray:
