@@ -17,7 +17,7 @@ quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
 faces = np.vstack([quads, quads[:, ::-1] + len(top)])
 
 cmds.file(new=True, force=True)
-cushion = cmds.createMesh(np.vstack([top, top * (1, -1, 1)]) + (0, 0.035, 0), faces, name="cushion")
+cushion = cmds.createMesh(np.vstack([top, top * (1, -1, 1)]) + np.array([0, 0.035, 0]), faces, name="cushion")
 cloth = cmds.nCloth(cushion)
 cmds.fabric(cloth, "cotton")
 cmds.setAttr(f"{cloth}.thickness", 0.0005)

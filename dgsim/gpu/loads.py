@@ -8,7 +8,7 @@ import warp as wp
 
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.passes import each, once
-from dgsim.gpu.noise import eased, lattice, node_vector
+from dgsim.gpu.noise import drawn, eased, lattice
 from dgsim.gpu.points import DONE, SUBSTEPS
 
 IS_DUE, PERIOD = wp.constant(0), wp.constant(1)  # in `Loads.beat`
@@ -40,6 +40,13 @@ _HARDEST = wp.constant(100.0)  # a rate times the substep; more would only lose 
 
 
 @wp.struct
+class LoadTable:
+    rows: Rows
+    items: Ints
+    pool: Floats
+
+
+@wp.struct
 class Loads:
     x: Rows
     s: Rows
@@ -50,15 +57,13 @@ class Loads:
     rest_areas: Floats
     bodies: Ints  # of each point
     firsts: Ints  # each body's first load, and last their number
-    rows: Rows
-    items: Ints
-    pool: Floats
+    table: LoadTable
     steps: Rows  # three for each point: the rows of the map from its displacement to the new one
     felt: Floats  # m/s^2
 
 
 @wp.func
-def fade_at(p: Loads, load: int, distance: float) -> float:
+def fade_at(p: LoadTable, load: int, distance: float) -> float:
     at = LOAD_ROWS * load
     reach, power, share = row(p.rows, at + CENTRE)[3], row(p.rows, at + TRAVEL)[3], float(1.0)
     if reach < 0.0:
@@ -80,7 +85,7 @@ def fade_at(p: Loads, load: int, distance: float) -> float:
 
 
 @wp.func
-def noise_at(p: Loads, load: int, x: wp.vec3, time: float) -> wp.vec3:
+def noise_at(p: LoadTable, load: int, x: wp.vec3, time: float) -> wp.vec3:
     at, items = LOAD_ROWS * load, LOAD_ITEMS * load
     terms, kind, seed = (
         row(p.rows, at + NOISE),
@@ -90,7 +95,7 @@ def noise_at(p: Loads, load: int, x: wp.vec3, time: float) -> wp.vec3:
     phase = terms[2] + terms[3] * time
     turn, blend = item(p.items, items + TURN) + int(phase), eased(phase - wp.floor(phase))
     if kind == GUSTY:
-        return xyz(row(p.rows, at + GUST)) * node_vector(seed, 0, 0, 0, turn, blend)[0]
+        return xyz(row(p.rows, at + GUST)) * wp.lerp(drawn(seed, turn), drawn(seed, turn + 1), blend)
     origin, cell = row(p.rows, at + LATTICE), items + CELL
     whole = wp.vec3i(item(p.items, cell), item(p.items, cell + 1), item(p.items, cell + 2))
     place, amplitude, found = xyz(origin) + x * origin[3], terms[0], wp.vec3()
@@ -101,7 +106,7 @@ def noise_at(p: Loads, load: int, x: wp.vec3, time: float) -> wp.vec3:
 
 
 @wp.func
-def grid_at(p: Loads, load: int, x: wp.vec3) -> wp.vec4:
+def grid_at(p: LoadTable, load: int, x: wp.vec3) -> wp.vec4:
     """With 1 inside the grid, and 0 outside."""
     at, items, here = LOAD_ROWS * load + BOX, LOAD_ITEMS * load, with_w(x, 1.0)
     size, low, t = wp.vec3i(), wp.vec3i(), wp.vec3()
@@ -125,7 +130,7 @@ def grid_at(p: Loads, load: int, x: wp.vec3) -> wp.vec4:
 
 
 @wp.func
-def field_at(p: Loads, load: int, x: wp.vec3, time: float) -> wp.vec4:
+def field_at(p: LoadTable, load: int, x: wp.vec3, time: float) -> wp.vec4:
     """The load's vector, and how much it counts here. `time` is a share of the frame."""
     at, items = LOAD_ROWS * load, LOAD_ITEMS * load
     out = x - xyz(row(p.rows, at + CENTRE)) - xyz(row(p.rows, at + TRAVEL)) * time
@@ -168,11 +173,14 @@ def look_at_loads(p: Loads, worker: int, i: int) -> None:
     body = item(p.bodies, i)
     first, last = item(p.firsts, body), item(p.firsts, body + 1)
     for load in range(first, wp.where(x[3] > 0.0, last, first)):
-        mask, law = item(p.items, LOAD_ITEMS * load + MASK), item(p.items, LOAD_ITEMS * load + LAW)
-        if mask >= 0 and p.pool[mask + i] == 0.0:
+        mask, law = (
+            item(p.table.items, LOAD_ITEMS * load + MASK),
+            item(p.table.items, LOAD_ITEMS * load + LAW),
+        )
+        if mask >= 0 and p.table.pool[mask + i] == 0.0:
             continue
-        field = field_at(p, load, here, time)
-        vector, share, rates = xyz(field), field[3], row(p.rows, LOAD_ROWS * load + RATES)
+        field = field_at(p.table, load, here, time)
+        vector, share, rates = xyz(field), field[3], row(p.table.rows, LOAD_ROWS * load + RATES)
         if law == PUSH:
             push += vector * share
         elif share > 0.0 and rates[3] * wp.dot(vector - velocity, normal) <= 0.0:
@@ -183,7 +191,7 @@ def look_at_loads(p: Loads, worker: int, i: int) -> None:
             everywhere += whole
             on_normal += across
             if rates[2] > 0.0:
-                given = row(p.rows, LOAD_ROWS * load + ALONG)
+                given = row(p.table.rows, LOAD_ROWS * load + ALONG)
                 way = wp.where(given[3] > 0.0, xyz(given), wp.normalize(vector))
                 if given[3] > 0.0 or wp.dot(vector - velocity, way) > 0.0:
                     along = within(rates[2] * share, 0.0, _HARDEST * rate)

@@ -3,19 +3,45 @@
 import warp as wp
 
 _CURL_SIZE = wp.constant(1.627)  # the root mean square of a smooth lattice's curl
-
-
-@wp.func_native("""
-unsigned h = (unsigned)seed + (unsigned)x * 0x9E3779B1u + (unsigned)y * 0x85EBCA77u
-    + (unsigned)z * 0xC2B2AE3Du + (unsigned)t * 0x27D4EB2Fu;
+# Leaves three numbers from -1 to 1 in a, b and c.
+_DRAW = """
+unsigned h = (unsigned)seed + (unsigned)({x}) * 0x9E3779B1u + (unsigned)({y}) * 0x85EBCA77u
+    + (unsigned)({z}) * 0xC2B2AE3Du + (unsigned)({t}) * 0x27D4EB2Fu;
 h = (h ^ (h >> 16)) * 0x7FEB352Du;
 h = (h ^ (h >> 15)) * 0x846CA68Bu;
 h ^= h >> 16;
-const float k = 2.0f / 1023.0f;
-return wp::vec3((int)(h & 1023) * k - 1.0f, (int)((h >> 10) & 1023) * k - 1.0f, (int)(h >> 22) * k - 1.0f);
+const float step = 2.0f / 1023.0f;
+float a = (int)(h & 1023) * step - 1.0f, b = (int)((h >> 10) & 1023) * step - 1.0f;
+float c = (int)(h >> 22) * step - 1.0f;
+"""
+
+
+@wp.func_native(_DRAW.format(x=0, y=0, z=0, t="turn") + "return a;")
+def drawn(seed: int, turn: int) -> float:
+    """Evenly spread from -1 to 1."""
+
+
+@wp.func_native(f"""
+float sums[3][16];
+#ifndef __CUDA_ARCH__
+#pragma clang loop vectorize(enable) unroll(disable)
+#endif
+for (int k = 0; k < 16; ++k) {{
+    {_DRAW.format(**{axis: f"node.c[{k}] + ((k >> {k}) & 1)" for k, axis in enumerate("xyzt")})}
+    float weight = (k & 1 ? high.c[0] : low.c[0]) * (k & 2 ? high.c[1] : low.c[1])
+        * (k & 4 ? high.c[2] : low.c[2]) * (k & 8 ? high.c[3] : low.c[3]);
+    sums[0][k] = a * weight, sums[1][k] = b * weight, sums[2][k] = c * weight;
+}}
+wp::vec3 found;
+for (int c = 0; c < 3; ++c) {{
+    float four[4];
+    for (int k = 0; k < 4; ++k) four[k] = sums[c][k] + sums[c][k + 8] + (sums[c][k + 4] + sums[c][k + 12]);
+    found.c[c] = four[0] + four[2] + (four[1] + four[3]);
+}}
+return found;
 """)
-def drawn(seed: int, x: int, y: int, z: int, t: int) -> wp.vec3:
-    """Each part is evenly spread from -1 to 1."""
+def blended(seed: int, node: wp.vec4i, low: wp.vec4, high: wp.vec4) -> wp.vec3:
+    """The vectors at a cell's 16 corners, with these weights along each axis. A CPU draws them at once."""
 
 
 @wp.func
@@ -24,32 +50,25 @@ def eased(t: float) -> float:
 
 
 @wp.func
-def node_vector(seed: int, x: int, y: int, z: int, turn: int, blend: float) -> wp.vec3:
-    """`blend` of the way from one turn's vector to the next."""
-    return drawn(seed, x, y, z, turn) * (1.0 - blend) + drawn(seed, x, y, z, turn + 1) * blend
-
-
-@wp.func
 def lattice(
     seed: int, whole: wp.vec3i, at: wp.vec3, turn: int, blend: float, is_smooth: bool, is_curl: bool
 ) -> wp.vec3:
     """At `whole` + `at` cells, which keeps its precision far from the origin."""
-    low = wp.vec3(wp.floor(at[0]), wp.floor(at[1]), wp.floor(at[2]))
-    x, y, z, t = whole[0] + int(low[0]), whole[1] + int(low[1]), whole[2] + int(low[2]), at - low
-    w = t
+    first = wp.vec3(wp.floor(at[0]), wp.floor(at[1]), wp.floor(at[2]))
+    node = wp.vec4i(whole[0] + int(first[0]), whole[1] + int(first[1]), whole[2] + int(first[2]), turn)
+    t = at - first
+    high = wp.vec4(t[0], t[1], t[2], blend)
     if is_smooth:
-        w = wp.vec3(eased(t[0]), eased(t[1]), eased(t[2]))
-    # A blend of two turns is weaker than either, so that a curl would pulse.
-    size = _CURL_SIZE * wp.sqrt(blend * blend + (1.0 - blend) * (1.0 - blend))
-    slope, found = wp.cw_mul(t, wp.vec3(1.0) - t) * (6.0 / size), wp.vec3()
-    for corner in range(8):
-        i, j, k = corner & 1, (corner >> 1) & 1, corner >> 2
-        vector = node_vector(seed, x + i, y + j, z + k, turn, blend)
-        sign = wp.vec3(float(2 * i - 1), float(2 * j - 1), float(2 * k - 1))
-        s = wp.vec3(0.5) + wp.cw_mul(sign, w - wp.vec3(0.5))
-        if is_curl:
-            rise = wp.cw_mul(wp.cw_mul(sign, slope), wp.vec3(s[1] * s[2], s[0] * s[2], s[0] * s[1]))
-            found += wp.cross(rise, vector)
-        else:
-            found += vector * (s[0] * s[1] * s[2])
-    return found
+        high = wp.vec4(eased(t[0]), eased(t[1]), eased(t[2]), blend)
+    low = wp.vec4(1.0) - high
+    if not is_curl:
+        return blended(seed, node, low, high)
+    curl = wp.vec3()
+    for axis in range(3):
+        below, above, way = wp.vec4(low), wp.vec4(high), wp.vec3()
+        below[axis] = -1.0
+        above[axis] = 1.0
+        way[axis] = 6.0 * t[axis] * (1.0 - t[axis])
+        curl += wp.cross(way, blended(seed, node, below, above))
+    # A blend of two turns is weaker than either, which would make the flow pulse.
+    return curl / (_CURL_SIZE * wp.sqrt(low[3] * low[3] + high[3] * high[3]))

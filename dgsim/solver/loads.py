@@ -119,8 +119,8 @@ class Loading(ClothFeature):
             self._rows = Buffer.zeros((loads, kernels.LOAD_ROWS, 4), np.float32, device, wp.vec4)
             self._items = Buffer.zeros((loads, kernels.LOAD_ITEMS), np.int32, device)
             self._pool, self._sizes = Buffer.zeros((floats,), np.float32, device), sizes
-            tables = {"rows": self._rows, "items": self._items, "pool": self._pool}
-            self._arguments = bundle(kernels.Loads, **self._fixed, **tables)
+            table = bundle(kernels.LoadTable, rows=self._rows, items=self._items, pool=self._pool)
+            self._arguments = bundle(kernels.Loads, **self._fixed, table=table)
         self._pool.write(pool, slice(len(pool)))
         counts = {cloth.index: len(cloth.effect) for cloth in self.cloths}
         self._firsts.write(np.cumsum([0, *(counts.get(part.index, 0) for part, _ in layout.cloths)]))
