@@ -3,7 +3,7 @@
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, point_face_weights
-from dgsim.gpu.launch.arrays import Ints, Rows, item, least, most, row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.points import FALL, SUBSTEPS, Points
 from dgsim.gpu.spring import TINY
@@ -26,6 +26,7 @@ class Links:
     kinds: Ints
     ids: wp.array[wp.vec4i]  # the point, then the corners
     face: Ints
+    hardest: Floats  # the most that it draws in at once
     weights: Rows  # of the corners; and the length at the frame's end
     offsets: Rows  # what to add to the weights, and the height above there, for a length of 1
     springs: Rows  # stiffness along and sideways, damping along, and the length at the frame's start
@@ -183,6 +184,7 @@ def solve_link(p: Links, worker: int, link: int) -> None:
     impulse = spring_impulse(error - pulled, opened, mobility, springs[0] * share, springs[2] * share, dt)
     if kind & PULLS_ONLY != 0:
         impulse = wp.where(error > 0.0, least(impulse, 0.0), 0.0)
+    impulse = most(impulse, -p.hardest[link] / mobility)
     total += moves * (impulse - pulled / mobility)
     if springs[2] > 0.0 and length < 1e-6 and kind & (FRAMED | SLIDES) == 0:
         # With no length it has no direction of its own, and its end would circle its foot for ever.

@@ -16,10 +16,11 @@ from dgsim.solver.state import Memory
 from dgsim.solver.tie_inputs import Tie
 
 CLOSING_SPEED = 3.0  # m/s
+_HARDEST = 1.5  # thicknesses in a substep
 _COINCIDENT = 0.25  # of the thickness
-# What a link hands to the next frame: its length at rest, for how long it has been too open, and whether it
-# is whole.
-_FATE = np.dtype([("length", np.float32), ("strained", np.float32), ("is_whole", bool)])
+# What a link hands to the next frame: its length at rest, for how long it has been too open, whether it is
+# whole, and whether its seam has been shut.
+_FATE = np.dtype([("length", np.float32), ("strained", np.float32), ("is_whole", bool), ("is_sewn", bool)])
 
 
 @attrs.frozen(eq=False)
@@ -74,11 +75,20 @@ class Bond:
     def began_closed(self) -> np.ndarray:
         return self.links["length"] < _COINCIDENT * self._thickness
 
+    @functools.cached_property
+    def _is_sewing(self) -> np.ndarray:
+        return self.tie.is_seam & ~self.began_closed & ~self._fate["is_sewn"]
+
+    @functools.cached_property
+    def _goals(self) -> np.ndarray:
+        tie, own = self.tie, self.links["length"]
+        goals = (own if tie.length is None else np.full(len(own), tie.length)) * tie.length_scale
+        return (
+            np.where(self.began_closed, goals, np.maximum(goals, self._thickness)) if tie.is_seam else goals
+        )
+
     def lengths_after(self, duration: float) -> np.ndarray:
-        tie, own, now = self.tie, self.links["length"], self._fate["length"]
-        goal = (own if tie.length is None else np.full(len(own), tie.length)) * tie.length_scale
-        if tie.is_seam:
-            goal = np.where(self.began_closed, goal, np.maximum(goal, self._thickness))
+        tie, own, now, goal = self.tie, self.links["length"], self._fate["length"], self._goals
         share = min((self._age + duration) / tie.closing_time, 1) if tie.closing_time else 1
         wanted = own + (goal - own) * share * share * (3 - 2 * share)
         return np.clip(wanted, now - CLOSING_SPEED * duration, now + CLOSING_SPEED * duration)
@@ -122,6 +132,10 @@ class Bond:
             np.full(len(links), tie.clearance or 0),
         )
         given, taken = self._of_sides("weight")
+        # An open seam may have a limb in its way, and contact can stop only so much in one substep.
+        hardest = np.where(
+            self._is_sewing, _HARDEST * np.maximum(self._thickness, 0.05 * links["span"]), 1e10
+        )
         heavier = np.maximum(np.maximum(given, taken), 1e-30)
         return {
             "kinds": np.where(self.is_whole & (strength > 0), kind, 0).astype(np.int32),
@@ -130,6 +144,7 @@ class Bond:
             "springs": np.column_stack([*stiffnesses, self._fate["length"]]),
             "pushes": np.column_stack(pushes),
             "yielding": np.column_stack([taken / heavier, given / heavier, 0 * given, 0 * given]),
+            "hardest": hardest,
         }
 
     def inverse_masses(self) -> np.ndarray:
@@ -156,8 +171,15 @@ class Bond:
             for name, values in slid.items():
                 links[name] = values
         fate["length"] = self.lengths_after(duration)
+        excess = np.linalg.norm(openings(links, *ended), axis=1) - fate["length"]
+        if self._is_sewing.any():
+            fate["is_sewn"] |= (
+                (self._age + duration >= tie.closing_time)
+                & (excess < links["span"])
+                & (fate["length"] <= self._goals + 1e-6)
+            )
+            fate["length"] += np.maximum(excess, 0) * (self._is_sewing & fate["is_sewn"])
         if math.isfinite(tie.break_distance):
-            excess = np.linalg.norm(openings(links, *ended), axis=1) - fate["length"]
             glue = np.prod(self._of_sides("glue"), axis=0)
             is_open = ((excess > tie.break_distance * glue) | (glue <= 0)) & (glue < tie.lasting_glue)
             fate["strained"] = (fate["strained"] + duration) * is_open

@@ -230,6 +230,7 @@ class Tying(Feature):
         self._buffers = {name: Buffer.zeros((count, 4), np.float32, device, wp.vec4) for name in _ROWS}
         self._buffers["anchors"] = Buffer.zeros((2 * anchors + 1, 4), np.float32, device, wp.vec4)
         self._buffers |= {name: Buffer.zeros((count,), np.int32, device) for name in ("kinds", "face")}
+        self._buffers["hardest"] = Buffer.zeros((count,), np.float32, device)
         sizes = {"ids": count, "faces": faces + 1, "beyond": faces + 1}
         self._buffers |= {
             name: Buffer.zeros((size, 4), np.int32, device, wp.vec4i) for name, size in sizes.items()
@@ -248,7 +249,10 @@ class Tying(Feature):
 
     def load(self, frame: Frame) -> None:
         duration = frame.after.world.duration
-        host = {name: np.zeros_like(self._buffers[name].read()) for name in (*_ROWS, "kinds", "face", "ids")}
+        host = {
+            name: np.zeros_like(self._buffers[name].read())
+            for name in (*_ROWS, "kinds", "face", "ids", "hardest")
+        }
         for placed, slots in zip(self._placed, self._slots, strict=True):
             face = placed.bond.links["face"] + placed.first_face if placed.first_face >= 0 else -1
             columns, tie = placed.bond.columns(duration), placed.bond.tie

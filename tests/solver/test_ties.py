@@ -12,6 +12,7 @@ from solver.scenes import (
     X,
     Y,
     Z,
+    box,
     cloth,
     collider,
     grid,
@@ -185,6 +186,22 @@ def test_a_seam_between_different_counts_closes_to_the_thickness_without_crossin
     ends = played.points(body=0)[a[[0, -1]]] - played.points(body=1)[b[[0, -1]]]
     assert np.linalg.norm(ends, axis=1) == pytest.approx(0.002, abs=3e-4)
     assert played.points(body=1)[:, 1].min() < -0.3
+    assert not crossing_frames(played)
+
+
+def test_a_seam_with_a_limb_in_its_way_stays_open_and_calm():
+    left, right, (a, b) = panels(0.2)
+    wall = collider(box((0.1, 1, 1)))
+    seam = {"length": 0.0, "is_seam": True, "closing_time": 0.3, "pulls_only": True}
+    scene = tied(
+        [cloth(left, drag=1.0), cloth(right, drag=1.0), wall],
+        (side(0, a), side(1, b), "seam", seam),
+        gravity=WEIGHTLESS,
+        air_density=1,
+    )
+    played = run(scene, 24)
+    assert played.points(body=1)[b, 0] == pytest.approx(0.053, abs=0.002)
+    assert np.abs(played.state.velocities).max() < 0.3
     assert not crossing_frames(played)
 
 
