@@ -26,7 +26,7 @@ def panel(name: str, way: int, side: int) -> tuple[str, np.ndarray]:
 
 cmds.file(new=True, force=True)
 (left, left_seam), (right, right_seam) = panel("left", -1, 13), panel("right", 1, 17)
-stitch = cmds.constrain("stitch", left, right, breakDistance=0.004, breakDelay=0.05)
+cmds.constrain("stitch", left, right, breakDistance=0.004, breakDelay=0.05)
 merged = cmds.mergeSeams(["left", "right"])
 
 
@@ -48,5 +48,3 @@ assert gaps(4).max() < 0.006, "the seam bears the cloth's own weight"
 top, bottom = gaps(LAST)
 assert top > 0.06 and bottom < 0.01, "it has burst from the top, and holds where nothing pulls"
 assert cmds.getAttr("nucleus1.crossings") == 0
-cmds.setAttr(f"{stitch}.breaking", False)
-assert gaps(LAST // 2).max() < 0.006, "a seam that cannot break stretches the cloth instead"

@@ -78,8 +78,9 @@ def test_a_sew_takes_the_same_time_in_centimetres_at_another_frame_rate():
 
 def test_sides_of_different_counts_close_to_the_thickness_with_no_crossing():
     cmds.constrain("stitch", *two_cloths(6, 0.05, 4, collide=True, selfCollide=True))
-    assert -at(8)[:6, 1] == pytest.approx(THICKNESS, rel=0.25)
-    assert not any(cmds.getAttr("nucleus1.crossings", time=frame) for frame in range(1, 9))
+    assert -at(8)[:6, 1].min() < 1.03 * THICKNESS  # it only pulls, so it may be slack while it rebounds
+    assert -at(16)[:6, 1] == pytest.approx(THICKNESS, rel=0.03)
+    assert not any(cmds.getAttr("nucleus1.crossings", time=frame) for frame in range(1, 17))
 
 
 def test_listed_pairs_are_joined_in_their_order_and_may_repeat_a_vertex():
