@@ -57,7 +57,8 @@ class End:
 
     @functools.cached_property
     def near_triangles(self) -> np.ndarray:
-        return self.all_triangles[self.is_chosen[self.all_triangles].any(1)]
+        a, b, c = self.is_chosen.take(self.all_triangles).T
+        return self.all_triangles[np.flatnonzero(a | b | c)]
 
     @functools.cached_property
     def borders(self) -> np.ndarray:

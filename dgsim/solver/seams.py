@@ -114,5 +114,6 @@ def contact_marks(
             marks[pairs[counts], 0] = THIN_SEAM
             joined.append(pairs[counts & bond.began_closed[:, None]])
     if len(pairs := np.concatenate(joined)):
-        marks[pairs, 0] = 1 + islands(count, pairs)[pairs]
+        points, ends = np.unique(pairs, return_inverse=True)
+        marks[points, 0] = 1 + islands(len(points), ends.reshape(-1, 2))
     return marks
