@@ -47,7 +47,7 @@ def acceleration(frame=2, node="sheet", fps=FPS):
 
 def near(expected, share=0.015):
     """Two results that pass are within 3 % of each other."""
-    return pytest.approx(expected, abs=share * np.abs(expected).max())
+    return pytest.approx(expected, abs=share * float(np.abs(expected).max()))
 
 
 def enclosed(points, faces):
