@@ -22,7 +22,8 @@ ARMPIT, NECK, NECKLINE = 1.245, 0.075, 1.35
 def panel(outline: Outline, edge: float, depth: float) -> tuple[np.ndarray, np.ndarray]:
     """Flat and upright. Its rows are about `edge` apart, so two panels need not agree on their number."""
     heights, halves = outline
-    y = np.linspace(heights[0], heights[-1], round((heights[-1] - heights[0]) / edge) + 1)[:, None]
+    rows = np.cumsum([0, *np.round(np.diff(heights) / edge)])
+    y = np.interp(np.arange(rows[-1] + 1), rows, heights)[:, None]
     x = np.linspace(-1, 1, 4 * round(np.mean(halves) / edge / 2) + 1) * np.interp(y, heights, halves)
     points, index = (
         np.stack(np.broadcast_arrays(x, y, depth), -1).reshape(-1, 3),
