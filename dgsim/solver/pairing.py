@@ -46,6 +46,7 @@ class End:
     all_triangles: np.ndarray
     chosen: np.ndarray  # the point of each of the side's vertices
     index: int | None  # of its body, if that is cloth
+    known: dict[str, np.ndarray] = attrs.Factory(dict)  # shared by ends that differ only in `points`
 
     @functools.cached_property
     def is_chosen(self) -> np.ndarray:
@@ -60,9 +61,14 @@ class End:
         a, b, c = self.is_chosen.take(self.all_triangles).T
         return self.all_triangles[np.flatnonzero(a | b | c)]
 
-    @functools.cached_property
+    @property
     def borders(self) -> np.ndarray:
         """[b, 3] each edge between chosen points that has one face, and then that face's third point."""
+        if "borders" not in self.known:
+            self.known["borders"] = self._find_borders()
+        return self.known["borders"]
+
+    def _find_borders(self) -> np.ndarray:
         triangles = self.near_triangles
         one, other, _ = meeting_sides(triangles)
         rows = np.column_stack([sides_of(triangles), np.roll(triangles, 1, axis=1).ravel()])

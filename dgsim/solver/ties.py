@@ -76,11 +76,13 @@ class Tying(Feature):
         super().__init__(bench)
         self._changed, self._is_marked = Changes(), False
         self._triangles: dict[bytes, np.ndarray] = {}
+        self._known: dict[tuple[int, bytes], dict[str, np.ndarray]] = {}  # by a cloth and its chosen points
 
     def begin(self, before: Inputs) -> None:
         self._before = before
 
     def prepare(self, inputs: Inputs, state: State) -> object:
+        self._known_before, self._known = self._known, {}
         self._placed: list[_Placed] = []
         self._anchors: list[tuple[np.ndarray, np.ndarray]] = []  # led points at the frame's start and end
         self._faces: list[np.ndarray] = []
@@ -127,7 +129,9 @@ class Tying(Feature):
         masses = np.full(len(shape.points), np.inf)
         if part.sheet and body.material:
             masses = shape.values(body.material.density) * part.sheet.point_areas
-            end = End(state.positions[part.rows], shape.triangles, chosen, index)
+            key = index, chosen.tobytes()
+            known = self._known.setdefault(key, self._known_before.get(key, {}))
+            end = End(state.positions[part.rows], shape.triangles, chosen, index, known)
         else:
             end = End(start[shape.source], shape.triangles, chosen, None)
         matter = Matter(masses, shape.values(body.surface.thickness))
