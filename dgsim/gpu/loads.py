@@ -29,8 +29,8 @@ IS_DUE, PERIOD = wp.constant(0), wp.constant(1)  # in `Loads.beat`
 ) = (wp.constant(k) for k in range(12))
 LOAD_ROWS = wp.constant(14)
 # Its whole numbers. Those that point into `Loads.pool` are -1 for none.
-(LAW, MASK, CURVE, GRID, NOISE_KIND, OCTAVES, SEED, TURN) = (wp.constant(k) for k in range(8))
-CELL, GRID_SIZE, LOAD_ITEMS = wp.constant(8), wp.constant(11), wp.constant(14)
+(LAW, IS_EVEN, MASK, CURVE, GRID, NOISE_KIND, OCTAVES, SEED, TURN) = (wp.constant(k) for k in range(9))
+CELL, GRID_SIZE, LOAD_ITEMS = wp.constant(9), wp.constant(12), wp.constant(15)
 PUSH, FLOW, WIND = (wp.constant(k) for k in range(3))
 GUSTY, LINEAR, SMOOTH, CURL = (wp.constant(k) for k in range(4))
 NO_CONE = wp.constant(-2.0)
@@ -44,6 +44,7 @@ class LoadTable:
     rows: Rows
     items: Ints
     pool: Floats
+    even: Rows  # at this look, the field of each load that is the same everywhere
 
 
 @wp.struct
@@ -161,6 +162,14 @@ def field_at(p: LoadTable, load: int, x: wp.vec3, time: float) -> wp.vec4:
 
 
 @wp.func
+def look_at_even(p: Loads, worker: int, load: int) -> None:
+    done, substeps = item(p.clock, DONE), item(p.clock, SUBSTEPS)
+    time = (float(done) + 0.5 * float(wp.min(item(p.beat, PERIOD), substeps - done))) / float(substeps)
+    if item(p.table.items, LOAD_ITEMS * load + IS_EVEN) == 1:
+        set_row(p.table.even, load, field_at(p.table, load, wp.vec3(), time))
+
+
+@wp.func
 def look_at_loads(p: Loads, worker: int, i: int) -> None:
     x, s, area = row(p.x, i), xyz(row(p.s, i)), xyz(row(p.areas, i))
     set_row(p.areas, i, wp.vec4())
@@ -179,7 +188,9 @@ def look_at_loads(p: Loads, worker: int, i: int) -> None:
         )
         if mask >= 0 and p.table.pool[mask + i] == 0.0:
             continue
-        field = field_at(p.table, load, here, time)
+        field = row(p.table.even, load)
+        if item(p.table.items, LOAD_ITEMS * load + IS_EVEN) == 0:
+            field = field_at(p.table, load, here, time)
         vector, share, rates = xyz(field), field[3], row(p.table.rows, LOAD_ROWS * load + RATES)
         if law == PUSH:
             push += vector * share
@@ -220,5 +231,6 @@ def plan_loads(p: Loads) -> None:
 
 
 PLAN_LOADS = once(plan_loads)
+LOOK_AT_EVEN = each(look_at_even)
 LOOK_AT_LOADS = each(look_at_loads)
 BEAR_LOADS = each(bear_loads)

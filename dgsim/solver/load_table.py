@@ -63,6 +63,7 @@ def table_of(borne: list[Borne], starts: np.ndarray, origin: np.ndarray) -> tupl
     rows, items = np.zeros((len(borne), k.LOAD_ROWS, 4)), np.zeros((len(borne), k.LOAD_ITEMS), np.int32)
     items[:, [k.MASK, k.CURVE, k.GRID]], items[:, k.NOISE_KIND] = starts, -1
     for own_rows, own_items, one in zip(rows, items, borne, strict=True):
+        own_items[k.IS_EVEN] = _is_even(one.load)
         _put_field(own_rows, own_items, one, origin)
         _put_noise(own_rows, own_items, one, origin)
         if drag := one.load.drag:
@@ -70,6 +71,12 @@ def table_of(borne: list[Borne], starts: np.ndarray, origin: np.ndarray) -> tupl
             own_rows[k.RATES] = drag.everywhere, drag.normal, drag.along, drag.side
             own_rows[k.ALONG] = (*drag.direction, 1) if drag.direction else 0
     return rows, items
+
+
+def _is_even(load: Load) -> bool:
+    has_shape = load.cone is not None or load.inward or load.swirl or load.grid
+    fades = load.fade.power or math.isfinite(load.fade.reach)
+    return not (has_shape or fades or (load.noise and load.noise.kind != "gust"))
 
 
 def _put_field(rows: np.ndarray, items: np.ndarray, one: Borne, origin: np.ndarray) -> None:

@@ -89,6 +89,7 @@ class Loading(ClothFeature):
         def look() -> None:
             if self._needs_normals:
                 self._areas.record(do)
+            do.each(kernels.LOOK_AT_EVEN, self._arguments, self._sizes[0])
             do.each(kernels.LOOK_AT_LOADS, self._arguments, *self._areas.span)
 
         do.once(kernels.PLAN_LOADS, self._arguments)
@@ -119,7 +120,8 @@ class Loading(ClothFeature):
             self._rows = Buffer.zeros((loads, kernels.LOAD_ROWS, 4), np.float32, device, wp.vec4)
             self._items = Buffer.zeros((loads, kernels.LOAD_ITEMS), np.int32, device)
             self._pool, self._sizes = Buffer.zeros((floats,), np.float32, device), sizes
-            table = bundle(kernels.LoadTable, rows=self._rows, items=self._items, pool=self._pool)
+            even = Buffer.zeros((loads, 4), np.float32, device, wp.vec4)
+            table = bundle(kernels.LoadTable, rows=self._rows, items=self._items, pool=self._pool, even=even)
             self._arguments = bundle(kernels.Loads, **self._fixed, table=table)
         self._pool.write(pool, slice(len(pool)))
         counts = {cloth.index: len(cloth.effect) for cloth in self.cloths}

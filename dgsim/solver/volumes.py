@@ -50,7 +50,8 @@ class _Keeper:
         shells = self.shells
         areas = shells.rest.areas * np.maximum(self._volumes / shells.sizes, 1) ** (4 / 3)
         breathing = math.sqrt((areas / self._compliances).max() / self.cloth.density)
-        return min(shells.skin.longest_substep(self.cloth, self.pressure(self._volumes)), 0.8 / breathing)
+        # Up to this step, `settle_volume` has no need to soften the law.
+        return min(shells.skin.longest_substep(self.cloth, self.pressure(self._volumes)), 1 / breathing)
 
     def load(self, frame: Frame) -> None:
         effect, table = self.effect, np.zeros((len(self._rest), gas.SHELL_ROWS, 4))
