@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.solver import parting
+from dgsim.solver.anchors import Place, holds, with_anchors
 from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
 from dgsim.solver.members import Role, Roll
@@ -43,7 +44,7 @@ class CastState:
 
     seats: Seats = attrs.Factory(dict)
     solved: State = _NOTHING
-    strides: Mapping[Identity, Stride] = attrs.Factory(dict)
+    strides: Mapping[Identity | Place, Stride] = attrs.Factory(dict)  # also of the anchors of ties
     jumps: Mapping[Identity, Jump] = attrs.Factory(dict)  # that led here
     overlaps: Mapping[Role, np.ndarray] = attrs.Factory(dict)  # as in `parting`, while they last
     least_substeps: float = 0.0  # that an entrance asked for, fading
@@ -112,11 +113,16 @@ class Cast:
         simulator, solved, identities = self.simulator(state), state.solved, list(state.seats)
         seats = list(state.seats.values())
         places = {seat.index: solved.positions[seat.rows] for seat in seats if seat.is_solved}
-        jumps, landed = find_jumps(
-            before.bodies, after.bodies, list(map(state.strides.get, identities)), places
-        )
-        if any(body is not first for body, first in zip(landed, before.bodies, strict=True)) or jumps:
-            before = attrs.evolve(before, bodies=tuple(landed))
+        anchors, count = holds(before, after), len(seats)
+        movers: list[Identity | Place] = [*identities, *anchors]
+        starts = [*before.bodies, *(hold.before for hold in anchors.values())]
+        goals = [*after.bodies, *(hold.after for hold in anchors.values())]
+        held = [identities.index(h.held) if h.held in identities else None for h in anchors.values()]
+        jumps, landed = find_jumps(starts, goals, list(map(state.strides.get, movers)), places, held)
+        jumps = {index: jump for index, jump in jumps.items() if index < count}
+        if any(body is not first for body, first in zip(landed, starts, strict=True)) or jumps:
+            before = attrs.evolve(before, bodies=tuple(landed[:count]))
+            before = with_anchors(before, dict(zip(anchors, landed[count:], strict=True)))
             solved = simulator.with_crossings(_carried(solved, seats, jumps), before)
         growth, bodies, overlaps = parting.GROWTH * after.world.duration, list(after.bodies), {}
         for seat in seats:
@@ -128,7 +134,7 @@ class Cast:
         return CastState(
             state.seats,
             simulator.step(solved, before, Inputs(world, tuple(bodies), after.identities)),
-            dict(zip(identities, map(Stride.between, before.bodies, after.bodies), strict=True)),
+            dict(zip(movers, map(Stride.between, landed, goals), strict=True)),
             {identities[index]: jump for index, jump in jumps.items()},
             overlaps,
             _FADING * state.least_substeps,

@@ -98,19 +98,25 @@ def find_jumps(
     after: Sequence[Body],
     strides: Sequence[Stride | None],
     places: Mapping[int, np.ndarray],
+    held: Sequence[int | None] = (),
 ) -> tuple[dict[int, Jump], list[Body]]:
     """The jump of each body that makes one, by its index, and the bodies of `before` once they have landed.
 
-    `strides` are those of the last frame, and `places` has the points of each solved body.
+    `strides` are those of the last frame, and `places` has the points of each solved body. The last
+    bodies stand for the anchors of ties, and `held` has the index of what each of those holds.
     """
     asked = {index: teleport for index, body in enumerate(after) if (teleport := body.effect(Teleport))}
     if not asked:
         return {}, list(before)
     moves = [_Move(*three) for three in zip(before, after, strides, strict=True)]
-    colliders = [index for index in range(len(after)) if index not in places]
+    anchors = dict(enumerate(held, len(after) - len(held)))
+    colliders = [index for index in range(len(after) - len(held)) if index not in places]
     jumps: dict[int, Jump] = {}
     for index in sorted(asked.keys() & places.keys()):
         leader = moves[index]
+        if not (leader.has_pins or leader.distance > asked[index].distance):
+            holding = (moves[anchor] for anchor, body in anchors.items() if body == index)
+            leader = next((move for move in holding if move.distance > asked[index].distance), leader)
         if not (leader.has_pins or leader.distance > asked[index].distance) and colliders:
             leader = moves[min(colliders, key=lambda other: _gap(places[index], before[other].points))]
         if leader.distance > asked[index].distance:
@@ -119,7 +125,7 @@ def find_jumps(
             jumps[index] = next((j for j in jumps.values() if leader.misfit(j) < near), leader.fitted())
     landed = [_landed(body, after[index], jumps.get(index)) for index, body in enumerate(before)]
     made, room = list(jumps.values()), max((moves[index].size for index in jumps), default=0.0)
-    for index in colliders:
+    for index in (*colliders, *anchors):
         move = moves[index]
         best = min(made, key=move.misfit, default=None)
         goes_along = best is not None and move.misfit(best) < move.misfit(None) / 2 and move.distance > 0
