@@ -43,5 +43,5 @@ def test_a_pattern_from_files_is_sewn_round_a_pole(example, scene, tmp_path):
     np.savetxt(tmp_path / "seams.txt", np.column_stack([edge, edge + 55]), fmt="%d")
     inputs = [str(tmp_path / name) for name in ("pattern.usda", "seams.txt", "pole.usda", "pole.pc2")]
     example("from_files")["main"](*inputs, "2", str(tmp_path / "out.pc2"))
-    assert cmds.points("pattern")[:, 1].max() == pytest.approx(0.087, abs=0.004)
+    assert cmds.points(cmds.ls(type="nCloth")[0])[:, 1].max() == pytest.approx(0.087, abs=0.004)
     assert (tmp_path / "out.pc2").exists()
