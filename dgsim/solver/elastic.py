@@ -127,6 +127,11 @@ class Elasticity:
             for name, (family, column) in group.columns.items():
                 family.write_column(column, list(self._recalled(group, name, frame)))
 
+    def rest_lengths(self) -> dict[int, np.ndarray]:
+        """As `Frame.rest_lengths`, for the frame that was loaded."""
+        changes = {index: easing.change for index, easing in self.easings.items() if easing.change}
+        return {index: (first.edges + last.edges) / 2 for index, (first, last) in changes.items()}
+
     def _write(self, group: _Group, frame: Frame) -> None:
         hinges, cords, triangles = [], [], []
         for member in group.members:

@@ -37,6 +37,8 @@ class Frame:
     after: Inputs
     substeps: int
     origin: np.ndarray  # [3] the place from which the device measures positions
+    # By a cloth's index, its edges at rest in the middle of the frame, unless they are as at its start.
+    rest_lengths: Mapping[int, np.ndarray] = attrs.Factory(dict)
     ended: np.ndarray | None = None  # the positions that it led to, once it has been made
 
     @property

@@ -17,7 +17,7 @@ from dgsim.solver.guide_inputs import Holding
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Rest
-from dgsim.solver.rest import rest_points
+from dgsim.solver.rest import lengths_of, rest_points
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.state import Memory, State
 
@@ -146,7 +146,7 @@ class ShapeHolding(Feature):
         frames = np.column_stack([centres - frame.origin, np.full(len(centres), 1 / size)])
         buffers["frames"].write(frames, slice(first, first + len(frames)))
         if name == "rigidity":
-            goals = _best_fit(_rest_shape(part, body), now, groups, weights) - now
+            goals = _best_fit(_rest_shape(part, body, frame), now, groups, weights) - now
         else:
             goals = frame.state.memory.get((part.index, _DENTS), np.zeros_like(now))
         buffers["goals"].write(goals, np.s_[part.rows, :3])
@@ -174,6 +174,10 @@ def _normalised(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return weights / np.maximum(np.bincount(groups, weights), 1e-300)[groups]
 
 
-def _rest_shape(part: Part, body: Body) -> np.ndarray:
-    rest = body.effect(Rest)
-    return rest_points(part.shape, rest) * np.mean(rest.length_scale) if rest else part.shape.points
+def _rest_shape(part: Part, body: Body, frame: Frame) -> np.ndarray:
+    """As large as the yarns want it in this frame, or the two would fight."""
+    shape, rest, lengths = part.shape, body.effect(Rest), frame.rest_lengths.get(part.index)
+    points = rest_points(shape, rest) if rest else shape.points
+    if lengths is None:
+        return points
+    return points * (lengths.sum() / max(lengths_of(points, shape.edges).sum(), 1e-30))

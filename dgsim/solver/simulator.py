@@ -160,6 +160,7 @@ class Simulator:
             motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
             self._elasticity.load(frame)
+            frame = attrs.evolve(frame, rest_lengths=self._elasticity.rest_lengths())
             for feature in self._features:
                 feature.load(frame)
             if contact:
