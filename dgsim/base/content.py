@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import weakref
-from typing import Any
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+_PLAIN = frozenset({float, int, bool, str, bytes, type(None)})
 _array_keys: dict[int, bytes] = {}
 
 
@@ -37,29 +39,36 @@ def content_key(*values: object) -> bytes:
 
     A frozen array is read only once. An `attrs` field declared with `eq=False` is left out.
     """
-    digest = hashlib.blake2b(digest_size=16)
-    _feed(digest, values)
-    return digest.digest()
+    parts: list[bytes] = []
+    _gather(parts, values)
+    return hashlib.blake2b(b"".join(parts), digest_size=16).digest()
 
 
-def _feed(digest: Any, value: object) -> None:
-    if isinstance(value, np.ndarray):
-        digest.update(b"a" + _array_key(value))
-    elif isinstance(value, tuple | list):
-        digest.update(b"(%d" % len(value))
-        for item in value:
-            _feed(digest, item)
-    elif isinstance(value, dict):
-        _feed(digest, sorted(value.items(), key=lambda item: item[0]))
-    elif attrs.has(kind := type(value)):
-        fields = [getattr(value, field.name) for field in attrs.fields(kind) if field.eq]
-        _feed(digest, (type(value).__name__, *fields))
-    elif isinstance(value, np.generic):
-        _feed(digest, value.item())
-    elif value is None or isinstance(value, int | float | str | bytes):
-        digest.update(repr(value).encode() + b",")
-    else:
-        raise TypeError(f"{type(value).__name__} has no content key")
+@functools.cache
+def _compared_fields(kind: type) -> tuple[str, ...] | None:
+    return tuple(field.name for field in attrs.fields(kind) if field.eq) if attrs.has(kind) else None
+
+
+def _gather(parts: list[bytes], values: Sequence[object]) -> None:
+    parts.append(b"(%d" % len(values))
+    for value in values:
+        kind: type = type(value)
+        if kind in _PLAIN:  # most are, and a frame has hundreds
+            parts.append(f"{value!r},".encode())
+        elif isinstance(value, np.ndarray):
+            parts.append(b"a" + _array_key(value))
+        elif isinstance(value, tuple | list):
+            _gather(parts, value)
+        elif isinstance(value, dict):
+            _gather(parts, sorted(value.items(), key=lambda item: item[0]))
+        elif (names := _compared_fields(kind)) is not None:
+            _gather(parts, [kind.__name__, *[getattr(value, name) for name in names]])
+        elif isinstance(value, np.generic):
+            parts.append(f"{value.item()!r},".encode())
+        elif isinstance(value, int | float | str | bytes):
+            parts.append(f"{value!r},".encode())
+        else:
+            raise TypeError(f"{kind.__name__} has no content key")
 
 
 def _array_key(array: np.ndarray) -> bytes:

@@ -53,7 +53,7 @@ _ESTIMATES: dict[str, dict[str, float]] = {
     "beachBall": {"friction": 0.6, "bounce": 1, **_GAS, "drag": 0.005, "startPressure": 4},
     "waterBalloon": {"friction": 0.6, **_GAS, "startPressure": 1, "incompressibility": 50},
     "waterVolume": {"friction": 0.02, **_GAS, "incompressibility": 50},
-    "concrete": {"friction": 1, "rigidity": 4, "deformResistance": 500},
+    "concrete": {"friction": 1, "rigidity": 10},
     "plasticShell": {"friction": 0.3, "rigidity": 0.3, "deformResistance": 5},
     "solidRubber": {"friction": 2, "bounce": 1, "rigidity": 0.2},
     "softSheetMetal": {"friction": 0.4, "restitutionAngle": 5, "deformResistance": 3},
