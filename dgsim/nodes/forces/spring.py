@@ -25,7 +25,10 @@ def checked_pairs(vertices: np.ndarray | None, place: object) -> np.ndarray:
     """[k, 2]"""
     if vertices is None or len(vertices) % 2:
         got = "no vertices" if vertices is None else f"an odd number of vertices, {len(vertices)}"
-        raise DgsimError(f"{place} has {got}; give two of one cloth for each spring.")
+        raise DgsimError(
+            f"{place} has {got}; give two of one cloth for each spring, or join two cloths with a stitch "
+            f"constraint."
+        )
     pairs = vertices.reshape(-1, 2)
     if len(same := pairs[pairs[:, 0] == pairs[:, 1], 0]):
         raise DgsimError(f"{place} joins the vertex {same[0]} to itself; give two different ones.")
