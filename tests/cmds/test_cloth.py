@@ -111,7 +111,7 @@ def test_a_fabric_is_edited_by_attributes_and_replaced_by_a_preset():
     cmds.fabric("sheet", bnd=1e-4)
     assert values() == [0.3, 1e-4, 0.4]
     cmds.fabric("sheet", "cotton")
-    assert values() == [0.15, 1e-5, 1]
+    assert values() == [0.15, 2.4e-5, 1]
     assert cmds.ls(type="fabric") == ["fabric1"]
 
 

@@ -31,7 +31,7 @@ class Handle(Transform, type_name="handle"):
 class Marker(Shape, type_name="marker"):
     size = Float("sz")
 """
-BOB = "from dgsim.graph import *\nclass Bob(Node, type_name='bob'):\n    height = Float('h', {})\n"
+NOD = "from dgsim.graph import *\nclass Nod(Node, type_name='nod'):\n    height = Float('h', {})\n"
 
 
 @pytest.fixture(autouse=True)
@@ -85,35 +85,35 @@ def test_loading_querying_and_unloading():
 def test_a_name_is_looked_up_on_the_search_path_and_an_edit_is_picked_up(monkeypatch):
     monkeypatch.setenv("DGSIM_PLUGIN_PATH", "tools")
     for height in (1, 2):
-        write("tools/bob.py", BOB.format(height))
-        cmds.loadPlugin("bob")
-        assert cmds.getAttr(f"{cmds.createNode('bob')}.height") == height
-        cmds.unloadPlugin("bob", force=True)
+        write("tools/nod.py", NOD.format(height))
+        cmds.loadPlugin("nod")
+        assert cmds.getAttr(f"{cmds.createNode('nod')}.height") == height
+        cmds.unloadPlugin("nod", force=True)
 
 
 def test_an_installed_plugin_loads_by_its_entry_point_and_never_by_a_scene(monkeypatch, tmp_path):
-    write("studio_bob.py", BOB.format(3))
+    write("studio_nod.py", NOD.format(3))
     write("studio-2.5.dist-info/METADATA", "Metadata-Version: 2.1\nName: studio\nVersion: 2.5\n")
-    write("studio-2.5.dist-info/entry_points.txt", "[dgsim.plugins]\nbobbing = studio_bob\n")
+    write("studio-2.5.dist-info/entry_points.txt", "[dgsim.plugins]\nnodbing = studio_nod\n")
     monkeypatch.syspath_prepend(tmp_path)
-    assert "bobbing" in cmds.loadPlugin(allPlugins=True)
-    assert cmds.pluginInfo("bobbing", q=True, version=True) == "2.5"
-    cmds.createNode("bob")
-    del sys.modules["studio_bob"]
-    reopen_without("bobbing", cmds.file("shot.dgs", save=True))
-    assert "studio_bob" not in sys.modules
-    cmds.loadPlugin("bobbing")
+    assert "nodbing" in cmds.loadPlugin(allPlugins=True)
+    assert cmds.pluginInfo("nodbing", q=True, version=True) == "2.5"
+    cmds.createNode("nod")
+    del sys.modules["studio_nod"]
+    reopen_without("nodbing", cmds.file("shot.dgs", save=True))
+    assert "studio_nod" not in sys.modules
+    cmds.loadPlugin("nodbing")
     cmds.file("shot.dgs", open=True)
-    assert cmds.getAttr("bob1.height") == 3
+    assert cmds.getAttr("nod1.height") == 3
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (BOB.format(1) + "1 / 0", r"bad\.py, line 4: .*ZeroDivisionError"),
-        (BOB.format(1) + "raise SystemExit", r"bad\.py, line 4: .*SystemExit"),
+        (NOD.format(1) + "1 / 0", r"bad\.py, line 4: .*ZeroDivisionError"),
+        (NOD.format(1) + "raise SystemExit", r"bad\.py, line 4: .*SystemExit"),
         ("class (", r"SyntaxError.*line 1"),
-        (BOB.format(1).replace("'bob'", "'mesh'"), "line 2: .*'mesh' exists already"),
+        (NOD.format(1).replace("'nod'", "'mesh'"), "line 2: .*'mesh' exists already"),
         ("x = 1", "defines no node type"),
         (None, "no plug-in 'bad.py'.*DGSIM_PLUGIN_PATH"),
     ],

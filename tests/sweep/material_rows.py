@@ -90,7 +90,9 @@ REST_SHAPE = [
     ),
     rises("nCloth.wrinklePerVertex", ([0.5] * 26, _ONES), _WRINKLED, growth(), wrinkleMapType=1),
     rises("nCloth.wrinkleMap", ({1: 0.5}, {1: 1}), _WRINKLED, growth()),
-    rises("nCloth.wrinkleMapType", range(3), _WRINKLED, growth(), wrinklePerVertex=_ONES, wrinkleMap={1: 2}),
+    rises(
+        "nCloth.wrinkleMapType", range(3), _WRINKLED, growth(12), wrinklePerVertex=_ONES, wrinkleMap={1: 2}
+    ),
 ]
 
 GUIDES = [
