@@ -13,7 +13,7 @@ from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver import gusts
 from dgsim.solver.air_inputs import STILL, Aerodynamics, OwnWind, Wind, steady_acceleration, steady_wind
-from dgsim.solver.areas import Areas, faces_of, point_rows
+from dgsim.solver.areas import Areas, point_rows
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
 from dgsim.solver.inputs import Inputs, Vector
@@ -42,9 +42,7 @@ class AirForces(ClothFeature):
 
     def build(self) -> None:
         bench, parts = self.bench, [cloth.part for cloth in self.cloths]
-        self._areas = Areas(
-            bench, parts, [faces_of(cloth.part, cloth.body.topology) for cloth in self.cloths]
-        )
+        self._areas = Areas(bench, parts, [cloth.part.faces for cloth in self.cloths])
         self._wakes = Wakes(bench)
         self._beat = Buffer.zeros((4,), np.int32, bench.device)
         self._factors = Buffer.zeros((bench.layout.cloth_count, 4), np.float32, bench.device, wp.vec4)

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 import warp as wp
 
-from dgsim.geometry.mesh import Topology
-from dgsim.geometry.shells import quads_of, wound_alike
 from dgsim.gpu.areas import SHARE_AREAS, Faces
 from dgsim.gpu.colouring import colour
 from dgsim.gpu.launch.memory import Buffer, bundle
@@ -16,14 +14,6 @@ from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
 from dgsim.solver.features import Bench
 from dgsim.solver.layout import Part
-
-
-def faces_of(part: Part, topology: Topology) -> np.ndarray:
-    """[f, 4] in the part's own points, wound alike."""
-    shape, is_quad = part.shape, topology.counts == 4
-    point_at = shape.of_input[topology.indices]
-    quads = point_at[topology.face_starts[is_quad, None] + np.arange(4)]
-    return wound_alike(quads_of(quads, point_at[shape.corners[~is_quad[shape.faces]]]))
 
 
 def point_rows(bench: Bench) -> Buffer:

@@ -12,7 +12,6 @@ from dgsim.geometry.shells import Patches, turned
 from dgsim.gpu import gas
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.air_inputs import Gas, steady_wind
-from dgsim.solver.areas import faces_of
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
 from dgsim.solver.inputs import Inputs
@@ -28,7 +27,7 @@ class _Shells(Shells):
     """Those of one cloth. Flat patches, such as a fin or a label, hold no gas."""
 
     def __init__(self, cloth: Cloth, first: int) -> None:
-        points, faces = cloth.part.shape.points, faces_of(cloth.part, cloth.body.topology)
+        points, faces = cloth.part.shape.points, cloth.part.faces
         patches = Patches(points, faces)
         faces = turned(faces, (patches.volumes < 0)[patches.of_face])[~patches.are_flat[patches.of_face]]
         if not len(faces):

@@ -10,8 +10,10 @@ import numpy as np
 
 from dgsim.solver.inputs import Body, Varying
 from dgsim.solver.material_inputs import Rest
-from dgsim.solver.shape import Shape, build_shape, in_spatial_order
+from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
+
+_NO_FACES = np.zeros((0, 4), int)
 
 
 @attrs.frozen
@@ -20,6 +22,7 @@ class Part:
     first: int  # of its points
     shape: Shape
     sheet: Sheet | None
+    faces: np.ndarray  # [f, 4] on which air and pressure act; a collider has none
 
     @property
     def rows(self) -> slice:
@@ -36,9 +39,12 @@ class Layout:
             shape = build_shape(body)
             with ThreadPoolExecutor(1) as pool:  # each takes a good part of the set-up
                 ordered = pool.submit(in_spatial_order, shape)
+                faces = pool.submit(wound_faces, shape, body.topology) if body.material else None
                 scale = (body.effect(Rest) or Rest()).pattern_scale
                 sheet = None if body.material is None else build_sheet(shape, body.topology, scale)
-            self.parts.append(Part(index, self.count, ordered.result(), sheet))
+            self.parts.append(
+                Part(index, self.count, ordered.result(), sheet, faces.result() if faces else _NO_FACES)
+            )
             self.count += len(shape.points)
             self.cloth_count += len(shape.points) if sheet else 0
         self.cloths = [(part, part.sheet) for part in self.parts if part.sheet]

@@ -11,7 +11,7 @@ import warp as wp
 from dgsim.gpu import loads as kernels
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
-from dgsim.solver.areas import Areas, faces_of
+from dgsim.solver.areas import Areas
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
 from dgsim.solver.field_inputs import FieldWeight
@@ -55,7 +55,7 @@ class Loading(ClothFeature):
     def build(self) -> None:
         bench, count = self.bench, self.bench.layout.cloth_count
         parts = [cloth.part for cloth in self.cloths]
-        self._areas = Areas(bench, parts, [faces_of(c.part, c.body.topology) for c in self.cloths])
+        self._areas = Areas(bench, parts, [c.part.faces for c in self.cloths])
         self._beat = Buffer.zeros((2,), np.int32, bench.device)
         self._firsts = Buffer.zeros((len(bench.layout.cloths) + 1,), np.int32, bench.device)
         self._felt = Buffer.zeros((count,), np.float32, bench.device)

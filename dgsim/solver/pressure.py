@@ -12,7 +12,7 @@ from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.pressure import PRESS, Pressures
 from dgsim.solver.air_inputs import Pressure
-from dgsim.solver.areas import Areas, faces_of
+from dgsim.solver.areas import Areas
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
 from dgsim.solver.state import State
@@ -56,7 +56,7 @@ class GivenPressure(ClothFeature):
     def build(self) -> None:
         bench, outward, self._skins = self.bench, [], {}
         for cloth in self.cloths:
-            faces = faces_of(cloth.part, cloth.body.topology)
+            faces = cloth.part.faces
             patches = Patches(cloth.part.shape.points, faces)
             is_closed = (patches.openings < _NEARLY_CLOSED * patches.areas) & ~patches.are_flat
             outward.append(turned(faces, (is_closed & (patches.volumes < 0))[patches.of_face]))

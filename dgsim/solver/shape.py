@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.adjacency import distinct_triangles, edges_of, sides_of
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.ordering import spatial_order
+from dgsim.geometry.shells import quads_of, wound_alike
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.weld import weld
 from dgsim.gpu.launch.tables import LANES
@@ -59,3 +60,10 @@ def in_spatial_order(shape: Shape) -> Shape:
         ids[spatial_order(shape.points[ids.T].mean(0), LANES)] for ids in (shape.edges, shape.triangles)
     )
     return attrs.evolve(shape, edges=edges, triangles=triangles)
+
+
+def wound_faces(shape: Shape, topology: Topology) -> np.ndarray:
+    """[f, 4] quads and triangles in the shape's points, wound alike."""
+    point_at, is_quad = shape.of_input[topology.indices], topology.counts == 4
+    quads = point_at[topology.face_starts[is_quad, None] + np.arange(4)]
+    return wound_alike(quads_of(quads, point_at[shape.corners[~is_quad[shape.faces]]]))

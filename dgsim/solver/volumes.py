@@ -12,7 +12,6 @@ from dgsim.geometry.shells import Patches, turned
 from dgsim.gpu import gas
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.volume import SETTLE_VOLUME
-from dgsim.solver.areas import faces_of
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Bench, Frame
 from dgsim.solver.force_inputs import KeptVolume
@@ -110,7 +109,7 @@ class KeptVolumes(ClothFeature):
 
     def _keeper(self, cloth: Cloth, effect: KeptVolume) -> _Keeper | None:
         """None if its vertices make no face that has an area."""
-        shape, faces = cloth.part.shape, faces_of(cloth.part, cloth.body.topology)
+        shape, faces = cloth.part.shape, cloth.part.faces
         if effect.vertices is not None:
             faces = faces[np.isin(faces, shape.of_input[effect.vertices]).all(1)]
         if len(faces):
