@@ -24,7 +24,7 @@ class Zones:
     stirred: Ints  # of a leader: 1 if its zone collided in this round
     sums: wp.array[wp.mat44]  # of a leader: mass-weighted starts and moves; then its affine map
     spread: wp.array[wp.mat33]
-    lift: Floats
+    lift: Floats  # of a leader: how far its zone is raised out of the ground; -1 if it is held, and so is not
     count: int
 
 
@@ -74,6 +74,7 @@ def fit_motions(p: Zones) -> None:
             place, move = path_of(p, i)
             w, usual = row(p.contact.x, i)[3], wp.max(row(p.contact.x, first)[3], 1.0)
             if w == 0.0:
+                p.lift[first] = -1.0  # or it would be raised into what holds it
                 p.sums[first] = p.sums[first] + wp.outer(with_w(move, 1.0), with_w(place, 1.0)) * _HELD_MASS
                 p.spread[first] = p.spread[first] + wp.outer(place, place) * _HELD_MASS
             else:
@@ -115,14 +116,15 @@ def move_zones(p: Zones) -> None:
     join_colliding(p)
     fit_motions(p)
     for i in range(p.count):
-        if is_led(p, i):
+        if is_led(p, i) and p.lift[wp.max(p.leader[i], 0)] >= 0.0:
             p.lift[p.leader[i]] = wp.max(p.lift[p.leader[i]], sinking(p.contact, i, end_in_zone(p, i)))
     for i in range(p.count):
         if is_led(p, i):
             redirect(
                 p.contact,
                 i,
-                end_in_zone(p, i) + xyz(row(p.contact.points.world, PLANE)) * p.lift[p.leader[i]],
+                end_in_zone(p, i)
+                + xyz(row(p.contact.points.world, PLANE)) * wp.max(p.lift[p.leader[i]], 0.0),
             )
 
 

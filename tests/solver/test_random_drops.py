@@ -49,7 +49,8 @@ def random_drop(seed):
     return played.disturb(velocity=-Y * random.uniform(0, 6)).play(20)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("DGSIM_DROPS", "6"))))
+# In 279, a zone reaches from the collider to the ground.
+@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("DGSIM_DROPS", "6"))), 279}))
 def test_nothing_crosses(seed):
     played = random_drop(seed)
     assert crossing_frames(played) == []
