@@ -6,12 +6,10 @@ Faces are [f, 4] quads. A triangle repeats its last corner.
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from dgsim.geometry.adjacency import distinct_triangles, meeting_sides, parities, sides_of
+from dgsim.geometry.adjacency import distinct_triangles, islands, meeting_sides, parities, sides_of
 
-__all__ = ["Patches", "islands", "open_sides", "quads_of", "turned", "vector_areas", "wound_alike"]
+__all__ = ["Patches", "open_sides", "quads_of", "turned", "vector_areas", "wound_alike"]
 
 _FLAT = 2e-5  # a volume over its area to the power 1.5; a ball has 0.094
 
@@ -29,12 +27,6 @@ def turned(faces: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The chosen faces point the other way."""
     backwards = np.where(faces[:, 2:3] == faces[:, 3:], faces[:, [1, 0, 2, 3]], faces[:, ::-1])
     return np.where(chosen[:, None], backwards, faces)
-
-
-def islands(count: int, links: np.ndarray) -> np.ndarray:
-    """[count] a number from 0 for each group of linked nodes."""
-    graph = coo_array((np.ones(len(links), bool), links.T.astype(np.int32)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
 
 
 def vector_areas(points: np.ndarray, faces: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 
 _SMALLEST = 0.01  # of its size at the start, the least that a triangle rests at
-_THINNEST = 0.05  # the sine of the least angle between its yarns
+_THINNEST = 0.05  # its least height across the warp, over the weft as it is or was, whichever is shorter
 _SIDES = [0, 1], [0, 2], [1, 2]
 _SHARPEST = 3.0  # radians; at half a turn, a hinge would not know its side
 

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Topology
-from dgsim.solver.inputs import Identity, Inputs, Varying
+from dgsim.solver.inputs import Identity, Varying
 
 # How links are made. Each joins a vertex of the first side to a place on the second, except as said.
 Pairing = Literal[
@@ -109,7 +109,3 @@ class Unwelded:
     """An effect of a body at its start: vertices that are not joined to others in the same place."""
 
     vertices: np.ndarray
-
-
-def has_ties(inputs: Inputs) -> bool:
-    return any(owner.effect(Ties) for owner in (*inputs.bodies, inputs.world))

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import warp as wp
 
-from dgsim.geometry.adjacency import sides_of
-from dgsim.geometry.shells import Patches, islands
+from dgsim.geometry.adjacency import islands, sides_of
+from dgsim.geometry.shells import Patches
 from dgsim.gpu import gas
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.passes import Pass
