@@ -1,0 +1,7 @@
+from __future__ import annotations
+
+from dgsim_ui.window import Editor
+
+
+def install(editor: Editor) -> None:
+    pass
