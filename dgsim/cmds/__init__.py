@@ -16,6 +16,7 @@ from dgsim.cmds.geometry import animatePoints, createMesh, faces, points
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
 from dgsim.cmds.initial_state import *  # noqa: F403
+from dgsim.cmds.key_edits import cutKey, findKeyframe, keyframe, keyTangent
 from dgsim.cmds.keys import setKeyframe
 from dgsim.cmds.magnets import *  # noqa: F403
 from dgsim.cmds.maps import *  # noqa: F403
@@ -43,6 +44,7 @@ __all__ = [
     "crossings",
     "currentTime",
     "currentUnit",
+    "cutKey",
     "delete",
     "dgdirty",
     "dgeval",
@@ -51,9 +53,12 @@ __all__ = [
     "fabric",
     "faces",
     "file",
+    "findKeyframe",
     "getAttr",
     "importGeometry",
     "isDirty",
+    "keyTangent",
+    "keyframe",
     "listAttr",
     "listConnections",
     "listPresets",

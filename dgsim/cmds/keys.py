@@ -40,7 +40,8 @@ def setKeyframe(
         plug.check_unlocked()
         number = plug.get() if value is None else plug.attribute.checked(value, plug)
         is_stepped = isinstance(plug.attribute, Bool | Enum)
-        tangents = _tangent(inTangentType), _tangent(outTangentType or ("step" if is_stepped else "auto"))
+        names = inTangentType, outTangentType or ("step" if is_stepped else "auto")
+        tangents = [tangent_number(name, "setKeyframe") for name in names]
         curve = _curve_of(plug)
         for frame in times:
             curve.set_key(frame, number, *tangents)
@@ -49,10 +50,12 @@ def setKeyframe(
     return len(plugs) * len(times)
 
 
-def _tangent(name: str) -> int:
+def tangent_number(name: str, command_name: str) -> int:
     if name.lower() not in _TANGENTS:
         hint = suggestion(name, _TANGENTS)
-        raise FlagError(f"setKeyframe: '{name}' is no tangent type; use one of {', '.join(_TANGENTS)}.{hint}")
+        raise FlagError(
+            f"{command_name}: '{name}' is no tangent type; use one of {', '.join(_TANGENTS)}.{hint}"
+        )
     return _TANGENTS[name.lower()]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from dgsim.graph import Bool, Compound, Context, Enum, Float, Generic, Node, Plug, Time
@@ -94,9 +95,46 @@ class AnimCurve(Node, type_name="animCurve", abstract=True):
             keys[index] = time, value
             self["keyTanInType"][index], self["keyTanOutType"][index] = entering, leaving
 
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """In order of time."""
+        return self["curve"].get().keys
+
+    @property
+    def key_indices(self) -> dict[float, int]:
+        """Each key's element, by its time."""
+        return {time: index for index, (time, _) in self["keyTimeValue"].get().items()}
+
+    def remove_keys(self, times: Iterable[float]) -> None:
+        doomed = set(times)
+        self._arrange({time: index for time, index in self.key_indices.items() if time not in doomed})
+
+    def move_keys(self, new_times: Mapping[float, float]) -> None:
+        """Move keys with their tangents. One that lands on a key that stays replaces it."""
+        indices = self.key_indices
+        staying = {time: index for time, index in indices.items() if time not in new_times}
+        self._arrange(staying | {new: indices[old] for old, new in new_times.items()})
+
+    def _arrange(self, wanted: Mapping[float, int]) -> None:
+        """Keep only these elements, at these times, numbered in order from 0."""
+        with self.graph.edit():
+            for array in self._arrays():
+                old = array.get()
+                is_keys = array.attribute is self.key_time_value
+                new = {
+                    place: (time, old[index][1]) if is_keys else old[index]
+                    for place, (time, index) in enumerate(sorted(wanted.items()))
+                    if index in old
+                }
+                for index in sorted(old.keys() - new.keys()):
+                    array[index].reset()
+                array.set({index: value for index, value in new.items() if old.get(index) != value})
+
+    def _arrays(self) -> list[Plug]:
+        return [self[attribute.name] for attribute in self.schema.roots if attribute.array]
+
     def _make_room(self, first: int) -> None:
-        arrays = [self[attribute.name] for attribute in self.schema.roots if attribute.array]
-        for array in arrays:
+        for array in self._arrays():
             for index, value in reversed(array.get().items()):
                 if index >= first:
                     array[index + 1] = value

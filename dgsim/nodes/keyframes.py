@@ -66,7 +66,7 @@ class Curve:
         early = time < first.time
         end, infinity = (first, self.before) if early else (last, self.after)
         if infinity == Infinity.LINEAR:
-            slope = self._slope(0 if early else len(self.keys) - 1, leaving=not early)
+            slope = self.slope(0 if early else len(self.keys) - 1, leaving=not early)
             return end.value + slope * (time - end.time)
         if infinity == Infinity.CONSTANT or first is last:
             return end.value
@@ -88,8 +88,8 @@ class Curve:
         reach_out, reach_in = self._reach(start.leaving, span), self._reach(end.entering, span)
         along = _solve_bezier(reach_out, 1 - reach_in, (time - start.time) / span)
         rise = end.value - start.value
-        handle_out = self._slope(index, leaving=True) * reach_out * span
-        handle_in = self._slope(index + 1, leaving=False) * reach_in * span
+        handle_out = self.slope(index, leaving=True) * reach_out * span
+        handle_in = self.slope(index + 1, leaving=False) * reach_in * span
         # Relative to the first key, so that a level segment is exactly constant.
         return start.value + _bezier(handle_out, rise - handle_in, rise, along)
 
@@ -99,7 +99,8 @@ class Curve:
             return min(max(side.run / span / 3, 0.0), 1.0)
         return 1 / 3
 
-    def _slope(self, index: int, *, leaving: bool) -> float:
+    def slope(self, index: int, *, leaving: bool) -> float:
+        """Per frame, on one side of a key."""
         key = self.keys[index]
         side = key.leaving if leaving else key.entering
         if side.tangent == Tangent.FIXED:
