@@ -12,7 +12,7 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import find_group
-from dgsim.graph import Context, Float, IntArray, Node, Plug, String
+from dgsim.graph import Bool, Context, Float, IntArray, Node, Plug, String
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE, PinLink
 from dgsim.nodes.nucleus.maps import Declaration, Maps, Reader, Source, VertexMap
@@ -50,6 +50,7 @@ class PinNode(Node, type_name="pin"):
 
     is_history = True
 
+    active = Bool("act", True, keyable=True, section="Pin", doc="Off lets go, as a strength of 0 does.")
     vertices = IntArray("vts", section="Pin", doc="The indices of the held vertices.")
     vertex_groups = String(
         "vgs", array=True, section="Pin", doc="Groups that are held too. Their weights scale strength."
@@ -64,13 +65,14 @@ class PinNode(Node, type_name="pin"):
         doc="1 holds the vertices exactly, less holds them softly, and 0 lets them go.",
     )
     out_pin = PinLink(
-        "opn", affected_by=[vertices, vertex_groups, strength], doc="The pin, for an element of nCloth.pins."
+        "opn",
+        affected_by=[active, vertices, vertex_groups, strength],
+        doc="The pin, for an element of nCloth.pins.",
     )
 
     def compute(self, plug: Plug, context: Context) -> PinChoice:
-        return PinChoice(
-            context[self.vertices], tuple(context[self.vertex_groups].values()), context[self.strength]
-        )
+        strength = context[self.strength] if context[self.active] else 0.0
+        return PinChoice(context[self.vertices], tuple(context[self.vertex_groups].values()), strength)
 
 
 class _GroupName(Declaration):
