@@ -26,7 +26,9 @@ from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
+from dgsim.cmds.solve_order import solveOrder
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
+from dgsim.cmds.timing import dgtimer
 from dgsim.cmds.transforms import xform
 from dgsim.cmds.values import getAttr, setAttr
 from dgsim.cmds.wrap import wrap
@@ -48,6 +50,7 @@ __all__ = [
     "delete",
     "dgdirty",
     "dgeval",
+    "dgtimer",
     "disconnectAttr",
     "exportGeometry",
     "fabric",
@@ -86,6 +89,7 @@ __all__ = [
     "select",
     "setAttr",
     "setKeyframe",
+    "solveOrder",
     "undo",
     "unknownNode",
     "unloadPlugin",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from dgsim.base.errors import DgsimError
@@ -31,6 +32,9 @@ class Evaluator:
         self.graph = graph
         self._scratch_values: dict[Plug, Any] = {}
 
+    def _frame(self) -> float:
+        return self.graph.time
+
     def value(self, plug: Plug) -> Any:
         plug.check_alive()
         if plug.attribute.computed and plug.is_array:
@@ -50,8 +54,10 @@ class Evaluator:
                         continue
                     self._evaluate(plug, inputs)
                 pending.pop()
-        except BaseException:
+        except BaseException as error:
             watch([target])  # so that callbacks hear of the edit that puts it right
+            if isinstance(error, DgsimError):
+                self.graph.meter._note_failure(pending[-1], error, self._frame())
             raise
 
     def _knows(self, plug: Plug) -> bool:
@@ -90,6 +96,8 @@ class Evaluator:
 
     def _compute(self, plug: Plug, context: Context) -> Any:
         self.graph._computing += 1
+        meter = self.graph.meter
+        pulled_before, meter._pulled, start = meter._pulled, 0.0, perf_counter()
         try:
             return plug.attribute.received(plug.node.compute(plug, context), plug)
         except (DgsimError, Warning):
@@ -100,6 +108,9 @@ class Evaluator:
             raise DgsimError(f"{plug} could not be computed: {type(error).__name__}: {error}") from error
         finally:
             self.graph._computing -= 1
+            seconds = perf_counter() - start
+            meter._charge(plug, seconds - meter._pulled)
+            meter._pulled = pulled_before + seconds
 
 
 class Scratch(Evaluator):
@@ -109,6 +120,9 @@ class Scratch(Evaluator):
         super().__init__(graph)
         self.time = finite_number(time, "The time")
         self._start_afresh()
+
+    def _frame(self) -> float:
+        return self.time
 
     def _start_afresh(self) -> None:
         self._revision = self.graph.revision
@@ -128,6 +142,8 @@ class Scratch(Evaluator):
     def _keep(self, plug: Plug, value: Any, timed: bool) -> None:
         if timed:
             self._scratch_values[plug] = value
+            if plug.attribute.computed and self.time == self.graph.time:
+                self.graph.meter._computed_for[plug] = self._revision, self.time
         else:
             super()._keep(plug, value, timed)
 

@@ -15,6 +15,7 @@ from dgsim.graph.dag import DagNode
 from dgsim.graph.evaluation import Evaluator, Scratch
 from dgsim.graph.flow import push_dirty
 from dgsim.graph.history import History
+from dgsim.graph.meter import Meter
 from dgsim.graph.names import Names
 from dgsim.graph.node import Node, in_order
 from dgsim.graph.numbers import Time, finite_number
@@ -53,6 +54,7 @@ class Graph:
     """It is not safe to use one graph from several threads at once."""
 
     def __init__(self) -> None:
+        self.meter = Meter()
         self._names = Names()
         self._roots: dict[Node, None] = {}
         self._ranks = itertools.count()
