@@ -1,0 +1,92 @@
+"""The OpenGL widget. Importing this module needs PyOpenGL."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from OpenGL import GL
+from pyqtgraph.opengl import GLViewWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
+
+from dgsim import DgsimError
+from dgsim_ui.viewport.camera import Camera
+from dgsim_ui.viewport.marks import Mark
+from dgsim_ui.viewport.renderer import Renderer
+
+BACKGROUND = "#3b3f46"
+_SAMPLES = 4
+
+
+class Canvas(GLViewWidget):
+    """pyqtgraph's own camera is Z up, so the renderer is given ours."""
+
+    def __init__(self, camera: Camera, marks: Callable[[], Sequence[Mark]]) -> None:
+        super().__init__()
+        self.setObjectName("canvas")
+        self.setBackgroundColor(BACKGROUND)
+        self.setMouseTracking(True)
+        self.is_hurried = False  # the picture is moving, so a software renderer skips smoothing its edges
+        self._camera, self._marks = camera, marks
+        self._is_software = False
+        self._smooth: QOpenGLFramebufferObject | None = None
+        self._renderer = Renderer()
+        self.addItem(self._renderer)
+
+    def initializeGL(self) -> None:
+        super().initializeGL()
+        name = (GL.glGetString(GL.GL_RENDERER) or b"").decode(errors="replace").lower()
+        self._is_software = any(word in name for word in ("llvmpipe", "softpipe", "software", "swiftshader"))
+
+    def paintGL(self) -> None:
+        try:
+            self._paint_window()
+        except Exception as error:  # one that left this method could crash PySide, and lose the artist's work
+            sys.excepthook(type(error), error, error.__traceback__)
+
+    def _paint_window(self) -> None:
+        ratio = self.devicePixelRatioF()
+        size = self.size() * ratio
+        if self.is_hurried and self._is_software:
+            self._draw(self._camera, self._marks(), size, ratio)
+            return
+        if self._smooth is None or self._smooth.size() != size:
+            self._smooth = _smooth_buffer(size)
+        self._smooth.bind()
+        self._draw(self._camera, self._marks(), size, ratio)
+        QOpenGLFramebufferObject.blitFramebuffer(None, self._smooth)  # type: ignore[call-overload]
+        self._smooth.release()
+
+    def picture(self, camera: Camera, marks: Sequence[Mark]) -> np.ndarray:
+        """uint8 [height, width, 3], drawn off the screen at the camera's size."""
+        if not self.isValid():
+            self.grabFramebuffer()  # makes the context of a window that has not been shown
+        self.makeCurrent()
+        size = QSize(camera.width, camera.height)
+        buffer = _smooth_buffer(size)
+        if not (buffer.isValid() and buffer.bind()):
+            raise DgsimError(
+                f"OpenGL cannot draw {camera.width}×{camera.height} pixels; give a smaller size."
+            )
+        self._draw(camera, marks, size, max(1.0, camera.height / 900))
+        image = buffer.toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        buffer.release()
+        del buffer
+        self.doneCurrent()
+        return np.array(image.constBits()).reshape(camera.height, camera.width, 4)[..., :3].copy()
+
+    def _draw(self, camera: Camera, marks: Sequence[Mark], size: QSize, ratio: float) -> None:
+        self._renderer.camera, self._renderer.marks, self._renderer.pixel_ratio = camera, marks, ratio
+        region = 0, 0, size.width(), size.height()
+        GL.glViewport(*region)
+        self.paint(region=region, viewport=region)
+
+
+def _smooth_buffer(size: QSize) -> QOpenGLFramebufferObject:
+    layout = QOpenGLFramebufferObjectFormat()
+    layout.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
+    layout.setSamples(_SAMPLES)
+    return QOpenGLFramebufferObject(size, layout)

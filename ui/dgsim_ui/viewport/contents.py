@@ -1,0 +1,102 @@
+"""Reading what is on show from the scene."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection
+
+import attrs
+import numpy as np
+
+from dgsim import DgsimError
+from dgsim.cmds.resolve import find_geometry
+from dgsim.graph import Node
+from dgsim.nodes.mesh import MeshShape
+from dgsim.nodes.transform import Transform
+from dgsim_ui.session import Reading, Session
+from dgsim_ui.viewport.drawn import Drawn, Structure
+
+
+@attrs.frozen(eq=False)
+class Failure:
+    node: Node
+    text: str
+    position: np.ndarray
+
+
+@attrs.define(eq=False)
+class Contents:
+    drawn: list[Drawn] = attrs.Factory(list)
+    locators: list[tuple[Node, np.ndarray]] = attrs.Factory(list)
+    failures: list[Failure] = attrs.Factory(list)
+    lagging_frame: float | None = None  # what cloth shows while it catches up
+    is_waiting: bool = False  # some cloth has no simulated frame to show yet
+    is_preview: bool = False
+
+
+def read_contents(session: Session, isolated: Collection[Node] | None, before: Contents) -> Contents:
+    """What has not changed since `before` stays the same object, and so is not sent to OpenGL again."""
+    contents, earlier = Contents(), {drawn.shape: drawn for drawn in before.drawn}
+    for node in session.graph.nodes:
+        if isinstance(node, MeshShape):
+            if _is_shown(session, node, isolated):
+                _add_shape(contents, session, node, earlier.get(node))
+        elif _has_locator(node) and _is_shown(session, node, isolated):
+            contents.locators.append((node, position_of(session, node)))
+    return contents
+
+
+def position_of(session: Session, node: Node) -> np.ndarray:
+    matrix = session.read_nearest(node["placement"]).value
+    return np.zeros(3) if matrix is None else matrix[3, :3]
+
+
+def body_of(shape: Node) -> Node | None:
+    with contextlib.suppress(DgsimError):
+        return find_geometry(shape).body
+    return None
+
+
+def is_among(node: Node, chosen: Collection[Node]) -> bool:
+    """Whether a node, something above it, or the body that it shows is one of the chosen."""
+    if not chosen:
+        return False
+    body = body_of(node) if isinstance(node, MeshShape) else None
+    return any(above in chosen for above in (*node.lineage(), *(body.lineage()[:2] if body else ())))
+
+
+def _has_locator(node: Node) -> bool:
+    """A solver, a field or an empty transform; a group shows through what it holds."""
+    return isinstance(node, Transform) and (type(node) is not Transform or not node.children)
+
+
+def _is_shown(session: Session, node: Node, isolated: Collection[Node] | None) -> bool:
+    return (isolated is None or is_among(node, isolated)) and not any(
+        session.read(above["intermediateObject"]).value or session.read(above["visibility"]).value is False
+        for above in node.lineage()
+    )
+
+
+def _add_shape(contents: Contents, session: Session, shape: Node, earlier: Drawn | None) -> None:
+    body, reading = body_of(shape), session.read_nearest(shape["worldMesh"].single)
+    contents.is_preview |= reading.is_preview
+    contents.is_waiting |= reading.is_pending and reading.value is None
+    if reading.frame is not None:
+        contents.lagging_frame = reading.frame
+    mesh = reading.value or _stand_in(session, shape, body).value
+    if mesh is not None and len(mesh.points):
+        frame = session.graph.time if reading.frame is None else reading.frame
+        if earlier and earlier.mesh is mesh and earlier.body is body and (not body or earlier.frame == frame):
+            contents.drawn.append(earlier)
+        else:
+            structure = earlier.structure if earlier and earlier.structure.fits(mesh) else Structure(mesh)
+            contents.drawn.append(Drawn(shape, mesh, structure, body, frame))
+    if reading.error:
+        has_points = mesh is not None and len(mesh.points)
+        position = mesh.points.mean(axis=0) if has_points else position_of(session, shape)
+        contents.failures.append(Failure(shape, reading.error, position))
+
+
+def _stand_in(session: Session, shape: Node, body: Node | None) -> Reading:
+    """Cloth with nothing simulated to show can still be seen and picked, as its input."""
+    return session.read_nearest(body["inputMesh"]) if body else Reading()

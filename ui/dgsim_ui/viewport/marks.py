@@ -1,0 +1,58 @@
+"""What OpenGL is asked to draw. An array is uploaded once, so pass the same one while it is unchanged."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtGui import QColor
+
+Colour = tuple[float, ...]  # red, green and blue, from 0 to 1
+
+
+def rgb(name: str) -> Colour:
+    colour = QColor(name)
+    return colour.redF(), colour.greenF(), colour.blueF()
+
+
+def _floats(values: ArrayLike) -> np.ndarray:
+    return np.ascontiguousarray(values, np.float32)
+
+
+def _indices(values: ArrayLike | None) -> np.ndarray | None:
+    return None if values is None else np.ascontiguousarray(values, np.int32)
+
+
+def _colours(values: Colour | np.ndarray) -> Colour | np.ndarray:
+    return values if isinstance(values, tuple) else _floats(values)
+
+
+@attrs.frozen(eq=False)
+class Mark:
+    points: np.ndarray = attrs.field(converter=_floats)  # [n, 3] in world space
+    colour: Colour | np.ndarray = attrs.field(converter=_colours)  # one, or [n, 3]
+    indices: np.ndarray | None = attrs.field(default=None, converter=_indices)  # None takes points in turn
+    opacity: float = attrs.field(default=1.0, kw_only=True)
+    is_on_top: bool = attrs.field(default=False, kw_only=True)  # nothing hides it
+
+
+@attrs.frozen(eq=False)
+class Surface(Mark):
+    """Triangles, lit on both sides."""
+
+    normals: np.ndarray = attrs.field(converter=_floats, kw_only=True)
+    is_matte: bool = attrs.field(default=False, kw_only=True)  # lit evenly, so that colours can be read
+
+
+@attrs.frozen(eq=False)
+class Lines(Mark):
+    """One between each two points."""
+
+    width: float = attrs.field(default=1.0, kw_only=True)  # in pixels
+    # A centre and a radius, at which the lines have faded away.
+    fading: tuple[float, ...] = attrs.field(default=(0.0, 0.0, 0.0, 0.0), kw_only=True)
+
+
+@attrs.frozen(eq=False)
+class Dots(Mark):
+    size: float = attrs.field(default=4.0, kw_only=True)  # in pixels

@@ -1,0 +1,110 @@
+"""Drawing marks with OpenGL 2.1, as an item of pyqtgraph's view."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from OpenGL import GL
+from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
+
+from dgsim_ui.viewport.camera import Camera
+from dgsim_ui.viewport.marks import Dots, Lines, Mark, Surface
+from dgsim_ui.viewport.shaders import COLOUR, NORMAL, POSITION, Program, compile_programs
+
+
+class _Buffers:
+    """Arrays in OpenGL's memory, each kept for as long as every picture uses it."""
+
+    def __init__(self) -> None:
+        # An entry holds its array, so that no other can take its id.
+        self._used: dict[int, tuple[np.ndarray, int]] = {}
+        self._earlier: dict[int, tuple[np.ndarray, int]] = {}
+        self._spare: list[int] = []
+
+    def bind(self, target: int, array: np.ndarray) -> None:
+        key = id(array)
+        entry = self._used.get(key) or self._earlier.pop(key, None)
+        self._used[key] = entry or (array, self._spare.pop() if self._spare else int(GL.glGenBuffers(1)))
+        GL.glBindBuffer(target, self._used[key][1])
+        if not entry:
+            GL.glBufferData(target, array.nbytes, array, GL.GL_DYNAMIC_DRAW)
+
+    def end_picture(self) -> None:
+        self._spare += [buffer for _, buffer in self._earlier.values()]
+        self._earlier, self._used = self._used, {}
+
+
+class Renderer(GLGraphicsItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.camera = Camera()
+        self.marks: Sequence[Mark] = ()
+        self.pixel_ratio = 1.0
+
+    def initializeGL(self) -> None:
+        self._lit, self._flat = compile_programs()
+        self._buffers = _Buffers()
+
+    def paint(self) -> None:
+        camera = self.camera
+        for program in (self._lit, self._flat):
+            program.use()
+            program.set_matrix("view", camera.view_matrix())
+            program.set_matrix("projection", camera.projection_matrix())
+            program.set("is_orthographic", camera.is_orthographic)
+        # The picture's own alpha stays 1, or the window behind would show through.
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        GL.glPolygonOffset(1, 1)  # so that edges and vertices show over their own faces
+        for capability in (GL.GL_POLYGON_OFFSET_FILL, GL.GL_POINT_SPRITE):
+            GL.glEnable(capability)
+        GL.glEnableVertexAttribArray(POSITION)
+        for mark in sorted(self.marks, key=lambda mark: (mark.is_on_top, not _is_solid(mark))):
+            if len(mark.points) and (mark.indices is None or len(mark.indices)):
+                self._draw(mark)
+        self._buffers.end_picture()
+        GL.glDepthMask(True)
+
+    def _draw(self, mark: Mark) -> None:
+        (GL.glDisable if mark.is_on_top else GL.glEnable)(GL.GL_DEPTH_TEST)
+        (GL.glDisable if _is_solid(mark) else GL.glEnable)(GL.GL_BLEND)
+        GL.glDepthMask(_is_solid(mark))
+        program, mode = self._prepare(mark)
+        program.set("opacity", mark.opacity)
+        self._feed(POSITION, mark.points)
+        self._feed(COLOUR, mark.colour)
+        self._feed(NORMAL, mark.normals if isinstance(mark, Surface) else (0.0, 0.0, 1.0))
+        if mark.indices is None:
+            GL.glDrawArrays(mode, 0, len(mark.points))
+        else:
+            self._buffers.bind(GL.GL_ELEMENT_ARRAY_BUFFER, mark.indices)
+            GL.glDrawElements(mode, mark.indices.size, GL.GL_UNSIGNED_INT, None)
+
+    def _prepare(self, mark: Mark) -> tuple[Program, int]:
+        if isinstance(mark, Surface):
+            self._lit.use()
+            self._lit.set("matte", mark.is_matte)
+            return self._lit, GL.GL_TRIANGLES
+        self._flat.use()
+        self._flat.set("is_round", isinstance(mark, Dots))
+        self._flat.set("fading", *(mark.fading if isinstance(mark, Lines) else (0, 0, 0, 0)))
+        if isinstance(mark, Lines):
+            GL.glLineWidth(mark.width * self.pixel_ratio)
+            return self._flat, GL.GL_LINES
+        assert isinstance(mark, Dots)
+        GL.glPointSize(mark.size * self.pixel_ratio)
+        return self._flat, GL.GL_POINTS
+
+    def _feed(self, location: int, values: np.ndarray | tuple[float, ...]) -> None:
+        if isinstance(values, tuple):
+            GL.glDisableVertexAttribArray(location)
+            GL.glVertexAttrib3f(location, *values)
+        else:
+            self._buffers.bind(GL.GL_ARRAY_BUFFER, values)
+            GL.glEnableVertexAttribArray(location)
+            GL.glVertexAttribPointer(location, 3, GL.GL_FLOAT, False, 0, None)
+
+
+def _is_solid(mark: Mark) -> bool:
+    return isinstance(mark, Surface) and mark.opacity == 1

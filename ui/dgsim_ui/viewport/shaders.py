@@ -1,0 +1,85 @@
+"""The two shader programs: lit surfaces, and flat lines and dots."""
+
+from __future__ import annotations
+
+import numpy as np
+from OpenGL import GL
+from PySide6.QtOpenGL import QOpenGLShader, QOpenGLShaderProgram
+
+from dgsim import DgsimError
+
+POSITION, NORMAL, COLOUR = range(3)
+
+_LIT_VERTEX = """
+uniform mat4 view, projection;
+attribute vec3 position, normal, colour;
+varying vec3 facing, tint;
+void main() {
+    facing = mat3(view) * normal;
+    tint = colour;
+    gl_Position = projection * (view * vec4(position, 1.0));
+}"""
+
+# The lights go with the camera: a key from the upper left, a cool fill from the right, and a faint rim.
+_LIT_FRAGMENT = """
+uniform float opacity, matte;
+varying vec3 facing, tint;
+const vec3 KEY = vec3(-0.45, 0.55, 0.70), FILL = vec3(0.80, -0.15, 0.58);
+const vec3 HALFWAY = vec3(-0.244, 0.298, 0.923);
+void main() {
+    vec3 n = normalize(facing + vec3(0.0, 0.0, 1e-6)) * (gl_FrontFacing ? 1.0 : -1.0);
+    vec3 light = vec3(0.20 + 0.06 * n.y) + vec3(0.74, 0.72, 0.68) * max(dot(n, KEY), 0.0)
+        + vec3(0.17, 0.19, 0.23) * max(dot(n, FILL), 0.0);
+    light = mix(light, vec3(1.0), 0.5 * matte) * (gl_FrontFacing ? 1.0 : 0.78);
+    float rim = 1.0 - abs(n.z), gloss = max(dot(n, HALFWAY), 0.0);
+    gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss;
+    gl_FragColor = vec4(tint * light + (1.0 - matte) * (0.07 * gloss + 0.12 * rim * rim * rim), opacity);
+}"""
+
+_FLAT_VERTEX = """
+uniform mat4 view, projection;
+uniform float is_orthographic, is_round;
+uniform vec4 fading;
+attribute vec3 position, colour;
+varying vec3 tint, away;
+void main() {
+    vec4 seen = view * vec4(position, 1.0);
+    // A dot is brought a little nearer, or the surface that it lies on would cut it in half.
+    seen.xyz *= 1.0 - is_round * mix(vec3(0.003), vec3(0.0, 0.0, 0.00003), is_orthographic);
+    tint = colour;
+    away = fading.w > 0.0 ? (position - fading.xyz) / fading.w : vec3(0.0);
+    gl_Position = projection * seen;
+}"""
+
+_FLAT_FRAGMENT = """
+uniform float opacity, is_round;
+varying vec3 tint, away;
+void main() {
+    float rim = is_round > 0.0 ? smoothstep(0.38, 0.56, length(gl_PointCoord - 0.5)) : 0.0;
+    gl_FragColor = vec4(tint, opacity * (1.0 - rim) * max(1.0 - dot(away, away), 0.0));
+}"""
+
+
+class Program:
+    def __init__(self, vertex: str, fragment: str) -> None:
+        self._program = program = QOpenGLShaderProgram()
+        stages = QOpenGLShader.ShaderTypeBit
+        for stage, source in ((stages.Vertex, vertex), (stages.Fragment, fragment)):
+            program.addShaderFromSourceCode(stage, f"#version 120\n{source}")
+        for name, location in (("position", POSITION), ("normal", NORMAL), ("colour", COLOUR)):
+            program.bindAttributeLocation(name, location)
+        if not program.link():
+            raise DgsimError(f"OpenGL did not accept the viewport's shaders: {program.log()}")
+
+    def use(self) -> None:
+        self._program.bind()
+
+    def set(self, name: str, *values: float) -> None:
+        (GL.glUniform1f if len(values) == 1 else GL.glUniform4f)(self._program.uniformLocation(name), *values)
+
+    def set_matrix(self, name: str, matrix: np.ndarray) -> None:
+        GL.glUniformMatrix4fv(self._program.uniformLocation(name), 1, True, matrix.astype(np.float32))
+
+
+def compile_programs() -> tuple[Program, Program]:
+    return Program(_LIT_VERTEX, _LIT_FRAGMENT), Program(_FLAT_VERTEX, _FLAT_FRAGMENT)
