@@ -46,7 +46,8 @@ class Viewport(QWidget):
             self.canvas.installEventFilter(Pointer(self))
             glass = QVBoxLayout(self.canvas)
             glass.setContentsMargins(0, 0, 0, 0)
-            glass.addWidget(_Glass(self))
+            self._glass = _Glass(self)
+            glass.addWidget(self._glass)
             layout.addWidget(self.canvas, 1)
         self.session.changed.connect(self._refresh)
         editor.player.reached.connect(self._refresh)
@@ -69,6 +70,7 @@ class Viewport(QWidget):
     def redraw(self) -> None:
         if self.canvas:
             self.canvas.update()
+            self._glass.update()
 
     def isolate(self, nodes: Iterable[Node] | None) -> None:
         self.isolated = None if nodes is None else list(nodes)
