@@ -1,6 +1,7 @@
 """Run dgsim from a fresh clone. The first run makes a Python environment in .venv, beside this file.
 
 python start.py demo         simulate the built-in dress, to a cache and a picture in demo/
+python start.py edit         open the desktop editor
 python start.py test         run the tests; anything after it goes to pytest
 python start.py install      only make the environment, with the test and lint tools
 python start.py drape ...    any other dgsim command
@@ -35,7 +36,7 @@ def main(arguments: list[str]) -> int:
     if arguments[0] == "test":
         install(["test"])
         return call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], folder=ROOT)
-    install([])
+    install({"edit": ["editor", "movie"], "playblast": ["movie"]}.get(arguments[0], []))
     return call([PYTHON, "-m", "dgsim", *arguments])
 
 

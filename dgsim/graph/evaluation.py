@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from time import perf_counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from dgsim.base.errors import DgsimError
@@ -116,8 +117,9 @@ class Evaluator:
 class Scratch(Evaluator):
     """Reads plugs at one other time. Values that the time goes into are kept here, the rest in the plugs."""
 
-    def __init__(self, graph: Graph, time: float) -> None:
+    def __init__(self, graph: Graph, time: float, given: Mapping[Plug, Any] | None = None) -> None:
         super().__init__(graph)
+        self._given = given or {}
         self.time = finite_number(time, "The time")
         self._start_afresh()
 
@@ -126,7 +128,9 @@ class Scratch(Evaluator):
 
     def _start_afresh(self) -> None:
         self._revision = self.graph.revision
-        self._scratch_values = {self.graph._clock: self.time}
+        self._scratch_values = {self.graph._clock: self.time, **self._given}
+        if self._given and self.time == self.graph.time:
+            self._scratch_values.update(self.graph._held)
 
     def value(self, plug: Plug) -> Any:
         if self._revision != self.graph.revision:
@@ -137,7 +141,9 @@ class Scratch(Evaluator):
         if plug in self._scratch_values:
             return True
         graph = self.graph
-        return plug._state is CLEAN and (not plug._timed or (self.time == graph.time and not graph._held))
+        return plug._state is CLEAN and (
+            not plug._timed or (self.time == graph.time and not graph._held and not self._given)
+        )
 
     def _keep(self, plug: Plug, value: Any, timed: bool) -> None:
         if timed:

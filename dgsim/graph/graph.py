@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import attrs
@@ -154,9 +154,12 @@ class Graph:
         """A plug's value now, or in a scratch context at another time."""
         return (self._evaluator if time is None else self.at(time)).value(plug.single)
 
-    def at(self, time: float) -> Scratch:
-        """A scratch context, whose `value(plug)` reads several plugs at one time and shares the work."""
-        return Scratch(self, time)
+    def at(self, time: float, given: Mapping[Plug, Any] | None = None) -> Scratch:
+        """A scratch context, whose `value(plug)` reads several plugs at one time and shares the work.
+
+        `given` stands in for the values of plugs that change with time. Nothing that comes of it is left in the graph.
+        """
+        return Scratch(self, time, given)
 
     @property
     def time(self) -> float:

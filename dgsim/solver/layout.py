@@ -73,6 +73,10 @@ class Layout:
             [part.shape.values(np.nan if value is None else value) for part, value in found]
         )
 
+    def masses(self, bodies: Sequence[Body]) -> np.ndarray:
+        """[cloth_count] in kilograms."""
+        return self.cloth_values(bodies, "density") * self.of_sheets("point_areas")
+
     def of_sheets(self, name: str) -> np.ndarray:
         return np.concatenate([getattr(sheet, name) for _, sheet in self.cloths])
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from dgsim.solver.cast import Cast, CastState
+from dgsim.solver.cast import Cast
+from dgsim.solver.cast_state import CastState
 from dgsim.solver.members import Roll
 
 RESTING_SPEED = 0.005  # m/s

@@ -112,6 +112,16 @@ class Simulator:
         )
         return float(np.percentile(ratios, 95) - 1) if len(ratios) else 0.0
 
+    def energies(self, state: State, inputs: Inputs) -> tuple[float, float]:
+        """In joules: of motion, and of height above the origin."""
+        masses = self._layout.masses(inputs.bodies)
+        speeds = np.square(state.velocities, dtype=np.float64).sum(1)
+        return float(masses @ speeds) / 2, -float(masses @ state.positions @ inputs.world.gravity)
+
+    def pairs_listed(self) -> int:
+        """How many pairs of elements were near enough to touch as the last step ended."""
+        return sum(pairs.length() for pairs in self._contact.contacts) if self._contact else 0
+
     def crossing_places(self, state: State, inputs: Inputs) -> np.ndarray:
         """[n, 2] for each edge that passes through a face, its body and one of its vertices."""
         self._prepare(inputs, state)

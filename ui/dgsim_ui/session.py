@@ -15,6 +15,9 @@ from dgsim import DgsimError, cmds
 from dgsim.graph import Event, Graph, Plug
 from dgsim_ui import echo
 from dgsim_ui.messages import Level, Message
+from dgsim_ui.reading import Reader, Reading
+
+__all__ = ["Changes", "Gesture", "Reading", "Session"]
 
 
 @attrs.frozen
@@ -26,21 +29,6 @@ class Changes:
 
     def any_of(self, *kinds: str) -> bool:
         return self.is_new_scene or any(event.kind in kinds for event in self.events)
-
-
-@attrs.frozen
-class Reading:
-    """A plug's value, or why there is none."""
-
-    value: Any = None
-    error: str = ""
-    is_pending: bool = False  # it needs a frame that has not been simulated yet
-    frame: float | None = None  # the one that the value belongs to, if that is not the one asked for
-    is_preview: bool = False  # it comes of an edit during play, and differs from what an export will give
-
-    @property
-    def has_value(self) -> bool:
-        return not (self.error or self.is_pending)
 
 
 class Session(QObject):
@@ -57,6 +45,8 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.script = [echo.PREAMBLE]  # run in a new process, it makes the same scene
+        self.reader = Reader()
+        self._shown_time: float | None = None  # not yet in the script
         self._graph = dgsim.current_scene()
         self._graph.subscribe(self._hear)
         self._events: set[Event] = set()
@@ -106,11 +96,25 @@ class Session(QObject):
     def gesture(self) -> Gesture:
         return Gesture(self)
 
+    def show_time(self, frame: float) -> None:
+        """For play: the time is echoed only when play stops, or something is done at it."""
+        cmds.currentTime(frame)
+        self._shown_time = frame
+
+    def record_time(self) -> None:
+        frame, self._shown_time = self._shown_time, None
+        if frame is not None:
+            self._add_to_script(echo.call_text("currentTime", [frame], {}))
+
     def record(self, source: str) -> None:
         """Add Python that has been run to the script."""
-        if self._held_lines is not None:
+        self.record_time()
+        if self._held_lines is None:
+            self._add_to_script(source)
+        else:
             self._held_lines.append(source)
-            return
+
+    def _add_to_script(self, source: str) -> None:
         # Scrubbing would fill the script with times at which nothing was done.
         if all(
             line.startswith("cmds.currentTime(") and "\n" not in line for line in (source, self.script[-1])
@@ -122,15 +126,13 @@ class Session(QObject):
 
     def read(self, plug: Plug, time: float | None = None) -> Reading:
         """A value for display, at the scene's time or another. It never simulates, and never raises."""
-        try:
-            with self.telling_warnings():
-                return Reading(plug.get(time))
-        except DgsimError as error:
-            return Reading(error=str(error))
+        with self.telling_warnings():
+            return self.reader.read(plug, time)
 
     def read_nearest(self, plug: Plug) -> Reading:
         """As `read`, but while the present frame is pending it gives the last that has been simulated."""
-        return self.read(plug)
+        with self.telling_warnings():
+            return self.reader.read_nearest(plug)
 
     def tell(self, text: str, level: Level = "note") -> None:
         self.told.emit(Message(level, text))

@@ -76,6 +76,9 @@ class GrowingList:
             parts=self.workers,
         )
 
+    def length(self) -> int:
+        return int(np.minimum(self.marks.read()[:, 0], self.capacity).sum())
+
     def peak(self) -> int:
         """The most that one worker has tried to append."""
         return int(self.marks.read()[:, :2].max())

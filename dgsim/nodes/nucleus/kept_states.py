@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from dgsim.solver.cast import CastState
+    from dgsim.solver.cast_state import CastState
 
 BUDGET_BYTES = 512 * 2**20  # for each nucleus
 
@@ -23,6 +23,10 @@ class KeptStates:
 
     def __getitem__(self, step: int) -> CastState:
         return self._states[step]
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        return tuple(self._steps)
 
     def latest(self, step: int) -> int:
         """The last kept step that is not after `step`, or else 0."""

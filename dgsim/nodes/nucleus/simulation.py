@@ -21,7 +21,7 @@ from dgsim.nodes.nucleus.timeline import Timeline
 from dgsim.solver.members import Identity, Roll
 
 if TYPE_CHECKING:
-    from dgsim.solver.cast import CastState
+    from dgsim.solver.cast_state import CastState
 
 
 @attrs.frozen(eq=False)
@@ -38,9 +38,9 @@ class Simulation:
     """All that a nucleus remembers. None of it changes a result: it only saves work and repeated warnings."""
 
     def __init__(self, nucleus: Node) -> None:
-        self.timeline = Timeline(self._report_entrances)
+        self.timeline = Timeline(nucleus, self._report_entrances)
         self._nucleus = nucleus
-        self._sampler: Sampler | None = None
+        self.sampler: Sampler | None = None  # as of the last read
         self._reductions = Reductions()
         self._warnings: set[str] = set()
 
@@ -62,13 +62,28 @@ class Simulation:
             points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
         return career.start.mesh.with_points(points / sampler.space_scale)
 
+    def meshes_of(self, state: CastState | None) -> dict[int, Mesh | None]:
+        """What `mesh` gives for each element where this is the state, or with None at the start."""
+        assert self.sampler
+        found = {}
+        for slot, career in self.sampler.careers.items():
+            if slot.array == ACTIVE:
+                found[slot.element] = career.first_mesh
+                points = state.points(slot) if state and state.solves(slot) else ()
+                if len(points) == len(career.start.mesh.points):
+                    found[slot.element] = career.start.mesh.with_points(points / self.sampler.space_scale)
+        return found
+
     def measure(self, context: Context, name: str) -> float:
         """One of the report's figures. Between two frames it is that of the later."""
         sampler = self._sampler_for(context)
         if not _has_cloth(sampler):
             return 0
-        state = self.timeline.state(sampler, math.ceil(_steps_since_start(context)))
+        step = math.ceil(_steps_since_start(context))
+        state = self.timeline.state(sampler, step)
         if name == "stretch":
+            if report := self.timeline.reports.get(step):
+                return report.figures.stretch
             return self.timeline.simulator(sampler, state).stretch(state.solved) if state.seats else 0
         return state.solved.crossings if name == "crossings" else state.solved.substeps
 
@@ -94,14 +109,17 @@ class Simulation:
     def _places(self, sampler: Sampler, step: int, state: CastState) -> tuple[Place, ...]:
         if not state.solved.crossings:
             return ()
-        roll, simulator = sampler.sample(step).roll, self.timeline.simulator(sampler, state)
+        roll = sampler.sample(step).roll
+        if report := self.timeline.reports.get(step):
+            return sampler.places(roll, report.crossing_places)
+        simulator = self.timeline.simulator(sampler, state)
         return sampler.places(roll, simulator.crossing_places(state.solved, roll.inputs))
 
     def _sampler_for(self, context: Context) -> Sampler:
         # Every output must read the settings, or a new frame rate would not dirty it.
-        frame_rate, start_frame, sampler = context.settings.frame_rate, context["startFrame"], self._sampler
+        frame_rate, start_frame, sampler = context.settings.frame_rate, context["startFrame"], self.sampler
         if sampler is None or (sampler.revision, sampler.start_frame) != (context.revision, start_frame):
-            sampler = self._sampler = Sampler(
+            sampler = self.sampler = Sampler(
                 self._nucleus, context, start_frame, frame_rate, self._reductions
             )
             starts = {slot: career.start for slot, career in sampler.careers.items()}

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from dgsim.base.errors import SimulationError
+from dgsim.graph import Node
+from dgsim.nodes.nucleus.errands import Errand
 from dgsim.nodes.nucleus.kept_states import KeptStates
 from dgsim.nodes.nucleus.sampler import Sampler
+from dgsim.nodes.nucleus.waiting import Pending, patience
+from dgsim.solver.cast_state import CastState
 from dgsim.solver.members import Roll
+from dgsim.solver.tasks import Report, Task
 
 if TYPE_CHECKING:
-    from dgsim.solver.cast import Cast, CastState
+    from dgsim.solver.cast import Cast
     from dgsim.solver.simulator import Simulator
 
 
@@ -25,45 +31,75 @@ class Timeline:
     `on_reached` hears of each state that is worked out, with its step and the state before it.
     """
 
-    def __init__(self, on_reached: Callable[[Sampler, int, CastState | None, CastState], None]) -> None:
+    def __init__(
+        self, nucleus: Node, on_reached: Callable[[Sampler, int, CastState | None, CastState], None]
+    ) -> None:
         self.kept = KeptStates()
-        self._on_reached = on_reached
+        self.reports: dict[int, Report] = {}  # of the steps that a worker has done
+        self.awaited = 0  # the step that was last asked of a worker
+        self.changes = 0  # rises whenever a state is added or dropped
+        self._nucleus, self._on_reached = nucleus, on_reached
         self._keys: list[bytes] = []
         self._checked = 0  # how many keys are known to match the samples of `_sampler`
         self._sampler: Sampler | None = None
-        self._beginning: tuple[Cast, CastState] | None = None
+        self._start: CastState | None = None
+        self._cast: Cast | None = None
+        self._errand = Errand(nucleus)
 
     def simulator(self, sampler: Sampler, state: CastState) -> Simulator:
         """The one that can measure this state."""
-        return self._begun(sampler)[0].simulator(state)
+        return self._cast_here(sampler).simulator(state)
 
     def state(self, sampler: Sampler, step: int) -> CastState:
-        cast, start = self._begun(sampler)
-        while self._checked <= self.kept.latest(step):
-            self._checked_sample(sampler, self._checked)
-        reached = self.kept.latest(step)
-        state = self.kept[reached] if reached else start
+        self.check(sampler, step)
+        reached, state = self.latest(step)
         for following in range(reached + 1, step + 1):
-            before = sampler.sample(following - 1).roll
-            after = self._checked_sample(sampler, following)
-            with _naming_frame(sampler.start_frame + following):
-                last, state = state, cast.step(state, before, after)
-            self.kept.add(following, state)
+            with naming_frame(sampler.start_frame + following):
+                last, state = state, self._solved(sampler, following, state)
+            if following:
+                self.kept.add(following, state)
+            else:
+                self._start = state
+            self.changes += 1
             self._on_reached(sampler, following, last, state)
+        assert state
         return state
 
-    def _begun(self, sampler: Sampler) -> tuple[Cast, CastState]:
+    def latest(self, step: int) -> tuple[int, CastState | None]:
+        """The last state up to this step, unchecked; or -1 and None."""
+        if reached := self.kept.latest(step):
+            return reached, self.kept[reached]
+        return (0, self._start) if self._start else (-1, None)
+
+    def check(self, sampler: Sampler, step: int) -> None:
+        """Drop whatever an edit has changed, up to this step."""
         if sampler is not self._sampler:
             self._checked, self._sampler = 0, sampler
-        roll = self._checked_sample(sampler, 0)
-        if self._beginning is None:
-            from dgsim.solver.cast import Cast  # loads torch
+        while self._checked <= self.kept.latest(step):
+            self._checked_sample(sampler, self._checked)
+            if self._checked <= self.kept.latest(step) and time.perf_counter() > patience.deadline:
+                raise Pending(self._nucleus, is_checking=True)
 
-            cast = Cast(roll.world)
-            with _naming_frame(sampler.start_frame):
-                self._beginning = cast, cast.start(roll)
-            self._on_reached(sampler, 0, None, self._beginning[1])
-        return self._beginning
+    def _solved(self, sampler: Sampler, step: int, last: CastState | None) -> CastState:
+        def task() -> Task:
+            before = sampler.sample(step - 1).roll if step else None
+            return Task(last, before, self._checked_sample(sampler, step))
+
+        if patience.worker is None and patience.waits:
+            return task().done_by(self._cast_here(sampler))
+        if self._checked <= step:
+            if not (patience.starts_work or self._errand.is_done):
+                raise Pending(self._nucleus)
+            task()
+        self.awaited = step
+        state, self.reports[step] = self._errand.result(self._keys[step], task)
+        return state
+
+    def _cast_here(self, sampler: Sampler) -> Cast:
+        from dgsim.solver.cast import Cast  # loads torch
+
+        self._cast = self._cast or Cast(sampler.sample(0).roll.world)
+        return self._cast
 
     def _checked_sample(self, sampler: Sampler, step: int) -> Roll:
         sample = sampler.sample(step)
@@ -71,15 +107,18 @@ class Timeline:
             key = sample.key_after(self._keys[step - 1] if step else None)
             if self._keys[step : step + 1] != [key]:
                 self.kept.drop_from(step)
+                if step < len(self._keys):
+                    self.changes += 1
+                    self.reports = {done: report for done, report in self.reports.items() if done < step}
                 if step == 0:
-                    self._beginning = None
+                    self._start = self._cast = None
                 self._keys[step:] = [key]
             self._checked += 1
         return sample.roll
 
 
 @contextlib.contextmanager
-def _naming_frame(frame: float) -> Iterator[None]:
+def naming_frame(frame: float) -> Iterator[None]:
     try:
         yield
     except SimulationError as error:

@@ -1,0 +1,37 @@
+"""`dgsim edit`: the desktop editor, which is found through an entry point."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgsim.base.errors import DgsimError
+
+_INSTALL = "install it with `pip install '.[editor]'` in dgsim's folder, or run `python start.py edit`"
+
+
+def edit(scene: Annotated[Path | None, typer.Argument(help="A .dgs file to open.")] = None) -> None:
+    """Open the desktop editor."""
+    from importlib.metadata import entry_points
+
+    if scene and not scene.is_file():
+        raise DgsimError(f"{scene}: there is no such file; check the path, or leave it out for a new scene.")
+    if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise DgsimError(
+            "The editor needs a display, and DISPLAY is not set; run it on a desktop. "
+            "'dgsim run' and 'dgsim playblast' need none."
+        )
+    entry = next(iter(entry_points(group="dgsim.editors")), None)
+    if entry is None:
+        raise DgsimError(f"The editor is not installed; {_INSTALL}.")
+    try:
+        main = entry.load()
+    except ModuleNotFoundError as error:
+        raise DgsimError(f"The editor needs {error.name}; {_INSTALL}.") from None
+    except ImportError as error:
+        raise DgsimError(f"Qt could not be loaded ({error}); docs/editor.md lists what it needs.") from None
+    raise typer.Exit(main(scene))

@@ -1,0 +1,63 @@
+"""The state of a changing set of bodies. It loads no torch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+
+from dgsim.solver.anchors import Place
+from dgsim.solver.inputs import Body, Identity
+from dgsim.solver.jumps import Jump, Stride
+from dgsim.solver.members import Role
+from dgsim.solver.state import State
+
+_NOTHING = State(np.zeros((0, 3)), np.zeros((0, 3), np.float32))
+
+
+@attrs.frozen(eq=False)
+class Seat:
+    """Where a body lies in a state. The order of its points is the same in any company."""
+
+    role: Role
+    start: Body
+    index: int  # among the simulator's bodies
+    rows: slice
+    of_input: np.ndarray
+
+    @property
+    def is_solved(self) -> bool:
+        return self.start.material is not None
+
+
+Seats = Mapping[Identity, Seat]  # in the order of the simulator's bodies
+
+
+@attrs.frozen(eq=False)
+class CastState:
+    """All that one frame hands to the next. While no body is solved, it is empty."""
+
+    seats: Seats = attrs.Factory(dict)
+    solved: State = _NOTHING
+    strides: Mapping[Identity | Place, Stride] = attrs.Factory(dict)  # also of the anchors of ties
+    jumps: Mapping[Identity, Jump] = attrs.Factory(dict)  # that led here
+    overlaps: Mapping[Role, np.ndarray] = attrs.Factory(dict)  # as in `parting`, while they last
+    least_substeps: float = 0.0  # that an entrance asked for, fading
+
+    @property
+    def nbytes(self) -> int:
+        arrays = *self.overlaps.values(), *(stride.moves for stride in self.strides.values())
+        return self.solved.nbytes + sum(array.nbytes for array in arrays)
+
+    def solves(self, identity: Identity) -> bool:
+        return identity in self.seats and self.seats[identity].is_solved
+
+    def points(self, identity: Identity) -> np.ndarray:
+        """[n, 3] of a solved body, in the order of its input."""
+        seat = self.seats[identity]
+        return self.solved.positions[seat.rows].take(seat.of_input, axis=0)
+
+    def velocities(self, identity: Identity) -> np.ndarray:
+        seat = self.seats[identity]
+        return self.solved.velocities[seat.rows].take(seat.of_input, axis=0)
