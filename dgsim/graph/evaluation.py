@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from time import perf_counter
 from collections.abc import Mapping
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from dgsim.base.errors import DgsimError

@@ -157,7 +157,8 @@ class Graph:
     def at(self, time: float, given: Mapping[Plug, Any] | None = None) -> Scratch:
         """A scratch context, whose `value(plug)` reads several plugs at one time and shares the work.
 
-        `given` stands in for the values of plugs that change with time. Nothing that comes of it is left in the graph.
+        `given` stands in for the values of plugs that change with time. Nothing that comes of it is left in
+        the graph.
         """
         return Scratch(self, time, given)
 

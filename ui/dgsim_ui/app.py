@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+import traceback
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from dgsim import DgsimError
 from dgsim_ui import (
     attributes,
     checking,
@@ -19,13 +21,16 @@ from dgsim_ui import (
     playblast,
     plots,
     scripting,
+    status,
     theme,
     timeline,
     tools,
     viewport,
 )
+from dgsim_ui.driver import shared_worker
 from dgsim_ui.window import Editor
 
+_WARM_UP_MS = 500  # the first paint comes first
 # In the order of their menu items and tabs.
 _PARTS = (
     documents,
@@ -41,6 +46,7 @@ _PARTS = (
     node_graph,
     playblast,
     checking,
+    status,
 )
 
 
@@ -57,6 +63,22 @@ def main(scene: Path | None = None) -> int:
     application = QApplication(sys.argv[:1])
     theme.apply(application)
     editor = build_editor(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "dgsim", "editor"))
+    sys.excepthook = lambda _kind, error, _trace: _survive(editor, error)
     editor.show()
-    documents.welcome(editor, scene)
-    return application.exec()
+    QTimer.singleShot(0, editor, lambda: documents.welcome(editor, scene))
+    QTimer.singleShot(_WARM_UP_MS, editor, editor.player.warm_up)
+    try:
+        return application.exec()
+    finally:
+        shared_worker().interrupt()
+
+
+def _survive(editor: Editor, error: BaseException) -> None:
+    """A fault of the editor's own must not cost the artist the scene."""
+    if isinstance(error, KeyboardInterrupt):
+        editor.close()
+    elif isinstance(error, DgsimError):
+        editor.session.tell(str(error), "error")
+    else:
+        traceback.print_exception(error)
+        editor.session.tell(f"The editor has a fault: {error!r}. The scene can still be saved.", "error")

@@ -129,7 +129,9 @@ class Player(QObject):
             if sampler := simulation.sampler:
                 frames = sampler.start_frame + np.array([0, *simulation.timeline.kept.steps])
                 kept = frames if kept is None else np.intersect1d(kept, frames)
-        runs = [] if kept is None or len(kept) < 2 else np.split(kept, np.flatnonzero(np.diff(kept) > 1.5) + 1)
+        runs = (
+            [] if kept is None or len(kept) < 2 else np.split(kept, np.flatnonzero(np.diff(kept) > 1.5) + 1)
+        )
         stale = [
             (sampler.start_frame + preview.first_step, sampler.start_frame + preview.step)
             for nucleus, preview in previews.items()
@@ -230,6 +232,8 @@ class Player(QObject):
         self._session.show_time(following)
         self._driver.note_played(graph)
         self._timer.start(0)
+        if following < settings.max_time and self.is_simulating:
+            self._driver.play_to(graph, following + 1)  # so that the worker is busy while this one is drawn
 
     def _simulating(self, nucleus: Node) -> str:
         assert isinstance(nucleus, Nucleus)

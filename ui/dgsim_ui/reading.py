@@ -62,7 +62,7 @@ class Reader:
         while True:
             try:
                 with without_waiting(starts_work=False):
-                    value = graph.at(graph.time, given).value(plug) if given else plug.get()
+                    value = graph.at(graph.time, given).value(plug.single) if given else plug.get()
                 return attrs.evolve(reading, value=value)
             except Pending as pending:
                 if pending.nucleus in stood_in:
@@ -83,7 +83,9 @@ class Reader:
             reading = Reading(is_preview=True)
         else:
             reached, state = simulation.timeline.latest(step)
-            reading = Reading(frame=None if reached == step else nucleus["startFrame"].get() + max(reached, 0))
+            reading = Reading(
+                frame=None if reached == step else nucleus["startFrame"].get() + max(reached, 0)
+            )
         meshes = simulation.meshes_of(state)
         given.update({output: meshes.get(output.index or 0) for output in _outputs(nucleus)})
         return reading

@@ -8,8 +8,8 @@ from concurrent.futures import CancelledError
 from dgsim.graph import Node
 from dgsim.nodes.nucleus.waiting import Pending, patience
 from dgsim.solver.cast_state import CastState
-from dgsim.solver.tasks import Report, Task
 from dgsim.solver.remote.worker import ChildEnded, Job
+from dgsim.solver.tasks import Report, Task
 
 
 class Errand:

@@ -69,9 +69,9 @@ class Simulation:
         for slot, career in self.sampler.careers.items():
             if slot.array == ACTIVE:
                 found[slot.element] = career.first_mesh
-                points = state.points(slot) if state and state.solves(slot) else ()
-                if len(points) == len(career.start.mesh.points):
-                    found[slot.element] = career.start.mesh.with_points(points / self.sampler.space_scale)
+                mesh = career.start.mesh
+                if state and state.solves(slot) and len(points := state.points(slot)) == len(mesh.points):
+                    found[slot.element] = mesh.with_points(points / self.sampler.space_scale)
         return found
 
     def measure(self, context: Context, name: str) -> float:

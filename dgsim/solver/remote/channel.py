@@ -1,8 +1,9 @@
-"""Values sent to and fro between two processes of ours. An array that the other side has is not sent again."""
+"""Values sent between two processes of ours. An array that the other side has is not sent again."""
 
 from __future__ import annotations
 
 import io
+import itertools
 import pickle
 from typing import Any
 
@@ -44,8 +45,8 @@ class Channel:
 
     def unpacked(self, message: bytes) -> Any:
         new, frozen, content = pickle.loads(message)
-        for array, is_read_only in zip(new, frozen, strict=True):
-            array.flags.writeable = not is_read_only
+        for array in itertools.compress(new, frozen):
+            array.flags.writeable = False
         self._add(new)
 
         def array_of(number: int) -> np.ndarray:

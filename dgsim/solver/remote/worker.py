@@ -86,7 +86,9 @@ class Worker:
             return self._do_here(client, task)
         gone = [self._gone.pop() for _ in range(len(self._gone))]
         try:
-            answer = client.channel.unpacked(self._exchange(process, (client.number, gone, hardware, message)))
+            answer = client.channel.unpacked(
+                self._exchange(process, (client.number, gone, hardware, message))
+            )
         except (OSError, EOFError, pickle.UnpicklingError):
             process.kill()
             status = process.wait()
