@@ -62,19 +62,19 @@ def tangent_number(name: str, command_name: str) -> int:
 def _plugs(target: Node | Plug, attributes: list[Any]) -> list[Plug]:
     if isinstance(target, Node) and not attributes:
         roots = target.root_plugs()
-        return [plug for root in roots for plug in _numbers(root) if plug.keyable and plug.settable]
+        return [plug for root in roots for plug in numbers_in(root) if plug.keyable and plug.settable]
     named = [target] if isinstance(target, Plug) else [plug_of(target, str(name)) for name in attributes]
     for plug in named:
-        if not _numbers(plug):
+        if not numbers_in(plug):
             raise DgsimError(
                 f"{plug} ({plug.attribute.type}) cannot be keyed; give a plug that holds a number."
             )
-    return [leaf for plug in named for leaf in _numbers(plug)]
+    return [leaf for plug in named for leaf in numbers_in(plug)]
 
 
-def _numbers(plug: Plug) -> list[Plug]:
+def numbers_in(plug: Plug) -> list[Plug]:
     if plug.is_array or plug.children:
-        return [leaf for part in plug for leaf in _numbers(part)]
+        return [leaf for part in plug for leaf in numbers_in(part)]
     return [plug] if isinstance(plug.attribute, Number) else []
 
 

@@ -1,0 +1,163 @@
+"""The ruler of frames, with the selection's keys and the bar of simulated frames."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from dgsim_ui import theme
+from dgsim_ui.messages import tooltip
+from dgsim_ui.player import Coverage, Player
+from dgsim_ui.session import Changes, Session
+from dgsim_ui.timeline.keys import key_times
+
+_HEIGHT, _BAR_HEIGHT, _MARGIN = 34, 4, 4
+_RULER_BOTTOM = _HEIGHT - _BAR_HEIGHT
+
+
+class TimeSlider(QWidget):
+    """As in Maya, a frame is the cell that begins at its tick."""
+
+    def __init__(self, session: Session, player: Player) -> None:
+        super().__init__()
+        self.key_times = key_times(session)
+        self._session, self._player = session, player
+        self._coverage: Coverage | None = None
+        self._ruler: QPixmap | None = None  # all that a change of time leaves alone
+        self._resumes_play = False
+        self.setObjectName("timeSlider")
+        self.setFixedHeight(_HEIGHT)
+        self.setMinimumWidth(120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        session.changed.connect(self._follow)
+        player.reached.connect(self._forget_coverage)
+        player.simulating_changed.connect(self._forget_coverage)
+
+    def x_of(self, frame: float) -> float:
+        """Where a frame's cell begins."""
+        return _MARGIN + (frame - self._session.graph.settings.min_time) * self._cell
+
+    def frame_at(self, x: float) -> float:
+        settings = self._session.graph.settings
+        frame = math.floor(settings.min_time + (x - _MARGIN) / self._cell)
+        return min(max(frame, settings.min_time), settings.max_time)
+
+    @property
+    def coverage(self) -> Coverage:
+        if self._coverage is None:
+            self._coverage = self._player.coverage()
+        return self._coverage
+
+    @property
+    def _cell(self) -> float:
+        settings = self._session.graph.settings
+        return (self.width() - 2 * _MARGIN) / (settings.max_time - settings.min_time + 1)
+
+    def _follow(self, changes: Changes) -> None:
+        if changes.any_of("set", "connection", "node", "selection", "settings"):
+            self.key_times, self._ruler, self._coverage = key_times(self._session), None, None
+        self.update()
+
+    def _forget_coverage(self) -> None:
+        self._coverage = None
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._resumes_play = self._player.is_playing
+            if self._resumes_play:
+                self._player.stop()
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        frame = self.frame_at(event.position().x())
+        if event.buttons() & Qt.MouseButton.LeftButton and frame != self._session.graph.time:
+            self._player.go_to(frame)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self._resumes_play:
+            self._resumes_play = False
+            self._player.play()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), tooltip(self.describe(self.frame_at(event.x()))), self)
+            return True
+        return super().event(event)
+
+    def describe(self, frame: float) -> str:
+        if any(first <= frame <= last for first, last in self.coverage.preview):
+            return f"Frame {frame:g}: a stale preview, which is never exported. Rewind to recompute it."
+        is_kept = any(first <= frame <= last for first, last in self.coverage.kept)
+        return f"Frame {frame:g}: simulated and kept" if is_kept else f"Frame {frame:g}"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._ruler is None or self._ruler.size() != self.size() * self.devicePixelRatioF():
+            self._ruler = self._draw_ruler()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._ruler)
+            kept = theme.KEPT if self._player.is_simulating else theme.LOCKED
+            for runs, colour in ((self.coverage.kept, kept), (self.coverage.preview, theme.STALE)):
+                for first, last in runs:
+                    painter.fillRect(self._cells(first, last, _RULER_BOTTOM, _HEIGHT), QColor(colour))
+            self._draw_present(painter)
+
+    def _cells(self, first: float, last: float, top: float, bottom: float) -> QRectF:
+        left = self.x_of(first)
+        cells = QRectF(left, top, max(self.x_of(last + 1) - left, 2), bottom - top)
+        return cells.intersected(QRectF(_MARGIN, 0, self.width() - 2 * _MARGIN + 2, _HEIGHT))
+
+    def _draw_ruler(self) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(QColor(theme.FIELD))
+        settings, font = self._session.graph.settings, self.font()
+        font.setPixelSize(10)
+        widest = max(len(f"{end:.0f}") for end in (settings.min_time, settings.max_time))
+        labelled = _round_step((7 * widest + 20) / self._cell)
+        marked = _round_step(6 / self._cell, dividing=labelled)
+        with QPainter(pixmap) as painter:
+            painter.setFont(font)
+            painter.fillRect(0, _RULER_BOTTOM, self.width(), _BAR_HEIGHT, QColor(theme.LINE))
+            for tick in range(
+                math.ceil(settings.min_time / marked), math.floor(settings.max_time / marked) + 1
+            ):
+                frame = tick * marked
+                x, has_label = round(self.x_of(frame)), frame % labelled == 0
+                painter.setPen(QColor(theme.LOCKED if has_label else theme.RAISED))
+                painter.drawLine(x, 3 if has_label else _RULER_BOTTOM - 6, x, _RULER_BOTTOM - 1)
+                if has_label and x + 3 + painter.fontMetrics().horizontalAdvance(str(frame)) <= self.width():
+                    painter.setPen(QColor(theme.DIM_TEXT))
+                    painter.drawText(x + 3, 12, str(frame))
+            shown = [time for time in self.key_times if settings.min_time <= time <= settings.max_time]
+            painter.setPen(QPen(QColor(theme.KEYED_NOW), 2, c=Qt.PenCapStyle.FlatCap))
+            for x in {round(self.x_of(time)) + 1 for time in shown}:
+                painter.drawLine(QLineF(x, 0, x, _RULER_BOTTOM))
+        return pixmap
+
+    def _draw_present(self, painter: QPainter) -> None:
+        time = self._session.graph.time
+        cell = self._cells(time, time, 0, _RULER_BOTTOM)
+        if cell.isEmpty():
+            return
+        painter.fillRect(cell, QColor(255, 255, 255, 80))
+        font, text = self.font(), f"{time:.7g}"
+        font.setBold(True)
+        font.setPixelSize(11)
+        painter.setFont(font)
+        width = painter.fontMetrics().horizontalAdvance(text)
+        x = cell.left() + 4 if cell.width() > width + 8 else cell.right() + 3
+        painter.setPen(QColor(theme.TEXT))
+        painter.drawText(QPointF(x if x + width < self.width() else cell.left() - width - 3, 24), text)
+
+
+def _round_step(at_least: float, dividing: int = 0) -> int:
+    """The smallest of 1, 2, 5, 10, 20... frames that is large enough, and goes into `dividing`."""
+    steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+    return next(step for step in steps if step >= at_least and dividing % step == 0)
