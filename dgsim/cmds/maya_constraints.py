@@ -61,7 +61,7 @@ _FLAT_RAMPS = {"connectionDensityRange[0]": (0, 1, 1), "strengthDropoff[0]": (0,
 
 def _make(kind: str, a: Any, b: Any, name: str | None, attributes: dict[str, Any]) -> Node:
     if a is None and b is None:
-        a, b = _from_selection(kind)
+        a, b = selected_sides(kind)
     parent = _parent(b) if kind == "transform" else None
     parts = _parts(kind, find_parts(a), [] if parent else find_parts(b))
     nucleus = _nucleus(kind, parts)
@@ -82,7 +82,7 @@ def _make(kind: str, a: Any, b: Any, name: str | None, attributes: dict[str, Any
     return node
 
 
-def _from_selection(kind: str) -> tuple[list[str], list[str]]:
+def selected_sides(kind: str) -> tuple[list[str], list[str]]:
     """As in Maya, a surface is the last whole object, and so is a parent if it is not cloth."""
     names = selected_names()
     wholes = [name for name in names if not is_component(name)]
