@@ -1,7 +1,27 @@
+"""A menu item for every command, and importing and exporting geometry."""
+
 from __future__ import annotations
 
+from dgsim_ui.menus import table
+from dgsim_ui.menus.commands import Commands
+from dgsim_ui.menus.registered import constraint_items
+from dgsim_ui.menus.typing_guard import TypingGuard
 from dgsim_ui.window import Editor
 
 
 def install(editor: Editor) -> None:
-    pass
+    commands = Commands(editor)
+    editor.add_action("Edit/Undo", lambda: editor.session.run("undo"), "Ctrl+Z; Z")
+    editor.add_action("Edit/Redo", lambda: editor.session.run("redo"), "Ctrl+Y; Shift+Z; Ctrl+Shift+Z")
+    editor.add_action("Edit/Repeat", commands.repeat, "G")
+    editor.menu("Edit").addSeparator()
+    commands.list_forces()
+    editor.menu("Forces").aboutToShow.connect(commands.list_forces)
+    commands.add([*table.ITEMS, *constraint_items()])
+    TypingGuard(editor)
+
+
+def commands_of(editor: Editor) -> Commands:
+    commands = editor.findChild(Commands)
+    assert commands
+    return commands

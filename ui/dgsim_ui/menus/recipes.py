@@ -1,0 +1,92 @@
+"""The menu items that take more than one plain call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from dgsim import cmds
+from dgsim.cmds.resolve import flattened
+from dgsim.nodes.mesh import MeshShape
+from dgsim_ui.menus import operands as on
+from dgsim_ui.menus.item import Flags, Operands
+from dgsim_ui.session import Session
+
+NO_FABRIC = "none (Maya's attributes)"
+
+
+def positional(command: str, option: str) -> Callable[[Session, Operands, Flags], Any]:
+    """For a command that takes an option's value as its last argument, and not as a flag."""
+
+    def perform(session: Session, operands: Operands, flags: Flags) -> Any:
+        value = flags.pop(option)
+        return session.run(command, *operands, value, **flags)
+
+    return perform
+
+
+def make_cloth(session: Session, operands: Operands, flags: Flags) -> Any:
+    fabric = flags.pop("fabric")
+    bodies = _make_bodies("nCloth", session, operands, flags)
+    if fabric != NO_FABRIC:
+        session.run("fabric", bodies, fabric)
+    return bodies
+
+
+def make_collider(session: Session, operands: Operands, flags: Flags) -> Any:
+    return _make_bodies("nRigid", session, operands, flags)
+
+
+def _make_bodies(command: str, session: Session, operands: Operands, flags: Flags) -> Any:
+    friction = flags.pop("friction")
+    bodies = session.run(command, *operands, **flags)
+    for body in flattened([bodies]):
+        session.run("setAttr", f"{body}.friction", friction)
+    return bodies
+
+
+def make_nucleus(session: Session, operands: Operands, flags: Flags) -> Any:
+    nucleus = session.run("createNode", *operands, **flags)
+    session.run("setAttr", f"{nucleus}.spaceScale", session.graph.settings.metres_per_unit)
+    return nucleus
+
+
+def make_field(command: str, session: Session, _: Operands, flags: Flags) -> Any:
+    """As in Maya, it acts on the selected cloth, if there is any."""
+    targets, name = on.any_cloth_parts(session), flags.pop("name", None)
+    (field,) = session.run(command, **({"name": name} if name else {}))
+    for attribute, value in flags.items():  # Maya's commands have flags for only some of them
+        session.run("setAttr", f"{field}.{attribute}", *flattened([value]))
+    if targets:
+        session.run("connectDynamic", *targets, fields=field)
+    return field
+
+
+def connect_forces(session: Session, operands: Operands, flags: Flags) -> None:
+    forces, targets = operands
+    session.run("connectDynamic", *targets, fields=forces, **flags)
+
+
+def make_group(session: Session, operands: Operands, flags: Flags) -> None:
+    mesh, vertices = operands
+    session.run("setVertexGroup", mesh, vertices=vertices, **flags)
+
+
+def vertex_groups(session: Session) -> list[str]:
+    return cmds.listVertexGroups(*on.one_mesh(session))
+
+
+def frame_now(session: Session, flags: Flags) -> float:
+    return flags.get("time", session.graph.time)
+
+
+def frame_kept(session: Session, flags: Flags) -> float | None:
+    """The present frame, if the command is about to keep a value that has yet to be simulated."""
+    nodes = {below for node in on.selected_nodes(session) for below in node.walk()}
+    if flags:  # it keeps the objects, and reads their meshes
+        plugs = [node["inMesh"] for node in nodes if isinstance(node, MeshShape)]
+    else:  # it deletes them, and what they drove keeps its value
+        ends = (end for node in nodes for _, end in node.outgoing())
+        plugs = [end for end in ends if end.node not in nodes and end.attribute.storable]
+    is_missing = any(reading.is_pending or reading.is_preview for reading in map(session.read, plugs))
+    return session.graph.time if is_missing else None

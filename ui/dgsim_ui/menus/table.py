@@ -1,0 +1,136 @@
+"""The menus, as data. A new command takes one line here. A text such as "Edit/" is a separator."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import dgsim
+from dgsim import cmds
+from dgsim.base.units import FRAME_RATES, METRES_PER_UNIT
+from dgsim.nodes.nucleus.fabric_presets import PRESETS
+from dgsim_ui.menus import operands as on
+from dgsim_ui.menus import recipes
+from dgsim_ui.menus.item import Item, Option
+
+_IMAGES = "Images (*.png *.tif *.tiff *.exr *.jpg *.jpeg)"
+_MAPS = "Maps (*.dgmap)"
+_FABRICS = sorted(PRESETS)
+_RATES = [f"{rate:g}fps" for rate in FRAME_RATES.values()]
+_FRICTION = Option("friction", "number", 0.5, doc="0.5 suits cloth on skin. On Maya's 0.1 it slides off.")
+_METHOD = Option("method", "choice", choices=["index", "uv", "nearest"], hint="the best that fits")
+
+
+def _choice(name: str, choices: object, label: str = "") -> Option:
+    return Option(name, "choice", choices=choices, label=label, is_required=True)  # type: ignore[arg-type]
+
+
+def _file(name: str, files: str, *, is_written: bool = False) -> Option:
+    return Option(name, "save" if is_written else "open", files=files, label="File", is_required=True)
+
+
+_ANY_MAP = _choice("attribute", lambda session: cmds.listMaps(*on.one_body(session), all=True), "Map")
+_USED_MAP = _choice("attribute", lambda session: cmds.listMaps(*on.one_body(session)), "Map")
+_PRESET = _choice("preset", lambda session: cmds.listPresets(on.objects(session)[0]))
+_PLUGIN = _choice("plugin", lambda _: cmds.pluginInfo(query=True, listPlugins=True) or [], "Plug-in")
+_NODE_TYPE = _choice("type", lambda _: [kind.type_name for kind in dgsim.node_types() if not kind.singleton])
+_ATTRIBUTE_TYPE = Option(
+    "attributeType", "choice", "double", ["double", "long", "bool", "enum"], label="Type"
+)
+_SPRING, _MAGNET = ("sySpring", "spring force"), ("syMagnet", "magnet")
+_Asking = partial(Item, asks=True)
+
+# fmt: off
+ITEMS: list[Item | str] = [
+    _Asking("Edit/Rename", "rename", on.one_object, options=[Option("name", is_required=True)], offers=(),
+            perform=recipes.positional("rename", "name"), doc="Give the selected node another name."),
+    Item("Edit/Delete", "delete", on.objects, offers=(), shortcut="Del", frame_read=recipes.frame_kept),
+    Item("Edit/Delete History", "delete", on.objects, flags={"constructionHistory": True},
+         frame_read=recipes.frame_kept),
+    "Edit/",
+    Item("Edit/Parent", "parent", on.children_and_parent, offers=["relative"], shortcut="P"),
+    Item("Edit/Unparent", "parent", on.objects, flags={"world": True}, offers=["relative"],
+         shortcut="Shift+P"),
+    Item("Edit/Center Pivot", "xform", on.objects, flags={"centerPivots": True}, offers=(),
+         frame_read=recipes.frame_kept),
+    "Edit/",
+    _Asking("Edit/Add Attribute", "addAttr", on.objects, flags={"keyable": True},
+            options=[Option("longName", is_required=True), _ATTRIBUTE_TYPE, Option("defaultValue", "number")],
+            offers=["shortName", "minValue", "maxValue", "enumName"]),
+    _Asking("Edit/Apply Preset", "applyPreset", on.object_list, options=[_PRESET]),
+    _Asking("Edit/Save Preset", "savePreset", on.one_object, options=[Option("preset", is_required=True)]),
+    "Edit/",
+    Item("Edit/Evaluate Selected", "dgeval", on.objects, offers=(), frame_read=recipes.frame_now),
+    Item("Edit/Reload Files and Recompute", "dgdirty", flags={"allPlugs": True}),
+    _Asking("Edit/Scene Units", "currentUnit", offers=(), options=[
+        Option("linear", "choice", choices=list(METRES_PER_UNIT), label="Length", hint="as it is"),
+        Option("time", "choice", choices=_RATES, label="Frame Rate", hint="as it is")]),
+    _Asking("Edit/Plug-ins/Load", "loadPlugin", options=[_file("path", "Python (*.py)")], offers=(),
+            perform=recipes.positional("loadPlugin", "path")),
+    _Asking("Edit/Plug-ins/Unload", "unloadPlugin", options=[_PLUGIN],
+            perform=recipes.positional("unloadPlugin", "plugin")),
+
+    Item("Create/Plane", "polyPlane", node="polyPlane"),
+    Item("Create/Cube", "polyCube", node="polyCube"),
+    Item("Create/Sphere", "polySphere", node="polySphere"),
+    Item("Create/Cylinder", "polyCylinder", node="polyCylinder"),
+    "Create/",
+    Item("Create/Empty Group", "createNode", leading=("transform",), offers=["name"]),
+    Item("Create/Nucleus", "createNode", leading=("nucleus",), offers=["name"], perform=recipes.make_nucleus,
+         doc="Make another solver. New cloth and colliders join the selected nucleus, or else the last."),
+    _Asking("Create/Node", "createNode", options=[_NODE_TYPE], offers=["name"],
+            perform=recipes.positional("createNode", "type")),
+    "Create/",
+    Item("Create/Wrap", "wrap", on.followers_and_driver, flags={"remove": None}, busy="Binding"),
+    Item("Create/Remove Wrap", "wrap", on.meshes, flags={"remove": True}, offers=()),
+
+    _Asking("nCloth/Make Cloth", "nCloth", on.plain_meshes, perform=recipes.make_cloth, also_runs=["fabric"],
+            options=[Option("fabric", "choice", "cotton", [*_FABRICS, recipes.NO_FABRIC]), _FRICTION],
+            doc="Make the selected meshes cloth. A fabric gives them a real weight and stiffness."),
+    Item("nCloth/Make Collider", "nRigid", on.plain_meshes, options=[_FRICTION],
+         perform=recipes.make_collider,
+         doc="Make the selected meshes colliders, which cloth rests on and never pushes back."),
+    Item("nCloth/Remove nCloth", "removeNCloth", on.bodies),
+    "nCloth/",
+    _Asking("nCloth/Fabric", "fabric", on.cloths, node="fabric", flags={"name": None},
+            options=[Option("preset", "choice", choices=_FABRICS, hint="as it is")]),
+    _Asking("nCloth/Start Frame", "setStartFrame", on.bodies),
+    Item("nCloth/Initial State/Set From Current", "setInitialState", on.cloths_or_nuclei,
+         frame_read=recipes.frame_now),
+    Item("nCloth/Initial State/Relax", "relaxInitialState", on.cloths_or_nuclei, busy="Relaxing the cloth"),
+    Item("nCloth/Initial State/Clear", "clearInitialState", on.cloths_or_nuclei),
+    "nCloth/",
+    Item("nCloth/Merge Seams", "mergeSeams", on.cloths),
+    Item("nCloth/New Random Seed", "resetSimulation", on.nuclei),
+
+    Item("Constraints/Pin", "pin", on.cloth_vertices),
+
+    "Forces/",
+    Item("Forces/Assign to Selected", "connectDynamic", on.forces_and_cloth, offers=(),
+         perform=recipes.connect_forces),
+    Item("Forces/Remove from Selected", "connectDynamic", on.forces_and_cloth, flags={"delete": True},
+         perform=recipes.connect_forces),
+    "Forces/",
+    Item("Forces/Add to Spring", "addSpring", partial(on.one_of_and_cloth, *_SPRING)),
+    Item("Forces/Set Magnet's Vertices", "setVertexMagnet", partial(on.one_of_and_cloth, *_MAGNET)),
+    Item("Forces/Select Magnet's Vertices", "getVertexMagnet", partial(on.one_of, *_MAGNET),
+         flags={"select": True}),
+
+    _Asking("Maps/From Image", "setMap", on.one_body, options=[_ANY_MAP, _file("file", _IMAGES)], offers=()),
+    _Asking("Maps/From Vertex Group", "setMap", on.one_body, offers=["black", "white"],
+            options=[_ANY_MAP, _choice("vertexGroup", recipes.vertex_groups)]),
+    _Asking("Maps/Convert to Per-Vertex", "convertMap", on.one_body, options=[_USED_MAP], offers=()),
+    _Asking("Maps/Convert to Texture", "convertMap", on.one_body,
+            options=[_USED_MAP, _file("file", "Images (*.png *.tif *.tiff *.exr)", is_written=True)]),
+    _Asking("Maps/Remove Map", "removeMap", on.one_body, options=[_USED_MAP]),
+    "Maps/",
+    _Asking("Maps/Make Vertex Group", "setVertexGroup", on.mesh_vertices, perform=recipes.make_group,
+            options=[Option("weights", "number", label="Weight", hint="1")]),
+    _Asking("Maps/Remove Vertex Group", "removeVertexGroup", on.one_mesh,
+            options=[_choice("name", recipes.vertex_groups, "Group")]),
+    "Maps/",
+    _Asking("Maps/Save Maps", "saveMaps", on.one_mesh, options=[_file("path", _MAPS, is_written=True)]),
+    _Asking("Maps/Load Maps", "loadMaps", on.one_mesh, options=[_file("path", _MAPS), _METHOD]),
+    Item("Maps/Transfer Maps", "transferMaps", on.source_and_target, options=[_METHOD]),
+    "Maps/",
+]
+# fmt: on
