@@ -7,6 +7,7 @@ from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
+from dgsim.cmds.elements import removeMultiInstance
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
 from dgsim.cmds.fields import *  # noqa: F403
@@ -83,6 +84,7 @@ __all__ = [
     "polyPlane",
     "polySphere",
     "redo",
+    "removeMultiInstance",
     "removeNCloth",
     "rename",
     "savePreset",
