@@ -83,7 +83,7 @@ def _page(kind: type[Node], pictures: Collection[str]) -> Iterator[str]:
     yield " · ".join([*links, f"[All node types]({INDEX})"])
     for title, attributes in sections.items():
         yield f"## {title}"
-        yield _table(_COLUMNS, map(_row, attributes))
+        yield _table(_COLUMNS, (_row(attribute, kind) for attribute in attributes))
         for attribute in attributes:
             if (name := picture_name(kind.type_name, attribute.name)) in pictures:
                 yield f"### {attribute.name}"
@@ -118,7 +118,7 @@ def _cell(text: str) -> str:
     return " ".join(text.replace("|", r"\|").split())
 
 
-def _row(attribute: Attribute) -> tuple[str, ...]:
+def _row(attribute: Attribute, kind: type[Node]) -> tuple[str, ...]:
     return (
         f"{'↳ ' if attribute.parent else ''}`{attribute.name}` (`{attribute.short}`)",
         attribute.type,
@@ -126,8 +126,15 @@ def _row(attribute: Attribute) -> tuple[str, ...]:
         _range(attribute),
         attribute.unit,
         ", ".join(attribute.flags),
-        f"{attribute.doc} *No effect:* {attribute.inert}" if attribute.inert else attribute.doc,
+        _doc(attribute, kind),
     )
+
+
+def _doc(attribute: Attribute, kind: type[Node]) -> str:
+    if attribute.inert:
+        return f"{attribute.doc} *No effect:* {attribute.inert}"
+    needs = " and ".join(condition.text(kind.schema.by_name) for condition in attribute.applies_if)
+    return f"{attribute.doc} *Applies while* {needs}." if needs else attribute.doc
 
 
 def _default(attribute: Attribute) -> str:

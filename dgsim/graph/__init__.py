@@ -1,6 +1,7 @@
 """The dependency graph: nodes, attributes, plugs, dirtiness, time and undo. It knows no physics."""
 
 from dgsim.graph.attribute import Attribute, Compound, Generic, Message
+from dgsim.graph.conditions import Condition, is_among, is_connected, is_off, is_on, is_unconnected
 from dgsim.graph.dag import DagNode, Shape
 from dgsim.graph.evaluation import Context
 from dgsim.graph.graph import Event, Graph, Selected
@@ -14,6 +15,7 @@ __all__ = [
     "Attribute",
     "Bool",
     "Compound",
+    "Condition",
     "Context",
     "DagNode",
     "Enum",
@@ -36,4 +38,9 @@ __all__ = [
     "String",
     "Time",
     "VectorArray",
+    "is_among",
+    "is_connected",
+    "is_off",
+    "is_on",
+    "is_unconnected",
 ]

@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.graph.conditions import Condition, as_conditions
 
 _FLAGS = ("output", "input", "connectable", "storable", "keyable", "hidden", "array")
 
@@ -47,6 +48,8 @@ class Attribute:
     section: str = attrs.field(default="", kw_only=True)
     unit: str = attrs.field(default="", kw_only=True)
     inert: str = attrs.field(default="", kw_only=True)  # why it has no effect, if it has none
+    # It has an effect only while all of these hold. Editors grey it out otherwise.
+    applies_if: tuple[Condition, ...] = attrs.field(default=(), kw_only=True, converter=as_conditions)
 
     output: bool = attrs.field(default=True, kw_only=True)  # may be a connection's source
     input: bool = attrs.field(default=True, kw_only=True)  # may be set, or be a destination

@@ -43,6 +43,9 @@ class Node:
         cls.schema = build_schema(cls)
         cls.attributes = tuple(part for root in cls.schema.roots for part in root.walk())
         cls.abstract = abstract or not type_name
+        for attribute in () if cls.abstract else cls.attributes:  # a base may leave a switch to its heirs
+            for condition in attribute.applies_if:
+                condition.check(cls.schema.by_name, f"{type_name}.{attribute.name}")
         if type_name:
             earlier = NODE_TYPES.get(type_name, cls)
             if (earlier.__module__, earlier.__qualname__) != (cls.__module__, cls.__qualname__):
@@ -155,6 +158,8 @@ class Node:
             self.check_alive()
             if not attribute.name or attribute.computed or attribute.affects:
                 raise DgsimError(f"{self}: an added attribute needs a `name`, and takes no part in computes.")
+            if any(part.applies_if for part in attribute.walk()):
+                raise DgsimError(f"{self}: an added attribute always applies; leave out `applies_if`.")
             added = name_table([attribute], self)
             for name in added:
                 if self.has_attribute(name):

@@ -30,7 +30,7 @@ _KINDS: dict[str, type[Attribute]] = {
     "generic": graph.Generic,
     "filePath": graph.FilePath,
 }
-_NOT_DESCRIBED = ("default", "children", "affected_by", "sampled", "affects")
+_NOT_DESCRIBED = ("default", "children", "affected_by", "sampled", "affects", "applies_if")
 
 
 def _fields(kind: type[Attribute]) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Plug, String
+from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Plug, String, is_among
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import Weighted, extents, weighted
 from dgsim.nodes.mesh_data import MeshData
@@ -147,6 +147,7 @@ class Attach(Holding, type_name="attach"):
         0,
         min=0,
         max=1,
+        applies_if=is_among("mode", "Slide"),
         doc="Slows a held vertex's sliding at the rate 10 f / (1 - f) per second. 1 stops it.",
         **_hold,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dgsim.graph import Bool, Float, Node
+from dgsim.graph import Bool, Float, Node, is_on
 from dgsim.nodes.nucleus.constraining import Constraining
 from dgsim.nodes.nucleus.descriptions import Values, sent_to
 from dgsim.solver.inputs import Varying
@@ -42,12 +42,20 @@ class Holding(Constraining, Node, type_name="clothConstraint", abstract=True):
         min=0,
         soft_max=1,
         unit="scene units",
+        applies_if=is_on("breaking"),
         doc="How far beyond its length at rest a link must be pulled to break. At full strength each "
         "centimetre takes 100 N for a metre of edge.",
         **_breaking,
     )
     break_delay = Float(
-        "brdl", 0, min=0, soft_max=2, unit="s", doc="How long it must stay that far open.", **_breaking
+        "brdl",
+        0,
+        min=0,
+        soft_max=2,
+        unit="s",
+        applies_if=is_on("breaking"),
+        doc="How long it must stay that far open.",
+        **_breaking,
     )
 
 

@@ -10,7 +10,7 @@ from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.merging import Merging, joined, plan_merging
 from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Bool, Context, Float, Graph, IntArray, Node, Plug, Time
+from dgsim.graph import Bool, Context, Float, Graph, IntArray, Node, Plug, Time, is_on
 from dgsim.nodes.mesh_data import EMPTY_MESH, MeshData
 from dgsim.nodes.nucleus.constraining import within_mesh
 
@@ -42,7 +42,9 @@ class SeamMerge(Node, type_name="seamMerge"):
         section="Merge",
         doc="Merges in every frame what is near at holdFrame, so that the topology holds for export.",
     )
-    hold_frame = Time("hfr", 1, section="Merge", doc="A frame at which the seams are closed.")
+    hold_frame = Time(
+        "hfr", 1, section="Merge", applies_if=is_on("hold"), doc="A frame at which the seams are closed."
+    )
     output_mesh = MeshData(
         "om",
         affected_by=[input_mesh, vertices, distance, hold, hold_frame],

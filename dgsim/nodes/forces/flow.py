@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError, suggestion
-from dgsim.graph import Compound, Enum, Float, Float3, Int, String, VectorArray
+from dgsim.graph import Compound, Enum, Float, Float3, Int, String, VectorArray, is_among
 from dgsim.graph.dag import inverse
 from dgsim.nodes.forces.base import OUT_FORCE
 from dgsim.nodes.forces.placed import PlacedForce
@@ -64,23 +64,37 @@ class FlowField(PlacedForce, type_name="flowField"):
         "spd",
         1,
         unit="scene units/s",
+        applies_if=is_among("flowType", "Uniform", "Vortex", "Curl Noise"),
         doc="Of a uniform flow, of a vortex at its core's edge, or the root mean square of noise. A grid "
         "ignores it. Commands start it at 1 m/s.",
         **_flow,
     )
     direction = Float3(
-        "d", (1, 0, 0), doc="Of a uniform flow or a vortex's axis. It turns with the node.", **_flow
+        "d",
+        (1, 0, 0),
+        applies_if=is_among("flowType", "Uniform", "Vortex"),
+        doc="Of a uniform flow or a vortex's axis. It turns with the node.",
+        **_flow,
     )
     size = Float(
         "siz",
         0.5,
         min=1e-4,
         unit="scene units",
+        applies_if=is_among("flowType", "Vortex", "Curl Noise"),
         doc="The radius of a vortex's core, which turns as one piece, and beyond which speed falls as 1 / r; "
         "or the width of an eddy of noise. Commands start it at half a metre.",
         **_flow,
     )
-    period = Float("prd", 24, min=0.01, unit="frames", doc="The time in which noise is renewed.", **_flow)
+    period = Float(
+        "prd",
+        24,
+        min=0.01,
+        unit="frames",
+        applies_if=is_among("flowType", "Curl Noise"),
+        doc="The time in which noise is renewed.",
+        **_flow,
+    )
     seed = seed_attribute("Flow")
 
     _grid = sent_to(OUT_FORCE, "Grid", keyable=False)
@@ -97,6 +111,7 @@ class FlowField(PlacedForce, type_name="flowField"):
             )
             for axis in "XYZ"
         ],
+        applies_if=is_among("flowType", "Grid"),
         doc="The nodes along each axis. They span the cube from -0.5 to 0.5 in the node's own space, and "
         "outside that the field does nothing.",
         **_grid,
@@ -104,6 +119,7 @@ class FlowField(PlacedForce, type_name="flowField"):
     grid_velocities = VectorArray(
         "gvs",
         unit="scene units/s",
+        applies_if=is_among("flowType", "Grid"),
         doc="A row for each node, from an [x, y, z, 3] array reshaped to [-1, 3]. They turn with the node.",
         **_grid,
     )

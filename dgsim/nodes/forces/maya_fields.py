@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from dgsim.graph import Bool, Enum, Float, Float3, Int
+from dgsim.graph import Bool, Condition, Enum, Float, Float3, Int, is_on
 from dgsim.nodes.forces.base import OUT_FORCE
 from dgsim.nodes.forces.placed import PlacedForce
 from dgsim.nodes.forces.quantities import (
@@ -31,8 +31,8 @@ from dgsim.solver.force_inputs import (
 _FIELD = sent_to(OUT_FORCE, "Field")
 
 
-def _direction(doc: str) -> Float3:
-    return Float3("d", doc=f"{doc} Its length does not matter.", **_FIELD)
+def _direction(doc: str, *applies_if: Condition) -> Float3:
+    return Float3("d", applies_if=applies_if, doc=f"{doc} Its length does not matter.", **_FIELD)
 
 
 class Field(PlacedForce, type_name="field", abstract=True):
@@ -50,11 +50,19 @@ class Field(PlacedForce, type_name="field", abstract=True):
     )
     use_max_distance = Bool("umd", doc="It ends at maxDistance.", **_FIELD)
     max_distance = Float(
-        "max", -1, min=-1, type="doubleLinear", unit="scene units", doc="How far it then reaches.", **_FIELD
+        "max",
+        -1,
+        min=-1,
+        type="doubleLinear",
+        unit="scene units",
+        applies_if=is_on("useMaxDistance"),
+        doc="How far it then reaches.",
+        **_FIELD,
     )
     falloff_curve = falloff.falloff_ramp(
         "falloffCurve",
         "fc",
+        applies_if=is_on("useMaxDistance"),
         doc="With useMaxDistance, scales it from the centre out to there.",
         when_empty="it is 1 throughout",
         section="Field",
@@ -107,7 +115,13 @@ class AirField(Field, type_name="airField"):
     component_only = Bool("co", doc="It acts only along w, and never slows cloth that is faster.", **_FIELD)
     enable_spread = Bool("es", doc="It blows outwards from the field, and only within a cone.", **_FIELD)
     spread = Float(
-        "spr", 0, min=0, max=1, doc="The cone's angle from direction to its side: 1 is 90 degrees.", **_FIELD
+        "spr",
+        0,
+        min=0,
+        max=1,
+        applies_if=is_on("enableSpread"),
+        doc="The cone's angle from direction to its side: 1 is 90 degrees.",
+        **_FIELD,
     )
 
     @classmethod
@@ -126,7 +140,7 @@ class AirField(Field, type_name="airField"):
 class DragField(Field, type_name="dragField"):
     """A field whose acceleration is -f magnitude v, with time in seconds. Below 0 it does nothing."""
 
-    direction = _direction("The line along which it drags, with useDirection.")
+    direction = _direction("The line along which it drags, with useDirection.", is_on("useDirection"))
     use_direction = Bool("ud", doc="It slows only the part of the motion that is along direction.", **_FIELD)
 
     @classmethod

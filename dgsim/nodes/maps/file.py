@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.graph import Bool, Context, FilePath, Generic, Int, Plug
+from dgsim.graph import Bool, Context, FilePath, Generic, Int, Plug, is_on
 from dgsim.nodes.maps.texture import Inputs, Texture
 from dgsim.nodes.maps.varied import Spots
 
@@ -27,7 +27,11 @@ class File(Texture, type_name="file"):
         doc="Reads a sequence: frameExtension replaces #### in the file's name, or else its last number.",
     )
     frame_extension = Int(
-        "fe", 1, section="File", doc="The image's number. Connect time1.outTime, or key it."
+        "fe",
+        1,
+        section="File",
+        applies_if=is_on("useFrameExtension"),
+        doc="The image's number. Connect time1.outTime, or key it.",
     )
     image = Generic(
         "img",

@@ -11,7 +11,7 @@ import numpy as np
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Context, Enum, Float, Generic, Int, IntArray, Node, Plug
+from dgsim.graph import Context, Enum, Float, Generic, Int, IntArray, Node, Plug, is_among
 from dgsim.nodes.maya_constraints.elements import EDGE, FACE, NO_TYPE, OBJECT, POINT, covered_vertices
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
@@ -105,7 +105,13 @@ class NComponent(Node, type_name="nComponent"):
         section="Elements",
         doc="Which of them: those in componentIndices, those on the mesh's open borders, or all.",
     )
-    component_indices = Int("ci", array=True, section="Elements", doc="The elements' numbers, in order.")
+    component_indices = Int(
+        "ci",
+        array=True,
+        section="Elements",
+        applies_if=is_among("elements", "From Indice List"),
+        doc="The elements' numbers, in order.",
+    )
     edge_vertices = IntArray(
         "edvs",
         section="Elements",

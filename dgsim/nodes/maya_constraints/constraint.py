@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dgsim.graph import Bool, Compound, Context, Enum, Float, Generic, Int, Plug, Shape, Time
+from dgsim.graph import Bool, Compound, Context, Enum, Float, Generic, Int, Plug, Shape, Time, is_among, is_on
 from dgsim.nodes.maya_constraints.component import ComponentLink
 from dgsim.nodes.maya_constraints.conversion import MayaConstraint
 from dgsim.nodes.nucleus.constraining import Constraining
@@ -80,7 +80,14 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         "nearest.",
         **_sent("Links"),
     )
-    max_distance = Float("mds", 0.1, doc="The reach of Within Max Distance.", **_LENGTH, **_sent("Links"))
+    max_distance = Float(
+        "mds",
+        0.1,
+        applies_if=is_among("connectionMethod", "Within Max Distance"),
+        doc="The reach of Within Max Distance.",
+        **_LENGTH,
+        **_sent("Links"),
+    )
     connection_update = Enum(
         "cu",
         labels=("At Start", "Per Frame"),
@@ -103,6 +110,7 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         20,
         min=0,
         soft_max=200,
+        applies_if=is_among("constraintMethod", "Spring", "Rubber Band"),
         doc="Stiffness along the links: together they have 2,000 N/m times this for each kg of the linked "
         "vertices, which count as at least 0.1 kg.",
         **_sent("Strength"),
@@ -122,7 +130,13 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         doc="Whether a link rests at the length that it was made with, or at restLength.",
         **_sent("Strength"),
     )
-    rest_length = Float("rl", doc="Every link's length, with Constant.", **_LENGTH, **_sent("Strength"))
+    rest_length = Float(
+        "rl",
+        applies_if=is_among("restLengthMethod", "Constant"),
+        doc="Every link's length, with Constant.",
+        **_LENGTH,
+        **_sent("Strength"),
+    )
     rest_length_scale = Float(
         "rls",
         1,
@@ -147,6 +161,7 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         20,
         min=0,
         soft_max=200,
+        applies_if=is_on("bend"),
         doc="How much, on the scale of bendResistance: 0.0002 N m times this.",
         **_sent("Strength"),
     )
@@ -168,6 +183,7 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         360,
         min=0,
         unit="degrees",
+        applies_if=is_on("bend"),
         doc="With bend on, the fold that breaks a link.",
         **_sent("Breaking"),
     )
@@ -217,7 +233,13 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         **_sent("Contact"),
     )
     collide_width_scale = Float(
-        "cws", 1, min=0, soft_max=2, doc="Multiplies that distance.", **_sent("Contact")
+        "cws",
+        1,
+        min=0,
+        soft_max=2,
+        applies_if=is_on("localCollide"),
+        doc="Multiplies that distance.",
+        **_sent("Contact"),
     )
     single_sided = Bool(
         "ssd", True, doc="Keeps each point on the side of its face where it began.", **_sent("Contact")

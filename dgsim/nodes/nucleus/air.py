@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dgsim.base.content import frozen_array
-from dgsim.graph import Bool, Float, Float3
+from dgsim.graph import Bool, Float, Float3, is_on
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE, ENVIRONMENT
 from dgsim.nodes.nucleus.maps import Maps
@@ -57,6 +57,7 @@ class BodyAir:
         "wsdi",
         0,
         soft_max=1,
+        applies_if=is_on("windShadowDistance"),
         doc="Lets wind into the shadow from its sides: 0 gives a sharp edge, and 1 blurs it by 45 degrees.",
         **_wake,
     )
@@ -71,6 +72,7 @@ class BodyAir:
         "apvy",
         0,
         soft_max=2,
+        applies_if=is_on("airPushDistance"),
         doc="Makes the pushed air circle the body: outwards in front, back at the sides and inwards behind.",
         **_wake,
     )
@@ -113,6 +115,7 @@ class ClothAir:
     )
     wind_self_shadow = Bool(
         "wssh",
+        applies_if=is_on("windShadowDistance"),
         doc="The cloth's own wind shadow falls on itself too. It needs a windShadowDistance.",
         **sent_to(BODY_STATE, "Wake"),
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dgsim.graph import Bool, Context, Enum, Float, Plug, Shape, String, Time
+from dgsim.graph import Bool, Context, Enum, Float, Plug, Shape, String, Time, is_off, is_on
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.air import BodyAir
 from dgsim.nodes.nucleus.bookkeeping import BodyBookkeeping
@@ -129,6 +129,7 @@ class NBase(
         "scfl",
         "Vertex",
         labels={"Vertex": 1, "VertexEdge": 2, "VertexFace": 3, "Full Surface": 4},
+        applies_if=[is_on("selfCollide"), is_off("ballSelfCollide")],
         doc="What a cloth meets itself with. Below Full Surface it is cheaper, and may cross itself.",
         **_collisions,
     )
@@ -157,6 +158,7 @@ class NBase(
     )
     accepted_groups = String(
         "agrp",
+        applies_if=is_on("filterCollisionGroups"),
         doc="The groups that it meets while filterCollisionGroups is on, separated by spaces or commas.",
         **_groups,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from dgsim.graph import Bool, Context, Enum, Float, Plug
+from dgsim.graph import Bool, Context, Enum, Float, Plug, is_off, is_on
 from dgsim.nodes.nucleus.air import ClothAir
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import ClothBookkeeping
@@ -56,6 +56,7 @@ class NCloth(
         type="float",
         min=0,
         soft_max=5,
+        applies_if=[is_on("selfCollide"), is_off("ballSelfCollide")],
         doc="Scales the thickness that the cloth keeps from itself.",
         **sent_to(NBase.current_state, "Collisions"),
     )
@@ -86,6 +87,7 @@ class NCloth(
         "bscl",
         "Average",
         labels=tuple(BALL_SIZINGS),
+        applies_if=is_on("ballSelfCollide"),
         doc="Which length of the edges at a vertex ballSize is a share of. Manual makes it a length itself.",
         **_balls,
     )
@@ -94,17 +96,25 @@ class NCloth(
         0.49,
         min=0,
         soft_max=1,
+        applies_if=is_on("ballSelfCollide"),
         doc="A ball's radius: a share of the edges' length, or in scene units if the calculation is Manual.",
         **_balls,
     )
     ball_stiffness = Float(
-        "bstf", 1, min=0, max=1, doc="1 is a firm ball, less is a springy one, and 0 is none.", **_balls
+        "bstf",
+        1,
+        min=0,
+        max=1,
+        applies_if=is_on("ballSelfCollide"),
+        doc="1 is a firm ball, less is a springy one, and 0 is none.",
+        **_balls,
     )
     ball_damping = Float(
         "bdmp",
         0.5,
         min=0,
         soft_max=1,
+        applies_if=is_on("ballSelfCollide"),
         doc="The damping ratio of a springy ball: at 1 it does not rebound.",
         **_balls,
     )

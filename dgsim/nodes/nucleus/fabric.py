@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dgsim.graph import Context, Float, Node, Plug
+from dgsim.graph import Context, Float, Node, Plug, is_off
 from dgsim.nodes.nucleus.descriptions import Values, sent_to, values_behind
 from dgsim.nodes.nucleus.links import FabricLink
 
@@ -15,13 +15,23 @@ class Fabric(Node, type_name="fabric"):
     out_fabric = FabricLink("ofb", affected_by=[], doc="The material, for nCloth.fabric.")
 
     _material = sent_to(out_fabric, "Material")
-    density = Float("den", 0.2, min=1e-4, soft_max=1, unit="kg/m^2", doc="Mass per area.", **_material)
+    density = Float(
+        "den",
+        0.2,
+        min=1e-4,
+        soft_max=1,
+        unit="kg/m^2",
+        applies_if=is_off("volumeDensity"),
+        doc="Mass per area.",
+        **_material,
+    )
     stretch_warp = Float(
         "swp",
         2000,
         min=0.01,
         soft_max=10000,
         unit="N/m",
+        applies_if=is_off("modulus"),
         doc="Tension per unit of strain along the warp, which follows the UVs' u.",
         **_material,
     )
@@ -31,6 +41,7 @@ class Fabric(Node, type_name="fabric"):
         min=0.01,
         soft_max=10000,
         unit="N/m",
+        applies_if=is_off("modulus"),
         doc="Tension per unit of strain across the warp.",
         **_material,
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.content import frozen_array
-from dgsim.graph import Enum, Float
+from dgsim.graph import Enum, Float, is_on
 from dgsim.nodes.nucleus import falloff
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
@@ -41,16 +41,24 @@ class BodyFields:
     field_magnitude = Float(
         "fma",
         1,
+        applies_if=is_on("forceField"),
         doc="The strength of forceField: 1 is as strong as Earth's gravity, and a negative value pulls.",
         **_magnitude,
     )
     field_magnitude_maps = Maps("fieldMagnitude", ("fmmp", "fmpv", "fmmt"), of=field_magnitude, default=0.0)
     field_distance = Float(
-        "fdi", 1, min=0, unit="scene units", doc="How far from the surface forceField reaches.", **_number
+        "fdi",
+        1,
+        min=0,
+        unit="scene units",
+        applies_if=is_on("forceField"),
+        doc="How far from the surface forceField reaches.",
+        **_number,
     )
     field_scale = falloff.falloff_ramp(
         "fieldScale",
         "fsc",
+        applies_if=is_on("forceField"),
         doc="Scales fieldMagnitude, from the surface out to fieldDistance.",
         section=_SECTION,
         affects=[BODY_STATE],
@@ -65,6 +73,7 @@ class BodyFields:
     point_field_magnitude = Float(
         "pfma",
         1,
+        applies_if=is_on("pointForceField"),
         doc="The strength of pointForceField on other cloth, which the vertices within reach share: 1 is as "
         "strong as Earth's gravity, and a negative value pulls.",
         **_magnitude,
@@ -72,15 +81,22 @@ class BodyFields:
     self_attract = Float(
         "sfat",
         0,
+        applies_if=is_on("pointForceField"),
         doc="The pull of pointForceField on the cloth's own vertices. A negative value pushes them apart.",
         **_magnitude,
     )
     point_field_distance = Float(
-        "pfdi", 2, min=0, doc="How far pointForceField reaches, in thicknesses or scene units.", **_number
+        "pfdi",
+        2,
+        min=0,
+        applies_if=is_on("pointForceField"),
+        doc="How far pointForceField reaches, in thicknesses or scene units.",
+        **_number,
     )
     point_field_dropoff = falloff.falloff_ramp(
         "pointFieldDropoff",
         "pfdo",
+        applies_if=is_on("pointForceField"),
         doc="Scales pointForceField, from a vertex out to pointFieldDistance.",
         section=_SECTION,
         affects=[BODY_STATE],

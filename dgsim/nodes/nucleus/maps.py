@@ -71,9 +71,16 @@ class Declaration:
 class Maps(Declaration):
     """Declares `<stem>Map`, `<stem>PerVertex` and `<stem>MapType` for the attribute `of`."""
 
-    def __init__(self, stem: str, shorts: tuple[str, str, str], of: Number, default: float = 1.0) -> None:
-        """`default` is that of `<stem>Map`."""
-        self.stem, self.of = stem, of
+    def __init__(
+        self,
+        stem: str,
+        shorts: tuple[str, str, str],
+        of: Number,
+        default: float = 1.0,
+        outlasts: Sequence[str] = (),
+    ) -> None:
+        """`default` is that of `<stem>Map`. The map acts even while the switches `outlasts` rule `of` out."""
+        self.stem, self.of, self.outlasts = stem, of, outlasts
         self.texture = MapInput(shorts[0], default, name=f"{stem}Map", section="Maps")
         self.per_vertex = FloatArray(shorts[1], name=f"{stem}PerVertex", section="Maps")
         self.kind = Enum(shorts[2], "Texture", name=f"{stem}MapType", labels=MAP_TYPES, section="Maps")
@@ -82,7 +89,7 @@ class Maps(Declaration):
     def redeclared(self, of: Number) -> Maps:
         """The same three, for a subclass that declares their attribute again."""
         shorts = self.texture.short, self.per_vertex.short, self.kind.short
-        return Maps(self.stem, shorts, of, self.texture.default)
+        return Maps(self.stem, shorts, of, self.texture.default, self.outlasts)
 
     def __set_name__(self, owner: type, name: str) -> None:
         scaled, stem = self.of.name, self.stem
@@ -94,6 +101,7 @@ class Maps(Declaration):
         self.kind.doc = f"Which map acts on {scaled}: none, {stem}PerVertex, or what drives {stem}Map."
         for attribute in self.attributes:
             attribute.inert = self.of.inert
+            attribute.applies_if = tuple(it for it in self.of.applies_if if it.switch not in self.outlasts)
         super().__set_name__(owner, name)
 
     def source(self, node: Node, value_of: Reader) -> Source | None:

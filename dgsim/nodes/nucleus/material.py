@@ -16,7 +16,7 @@ import numpy as np
 
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.surface import polygon_areas
-from dgsim.graph import Bool, Enum, Float, Int
+from dgsim.graph import Bool, Enum, Float, Int, is_among, is_unconnected
 from dgsim.nodes.nucleus import vertex_properties
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
@@ -46,6 +46,7 @@ class BodyMaterial(BodyRestShape):
         1,
         min=1e-3,
         soft_max=10,
+        applies_if=is_unconnected("fabric"),
         doc="A cloth's weight, in steps of 0.2 kg/m^2 at any resolution. A fabric replaces it.",
         **_dynamics,
     )
@@ -66,19 +67,25 @@ class BodyMaterial(BodyRestShape):
         "apart under load.",
         **sent_to(BODY_STATE, "Quality Settings"),
     )
-    mass_maps = Maps("mass", ("mamp", "mpv", "mmt"), of=point_mass, default=1.0)
+    mass_maps = Maps("mass", ("mamp", "mpv", "mmt"), of=point_mass, default=1.0, outlasts=["fabric"])
     damp_maps = Maps("damp", ("admp", "dpv", "dmt"), of=damp, default=0.0)
 
 
 class ClothMaterial:
     _dynamics = sent_to(BODY_STATE, "Dynamic Properties", type="float", min=0)
     stretch_resistance = Float(
-        "stch", 20, soft_max=200, doc="Stiffness when pulled, in steps of 100 N/m.", **_dynamics
+        "stch",
+        20,
+        soft_max=200,
+        applies_if=is_unconnected("fabric"),
+        doc="Stiffness when pulled, in steps of 100 N/m.",
+        **_dynamics,
     )
     compression_resistance = Float(
         "comr",
         10,
         soft_max=200,
+        applies_if=is_unconnected("fabric"),
         doc="Stiffness when pushed together, in steps of 2 N/m, or up to 100 where bendResistance is above "
         "1. Higher folds where lower would shrink.",
         **_dynamics,
@@ -87,6 +94,7 @@ class ClothMaterial:
         "shr",
         0,
         soft_max=200,
+        applies_if=is_unconnected("fabric"),
         doc="Stiffness against skewing, in steps of 100 N/m. Cross links add one step.",
         **_dynamics,
     )
@@ -94,6 +102,7 @@ class ClothMaterial:
         "bnd",
         0.1,
         soft_max=200,
+        applies_if=is_unconnected("fabric"),
         doc="Stiffness against folding, in steps of 2e-4 N m times pointMass.",
         **_dynamics,
     )
@@ -132,15 +141,20 @@ class ClothMaterial:
         "srl",
         "Link",
         labels=("Link", "Object Space", "World Space"),
+        applies_if=is_unconnected("fabric"),
         doc="What the resistances are measured against. Link: a finer mesh is stretchier and limper. Object "
         "Space: any size and resolution look alike. World Space: one material, so a larger piece flops more.",
         **sent_to(BODY_STATE, "Dynamic Properties", keyable=False),
     )
 
-    stretch_maps = Maps("stretch", ("stmp", "spv", "smt"), of=stretch_resistance, default=1.0)
+    stretch_maps = Maps(
+        "stretch", ("stmp", "spv", "smt"), of=stretch_resistance, default=1.0, outlasts=["fabric"]
+    )
     compression_maps = Maps("compression", ("cmmp", "cmpv", "cmmt"), of=compression_resistance, default=1.0)
-    shear_maps = Maps("shear", ("shmp", "shpv", "shmt"), of=shear_resistance, default=1.0)
-    bend_maps = Maps("bend", ("bemp", "bdpv", "bdmt"), of=bend_resistance, default=0.0)
+    shear_maps = Maps(
+        "shear", ("shmp", "shpv", "shmt"), of=shear_resistance, default=1.0, outlasts=["fabric"]
+    )
+    bend_maps = Maps("bend", ("bemp", "bdpv", "bdmt"), of=bend_resistance, default=0.0, outlasts=["fabric"])
     dropoff_maps = Maps("bendAngleDropoff", ("badm", "badv", "bamt"), of=bend_angle_dropoff, default=0.0)
     restitution_maps = Maps("restitutionAngle", ("ranm", "rapv", "ramt"), of=restitution_angle, default=0.0)
 
@@ -149,6 +163,7 @@ class ClothMaterial:
     add_cross_links = Bool(
         "aclk",
         True,
+        applies_if=is_unconnected("fabric"),
         doc="Braces faces of more than three corners. Off, they skew freely but for shearResistance.",
         **_quality,
     )
@@ -170,6 +185,7 @@ class ClothMaterial:
     )
     sort_links = Bool(
         "stlk",
+        applies_if=is_among("evaluationOrder", "Sequential"),
         doc="In the sequential order, solves links outwards from the hard pins. That lessens false "
         "stretch as a whole, but each substep is slower.",
         **_quality,

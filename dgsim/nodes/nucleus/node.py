@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Graph, Int, Plug, Time
+from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Graph, Int, Plug, Time, is_on
 from dgsim.nodes.nucleus.air import SolverAir
 from dgsim.nodes.nucleus.bookkeeping import SolverBookkeeping
 from dgsim.nodes.nucleus.conversion import QUALITIES
@@ -40,18 +40,30 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
     _ground = sent_to(environment, "Ground Plane")
     use_plane = Bool("nupl", doc="Adds an endless ground for the cloth to land on.", **_ground)
     plane_origin = Float3(
-        "npor", type="float3", child_shorts=("npox", "npoy", "npoz"), doc="A point on the ground.", **_ground
+        "npor",
+        type="float3",
+        child_shorts=("npox", "npoy", "npoz"),
+        applies_if=is_on("usePlane"),
+        doc="A point on the ground.",
+        **_ground,
     )
     plane_normal = Float3(
         "npun",
         (0, 1, 0),
         type="float3",
         child_shorts=("npnx", "npny", "npnz"),
+        applies_if=is_on("usePlane"),
         doc="Points to the side of the ground on which the cloth stays.",
         **_ground,
     )
     plane_friction = Float(
-        "npfr", 0.1, type="float", min=0, doc="The ground's friction, averaged with the cloth's.", **_ground
+        "npfr",
+        0.1,
+        type="float",
+        min=0,
+        applies_if=is_on("usePlane"),
+        doc="The ground's friction, averaged with the cloth's.",
+        **_ground,
     )
     plane_bounce = Float(
         "npbc",
@@ -59,6 +71,7 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
         type="float",
         min=0,
         soft_max=1,
+        applies_if=is_on("usePlane"),
         doc="The ground's bounce, averaged with the cloth's.",
         **_ground,
     )
@@ -68,6 +81,7 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
         type="float",
         min=0,
         soft_max=2,
+        applies_if=is_on("usePlane"),
         doc="The ground's stickiness, added to the cloth's.",
         **_ground,
     )

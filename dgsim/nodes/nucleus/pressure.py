@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dgsim.graph import Bool, Enum, Float
+from dgsim.graph import Bool, Enum, Float, is_among
 from dgsim.nodes.nucleus.air import scaled_map
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
@@ -43,15 +43,19 @@ class ClothPressure:
         0,
         soft_min=-5,
         soft_max=5,
+        applies_if=is_among("pressureMethod", "Manual Pressure Setting"),
         doc="With the manual method, pushes a closed mesh outwards and an open one along its normals.",
         **_pressure,
     )
-    pressure_maps = Maps("pressure", ("prmp", "prpv", "prmt"), of=pressure, default=1.0)
+    pressure_maps = Maps(
+        "pressure", ("prmp", "prpv", "prmt"), of=pressure, default=1.0, outlasts=["pressureMethod"]
+    )
     start_pressure = Float(
         "stpe",
         0,
         soft_min=-5,
         soft_max=20,
+        applies_if=is_among("pressureMethod", "Volume Tracking Model"),
         doc="With volume tracking, the gas's pressure at the start, above that of the air outside.",
         **_pressure,
     )
@@ -60,6 +64,7 @@ class ClothPressure:
         5,
         min=0,
         soft_max=200,
+        applies_if=is_among("pressureMethod", "Volume Tracking Model"),
         doc="With volume tracking, how hard the gas is to squeeze, in steps of 200 Pa. Real air has 500.",
         **_pressure,
     )
@@ -68,6 +73,7 @@ class ClothPressure:
         0,
         min=0,
         soft_max=2,
+        applies_if=is_among("pressureMethod", "Volume Tracking Model"),
         doc="With volume tracking, calms changes of the volume.",
         **_pressure,
     )
@@ -76,6 +82,7 @@ class ClothPressure:
         0,
         soft_min=-5,
         soft_max=5,
+        applies_if=is_among("pressureMethod", "Volume Tracking Model"),
         doc="With volume tracking, adds gas: at 1, enough in 4 s to fill a ball made of the cloth.",
         **_pressure,
     )
@@ -84,12 +91,14 @@ class ClothPressure:
         1,
         min=0,
         soft_max=1,
+        applies_if=is_among("pressureMethod", "Volume Tracking Model"),
         doc="With volume tracking, less than 1 lets gas seep through the cloth itself.",
         **_pressure,
     )
     seal_holes = Bool(
         "shol",
         True,
+        applies_if=is_among("pressureMethod", "Volume Tracking Model"),
         doc="With volume tracking, caps the mesh's holes. Open ones let gas jet out, and oncoming air in.",
         **sent_to(BODY_STATE, "Pressure"),
     )

@@ -11,7 +11,7 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.surface import polygon_areas
-from dgsim.graph import Bool, Float
+from dgsim.graph import Bool, Float, is_on
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
@@ -54,6 +54,7 @@ class ClothRestShape:
         min=0,
         soft_max=100,
         unit="scene units",
+        applies_if=is_on("restFromUVs"),
         doc="The length of one unit of UV, for restFromUVs. 0 takes the median over the edges, as they are "
         "at the start.",
         **sent_to(BODY_STATE, "Rest Shape", keyable=False),

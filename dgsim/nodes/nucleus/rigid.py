@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from typing import TypeVar
 
-from dgsim.graph import Attribute, Bool, Enum, Float
+from dgsim.graph import Attribute, Bool, Enum, Float, is_off, is_on
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import NEVER_SOLVED, RigidBookkeeping
 from dgsim.nodes.nucleus.descriptions import sent_to
@@ -19,7 +19,14 @@ def _inert(inherited: _Kind, reason: str = NEVER_SOLVED) -> _Kind:
     """A copy to declare in place of an attribute that a cloth shares, and has a use for."""
     attribute = copy.deepcopy(inherited)
     for part in attribute.walk():
-        part.inert = reason
+        part.inert, part.applies_if = reason, ()
+    return attribute
+
+
+def _without_zones(inherited: _Kind) -> _Kind:
+    """A copy to declare in place of an attribute that the zones replace."""
+    attribute = copy.deepcopy(inherited)
+    attribute.applies_if = (is_off("useZones"),)
     return attribute
 
 
@@ -49,6 +56,7 @@ class NRigid(RigidBookkeeping, NBase, type_name="nRigid"):
         0.01,
         min=0,
         unit="scene units",
+        applies_if=is_on("useZones"),
         doc="How far in front of a face the repulsion starts.",
         **_zones,
     )
@@ -57,12 +65,25 @@ class NRigid(RigidBookkeeping, NBase, type_name="nRigid"):
         0.05,
         min=0,
         unit="scene units",
+        applies_if=is_on("useZones"),
         doc="How far behind a face a point is still brought back out.",
         **_zones,
     )
     choke = Float(
-        "chk", 0.3, min=0, max=1, doc="Calms points in the zone: at 0 they spring back out.", **_zones
+        "chk",
+        0.3,
+        min=0,
+        max=1,
+        applies_if=is_on("useZones"),
+        doc="Calms points in the zone: at 0 they spring back out.",
+        **_zones,
     )
+
+    collision_flag = _without_zones(NBase.collision_flag)
+    collide_strength = _without_zones(NBase.collide_strength)
+    collide_strength_maps = NBase.collide_strength_maps.redeclared(of=collide_strength)
+    push_out = _without_zones(NBase.push_out)
+    push_out_radius = _without_zones(NBase.push_out_radius)
 
     next_state = _inert(NBase.next_state)
     rest_length_scale = _inert(NBase.rest_length_scale)
