@@ -1,0 +1,244 @@
+"""The sections and rows of one node type. A row is built when it is first to be seen."""
+
+from __future__ import annotations
+
+import time
+
+import attrs
+from PySide6.QtCore import QPointF, QRect, QSettings, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QScrollArea, QVBoxLayout, QWidget
+
+from dgsim.nodes.nucleus.maps import Maps
+from dgsim_ui import theme
+from dgsim_ui.attributes.map_row import MapRow
+from dgsim_ui.attributes.nested_rows import make_row
+from dgsim_ui.attributes.row import Row, note_label
+from dgsim_ui.attributes.sections import (
+    Entry,
+    attribute_of,
+    attributes_in,
+    found_by,
+    open_at_first,
+    sections_of,
+)
+from dgsim_ui.attributes.subject import Subject, connected_ends, is_changed
+from dgsim_ui.attributes.wording import why_idle
+
+_SLICE = 0.025  # s of building, after which the interface gets its turn
+
+
+@attrs.frozen
+class Filter:
+    search: str = ""
+    only_changed: bool = False
+    hides_idle: bool = False
+    shows_inert: bool = False
+
+    @property
+    def opens_all(self) -> bool:
+        return bool(self.search.strip()) or self.only_changed
+
+
+class Header(QAbstractButton):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setObjectName(title)
+        self.setAccessibleName(title)
+        self.setCheckable(True)
+        self.setFixedHeight(22)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.has_changes = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(self.rect(), QColor(theme.RAISED))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.DIM_TEXT))
+            corners = [(7, 9), (15, 9), (11, 14)] if self.isChecked() else [(9, 7), (9, 15), (14, 11)]
+            painter.drawPolygon([QPointF(*corner) for corner in corners])
+            if self.has_changes:
+                painter.setBrush(QColor(theme.CHANGED))
+                painter.drawEllipse(QPointF(self.width() - 12, 11), 2.5, 2.5)
+            font = self.font()
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(QColor(theme.TEXT))
+            area = QRect(22, 0, self.width() - 42, self.height())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, self.objectName())
+
+
+class Section:
+    def __init__(self, title: str, entries: list[Entry], column: QVBoxLayout) -> None:
+        self.entries = entries
+        self.rows: dict[Entry, Row] = {}
+        self.header, self.body = Header(title), QWidget()
+        self.lines = QVBoxLayout(self.body)
+        self.lines.setContentsMargins(0, 2, 0, 4)
+        self.lines.setSpacing(2)
+        column.addWidget(self.header)
+        column.addWidget(self.body)
+        self.body.hide()
+
+    def build(self, entry: Entry, subject: Subject) -> Row:
+        row = MapRow(subject, entry) if isinstance(entry, Maps) else make_row(subject, entry.name)
+        above = self.entries[: self.entries.index(entry)]
+        self.lines.insertWidget(sum(it in self.rows for it in above), row)
+        self.rows[entry] = row
+        return row
+
+
+class Page(QScrollArea):
+    def __init__(self, subject: Subject, settings: QSettings) -> None:
+        super().__init__()
+        self.subject, self._settings = subject, settings
+        self._filter = Filter()
+        self._entries = sections_of(subject.node)
+        self._key = f"attributes/open/{subject.node.type_name}"
+        usual = open_at_first(self._entries)
+        self._open = {
+            title for title in self._entries if settings.value(f"{self._key}/{title}", title in usual, bool)
+        }
+        self._closed_in_search: set[str] = set()
+        self._found: set[Entry] | None = None
+        self._shown_rows: list[Row] = []
+        self._builder = QTimer(self, singleShot=True, interval=0)
+        self._builder.timeout.connect(self._build_more)
+        self._pending: list[tuple[Section, Entry]] = []
+
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        self.sections = {title: Section(title, entries, column) for title, entries in self._entries.items()}
+        for title, section in self.sections.items():
+            section.header.clicked.connect(lambda is_open, title=title: self.set_open([title], is_open))
+        self.nothing = note_label(theme.DIM_TEXT)
+        column.addWidget(self.nothing)
+        column.addStretch(1)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(content)
+        self.verticalScrollBar().valueChanged.connect(self.follow_time)
+
+    @property
+    def is_built(self) -> bool:
+        return not self._pending
+
+    @property
+    def rows(self) -> list[Row]:
+        """Those in the open sections, from the top."""
+        return list(self._shown_rows)
+
+    def set_open(self, titles: list[str], is_open: bool) -> None:
+        if self._filter.opens_all:
+            self._closed_in_search = (
+                self._closed_in_search - {*titles} if is_open else self._closed_in_search | {*titles}
+            )
+        else:
+            self._open = self._open | {*titles} if is_open else self._open - {*titles}
+            for title in titles:
+                self._settings.setValue(f"{self._key}/{title}", is_open)
+        self.refresh()
+
+    def set_filter(self, chosen: Filter) -> None:
+        """It takes effect at the next `refresh`."""
+        if chosen != self._filter:
+            self._filter, self._closed_in_search = chosen, set()
+            self._found = found_by(chosen.search, self._entries) if chosen.search.strip() else None
+
+    def leave(self) -> None:
+        """Before the subject changes, or the page is put away."""
+        self._builder.stop()
+        self._pending, self._shown_rows = [], []
+        for section in self.sections.values():
+            for row in section.rows.values():
+                row.forget()
+
+    def refresh(self) -> None:
+        changed = self._changed_attributes()
+        self._pending, self._shown_rows, has_any = [], [], False
+        for title, section in self.sections.items():
+            marked = {entry for entry in section.entries if not changed.isdisjoint(_roots(entry))}
+            wanted = [
+                it
+                for it in section.entries
+                if self._passes(it) and (it in marked or not self._filter.only_changed)
+            ]
+            is_open = title not in self._closed_in_search if self._filter.opens_all else title in self._open
+            has_any = has_any or bool(wanted)
+            if bool(marked) != section.header.has_changes:
+                section.header.has_changes = bool(marked)
+                section.header.update()
+            section.header.setChecked(is_open)
+            section.header.setVisible(bool(wanted))
+            section.body.setVisible(is_open and bool(wanted))
+            if is_open:
+                self._pending += [(section, entry) for entry in wanted]
+                for entry in section.rows.keys() - set(wanted):
+                    section.rows[entry].hide()
+        self.nothing.setText("No attribute matches." if self._entries else "This node has no attributes.")
+        self.nothing.setVisible(not has_any)
+        self._build_more()
+
+    def _build_more(self, seconds: float = _SLICE) -> None:
+        deadline = time.perf_counter() + seconds
+        while self._pending and self.subject.node.exists:
+            section, entry = self._pending.pop(0)
+            if not self.subject.node.owns(attribute_of(entry)):  # removed, and the panel has yet to hear
+                continue
+            row = section.rows.get(entry) or section.build(entry, self.subject)
+            row.refresh()
+            row.show()
+            self._shown_rows.append(row)
+            if time.perf_counter() > deadline:
+                self._builder.start()
+                break
+
+    def follow_time(self) -> None:
+        """Only what may have changed, and can be seen."""
+        for row in self._shown_rows:
+            if row.follows_time and self.subject.node.exists and not row.visibleRegion().isEmpty():
+                row.refresh()
+
+    def reveal(self, name: str) -> Row:
+        """Open an attribute's section and scroll to its row."""
+        root = self.subject.plug(name).attribute.root
+        title, entry = next(
+            (title, entry)
+            for title, entries in self._entries.items()
+            for entry in entries
+            if root.name in _roots(entry)
+        )
+        self.set_open([title], True)
+        self._build_more(float("inf"))
+        row = self.sections[title].rows[entry]
+        content = self.widget()
+        assert content
+        self.sections[title].lines.activate()
+        content.resize(content.width(), max(content.sizeHint().height(), self.viewport().height()))
+        self.ensureWidgetVisible(row)
+        return row
+
+    def _changed_attributes(self) -> set[str]:
+        """By name: those that are set to another value than the default, keyed, or mapped."""
+        return {
+            plug.attribute.name
+            for node in self.subject.nodes
+            for plug in node.touched_plugs()
+            if plug.parent is None and (is_changed(plug) or (plug.attribute.section and connected_ends(plug)))
+        }
+
+    def _passes(self, entry: Entry) -> bool:
+        attribute, chosen = attribute_of(entry), self._filter
+        if self._found is not None and entry not in self._found:
+            return False
+        if attribute.inert:
+            return chosen.shows_inert
+        return not (chosen.hides_idle and all(why_idle(attribute, node) for node in self.subject.nodes))
+
+
+def _roots(entry: Entry) -> list[str]:
+    return [attribute.name for attribute in attributes_in(entry)] if isinstance(entry, Maps) else [entry.name]

@@ -1,0 +1,61 @@
+"""The nodes that get a tab beside a selected one."""
+
+from __future__ import annotations
+
+from dgsim import DgsimError
+from dgsim.cmds.resolve import find_geometry, is_body
+from dgsim.graph import Node, Shape
+from dgsim.nodes.anim_curve import AnimCurve
+
+_MOST_TABS = 30
+
+
+def related(node: Node) -> list[Node]:
+    """The object's own nodes, then what acts on it, then what it acts on."""
+    own = _own_nodes(node)
+    found = dict.fromkeys(own)
+    pending = list(own)
+    for near in pending:
+        for far in (plug.source.node for plug in near.incoming() if plug.source):
+            # A curve is reached from the value that it keys.
+            if far not in found and not far.singleton and not isinstance(far, AnimCurve):
+                found[far] = None
+                if not far.in_hierarchy and near.type_name != "nucleus":
+                    pending.append(far)
+    for near in () if node.singleton else own:
+        for _, end in near.outgoing():
+            found[end.node] = None
+            if end.node.type_name == "nComponent":  # only a go-between for its constraint
+                found |= dict.fromkeys(beyond.node for _, beyond in end.node.outgoing())
+    shown = [it for it in found if it is node or not _is_intermediate(it)]
+    return shown[:_MOST_TABS]
+
+
+def main_node(node: Node) -> Node:
+    """The tab to open first: a simulated object is mostly tuned at its body."""
+    if not is_object(node):
+        return node
+    shapes = (it for it in _own_nodes(node) if isinstance(it, Shape) and it.type_name != "mesh")
+    return next(shapes, node)
+
+
+def is_object(node: Node) -> bool:
+    """Whether selecting it means a whole object, and no one of its nodes."""
+    return node.type_name in ("transform", "mesh")
+
+
+def _own_nodes(node: Node) -> list[Node]:
+    top = node.parent if isinstance(node, Shape) and node.parent else node
+    own = [top, *(child for child in top.children if isinstance(child, Shape))]
+    try:
+        geometry = find_geometry(node)
+    except DgsimError:
+        return own
+    # A body's own transform places nothing, so the mesh's stands for it.
+    own = [it for it in own if it is node or not any(map(is_body, it.children))]
+    parts = [geometry.transform, geometry.visible_shape, geometry.body, *own, geometry.input_shape]
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def _is_intermediate(node: Node) -> bool:
+    return isinstance(node, Shape) and node["intermediateObject"].stored_value
