@@ -15,6 +15,11 @@ from dgsim.scene.declarations import describe
 
 
 def save_scene(graph: Graph, path: Path) -> None:
+    write_archive(path, scene_document(graph))
+
+
+def scene_document(graph: Graph) -> dict[str, Any]:
+    """Later edits do not change it, so another thread may write it."""
     numbers = {node: number for number, node in enumerate(graph.nodes)}
     connections = [
         [numbers[plug.source.node], _saved_name(plug.source), number, _saved_name(plug)]
@@ -22,13 +27,12 @@ def save_scene(graph: Graph, path: Path) -> None:
         for plug in node.incoming()
         if plug.source
     ]
-    document = {
+    return {
         "settings": attrs.asdict(graph.settings),
         "time": graph.time,
         "nodes": [_record(node, numbers) for node in numbers],
         "connections": connections,
     }
-    write_archive(path, document)
 
 
 def _saved_name(plug: Plug) -> str:
