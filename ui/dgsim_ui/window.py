@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QWidget
 
@@ -40,6 +40,8 @@ class Dock(QDockWidget):
 
 class Editor(QMainWindow):
     """Each part of the editor has an `install(editor)`, which adds its docks and menu items."""
+
+    closed = Signal()  # for good: work in other threads and processes must end
 
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
@@ -132,6 +134,7 @@ class Editor(QMainWindow):
             return
         self.settings.setValue("window/geometry", self.saveGeometry())
         self.settings.setValue("window/layout", self.saveState(_LAYOUT_VERSION))
+        self.closed.emit()
         self.player.close()
         self.session.close()
         super().closeEvent(event)
