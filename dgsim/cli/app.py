@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import dgsim
-from dgsim.cli import demo, docs, drape, edit, info, run
+from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run
 from dgsim.cli.terminal import plain_notices, tell
 
 app = typer.Typer(
@@ -20,7 +20,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for subcommand in (drape.drape, run.run, edit.edit, info.info, demo.demo, docs.docs):
+for subcommand in (
+    drape.drape,
+    run.run,
+    playblast.playblast,
+    check.check,
+    edit.edit,
+    info.info,
+    demo.demo,
+    docs.docs,
+):
     app.command()(subcommand)
 
 

@@ -17,6 +17,7 @@ from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.handles import create_node
 from dgsim.cmds.resolve import find_body, find_geometry
 from dgsim.formats import GeometryFile
+from dgsim.nodes.nucleus.notices import ODD_SIZE_RATIO
 from dgsim.nodes.point_cache import read_shared
 
 _FRICTION = 0.5  # cloth on skin; on Maya's 0.1 a garment slides off
@@ -25,7 +26,6 @@ _ATTRACTION = 0.4  # holds a garment on through quick moves, and still lets a he
 _NEVER_AFTER_CONTACT = 100  # a collideLastThreshold above any attraction
 _LAYER_STEP = 0.5  # a garment mostly has its way with the next one out, and wholly with those beyond
 _FRAMES_WITHOUT_MOTION = range(1, 49)
-_ODD_SIZE_RATIO = 30
 
 
 @attrs.frozen
@@ -114,7 +114,7 @@ def _compare_sizes(cloths: list[str], colliders: list[str], body: Path) -> None:
     worn, wearer = (
         np.ptp(np.vstack(list(map(cmds.points, names))), axis=0).max() for names in (cloths, colliders)
     )
-    if max(worn, wearer) > _ODD_SIZE_RATIO * min(worn, wearer):
+    if max(worn, wearer) > ODD_SIZE_RATIO * min(worn, wearer):
         unit = cmds.currentUnit(query=True, linear=True)
         warn(
             f"{body}: the body is {wearer:.3g} {unit} across and the cloth {worn:.3g} {unit}. "

@@ -3,6 +3,7 @@
 from dgsim.cmds import fields, forces, initial_state, magnets, maps
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
+from dgsim.cmds.checking import checkScene
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
 from dgsim.cmds.constraints import constrain
@@ -22,6 +23,7 @@ from dgsim.cmds.keys import setKeyframe
 from dgsim.cmds.magnets import *  # noqa: F403
 from dgsim.cmds.maps import *  # noqa: F403
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
+from dgsim.cmds.playblast import playblast
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
@@ -40,6 +42,7 @@ __all__ = [
     "animatePoints",
     "applyPreset",
     "attributeQuery",
+    "checkScene",
     "connectAttr",
     "constrain",
     "createMesh",
@@ -77,6 +80,7 @@ __all__ = [
     "parent",
     "pin",
     "playbackOptions",
+    "playblast",
     "pluginInfo",
     "points",
     "polyCube",

@@ -14,10 +14,19 @@ from PIL import Image, ImageDraw, ImageFont
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path, check_writable
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.triangulate import triangulate
 
-__all__ = ["Camera", "check_picture_path", "contact_sheet", "fit_camera", "render", "save_picture"]
+__all__ = [
+    "Camera",
+    "check_picture_path",
+    "contact_sheet",
+    "fit_camera",
+    "labelled",
+    "outermost",
+    "render",
+    "save_picture",
+]
 
 # Linear RGB: coral, teal, mustard, indigo and sage cloth on pale clay.
 _CLOTH_COLORS = [
@@ -30,8 +39,8 @@ _CLOTH_COLORS = [
 _BODY_COLOR = (0.64, 0.53, 0.44)
 _FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
 _FILLED = 0.88  # the share of the width or the height that the content takes
-_LONGEST_SIDE = 4096
-_EXTENSIONS = (".png", ".jpg", ".jpeg")
+LONGEST_SIDE = 4096
+EXTENSIONS = (".png", ".jpg", ".jpeg")
 
 
 @attrs.frozen(eq=False)
@@ -58,8 +67,8 @@ def fit_camera(
     `azimuth` is in degrees from +Z towards +X, and `elevation` in degrees above the level. The ground is at
     the lowest point.
     """
-    if not all(isinstance(side, int | np.integer) and 1 <= side <= _LONGEST_SIDE for side in size):
-        raise DgsimError(f"The picture size is {size}; use whole numbers from 1 to {_LONGEST_SIDE}.")
+    if not all(isinstance(side, int | np.integer) and 1 <= side <= LONGEST_SIDE for side in size):
+        raise DgsimError(f"The picture size is {size}; use whole numbers from 1 to {LONGEST_SIDE}.")
     if not (math.isfinite(azimuth) and -90 <= elevation <= 90):
         raise DgsimError(f"The view is from ({azimuth}, {elevation}); use degrees, with elevation -90 to 90.")
     cloud = np.concatenate([np.empty((0, 3)), *(np.reshape(array, (-1, 3)) for array in points)])
@@ -83,15 +92,27 @@ def fit_camera(
     return Camera(size, eye, axes, centre, radius, float(low[1]))
 
 
+def outermost(points: np.ndarray) -> np.ndarray:
+    """The points that lie furthest in each of some hundred directions: enough for `fit_camera`."""
+    directions = np.array(list(itertools.product(range(-2, 3), repeat=3)), np.float32)
+    return points[np.unique((directions @ (points - points[0]).T).argmax(1))]
+
+
 def render(
     cloths: Sequence[Mesh], bodies: Sequence[Mesh] = (), *, camera: Camera | None = None
 ) -> np.ndarray:
-    """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one."""
+    """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one.
+
+    With a `camera`, there may be nothing to draw but the ground.
+    """
     from dgsim.gpu.render import cast_picture
 
     meshes = [*cloths, *bodies]
     if not any(len(mesh.topology.counts) for mesh in meshes):
-        raise DgsimError("There is nothing to draw; give at least one mesh with faces.")
+        if camera is None:
+            raise DgsimError("There is nothing to draw; give at least one mesh with faces.")
+        # The ray caster needs a triangle, and sees none that has no area.
+        return render([Mesh(np.tile(camera.centre, (3, 1)), Topology([3], [0, 1, 2]))], camera=camera)
     if not all(np.isfinite(mesh.points).all() for mesh in meshes):
         raise DgsimError(
             "A mesh has points that are not finite, so it cannot be drawn; use an earlier frame."
@@ -136,10 +157,22 @@ def contact_sheet(
     return np.array(sheet)
 
 
+def labelled(picture: np.ndarray, label: str) -> np.ndarray:
+    """With a label in its lower right corner, on a plate so that it shows on any background."""
+    image = Image.fromarray(picture)
+    pen, text_size = ImageDraw.Draw(image), max(10, image.height // 30)
+    font, margin = ImageFont.load_default(text_size), text_size // 3
+    place = image.width - text_size, image.height - text_size
+    left, top, right, bottom = pen.textbbox(place, label, font, anchor="rs")
+    pen.rectangle((left - margin, top - margin, right + margin, bottom + margin), fill=(32, 34, 37))
+    pen.text(place, label, fill=(235, 235, 235), font=font, anchor="rs")
+    return np.array(image)
+
+
 def check_picture_path(path: str | os.PathLike[str]) -> None:
     """Refuse a path that `save_picture` would refuse, before there is anything to write."""
-    if Path(path).suffix.lower() not in _EXTENSIONS:
-        raise DgsimError(f"{path}: cannot write a picture with this extension; use {', '.join(_EXTENSIONS)}.")
+    if Path(path).suffix.lower() not in EXTENSIONS:
+        raise DgsimError(f"{path}: cannot write a picture with this extension; use {', '.join(EXTENSIONS)}.")
     check_writable(Path(path))
 
 

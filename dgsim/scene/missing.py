@@ -38,6 +38,11 @@ def missing_types(records: list[Record]) -> Iterator[str]:
             groups[record.get("plugin", ""), "" if record.get("plugin") else kind].append(record["name"])
     for (plugin, kind), names in groups.items():
         nodes = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-        lack = f"the plug-in '{plugin}' is not loaded" if plugin else f"the node type '{kind}' is unknown"
-        remedy = "Load it with loadPlugin or --plugin" if plugin else "Load its plug-in or upgrade dgsim"
-        yield f"{lack}, so {nodes} will be kept but have no effect. {remedy}, then open the scene again."
+        lack, remedy = lack_and_remedy(plugin, kind)
+        yield f"{lack}, so {nodes} will be kept but have no effect. {remedy}"
+
+
+def lack_and_remedy(plugin: str, kind: str) -> tuple[str, str]:
+    lack = f"the plug-in '{plugin}' is not loaded" if plugin else f"the node type '{kind}' is unknown"
+    remedy = "Load it with loadPlugin or --plugin" if plugin else "Load its plug-in or upgrade dgsim"
+    return lack, f"{remedy}, then open the scene again."

@@ -60,7 +60,7 @@ class File(Texture, type_name="file"):
         try:
             is_sequence = context[self.use_frame_extension]
             return read_image(
-                _numbered(Path(name), context[self.frame_extension]) if is_sequence else Path(name)
+                numbered_path(Path(name), context[self.frame_extension]) if is_sequence else Path(name)
             )
         except DgsimError as error:
             raise DgsimError(f"{self}.fileTextureName: {error}") from None
@@ -85,7 +85,7 @@ def _between(along: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.
     return first, np.minimum(first + 1, count - 1), (position - first)[:, None]
 
 
-def _numbered(path: Path, frame: int) -> Path:
+def numbered_path(path: Path, frame: int) -> Path:
     """Padded as the name is. `<f>`, and a number with no leading zero, match any padding."""
     found = [*FRAME_MARK.finditer(path.stem)] or [*_LAST_NUMBER.finditer(path.stem)]
     if not found:

@@ -1,0 +1,83 @@
+"""`dgsim check`: what would spoil a scene's simulation, and what it will cost."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dgsim.cli import options
+from dgsim.cli.terminal import counted, duration, print_json, print_rows
+
+_STATUS = {"error": 1, "warning": 2}
+_LONG_SECONDS, _MUCH_MEMORY = 600, 4e9  # from which a remedy is offered
+
+
+def check(
+    source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
+    timed_frames: Annotated[
+        int | None,
+        typer.Option("--timed-frames", metavar="N", min=0, help="The most frames to time. By default, 12."),
+    ] = None,
+    quality: options.QualityOption = None,
+    assignments: options.SetOption = None,
+    plugins: options.PluginOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Look for what would spoil a scene's simulation, and estimate its time and memory.
+
+    The exit status is 0 if nothing is wrong, 1 after an error, and 2 if there are only warnings.
+    """
+    from dgsim import cmds
+    from dgsim.cli.edits import apply_edits
+
+    options.load_plugins(plugins)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* will be kept but have no effect")  # it becomes a finding
+        cmds.file(source, open=True, force=True)
+    apply_edits(quality, assignments or ())
+    report = cmds.checkScene(timedFrames=timed_frames)
+    findings = report["findings"]
+    if as_json:
+        print_json(report)
+    else:
+        for finding in findings:
+            print(f"{finding['level'].title()}: {finding['fault']}{_vertices(finding)}")
+            print(f"    {finding['remedy']}\n")
+        print_rows({"Found": tally(findings), **cost_rows(report["cost"])})
+    if findings:
+        raise typer.Exit(_STATUS[findings[0]["level"]])
+
+
+def _vertices(finding: dict[str, Any], most: int = 4) -> str:
+    """Unless the fault names them itself."""
+    named = [f"{mesh}.vtx[{vertex}]" for mesh, listed in finding["vertices"].items() for vertex in listed]
+    if not named or ".vtx[" in finding["fault"]:
+        return ""
+    return f" See {', '.join(named[:most])}{f' and {len(named) - most:,} more' if len(named) > most else ''}."
+
+
+def tally(findings: list[dict[str, Any]]) -> str:
+    levels = [finding["level"] for finding in findings]
+    counts = [counted(levels.count(level), level) for level in _STATUS if level in levels]
+    return " and ".join(counts) or "nothing wrong"
+
+
+def cost_rows(cost: dict[str, Any] | None) -> dict[str, str]:
+    if cost is None:
+        return {"Time": "unknown, as no cloth can be simulated"}
+    rows = {}
+    if (seconds := cost["seconds"]) is not None:
+        rows["Time"] = (
+            f"about {duration(seconds)} for {counted(cost['frames'], 'frame')}, going by the first "
+            f"{cost['timed_frames'] + 1}; later contact adds to it"
+        )
+        if seconds > _LONG_SECONDS:
+            rows["Time"] += ". To shorten it, set solverQuality to draft or use coarser meshes"
+    kept, total = f"{cost['kept_bytes'] / 1e6:,.1f} MB of kept frames", cost["memory_bytes"]
+    rows["Memory"] = f"about {total / 1e6:,.0f} MB, with {kept}" if total else f"{kept}, besides the solver's"
+    if total and total > _MUCH_MEMORY:
+        rows["Memory"] += ". To lessen it, use coarser meshes or a lower colliderResolution"
+    return rows

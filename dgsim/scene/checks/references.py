@@ -1,0 +1,109 @@
+"""Checks that what a scene names is there: node types, files and vertex groups."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from dgsim.base.errors import DgsimError
+from dgsim.geometry.painted import group_names
+from dgsim.graph import FilePath, Node, Plug, String
+from dgsim.nodes.maps.file import File, numbered_path
+from dgsim.nodes.mesh import MeshShape
+from dgsim.nodes.nucleus import NBase
+from dgsim.nodes.unknown import StandIn
+from dgsim.scene.checks.findings import Finding
+from dgsim.scene.checks.survey import Survey
+from dgsim.scene.missing import lack_and_remedy
+
+# The attributes that name vertex groups, and the input that leads to the mesh if the node has that input.
+_GROUP_LINKS = {
+    "pinGroup": "",
+    "vertexGroup": "",
+    "vertexGroups": "body",
+    "targetGroups": "targetMesh",
+    "firstGroups": "firstBody",
+    "secondGroups": "secondBody",
+}
+
+
+def missing_types(survey: Survey) -> Iterator[Finding]:
+    for node in survey.graph.nodes:
+        if isinstance(node, StandIn) and (original := node.original):
+            lack, remedy = lack_and_remedy(original.plugin, original.type_name)
+            yield Finding("missing type", "error", str(node), f"{node} has no effect, as {lack}.", remedy)
+
+
+def missing_files(survey: Survey) -> Iterator[Finding]:
+    """A file that nothing is connected to stops nothing, and is only a warning."""
+    for plug, text in _texts(survey, FilePath):
+        paths = _files(plug, text)
+        if lost := [path for path in paths if not os.path.exists(path)]:
+            others = (
+                f", and {len(lost) - 1} more of the {len(paths)} in its sequence" if len(lost) > 1 else ""
+            )
+            yield Finding(
+                "missing file",
+                "error" if plug.node.outgoing() else "warning",
+                str(plug.node),
+                f"{plug.node} cannot find {lost[0]}{others}.",
+                f"Put the file back, or set {plug} to where it is now.",
+                cause=str(lost[0]),
+            )
+
+
+def missing_groups(survey: Survey) -> Iterator[Finding]:
+    """A constraint goes on without a group that it cannot find, so nothing else would say so."""
+    start = survey.graph.settings.min_time
+    for plug, name in _texts(survey, String):
+        for owner in _group_owners(plug):
+            with contextlib.suppress(DgsimError):
+                mesh = owner["inputMesh" if isinstance(owner, NBase) else "worldMesh"].get(start)
+                if name not in group_names(mesh):
+                    yield Finding(
+                        "missing group",
+                        "error",
+                        str(plug.node),
+                        f"{plug} names the vertex group '{name}', which the mesh of {owner} lacks.",
+                        "Make the group with setVertexGroup, or name one that the mesh has.",
+                        cause=f"no vertex group '{name}'",
+                    )
+
+
+def _group_owners(plug: Plug) -> list[Node]:
+    """The bodies or shapes on which a plug's text is looked up as a group."""
+    node, attribute = plug.node, plug.attribute.name
+    if attribute not in _GROUP_LINKS:
+        return []
+    if (link := _GROUP_LINKS[attribute]) and link in node:
+        source = node[link].source
+        near = [source.node] if source else []
+    else:
+        near = [node] if isinstance(node, NBase) else [to.node for _, to in node.outgoing()]
+    return [owner for owner in dict.fromkeys(near) if isinstance(owner, NBase | MeshShape)]
+
+
+def _texts(survey: Survey, kind: type[String]) -> Iterator[tuple[Plug, str]]:
+    """Every plug of a kind that holds some text."""
+    for node in survey.graph.nodes:
+        for plug in node.touched_plugs():
+            if isinstance(plug.attribute, kind) and plug.attribute.input and (plug.is_set or plug.source):
+                with contextlib.suppress(DgsimError):  # a failing source is another check's
+                    if isinstance(text := plug.get(), str) and text:
+                        yield plug, text
+
+
+def _files(plug: Plug, text: str) -> list[Path]:
+    """The one file, or those of an image sequence that the playback range reads."""
+    node, settings = plug.node, plug.node.graph.settings
+    if not (isinstance(node, File) and node["useFrameExtension"].get()):
+        return [Path(text)]
+    try:
+        frames = range(math.floor(settings.min_time), math.ceil(settings.max_time) + 1)
+        numbers = dict.fromkeys(map(node["frameExtension"].get, frames))
+        return [numbered_path(Path(text), number) for number in numbers]
+    except DgsimError:
+        return []
