@@ -23,6 +23,7 @@ from dgsim.cmds.keys import setKeyframe
 from dgsim.cmds.magnets import *  # noqa: F403
 from dgsim.cmds.maps import *  # noqa: F403
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
+from dgsim.cmds.painting import mirrorMap, paintMap
 from dgsim.cmds.playblast import playblast
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
@@ -73,10 +74,12 @@ __all__ = [
     "loadPlugin",
     "ls",
     "mergeSeams",
+    "mirrorMap",
     "nCloth",
     "nRigid",
     "nodeType",
     "objExists",
+    "paintMap",
     "parent",
     "pin",
     "playbackOptions",

@@ -84,7 +84,7 @@ def setMap(
     source = None
     if kind == "values":
         geometry = plugs.geometry
-        before = np.ones(geometry.point_count) if vertices is None else _as_multipliers(plugs)
+        before = np.ones(geometry.point_count) if vertices is None else as_multipliers(plugs)
         plugs.set_values(find_values(values, vertices, geometry, before, str(plugs.per_vertex)))
     else:
         if kind in SOURCES:
@@ -132,7 +132,7 @@ def convertMap(body: Any, attribute: str, file: Any = None, size: float = 1024) 
     """
     plugs = find_map(body, attribute)
     in_use(plugs)
-    values = _as_multipliers(plugs)
+    values = as_multipliers(plugs)
     if file is None:
         plugs.per_vertex.set(values)
         plugs.kind.set(PER_VERTEX)
@@ -185,7 +185,7 @@ def _base_value(plugs: MapPlugs) -> float:
     )
 
 
-def _as_multipliers(plugs: MapPlugs) -> np.ndarray:
+def as_multipliers(plugs: MapPlugs) -> np.ndarray:
     found = plugs.read()
     if found is None:
         return np.ones(plugs.geometry.point_count)

@@ -138,7 +138,7 @@ def ls(
         [name, item.node.type_name] if showType else [name]
         for item in dict.fromkeys(items)
         if passes(item.node)
-        for name in _names(item, long=long and not shortNames, flatten=flatten)
+        for name in names_of(item, long=long and not shortNames, flatten=flatten)
     ]
     rows = rows if head is None else rows[: int(head)]
     return flattened(rows if tail is None else rows[max(len(rows) - int(tail), 0) :])
@@ -160,7 +160,8 @@ def _candidates(patterns: tuple[Any, ...], only_selected: bool) -> list[Selected
     return [item for item in found if not only_selected or item in graph.selection]
 
 
-def _names(item: Selected | Plug, *, long: bool, flatten: bool) -> list[str]:
+def names_of(item: Selected | Plug, *, long: bool = False, flatten: bool = False) -> list[str]:
+    """As `ls` writes it: vertices, which are in rising order, go in runs."""
     node = item.node
     if isinstance(item, Plug):
         return [f"{node.path if long else node}.{item.name}"]
