@@ -51,14 +51,14 @@ def body(description: BodyDescription, setting: Setting, points: np.ndarray) -> 
         topology=(setting.reduction or setting.start.mesh).topology,
         material=material.material(description, setting) if is_cloth else None,
         surface=surface(description, setting),
-        pins=_pins(description) if is_cloth else (),
+        pins=all_pins(description) if is_cloth else (),
         effects=forces.merged(
             effect for section in _SECTIONS for effect in section.body_effects(description, setting)
         ),
     )
 
 
-def _pins(cloth: BodyDescription) -> tuple[Pin, ...]:
+def all_pins(cloth: BodyDescription) -> tuple[Pin, ...]:
     return cloth.pins + vertex_properties.static_pins(cloth) + guides.locked_pins(cloth)
 
 
@@ -76,7 +76,7 @@ def world(values: Values, space_scale: float, frame_rate: float, name: str) -> W
         duration=values["timeScale"] / frame_rate,
         gravity=_with_length(values["gravityDirection"] @ placement[:3, :3], values["gravity"]),
         air_density=values["airDensity"],
-        ground=_ground(values, placement, space_scale, name) if values["usePlane"] else None,
+        ground=ground(values, placement, space_scale, name) if values["usePlane"] else None,
         quality=QUALITIES[values["solverQuality"]],
         least_substeps=least,
         most_substeps=most or None,
@@ -88,7 +88,7 @@ def world(values: Values, space_scale: float, frame_rate: float, name: str) -> W
     )
 
 
-def _ground(values: Values, placement: np.ndarray, space_scale: float, name: str) -> Ground:
+def ground(values: Values, placement: np.ndarray, space_scale: float, name: str) -> Ground:
     axes = placement[:3, :3]
     # The cofactors turn a normal as the inverse transpose does, and exist for any scale.
     cofactors = np.cross(axes[[1, 2, 0]], axes[[2, 0, 1]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dgsim_ui.viewport.camera import Camera
+from dgsim_ui.viewport.controls import Controls
 from dgsim_ui.viewport.drawn import Drawn
 from dgsim_ui.viewport.pointer import Tool
 from dgsim_ui.viewport.view import Viewport
@@ -21,4 +22,5 @@ def of(editor: Editor) -> Viewport:
     if not isinstance(viewport, Viewport):
         viewport = Viewport(editor)
         editor.setCentralWidget(viewport)
+        Controls(editor, viewport)
     return viewport

@@ -32,11 +32,13 @@ class Contents:
     lagging_frame: float | None = None  # what cloth shows while it catches up
     is_waiting: bool = False  # some cloth has no simulated frame to show yet
     is_preview: bool = False
+    is_isolated: bool = False
 
 
 def read_contents(session: Session, isolated: Collection[Node] | None, before: Contents) -> Contents:
     """What has not changed since `before` stays the same object, and so is not sent to OpenGL again."""
-    contents, earlier = Contents(), {drawn.shape: drawn for drawn in before.drawn}
+    contents = Contents(is_isolated=isolated is not None)
+    earlier = {drawn.shape: drawn for drawn in before.drawn}
     for node in session.graph.nodes:
         if isinstance(node, MeshShape):
             if _is_shown(session, node, isolated):

@@ -34,6 +34,8 @@ class Mark:
     indices: np.ndarray | None = attrs.field(default=None, converter=_indices)  # None takes points in turn
     opacity: float = attrs.field(default=1.0, kw_only=True)
     is_on_top: bool = attrs.field(default=False, kw_only=True)  # nothing hides it
+    # For all but a surface: a centre, and the radius at which the mark has faded away.
+    fading: tuple[float, ...] = attrs.field(default=(0.0, 0.0, 0.0, 0.0), kw_only=True)
 
 
 @attrs.frozen(eq=False)
@@ -42,6 +44,12 @@ class Surface(Mark):
 
     normals: np.ndarray = attrs.field(converter=_floats, kw_only=True)
     is_matte: bool = attrs.field(default=False, kw_only=True)  # lit evenly, so that colours can be read
+    glow: Colour = attrs.field(default=(0.0, 0.0, 0.0), kw_only=True)  # where it turns away from the eye
+
+
+@attrs.frozen(eq=False)
+class Film(Mark):
+    """Triangles that are not lit."""
 
 
 @attrs.frozen(eq=False)
@@ -49,8 +57,6 @@ class Lines(Mark):
     """One between each two points."""
 
     width: float = attrs.field(default=1.0, kw_only=True)  # in pixels
-    # A centre and a radius, at which the lines have faded away.
-    fading: tuple[float, ...] = attrs.field(default=(0.0, 0.0, 0.0, 0.0), kw_only=True)
 
 
 @attrs.frozen(eq=False)

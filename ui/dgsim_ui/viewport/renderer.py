@@ -52,7 +52,7 @@ class Renderer(GLGraphicsItem):
             program.use()
             program.set_matrix("view", camera.view_matrix())
             program.set_matrix("projection", camera.projection_matrix())
-            program.set("is_orthographic", camera.is_orthographic)
+        self._flat.set("is_orthographic", camera.is_orthographic)
         # The picture's own alpha stays 1, or the window behind would show through.
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDepthFunc(GL.GL_LEQUAL)
@@ -85,16 +85,18 @@ class Renderer(GLGraphicsItem):
         if isinstance(mark, Surface):
             self._lit.use()
             self._lit.set("matte", mark.is_matte)
+            self._lit.set("glow", *mark.glow, 0)
             return self._lit, GL.GL_TRIANGLES
         self._flat.use()
         self._flat.set("is_round", isinstance(mark, Dots))
-        self._flat.set("fading", *(mark.fading if isinstance(mark, Lines) else (0, 0, 0, 0)))
+        self._flat.set("fading", *mark.fading)
         if isinstance(mark, Lines):
             GL.glLineWidth(mark.width * self.pixel_ratio)
             return self._flat, GL.GL_LINES
-        assert isinstance(mark, Dots)
-        GL.glPointSize(mark.size * self.pixel_ratio)
-        return self._flat, GL.GL_POINTS
+        if isinstance(mark, Dots):
+            GL.glPointSize(mark.size * self.pixel_ratio)
+            return self._flat, GL.GL_POINTS
+        return self._flat, GL.GL_TRIANGLES
 
     def _feed(self, location: int, values: np.ndarray | tuple[float, ...]) -> None:
         if isinstance(values, tuple):

@@ -23,17 +23,19 @@ void main() {
 # The lights go with the camera: a key from the upper left, a cool fill from the right, and a faint rim.
 _LIT_FRAGMENT = """
 uniform float opacity, matte;
+uniform vec4 glow;
 varying vec3 facing, tint;
 const vec3 KEY = vec3(-0.45, 0.55, 0.70), FILL = vec3(0.80, -0.15, 0.58);
 const vec3 HALFWAY = vec3(-0.244, 0.298, 0.923);
 void main() {
     vec3 n = normalize(facing + vec3(0.0, 0.0, 1e-6)) * (gl_FrontFacing ? 1.0 : -1.0);
-    vec3 light = vec3(0.20 + 0.06 * n.y) + vec3(0.74, 0.72, 0.68) * max(dot(n, KEY), 0.0)
-        + vec3(0.17, 0.19, 0.23) * max(dot(n, FILL), 0.0);
-    light = mix(light, vec3(1.0), 0.5 * matte) * (gl_FrontFacing ? 1.0 : 0.78);
+    vec3 light = vec3(0.26 + 0.05 * n.y + 0.10 * abs(n.z)) + vec3(0.62, 0.60, 0.57) * max(dot(n, KEY), 0.0)
+        + vec3(0.14, 0.16, 0.19) * max(dot(n, FILL), 0.0);
+    light = mix(light, vec3(1.0), 0.6 * matte) * (gl_FrontFacing ? 1.0 : 0.78);
     float rim = 1.0 - abs(n.z), gloss = max(dot(n, HALFWAY), 0.0);
     gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss;
-    gl_FragColor = vec4(tint * light + (1.0 - matte) * (0.07 * gloss + 0.12 * rim * rim * rim), opacity);
+    vec3 sheen = 0.06 * gloss + 0.10 * rim * rim * rim + glow.rgb * (0.06 + 0.6 * rim * rim);
+    gl_FragColor = vec4(tint * light + sheen * (1.0 - matte), opacity);
 }"""
 
 _FLAT_VERTEX = """

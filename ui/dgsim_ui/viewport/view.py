@@ -7,112 +7,198 @@ from typing import Any
 
 import attrs
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QOpenGLContext, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolBar, QVBoxLayout, QWidget
 
 from dgsim import DgsimError
 from dgsim.graph import Node
 from dgsim_ui.messages import plain_label
+from dgsim_ui.session import Changes
 from dgsim_ui.viewport.camera import Camera
-from dgsim_ui.viewport.contents import Contents, is_among, read_contents
+from dgsim_ui.viewport.contents import is_among
+from dgsim_ui.viewport.display import Display, Preview
 from dgsim_ui.viewport.drawn import Drawn
-from dgsim_ui.viewport.marks import Mark, Surface
+from dgsim_ui.viewport.marks import Mark
+from dgsim_ui.viewport.opengl import why_no_opengl
 from dgsim_ui.viewport.pointer import Pointer, Tool
 from dgsim_ui.window import Editor
 
+_SETTLING_MS = 250  # without a change, after which the picture is drawn at its best
+
 
 class Viewport(QWidget):
+    """It exists with or without OpenGL. Without, `canvas` is None and `problem` says why."""
+
+    isolation_changed = Signal()
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self.session = editor.session
+        self.setObjectName("viewport")
+        self.session, self._player = editor.session, editor.player
         self.camera = Camera()
+        self.display = Display(self.session, self.camera)
         self.tool: Tool | None = None
         self.shows_vertices = False
-        self.isolated: list[Node] | None = None
-        self.tool_bar = QToolBar()
-        self._contents, self._read_at = Contents(), None
+        self.tool_bar = QToolBar(iconSize=QSize(18, 18))
         self.canvas: Any = None
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
+        self.problem = why_no_opengl()
+        self._painted: object = None
+        self._unframed: object = self._camera_place()  # until there is something to look at
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._settling.timeout.connect(self._settle)
+        layout = _flush_layout(self)
         layout.addWidget(self.tool_bar)
-        if QGuiApplication.platformName() == "offscreen" or not QOpenGLContext().create():
-            layout.addWidget(plain_label("There is no OpenGL."), 1)
-        else:
-            from dgsim_ui.viewport.canvas import Canvas
-
-            self.canvas = Canvas(self.camera, self._marks)
-            self.canvas.installEventFilter(Pointer(self))
-            glass = QVBoxLayout(self.canvas)
-            glass.setContentsMargins(0, 0, 0, 0)
-            self._glass = _Glass(self)
-            glass.addWidget(self._glass)
-            layout.addWidget(self.canvas, 1)
-        self.session.changed.connect(self._refresh)
-        editor.player.reached.connect(self._refresh)
-
-    @property
-    def contents(self) -> Contents:
-        graph = self.session.graph
-        if self._read_at != (now := (graph, graph.revision, graph.time)):
-            self._contents, self._read_at = read_contents(self.session, self.isolated, self._contents), now
-        return self._contents
+        layout.addWidget(self._explanation() if self.problem else self._new_canvas(), 1)
+        self.session.changed.connect(self._hear)
+        self._player.reached.connect(self._read_again)
+        self._player.simulating_changed.connect(self._read_again)
 
     @property
     def drawn(self) -> list[Drawn]:
-        return self.contents.drawn
+        return self.display.contents.drawn
 
     @property
     def locators(self) -> list[tuple[Node, np.ndarray]]:
-        return self.contents.locators
+        """What is on show without a mesh, and where."""
+        return self.display.contents.locators if "Locators" in self.display.overlays else []
 
-    def redraw(self) -> None:
-        if self.canvas:
-            self.canvas.update()
-            self._glass.update()
+    @property
+    def isolated(self) -> list[Node] | None:
+        return None if self.display.isolated is None else list(self.display.isolated)
 
     def isolate(self, nodes: Iterable[Node] | None) -> None:
-        self.isolated = None if nodes is None else list(nodes)
-        self._refresh()
-
-    def frame(self, nodes: Iterable[Node] | None = None) -> None:
-        chosen = None if nodes is None else set(nodes)
-        points = [d.mesh.points for d in self.drawn if chosen is None or is_among(d.shape, chosen)]
-        if points:
-            self.camera.fit(np.concatenate(points))
+        """Show only these nodes and what lies below them, or with None everything."""
+        self.display.isolated = None if nodes is None else tuple(nodes)
+        self.isolation_changed.emit()
         self.redraw()
 
+    def frame(self, nodes: Iterable[Node] | None = None) -> None:
+        """Fill the view with these nodes, or with every mesh."""
+        points = self._points_of(nodes) if nodes is not None else [drawn.mesh.points for drawn in self.drawn]
+        self._fit(points or ([position[None] for _, position in self.locators] if nodes is None else []))
+
+    def frame_selection(self) -> None:
+        picture = self.display.picture(self.shows_vertices)
+        vertices = (drawn.mesh.points[picture.selected_vertices(drawn)] for drawn in self.drawn)
+        if points := [*filter(len, vertices), *self._points_of(picture.selected_nodes)]:
+            self._fit(points)
+        else:
+            self.frame()
+
     def set_preview(self, shape: Node | None, values: np.ndarray | None, title: str = "") -> None:
+        """Colour one shape by a value at each vertex, in place of the chosen colouring. None ends that."""
+        self.display.preview = None
+        if shape is not None and values is not None:
+            self.display.preview = Preview(shape, np.array(values, float), title)
         self.redraw()
 
     def grab_frame(self, width: int, height: int) -> np.ndarray:
+        """The view at the scene's time as uint8 [height, width, 3], without selection, locators or text."""
         if not self.canvas:
-            raise DgsimError("There is no OpenGL.")
-        return self.canvas.picture(attrs.evolve(self.camera, width=width, height=height), self._marks())
+            raise DgsimError(f"The viewport cannot draw a frame. {self.problem}")
+        self._frame_first_mesh()
+        camera = attrs.evolve(self.camera, width=width, height=height)
+        return self.canvas.picture(camera, self.display.exported_marks(camera))
 
-    def _refresh(self) -> None:
-        self._read_at = None
-        self.redraw()
+    def redraw(self) -> None:
+        """Soon. OpenGL draws again only if more has changed than what a tool paints."""
+        if not self.canvas:
+            return
+        self._glass.update()
+        if self._painted != self._state():
+            self.canvas.is_hurried = self._settling.isActive() or self._player.is_playing
+            self._settling.start()
+            self.canvas.update()
+
+    def _state(self) -> object:
+        return self.display.state(), self.shows_vertices, attrs.astuple(self.camera)
 
     def _marks(self) -> list[Mark]:
-        return [Surface(d.mesh.points, (0.7, 0.7, 0.7), d.triangles, normals=d.normals) for d in self.drawn]
+        self._frame_first_mesh()
+        self._painted = self._state()
+        return self.display.marks(self.shows_vertices)
+
+    def _settle(self) -> None:
+        if self._player.is_playing:
+            self._settling.start()
+        elif self.canvas.is_hurried:
+            self.canvas.is_hurried = False
+            self.canvas.update()
+
+    def _hear(self, changes: Changes) -> None:
+        if changes.is_new_scene:
+            self._unframed = self._camera_place()
+            self.display.preview = None
+        isolated = self.display.isolated
+        if isolated and not any(node.exists and node.graph is self.session.graph for node in isolated):
+            self.isolate(None)
+        self.redraw()
+
+    def _read_again(self) -> None:
+        self.display.forget_contents()
+        self.redraw()
+
+    def _frame_first_mesh(self) -> None:
+        """A scene may be of any size, so the camera finds it, unless the artist has moved that already."""
+        if self._unframed == self._camera_place() and self.drawn:
+            self.frame()
+
+    def _camera_place(self) -> object:
+        return self.camera.centre, self.camera.distance
+
+    def _points_of(self, nodes: Iterable[Node]) -> list[np.ndarray]:
+        chosen = set(nodes)
+        points = [drawn.mesh.points for drawn in self.drawn if is_among(drawn.shape, chosen)]
+        return points + [position[None] for node, position in self.locators if is_among(node, chosen)]
+
+    def _fit(self, points: list[np.ndarray]) -> None:
+        if points:
+            self._unframed = None
+            self.camera.fit(np.concatenate(points))
+            self.redraw()
+
+    def _new_canvas(self) -> QWidget:
+        from dgsim_ui.viewport.canvas import Canvas
+
+        self.canvas = Canvas(self.camera, self._marks)
+        self.canvas.installEventFilter(Pointer(self))
+        self._glass = _Glass(self)
+        _flush_layout(self.canvas).addWidget(self._glass)
+        return self.canvas
+
+    def _explanation(self) -> QWidget:
+        label = plain_label(f"The viewport cannot draw. {self.problem}\n\nThe rest of the editor works.")
+        label.setObjectName("no_opengl")
+        label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        label.setWordWrap(True)
+        label.setMargin(40)
+        return label
+
+
+def _flush_layout(widget: QWidget) -> QVBoxLayout:
+    layout = QVBoxLayout(widget)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    return layout
 
 
 class _Glass(QWidget):
+    """Lies over the canvas and takes all painting in 2D, which so needs no new picture from OpenGL."""
+
     def __init__(self, viewport: Viewport) -> None:
         super().__init__()
         self._viewport = viewport
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._viewport.camera.width, self._viewport.camera.height = (
-            max(self.width(), 1),
-            max(self.height(), 1),
-        )
+        camera = self._viewport.camera
+        camera.width, camera.height = max(self.width(), 1), max(self.height(), 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        viewport = self._viewport
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._viewport.tool:
-                self._viewport.tool.paint(painter)
+            viewport.display.paint(painter, viewport.shows_vertices)
+            if viewport.tool:
+                viewport.tool.paint(painter)

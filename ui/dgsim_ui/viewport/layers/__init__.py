@@ -1,0 +1,31 @@
+"""What the viewport draws. A new kind of body or overlay is a `Layer` in this list."""
+
+from __future__ import annotations
+
+from dgsim_ui.viewport.layers.bodies import Crossings, Pins, SolverDisplay, Thickness
+from dgsim_ui.viewport.layers.constraints import Constraints
+from dgsim_ui.viewport.layers.floor import Grid, GroundPlane
+from dgsim_ui.viewport.layers.forces import Forces, Locators
+from dgsim_ui.viewport.layers.heads_up import Axes, Failures, Legend, Status
+from dgsim_ui.viewport.layers.meshes import Surfaces, Vertices, Wires
+from dgsim_ui.viewport.picture import Layer
+
+# Later ones are drawn over earlier ones.
+LAYERS: list[type[Layer]] = [
+    Surfaces,
+    GroundPlane,
+    Grid,
+    Wires,
+    SolverDisplay,
+    Thickness,
+    Constraints,
+    Pins,
+    Vertices,
+    Crossings,
+    Locators,
+    Forces,
+    Axes,
+    Legend,
+    Status,
+    Failures,
+]

@@ -1,0 +1,109 @@
+"""Polygon meshes: their faces, edges and vertices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from dgsim_ui.viewport.contents import is_among
+from dgsim_ui.viewport.drawn import Drawn
+from dgsim_ui.viewport.marks import Colour, Dots, Lines, Mark, Surface, rgb
+from dgsim_ui.viewport.picture import SHADED, WIRE, Layer, Picture
+
+# As in Maya.
+LAST_SELECTED, SELECTED = rgb("#43ffa3"), rgb("#ffffff")
+VERTEX, SELECTED_VERTEX, VERTEX_MODE_WIRE = rgb("#c850e0"), rgb("#ffff00"), rgb("#64dcff")
+
+_PLAIN, _WIRE, _WIRE_ON_SHADED = rgb("#b4b4b6"), rgb("#9fb2cf"), rgb("#141c3a")
+_CLOTHS = [rgb(colour) for colour in ("#6f9fd8", "#d98c7c", "#b49ad9", "#d8b878", "#72b8ae")]
+
+
+def highlight(picture: Picture, drawn: Drawn) -> Colour | None:
+    if not picture.is_selected(drawn.shape):
+        return None
+    return LAST_SELECTED if is_among(drawn.shape, picture.selected_nodes[-1:]) else SELECTED
+
+
+def _edge_pixels(picture: Picture, drawn: Drawn) -> float:
+    middle = drawn.mesh.points[:: len(drawn.mesh.points) // 50 + 1].mean(axis=0)
+    return drawn.structure.usual_edge / picture.camera.pixel_size(middle)
+
+
+def _shows_vertices(picture: Picture, drawn: Drawn) -> bool:
+    """Those of whatever has a part in the selection, or with nothing selected, of every mesh."""
+    selection = picture.session.graph.selection
+    return picture.shows_vertices and (
+        not selection
+        or is_among(drawn.shape, {it.node for it in selection})
+        or any(it.vertices and it.node.parent is drawn.shape.parent for it in selection)
+    )
+
+
+class Surfaces(Layer):
+    def marks(self, picture: Picture) -> Iterator[Mark]:
+        by_value = picture.colours.by_shape if picture.colours else {}
+        own = {drawn.shape: _CLOTHS[k % len(_CLOTHS)] for k, drawn in enumerate(picture.cloths)}
+        for drawn in picture.contents.drawn if picture.shading != WIRE else ():
+            surface = Surface(
+                drawn.mesh.points,
+                by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN)),
+                drawn.triangles,
+                normals=drawn.normals,
+                is_matte=drawn.shape in by_value,
+                glow=highlight(picture, drawn) or (0.0, 0.0, 0.0),
+            )
+            yield surface if drawn.is_cloth else _creased(surface, drawn)
+
+
+def _creased(surface: Surface, drawn: Drawn) -> Surface:
+    normals = drawn.structure.corner_normals(drawn.mesh.points)
+    if normals is None:
+        return surface
+    corners, colour = drawn.triangles.ravel(), surface.colour
+    colour = colour if isinstance(colour, tuple) else colour[corners]
+    return attrs.evolve(surface, points=surface.points[corners], colour=colour, indices=None, normals=normals)
+
+
+class Wires(Layer):
+    """They fade as they crowd together, so that they never hide the shading."""
+
+    follows_camera = True
+
+    def marks(self, picture: Picture) -> Iterator[Mark]:
+        by_value = picture.colours.by_shape if picture.colours else {}
+        for drawn in picture.contents.drawn:
+            colour = VERTEX_MODE_WIRE if _shows_vertices(picture, drawn) else highlight(picture, drawn)
+            if picture.shading == SHADED and (
+                colour is None or (drawn.shape in by_value and not picture.shows_vertices)
+            ):
+                continue
+            pixels, points, edges = _edge_pixels(picture, drawn), drawn.mesh.points, drawn.structure.edges
+            if picture.shading == WIRE:
+                opacity = np.interp(pixels, (2, 20), (0.25, 0.9))
+                yield Lines(points, by_value.get(drawn.shape, colour or _WIRE), edges, opacity=opacity)
+            elif picture.shading != SHADED:
+                yield Lines(
+                    points, colour or _WIRE_ON_SHADED, edges, opacity=np.interp(pixels, (2, 20), (0.2, 0.7))
+                )
+            elif pixels > 5:  # finer than this, the surface's glow alone shows that it is selected
+                yield Lines(points, colour or _WIRE, edges, opacity=np.interp(pixels, (5, 25), (0.1, 0.7)))
+
+
+class Vertices(Layer):
+    follows_camera = True
+    is_exported = False
+
+    def marks(self, picture: Picture) -> Iterator[Mark]:
+        for drawn in picture.contents.drawn:
+            points, chosen = drawn.mesh.points, picture.selected_vertices(drawn)
+            shows_all = _shows_vertices(picture, drawn)
+            if not (shows_all or len(chosen)):
+                continue
+            size = float(np.interp(_edge_pixels(picture, drawn), (3, 20), (1.5, 5)))
+            if shows_all:
+                yield Dots(points, VERTEX, size=size)
+            # Those that were picked through the surface show faintly.
+            yield Dots(points, SELECTED_VERTEX, chosen, size=size + 1, opacity=0.25, is_on_top=True)
+            yield Dots(points, SELECTED_VERTEX, chosen, size=size + 2)

@@ -1,0 +1,28 @@
+"""Finding out whether OpenGL works here, before a widget depends on it."""
+
+from __future__ import annotations
+
+import importlib
+
+from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
+
+_DRIVER = "Install or update the graphics driver; on Linux, Mesa (libgl1-mesa-dri) draws without a GPU."
+
+
+def why_no_opengl() -> str:
+    """With its remedy. It is empty if OpenGL works."""
+    if (platform := QGuiApplication.platformName()) in ("offscreen", "minimal", "vnc", "linuxfb"):
+        return f"Qt's {platform} platform has no OpenGL. Unset QT_QPA_PLATFORM, or run under xvfb-run."
+    try:
+        importlib.import_module("dgsim_ui.viewport.canvas")
+    except Exception as error:  # where a library is missing, PyOpenGL raises all kinds
+        return f"PyOpenGL or pyqtgraph did not load ({error}). Install dgsim[editor], and the system's libGL."
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    surface.create()
+    if not (context.create() and context.makeCurrent(surface)):
+        return f"No OpenGL context could be made. {_DRIVER}"
+    context.doneCurrent()
+    found = context.format()
+    if context.isOpenGLES() or (found.majorVersion(), found.minorVersion()) < (2, 1):
+        return f"It needs desktop OpenGL 2.1 or later. {_DRIVER}"
+    return ""
