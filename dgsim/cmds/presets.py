@@ -136,7 +136,8 @@ def _settings(node: Node) -> dict[str, Any]:
         is_placing = attribute in DagNode.schema.roots or (
             node.type_name != "transform" and attribute in NODE_TYPES["transform"].schema.roots
         )
-        return not (is_particular or is_placing or isinstance(attribute, Time) or attribute.inert)
+        changes_nothing = attribute.inert or attribute.section == "Display"
+        return not (is_particular or is_placing or isinstance(attribute, Time) or changes_nothing)
 
     attributes = filter(is_setting, filter(_is_plain, node.schema.roots))
     return {attribute.name: node[attribute.name].get() for attribute in attributes}

@@ -42,9 +42,13 @@ KINDS = [
 
 
 def own_attributes(kind):
-    """Those of the general base classes have their own tests."""
+    """Those of the general base classes have their own tests, as the viewport's have in tests/ui."""
     general = {attribute for base in (Node, Shape, Transform) for attribute in base.attributes}
-    return [attribute for attribute in kind.attributes if attribute not in general]
+    return [
+        attribute
+        for attribute in kind.attributes
+        if attribute not in general and attribute.root.section != "Display"
+    ]
 
 
 def has_no_source(attribute):

@@ -254,10 +254,7 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         "cti", 0, inert="The nucleus samples the node at the times that it needs.", doc="From time1.outTime."
     )
     display_connections = Bool(
-        "dcn",
-        True,
-        doc="Whether Maya draws the links.",
-        **_inert("It changes only what Maya's viewport draws.", keyable=True),
+        "dcn", True, keyable=True, section="Display", doc="Whether the viewport draws the links."
     )
     max_iterations = Int("mitr", 5000, doc="Maya's most passes over the links.", **_OWN_SOLVER)
     min_iterations = Int("mini", doc="Maya's fewest passes over the links.", **_OWN_SOLVER)

@@ -17,7 +17,6 @@ def _inert(reason: str, **options: Any) -> dict[str, Any]:
 
 _HISTORY = _inert("A frame follows from the inputs alone, so no node notes which time it last saw.")
 _CACHE = _inert("It serves Maya's nCache files, which are neither written nor read.")
-_VIEWPORT = _inert("It changes only what Maya's viewport draws.")
 _OWN_SOLVER = "It steers only Maya's own solver; here solverQuality sets the effort."
 NEVER_SOLVED = "A collider follows its input and is never solved."
 _NOT_SOLVED = _inert(NEVER_SOLVED)
@@ -46,8 +45,8 @@ class BodyBookkeeping(BodyPlayback):
         axes="RGB",
         child_shorts=("dcr", "dcg", "dcb"),
         keyable=True,
-        doc="The colour in which Maya draws the thickness.",
-        **_VIEWPORT,
+        section="Display",
+        doc="The colour in which the viewport draws the thickness, and whatever else solverDisplay shows.",
     )
     current_time_save = Time("cts", doc="The time at which Maya saved the scene.", **_HISTORY)
     last_n_base_time = Time("lnbt", hidden=True, doc="The time at which Maya last evaluated it.", **_HISTORY)
@@ -93,8 +92,9 @@ class ClothBookkeeping(ClothPlayback):
             "Bend Links": 6,
             "Weighting": 7,
         },
-        doc="Which of the solver's data Maya draws.",
-        **_VIEWPORT,
+        section="Display",
+        doc="What the viewport draws over the cloth: the distance that it keeps from others or from itself, "
+        "the edges that resist stretch, the pairs of vertices that resist bending, or its mass map.",
     )
     cacheable_attributes = Enum(
         "caat",
@@ -112,7 +112,10 @@ class ClothBookkeeping(ClothPlayback):
 
 class RigidBookkeeping:
     solver_display = Enum(
-        "svds", labels=("Off", "Collision Thickness"), doc="Whether Maya draws the thickness.", **_VIEWPORT
+        "svds",
+        labels=("Off", "Collision Thickness"),
+        section="Display",
+        doc="Whether the viewport draws the thickness.",
     )
     active = Bool("actv", True, doc="Whether the body is solved.", **_NOT_SOLVED)
     dynamics_weight = Float("dw", 1, min=0, max=1, doc="How much a solved body feels fields.", **_NOT_SOLVED)

@@ -9,14 +9,15 @@ from dgsim import DgsimError, cmds
 from dgsim.graph import Bool, Enum, Float, Int, Time
 
 
-def test_inert_attributes_drop_no_frame(steps):
+def test_inert_and_display_attributes_drop_no_frame(steps):
     names = flag(), table(), "nucleus1"
     expected, changed = at(4), []
     for node in map(dgsim.node, names):
         for attribute in node.attributes:
             is_number = isinstance(attribute, Bool | Enum | Float | Int | Time)
-            if attribute.root.section == "Maya Only" and is_number:
-                assert attribute.inert
+            is_drawn = attribute.root.name in ("displayColor", "solverDisplay")
+            if (attribute.root.section == "Maya Only" or is_drawn) and is_number:
+                assert bool(attribute.inert) != is_drawn
                 labels = attribute.labels.values() if isinstance(attribute, Enum) else (1, 0, 2)
                 values = (value for value in labels if value != attribute.default)
                 node[attribute.name] = next(value for value in values if attribute.clamped(value) == value)

@@ -82,7 +82,7 @@ def _attribute(picture: Picture, drawn: Drawn, name: str) -> np.ndarray | None:
 def _speed(picture: Picture, drawn: Drawn, _name: str) -> np.ndarray | None:
     graph = picture.session.graph
     frame = drawn.frame if drawn.body else graph.time
-    before = picture.session.read(drawn.shape["worldMesh"].single, frame - 1).value
+    before = picture.value(drawn.shape, "worldMesh", frame - 1)
     if before is None or before.points.shape != drawn.mesh.points.shape:
         return None
     return np.linalg.norm(drawn.mesh.points - before.points, axis=1) * graph.settings.frame_rate
@@ -130,7 +130,7 @@ def colours_by(picture: Picture, colouring: Colouring, limits: tuple[float, floa
     values = {shape: each for shape, each in found.items() if each is not None}
     title = f"{colouring.kind}: {colouring.name}" if colouring.name else f"{colouring.kind} ({source.unit})"
     if not values:
-        return Colours(f"{title} – nothing on show has it", {}, None)
+        return Colours(f"{title} – no values here", {}, None)
     if any(each.ndim == 2 for each in values.values()):
         return Colours(title, values, None)
     return ramped(title, values, limits or (0, source.least_top), source.percentile)

@@ -34,6 +34,11 @@ class Contents:
     is_preview: bool = False
     is_isolated: bool = False
 
+    @property
+    def is_final(self) -> bool:
+        """Whether simulating more can change nothing in it."""
+        return self.lagging_frame is None and not (self.is_waiting or self.is_preview or self.failures)
+
 
 def read_contents(session: Session, isolated: Collection[Node] | None, before: Contents) -> Contents:
     """What has not changed since `before` stays the same object, and so is not sent to OpenGL again."""

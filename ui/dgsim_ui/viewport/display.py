@@ -44,6 +44,10 @@ class Display:
         """For what changes with no edit: the frames that have been simulated."""
         self._readings += 1
 
+    @property
+    def is_final(self) -> bool:
+        return self._contents.is_final and not (self._picture and self._picture[1].is_pending)
+
     def state(self) -> object:
         """Equal for as long as the picture is the same, the camera apart."""
         graph = self._session.graph

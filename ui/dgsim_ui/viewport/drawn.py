@@ -13,6 +13,14 @@ from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.vectors import cross, dot
 from dgsim.graph import Node
+from dgsim.nodes.nucleus.cloth import NCloth
+
+_CREASE = 0.6  # the cosine of the angle between two faces, under which their edge is sharp
+_MOST_CREASED_TRIANGLES = 5000
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-30)
 
 
 class Structure:
@@ -22,6 +30,7 @@ class Structure:
         self._topology, self._point_count = mesh.topology, len(mesh.points)
         self.triangles = mesh.topology.indices[triangulate(mesh)[0]]
         self._corners = self.triangles.T.astype(np.intp, order="C")
+        self._first_points = mesh.points
         self._faces_to_points = self._summing(self.triangles)
 
     def fits(self, mesh: Mesh) -> bool:
@@ -36,11 +45,42 @@ class Structure:
         """[edges, 2] of the polygons, without the diagonals that split them."""
         return np.ascontiguousarray(edges_of(self._topology.sides), np.int32)
 
+    @functools.cached_property
+    def usual_edge(self) -> float:
+        lengths = self.edge_lengths(self._first_points)
+        return float(np.median(lengths)) if len(lengths) else 0.0
+
+    def edge_lengths(self, points: np.ndarray) -> np.ndarray:
+        spans = np.subtract(*points.take(self.edges.T, axis=0)).T
+        return np.sqrt(dot(spans, spans))
+
     def normals(self, points: np.ndarray) -> np.ndarray:
         """As `vertex_normals`, but in float32 and several times as fast."""
+        return self._summed_normals(self._faces_to_points, points)
+
+    def corner_normals(self, points: np.ndarray) -> np.ndarray | None:
+        """[3 t, 3] that keep a prop's sharp edges sharp. None if it has none, or is too fine for that."""
+        faces_to_corners = self._faces_to_corners
+        return None if faces_to_corners is None else self._summed_normals(faces_to_corners, points)
+
+    @functools.cached_property
+    def _faces_to_corners(self) -> csr_array | None:
+        if not 0 < len(self.triangles) <= _MOST_CREASED_TRIANGLES:
+            return None
+        around = self._faces_to_points[self.triangles.ravel()].tocoo()
+        faces = _unit(self._face_normals(self._first_points))
+        is_smooth = dot(faces[:, around.row // 3], faces[:, around.col]) > _CREASE
+        if is_smooth.all():
+            return None
+        return csr_array((around.data * is_smooth, (around.row, around.col)), shape=around.shape)
+
+    def _face_normals(self, points: np.ndarray) -> np.ndarray:
         a, b, c = np.ascontiguousarray(points.T).take(self._corners, axis=1).swapaxes(0, 1)
-        sums = np.array([self._faces_to_points @ part for part in cross(b - a, c - a)])
-        return np.ascontiguousarray((sums / np.maximum(np.sqrt(dot(sums, sums)), 1e-30)).T)
+        return cross(b - a, c - a)
+
+    def _summed_normals(self, summing: csr_array, points: np.ndarray) -> np.ndarray:
+        sums = np.array([summing @ part for part in self._face_normals(points)])
+        return np.ascontiguousarray(_unit(sums).T)
 
     def _summing(self, elements: np.ndarray) -> csr_array:
         """The matrix that adds a value of each element to each of its points."""
@@ -61,6 +101,10 @@ class Drawn:
     def triangles(self) -> np.ndarray:
         """[t, 3] points. It is the same array for as long as the topology lasts."""
         return self.structure.triangles
+
+    @property
+    def is_cloth(self) -> bool:
+        return isinstance(self.body, NCloth)
 
     @functools.cached_property
     def normals(self) -> np.ndarray:

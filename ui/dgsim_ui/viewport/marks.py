@@ -34,7 +34,9 @@ class Mark:
     indices: np.ndarray | None = attrs.field(default=None, converter=_indices)  # None takes points in turn
     opacity: float = attrs.field(default=1.0, kw_only=True)
     is_on_top: bool = attrs.field(default=False, kw_only=True)  # nothing hides it
-    # For all but a surface: a centre, and the radius at which the mark has faded away.
+    # The rest is for all but a surface. It is brought nearer by this share of the way to the eye.
+    lift: float = attrs.field(default=0.0, kw_only=True)
+    # A centre, and the radius at which the mark has faded away.
     fading: tuple[float, ...] = attrs.field(default=(0.0, 0.0, 0.0, 0.0), kw_only=True)
 
 
@@ -62,3 +64,4 @@ class Lines(Mark):
 @attrs.frozen(eq=False)
 class Dots(Mark):
     size: float = attrs.field(default=4.0, kw_only=True)  # in pixels
+    lift: float = attrs.field(default=0.003, kw_only=True)  # or the surface under a dot would cut it in half

@@ -38,13 +38,16 @@ class Picture:
     shows_vertices: bool
     is_for_export: bool = False
     colours: Colours | None = None
-    _values: dict[tuple[Node, str], Any] = attrs.field(factory=dict, init=False)
+    is_pending: bool = attrs.field(default=False, init=False)  # something that it needs is not simulated yet
+    _values: dict[tuple[Node, str, float | None], Any] = attrs.field(factory=dict, init=False)
 
-    def value(self, node: Node, attribute: str) -> Any:
+    def value(self, node: Node, attribute: str, time: float | None = None) -> Any:
         """None if it failed, or has yet to be simulated."""
-        if (node, attribute) not in self._values:
-            self._values[node, attribute] = self.session.read(node[attribute].single).value
-        return self._values[node, attribute]
+        if (key := (node, attribute, time)) not in self._values:
+            reading = self.session.read(node[attribute].single, time)
+            self._values[key] = reading.value
+            self.is_pending |= reading.is_pending
+        return self._values[key]
 
     def description(self, drawn: Drawn) -> BodyDescription | None:
         """What the solver is told of a body, if that has the vertices which are on show."""
@@ -98,8 +101,8 @@ class Layer:
 
 
 def round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
+    """To a number that looks round on a legend, as its half does."""
     if not 0 < value < math.inf:
         return 0.0
     power = 10.0 ** math.floor(math.log10(value))
-    return next(power * step for step in (1, 2, 5, 10) if power * step >= value * (1 - 1e-6))
+    return next(power * step for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if power * step >= value * (1 - 1e-6))

@@ -56,7 +56,9 @@ class Renderer(GLGraphicsItem):
         # The picture's own alpha stays 1, or the window behind would show through.
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        GL.glPolygonOffset(1, 1)  # so that edges and vertices show over their own faces
+        # Faces give way to their own edges, but only then: it lets what is just behind a steep face show.
+        has_wires = any(isinstance(mark, Lines) and mark.indices is not None for mark in self.marks)
+        GL.glPolygonOffset(0.8 * has_wires, 1)
         for capability in (GL.GL_POLYGON_OFFSET_FILL, GL.GL_POINT_SPRITE):
             GL.glEnable(capability)
         GL.glEnableVertexAttribArray(POSITION)
@@ -89,6 +91,7 @@ class Renderer(GLGraphicsItem):
             return self._lit, GL.GL_TRIANGLES
         self._flat.use()
         self._flat.set("is_round", isinstance(mark, Dots))
+        self._flat.set("lift", mark.lift)
         self._flat.set("fading", *mark.fading)
         if isinstance(mark, Lines):
             GL.glLineWidth(mark.width * self.pixel_ratio)

@@ -34,20 +34,20 @@ void main() {
     light = mix(light, vec3(1.0), 0.6 * matte) * (gl_FrontFacing ? 1.0 : 0.78);
     float rim = 1.0 - abs(n.z), gloss = max(dot(n, HALFWAY), 0.0);
     gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss;
-    vec3 sheen = 0.06 * gloss + 0.10 * rim * rim * rim + glow.rgb * (0.06 + 0.6 * rim * rim);
+    vec3 sheen = 0.06 * gloss + 0.10 * rim * rim * rim + glow.rgb * (0.05 + 0.4 * rim * rim * rim);
     gl_FragColor = vec4(tint * light + sheen * (1.0 - matte), opacity);
 }"""
 
 _FLAT_VERTEX = """
 uniform mat4 view, projection;
-uniform float is_orthographic, is_round;
+uniform float is_orthographic, lift;
 uniform vec4 fading;
 attribute vec3 position, colour;
 varying vec3 tint, away;
 void main() {
     vec4 seen = view * vec4(position, 1.0);
-    // A dot is brought a little nearer, or the surface that it lies on would cut it in half.
-    seen.xyz *= 1.0 - is_round * mix(vec3(0.003), vec3(0.0, 0.0, 0.00003), is_orthographic);
+    // A flat view's eye stands 100 times as far off.
+    seen.xyz *= 1.0 - lift * mix(vec3(1.0), vec3(0.0, 0.0, 0.01), is_orthographic);
     tint = colour;
     away = fading.w > 0.0 ? (position - fading.xyz) / fading.w : vec3(0.0);
     gl_Position = projection * seen;

@@ -51,7 +51,7 @@ class Viewport(QWidget):
         layout.addWidget(self.tool_bar)
         layout.addWidget(self._explanation() if self.problem else self._new_canvas(), 1)
         self.session.changed.connect(self._hear)
-        self._player.reached.connect(self._read_again)
+        self._player.reached.connect(self._catch_up)
         self._player.simulating_changed.connect(self._read_again)
 
     @property
@@ -134,6 +134,10 @@ class Viewport(QWidget):
         if isolated and not any(node.exists and node.graph is self.session.graph for node in isolated):
             self.isolate(None)
         self.redraw()
+
+    def _catch_up(self) -> None:
+        if not self.display.is_final:
+            self._read_again()
 
     def _read_again(self) -> None:
         self.display.forget_contents()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from dgsim.geometry.adjacency import edges_of, meeting_sides, sides_of
+from dgsim.graph import Node
 from dgsim.nodes.nucleus.conversion import all_pins
 from dgsim.nodes.nucleus.descriptions import BodyDescription
 from dgsim_ui import theme
@@ -92,13 +93,17 @@ def _across_edges(triangles: np.ndarray) -> np.ndarray:
     return np.roll(triangles, 1, axis=1).ravel()[np.stack([one, other], axis=1)]
 
 
+def _running(picture: Picture) -> list[Node]:
+    return picture.nuclei if picture.session.reader.is_simulating else []
+
+
 class Crossings(Layer):
     """They show through whatever hides them."""
 
     switch = "Crossings"
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
-        for nucleus in picture.nuclei:
+        for nucleus in _running(picture):
             places = picture.value(nucleus, "crossingPlaces") if picture.value(nucleus, "crossings") else None
             for slot, vertices in places or ():
                 source = nucleus[slot.array][slot.element].source
@@ -109,7 +114,7 @@ class Crossings(Layer):
                     yield Dots(points, CROSSING, size=7, is_on_top=True)
 
     def paint(self, painter: QPainter, picture: Picture) -> None:
-        if count := sum(picture.value(nucleus, "crossings") or 0 for nucleus in picture.nuclei):
+        if count := sum(picture.value(nucleus, "crossings") or 0 for nucleus in _running(picture)):
             text = f"{count:,} crossing{'s' * (count > 1)}"
             box = plate_for(painter, text, 200)
             box.moveTopRight(QPointF(picture.camera.width - MARGIN, MARGIN))

@@ -17,6 +17,7 @@ from dgsim_ui.viewport.picture import Layer, Picture
 AXIS_COLOURS = "#e0605c", "#7fc65a", "#5a8fe8"
 
 _REACH = 1.1  # of the camera's distance
+_SUNK = -0.01  # so that a mesh which lies on the floor covers it
 _LINE, _GROUND = rgb("#aab2c0"), rgb("#8a7f6c")
 
 
@@ -42,9 +43,9 @@ class Grid(Layer):
             for step, opacity in ((spacing, fine), (spacing * 10, 0.22)):
                 first, last = (round((centre[other] + side) / step) for side in (-reach, reach))
                 lines = _lines(centre, reach, along, other, np.arange(first, last + 1) * step)
-                yield Lines(lines, _LINE, opacity=opacity, fading=fading)
+                yield Lines(lines, _LINE, opacity=opacity, fading=fading, lift=_SUNK)
             axis = _lines(centre, reach, along, other, np.zeros(1))
-            yield Lines(axis, rgb(AXIS_COLOURS[along]), opacity=0.6, fading=fading)
+            yield Lines(axis, rgb(AXIS_COLOURS[along]), opacity=0.6, fading=fading, lift=_SUNK)
 
 
 def _lines(centre: np.ndarray, reach: float, along: int, other: int, places: np.ndarray) -> np.ndarray:
@@ -72,6 +73,8 @@ class GroundPlane(Layer):
             centre -= normal * ((centre - plane.origin) @ normal)
             reach = picture.camera.distance * 0.7
             corners = centre + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) @ across(normal) * reach
-            yield Film(corners, _GROUND, [0, 1, 2, 0, 2, 3], opacity=0.55, fading=(*centre, reach))
-            if picture.camera.is_orthographic:  # where it may be seen edge on
-                yield Lines(corners, _GROUND, [0, 1, 1, 2, 2, 3, 3, 0], width=2)
+            yield Film(
+                corners, _GROUND, [0, 1, 2, 0, 2, 3], opacity=0.55, fading=(*centre, reach), lift=_SUNK
+            )
+            if picture.camera.is_orthographic and abs(normal @ picture.camera.axes[2]) < 0.01:  # edge on
+                yield Lines(corners[[0, 1, 1, 2, 2, 3, 3, 0]], _GROUND, width=2)

@@ -21,6 +21,7 @@ from dgsim_ui.viewport.picture import Layer, Picture
 
 FORCE, WIND, LOCATOR, IDLE = rgb("#f2b04c"), rgb("#7fd8f0"), rgb("#a9b4c6"), rgb("#70757d")
 
+_NOISE, _GRID = 2, 3  # of flowType
 _LOCATOR_PIXELS, _ARROW_PIXELS = 11, 62
 
 
@@ -44,7 +45,7 @@ class Locators(Layer):
                 spot = round(place.x() / 8), round(place.y() / 8)
                 rows[spot] = rows.get(spot, 0) + 1
                 painter.setPen(QColor.fromRgbF(*_colour(picture, node)))
-                painter.drawText(place + QPointF(_LOCATOR_PIXELS + 4, 14 * rows[spot]), node.name)
+                painter.drawText(place + QPointF(_LOCATOR_PIXELS + 4, 4 - 14 * rows[spot]), node.name)
 
 
 def _colour(picture: Picture, node: Node) -> Colour:
@@ -84,7 +85,9 @@ class Forces(Layer):
             size = _ARROW_PIXELS * picture.camera.pixel_size(arrow.start) / np.linalg.norm(arrow.direction)
             if arrow.label and (tip := pixel_of(picture.camera, arrow.start + arrow.direction * size)):
                 painter.setPen(QColor.fromRgbF(*arrow.colour))
-                painter.drawText(tip + QPointF(7, 0), arrow.label)
+                points_left = arrow.direction @ picture.camera.axes[0] < -1e-6
+                shift = -7 - painter.fontMetrics().horizontalAdvance(arrow.label) if points_left else 7
+                painter.drawText(tip + QPointF(shift, 4), arrow.label)
 
 
 def arrows(picture: Picture) -> list[Arrow]:
@@ -121,7 +124,11 @@ def _direction(picture: Picture, node: Node) -> np.ndarray:
     """Zero for a force that has none."""
     vectors = (_own(picture, node, name) for name in ("direction", "axis", "wind", "gravity"))
     vector = next((found for found in vectors if np.shape(found) == (3,)), None)
-    if vector is None or _own(picture, node, "useDirection") is False:
+    is_unused = _own(picture, node, "useDirection") is False or _own(picture, node, "flowType") in (
+        _NOISE,
+        _GRID,
+    )
+    if vector is None or is_unused:
         return np.zeros(3)
     is_turned = "axis" in node or "flowType" in node or _own(picture, node, "inheritRotation")
     placement = picture.value(node, "placement") if is_turned and node.in_hierarchy else None
@@ -135,5 +142,8 @@ def _reach(picture: Picture, node: Node, position: np.ndarray) -> Iterator[np.nd
         yield position + shapes.BALL * radius
     if "axis" in node and (axis := _direction(picture, node)).any():
         yield position + shapes.ring(axis) * (_ARROW_PIXELS / 2 * picture.camera.pixel_size(position))
-    if "flowType" in node and (placement := picture.value(node, "placement")) is not None:
+    if (
+        _own(picture, node, "flowType") == _GRID
+        and (placement := picture.value(node, "placement")) is not None
+    ):
         yield position + shapes.BOX / 2 @ placement[:3, :3]
