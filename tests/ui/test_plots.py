@@ -41,9 +41,9 @@ def keys():
     return cmds.keyframe("box.ty", q=True, tc=True, vc=True)
 
 
-def drawn(page, name, *, stale=False):
+def drawn(page, name):
     trace = next(trace for trace in page.chart.traces if str(trace.plug) == name)
-    return page.chart.lines[trace][stale].getData()
+    return page.chart.lines[trace].getData()
 
 
 def drag(qtbot, chart, *places, release=True):
@@ -144,29 +144,24 @@ def test_any_number_can_be_plotted_and_follows_the_scene(qtbot, editor, page):
 
 
 def test_simulated_values_fill_in_as_frames_arrive(qtbot, editor, page):
-    kept, stale, asked = 5, 8, []
+    kept, asked = 5, []
 
     def read(plug, time=None):
         asked.append(time)
         if time == 120:
             return Reading(error="It blew up.")
-        return Reading(2 * time, is_preview=time > kept) if time <= stale else Reading(is_pending=True)
+        return Reading(2 * time) if time <= kept else Reading(is_pending=True)
 
     cmds.select(clear=True)
-    editor.session.read = read
-    editor.player.coverage = lambda: Coverage(((1, kept),), ((kept + 1, stale),) if stale > kept else ())
+    editor.session.read, editor.player.coverage = read, lambda: Coverage(((1, kept),))
     editor.session.plot_requested.emit(dgsim.node("box")["tx"])
-    settle(qtbot, page)
-    assert page.note.text() == "Frame 120: It blew up."
-    frames, values = drawn(page, "box.translateX", stale=True)
-    assert frames[np.isfinite(values)].tolist() == [6, 7, 8]
-    kept = stale = 10
-    asked.clear()
-    editor.player.reached.emit()
-    settle(qtbot, page)
-    _, values = drawn(page, "box.translateX")
-    assert values[np.isfinite(values)].tolist() == list(range(2, 21, 2))
-    assert asked == [6, 7, 8, 9, 10, 11]
+    for kept in (5, 10):
+        asked.clear()
+        editor.player.reached.emit()
+        settle(qtbot, page)
+        _, values = drawn(page, "box.translateX")
+        assert values[np.isfinite(values)].tolist() == list(range(2, 2 * kept + 1, 2))
+    assert (asked, page.note.text()) == ([6, 7, 8, 9, 10, 11], "Frame 120: It blew up.")
 
     editor.panel("Plots").parent().hide()
     cmds.setAttr("box.tz", 1)

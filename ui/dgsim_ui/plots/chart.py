@@ -59,9 +59,8 @@ class Chart(pg.GraphicsView):
     def sizeHint(self) -> QSize:
         return QSize(200, 120)
 
-    def add_line(self, colour: str, *, is_dashed: bool = False) -> pg.PlotCurveItem:
-        style = Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine
-        line = pg.PlotCurveItem(pen=pg.mkPen(colour, style=style), antialias=True)
+    def add_line(self, colour: str) -> pg.PlotCurveItem:
+        line = pg.PlotCurveItem(pen=pg.mkPen(colour), antialias=True)
         self.box.addItem(line, ignoreBounds=True)
         return line
 

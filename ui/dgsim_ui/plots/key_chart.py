@@ -44,7 +44,7 @@ class KeyChart(Chart):
         self.traces: list[Trace] = []
         self.keys: list[KeyPoint] = []
         self.picked: set[KeyPoint] = set()
-        self.lines: dict[Trace, tuple[pg.PlotCurveItem, pg.PlotCurveItem]] = {}  # true, and stale
+        self.lines: dict[Trace, pg.PlotCurveItem] = {}
         self._drag: _Drag | None = None
         self._gesture = session.gesture()
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
@@ -62,11 +62,10 @@ class KeyChart(Chart):
 
     def show_traces(self, traces: list[Trace]) -> None:
         for trace in self.lines.keys() - traces:
-            for line in self.lines.pop(trace):
-                self.box.removeItem(line)
+            self.box.removeItem(self.lines.pop(trace))
         fresh = [trace for trace in traces if trace not in self.lines]
         for trace in fresh:
-            self.lines[trace] = self.add_line(trace.colour), self.add_line(theme.STALE, is_dashed=True)
+            self.lines[trace] = self.add_line(trace.colour)
         self.is_following |= traces != self.traces
         self.traces = traces
         self.keys = [KeyPoint(trace.plug, key.time, key.value) for trace in traces for key in trace.keys]
@@ -76,10 +75,7 @@ class KeyChart(Chart):
 
     def draw(self, traces: list[Trace]) -> None:
         for trace in traces:
-            for line, is_shown in zip(self.lines[trace], (~trace.is_preview, trace.is_preview), strict=True):
-                count = len(is_shown) * is_shown.any()
-                values = np.where(is_shown, trace.values, np.nan)
-                line.setData(trace.frames[:count], values[:count], connect="finite")
+            self.lines[trace].setData(trace.frames, trace.values.copy(), connect="finite")
         if self.is_following:
             self.frame_all()
 

@@ -23,13 +23,11 @@ _REDRAW_SECONDS = 0.25
 
 def curve_node(plug: Plug) -> AnimCurve | None:
     """The curve whose keys give this plug's value at their own frames."""
-    node = plug.source.node if plug.source else plug.node if plug.attribute is AnimCurve.output else None
-    is_by_time = isinstance(node, AnimCurve) and not node["input"].source
-    return (
-        node
-        if isinstance(node, AnimCurve) and is_by_time and (plug.source or plug).name == "output"
-        else None
-    )
+    output = plug.source or plug
+    node = output.node
+    if isinstance(node, AnimCurve) and output is node["output"] and not node["input"].source:
+        return node
+    return None
 
 
 class Trace:
@@ -37,7 +35,7 @@ class Trace:
 
     def __init__(self, plug: Plug, colour: str) -> None:
         self.plug, self.colour = plug, colour
-        self.frames, self.values, self.is_preview = np.empty(0), np.empty(0), np.empty(0, bool)
+        self.frames, self.values = np.empty(0), np.empty(0)
         self.error = ""
         self.work: Iterator[None] | None = None  # each turn of it takes one sample
         self.may_be_behind = False  # frames have been simulated since it last looked
@@ -48,10 +46,6 @@ class Trace:
     @property
     def keys(self) -> Sequence[Key]:
         return self._curve.keys if self._curve else ()
-
-    @property
-    def is_settled(self) -> bool:
-        return self._curve is not None or not (self._is_pending.any() or self.is_preview.any())
 
     def restart(self, session: Session) -> None:
         """After an edit. What is drawn stays until it is replaced."""
@@ -68,17 +62,14 @@ class Trace:
             return
         frames = np.arange(span[0], span[1] + 1e-6, math.ceil((span[1] - span[0] + 1) / _MOST_FRAMES))
         if not np.array_equal(frames, self.frames):
-            self._replace(frames, np.full(len(frames), np.nan))
+            self.frames, self.values = frames, np.full(len(frames), np.nan)
         self._is_pending = np.zeros(len(frames), bool)
         self.work = self._read_all(session)
 
     def catch_up(self, session: Session, player: Player) -> None:
         self.may_be_behind = False
-        if not self.is_settled:
-            self.work = self._read_unsettled(session, player)
-
-    def _replace(self, frames: np.ndarray, values: np.ndarray) -> None:
-        self.frames, self.values, self.is_preview = frames, values, np.zeros(len(frames), bool)
+        if self._curve is None and self._is_pending.any():
+            self.work = self._read_pending(session, player)
 
     def _follow(self, curve: Curve) -> Iterator[None]:
         times = np.array([key.time for key in curve.keys])
@@ -94,33 +85,32 @@ class Trace:
                 self.plug.attribute.received(value, self.plug) if math.isfinite(value) else math.nan
             )
             yield
-        self._replace(frames, np.array(values, float))
+        self.frames, self.values = frames, np.array(values, float)
 
     def _read_all(self, session: Session) -> Iterator[None]:
         for index in range(len(self.frames)):
             self._read(session, index)
             yield
+        self.may_be_behind = True  # a kept frame is pending too, while it is checked against the edit
 
-    def _read_unsettled(self, session: Session, player: Player) -> Iterator[None]:
-        coverage = player.coverage()
-        is_kept, is_stale = self._among(coverage.kept), self._among(coverage.preview)
-        has_met_pending = False
-        for index in np.flatnonzero(self._is_pending | (self.is_preview & (is_kept | ~is_stale))).tolist():
+    def _read_pending(self, session: Session, player: Player) -> Iterator[None]:
+        first, last = np.reshape(player.coverage().kept, (-1, 2, 1)).swapaxes(0, 1)
+        is_kept = ((first <= self.frames) & (self.frames <= last)).any(axis=0)
+        pending, has_met_pending = np.flatnonzero(self._is_pending), False
+        for index in pending.tolist():
             # Frames arrive in order: past one that is still pending, read only those that the player has.
-            if not has_met_pending or is_kept[index] or is_stale[index] or self.is_preview[index]:
+            if is_kept[index] or not has_met_pending:
                 self._read(session, index)
                 has_met_pending |= bool(self._is_pending[index])
                 yield
-
-    def _among(self, runs: Sequence[tuple[float, float]]) -> np.ndarray:
-        first, last = np.reshape(runs, (-1, 2, 1)).swapaxes(0, 1)
-        return ((first <= self.frames) & (self.frames <= last)).any(axis=0)
+        if self._is_pending.sum() < len(pending) and (self._is_pending & is_kept).any():
+            self.may_be_behind = True
 
     def _read(self, session: Session, index: int) -> None:
         frame = float(self.frames[index])
         reading = session.read(self.plug, frame)
         self.values[index] = reading.value if reading.has_value else np.nan
-        self._is_pending[index], self.is_preview[index] = reading.is_pending, reading.is_preview
+        self._is_pending[index] = reading.is_pending
         if reading.error and not self.error:
             self.error = f"Frame {frame:g}: {reading.error}"
 
