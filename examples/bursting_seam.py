@@ -1,32 +1,18 @@
-"""Two panels are pulled apart until their seam bursts, from the top down. Give a path to save a picture."""
+"""Two panels are pulled apart until their seam bursts, from the top down. Give a path to save a picture.
+
+dgsim/examples/bursting_seam.py builds the scene.
+"""
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds
+from dgsim import cmds, examples
+from dgsim.examples.bursting_seam import LAST
 from dgsim.formats import picture
 
-SIZE, LAST = 0.4, 36
-
-
-def panel(name: str, way: int, side: int) -> tuple[str, np.ndarray]:
-    """A cloth to the left or the right of x = 0, whose outer edge turns away at the top. Returns its seam."""
-    y, x = np.meshgrid(np.linspace(SIZE, 0, side), way * np.linspace(0.002, SIZE, side), indexing="ij")
-    index = np.arange(side * side).reshape(side, side)
-    quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
-    points = np.stack([x, y, 0.003 * np.sin(40 * y) * np.sin(8 * x)], axis=-1)
-    cloth = cmds.nCloth(cmds.createMesh(points.reshape(-1, 3), quads.reshape(-1, 4), name=name))
-    cmds.fabric(cloth, "cotton")
-    cmds.pin(cloth, index[:, -1])
-    cmds.setKeyframe(f"{name}.rotateZ", time=4, value=0)
-    cmds.setKeyframe(f"{name}.rotateZ", time=LAST, value=-6 * way)
-    return cmds.setVertexGroup(name, "seam", index[:, 0]), index[:, 0]
-
-
-cmds.file(new=True, force=True)
-(left, left_seam), (right, right_seam) = panel("left", -1, 13), panel("right", 1, 17)
-cmds.constrain("stitch", left, right, breakDistance=0.004, breakDelay=0.05)
+examples.load("bursting_seam")
+left_seam, right_seam = (np.flatnonzero(cmds.getVertexGroup(side, "seam")) for side in ("left", "right"))
 merged = cmds.mergeSeams(["left", "right"])
 
 

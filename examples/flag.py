@@ -1,30 +1,19 @@
-"""A flag flies in a turbulent wind. Give a path to save a picture."""
+"""A flag flies in a turbulent wind. Give a path to save a picture.
+
+dgsim/examples/flag.py builds the scene.
+"""
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds
+from dgsim import cmds, examples
 from dgsim.formats import picture
 
-SHOWN, METRES_A_SECOND = (12, 24, 36), 1 / 24  # Syflex's forces count time in frames
+SHOWN = (12, 24, 36)
 
-cmds.file(new=True, force=True)
-flag = cmds.polyPlane(width=1.2, height=0.8, subdivisionsX=24, subdivisionsY=16, name="flag")[0]
-cmds.setAttr("flag.rotateX", 90)
-rest = cmds.points(flag)
-cloth = cmds.nCloth(flag)
-cmds.fabric(cloth, "cotton")
-cmds.pin(cloth, rest[:, 0] < -0.59)
-cmds.setAttr("nucleus1.airDensity", 0)  # or the nucleus's still air would drag on it too
-cmds.force(
-    "syTurbulence",
-    flag,
-    wind=(7 * METRES_A_SECOND, 0, 0),
-    intensity=3 * METRES_A_SECOND,
-    gridSize=0.4,
-    frequency=6,
-)
+examples.load("flag")
+rest = cmds.points("flag")
 
 if sys.argv[1:]:
     meshes = [cmds.getAttr("outputCloth1.worldMesh", time=frame) for frame in SHOWN]

@@ -1,4 +1,4 @@
-"""What both sewing examples do with their seams: close them, let the garment settle, and wear it."""
+"""What both sewing examples do with their garment: wear it, and see that nothing crosses."""
 
 from __future__ import annotations
 
@@ -7,18 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from dgsim import cmds
+from dgsim.examples.sewing import SEWING, START
 from dgsim.formats.picture import contact_sheet, fit_camera, render, save_picture
 from dgsim.geometry.build import build_mesh
-
-SEWING, SETTLING = 24, 12  # frames, before the motion's first
-START = 1 - SEWING - SETTLING
-
-
-def sew_weightless() -> None:
-    """Start early, with no gravity until the seams nearly hold, or the pieces would fall past the body."""
-    cmds.setAttr("nucleus1.startFrame", START)
-    cmds.setKeyframe("nucleus1.gravity", time=START + SEWING - 4, value=0)
-    cmds.setKeyframe("nucleus1.gravity", time=START + SEWING + 4, value=9.8)
 
 
 def wear(garments: Sequence[str], body: str, last: int, picture: str | None) -> None:

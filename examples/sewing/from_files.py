@@ -11,9 +11,10 @@ from __future__ import annotations
 import sys
 
 import numpy as np
-from fitting import SEWING, sew_weightless, wear
+from fitting import wear
 
 from dgsim import cmds
+from dgsim.examples.sewing import SEWING, sew_weightless
 
 
 def main(
