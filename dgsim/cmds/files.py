@@ -18,6 +18,7 @@ from dgsim.scene import EXTENSION, import_scene, load_scene, save_scene
     o="open",
     s="save",
     rn="rename",
+    rts="renameToSave",
     f="force",
     typ="type",
     ns="namespace",
@@ -39,6 +40,7 @@ def file(
     open: bool = False,
     save: bool = False,
     rename: Any = None,
+    renameToSave: bool = False,
     i: bool = False,
     force: bool = False,
     type: Any = None,
@@ -54,6 +56,7 @@ def file(
     """Start a `new` scene, or `open`, `rename`, `save` or import (`i`) a .dgs file, and return its path.
 
     Unsaved changes are only dropped with `force`. A query asks for sceneName, modified, exists or type.
+    `renameToSave` takes the scene's name away, so that it cannot be saved over its file.
     """
     current = document()
     if query:
@@ -66,9 +69,8 @@ def file(
         return _answer(one_flag("file", **questions), path, shortName)
     if type is not None and str(type) != "dgs":
         raise FlagError(f"file: the type cannot be {type!r}; use 'dgs', or leave it out.")
-    action = one_flag(
-        "file", new=new, open=open, save=save, rename=rename, i=i, modified=modified is not None
-    )
+    actions = {"new": new, "open": open, "save": save, "rename": rename, "renameToSave": renameToSave}
+    action = one_flag("file", **actions, i=i, modified=modified is not None)
     if action in ("new", "open") and current.is_modified and not force:
         raise DgsimError("The scene has unsaved changes; save it, or give force=True to drop them.")
     match action:
@@ -77,6 +79,9 @@ def file(
             return "untitled"
         case "modified":
             current.saved_edit = None if modified else current.graph.last_edit
+            return None
+        case "renameToSave":
+            current.path = None
             return None
         case "rename":
             current.path = _scene_path(rename)
