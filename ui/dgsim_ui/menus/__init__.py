@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from dgsim_ui.menus import table
 from dgsim_ui.menus.commands import Commands
+from dgsim_ui.menus.dropping import DropTarget, import_files, scenes_among
+from dgsim_ui.menus.exporting import ExportDialog
+from dgsim_ui.menus.files import choose_file
+from dgsim_ui.menus.importing import GEOMETRY_FILES
 from dgsim_ui.menus.registered import constraint_items
 from dgsim_ui.menus.typing_guard import TypingGuard
 from dgsim_ui.window import Editor
@@ -19,6 +23,16 @@ def install(editor: Editor) -> None:
     editor.menu("Forces").aboutToShow.connect(commands.list_forces)
     commands.add([*table.ITEMS, *constraint_items()])
     TypingGuard(editor)
+    _add_exchange(editor)
+
+
+def _add_exchange(editor: Editor) -> None:
+    def choose_import() -> None:
+        choose_file(editor, "Import", GEOMETRY_FILES, lambda path: import_files(editor, [path]))
+
+    editor.add_action("File/Import", choose_import, "Ctrl+I").setText("Import…")
+    editor.add_action("File/Export", lambda: ExportDialog(editor).show()).setText("Export…")
+    DropTarget(editor, lambda paths: not scenes_among(paths), lambda paths: import_files(editor, paths))
 
 
 def commands_of(editor: Editor) -> Commands:

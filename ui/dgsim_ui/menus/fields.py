@@ -27,6 +27,7 @@ class Field(QWidget):
     """`input` is its check box, combo box or line edit, and has the option's name as its object name."""
 
     edited = Signal()
+    browsed = Signal(object)  # the path that was chosen
 
     def __init__(self, editor: Editor, option: Option) -> None:
         super().__init__()
@@ -42,6 +43,7 @@ class Field(QWidget):
         if option.files:
             row.addWidget(browse := QToolButton(text="…", toolTip="Browse"))
             browse.clicked.connect(self.browse)
+            self.browsed.connect(self.show_value)
         if option.unit:
             row.addWidget(unit := plain_label(option.unit))
             unit.setStyleSheet(f"color: {theme.DIM_TEXT}")
@@ -74,7 +76,7 @@ class Field(QWidget):
             self._editor,
             self.window().windowTitle(),
             self.option.files,
-            self.show_value,
+            self.browsed.emit,
             is_written=self.option.kind == "save",
             start=self.input.text(),
             parent=self.window(),

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
-_GUARDED = QKeySequence.listFromString("Ctrl+N; Ctrl+O; Ctrl+S; Ctrl+Shift+S; Ctrl+Z; Ctrl+Y; Ctrl+Shift+Z")
+_GUARDED = QKeySequence.listFromString("; ".join(f"Ctrl+{key}" for key in [*"NOSIQZY", "Shift+S", "Shift+Z"]))
 
 
 class TypingGuard(QObject):

@@ -1,0 +1,75 @@
+"""Exporting cloth, from true states only."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from dgsim import DgsimError, cmds
+from dgsim.cmds.exchange import file_path
+from dgsim.cmds.resolve import find_geometry
+from dgsim.graph import Node
+from dgsim.nodes.nucleus import NCloth
+from dgsim_ui.menus import operands as on
+from dgsim_ui.menus.dialog import OptionsDialog
+from dgsim_ui.menus.item import Flags, Option
+from dgsim_ui.menus.waiting import after_simulating, busy
+from dgsim_ui.window import Editor
+
+ALL_CLOTH, SELECTION = "all cloth", "the selection"
+_FILES = "USD (*.usdc *.usda *.usd);;Point cache (*.pc2);;OBJ (*.obj)"
+_DOC = (
+    "Write the meshes frame by frame, as USD, PC2 or OBJ by the file's extension. "
+    "Frames that are missing or only a preview are simulated first."
+)
+
+
+class ExportDialog(OptionsDialog):
+    def __init__(self, editor: Editor) -> None:
+        graph = editor.session.graph
+        has_cloth = any(isinstance(node, NCloth) for node in graph.nodes)
+        options = [
+            Option("path", "save", files=_FILES, label="File", is_required=True),
+            Option("what", "choice", ALL_CLOTH if has_cloth else SELECTION, [ALL_CLOTH, SELECTION]),
+            Option("start", "number", _tidy(graph.settings.min_time), label="First Frame"),
+            Option("end", "number", _tidy(graph.settings.max_time), label="Last Frame"),
+        ]
+        super().__init__(editor, "Export", _DOC, options, self._export)
+        self._editor, self._may_replace = editor, Path()
+        self.fields["path"].browsed.connect(self._allow_replacing)  # the file dialog has asked
+        if scene := cmds.file(query=True, sceneName=True):
+            self.show_values({"path": Path(scene).with_suffix(".usdc")})
+
+    def _allow_replacing(self, path: Path) -> None:
+        self._may_replace = path
+
+    def _meshes(self, what: str) -> list[Node]:
+        session = self._editor.session
+        if what == SELECTION:
+            on.meshes(session)
+            return [geometry.transform for geometry in on.selected_geometry(session)]
+        if cloths := [node for node in session.graph.nodes if isinstance(node, NCloth)]:
+            return [find_geometry(cloth).transform for cloth in cloths]
+        raise DgsimError("The scene has no cloth; make some, or export the selection.")
+
+    def _export(self, flags: Flags) -> None:
+        from dgsim.formats import check_output
+
+        editor, meshes = self._editor, self._meshes(flags["what"])
+        path, start, end = file_path(flags["path"]).absolute(), flags["start"], flags["end"]
+        check_output(path)  # before any time is spent on simulating
+        if end < start:
+            raise DgsimError(f"The frames cannot run from {start:g} back to {end:g}; swap them.")
+        if path.exists() and path != self._may_replace:
+            self._allow_replacing(path)
+            raise DgsimError(f"{path} exists; press Export again to replace it.")
+
+        def write() -> None:
+            with busy(editor, f"Writing {path.name}"):
+                editor.session.run("exportGeometry", meshes, path, start=start, end=end)
+            editor.session.tell(f"Exported frames {start:g} to {end:g} to {path}.")
+
+        after_simulating(editor, "Export", end, write)
+
+
+def _tidy(frame: float) -> float:
+    return int(frame) if frame.is_integer() else frame

@@ -1,0 +1,128 @@
+"""Importing geometry, with its size in metres on show while its units are chosen."""
+
+from __future__ import annotations
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QTimer
+
+from dgsim import DgsimError
+from dgsim.base.units import METRES_PER_UNIT
+from dgsim.cmds.exchange import animation_range, file_path
+from dgsim.nodes.point_cache import read_shared
+from dgsim_ui import theme
+from dgsim_ui.menus.dialog import OptionsDialog, paragraph
+from dgsim_ui.menus.item import Flags, Option
+from dgsim_ui.menus.waiting import busy
+from dgsim_ui.messages import plain_label
+from dgsim_ui.window import Editor
+
+if TYPE_CHECKING:
+    from dgsim.formats import GeometryFile
+
+GEOMETRY_FILES = "Geometry (*.obj *.usd *.usda *.usdc *.usdz)"
+_DOC = "Check the size: cloth only moves rightly at its real scale. A point cache animates the mesh."
+_USUAL_METRES = (0.05, 20)  # the longest side of a garment, a body or a set
+_OPTIONS = [
+    Option("path", "open", files=GEOMETRY_FILES, label="File", is_required=True),
+    Option("cache", "open", files="Point caches (*.pc2)", label="Point Cache", hint="none"),
+    Option("units", "choice", choices=list(METRES_PER_UNIT), hint="as declared, or else the scene's"),
+    Option("upAxis", "choice", choices=["y", "z"], hint="as declared, or else y"),
+    Option("fps", "number", label="Frame Rate", hint="as declared, or else the scene's"),
+    Option("fitRange", "switch", True, label="Fit Playback", doc="Play the frames that the animation has."),
+]
+_readers = ThreadPoolExecutor(1, "dgsim-import")
+
+
+def _read(path: str, cache: str) -> tuple[GeometryFile, Any]:
+    """While the result is held, importing does not read the files again."""
+    contents = read_shared(str(file_path(path)), as_geometry=True)
+    return contents, read_shared(str(file_path(cache)), as_geometry=False) if cache else None
+
+
+class ImportDialog(OptionsDialog):
+    def __init__(self, editor: Editor, path: Path, cache: Path | None = None) -> None:
+        super().__init__(editor, "Import", _DOC, _OPTIONS, self._import)
+        self._editor = editor
+        self.size_label, self.contents_label = plain_label(), paragraph("", theme.DIM_TEXT)
+        self.form.addRow("Contents", self.contents_label)
+        self.form.addRow("Size", self.size_label)
+        self.advice = paragraph("", theme.LEVELS["warning"])
+        self.form.addRow(self.advice)
+        self.reset_button.hide()
+        self._contents: GeometryFile | None = None
+        self._poller = QTimer(self, interval=15)
+        self._poller.timeout.connect(self._take_reading)
+        self.show_values({"path": path, "cache": cache})
+        self._reading: Future[tuple[GeometryFile, Any]] = Future()
+        self._start_reading()
+        for name in ("path", "cache"):
+            self.fields[name].edited.connect(self._start_reading)
+        for name in ("units", "upAxis"):
+            self.fields[name].edited.connect(self._show_size)
+        self.fields["units"].setFocus()
+        self.show_error("")
+
+    def _start_reading(self) -> None:
+        self._reading.cancel()
+        self._contents = None
+        self.ok_button.setEnabled(False)
+        self.contents_label.setText("Reading…")
+        self._show_size()
+        path, cache = (self.fields[name].input.text().strip() for name in ("path", "cache"))
+        previous = self._reading  # holds the mesh, so that choosing a cache does not read it again
+        self._reading = _readers.submit(lambda: (previous, _read(path, cache))[1])
+        self._poller.start()
+
+    def _take_reading(self) -> None:
+        if not self._reading.done():
+            return
+        self._poller.stop()
+        try:
+            contents, cache = self._reading.result()
+        except DgsimError as error:
+            self.contents_label.clear()
+            self.show_error(str(error))
+            return
+        self._contents, meshes = contents, contents.meshes
+        self._extent = np.ptp(np.concatenate([item.mesh.points for item in meshes]), axis=0)
+        counts = {
+            "mesh" if len(meshes) == 1 else "meshes": len(meshes),
+            "points": sum(len(item.mesh.points) for item in meshes),
+            "faces": sum(len(item.mesh.topology.counts) for item in meshes),
+            "frames": max(
+                (len(c.samples) for c in (cache, *(item.cache for item in meshes)) if c), default=0
+            ),
+        }
+        self.contents_label.setText(", ".join(f"{n:,} {noun}" for noun, n in counts.items() if n))
+        self.ok_button.setEnabled(True)
+        self._show_size()
+        self.show_error("")
+
+    def _show_size(self) -> None:
+        self.advice.clear()
+        if not self._contents:
+            self.size_label.clear()
+            return
+        units, up_axis = (self.fields[name].value() for name in ("units", "upAxis"))
+        usual = self._contents.metres_per_unit or self._editor.session.graph.settings.metres_per_unit
+        wide, high, deep = size = self._extent * (METRES_PER_UNIT[units] if units else usual)
+        if (up_axis or self._contents.up_axis) == "z":
+            high, deep = deep, high
+        self.size_label.setText(f"{wide:.4g} m wide, {high:.4g} m high, {deep:.4g} m deep")
+        if not _USUAL_METRES[0] <= size.max() <= _USUAL_METRES[1]:
+            self.advice.setText(f"That is very {'large' if size.max() > 1 else 'small'}; check the units.")
+
+    def _import(self, flags: Flags) -> None:
+        session, fits_range = self._editor.session, flags.pop("fitRange")
+        paths = {name: file_path(flags[name]).absolute() for name in ("path", "cache") if name in flags}
+        flags |= paths
+        with busy(self._editor), session.step():
+            transforms = session.run("importGeometry", flags.pop("path"), **flags)
+            spans = np.array([span for span in map(animation_range, transforms) if span]).round(3)
+            if fits_range and len(spans) and spans.max() > spans.min():
+                session.run("playbackOptions", minTime=np.floor(spans.min()), maxTime=np.ceil(spans.max()))
+        session.tell(f"Imported {paths['path'].name}: {self.size_label.text()}.")
