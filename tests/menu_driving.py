@@ -1,5 +1,7 @@
 """Working the editor's menus and dialogs with the mouse and the keys."""
 
+import warnings
+
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
@@ -28,7 +30,12 @@ def fill(dialog, **texts):
         widget = dialog.fields[name].input
         if isinstance(widget, QLineEdit):
             widget.selectAll()
-        QTest.keyClicks(widget, str(text))
+            QTest.keyClicks(widget, str(text))
+        else:
+            QTest.keyClick(widget, Qt.Key_Home)
+            for _ in range(widget.findText(text, Qt.MatchStartsWith)):
+                QTest.keyClick(widget, Qt.Key_Down)
+            assert widget.currentText().startswith(text)
 
 
 def confirm(dialog, **texts):
@@ -49,8 +56,10 @@ def name_file(editor, path):
 def drop(editor, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(editor, kind(QPoint(600, 300), Qt.CopyAction, data, LEFT, Qt.NoModifier))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # older releases of Qt take no other point
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(editor, kind(QPoint(600, 300), Qt.CopyAction, data, LEFT, Qt.NoModifier))
     QApplication.processEvents()
 
 

@@ -15,23 +15,22 @@ from dgsim.scene.saving import scene_document
 from dgsim_ui import menus
 from dgsim_ui.menus.dialog import OptionsDialog
 
-# The commands that have no line in menus/table.py, by where an artist finds them.
+# The commands that have no line in menus/table.py, by the part of the editor that runs them.
 ELSEWHERE = {
-    "Edit/Undo": "undo",
-    "Edit/Redo": "redo",
-    "File/Open": "file",
-    "File/Import": "importGeometry",
-    "File/Export": "exportGeometry",
-    "Time/Go to Start": "currentTime",
-    "Time/Set Key": "setKeyframe",
-    "Time/Go to End": "playbackOptions",
-    "Windows/Outliner": "select",
-    "Windows/Attribute Editor": "setAttr",
-    "Windows/Node Editor": "connectAttr disconnectAttr",
-    "Windows/Script Editor": "createMesh animatePoints",  # they take arrays
+    "menus": "undo redo importGeometry exportGeometry",
+    "documents": "file",
+    "timeline": "setKeyframe cutKey playbackOptions",
+    "plots": "keyframe keyTangent",
+    "player.py": "currentTime",
+    "outliner": "select",
+    "lists": "solveOrder",
+    "attributes": "setAttr connectAttr disconnectAttr removeMultiInstance",
+    "playblast": "playblast",
 }
+OF_ARRAYS = "createMesh animatePoints"  # for the Script Editor; an artist imports a file instead
 QUERIES = """attributeQuery crossings faces getAttr getMap getVertexGroup isDirty listAttr listConnections
-listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode"""
+listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode
+checkScene dgtimer findKeyframe"""
 
 
 @pytest.fixture
@@ -50,14 +49,16 @@ def described():
     return content_key(scene_document(current_scene()))
 
 
-def test_every_command_is_in_a_menu_or_a_panel_or_is_a_query(editor_with):
-    editor = editor_with()
+def test_every_command_is_in_a_menu_or_a_panel_or_is_a_query(editor):
     items = menus.commands_of(editor).items.values()
     reached = {name for item in items for name in (item.command, *item.also_runs)}
-    for path, names in ELSEWHERE.items():
-        assert editor.action(path).isVisible()
+    for part, names in ELSEWHERE.items():
+        place = Path(menus.__file__).parents[1] / part
+        source = "".join(path.read_text() for path in ([place] if place.is_file() else place.glob("*.py")))
+        assert [name for name in names.split() if f'"{name}"' not in source] == [], part
         reached |= set(names.split())
-    assert set(cmds.__all__) ^ (reached | set(QUERIES.split())) == set(), "add a line to menus/table.py"
+    others = {*QUERIES.split(), *OF_ARRAYS.split()}
+    assert set(cmds.__all__) ^ (reached | others) == set(), "add a line to menus/table.py"
 
 
 def test_with_nothing_selected_each_item_acts_or_says_what_to_select(editor):
@@ -125,9 +126,9 @@ def test_make_cloth_offers_cotton_and_options_are_kept(editor):
 def test_the_items_that_ask_do_what_was_asked(editor, tmp_path):
     body = make_cloth(editor)
 
-    def do(path, selection="sheet", **texts):
+    def do(item, selection="sheet", **texts):
         cmds.select(selection)
-        editor.action(path).trigger()
+        editor.action(item).trigger()
         if dialog := shown(editor, OptionsDialog):
             confirm(dialog, **texts)
             assert not dialog.isVisible(), dialog.error.text()
@@ -163,17 +164,20 @@ def test_the_items_that_ask_do_what_was_asked(editor, tmp_path):
     assert cmds.objExists("towel")
 
 
-def test_a_plug_ins_force_comes_and_goes(editor):
+def test_a_plug_ins_force_comes_and_goes(editor, tmp_path):
     make_cloth(editor)
-    confirm(pick(editor, "Edit/Plug-ins/Load"), path=Path(__file__).parents[2] / "examples" / "buoyancy.py")
+    (path := tmp_path / "treacle.py").write_text(
+        "from dgsim.nodes.forces.damping import SyDamp\nclass Treacle(SyDamp, type_name='treacle'): 'Thick.'"
+    )
+    confirm(pick(editor, "Edit/Plug-ins/Load"), path=path)
     try:
-        pick(editor, "Forces/Buoyancy")
-        assert cmds.ls(type="buoyancy")
+        pick(editor, "Forces/Treacle")
+        assert cmds.ls(type="treacle")
         cmds.undo()
     finally:
-        cmds.unloadPlugin("buoyancy", force=True)
+        cmds.unloadPlugin("treacle", force=True)
     editor.menu("Forces").aboutToShow.emit()
-    assert not editor.action("Forces/Buoyancy").isVisible()
+    assert not editor.action("Forces/Treacle").isVisible()
 
 
 def test_mayas_shortcuts_work_except_while_typing(editor, qtbot):

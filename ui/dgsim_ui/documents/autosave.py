@@ -1,7 +1,7 @@
 """Keeping a copy of unsaved work, and finding those that a crash left behind.
 
-Each editor has its own `<token>.dgs`, a `<token>.json` that names the scene, and a `<token>.lock` that it holds
-for as long as it runs.
+Each editor has its own `<token>.dgs`, a `<token>.json` that names the scene, and a `<token>.lock` that it
+holds for as long as it runs.
 """
 
 from __future__ import annotations

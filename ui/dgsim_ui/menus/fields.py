@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -27,7 +28,7 @@ class Field(QWidget):
     """`input` is its check box, combo box or line edit, and has the option's name as its object name."""
 
     edited = Signal()
-    browsed = Signal(object)  # the path that was chosen
+    browsed = Signal(Path)
 
     def __init__(self, editor: Editor, option: Option) -> None:
         super().__init__()

@@ -118,11 +118,12 @@ class ImportDialog(OptionsDialog):
 
     def _import(self, flags: Flags) -> None:
         session, fits_range = self._editor.session, flags.pop("fitRange")
-        paths = {name: file_path(flags[name]).absolute() for name in ("path", "cache") if name in flags}
-        flags |= paths
+        path = file_path(flags.pop("path")).absolute()
+        if "cache" in flags:
+            flags["cache"] = file_path(flags["cache"]).absolute()
         with busy(self._editor), session.step():
-            transforms = session.run("importGeometry", flags.pop("path"), **flags)
+            transforms = session.run("importGeometry", path, **flags)
             spans = np.array([span for span in map(animation_range, transforms) if span]).round(3)
             if fits_range and len(spans) and spans.max() > spans.min():
                 session.run("playbackOptions", minTime=np.floor(spans.min()), maxTime=np.ceil(spans.max()))
-        session.tell(f"Imported {paths['path'].name}: {self.size_label.text()}.")
+        session.tell(f"Imported {path.name}: {self.size_label.text()}.")

@@ -31,7 +31,7 @@ def constraint_items() -> Iterator[Item | str]:
     for kind in MAKERS:
         if kind not in MAYA_MAKERS:
             node = NODE_TYPES.get(kind)
-            path, doc = f"Constraints/{title_case(kind)}", node and node.__doc__
+            path, doc = f"Constraints/{title_case(kind)}", node.__doc__ if node else ""
             yield Item(path, "constrain", on.two_sides, (kind,), node=kind if node else "", doc=doc or "")
     yield "Constraints/"
     for kind in SET_UPS:
