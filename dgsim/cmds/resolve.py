@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import fnmatch
+import functools
 import re
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -217,18 +218,21 @@ def is_component(name: Any) -> bool:
     return isinstance(name, str) and any(it.fullmatch(name) for it in (_VERTICES, _GROUP, _OTHER_COMPONENT))
 
 
-def find_component(name: str) -> Selected:
+def _component_owner(name: str) -> tuple[Node, Geometry, int]:
+    node = find_node(name)
+    geometry = find_geometry(node)
+    return node if isinstance(node, MeshShape) else geometry.visible_shape, geometry, geometry.point_count
+
+
+def find_component(name: str, owner_of: Callable[[str], Any] = _component_owner) -> Selected:
     """The shape and the vertices of `mesh.vtx[3]`, `mesh.vtx[3:7]` (7 included), `mesh.vtx[*]` or
     `mesh.group[hem]`."""
     parts = _VERTICES.fullmatch(name) or _GROUP.fullmatch(name)
     if not parts:
         raise DgsimError(f"{name}: only vertices can be named, as in 'mesh.vtx[3:7]'.")
-    node = find_node(parts[1])
-    geometry = find_geometry(node)
-    shape = node if isinstance(node, MeshShape) else geometry.visible_shape
+    shape, geometry, count = owner_of(parts[1])
     if parts.re is _GROUP:
         return Selected(shape, tuple(geometry.group(parts[2]).vertices.tolist()))
-    count = geometry.point_count
     first, last = (int(parts[2]), int(parts[3] or parts[2])) if parts[2] else (0, count - 1)
     if not first <= last < count:
         raise MissingNameError(f"{name}: the mesh has {count} vertices; give a rising range below that.")
@@ -238,8 +242,9 @@ def find_component(name: str) -> Selected:
 def find_items(names: Iterable[Any]) -> list[Selected]:
     """Nodes and components, in the order given."""
     found: list[Selected] = []
+    owner_of = functools.cache(_component_owner)  # a box of vertices is thousands of runs on one mesh
     for name in flattened(names):
-        found += [find_component(name)] if is_component(name) else map(Selected, find_nodes([name]))
+        found += [find_component(name, owner_of)] if is_component(name) else map(Selected, find_nodes([name]))
     return found
 
 

@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.spatial import cKDTree
 
 from dgsim.geometry.adjacency import edges_of, islands
+from dgsim.geometry.grouping import Grouping
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.pieces import diameter, welded
 
@@ -32,14 +33,17 @@ class PaintSurface:
     def __init__(self, mesh: Mesh) -> None:
         self._first, self._joined = welded(mesh.points)
         self._edges = edges_of(self._joined[mesh.topology.sides]).T.copy()
+        self._higher_neighbours = Grouping(self._edges[0], self._edges[1], len(self._first))
 
-    def joined_to(self, seeds: np.ndarray, is_open: np.ndarray) -> np.ndarray:
-        """[n] the vertices that edges lead to from `seeds`, over open vertices alone."""
-        is_passable = np.zeros(len(self._first), bool)
-        is_passable[self._joined[is_open]] = is_passable[self._joined[seeds]] = True
-        links = self._edges[:, is_passable[self._edges[0]] & is_passable[self._edges[1]]]
-        labels = islands(len(is_passable), links.T)[self._joined]
-        return labels == labels[seeds[0]]
+    def are_joined(self, vertices: np.ndarray, seeds: np.ndarray, passable: np.ndarray) -> np.ndarray:
+        """Whether edges lead to each of `vertices` from a face's corners, over `passable` vertices alone."""
+        inside = np.unique(self._joined[np.concatenate([seeds, passable])])
+        numbers = np.full(len(self._first), len(inside))  # all the others share the last
+        numbers[inside] = np.arange(len(inside))
+        here, there = self._higher_neighbours.of(inside)
+        links = np.stack([here, numbers[there]], axis=1)
+        labels = islands(len(inside) + 1, links[links[:, 1] < len(inside)])
+        return labels[numbers[self._joined[vertices]]] == labels[numbers[self._joined[seeds[0]]]]
 
     def smoothed(self, values: np.ndarray) -> np.ndarray:
         """Each value moved towards the mean of its neighbours. A level region stays exactly as it is."""

@@ -72,16 +72,21 @@ class Regions:
         away = unit_rows(points[self.edges[:, ::-1].ravel()] - points[at]).T.copy()
         around = Grouping(at, ends, self._count)
         first, second = around.of(at)
-        straightness = -sum(part[first] * part[second] for part in away)
+        straightness = -sum(part.repeat(around.sizes[at]) * part[second] for part in away)
+        is_crossing = ((around.sizes == 4) & ~self._mask(self.edges[self._is_border]))[at]
+        kept = np.flatnonzero((straightness > _BORDER_TURN) | is_crossing[first])
+        first, second, straightness = first[kept], second[kept], straightness[kept]
         on_border = self._is_border.repeat(2)
-        is_allowed = straightness > np.where(on_border, _BORDER_TURN, _FREE_TURN)[first]
-        is_allowed &= on_border[first] == on_border[second]
+        is_allowed = (on_border[first] == on_border[second]) & (
+            on_border[first] | (straightness > _FREE_TURN)
+        )
         # Where four faces meet, the way on is the edge that shares no face, however the mesh is bent.
-        is_crossing = (around.sizes == 4) & ~self._mask(self.edges[self._is_border])
-        crossing = np.flatnonzero(is_crossing[at][first])
+        crossing = np.flatnonzero(is_crossing[first])
         is_allowed[crossing] = self._share_no_face(first[crossing] // 2, second[crossing] // 2)
-        best = least_of_each(first, np.where(is_allowed, -straightness, 2))
-        onward = np.where(is_allowed[best], second[best], ends)
+        first, second, onward = first[is_allowed], second[is_allowed], ends.copy()
+        if len(first):
+            best = least_of_each(first, -straightness[is_allowed])
+            onward[first[best]] = second[best]
         return islands(len(self.edges), np.stack([ends, onward], axis=1)[onward[onward] == ends] // 2)
 
     def _share_no_face(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from dgsim.geometry.grouping import Grouping
 from dgsim.geometry.vectors import cross, dot
 
 __all__ = ["Hit", "Sight"]
@@ -32,9 +31,11 @@ class Sight:
         a, b, c = np.ascontiguousarray(projected.T, np.float32).take(triangles.T, axis=1).swapaxes(0, 1)
         low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
         # A triangle that reaches behind the eye may cover any pixel, and one wholly behind it covers none.
-        reach = np.where(high[2] > 0, np.inf, -np.inf)
+        reach = np.where(high[2] > 0, np.inf, -np.inf).astype(np.float32)
         self._low = np.where(low[2] > 0, low[:2] - 0.01, -reach)
         self._high = np.where(low[2] > 0, high[:2] + 0.01, reach)
+        self._nearest = low[2]
+        self._columns = np.ascontiguousarray(points.T, float)
 
     def hit(self, pixel: tuple[float, float], origin: np.ndarray, direction: np.ndarray) -> Hit | None:
         """The first triangle on a pixel's ray, from either side."""
@@ -48,48 +49,66 @@ class Sight:
         normal = cross(b - a, c - a)
         return Hit(corners, origin + distance * direction, normal / np.linalg.norm(normal), distance)
 
-    def hides(self, points: np.ndarray, pixels: np.ndarray, to_eye: np.ndarray) -> np.ndarray:
-        """[m] whether a triangle lies between each point and the end of its vector `to_eye`."""
+    def hides(
+        self, points: np.ndarray, projected: np.ndarray, to_eye: np.ndarray, own: np.ndarray | None = None
+    ) -> np.ndarray:
+        """[m] whether a triangle lies between each point and the end of its vector `to_eye`.
+
+        For vertices of this surface, their numbers as `own` spare the tests against their own triangles.
+        """
         is_hidden = np.zeros(len(points), bool)
         if len(points):
-            asked, triangles = self._pairs(pixels)
-            shares = self._distances(triangles, points.T.take(asked, 1), to_eye.T.take(asked, 1))
+            asked, triangles = self._pairs(np.ascontiguousarray(projected.T, np.float32))
+            if own is not None:
+                a, b, c = self.triangles.take(triangles, 0).T != own[asked]
+                asked, triangles = asked[a & b & c], triangles[a & b & c]
+            shares = self._distances(triangles, points.take(asked, 0).T, to_eye.take(asked, 0).T)
             is_hidden[asked[(shares > _TOUCHING) & (shares < 1)]] = True
         return is_hidden
 
     def _overlapping(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(((self._low <= high[:, None]) & (self._high >= low[:, None])).all(0))
+        (left, top), (right, bottom) = low.tolist(), high.tolist()
+        is_across = (self._low[0] <= right) & (self._high[0] >= left)
+        return np.flatnonzero(is_across & (self._low[1] <= bottom) & (self._high[1] >= top))
 
-    def _pairs(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each pixel with each triangle whose box holds it."""
-        corner, far_corner = pixels.min(0), pixels.max(0)
+    def _pairs(self, projected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each of [3, m] points with each triangle whose box holds its pixel and begins no deeper."""
+        pixels, depths = projected[:2], projected[2]
+        corner, far_corner = pixels.min(1), pixels.max(1)
         near = self._overlapping(corner, far_corner)
-        side = min(int(np.sqrt(len(pixels))) + 1, _MOST_CELLS)
+        side = min(2 * int(np.sqrt(len(depths))), _MOST_CELLS)
         size = np.maximum(far_corner - corner, 1)[:, None] / side
 
         def cells(places: np.ndarray) -> np.ndarray:
             return ((places - corner[:, None]) / size).clip(0, side - 1).astype(np.intp)
 
-        column, row = cells(pixels.T)
-        low, high = cells(self._low[:, near]), cells(self._high[:, near])
-        width, height = high - low + 1
-        owner = np.arange(len(near)).repeat(width * height)
-        place = np.arange(len(owner)) - (np.cumsum(width * height) - width * height)[owner]
-        down, across = np.divmod(place, width[owner])
-        in_cell = Grouping(row * side + column, np.arange(len(pixels)), side * side)
-        at, asked = in_cell.of((low[1] * side + low[0])[owner] + down * side + across)
-        triangles = near[owner[at]]
-        for axis in range(2):
-            along = pixels[:, axis][asked]
-            is_inside = (self._low[axis][triangles] <= along) & (along <= self._high[axis][triangles])
-            asked, triangles = asked[is_inside], triangles[is_inside]
-        return asked, triangles
+        column, row = cells(pixels)
+        keys = row * side + column
+        order = keys.argsort()
+        starts = np.append(0, np.bincount(keys, minlength=side * side).cumsum())
+        # In that order, the points in each row of a triangle's cells are one run.
+        (left, top), (right, bottom) = cells(self._low.take(near, 1)), cells(self._high.take(near, 1))
+        owners, rows = _runs(top, bottom + 1)
+        runs, places = _runs(starts[rows * side + left[owners]], starts[rows * side + right[owners] + 1])
+        asked, triangles = order[places], near[owners][runs]
+        is_kept = self._nearest[triangles] <= depths[asked]
+        for along, low, high in zip(pixels.take(asked, 1), self._low, self._high, strict=True):
+            is_kept &= (low[triangles] <= along) & (along <= high[triangles])
+        kept = np.flatnonzero(is_kept)
+        return asked[kept], triangles[kept]
 
     def _distances(self, triangles: np.ndarray, origins: np.ndarray, directions: np.ndarray) -> np.ndarray:
         """Möller and Trumbore's test for rays given as [3, m], in lengths of `directions`; inf for a miss."""
-        a, b, c = (self.points.T.take(corner, 1).astype(float) for corner in self.triangles[triangles].T)
+        a, b, c = (self._columns.take(corner, 1) for corner in self.triangles.take(triangles, 0).T)
         first, second, offset = b - a, c - a, origins - a
         p, q = cross(directions, second), cross(offset, first)
         with np.errstate(divide="ignore", invalid="ignore"):
             u, v, t = np.array([dot(offset, p), dot(directions, q), dot(second, q)]) / dot(first, p)
             return np.where((u >= -_RIM) & (v >= -_RIM) & (u + v <= 1 + _RIM), t, np.inf)
+
+
+def _runs(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each number of each range: which range it is of, and the number."""
+    lengths = stops - starts
+    owners = np.arange(len(starts)).repeat(lengths)
+    return owners, np.arange(len(owners)) + (stops - lengths.cumsum())[owners]

@@ -73,4 +73,4 @@ def test_what_is_hidden_agrees_with_solving_for_every_ray_and_triangle():
     weights = np.einsum("tij,pj->pti", np.linalg.inv(corners.transpose(0, 2, 1)), asked)
     expected = ((weights > 0).all(2) & (weights.sum(2) > 1)).any(1)
     assert 50 < expected.sum() < 350
-    assert np.array_equal(sight.hides(asked, project(asked)[:, :2], -asked), expected)
+    assert np.array_equal(sight.hides(asked, project(asked), -asked), expected)

@@ -10,14 +10,14 @@ from PySide6.QtCore import QObject, Signal
 from dgsim import DgsimError
 from dgsim.cmds.paintable import Paintable, find_paintable
 from dgsim.cmds.painting import AXES, full_coat
-from dgsim.cmds.selection import names_of
 from dgsim.geometry.brush import Mirror, PaintSurface, blended
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.pieces import diameter
-from dgsim.graph import Node, Plug, Selected
+from dgsim.graph import Node, Plug
 from dgsim.nodes.nucleus.waiting import without_waiting
 from dgsim_ui.session import Changes
 from dgsim_ui.tools.options import RADII, Options
+from dgsim_ui.tools.selection import briefly
 from dgsim_ui.viewport import Viewport
 
 _FIRST_RADIUS = 0.06  # of the mesh's diameter
@@ -144,8 +144,7 @@ class OpenMap(QObject):
         target = self._ready()
         flags: dict[str, object] = {}
         if vertices is not None and self.shape:
-            runs = names_of(Selected(self.shape, tuple(vertices.tolist())))
-            flags["vertices"] = min(runs, vertices.tolist(), key=lambda form: len(repr(form)))
+            flags["vertices"] = briefly(self.shape, vertices)
         if np.any(opacity != 1):
             flags["opacity"] = opacity
         arguments = [operation] if operation == "smooth" else [operation, value]

@@ -145,16 +145,14 @@ class PaintTool:
         drawn, hit = found
         now, points = self._options.now, drawn.mesh.points
         self._spacing = max(_SPACING * now.radius / self._viewport.camera.pixel_size(hit.position), 1)
-        offsets = points - hit.position.astype(np.float32)
-        shares = np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) / now.radius
+        squares = [(along - spot) ** 2 for along, spot in zip(points.T, hit.position.tolist(), strict=True)]
+        shares = np.sqrt(sum(squares)) / now.radius
         near = np.flatnonzero(shares < 1)
         if not now.paints_through:
             # Paint spreads along the surface, and stops where that turns away from the eye.
             side = np.sign(hit.normal @ self._picker.to_eye(hit.position[None])[0])
             facing = side * (drawn.normals[near] * self._picker.to_eye(points[near])).sum(1)
-            is_open = np.zeros(len(points), bool)
-            is_open[near[facing >= 0]] = True
-            near = near[self._map.surface().joined_to(hit.corners, is_open)[near]]
+            near = near[self._map.surface().are_joined(near, hit.corners, near[facing >= 0])]
         opacity = np.zeros(len(points))
         opacity[near] = now.opacity * FALLOFFS[now.falloff](shares[near].astype(float))
         stroke.cover(np.maximum(opacity, opacity[self._map.twins()]) if now.mirrors_strokes else opacity)

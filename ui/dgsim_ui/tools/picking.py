@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -49,7 +49,7 @@ class Picker:
         if len(locators) and distances.min() <= _REACH:
             nearest, place = locators[distances.argmin()]
             # The solver stands at the origin, where it must not take the clicks on whatever else is there.
-            if not found or self.are_seen(place[None] + 1e-3 * self.to_eye(place[None]))[0]:
+            if not found or self.are_seen(place[None] + 1e-3 * self.to_eye(place[None]), {})[0]:
                 return nearest
         return owner(found[0].shape) if found else None
 
@@ -62,7 +62,7 @@ class Picker:
 
     def vertices_in(self, box: QRectF, drawn: Drawn, *, through: bool) -> np.ndarray:
         found = np.flatnonzero(_inside(self._sight(drawn).projected, box))
-        return found if through else found[self.are_seen(drawn.mesh.points[found])]
+        return found if through else found[self.are_seen(drawn.mesh.points[found], {drawn: found})]
 
     def vertex_at(self, at: QPointF, among: list[Drawn], *, through: bool) -> tuple[Drawn, int] | None:
         """The nearest in reach; failing that, the nearest corner of whatever face is there."""
@@ -94,13 +94,14 @@ class Picker:
         starts, ends = self._sight(drawn).projected[edges.T, :2]
         return drawn, edges[segment_distances(starts, ends, at).argmin()]
 
-    def are_seen(self, points: np.ndarray) -> np.ndarray:
-        """[m] whether no mesh on show is in front of each."""
-        pixels, to_eye = self._viewport.camera.project(points)[:, :2], self.to_eye(points)
+    def are_seen(self, points: np.ndarray, vertices: Mapping[Drawn, np.ndarray]) -> np.ndarray:
+        """[m] whether no mesh on show is in front of each. `vertices` numbers them, if they are a mesh's."""
+        projected, to_eye = self._viewport.camera.project(points), self.to_eye(points)
         is_seen = np.ones(len(points), bool)
         for drawn in self._viewport.drawn:
             left = np.flatnonzero(is_seen)
-            is_seen[left] = ~self._sight(drawn).hides(points[left], pixels[left], to_eye[left])
+            own = vertices[drawn][left] if drawn in vertices else None
+            is_seen[left] = ~self._sight(drawn).hides(points[left], projected[left], to_eye[left], own)
         return is_seen
 
     def _face_at(self, at: QPointF, among: list[Drawn], through: bool) -> tuple[Drawn, Hit] | None:

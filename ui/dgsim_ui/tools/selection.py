@@ -113,8 +113,7 @@ class Selection(QObject):
             raise DgsimError("No vertices are selected; press F9 and select some to save as a group.")
         with self._session.step():
             for shape, indices in vertices.items():
-                runs = names_of(Selected(shape, tuple(indices.tolist())))
-                self._session.run("setVertexGroup", shape, name, runs)
+                self._session.run("setVertexGroup", shape, name, briefly(shape, indices))
 
     def select_group(self, geometry: Geometry, name: str) -> None:
         self._select([f"{geometry.visible_shape}.group[{name}]"], "replace")
@@ -153,3 +152,9 @@ class Selection(QObject):
         self.is_vertex_mode = self._viewport.shows_vertices = is_vertex_mode
         self._viewport.redraw()
         self.mode_changed.emit()
+
+
+def briefly(shape: Node, vertices: np.ndarray) -> list[str] | list[int]:
+    """For a command's `vertices`: as runs or as numbers, whichever makes the shorter echo."""
+    runs, numbers = names_of(Selected(shape, tuple(vertices.tolist()))), vertices.tolist()
+    return runs if len(repr(runs)) < len(repr(numbers)) else numbers
