@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -30,11 +32,14 @@ def paintMap(
 
     `operation` is "replace", "add", "scale" or "smooth". `opacity`, from 0 to 1, is one number or one for
     each of `vertices`, which default to all. The map becomes per-vertex, and is held within its limits.
+    The editor writes a large stroke's opacities as text: see `packed`.
     """
     if operation not in OPERATIONS:
         raise FlagError(f"paintMap: '{operation}' is no operation; use one of {', '.join(OPERATIONS)}.")
     target = find_paintable(node, attribute)
     before = target.values()
+    if isinstance(opacity, str):
+        opacity = _unpacked(opacity, len(before))
     shares = find_values(opacity, vertices, target.geometry, np.zeros(len(before)), "paintMap: the opacity")
     if ((shares < 0) | (shares > 1)).any():
         raise DgsimError("paintMap: the opacity is out of range; give numbers from 0 to 1.")
@@ -65,3 +70,18 @@ def full_coat(
     if operation == "replace":
         return np.full(len(before), float(value))
     return before + value if operation == "add" else before * value
+
+
+def packed(opacities: np.ndarray) -> str:
+    """One for every vertex: a byte of per cent each, through zlib and base64."""
+    return base64.b64encode(zlib.compress((100 * opacities).round().astype(np.uint8).tobytes())).decode()
+
+
+def _unpacked(text: str, count: int) -> np.ndarray:
+    try:
+        data = zlib.decompressobj().decompress(base64.b64decode(text, validate=True), count + 1)
+    except (ValueError, zlib.error):
+        data = b""
+    if len(data) != count:
+        raise DgsimError(f"paintMap: the opacity is no stroke on a mesh of {count} vertices; give numbers.")
+    return np.frombuffer(data, np.uint8) / 100

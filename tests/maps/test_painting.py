@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from dgsim import DgsimError, cmds
+from dgsim.cmds.painting import packed
 
 
 @pytest.fixture
@@ -64,6 +65,8 @@ def test_a_constraint_component_is_painted_too(flag):
     [
         (lambda: cmds.paintMap("flag", "mass", "blur"), "no operation"),
         (lambda: cmds.paintMap("flag", "mass", opacity=2), "from 0 to 1"),
+        (lambda: cmds.paintMap("flag", "mass", opacity="half"), "no stroke"),
+        (lambda: cmds.paintMap("flag", "mass", opacity=packed(np.ones(46))), "45 vertices"),
         (lambda: cmds.paintMap("flag", "mass", value=1e300), "smaller values"),
         (lambda: cmds.paintMap("flag", "group[hem]"), "no vertex group"),
         (lambda: cmds.mirrorMap("flag", "mass", "x"), "no side"),

@@ -21,7 +21,7 @@ class Artist:
         self.editor, self.session, self.toolbox = editor, editor.session, tools.of(editor)
         self.view = viewport.of(editor)
         self.view.camera.look("Front")
-        self.view.camera.centre, self.view.camera.distance = (0, 0, 0), 5
+        self.view.camera.centre, self.view.camera.distance = (0.0, 0.0, 0.0), 5.0
 
     def pixel(self, place):
         return QPoint(*self.view.camera.project([*place, 0][:3])[0, :2].round().astype(int).tolist())
@@ -122,7 +122,7 @@ def test_regions_are_selected_and_saved_as_a_group(artist):
     QTest.mouseDClick(artist.view.canvas, Qt.LeftButton, NONE, artist.pixel((0.1, 0.41)))
     assert cmds.ls(selection=True) == ["wall.vtx[77:87]"]
 
-    artist.menu("Select", "Save as Vertex Group...")
+    artist.menu("Select", "Save as Vertex Group…")
     dialog = artist.editor.findChild(QInputDialog, "groupName")
     dialog.setTextValue("<b>a&b")
     dialog.accept()
@@ -177,6 +177,9 @@ def test_the_handle_minds_keyed_and_locked_channels_and_moves_a_child_once(artis
     assert [cmds.getAttr("wall.tx", time=time) for time in (1, 6)] == pytest.approx([0, 0.5], abs=0.01)
     assert cmds.getAttr("wall.ty") == 0
     assert "wall.translateY is locked" in artist.editor.messages[-1].text
+    cmds.select(cmds.nCloth(cmds.createMesh(SHEET / 4 + [0, 1, 0], QUADS, name="hat")))
+    artist.drag((0, 1), (0.5, 1))
+    assert cmds.getAttr("hat.tx") == pytest.approx(0.5, abs=0.01)
 
 
 def test_a_stroke_is_one_step_and_one_line_that_replays(artist):
@@ -235,6 +238,7 @@ def test_paint_stays_off_the_far_side_and_other_layers(artist):
     artist.toolbox.options.set("paints_through", True)
     artist.drag((0.2, 0.05))
     assert np.array_equal(cmds.getVertexGroup("wall", "wet"), in_reach)
+    assert in_reach.sum() > 90 and len(artist.session.script[-1]) < 200
 
 
 def test_the_brush_works_on_the_pose_on_show_and_b_sizes_it(artist):

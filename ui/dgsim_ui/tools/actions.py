@@ -34,7 +34,7 @@ def add_actions(editor: Editor, toolbox: Toolbox) -> None:
     editor.add_action("Select/Border", partial(selection.extend, Regions.borders, _NO_BORDER))
     editor.add_action("Select/Shell", partial(selection.extend, Regions.shells))
     menu.addSeparator()
-    editor.add_action("Select/Save as Vertex Group...", partial(_ask_group_name, editor, toolbox))
+    editor.add_action("Select/Save as Vertex Group…", partial(_ask_group_name, editor, toolbox))
     groups = editor.menu("Select/Vertex Group")
     groups.aboutToShow.connect(partial(_list_groups, groups, toolbox))
     maps = editor.menu("Maps/Paint")
@@ -47,8 +47,6 @@ def add_actions(editor: Editor, toolbox: Toolbox) -> None:
 def _add_switches(editor: Editor, toolbox: Toolbox) -> None:
     selection, options, bar = toolbox.selection, toolbox.options, toolbox.viewport.tool_bar
     actions: dict[str, QAction] = {}
-    if not editor.menu("Maps").isEmpty():
-        editor.menu("Maps").addSeparator()
     for (tool, path), shortcut in zip(TOOLS.items(), "QWY", strict=True):
         actions[tool] = editor.add_action(path, lambda _, it=tool: toolbox.use(it), shortcut, checked=False)
     editor.menu("Select").addSeparator()

@@ -11,9 +11,10 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from dgsim import DgsimError
 from dgsim.cmds.placing import space_matrix
-from dgsim.cmds.resolve import find_geometry, is_body
+from dgsim.cmds.resolve import find_geometry, is_body, shapes_of
 from dgsim.graph import Node, Plug, Shape
 from dgsim.graph.dag import inverse
+from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
 from dgsim_ui.session import Gesture
 from dgsim_ui.tools.handle import Handle
@@ -22,6 +23,8 @@ from dgsim_ui.tools.picking import Picker
 from dgsim_ui.tools.select_tool import SelectTool
 from dgsim_ui.tools.selection import Selection
 from dgsim_ui.viewport import Viewport
+
+_NEAR = 0.1  # of a mesh's size
 
 
 @attrs.frozen(eq=False)
@@ -53,13 +56,20 @@ class MoveTool(SelectTool):
         return self._drag is not None or super().is_dragging
 
     def handle(self) -> Handle | None:
-        """At the pivot of the object selected last."""
+        """At the pivot of the object selected last, or at its middle if the pivot lies outside it."""
         nodes = self._transforms()
         if not nodes:
             return None
         matrix, pivot = (self._session.read(nodes[-1][name]).value for name in ("placement", "rotatePivot"))
         if matrix is None or pivot is None:
             return None
+        # An imported garment has its pivot between the feet, which a view of the garment leaves out.
+        shapes = [shape for shape in shapes_of(nodes[-1]) if isinstance(shape, MeshShape)]
+        mesh = self._session.read(shapes[-1]["outMesh"]).value if shapes else None  # a cloth's input
+        if mesh and len(mesh.points):
+            low, high = np.array([(along.min(), along.max()) for along in mesh.points.T], float).T
+            if np.linalg.norm(pivot - np.clip(pivot, low, high)) > _NEAR * np.linalg.norm(high - low):
+                pivot = (low + high) / 2
         return Handle(self._viewport.camera, np.append(pivot, 1) @ matrix[:, :3])
 
     def press(self, event: QMouseEvent) -> bool:

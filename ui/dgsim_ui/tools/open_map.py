@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from dgsim import DgsimError
 from dgsim.cmds.paintable import Paintable, find_paintable
-from dgsim.cmds.painting import AXES, full_coat
+from dgsim.cmds.painting import AXES, full_coat, packed
 from dgsim.geometry.brush import Mirror, PaintSurface, blended
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.pieces import diameter
@@ -22,6 +22,7 @@ from dgsim_ui.viewport import Viewport
 
 _FIRST_RADIUS = 0.06  # of the mesh's diameter
 _USUAL_RADII = 0.005, 0.3  # a radius outside these was set for a mesh of another scale
+_MOST_LISTED = 40  # vertices of a stroke that its echo spells out
 _POSE_INPUTS = "inputMesh", "inMesh", "objectId", "startFrame"
 
 
@@ -120,12 +121,11 @@ class OpenMap(QObject):
     def apply(self, stroke: Stroke) -> None:
         vertices = np.flatnonzero(stroke.opacity)
         try:
-            if len(vertices):
-                opacity = stroke.opacity[vertices]
-                self._paint(
-                    stroke.operation, stroke.value, vertices, opacity if np.ptp(opacity) else opacity[0]
-                )
-                self.refresh()
+            if len(vertices) > _MOST_LISTED:
+                self._paint(stroke.operation, stroke.value, None, packed(stroke.opacity))
+            elif len(vertices):
+                self._paint(stroke.operation, stroke.value, vertices, stroke.opacity[vertices])
+            self.refresh()
         finally:
             self.show(self.values)
 

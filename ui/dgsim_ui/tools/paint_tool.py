@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from dgsim import DgsimError
 from dgsim.geometry.brush import FALLOFFS
+from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.sight import Hit
 from dgsim_ui import theme
 from dgsim_ui.tools.handle import polygon
@@ -21,6 +22,8 @@ from dgsim_ui.viewport import Drawn, Viewport
 _SPACING = 0.25  # of the radius, between dabs
 _MOST_DABS = 24  # for one move of the mouse
 _GROWTH_PER_PIXEL = 0.01  # of the radius, while B is held
+# The cosine between a normal and the way to the eye, below which paint stops. A pleat's flank is above it.
+_TURNED_AWAY = -0.7
 _RING = np.stack([wave(np.linspace(0, 2 * np.pi, 49)) for wave in (np.cos, np.sin)], axis=1)
 _RING_COLOUR = "#ff5a4f"
 
@@ -149,10 +152,10 @@ class PaintTool:
         shares = np.sqrt(sum(squares)) / now.radius
         near = np.flatnonzero(shares < 1)
         if not now.paints_through:
-            # Paint spreads along the surface, and stops where that turns away from the eye.
+            # Paint spreads along the surface, and stops where that turns its back to the eye.
             side = np.sign(hit.normal @ self._picker.to_eye(hit.position[None])[0])
-            facing = side * (drawn.normals[near] * self._picker.to_eye(points[near])).sum(1)
-            near = near[self._map.surface().are_joined(near, hit.corners, near[facing >= 0])]
+            facing = side * (drawn.normals[near] * unit_rows(self._picker.to_eye(points[near]))).sum(1)
+            near = near[self._map.surface().are_joined(near, hit.corners, near[facing > _TURNED_AWAY])]
         opacity = np.zeros(len(points))
         opacity[near] = now.opacity * FALLOFFS[now.falloff](shares[near].astype(float))
         stroke.cover(np.maximum(opacity, opacity[self._map.twins()]) if now.mirrors_strokes else opacity)

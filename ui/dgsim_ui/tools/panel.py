@@ -19,7 +19,7 @@ from dgsim_ui.tools.options import RADII
 from dgsim_ui.tools.toolbox import Choice, Toolbox
 from dgsim_ui.window import Editor
 
-_LABEL_WIDTH = 64
+_LABEL_WIDTH = 72
 _HINTS = {
     "select": "Shift toggles, Ctrl takes away, and Ctrl+Shift adds. F9 picks vertices and F8 objects. "
     "Double-click an edge for its loop.",
@@ -68,7 +68,7 @@ class ToolSettings(QScrollArea):
         _add(form, "Depth", switch(self._toolbox.options, "selects_through", "Select hidden vertices too"))
         for label, names in (("Change", "Grow,Shrink,Inverse"), ("Extend to", "Edge Loop,Border,Shell")):
             _add(form, label, row(*(self._button(name, f"Select/{name}") for name in names.split(","))))
-        _add(form, "Group", row(self._button("Save as Vertex Group...", "Select/Save as Vertex Group...")))
+        _add(form, "Group", row(self._button("Save as Vertex Group…", "Select/Save as Vertex Group…")))
 
     def _add_paint(self) -> None:
         options = self._toolbox.options
@@ -104,6 +104,7 @@ class ToolSettings(QScrollArea):
         heading.setStyleSheet(f"background: {theme.RAISED}; font-weight: bold; padding: 3px 6px;")
         form.setContentsMargins(8, 6, 10, 8)
         form.setVerticalSpacing(4)
+        form.setHorizontalSpacing(8)
         layout = QVBoxLayout(section)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
