@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
+
+from dgsim.base.content import frozen_array
 
 # Yaw and pitch in degrees. All but the first look along an axis, without perspective.
 VIEWS = {"Perspective": (35.0, 18.0), "Front": (0.0, 0.0), "Side": (90.0, 0.0), "Top": (0.0, 90.0)}
@@ -16,6 +19,12 @@ _DEGREES_PER_PIXEL = 0.35
 _DOLLY_PER_PIXEL = 0.004
 _DISTANCES = 1e-4, 1e7
 _MARGIN = 1.12
+
+
+@functools.lru_cache(maxsize=4)
+def _axes(yaw: float, pitch: float) -> np.ndarray:
+    (sy, sp), (cy, cp) = np.sin(np.radians([yaw, pitch])), np.cos(np.radians([yaw, pitch]))
+    return frozen_array([[cy, 0, -sy], [-sy * sp, cp, -cy * sp], [sy * cp, sp, cy * cp]], np.float64)
 
 
 @attrs.define
@@ -33,9 +42,7 @@ class Camera:
     @property
     def axes(self) -> np.ndarray:
         """Rows that point right, up, and out of the picture."""
-        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
-        sy, cy, sp, cp = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
-        return np.array([[cy, 0, -sy], [-sy * sp, cp, -cy * sp], [sy * cp, sp, cy * cp]])
+        return _axes(self.yaw, self.pitch)
 
     @property
     def eye(self) -> np.ndarray:
@@ -62,7 +69,7 @@ class Camera:
 
     def pixel_size(self, point: ArrayLike) -> float:
         """Scene units to a pixel, at a point."""
-        return float(self._pixel_size_at(self.project(point)[0, 2]))
+        return float(self._pixel_size_at((self.eye - np.ravel(point)) @ self.axes[2]))
 
     def _pixel_size_at(self, depth: np.ndarray | float) -> np.ndarray | float:
         depth = self.distance if self.is_orthographic else np.maximum(np.abs(depth), 1e-12)

@@ -48,6 +48,10 @@ class Display:
     def is_final(self) -> bool:
         return self._contents.is_final and not (self._picture and self._picture[1].is_pending)
 
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self._picture and self._picture[1].is_unfinished)
+
     def state(self) -> object:
         """Equal for as long as the picture is the same, the camera apart."""
         graph = self._session.graph

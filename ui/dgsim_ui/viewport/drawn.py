@@ -6,7 +6,7 @@ import functools
 
 import attrs
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Mesh
@@ -31,7 +31,16 @@ class Structure:
         self.triangles = mesh.topology.indices[triangulate(mesh)[0]]
         self._corners = self.triangles.T.astype(np.intp, order="C")
         self._first_points = mesh.points
-        self._faces_to_points = self._summing(self.triangles)
+        # Rows of four are gathered several times as fast as rows of three, and the memory is used again.
+        count = len(self.triangles)
+        self._padded = np.zeros((self._point_count, 4), np.float32)
+        self._gathered = np.empty((3, count, 4), np.float32)
+        entries = (
+            np.ones(3 * count, np.float32),
+            self.triangles.ravel(),
+            np.arange(count + 1, dtype=np.int32) * 3,
+        )
+        self._faces_to_points = csc_array(entries, shape=(self._point_count, count))
 
     def fits(self, mesh: Mesh) -> bool:
         mine, theirs = self._topology, mesh.topology
@@ -51,7 +60,7 @@ class Structure:
         return float(np.median(lengths)) if len(lengths) else 0.0
 
     def edge_lengths(self, points: np.ndarray) -> np.ndarray:
-        spans = np.subtract(*points.take(self.edges.T, axis=0)).T
+        spans = np.subtract(*np.pad(points, ((0, 0), (0, 1))).take(self.edges.T, axis=0)).T
         return np.sqrt(dot(spans, spans))
 
     def normals(self, points: np.ndarray) -> np.ndarray:
@@ -64,29 +73,27 @@ class Structure:
         return None if faces_to_corners is None else self._summed_normals(faces_to_corners, points)
 
     @functools.cached_property
-    def _faces_to_corners(self) -> csr_array | None:
+    def _faces_to_corners(self) -> csc_array | None:
         if not 0 < len(self.triangles) <= _MOST_CREASED_TRIANGLES:
             return None
-        around = self._faces_to_points[self.triangles.ravel()].tocoo()
+        around = self._faces_to_points.tocsr()[self.triangles.ravel()].tocoo()
         faces = _unit(self._face_normals(self._first_points))
         is_smooth = dot(faces[:, around.row // 3], faces[:, around.col]) > _CREASE
         if is_smooth.all():
             return None
-        return csr_array((around.data * is_smooth, (around.row, around.col)), shape=around.shape)
+        return csc_array((around.data * is_smooth, (around.row, around.col)), shape=around.shape)
 
     def _face_normals(self, points: np.ndarray) -> np.ndarray:
-        a, b, c = np.ascontiguousarray(points.T).take(self._corners, axis=1).swapaxes(0, 1)
-        return cross(b - a, c - a)
+        """[3, t], each as long as twice the area."""
+        self._padded[:, :3] = points
+        a, b, c = self._padded.take(self._corners, axis=0, out=self._gathered, mode="clip")
+        b -= a
+        c -= a
+        return cross(b.T, c.T)
 
-    def _summed_normals(self, summing: csr_array, points: np.ndarray) -> np.ndarray:
+    def _summed_normals(self, summing: csc_array, points: np.ndarray) -> np.ndarray:
         sums = np.array([summing @ part for part in self._face_normals(points)])
-        return np.ascontiguousarray(_unit(sums).T)
-
-    def _summing(self, elements: np.ndarray) -> csr_array:
-        """The matrix that adds a value of each element to each of its points."""
-        count, corners = elements.shape
-        places = elements.ravel(), np.arange(count).repeat(corners)
-        return csr_array((np.ones(elements.size, np.float32), places), shape=(self._point_count, count))
+        return np.stack(list(_unit(sums)), axis=1)
 
 
 @attrs.frozen(eq=False)

@@ -14,6 +14,9 @@ def why_no_opengl() -> str:
     if (platform := QGuiApplication.platformName()) in ("offscreen", "minimal", "vnc", "linuxfb"):
         return f"Qt's {platform} platform has no OpenGL. Unset QT_QPA_PLATFORM, or run under xvfb-run."
     try:
+        import OpenGL
+
+        OpenGL.ERROR_CHECKING = OpenGL.ERROR_LOGGING = False  # they cost more than the calls that they check
         importlib.import_module("dgsim_ui.viewport.canvas")
     except Exception as error:  # where a library is missing, PyOpenGL raises all kinds
         return f"PyOpenGL or pyqtgraph did not load ({error}). Install dgsim[editor], and the system's libGL."

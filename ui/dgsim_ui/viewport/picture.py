@@ -39,6 +39,7 @@ class Picture:
     is_for_export: bool = False
     colours: Colours | None = None
     is_pending: bool = attrs.field(default=False, init=False)  # something that it needs is not simulated yet
+    is_unfinished: bool = attrs.field(default=False, init=False)  # a layer asks to be drawn again soon
     _values: dict[tuple[Node, str, float | None], Any] = attrs.field(factory=dict, init=False)
 
     def value(self, node: Node, attribute: str, time: float | None = None) -> Any:

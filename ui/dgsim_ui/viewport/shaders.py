@@ -64,6 +64,7 @@ void main() {
 
 class Program:
     def __init__(self, vertex: str, fragment: str) -> None:
+        self._values: dict[str, tuple[float, ...]] = {}
         self._program = program = QOpenGLShaderProgram()
         stages = QOpenGLShader.ShaderTypeBit
         for stage, source in ((stages.Vertex, vertex), (stages.Fragment, fragment)):
@@ -77,7 +78,11 @@ class Program:
         self._program.bind()
 
     def set(self, name: str, *values: float) -> None:
-        (GL.glUniform1f if len(values) == 1 else GL.glUniform4f)(self._program.uniformLocation(name), *values)
+        if self._values.get(name) != values:
+            self._values[name] = values
+            (GL.glUniform1f if len(values) == 1 else GL.glUniform4f)(
+                self._program.uniformLocation(name), *values
+            )
 
     def set_matrix(self, name: str, matrix: np.ndarray) -> None:
         GL.glUniformMatrix4fv(self._program.uniformLocation(name), 1, True, matrix.astype(np.float32))

@@ -108,7 +108,6 @@ class Viewport(QWidget):
         self._glass.update()
         if self._painted != self._state():
             self.canvas.is_hurried = self._settling.isActive() or self._player.is_playing
-            self._settling.start()
             self.canvas.update()
 
     def _state(self) -> object:
@@ -117,10 +116,13 @@ class Viewport(QWidget):
     def _marks(self) -> list[Mark]:
         self._frame_first_mesh()
         self._painted = self._state()
+        self._settling.start()
         return self.display.marks(self.shows_vertices)
 
     def _settle(self) -> None:
-        if self._player.is_playing:
+        if self.display.is_unfinished:
+            self._read_again()
+        elif self._player.is_playing:
             self._settling.start()
         elif self.canvas.is_hurried:
             self.canvas.is_hurried = False

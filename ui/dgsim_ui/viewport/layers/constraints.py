@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import attrs
 import numpy as np
@@ -21,6 +22,8 @@ from dgsim_ui.viewport.picture import Layer, Picture
 
 LINK = rgb("#3fe0e8")
 _MOST_DRAWN = 20_000  # of one tie's links
+_PATIENCE = 0.015  # s for which a picture waits for new links, before it is drawn without them
+_pairer = ThreadPoolExecutor(1)  # it is given only immutable values, and never touches the graph
 
 
 @attrs.frozen(eq=False)
@@ -40,9 +43,9 @@ class Constraints(Layer):
         self._stagings: dict[Node, Staging] = {}
         self._revision: object = None
         # Pairing takes long, so links outlive the edits that do not change them.
-        self._links: dict[bytes, _Links] = {}
-        self._earlier_links: dict[bytes, _Links] = {}
-        self._by_tie: dict[tuple[Node, str], _Links] = {}
+        self._links: dict[bytes, Future[_Links]] = {}
+        self._earlier_links: dict[bytes, Future[_Links]] = {}
+        self._by_tie: dict[tuple[Node, str], Future[_Links]] = {}
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
         graph = picture.session.graph
@@ -67,7 +70,13 @@ class Constraints(Layer):
             if (node, tie.key) not in self._by_tie:
                 at_start = {each.key: each for each in staging.ties(node, staging.start_frame)}
                 self._by_tie[node, tie.key] = self._links_of(staging, at_start.get(tie.key, tie))
-            links = self._by_tie[node, tie.key]
+            pairing = self._by_tie[node, tie.key]
+            if not pairing.done():
+                wait([pairing], None if picture.is_for_export else 0 if picture.is_unfinished else _PATIENCE)
+            if not pairing.done():
+                picture.is_unfinished = True
+                continue
+            links = pairing.result()
             if len(links.points) and links.point_counts == (len(first), len(second)):
                 joined = np.concatenate([first, second])
                 feet = np.einsum("kc,kcx->kx", links.weights, joined[links.corners])
@@ -75,11 +84,15 @@ class Constraints(Layer):
                 yield Lines(ends, colour, opacity=0.7)
                 yield Dots(ends, colour, size=np.interp(len(links.points), (20, 1000), (6, 3)))
 
-    def _links_of(self, staging: Staging, tie: Tie) -> _Links:
+    def _links_of(self, staging: Staging, tie: Tie) -> Future[_Links]:
         meshes = [staging.start_mesh(side) for side in (tie.first, tie.second)]
         sides = [(side.vertices, isinstance(side.body, Anchor)) for side in (tie.first, tie.second)]
         key = content_key(tie.pairing, tie.max_distance, tie.density, staging.space_scale, sides, meshes)
-        found = self._links.get(key) or self._earlier_links.get(key) or _paired(staging, tie, meshes)
+        found = (
+            self._links.get(key)
+            or self._earlier_links.get(key)
+            or _pairer.submit(_paired, staging, tie, meshes)
+        )
         self._links[key] = found
         return found
 

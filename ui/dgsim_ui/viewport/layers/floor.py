@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
+import attrs
 import numpy as np
 
 from dgsim import DgsimError
@@ -30,22 +32,33 @@ class Grid(Layer):
     switch = "Grid"
     follows_camera = True
 
-    def marks(self, picture: Picture) -> Iterator[Mark]:
-        camera = picture.camera
-        facing = int(np.abs(camera.axes[2]).argmax()) if camera.is_orthographic else 1
-        plane = [axis for axis in range(3) if axis != facing]
-        centre, reach = np.array(camera.centre), camera.distance * _REACH
-        # In a flat view it lies behind everything.
-        centre[facing] = -camera.distance * 50 if camera.is_orthographic else 0
-        spacing, fading = grid_spacing(camera), (*centre, reach)
-        fine = float(np.interp(camera.distance / spacing, (8, 80), (0.2, 0.04)))
-        for along, other in (plane, plane[::-1]):
-            for step, opacity in ((spacing, fine), (spacing * 10, 0.22)):
-                first, last = (round((centre[other] + side) / step) for side in (-reach, reach))
-                lines = _lines(centre, reach, along, other, np.arange(first, last + 1) * step)
-                yield Lines(lines, _LINE, opacity=opacity, fading=fading, lift=_SUNK)
-            axis = _lines(centre, reach, along, other, np.zeros(1))
-            yield Lines(axis, rgb(AXIS_COLOURS[along]), opacity=0.6, fading=fading, lift=_SUNK)
+    def __init__(self) -> None:
+        self._camera: Camera | None = None
+        self._marks: list[Mark] = []
+
+    def marks(self, picture: Picture) -> list[Mark]:
+        if self._camera != picture.camera:
+            self._camera, self._marks = attrs.evolve(picture.camera), list(_grid(picture.camera))
+        return self._marks
+
+
+def _grid(camera: Camera) -> Iterator[Mark]:
+    facing = int(np.abs(camera.axes[2]).argmax()) if camera.is_orthographic else 1
+    a, b = (axis for axis in range(3) if axis != facing)
+    centre, reach, spacing = np.array(camera.centre), camera.distance * _REACH, grid_spacing(camera)
+    centre[facing] = (
+        -camera.distance * 50 if camera.is_orthographic else 0
+    )  # behind all that a flat view shows
+    lines = partial(Lines, fading=(*centre, reach), lift=_SUNK)
+    fine = float(np.interp(camera.distance / spacing, (8, 80), (0.2, 0.04)))
+    for step, opacity in ((spacing, fine), (spacing * 10, 0.22)):
+        first, last = (np.round((centre + side) / step) for side in (-reach, reach))
+        ends = [
+            _lines(centre, reach, i, j, np.arange(first[j], last[j] + 1) * step) for i, j in ((a, b), (b, a))
+        ]
+        yield lines(np.concatenate(ends), _LINE, opacity=opacity)
+    ends = [_lines(centre, reach, i, j, np.zeros(1)) for i, j in ((a, b), (b, a))]
+    yield lines(np.concatenate(ends), np.array([rgb(AXIS_COLOURS[i]) for i in (a, a, b, b)]), opacity=0.6)
 
 
 def _lines(centre: np.ndarray, reach: float, along: int, other: int, places: np.ndarray) -> np.ndarray:

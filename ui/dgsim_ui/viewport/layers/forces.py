@@ -69,8 +69,16 @@ class Forces(Layer):
     follows_camera = True
     is_exported = False
 
+    def __init__(self) -> None:
+        self._last: tuple[Picture | None, list[Arrow]] = None, []
+
+    def _arrows(self, picture: Picture) -> list[Arrow]:
+        if self._last[0] is not picture:
+            self._last = picture, arrows(picture)
+        return self._last[1]
+
     def marks(self, picture: Picture) -> Iterator[Mark]:
-        for arrow in arrows(picture):
+        for arrow in self._arrows(picture):
             size = _ARROW_PIXELS * picture.camera.pixel_size(arrow.start)
             yield Lines(
                 arrow.start + shapes.arrow(arrow.direction) * size, arrow.colour, width=1.5, is_on_top=True
@@ -81,7 +89,7 @@ class Forces(Layer):
                     yield Lines(outline, _colour(picture, node), opacity=0.55)
 
     def paint(self, painter: QPainter, picture: Picture) -> None:
-        for arrow in arrows(picture):
+        for arrow in self._arrows(picture):
             size = _ARROW_PIXELS * picture.camera.pixel_size(arrow.start) / np.linalg.norm(arrow.direction)
             if arrow.label and (tip := pixel_of(picture.camera, arrow.start + arrow.direction * size)):
                 painter.setPen(QColor.fromRgbF(*arrow.colour))

@@ -6,6 +6,10 @@ import numpy as np
 
 _ANGLES = np.linspace(0, 2 * np.pi, 49).repeat(2)[1:-1]
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
+# Along X: the start, the tip and the four corners of the head.
+_ARROW = np.array([(0, 0, 0), (1, 0, 0), (0.8, 0.07, 0), (0.8, 0, 0.07), (0.8, -0.07, 0), (0.8, 0, -0.07)])[
+    [0, 1, 1, 2, 1, 3, 1, 4, 1, 5, 2, 3, 3, 4, 4, 5, 5, 2]
+]
 
 CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1).reshape(-1, 3)
 BALL = np.concatenate([_CIRCLE @ np.delete(np.eye(3), axis, 0) for axis in range(3)])
@@ -27,8 +31,4 @@ def ring(axis: np.ndarray) -> np.ndarray:
 
 def arrow(direction: np.ndarray) -> np.ndarray:
     """From the origin, and 1 long."""
-    tip, sides = direction / np.linalg.norm(direction), across(direction)
-    barbs = 0.78 * tip + 0.07 * np.concatenate([sides, -sides])
-    starts = np.concatenate([np.zeros((1, 3)), barbs, barbs])
-    ends = np.concatenate([np.tile(tip, (5, 1)), np.roll(barbs, 1, axis=0)])
-    return np.stack([starts, ends], axis=1).reshape(-1, 3)
+    return _ARROW @ np.vstack([direction / np.linalg.norm(direction), across(direction)])
