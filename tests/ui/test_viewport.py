@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 import dgsim
 from dgsim import DgsimError, cmds
 from dgsim.geometry.surface import vertex_normals
+from dgsim.nodes.nucleus.waiting import patience
 from dgsim_ui import viewport
+from dgsim_ui.player import Player
 from dgsim_ui.reading import Reading
 from dgsim_ui.viewport.camera import VIEWS, Camera
 from dgsim_ui.viewport.colouring import RAMP, Colouring
@@ -27,8 +29,11 @@ MAGENTA = (1.0, 0.0, 1.0)
 
 
 @pytest.fixture
-def editor(editor_with):
+def editor(editor_with, monkeypatch):
+    """Its player simulates nothing, so no process is started."""
+    monkeypatch.setattr(Player, "_advance", lambda self: None)
     editor = editor_with(viewport)
+    patience.worker = None
     editor.resize(420, 340)
     return editor
 
@@ -37,14 +42,13 @@ def editor(editor_with):
 def view(editor, qtbot):
     view = viewport.of(editor)
     qtbot.waitUntil(lambda: view.camera.width == 420)
-    editor.player.cancel()
     return view
 
 
 def sheet(name="sheet", height=1.0):
     """Level, 1 across, with 5 by 5 vertices."""
     name = cmds.polyPlane(name=name, width=1, height=1, subdivisionsX=4, subdivisionsY=4)[0]
-    cmds.move(0, height, 0, name)
+    cmds.setAttr(f"{name}.translateY", height)
     return name
 
 
@@ -168,7 +172,7 @@ def test_normals_are_smooth_but_keep_a_cube_sharp_and_selection_shows_only_on_sc
     for selection in (ball, f"{ball}.vtx[200:300]"):
         cmds.select(selection)
         assert view.canvas.grabFramebuffer() != on_screen and np.array_equal(frame_of(view), plain)
-    chosen = [mark for mark in view.display.marks() if mark.colour == SELECTED_VERTEX]
+    chosen = [mark for mark in view.display.marks() if mark.colour is SELECTED_VERTEX]
     assert chosen[-1].indices.tolist() == list(range(200, 301))
 
 
@@ -243,7 +247,7 @@ def test_forces_point_the_way_that_they_act_and_the_ground_lies_where_it_is(edit
     cloth = cmds.nCloth(sheet())
     field = cmds.force("airField", cloth, direction=(1, 0, 0), inheritRotation=True, magnitude=-2)
     cmds.setAttr(f"{field}.rotateZ", 90)
-    cmds.move(1, 2, 3, field)
+    cmds.setAttr(f"{field}.translate", 1, 2, 3)
     cmds.force("syWind", cloth, wind=(0, 0, 4))
     found = [(*arrow.start, *np.sign(arrow.direction.round(6))) for arrow in arrows(view.display.picture())]
     assert np.array(found) == pytest.approx(
@@ -322,7 +326,6 @@ def test_crossings_are_marked_where_the_solver_finds_them(view):
     cmds.setAttr(f"{blade}.rotate", 20, 10, 70)
     cmds.nCloth(name)
     cmds.nRigid(blade)
-    dgsim.nodes.nucleus.waiting.patience.worker = None  # solve in place
     with pytest.warns(dgsim.DgsimWarning, match="cross"):
         found = cmds.crossings()
     expected = [cmds.points(it.partition(".")[0])[int(it.partition("[")[2][:-1])] for it in found]

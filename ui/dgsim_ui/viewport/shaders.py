@@ -25,13 +25,13 @@ _LIT_FRAGMENT = """
 uniform float opacity, matte;
 uniform vec4 glow;
 varying vec3 facing, tint;
-const vec3 KEY = vec3(-0.45, 0.55, 0.70), FILL = vec3(0.80, -0.15, 0.58);
-const vec3 HALFWAY = vec3(-0.244, 0.298, 0.923);
+const vec3 KEY = vec3(-0.42, 0.42, 0.80), FILL = vec3(0.80, -0.15, 0.58);
+const vec3 HALFWAY = vec3(-0.221, 0.221, 0.950);
 void main() {
     vec3 n = normalize(facing + vec3(0.0, 0.0, 1e-6)) * (gl_FrontFacing ? 1.0 : -1.0);
-    vec3 light = vec3(0.26 + 0.05 * n.y + 0.10 * abs(n.z)) + vec3(0.62, 0.60, 0.57) * max(dot(n, KEY), 0.0)
+    vec3 light = vec3(0.30 + 0.04 * n.y + 0.08 * abs(n.z)) + vec3(0.60, 0.58, 0.55) * max(dot(n, KEY), 0.0)
         + vec3(0.14, 0.16, 0.19) * max(dot(n, FILL), 0.0);
-    light = mix(light, vec3(1.0), 0.6 * matte) * (gl_FrontFacing ? 1.0 : 0.78);
+    light = mix(light, vec3(1.0), 0.6 * matte) * (gl_FrontFacing ? 1.0 : 0.86);
     float rim = 1.0 - abs(n.z), gloss = max(dot(n, HALFWAY), 0.0);
     gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss;
     vec3 sheen = 0.06 * gloss + 0.10 * rim * rim * rim + glow.rgb * (0.05 + 0.4 * rim * rim * rim);

@@ -99,7 +99,7 @@ class Forces(Layer):
 
 
 def arrows(picture: Picture) -> list[Arrow]:
-    found = []
+    found: list[Arrow] = []
     for node, position in picture.contents.locators:
         if isinstance(node, Nucleus):
             found += _solver_arrows(picture, node, position)
