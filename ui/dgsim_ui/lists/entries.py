@@ -64,7 +64,9 @@ class _Reader:
                 yield entry
         kinds = ("cloth", "collider", "force", "pin")
         loose = [node for node in nodes if kind_of(node) in kinds or isinstance(node, Constraining)]
-        yield from self._section("Not Connected", None, None, [(None, it) for it in loose if it not in listed])
+        yield from self._section(
+            "Not Connected", None, None, [(None, it) for it in loose if it not in listed]
+        )
 
     def _nucleus(self, nucleus: Node) -> Iterator[Entry]:
         top = self._entry(nucleus, None, None, None)
@@ -126,7 +128,9 @@ class _Reader:
             matching = (name for name, it in PRESETS.items() if it._asdict().items() <= values.items())
             return next(matching, "custom")
         if kind == "pin":
-            groups = [name for name in (self._session.read(node["vertexGroups"]).value or {}).values() if name]
+            groups = [
+                name for name in (self._session.read(node["vertexGroups"]).value or {}).values() if name
+            ]
             count = len(node["vertices"].stored_value)
             return _short(", ".join(groups)) if groups and not count else f"{count} vtx"
         if kind == "force" and len({end.node for _, end in node.outgoing() if is_body(end.node)}) > 1:

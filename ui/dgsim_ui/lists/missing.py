@@ -71,7 +71,7 @@ class _Search:
         mesh = self._session.read_nearest(mesh_input).value if names else None
         for name in names if mesh is not None else ():
             if name not in group_names(mesh):
-                yield f"{node} names the vertex group '{name}', which {_owner(mesh_input)} does not have."
+                yield f"{node} names the vertex group '{name}', which {_owner(mesh_input)} lacks."
 
     def _map(self, node: Node, body: Node, per_vertex: Plug) -> Iterator[str]:
         mesh = self._session.read_nearest(body["inputMesh"]).value
@@ -86,7 +86,7 @@ class _Search:
                 ("colorSet", "colour set", mesh.topology.color_sets),
             ):
                 if (name := node[attribute].stored_value) and name not in known:
-                    yield f"{node} names the {what} '{name}', which {_owner(body['inputMesh'])} does not have."
+                    yield f"{node} names the {what} '{name}', which {_owner(body['inputMesh'])} lacks."
 
 
 def _owner(mesh_input: Plug) -> Node:

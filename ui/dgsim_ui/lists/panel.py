@@ -138,7 +138,9 @@ class Lists(RowPanel):
 
     def _siblings(self, entry: Entry) -> list[Entry]:
         """Those with which it can change places, itself included."""
-        return [it for it in self.entries if entry.order and (it.above, it.order) == (entry.above, entry.order)]
+        return [
+            it for it in self.entries if entry.order and (it.above, it.order) == (entry.above, entry.order)
+        ]
 
     def _neighbour(self, step: int) -> Entry | None:
         chosen = self._chosen()

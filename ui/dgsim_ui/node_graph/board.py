@@ -67,15 +67,19 @@ class Board(QGraphicsScene):
     def run_wires(self, of: Collection[Node] | None = None) -> None:
         for (source, end), wire in self.wires.items():
             if of is None or source.node in of or end.node in of:
-                wire.run(self.place_of(Port(source.node, source, True)), self.place_of(Port(end.node, end, False)))
+                wire.run(
+                    self.place_of(Port(source.node, source, True)), self.place_of(Port(end.node, end, False))
+                )
 
     def restyle_wires(self) -> None:
         for (source, end), wire in self.wires.items():
             first, second = self.boxes[source.node], self.boxes[end.node]
-            wire.restyle(is_dirty=source in first.status.dirty_outputs, is_lit=first.is_chosen or second.is_chosen)
+            wire.restyle(
+                is_dirty=source in first.status.dirty_outputs, is_lit=first.is_chosen or second.is_chosen
+            )
 
     def _links(self) -> list[tuple[Node, Node]]:
-        """A nucleus and its bodies feed each other. It goes right of them, as do the meshes that they show."""
+        """A nucleus and its bodies feed each other, and it goes to their right."""
         pairs = [(source.node, end.node) for source, end in self.wires]
         return [(start, end) for start, end in pairs if not (isinstance(start, Nucleus) and is_body(end))]
 

@@ -14,7 +14,7 @@ _LEAST, _MOST = 0.1, 2.5
 class PanningView(QGraphicsView):
     def __init__(self, scene: QGraphicsScene) -> None:
         super().__init__(scene)
-        self._framed: QRectF | None = None  # kept in view through resizes, until the artist moves
+        self._framed: tuple[QRectF, float] | None = None  # kept through resizes, until the artist moves
         self._held: tuple[QPointF, QPointF] | None = None  # where a camera drag began, and where it is
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setBackgroundBrush(QColor(theme.FIELD))
@@ -24,17 +24,17 @@ class PanningView(QGraphicsView):
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
         self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
 
-    def frame(self, area: QRectF) -> None:
-        self._framed, padded = area, area.adjusted(-12, -12, 12, 12)
+    def frame(self, area: QRectF, least_zoom: float = _LEAST) -> None:
+        self._framed, padded = (area, least_zoom), area.adjusted(-12, -12, 12, 12)
         fit = min(self.viewport().width() / padded.width(), self.viewport().height() / padded.height())
-        zoom = min(max(fit, _LEAST), 1.0)
+        zoom = min(max(fit, least_zoom), 1.0)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.centerOn(area.center())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._framed is not None:
-            self.frame(self._framed)
+            self.frame(*self._framed)
 
     def _zoom(self, factor: float, about: QPointF) -> None:
         fixed = self.mapToScene(about.toPoint())

@@ -66,7 +66,9 @@ class Canvas(PanningView):
         self.pointer = event.position().toPoint()
         if self.moves_camera(event) or self._start is None:
             return
-        self._has_moved |= (self.pointer - self._start).manhattanLength() >= QApplication.startDragDistance() / 2
+        self._has_moved |= (
+            self.pointer - self._start
+        ).manhattanLength() >= QApplication.startDragDistance() / 2
         if not self._has_moved:
             return
         if self._port:
@@ -98,7 +100,13 @@ class Canvas(PanningView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.pointer = event.position().toPoint()
-        start, port, pulled, carried, has_moved = self._start, self._port, self._pulled, self._carried, self._has_moved
+        start, port, pulled, carried, has_moved = (
+            self._start,
+            self._port,
+            self._pulled,
+            self._carried,
+            self._has_moved,
+        )
         self._end_drag()
         point, adds = self.mapToScene(self.pointer), is_adding(event.modifiers())
         box = self.board.box_at(point)

@@ -14,7 +14,9 @@ from dgsim_ui.node_graph.status import Status, duration
 from dgsim_ui.outliner.kinds import colour_of, icon, kind_of
 
 WIDTH, _HEAD, _ROW, _RADIUS, _REACH = 176.0, 36.0, 16.0, 4.0, 10.0
-_LEFT, _RIGHT = (side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight))
+_LEFT, _RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
 _FAMILIES = {"mesh": colour_of("mesh"), "generic": colour_of("cloth"), "matrix": colour_of("force")}
 _NUMBERS = "#a3a98c"
 _SLOW = 0.01  # s, from which a cost stands out
@@ -85,7 +87,9 @@ class Box(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return QRectF(-_REACH, -2, WIDTH + 2 * _REACH, self.height + 4)
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
         status, kind = self.status, kind_of(self.node)
         body, tint = QPainterPath(), QColor(colour_of(kind))
         body.addRoundedRect(QRectF(0, 0, WIDTH, self.height), 4, 4)
@@ -105,7 +109,9 @@ class Box(QGraphicsItem):
         state = "failed" if status.error else "dirty" if status.is_dirty else ""
         state_colour = theme.LEVELS["error"] if status.error else theme.STALE
         _write(painter, QRectF(WIDTH - 88, 19, 32, 14), _RIGHT, state, state_colour, 10)
-        _write(painter, QRectF(11, 19, 80 if state else 104, 14), _LEFT, self.node.type_name, theme.DIM_TEXT, 10)
+        _write(
+            painter, QRectF(11, 19, 80 if state else 104, 14), _LEFT, self.node.type_name, theme.DIM_TEXT, 10
+        )
         for port, height in self._heights.items():
             self._paint_port(painter, port, height)
 
@@ -126,7 +132,9 @@ def _write(painter: QPainter, box: QRectF, side: Qt.AlignmentFlag, text: str, co
     font.setPixelSize(size)
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width())))
+    painter.drawText(
+        box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
+    )
 
 
 class Wire(QGraphicsPathItem):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 import dgsim
@@ -17,12 +17,13 @@ from dgsim_ui.node_graph.board import Board
 from dgsim_ui.node_graph.canvas import Canvas
 from dgsim_ui.node_graph.items import Port
 from dgsim_ui.node_graph.picker import Choice, Picker
-from dgsim_ui.node_graph.status import status_of
+from dgsim_ui.node_graph.status import dirty_plugs, status_of
 from dgsim_ui.node_graph.wiring import Wiring
 from dgsim_ui.outliner.following import FollowingPanel
 from dgsim_ui.outliner.kinds import kind_of_type
 from dgsim_ui.window import Editor
 
+_LEGIBLE = 0.65  # zoom, below which the view does not go unasked
 _HINT = "Tab creates a node. The ports in a heading reach every attribute."
 
 
@@ -34,6 +35,7 @@ class NodeEditor(FollowingPanel):
         self.canvas.setObjectName("Node Editor canvas")
         self.picker = Picker(self.canvas)
         self.wiring = Wiring(self.session, self.canvas, self.picker)
+        self.canvas.setMinimumHeight(240)
         self.column.addWidget(self.canvas, 1)
         self._graph = self.session.graph
         self._asked_for: set[Node] = set()  # transforms with no wire, which show once they are selected
@@ -41,16 +43,18 @@ class NodeEditor(FollowingPanel):
 
         self.add_tool("Create", "", "Create a node (Tab)").triggered.connect(self._offer_types)
         self.add_tool("Lay Out", "", "Arrange all nodes afresh (L)").triggered.connect(self.lay_out)
-        self.add_tool("Frame", "", "Frame the selection (F), or all (A)").triggered.connect(self._frame_chosen)
+        self.add_tool("Frame", "", "Frame the selection (F), or all (A)").triggered.connect(
+            self._frame_chosen
+        )
         self.around = self.add_tool("Around Selection", "", "Show only the selection and what it is wired to")
         self.around.setCheckable(True)
         self.around.toggled.connect(self._narrow)
         self.evaluate = self.add_tool("Evaluate", "", "Compute the outputs of the selected nodes, or of all")
         self.evaluate.triggered.connect(self._evaluate)
         self.note = plain_label()
-        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.note.setMinimumWidth(1)
         self.note.setIndent(8)
-        self.bar.addSeparator()
         self.bar.addWidget(self.note)
 
         self.canvas.touched.connect(self.picker.dismiss)
@@ -60,9 +64,6 @@ class NodeEditor(FollowingPanel):
         self.canvas.menu_wanted.connect(self._open_menu)
         self.wiring.revealed.connect(self.refresh)
         self.refresh()
-
-    def sizeHint(self) -> QSize:
-        return QSize(700, 300)
 
     def show_structure(self) -> None:
         graph = self.session.graph
@@ -74,7 +75,7 @@ class NodeEditor(FollowingPanel):
             self.around.setChecked(False)
         self.wiring.refusal.hide()
         if self.board.show_nodes([node for node in graph.nodes if self._is_shown(node)]):
-            self._frame_all()
+            self.canvas.frame(self.board.itemsBoundingRect(), least_zoom=_LEGIBLE)
 
     def _is_shown(self, node: Node) -> bool:
         is_holder = type(node) is Transform and node.children and not (node.incoming() or node.outgoing())
@@ -93,8 +94,9 @@ class NodeEditor(FollowingPanel):
         self._show_note()
 
     def show_results(self) -> None:
+        owed = dirty_plugs(self.session.graph)
         for node, box in self.board.boxes.items():
-            box.show_status(status_of(node, box.outputs, self.editor.player, self.faults.get(node, "")))
+            box.show_status(status_of(node, box.outputs, owed, self.editor.player, self.faults.get(node, "")))
         self.board.restyle_wires()
         self._show_note()
 
@@ -163,7 +165,9 @@ class NodeEditor(FollowingPanel):
     def _offer_types(self) -> None:
         point = self.canvas.pointer_or_middle()
         kinds = (kind for kind in dgsim.node_types() if not (kind.singleton or issubclass(kind, StandIn)))
-        choices = [Choice(it.type_name, it.type_name, inspect.getdoc(it) or "", kind_of_type(it)) for it in kinds]
+        choices = [
+            Choice(it.type_name, it.type_name, inspect.getdoc(it) or "", kind_of_type(it)) for it in kinds
+        ]
         self.picker.ask("Create a node", choices, point, lambda name: self._create(name, point))
 
     def _create(self, type_name: str, point: QPoint) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import attrs
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QVBoxLayout, QWidget
 
@@ -33,6 +33,7 @@ class Picker(QFrame):
         self._then: Callable[[Any], None] = lambda _: None
         self.search, self.list = QLineEdit(), QListWidget()
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setIconSize(QSize(16, 16))
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setStyleSheet(f"Picker {{ background: {theme.RAISED}; border: 1px solid {theme.ACCENT}; }}")
@@ -66,7 +67,12 @@ class Picker(QFrame):
         typed = self.search.text().strip().lower()
         found = [it for it in self._choices if typed in it.text.lower() or typed == it.alias.lower()]
         if typed:
-            found.sort(key=lambda it: (typed not in (it.text.lower(), it.alias), not it.text.lower().startswith(typed)))
+            found.sort(
+                key=lambda it: (
+                    typed not in (it.text.lower(), it.alias),
+                    not it.text.lower().startswith(typed),
+                )
+            )
         self.matches = found
         self.list.clear()
         self.list.addItems([choice.text for choice in found])

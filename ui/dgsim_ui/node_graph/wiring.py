@@ -28,7 +28,9 @@ class Wiring(QObject):
         self.refusal.setWordWrap(True)
         self.refusal.setFixedWidth(320)
         red = theme.LEVELS["error"]
-        self.refusal.setStyleSheet(f"color: {red}; background: {theme.WINDOW}; border: 1px solid {red}; padding: 4px;")
+        self.refusal.setStyleSheet(
+            f"color: {red}; background: {theme.WINDOW}; border: 1px solid {red}; padding: 4px;"
+        )
         self.refusal.hide()
         canvas.touched.connect(self.refusal.hide)
         canvas.port_clicked.connect(self.reveal)
@@ -68,7 +70,9 @@ class Wiring(QObject):
                     self._session.run("connectAttr", source, end, **({"force": True} if end.source else {}))
 
         self._with_plug(
-            start, target.plug, lambda first: self._with_plug(target, first, lambda second: finish(first, second))
+            start,
+            target.plug,
+            lambda first: self._with_plug(target, first, lambda second: finish(first, second)),
         )
 
     def _with_plug(self, port: Port, other_end: Plug | None, then: Callable[[Plug], None]) -> None:

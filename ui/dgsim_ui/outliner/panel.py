@@ -128,7 +128,9 @@ class Outliner(RowPanel):
             else:
                 item.show_detail("")
         marks: dict[Hashable, Message] = {
-            key: Message("error", text) for node, text in self.faults.items() if (key := self.stands_for(node))
+            key: Message("error", text)
+            for node, text in self.faults.items()
+            if (key := self.stands_for(node))
         }
         self.show_marks(marks)
         if self._found_failure(failed):
@@ -169,7 +171,9 @@ class Outliner(RowPanel):
 
     def _parent(self, rows: list[Row], target: Row | None) -> None:
         above, nodes = target and target.node, [row.node for row in rows if row.node]
-        moved = [node for node in nodes if node.parent is not above and not set(nodes) & set(node.lineage()[1:])]
+        moved = [
+            node for node in nodes if node.parent is not above and not set(nodes) & set(node.lineage()[1:])
+        ]
         if above:
             self.session.attempt("parent", moved, above)
         elif moved:

@@ -67,7 +67,9 @@ class InputTree(RowTree):
             selected = self.selected_rows()
             self._dragged = selected if row in selected else [row]
             fits = self._can_drop(self._dragged, self._row_at(self._pointer))
-            self.viewport().setCursor(Qt.CursorShape.DragMoveCursor if fits else Qt.CursorShape.ForbiddenCursor)
+            self.viewport().setCursor(
+                Qt.CursorShape.DragMoveCursor if fits else Qt.CursorShape.ForbiddenCursor
+            )
             if not 0 <= self._pointer.y() < self.viewport().height():
                 bar = self.verticalScrollBar()
                 bar.setValue(bar.value() + (1 if self._pointer.y() > 0 else -1))
@@ -101,7 +103,11 @@ class InputTree(RowTree):
             self.mousePressEvent(event)
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self._takes(event):
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and self._takes(event)
+        ):
             event.accept()
             return True
         return super().event(event)

@@ -62,7 +62,9 @@ class RowPanel(FollowingPanel):
         colour = theme.DIM_TEXT if message.level == "note" else theme.LEVELS[message.level]
         text = message.text
         if self.note.toolTip() != tooltip(text):
-            self.note.setStyleSheet(f"QLabel {{ color: {colour}; background: {theme.WINDOW}; padding: 5px; }}")
+            self.note.setStyleSheet(
+                f"QLabel {{ color: {colour}; background: {theme.WINDOW}; padding: 5px; }}"
+            )
             self.note.setText(text if len(text) <= _LONGEST_NOTE else f"{text[:_LONGEST_NOTE]}…")
             self.note.setToolTip(tooltip(text))
             self.note.setVisible(bool(text))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable
 
 import attrs
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -22,7 +22,7 @@ from dgsim_ui import theme
 from dgsim_ui.messages import Message, tooltip
 from dgsim_ui.outliner.kinds import icon
 
-NAME, DETAIL, MARK, SWITCH = range(4)
+NAME, MARK, SWITCH = range(3)
 _HEIGHT = 20
 Index = QModelIndex | QPersistentModelIndex
 
@@ -44,6 +44,7 @@ class Row:
 class Item(QTreeWidgetItem):
     row: Row
     mark: Message | None = None
+    detail = ""  # drawn at the right of the name
 
     def show(self, row: Row) -> None:
         self.row = row
@@ -56,10 +57,10 @@ class Item(QTreeWidgetItem):
         self.setFlags(self.flags() | editable if row.can_rename else self.flags() & ~editable)
 
     def show_detail(self, text: str, tip: str = "") -> None:
-        self.setText(DETAIL, text)
-        self.setToolTip(DETAIL, tooltip(tip or text))
-        self.setForeground(DETAIL, QColor(theme.DIM_TEXT))
-        self.setTextAlignment(DETAIL, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setToolTip(NAME, tooltip(f"{self.row.tip}\n{tip}".strip()))
+        if text != self.detail:
+            self.detail = text
+            self.emitDataChanged()
 
     def show_mark(self, mark: Message | None) -> None:
         if mark != self.mark:
@@ -75,7 +76,7 @@ class RowTree(QTreeWidget):
         super().__init__()
         self.by_key: dict[Hashable, Item] = {}
         self._outline: list[tuple[Hashable, Hashable]] = []
-        self.setColumnCount(4)
+        self.setColumnCount(3)
         self.setHeaderHidden(True)
         self.setIndentation(13)
         self.setUniformRowHeights(True)
@@ -87,9 +88,7 @@ class RowTree(QTreeWidget):
         header = self.header()
         header.setStretchLastSection(False)
         header.setMinimumSectionSize(0)
-        header.setResizeContentsPrecision(0)  # the rows in sight
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        header.setSectionResizeMode(DETAIL, QHeaderView.ResizeMode.ResizeToContents)
         header.resizeSection(MARK, 0)
         header.resizeSection(SWITCH, 22)
 
@@ -190,6 +189,22 @@ class _Delegate(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(super().sizeHint(option, index).width(), _HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """The name has whatever room its own row's detail leaves."""
+        item = self._tree.itemFromIndex(index)
+        if not (index.column() == NAME and isinstance(item, Item) and item.detail):
+            super().paint(painter, option, index)
+            return
+        box, rest = QRect(option.rect), QStyleOptionViewItem(option)
+        box.setLeft(
+            box.right() - min(option.fontMetrics.horizontalAdvance(item.detail) + 6, box.width() * 2 // 3)
+        )
+        rest.rect = option.rect.adjusted(0, 0, -box.width(), 0)
+        super().paint(painter, rest, index)
+        painter.setPen(QColor(theme.TEXT if item.isSelected() else theme.DIM_TEXT))
+        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(box.adjusted(0, 0, -2, 0), right, item.detail)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         if isinstance(editor, QLineEdit) and not editor.isModified():
