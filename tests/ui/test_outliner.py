@@ -53,9 +53,8 @@ def test_renaming_and_a_name_that_is_refused(panel, qtbot):
         QTest.keyClick(panel.tree, Qt.Key.Key_F2)
         (field,) = (it for it in panel.tree.findChildren(QLineEdit) if it.isVisible())
         QTest.keyClicks(field, typed)
-        QTest.keyClick(field, Qt.Key.Key_Return)
-        qtbot.waitUntil(lambda: not panel.tree.isPersistentEditorOpen(panel.tree.currentItem()))
-        print(cmds.ls(), panel.editor.messages, panel.session.script)
+        with qtbot.waitSignal(panel.tree.renamed):
+            QTest.keyClick(field, Qt.Key.Key_Return)
         assert cmds.listRelatives("crate") == ["crateShape"] and items(panel, "crate")
     assert "<b>x</b>" in panel.note.text() and panel.note.textFormat() == Qt.TextFormat.PlainText
 
