@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from dgsim.base.errors import DgsimError
 from dgsim.graph.attribute import Attribute
-from dgsim.graph.flow import CLEAN, upstream, watch
+from dgsim.graph.flow import CLEAN, dependents, upstream, watch
 from dgsim.graph.numbers import finite_number
 
 if TYPE_CHECKING:
@@ -120,6 +120,7 @@ class Scratch(Evaluator):
     def __init__(self, graph: Graph, time: float, given: Mapping[Plug, Any] | None = None) -> None:
         super().__init__(graph)
         self._given = given or {}
+        self._stood_in = dependents(self._given)  # their values here are not the scene's
         self.time = finite_number(time, "The time")
         self._start_afresh()
 
@@ -148,7 +149,7 @@ class Scratch(Evaluator):
     def _keep(self, plug: Plug, value: Any, timed: bool) -> None:
         if timed:
             self._scratch_values[plug] = value
-            if plug.attribute.computed and self.time == self.graph.time:
+            if plug.attribute.computed and self.time == self.graph.time and plug not in self._stood_in:
                 self.graph.meter._computed_for[plug] = self._revision, self.time
         else:
             super()._keep(plug, value, timed)

@@ -76,6 +76,11 @@ def watch(starts: Iterable[Plug]) -> None:
             pending += upstream(plug)
 
 
+def dependents(starts: Iterable[Plug]) -> set[Plug]:
+    """These plugs and all that depend on them."""
+    return set(_search(dict.fromkeys(starts), downstream))
+
+
 def find_path(start: Plug, end: Plug) -> list[Plug] | None:
     """The plugs along which `start` reaches `end`, if it does.
 

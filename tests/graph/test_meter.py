@@ -53,6 +53,12 @@ def test_a_scratch_read_makes_a_plug_current_only_at_the_scenes_time(chain, scen
     assert not scene.meter.is_current(result)
 
 
+def test_what_comes_of_a_stand_in_is_not_current(chain, scene):
+    first, second = (node["result"] for node in chain)
+    assert scene.at(scene.time, {first: 4.0}).value(second) == 0.25
+    assert not scene.meter.is_current(second)
+
+
 def test_a_failure_is_laid_at_the_plug_where_it_began(chain, scene):
     with pytest.raises(dgsim.DgsimError):
         chain[1]["result"].get(time=0)

@@ -48,7 +48,7 @@ def test_selection_goes_both_ways_and_adding_keeps_order_and_vertices(panel):
 
 
 def test_renaming_and_a_name_that_is_refused(panel, qtbot):
-    for old, typed in (("box", "crate"), ("crate", "<b>x</b>")):
+    for old, typed in (("box", "crate"), ("crate", "123")):
         click(panel, old)
         QTest.keyClick(panel.tree, Qt.Key.Key_F2)
         (field,) = (it for it in panel.tree.findChildren(QLineEdit) if it.isVisible())
@@ -56,7 +56,7 @@ def test_renaming_and_a_name_that_is_refused(panel, qtbot):
         with qtbot.waitSignal(panel.tree.renamed):
             QTest.keyClick(field, Qt.Key.Key_Return)
         assert cmds.listRelatives("crate") == ["crateShape"] and items(panel, "crate")
-    assert "<b>x</b>" in panel.note.text() and panel.note.textFormat() == Qt.TextFormat.PlainText
+    assert "'123' cannot name" in panel.note.text() and panel.note.textFormat() == Qt.TextFormat.PlainText
 
 
 def test_hiding_showing_and_isolating(panel, monkeypatch):
