@@ -61,8 +61,8 @@ def tangent_number(name: str, command_name: str) -> int:
 
 def _plugs(target: Node | Plug, attributes: list[Any]) -> list[Plug]:
     if isinstance(target, Node) and not attributes:
-        roots = target.root_plugs()
-        return [plug for root in roots for plug in numbers_in(root) if plug.keyable and plug.settable]
+        plugs = [plug for root in target.root_plugs() for plug in numbers_in(root)]
+        return [plug for plug in plugs if plug.keyable and can_be_keyed(plug)]
     named = [target] if isinstance(target, Plug) else [plug_of(target, str(name)) for name in attributes]
     for plug in named:
         if not numbers_in(plug):
@@ -70,6 +70,10 @@ def _plugs(target: Node | Plug, attributes: list[Any]) -> list[Plug]:
                 f"{plug} ({plug.attribute.type}) cannot be keyed; give a plug that holds a number."
             )
     return [leaf for plug in named for leaf in numbers_in(plug)]
+
+
+def can_be_keyed(plug: Plug) -> bool:
+    return plug.settable and plug.attribute.connectable
 
 
 def numbers_in(plug: Plug) -> list[Plug]:

@@ -103,3 +103,9 @@ def test_an_error_changes_no_key(call, message):
     with pytest.raises(DgsimError, match=message):
         eval(f"cmds.{call}")
     assert keys() == [(1, 0), (11, 10), (21, 5)]
+
+
+def test_keying_a_whole_cloth_passes_over_what_takes_no_curve():
+    cloth = cmds.nCloth("box")
+    cmds.setKeyframe(cloth)
+    assert [cmds.keyframe(cloth, at=name, q=True) for name in ("friction", "usePolygonShells")] == [[1], None]
