@@ -112,7 +112,7 @@ def test_keys_are_boxed_shaped_added_typed_and_deleted(qtbot, editor, page):
     drag(qtbot, chart, (1, 2), (15, 2), (70, 2))
     qtbot.mouseClick(bar.add_button, LEFT)
     assert keys() == [10, 0, 20, 1.5, 70, 1.5]
-    assert chart.time_cursor.value() == cmds.currentTime(q=True) == 70
+    assert chart.cursor_frame == cmds.currentTime(q=True) == 70
 
 
 def test_any_number_can_be_plotted_and_follows_the_scene(qtbot, editor, page):
@@ -122,8 +122,11 @@ def test_any_number_can_be_plotted_and_follows_the_scene(qtbot, editor, page):
         enter(qtbot, page.chooser, text)
         assert message in page.note.text()
     assert page.note.textFormat() == Qt.TextFormat.PlainText
-    enter(qtbot, page.chooser, "follower.tx")
-    assert "polyCube1.width" in page.chooser.suggestions.model().stringList()
+    page.chooser.clear()
+    qtbot.keyClicks(page.chooser, "ower.translatex")
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(page.chooser.suggestions.popup(), key)
+    qtbot.waitUntil(lambda: not page.chooser.text())
     editor.session.plot_requested.emit(dgsim.node("box")["scale"])
     cmds.select(clear=True)
     cmds.keyframe("box.ty", t=50, vc=8)
@@ -191,4 +194,4 @@ def test_the_solver_figures_grow(qtbot, editor):
     }
     plot = panel.solver.plots["Substeps"]
     drag(qtbot, plot.chart, (60, 10), (3, 10))
-    qtbot.waitUntil(lambda: plot.readouts["substeps"].text() == "30")
+    qtbot.waitUntil(lambda: plot.heading.numbers == ["30"])

@@ -167,8 +167,9 @@ class AttributePage(QSplitter):
         errors = [self._refusal] if self._refusal else []
         for row, trace in enumerate(self.traces.values()):
             item, unit = self.list.item(row), trace.plug.attribute.unit
-            item.setText(f"{trace.plug} ({unit})" if unit else str(trace.plug))
-            item.setToolTip(tooltip(f"{item.text()}\n{trace.error or trace.plug.attribute.doc}"))
+            item.setText(str(trace.plug))
+            title = f"{item.text()} ({unit})" if unit else item.text()
+            item.setToolTip(tooltip(f"{title}\n{trace.error or trace.plug.attribute.doc}"))
             item.setForeground(QColor(theme.LEVELS["error"] if trace.error else theme.TEXT))
             errors += [trace.error] if trace.error else []
         text = errors[0] if errors else "" if self.traces else _HINT

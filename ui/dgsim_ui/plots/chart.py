@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 
 from dgsim_ui import theme
 from dgsim_ui.player import Player
@@ -38,8 +38,9 @@ class Chart(pg.GraphicsView):
         layout.addItem(self._axis("left"), 0, 0)
         layout.addItem(self._axis("bottom"), 1, 1)
         self.setCentralItem(layout)
-        self.time_cursor = pg.InfiniteLine(session.graph.time, pen=pg.mkPen(_CURSOR))
-        self.box.addItem(self.time_cursor, ignoreBounds=True)
+        self.cursor_frame = session.graph.time
+        self._picture: QPixmap | None = None  # all but the cursor, so that play redraws no curve
+        self.scene().changed.connect(self._forget_picture)
         self.setMinimumSize(70, 70)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
@@ -65,7 +66,32 @@ class Chart(pg.GraphicsView):
         return line
 
     def show_time(self) -> None:
-        self.time_cursor.setValue(self.session.graph.time)
+        before, self.cursor_frame = self.cursor_frame, self.session.graph.time
+        if before != self.cursor_frame:
+            for frame in (before, self.cursor_frame):
+                x = min(max(self.pixel_of(frame, 0).x(), 0), self.width())
+                self.viewport().update(round(x) - 2, 0, 4, self.height())
+
+    def _forget_picture(self) -> None:
+        self._picture = None
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, ratio = self.viewport().rect(), self.devicePixelRatioF()
+        if self._picture is None or self._picture.size() != area.size() * ratio:
+            self.scene().prepareForPaint()
+            self._picture = QPixmap(area.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            with QPainter(self._picture) as painter:
+                self.render(painter, area.toRectF(), area)
+        (first, last), (low, high) = self.box.viewRange()
+        with QPainter(self.viewport()) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+            if first <= self.cursor_frame <= last:
+                painter.setPen(QColor(_CURSOR))
+                painter.drawLine(
+                    self.pixel_of(self.cursor_frame, low), self.pixel_of(self.cursor_frame, high)
+                )
 
     def fit(
         self, frames: Sequence[float], values: Sequence[np.ndarray], *, floor: float | None = None

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QWidget
 
 from dgsim import DgsimError
+from dgsim.cmds.keys import can_be_keyed
 from dgsim.nodes.keyframes import Tangent
 from dgsim_ui.messages import plain_label, tooltip
 from dgsim_ui.plots import key_edits
@@ -59,7 +60,7 @@ class KeyBar(QWidget):
         plugs = [trace.plug for trace in self._chart.traces]
         with self._session.telling_errors():
             # If none can be keyed, the first says why.
-            plugs = [plug for plug in plugs if plug.settable] or plugs
+            plugs = [plug for plug in plugs if can_be_keyed(plug)] or plugs
             self._chart.pick_after_edit(key_edits.add(self._session, plugs, self._session.graph.time))
 
     def delete_keys(self) -> None:

@@ -63,9 +63,7 @@ class KeyChart(Chart):
     def show_traces(self, traces: list[Trace]) -> None:
         for trace in self.lines.keys() - traces:
             self.box.removeItem(self.lines.pop(trace))
-        fresh = [trace for trace in traces if trace not in self.lines]
-        for trace in fresh:
-            self.lines[trace] = self.add_line(trace.colour)
+        fresh = [trace for trace in traces if trace not in self.lines and len(trace.frames)]
         self.is_following |= traces != self.traces
         self.traces = traces
         self.keys = [KeyPoint(trace.plug, key.time, key.value) for trace in traces for key in trace.keys]
@@ -75,6 +73,8 @@ class KeyChart(Chart):
 
     def draw(self, traces: list[Trace]) -> None:
         for trace in traces:
+            if trace not in self.lines:
+                self.lines[trace] = self.add_line(trace.colour)
             self.lines[trace].setData(trace.frames, trace.values.copy(), connect="finite")
         if self.is_following:
             self.frame_all()

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import attrs
 
 from dgsim import DgsimError
+from dgsim.cmds.keys import can_be_keyed
 from dgsim.graph import Plug
 from dgsim.nodes.anim_curve import AnimCurve
 from dgsim_ui.plots.trace import curve_node
@@ -97,8 +98,8 @@ def add(session: Session, plugs: Iterable[Plug], frame: float) -> list[KeyPoint]
     added = []
     with session.step():
         for plug in plugs:
-            if not plug.settable:
-                raise DgsimError(f"{plug} is locked, connected or computed, so it cannot be keyed.")
+            if not can_be_keyed(plug):
+                raise DgsimError(f"{plug} cannot be keyed: it is locked, computed, or cannot take a curve.")
             # Only the present holds a value that was set and not yet keyed.
             reading = session.read(plug, None if frame == session.graph.time else frame)
             if not reading.has_value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
@@ -151,10 +151,14 @@ class TimeSlider(QWidget):
         font.setBold(True)
         font.setPixelSize(11)
         painter.setFont(font)
-        width = painter.fontMetrics().horizontalAdvance(text)
-        x = cell.left() + 4 if cell.width() > width + 8 else cell.right() + 3
-        painter.setPen(QColor(theme.TEXT))
-        painter.drawText(QPointF(x if x + width < self.width() else cell.left() - width - 3, 24), text)
+        width = painter.fontMetrics().horizontalAdvance(text) + 8
+        tag = QRectF(min(max(cell.center().x() - width / 2, 0), self.width() - width), 15, width, 14)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.KEYED_NOW if time in self.key_times else theme.LOCKED))
+        painter.drawRoundedRect(tag, 3, 3)
+        painter.setPen(QColor("white"))
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _round_step(at_least: float, dividing: int = 0) -> int:
