@@ -193,5 +193,5 @@ def test_the_solver_figures_grow(qtbot, editor):
         "time": [500, 750],
     }
     plot = panel.solver.plots["Substeps"]
-    drag(qtbot, plot.chart, (60, 10), (3, 10))
+    drag(qtbot, plot.chart, (15, 10), (3, 10))
     qtbot.waitUntil(lambda: plot.heading.numbers == ["30"])

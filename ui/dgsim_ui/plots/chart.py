@@ -61,7 +61,7 @@ class Chart(pg.GraphicsView):
         return QSize(200, 120)
 
     def add_line(self, colour: str) -> pg.PlotCurveItem:
-        line = pg.PlotCurveItem(pen=pg.mkPen(colour), antialias=True)
+        line = pg.PlotCurveItem(pen=pg.mkPen(colour, width=self.devicePixelRatioF()), antialias=True)
         self.box.addItem(line, ignoreBounds=True)
         return line
 

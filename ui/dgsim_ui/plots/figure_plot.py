@@ -16,6 +16,8 @@ from dgsim_ui.player import Figures, Player
 from dgsim_ui.plots.chart import Chart
 from dgsim_ui.session import Session
 
+_STRIDE = 20  # frames
+
 
 @attrs.frozen
 class _Series:
@@ -23,6 +25,7 @@ class _Series:
     colour: str
     value: Callable[[Figures], float]
     from_first: bool = False  # its zero is arbitrary, so that of the first frame is taken
+    has_spikes: bool = False  # such as a frame that compiled kernels, which would flatten the rest
 
 
 PLOTS = {
@@ -50,7 +53,7 @@ PLOTS = {
     ),
     "Time, ms": (
         "The time that a frame took to simulate.",
-        [_Series("time", "#f29fc5", lambda figures: 1000 * figures.seconds)],
+        [_Series("time", "#f29fc5", lambda figures: 1000 * figures.seconds, has_spikes=True)],
     ),
 }
 
@@ -121,8 +124,16 @@ class FigurePlot(QWidget):
 
     def _fit(self) -> None:
         settings = self.chart.session.graph.settings
-        values = [np.fromiter(by_frame.values(), float) for by_frame in self._values.values()]
-        self.chart.fit([settings.min_time, settings.max_time], values, floor=0)
+        frames, values = [settings.min_time], []
+        for series in self._series:
+            frames += self._values[series.name]
+            found = np.fromiter(self._values[series.name].values(), float)
+            values.append(
+                np.minimum(found, 10 * np.median(found)) if series.has_spikes and len(found) else found
+            )
+        # The view widens in strides, so that the axes stand still for most frames.
+        last = min(_STRIDE * (max(frames) // _STRIDE + 1), settings.max_time)
+        self.chart.fit([settings.min_time, last], values, floor=0)
         self.chart.is_following = True
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -27,6 +27,7 @@ class PlotsPanel(QTabWidget):
             self.addTab(page, title)
             controls.addWidget(bar)
         self.setCornerWidget(controls)
+        self.setMinimumHeight(190)  # a dock that is filled late opens at its least height
         self.currentChanged.connect(controls.setCurrentIndex)
 
     def plot(self, plug: Plug) -> None:
