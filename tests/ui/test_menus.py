@@ -233,6 +233,8 @@ def test_a_dropped_mesh_shows_its_size_as_units_are_chosen(tall_box, editor, qtb
     confirm(dialog)
     (mesh,) = cmds.ls(selection=True)
     assert np.ptp(cmds.points(mesh), axis=0) == pytest.approx([0.4, 1.8, 0.2])
+    pick(editor, "nCloth/Make Collider")
+    assert current_scene().time == cmds.getAttr("nucleus1.startFrame") == 3
     cmds.currentTime(cmds.playbackOptions(query=True, maxTime=True))
     assert current_scene().time == 5 and cmds.points(mesh)[:, 1].mean() == pytest.approx(1)
 
@@ -272,3 +274,19 @@ def test_export_waits_for_the_true_states_and_can_be_cancelled(editor, qtbot, tm
     confirm(dialog)
     requests[2][1](True)
     assert read_point_cache(path).samples.shape == (2, 8, 3)
+
+
+def test_a_command_that_reads_the_frame_waits_for_it(editor, monkeypatch):
+    make_cloth(editor)
+    cmds.currentTime(7)
+    requests = []
+    monkeypatch.setattr(editor.player, "simulate_to", lambda *request: requests.append(request))
+    for path in ("nCloth/Initial State/Set From Current", "Edit/Delete"):
+        editor.action(path).trigger()
+        frame, then = requests.pop()
+        then(False)
+        assert frame == 7 and "was not done" in editor.messages[-1].text
+    assert cmds.objExists("nClothShape1")
+    cmds.select("sheet")
+    editor.action("Edit/Delete").trigger()  # nothing is left to keep the simulated shape
+    assert not requests and not cmds.objExists("sheet")

@@ -88,6 +88,8 @@ class Commands(QObject):
         for other in self._editor.findChildren(OptionsDialog, item.title):
             other.close()
         dialog = OptionsDialog(self._editor, item.title, item.description, options, partial(self.run, item))
+        if not item.asks:
+            dialog.ok_button.setText("Apply")
         dialog.show_values(self._chosen.get(path, {}))
         dialog.show()
         return dialog
@@ -113,13 +115,11 @@ class Commands(QObject):
     def _perform(self, item: Item, operands: Operands, flags: Flags) -> None:
         session = self._editor.session
         selection = session.graph.selection
-        with busy(self._editor, item.busy), session.step():
+        with busy(self._editor, item.busy, done=item.busy and f"{item.title} is done."), session.step():
             if item.perform:
                 result = item.perform(session, operands, flags)
             else:
                 result = session.run(item.command, *operands, **flags)
-        if item.busy:
-            session.tell(f"{item.title} is done.")
         if item.command in _NODE_MAKERS and isinstance(result, str) and session.graph.selection == selection:
             session.inspect_requested.emit(session.graph.node(result))
 

@@ -77,7 +77,10 @@ class OptionsDialog(QDialog):
         self.form.setContentsMargins(0, 0, 0, 0)
         self.form.setVerticalSpacing(4)
         self.form.setLabelAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        units = [field.unit.sizeHint().width() for field in self.fields.values() if field.option.unit]
         for field in self.fields.values():
+            field.unit.setFixedWidth(max(units, default=0))
+            field.unit.setVisible(bool(units))
             self.form.addRow(plain_label(field.label), field)
         if len(self.fields) <= _MOST_ROWS:
             return rows

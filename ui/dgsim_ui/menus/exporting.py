@@ -64,9 +64,10 @@ class ExportDialog(OptionsDialog):
             raise DgsimError(f"{path} exists; press Export again to replace it.")
 
         def write() -> None:
-            with busy(editor, f"Writing {path.name}"):
+            with busy(
+                editor, f"Writing {path.name}", done=f"Exported frames {start:g} to {end:g} to {path}."
+            ):
                 editor.session.run("exportGeometry", meshes, path, start=start, end=end)
-            editor.session.tell(f"Exported frames {start:g} to {end:g} to {path}.")
 
         after_simulating(editor, "Export", end, write)
 

@@ -45,10 +45,9 @@ class Field(QWidget):
             row.addWidget(browse := QToolButton(text="…", toolTip="Browse"))
             browse.clicked.connect(self.browse)
             self.browsed.connect(self.show_value)
-        if option.unit:
-            row.addWidget(unit := plain_label(option.unit))
-            unit.setStyleSheet(f"color: {theme.DIM_TEXT}")
-            unit.setMinimumWidth(72)
+        self.unit = plain_label(option.unit)
+        self.unit.setStyleSheet(f"color: {theme.DIM_TEXT}")
+        row.addWidget(self.unit)
         self.show_value(option.default)
 
     def _make_input(self) -> QWidget:

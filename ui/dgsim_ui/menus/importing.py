@@ -121,9 +121,10 @@ class ImportDialog(OptionsDialog):
         path = file_path(flags.pop("path")).absolute()
         if "cache" in flags:
             flags["cache"] = file_path(flags["cache"]).absolute()
-        with busy(self._editor), session.step():
+        with busy(self._editor, done=f"Imported {path.name}: {self.size_label.text()}."), session.step():
             transforms = session.run("importGeometry", path, **flags)
             spans = np.array([span for span in map(animation_range, transforms) if span]).round(3)
             if fits_range and len(spans) and spans.max() > spans.min():
                 session.run("playbackOptions", minTime=np.floor(spans.min()), maxTime=np.ceil(spans.max()))
-        session.tell(f"Imported {path.name}: {self.size_label.text()}.")
+        if not session.graph.settings.min_time <= session.graph.time <= session.graph.settings.max_time:
+            self._editor.player.rewind()

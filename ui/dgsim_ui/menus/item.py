@@ -91,7 +91,11 @@ class Item:
     def _of_node(self) -> Iterator[Option]:
         if self.node:
             yield Option("name")
-            yield from map(_as_option, filter(_is_setting, node_type(self.node).attributes))
+            for attribute in filter(_is_setting, node_type(self.node).attributes):
+                option = _as_option(attribute)
+                # Only a command that is named for its node is sure to leave the schema's defaults.
+                is_known = self.command == self.node and not self.asks and option.kind == "number"
+                yield attrs.evolve(option, hint=f"{attribute.default:g}") if is_known else option
 
 
 def _is_setting(attribute: Attribute) -> bool:
@@ -108,4 +112,4 @@ def _as_option(attribute: Attribute) -> Option:
         return attrs.evolve(option, kind="choice", choices=list(attribute.labels))
     if isinstance(attribute, Bool):
         return attrs.evolve(option, kind="choice", choices=[True, False])
-    return attrs.evolve(option, kind="vector") if isinstance(attribute, Float3) else option
+    return attrs.evolve(option, kind="vector", hint="x y z") if isinstance(attribute, Float3) else option

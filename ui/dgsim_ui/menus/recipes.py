@@ -38,8 +38,10 @@ def make_collider(session: Session, operands: Operands, flags: Flags) -> Any:
 
 
 def _make_bodies(command: str, session: Session, operands: Operands, flags: Flags) -> Any:
-    friction = flags.pop("friction")
+    friction, has_nucleus = flags.pop("friction"), cmds.ls(type="nucleus")
     bodies = session.run(command, *operands, **flags)
+    if not has_nucleus:
+        _start_with_playback(session, cmds.ls(type="nucleus")[0])
     for body in flattened([bodies]):
         session.run("setAttr", f"{body}.friction", friction)
     return bodies
@@ -48,7 +50,15 @@ def _make_bodies(command: str, session: Session, operands: Operands, flags: Flag
 def make_nucleus(session: Session, operands: Operands, flags: Flags) -> Any:
     nucleus = session.run("createNode", *operands, **flags)
     session.run("setAttr", f"{nucleus}.spaceScale", session.graph.settings.metres_per_unit)
+    _start_with_playback(session, nucleus)
     return nucleus
+
+
+def _start_with_playback(session: Session, nucleus: str) -> None:
+    """A shot that starts at 1001 must not simulate a thousand frames first."""
+    plug, first = session.graph.node(nucleus)["startFrame"], session.graph.settings.min_time
+    if plug.stored_value != first:
+        session.run("setAttr", plug, first)
 
 
 def make_field(command: str, session: Session, _: Operands, flags: Flags) -> Any:

@@ -17,13 +17,17 @@ from dgsim_ui.menus import recipes
 from dgsim_ui.menus.fields import title_case
 from dgsim_ui.menus.item import Item
 
-# Where the name in Maya's menu is not that of the type.
-_MAYA_TITLES = {
-    "pointToPoint": "Component to Component",
-    "weldBorders": "Weld Adjacent Borders",
-    "match": "Attract to Matching Mesh",
-    "force": "Force Field",
-    "collisionExclusion": "Exclude Collide Pairs",
+# The names in Maya's menu. These types share one node, whose description fits none in particular.
+_MAYA_ITEMS = {
+    "transform": ("Transform", "Hold the vertices to a transform, under the object selected last if any."),
+    "pointToPoint": ("Component to Component", "Link each selected vertex to the nearest of the others."),
+    "pointToSurface": ("Point to Surface", "Hold the vertices to the mesh selected last."),
+    "slideOnSurface": ("Slide on Surface", "Let the vertices slide over the mesh selected last."),
+    "weldBorders": ("Weld Adjacent Borders", "Join the borders of the selected meshes where they are near."),
+    "match": ("Attract to Matching Mesh", "Draw a cloth to a second mesh that has as many vertices."),
+    "force": ("Force Field", "Push the vertices away from a point, or draw them to it."),
+    "collisionExclusion": ("Exclude Collide Pairs", "Let the selected parts pass through each other."),
+    "disableCollision": ("Disable Collision", "Let the selected parts pass through everything."),
 }
 
 
@@ -35,8 +39,9 @@ def constraint_items() -> Iterator[Item | str]:
             yield Item(path, "constrain", on.two_sides, (kind,), node=kind if node else "", doc=doc or "")
     yield "Constraints/"
     for kind in SET_UPS:
-        path = f"Constraints/{_MAYA_TITLES.get(kind) or title_case(kind)}"
-        yield Item(path, "constrain", partial(on.maya_sides, kind), (kind,), node="dynamicConstraint")
+        title, doc = _MAYA_ITEMS.get(kind, (title_case(kind), ""))
+        sides = partial(on.maya_sides, kind)
+        yield Item(f"Constraints/{title}", "constrain", sides, (kind,), node="dynamicConstraint", doc=doc)
 
 
 def force_items() -> Iterator[Item]:

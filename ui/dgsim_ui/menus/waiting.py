@@ -6,7 +6,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog
 
 from dgsim.nodes.nucleus import Nucleus
@@ -17,16 +17,21 @@ _QUIET_MS = 150  # a wait that ends sooner shows nothing
 
 
 @contextlib.contextmanager
-def busy(editor: Editor, text: str = "") -> Iterator[None]:
-    """For work that holds the interface thread."""
+def busy(editor: Editor, text: str = "", *, done: str = "") -> Iterator[None]:
+    """For work that holds the interface thread. `done` is told after it, unless it would hide a warning."""
+    session, levels = editor.session, set[str]()
+    listening = session.told.connect(lambda message: levels.add(message.level))
     QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
     try:
         if text:
-            editor.session.tell(f"{text}…")
+            session.tell(f"{text}…")
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         yield
     finally:
         QApplication.restoreOverrideCursor()
+        QObject.disconnect(listening)
+    if done and levels <= {"note"}:
+        session.tell(done)
 
 
 def after_simulating(editor: Editor, title: str, frame: float, then: Callable[[], object]) -> None:

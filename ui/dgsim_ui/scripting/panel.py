@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from dgsim.base.files import atomic_path
 from dgsim_ui import theme
@@ -46,7 +46,7 @@ class ScriptEditor(QWidget):
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
         for half, share in ((self.history, 3), (self.input, 2)):
             half.setFont(font)
-            half.setMinimumHeight(40)
+            half.setMinimumHeight(34 * share)
             splitter.addWidget(half)
             splitter.setStretchFactor(splitter.count() - 1, share)
         self.history.setStyleSheet(f"QPlainTextEdit {{ background: {theme.WINDOW}; }}")
@@ -57,16 +57,17 @@ class ScriptEditor(QWidget):
         self.run_button.clicked.connect(self.run)
         self.save_button.clicked.connect(lambda: choose_and_save(editor))
         self.clear_button.clicked.connect(self.history.wipe)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 2, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(buttons := QHBoxLayout())
-        for button in (self.run_button, self.save_button, self.clear_button):
-            button.setAutoRaise(True)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 4, 0)
+        row.setSpacing(4)
+        row.addWidget(splitter, 1)
+        row.addLayout(buttons := QVBoxLayout())
+        buttons.setContentsMargins(0, 4, 0, 4)
+        for button in (self.save_button, self.clear_button, self.run_button):
+            button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
-        buttons.addStretch()
-        column.addWidget(splitter)
+        buttons.insertStretch(2)
         self.setFocusProxy(self.input)
 
     def sizeHint(self) -> QSize:
