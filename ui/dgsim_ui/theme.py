@@ -17,6 +17,7 @@ QMainWindow::separator {{ background: {LINE}; width: 3px; height: 3px; }}
 QDockWidget::title {{ background: {WINDOW}; padding: 3px 6px; }}
 QMenuBar, QStatusBar, QToolBar {{ background: {WINDOW}; border: none; }}
 QMenuBar::item:selected, QMenu::item:selected {{ background: {ACCENT}; color: white; }}
+QMenu::separator {{ background: {RAISED}; height: 1px; margin: 3px 6px; }}
 QStatusBar::item {{ border: none; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ background: {WINDOW}; color: {DIM_TEXT}; padding: 4px 10px; border: none; }}
