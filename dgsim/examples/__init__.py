@@ -19,7 +19,7 @@ class Example(NamedTuple):
 
 
 EXAMPLES = {
-    "dress": Example("Sundress", "A cotton dress on a dancing figure", 72, 46),
+    "dress": Example("Sundress", "Cotton on a dancing figure", 72, 46),
     "flag": Example("Flag", "Pins and a turbulent wind", 120, 24),
     "curtain": Example("Curtain", "Rings that slide along a rail", 60, 18),
     "sewing": Example("Skirt and Top", "Flat panels, sewn onto a figure", 72, 1),

@@ -24,6 +24,7 @@ ELSEWHERE = {
     "player.py": "currentTime",
     "outliner": "select",
     "lists": "solveOrder",
+    "tools": "paintMap mirrorMap",
     "attributes": "setAttr connectAttr disconnectAttr removeMultiInstance",
     "playblast": "playblast",
 }
