@@ -1,6 +1,7 @@
 """The viewport's camera and what it shows of meshes, checked in the pixels that OpenGL draws."""
 
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from dgsim_ui.player import Player
 from dgsim_ui.reading import Reading
 from dgsim_ui.viewport.camera import VIEWS, Camera
 from dgsim_ui.viewport.colouring import RAMP, Colouring
+from dgsim_ui.viewport.layers import constraints
 from dgsim_ui.viewport.layers.bodies import CROSSING, PIN
 from dgsim_ui.viewport.layers.constraints import LINK
 from dgsim_ui.viewport.layers.forces import arrows
@@ -241,6 +243,21 @@ def test_links_join_what_the_solver_joins_and_follow_their_target(editor, view):
     assert links(view)[:, 1] == pytest.approx(np.tile(points[:5].mean(axis=0), (5, 1)))
     cmds.setAttr("dynamicConstraintShape1.displayConnections", False)
     assert not len(links(view))
+
+
+def test_links_that_take_long_to_pair_are_drawn_when_they_are_ready(view, qtbot, monkeypatch):
+    ready, pair = threading.Event(), constraints._paired
+    monkeypatch.setattr(constraints, "_paired", lambda *given: ready.wait(60) and pair(*given))
+    name = sheet()
+    cmds.nCloth(name)
+    cmds.constrain("stitch", f"{name}.vtx[0:4]", f"{name}.vtx[20:24]")
+
+    def are_drawn():
+        return any(mark.colour is LINK for mark in view.display.marks())
+
+    assert not are_drawn()
+    ready.set()
+    qtbot.waitUntil(are_drawn, timeout=30_000)
 
 
 def test_forces_point_the_way_that_they_act_and_the_ground_lies_where_it_is(editor, view):

@@ -10,7 +10,7 @@ from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
-from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
+from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
 from dgsim import DgsimError
 from dgsim_ui.viewport.camera import Camera
@@ -18,7 +18,8 @@ from dgsim_ui.viewport.marks import Mark
 from dgsim_ui.viewport.renderer import Renderer
 
 BACKGROUND = "#3b3f46"
-_SAMPLES = 4
+# Edges are smoothed by drawing at this many times the size. In software that is quicker than multisampling.
+_FINER = 2
 
 
 class Canvas(GLViewWidget):
@@ -32,7 +33,7 @@ class Canvas(GLViewWidget):
         self.is_hurried = False  # the picture is moving, so a software renderer skips smoothing its edges
         self._camera, self._marks = camera, marks
         self._is_software = False
-        self._smooth: QOpenGLFramebufferObject | None = None
+        self._fine: QOpenGLFramebufferObject | None = None
         self._renderer = Renderer()
         self.addItem(self._renderer)
 
@@ -50,15 +51,12 @@ class Canvas(GLViewWidget):
     def _paint_window(self) -> None:
         ratio = self.devicePixelRatioF()
         size = self.size() * ratio
-        if self.is_hurried and self._is_software:
+        if ratio >= _FINER or (self.is_hurried and self._is_software):
             self._draw(self._camera, self._marks(), size, ratio)
             return
-        if self._smooth is None or self._smooth.size() != size:
-            self._smooth = _smooth_buffer(size)
-        self._smooth.bind()
-        self._draw(self._camera, self._marks(), size, ratio)
-        QOpenGLFramebufferObject.blitFramebuffer(None, self._smooth)  # type: ignore[call-overload]
-        self._smooth.release()
+        if self._fine is None or self._fine.size() != size * _FINER:
+            self._fine = _buffer(size * _FINER)
+        self._draw_smoothly(self._camera, self._marks(), self._fine, self.defaultFramebufferObject(), ratio)
 
     def picture(self, camera: Camera, marks: Sequence[Mark]) -> np.ndarray:
         """uint8 [height, width, 3], drawn off the screen at the camera's size."""
@@ -66,17 +64,24 @@ class Canvas(GLViewWidget):
             self.grabFramebuffer()  # makes the context of a window that has not been shown
         self.makeCurrent()
         size = QSize(camera.width, camera.height)
-        buffer = _smooth_buffer(size)
-        if not (buffer.isValid() and buffer.bind()):
+        fine, result = _buffer(size * _FINER), _buffer(size)
+        if not (fine.isValid() and result.isValid()):
             raise DgsimError(
                 f"OpenGL cannot draw {camera.width}×{camera.height} pixels; give a smaller size."
             )
-        self._draw(camera, marks, size, max(1.0, camera.height / 900))
-        image = buffer.toImage().convertToFormat(QImage.Format.Format_RGBX8888)
-        buffer.release()
-        del buffer
-        self.doneCurrent()
+        self._draw_smoothly(camera, marks, fine, result.handle(), max(1.0, camera.height / 900))
+        image = result.toImage().convertToFormat(QImage.Format.Format_RGBX8888)
         return np.array(image.constBits()).reshape(camera.height, camera.width, 4)[..., :3].copy()
+
+    def _draw_smoothly(
+        self, camera: Camera, marks: Sequence[Mark], fine: QOpenGLFramebufferObject, target: int, ratio: float
+    ) -> None:
+        fine.bind()
+        self._draw(camera, marks, fine.size(), ratio * _FINER)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+        regions = 0, 0, fine.width(), fine.height(), 0, 0, fine.width() // _FINER, fine.height() // _FINER
+        GL.glBlitFramebuffer(*regions, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
+        fine.release()
 
     def _draw(self, camera: Camera, marks: Sequence[Mark], size: QSize, ratio: float) -> None:
         self._renderer.camera, self._renderer.marks, self._renderer.pixel_ratio = camera, marks, ratio
@@ -85,8 +90,5 @@ class Canvas(GLViewWidget):
         self.paint(region=region, viewport=region)
 
 
-def _smooth_buffer(size: QSize) -> QOpenGLFramebufferObject:
-    layout = QOpenGLFramebufferObjectFormat()
-    layout.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
-    layout.setSamples(_SAMPLES)
-    return QOpenGLFramebufferObject(size, layout)
+def _buffer(size: QSize) -> QOpenGLFramebufferObject:
+    return QOpenGLFramebufferObject(size, QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)

@@ -38,9 +38,10 @@ class Controls(QObject):
         self._editor, self._viewport, self._display = editor, viewport, viewport.display
         viewport.tool_bar.setStyleSheet(_SHEET)
         for add_section in (self._add_camera, self._add_shading, self._add_overlays, self._add_colouring):
+            if viewport.tool_bar.actions():
+                editor.menu("Display").addSeparator()
+                viewport.tool_bar.addSeparator()
             add_section()
-            editor.menu("Display").addSeparator()
-            viewport.tool_bar.addSeparator()
 
     def _add_camera(self) -> None:
         editor, viewport = self._editor, self._viewport

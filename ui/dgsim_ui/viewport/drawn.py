@@ -31,10 +31,8 @@ class Structure:
         self.triangles = mesh.topology.indices[triangulate(mesh)[0]]
         self._corners = self.triangles.T.astype(np.intp, order="C")
         self._first_points = mesh.points
-        # Rows of four are gathered several times as fast as rows of three, and the memory is used again.
         count = len(self.triangles)
-        self._padded = np.zeros((self._point_count, 4), np.float32)
-        self._gathered = np.empty((3, count, 4), np.float32)
+        self._gathered = np.empty((3, 3, count), np.float32)  # fresh memory in every frame would be slower
         entries = (
             np.ones(3 * count, np.float32),
             self.triangles.ravel(),
@@ -60,11 +58,11 @@ class Structure:
         return float(np.median(lengths)) if len(lengths) else 0.0
 
     def edge_lengths(self, points: np.ndarray) -> np.ndarray:
-        spans = np.subtract(*np.pad(points, ((0, 0), (0, 1))).take(self.edges.T, axis=0)).T
+        spans = np.subtract(*points.take(self.edges.T, axis=0)).T
         return np.sqrt(dot(spans, spans))
 
     def normals(self, points: np.ndarray) -> np.ndarray:
-        """As `vertex_normals`, but in float32 and several times as fast."""
+        """As `vertex_normals`, but in float32, and with the sums worked out beforehand."""
         return self._summed_normals(self._faces_to_points, points)
 
     def corner_normals(self, points: np.ndarray) -> np.ndarray | None:
@@ -85,11 +83,11 @@ class Structure:
 
     def _face_normals(self, points: np.ndarray) -> np.ndarray:
         """[3, t], each as long as twice the area."""
-        self._padded[:, :3] = points
-        a, b, c = self._padded.take(self._corners, axis=0, out=self._gathered, mode="clip")
+        columns = np.ascontiguousarray(points.T)
+        a, b, c = columns.take(self._corners, axis=1, out=self._gathered, mode="clip").swapaxes(0, 1)
         b -= a
         c -= a
-        return cross(b.T, c.T)
+        return cross(b, c)
 
     def _summed_normals(self, summing: csc_array, points: np.ndarray) -> np.ndarray:
         sums = np.array([summing @ part for part in self._face_normals(points)])

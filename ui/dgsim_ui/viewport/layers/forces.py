@@ -8,18 +8,18 @@ from typing import Any
 import attrs
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from dgsim.graph import Node
 from dgsim.nodes.forces.base import Force
 from dgsim.nodes.nucleus import Nucleus
 from dgsim_ui.viewport.layers import shapes
-from dgsim_ui.viewport.layers.labels import pixel_of
+from dgsim_ui.viewport.layers.labels import draw_name, pixel_of
 from dgsim_ui.viewport.layers.meshes import LAST_SELECTED
 from dgsim_ui.viewport.marks import Colour, Lines, Mark, rgb
 from dgsim_ui.viewport.picture import Layer, Picture
 
-FORCE, WIND, LOCATOR, IDLE = rgb("#f2b04c"), rgb("#7fd8f0"), rgb("#a9b4c6"), rgb("#70757d")
+FORCE, WIND, LOCATOR, IDLE = rgb("#f2b04c"), rgb("#7fd8f0"), rgb("#dfe6f2"), rgb("#70757d")
 
 _NOISE, _GRID = 2, 3  # of flowType
 _LOCATOR_PIXELS, _ARROW_PIXELS = 11, 62
@@ -44,8 +44,8 @@ class Locators(Layer):
             if place := pixel_of(picture.camera, position):
                 spot = round(place.x() / 8), round(place.y() / 8)
                 rows[spot] = rows.get(spot, 0) + 1
-                painter.setPen(QColor.fromRgbF(*_colour(picture, node)))
-                painter.drawText(place + QPointF(_LOCATOR_PIXELS + 4, 4 - 14 * rows[spot]), node.name)
+                place += QPointF(_LOCATOR_PIXELS + 4, 4 - 14 * rows[spot])
+                draw_name(painter, place, node.name, _colour(picture, node))
 
 
 def _colour(picture: Picture, node: Node) -> Colour:
@@ -92,10 +92,9 @@ class Forces(Layer):
         for arrow in self._arrows(picture):
             size = _ARROW_PIXELS * picture.camera.pixel_size(arrow.start) / np.linalg.norm(arrow.direction)
             if arrow.label and (tip := pixel_of(picture.camera, arrow.start + arrow.direction * size)):
-                painter.setPen(QColor.fromRgbF(*arrow.colour))
                 points_left = arrow.direction @ picture.camera.axes[0] < -1e-6
                 shift = -7 - painter.fontMetrics().horizontalAdvance(arrow.label) if points_left else 7
-                painter.drawText(tip + QPointF(shift, 4), arrow.label)
+                draw_name(painter, tip + QPointF(shift, 4), arrow.label, arrow.colour)
 
 
 def arrows(picture: Picture) -> list[Arrow]:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from dgsim_ui.viewport.camera import Camera
+from dgsim_ui.viewport.marks import Colour
 
 MARGIN = 8
 _WRAPPED = int(Qt.TextFlag.TextWordWrap)
@@ -17,6 +18,13 @@ def pixel_of(camera: Camera, point: np.ndarray) -> QPointF | None:
     """None behind the eye."""
     x, y, depth = camera.project(point)[0]
     return QPointF(x, y) if depth > 0 else None
+
+
+def draw_name(painter: QPainter, place: QPointF, text: str, colour: Colour) -> None:
+    """With a shadow, so that it can be read over a pale surface."""
+    for pen, shift in ((_BACKING, 1), (QColor.fromRgbF(*colour), 0)):
+        painter.setPen(pen)
+        painter.drawText(place + QPointF(shift, shift), text)
 
 
 def plate_for(painter: QPainter, text: str, width: float) -> QRectF:

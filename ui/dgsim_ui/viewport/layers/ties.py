@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -10,11 +11,12 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology
-from dgsim.graph import Node
+from dgsim.graph import Node, Plug
 from dgsim.nodes.forces.sew import SewForce
 from dgsim.nodes.forces.spring import Spring
 from dgsim.nodes.nucleus.constraining import Moment, Resolver, Stage
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
+from dgsim.nodes.nucleus.forces import body_effects
 from dgsim.nodes.nucleus.gathering import body_slots
 from dgsim.nodes.nucleus.places import ACTIVE, Slot
 from dgsim.nodes.nucleus.roles import Career
@@ -47,6 +49,7 @@ class Staging:
 
     def __init__(self, session: Session, nucleus: Node) -> None:
         self._session = session
+        self._last: dict[tuple[Node, float | None], tuple[list[Any], list[Tie]]] = {}
         self.start_frame: float = session.read(nucleus["startFrame"]).value or 0
         self.space_scale: float = session.read(nucleus["spaceScale"], self.start_frame).value or 1
         slots = body_slots(nucleus)
@@ -63,14 +66,20 @@ class Staging:
 
     def ties(self, node: Node, time: float | None = None) -> list[Tie]:
         """Now, or at another time. Each side's body is one of `bodies`, or an anchor."""
-        if isinstance(node, _LINKING_FORCES):
-            return list(self._ties_of_force(node, time))
-        read = self._session.read
-        now = read(node["description"], time).value
-        first = now and read(node["description"], self.start_frame).value
-        if not first:
-            return []
-        return list(now.ties(Resolver(self._stage, Moment(self.start_frame, {}, {}), str(node), first)))
+        is_force = isinstance(node, _LINKING_FORCES)
+        plugs = [node["outForce"][k] for k in node["outForce"].indices] if is_force else [node["description"]]
+        values = [self._session.read(plug, time).value for plug in plugs]
+        last = self._last.get((node, time))
+        if not (last and all(map(operator.is_, last[0], values))):
+            convert = self._ties_of_force if is_force else self._ties_of_constraint
+            ties = [
+                tie
+                for plug, value in zip(plugs, values, strict=True)
+                if value
+                for tie in convert(plug, value)
+            ]
+            last = self._last[node, time] = values, ties
+        return last[1]
 
     def start_mesh(self, side: Side) -> Mesh:
         if isinstance(side.body, Anchor):
@@ -83,20 +92,21 @@ class Staging:
     def cloth_number(self, side: Side) -> int | None:
         return side.body.element if isinstance(side.body, Slot) and side.body.array == ACTIVE else None
 
-    def _ties_of_force(self, node: Spring | SewForce, time: float | None) -> Iterator[Tie]:
-        for index in node["outForce"].indices:
-            plug = node["outForce"][index]
-            force, cloths = self._session.read(plug, time).value, [end.node for end in plug.destinations]
-            for slot, start in self._starts.items():
-                if not force or self.bodies[slot] not in cloths:
-                    continue
-                if force.vertices is not None:
-                    force.check_vertices(force.vertices, "vertices", len(start.mesh.points), str(node))
-                given = force, start, self._setting(slot)
-                for effect in (*node.effects(*given), *node.standing_effects(*given)):
-                    for tie in effect.ties if isinstance(effect, Ties) else ():
-                        first, second = (attrs.evolve(side, body=slot) for side in (tie.first, tie.second))
-                        yield attrs.evolve(tie, key=str(slot), first=first, second=second)
+    def _ties_of_constraint(self, plug: Plug, description: Any) -> Iterator[Tie]:
+        if first := self._session.read(plug, self.start_frame).value:
+            yield from description.ties(
+                Resolver(self._stage, Moment(self.start_frame, {}, {}), str(plug.node), first)
+            )
+
+    def _ties_of_force(self, plug: Plug, force: Any) -> Iterator[Tie]:
+        cloths = [end.node for end in plug.destinations]
+        for slot in (slot for slot in self._starts if self.bodies[slot] in cloths):
+            start, setting = self._starts[slot], self._setting(slot)
+            alone = attrs.evolve(start, links={**start.links, "forces": {0: force}})
+            for effect in body_effects(alone, setting):
+                for tie in effect.ties if isinstance(effect, Ties) else ():
+                    first, second = (attrs.evolve(side, body=slot) for side in (tie.first, tie.second))
+                    yield attrs.evolve(tie, key=str(slot), first=first, second=second)
 
     def _career(self, slot: Slot) -> Career:
         start = self._starts[slot]
