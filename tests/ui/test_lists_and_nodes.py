@@ -166,6 +166,13 @@ def test_a_missing_group_or_target_is_flagged(views):
     assert "no target" in rows.note.text()
 
 
+def test_a_pin_that_breaks_its_cloth_is_marked_too(views):
+    rows, _ = views
+    dgsim.node("pin1")["vertices"] = [99]
+    assert "holds 99" in item(rows, "pin1").mark.text and item(rows, "flag").mark.level == "error"
+    assert item(rows, "nucleus1").mark is None
+
+
 def test_edits_in_the_nodes_show_in_the_lists(views):
     rows, nodes = views
     view = nodes.canvas.viewport()

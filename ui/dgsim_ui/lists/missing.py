@@ -69,8 +69,8 @@ class _Search:
     def _groups(self, node: Node, names: Iterable[str], mesh_input: Plug) -> Iterator[str]:
         names = list(filter(None, names))
         mesh = self._session.read_nearest(mesh_input).value if names else None
-        for name in names if mesh is not None else ():
-            if name not in group_names(mesh):
+        for name in names:
+            if mesh is not None and name not in group_names(mesh):
                 yield f"{node} names the vertex group '{name}', which {_owner(mesh_input)} lacks."
 
     def _map(self, node: Node, body: Node, per_vertex: Plug) -> Iterator[str]:

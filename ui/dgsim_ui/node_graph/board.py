@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Collection
 
 from PySide6.QtCore import QObject, QPointF
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsScene
 from dgsim.cmds.resolve import is_body
 from dgsim.graph import Node, Plug
 from dgsim.nodes.nucleus import Nucleus
-from dgsim_ui.node_graph.items import Box, Port, Wire
+from dgsim_ui.node_graph.items import WIDTH, Box, Port, Wire
 from dgsim_ui.node_graph.layout import GAP, arrange
 from dgsim_ui.node_graph.plugs import shown_plugs
 
@@ -102,12 +103,14 @@ class Board(QGraphicsScene):
             shift = self.boxes[anchor].pos() - ideal[anchor] if anchor else QPointF()
             self.boxes[node].setPos(self.spots.get(node, ideal[node] + shift))
         strays = {node for node in added if node not in self.spots}
-        settled: list[Box] = []
+        taken: list[tuple[float, float, float]] = []  # top, bottom and left, from the top down
         for box in sorted(self.boxes.values(), key=lambda box: (box.node in strays, box.y())):
-            for other in sorted(settled, key=Box.y):
-                if box.sceneBoundingRect().intersects(other.sceneBoundingRect()):
-                    box.setY(other.y() + other.height + GAP)
-            settled.append(box)
+            left, top = box.x(), box.y()
+            for other_top, other_bottom, other_left in taken:
+                if top < other_bottom and other_top < top + box.height and abs(left - other_left) < WIDTH:
+                    top = other_bottom + GAP
+            box.setY(top)
+            bisect.insort(taken, (top, top + box.height, left))
 
     def box_at(self, point: QPointF) -> Box | None:
         return next((item for item in self.items(point) if isinstance(item, Box)), None)

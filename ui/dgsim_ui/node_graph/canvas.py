@@ -10,20 +10,20 @@ from dgsim.graph import Plug
 from dgsim_ui.node_graph.board import Board
 from dgsim_ui.node_graph.camera import PanningView
 from dgsim_ui.node_graph.items import Box, Port, Wire
-from dgsim_ui.outliner.following import is_adding
+from dgsim_ui.outliner.following import ANYTHING, is_adding
 
 _KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Delete, Qt.Key.Key_Backspace, Qt.Key.Key_F, Qt.Key.Key_A, Qt.Key.Key_L)
 
 
 class Canvas(PanningView):
     touched = Signal()
-    picked = Signal(object, bool)  # nodes, and whether they are toggled instead of replacing the selection
-    opened = Signal(object)  # a node
-    port_clicked = Signal(object)
+    picked = Signal(ANYTHING, bool)  # nodes, and whether they are toggled instead of replacing the selection
+    opened = Signal(ANYTHING)  # a node
+    port_clicked = Signal(ANYTHING)
     # The port that a wire hangs from, the port that it was dropped on, and the input that it was pulled off.
     # Either of the last two may be None.
-    wire_dropped = Signal(object, object, object)
-    key_pressed = Signal(object)
+    wire_dropped = Signal(ANYTHING, ANYTHING, ANYTHING)
+    key_pressed = Signal(ANYTHING)
     menu_wanted = Signal(QPoint)
 
     def __init__(self, board: Board) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Nucleus
 from dgsim_ui.session import Session
@@ -30,9 +32,9 @@ def find_faults(session: Session) -> dict[Node, str]:
             failures.pop(plug, None)
         elif plug in failures:
             faults.setdefault(node, reading.error if is_now else f"At frame {old.time:g}: {reading.error}")
-    # A nucleus finds some faults of its pins, forces and constraints for them, and names them first.
-    for node, message in list(faults.items()):
-        if isinstance(node, Nucleus):
-            for named in graph.find(message.split(" ")[0].split(".")[0].rstrip(":,")):
-                faults.setdefault(named, message)
+    # A body or a nucleus finds some faults of its pins, forces and constraints, and names those first.
+    for message in list(faults.values()):
+        name = re.sub(r"^At frame \S+: ", "", message).partition(" ")[0].partition(".")[0].rstrip(":,")
+        for named in graph.find(name):
+            faults.setdefault(named, message)
     return faults

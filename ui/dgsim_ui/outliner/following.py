@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QToolBar, QVBoxLayout, QWidget
@@ -13,6 +15,7 @@ from dgsim_ui.outliner.kinds import icon
 from dgsim_ui.session import Changes
 from dgsim_ui.window import Editor
 
+ANYTHING: Any = object  # in a signal: Qt hands it on untouched, and a slot may say what it is
 _SETTLING, _WHILE_PLAYING = 60, 1000  # ms
 _EDITS = ("node", "connection", "attributes", "settings", "flags")
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QApplication
 
 from dgsim_ui import theme
-from dgsim_ui.outliner.following import is_adding
+from dgsim_ui.outliner.following import ANYTHING, is_adding
 from dgsim_ui.outliner.rows import SWITCH, Item, Row, RowTree
 
 _DELETING = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
@@ -20,9 +20,11 @@ class InputTree(RowTree):
     """It changes nothing itself, and only tells what the artist asked for."""
 
     picked = Signal(bool)  # the highlighted rows are now the wanted ones; True if they add to the selection
-    switched = Signal(object)
-    opened = Signal(object)  # by a double click
-    dropped = Signal(object, object, bool)  # rows, the row under them or None, and whether in its lower half
+    switched = Signal(ANYTHING)
+    opened = Signal(ANYTHING)  # by a double click
+    dropped = Signal(
+        ANYTHING, ANYTHING, bool
+    )  # rows, the row under them or None, and whether in its lower half
     delete_pressed = Signal()
 
     def __init__(self, can_drop: Callable[[list[Row], Row | None], bool], *, drops_between: bool) -> None:

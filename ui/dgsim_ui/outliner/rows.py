@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from dgsim.graph import Node
 from dgsim_ui import theme
 from dgsim_ui.messages import Message, tooltip
+from dgsim_ui.outliner.following import ANYTHING
 from dgsim_ui.outliner.kinds import icon
 
 NAME, MARK, SWITCH = range(3)
@@ -70,7 +71,7 @@ class Item(QTreeWidgetItem):
 
 
 class RowTree(QTreeWidget):
-    renamed = Signal(object, str)  # a row, and the name that was typed
+    renamed = Signal(ANYTHING, str)  # a row, and the name that was typed
 
     def __init__(self) -> None:
         super().__init__()
