@@ -16,7 +16,7 @@ from dgsim_ui.attributes import wording
 from dgsim_ui.attributes.subject import Shown, Subject
 from dgsim_ui.session import Gesture
 
-HEIGHT = 20
+HEIGHT, _FIELD_WIDTH = 20, 94
 MIXED = "mixed"
 # The ground and the text.
 COLOURS = {
@@ -55,6 +55,12 @@ def adopt(widget: QWidget, name: str) -> None:
     widget.setObjectName(name)
     widget.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
     widget.setFixedHeight(HEIGHT)
+
+
+def narrow(widget: QWidget) -> None:
+    """To the width of the first column of controls."""
+    widget.setFixedWidth(_FIELD_WIDTH)
+    widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
 
 class Drag:
@@ -149,11 +155,16 @@ class NumberField(TextField):
     def __init__(self, owner: Owner, name: str, attribute: Attribute) -> None:
         super().__init__(owner, name)
         self._attribute, self._drag = attribute, Drag(owner, name)
+        self.unit = ""
         self._origin = 0.0, 0.0  # of a drag: the place and the value
 
-    @property
-    def unit(self) -> str:
-        return wording.unit_text(self._attribute, self._owner.subject.session.graph.settings.linear_unit)
+    def present(self, shown: Shown) -> None:
+        super().present(shown)
+        if self._attribute.unit:
+            unit = wording.unit_text(self._attribute, self._owner.subject.node.graph.settings.linear_unit)
+            if unit != self.unit:
+                self.unit = unit
+                self.update()
 
     def text_of(self, value: Any) -> str:
         return wording.number_text(value)
@@ -165,7 +176,7 @@ class NumberField(TextField):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self._attribute.unit:
+        if not self.unit:
             return
         taken = self.fontMetrics().horizontalAdvance(f"{self.text() or self.placeholderText()} {self.unit}")
         if taken < self.width() - 8:

@@ -9,13 +9,13 @@ import attrs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from dgsim.graph import Node
+from dgsim.geometry.painted import group_names
+from dgsim.graph import Node, Plug
 from dgsim.nodes.nucleus.maps import MAP_TYPES, NO_MAP, PER_VERTEX, TEXTURE, MappedBody, Maps
 from dgsim_ui.attributes import plug_menu, wording
-from dgsim_ui.attributes.controls import Menu, tint
+from dgsim_ui.attributes.controls import Menu, narrow, tint
 from dgsim_ui.attributes.row import Row, small_button, wide_button
 from dgsim_ui.attributes.subject import Subject
-from dgsim_ui.attributes.value_rows import FIELD_WIDTH
 from dgsim_ui.messages import menu_text
 
 _TEXTURES = ("checker", "noise", "ramp")
@@ -27,7 +27,7 @@ class MapRow(Row):
         self._declared, self._status = declared, ""
         self._is_body = isinstance(subject.node, MappedBody)  # the map commands take only bodies
         self.kind = Menu(declared.kind.name, {label: number for number, label in enumerate(MAP_TYPES)})
-        self.kind.setFixedWidth(FIELD_WIDTH)
+        narrow(self.kind)
         self.kind.activated.connect(self._choose)
         self.source = wide_button("source", self._open_sources)
         self.paint = small_button("Paint", "paint", self._ask_to_paint, "Paint this map in the viewport.")
@@ -50,10 +50,8 @@ class MapRow(Row):
         kind = self.subject.session.read(node[self._declared.kind.name]).value
         return NO_MAP if kind == TEXTURE and not node[self.name].source else kind
 
-    def refresh(self) -> None:
-        super().refresh()
-        self.is_changed = any(self._kind_on(node) != NO_MAP for node in self.subject.nodes)
-        self.update()
+    def has_changes(self, plugs: list[Plug]) -> bool:
+        return any(self._kind_on(node) != NO_MAP for node in self.subject.nodes)
 
     def show_values(self) -> str:
         subject = self.subject
@@ -116,7 +114,7 @@ class MapRow(Row):
 
     def _groups(self) -> list[str]:
         mesh = self.subject.session.read(self.subject.plug("inputMesh"))
-        return sorted(mesh.value.topology.groups) if mesh.has_value else []
+        return group_names(mesh.value) if mesh.has_value else []
 
     def _on_bodies(self, command: str, **flags: object) -> Callable[[], None]:
         def run() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dgsim.graph import Attribute, Compound, FloatArray, Matrix, Plug, String
 from dgsim.graph.numbers import Number
 from dgsim_ui.attributes.data_rows import LinkRow, NumbersRow
+from dgsim_ui.attributes.ramp_picture import RampPicture, is_ramp
 from dgsim_ui.attributes.row import Row, small_button, wide_button
 from dgsim_ui.attributes.subject import Subject
 from dgsim_ui.attributes.value_rows import ColourRow, ValueRow, VectorRow, child_name, is_vector
@@ -59,6 +60,9 @@ class ArrayRow(Row):
         self.line.addWidget(self.count, 1)
         self.line.addWidget(self.earlier)
         self.line.addWidget(self.later)
+        self.picture = RampPicture() if is_ramp(attribute) else None
+        if self.picture:
+            self.lines.addWidget(self.picture)
         if _holds_values(attribute):
             self.line.addWidget(
                 small_button("Add", "add", lambda: self.attempt(self._add), "Add an element.")
@@ -82,6 +86,8 @@ class ArrayRow(Row):
         for button, end in ((self.earlier, 0), (self.later, pages[-1])):
             button.setVisible(len(pages) > 1)
             button.setEnabled(self._first != end)
+        if self.picture:
+            self.picture.present(self.subject.session.read(self.subject.plug(self.name)).value or {})
         return ""
 
     def _build(self, indices: list[int]) -> None:

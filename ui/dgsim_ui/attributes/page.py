@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
+from collections.abc import Iterator
 
 import attrs
-from PySide6.QtCore import QPointF, QRect, QSettings, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QScrollArea, QVBoxLayout
 
+from dgsim.graph import Attribute
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim_ui import theme
-from dgsim_ui.attributes.map_row import MapRow
-from dgsim_ui.attributes.nested_rows import make_row
-from dgsim_ui.attributes.row import Row, note_label
-from dgsim_ui.attributes.sections import (
+from dgsim_ui.attributes.entries import (
     Entry,
     attribute_of,
     attributes_in,
@@ -22,10 +21,12 @@ from dgsim_ui.attributes.sections import (
     open_at_first,
     sections_of,
 )
+from dgsim_ui.attributes.row import Row, RowHolder, note_label
+from dgsim_ui.attributes.section import Section
 from dgsim_ui.attributes.subject import Subject, connected_ends, is_changed
 from dgsim_ui.attributes.wording import why_idle
 
-_SLICE = 0.025  # s of building, after which the interface gets its turn
+_SLICE = 0.015  # s of building, after which the interface gets its turn
 
 
 @attrs.frozen
@@ -38,55 +39,6 @@ class Filter:
     @property
     def opens_all(self) -> bool:
         return bool(self.search.strip()) or self.only_changed
-
-
-class Header(QAbstractButton):
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.setObjectName(title)
-        self.setAccessibleName(title)
-        self.setCheckable(True)
-        self.setFixedHeight(22)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.has_changes = False
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), QColor(theme.RAISED))
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.DIM_TEXT))
-            corners = [(7, 9), (15, 9), (11, 14)] if self.isChecked() else [(9, 7), (9, 15), (14, 11)]
-            painter.drawPolygon([QPointF(*corner) for corner in corners])
-            if self.has_changes:
-                painter.setBrush(QColor(theme.CHANGED))
-                painter.drawEllipse(QPointF(self.width() - 12, 11), 2.5, 2.5)
-            font = self.font()
-            font.setBold(True)
-            painter.setFont(font)
-            painter.setPen(QColor(theme.TEXT))
-            area = QRect(22, 0, self.width() - 42, self.height())
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, self.objectName())
-
-
-class Section:
-    def __init__(self, title: str, entries: list[Entry], column: QVBoxLayout) -> None:
-        self.entries = entries
-        self.rows: dict[Entry, Row] = {}
-        self.header, self.body = Header(title), QWidget()
-        self.lines = QVBoxLayout(self.body)
-        self.lines.setContentsMargins(0, 2, 0, 4)
-        self.lines.setSpacing(2)
-        column.addWidget(self.header)
-        column.addWidget(self.body)
-        self.body.hide()
-
-    def build(self, entry: Entry, subject: Subject) -> Row:
-        row = MapRow(subject, entry) if isinstance(entry, Maps) else make_row(subject, entry.name)
-        above = self.entries[: self.entries.index(entry)]
-        self.lines.insertWidget(sum(it in self.rows for it in above), row)
-        self.rows[entry] = row
-        return row
 
 
 class Page(QScrollArea):
@@ -107,8 +59,9 @@ class Page(QScrollArea):
         self._builder.timeout.connect(self._build_more)
         self._pending: list[tuple[Section, Entry]] = []
 
-        content = QWidget()
-        column = QVBoxLayout(content)
+        content = RowHolder()
+        column = self._column = QVBoxLayout(content)
+        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinimumSize)  # or new rows squeeze the rest
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)
         self.sections = {title: Section(title, entries, column) for title, entries in self._entries.items()}
@@ -122,6 +75,7 @@ class Page(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWidget(content)
         self.verticalScrollBar().valueChanged.connect(self.follow_time)
+        self.verticalScrollBar().rangeChanged.connect(self.follow_time)
 
     @property
     def is_built(self) -> bool:
@@ -129,7 +83,7 @@ class Page(QScrollArea):
 
     @property
     def rows(self) -> list[Row]:
-        """Those in the open sections, from the top."""
+        """Those in the open sections that are up to date."""
         return list(self._shown_rows)
 
     def set_open(self, titles: list[str], is_open: bool) -> None:
@@ -156,8 +110,31 @@ class Page(QScrollArea):
         for section in self.sections.values():
             for row in section.rows.values():
                 row.forget()
+        self.subject.nodes = []
 
     def refresh(self) -> None:
+        with self._laying_out_once():
+            self._arrange()
+            self._fill(_SLICE)
+
+    def _build_more(self, seconds: float = _SLICE) -> None:
+        with self._laying_out_once():
+            self._fill(seconds)
+
+    @contextlib.contextmanager
+    def _laying_out_once(self) -> Iterator[None]:
+        """Qt would otherwise place every row again for each one that is shown."""
+        layouts = [*(section.lines for section in self.sections.values()), self._column]
+        for layout in layouts:
+            layout.setEnabled(False)
+        try:
+            yield
+        finally:
+            for layout in layouts:
+                layout.setEnabled(True)
+                layout.activate()
+
+    def _arrange(self) -> None:
         changed = self._changed_attributes()
         self._pending, self._shown_rows, has_any = [], [], False
         for title, section in self.sections.items():
@@ -181,13 +158,22 @@ class Page(QScrollArea):
                     section.rows[entry].hide()
         self.nothing.setText("No attribute matches." if self._entries else "This node has no attributes.")
         self.nothing.setVisible(not has_any)
-        self._build_more()
+        self._pending.sort(key=lambda item: not self._is_in_view(item[0].rows.get(item[1])))
 
-    def _build_more(self, seconds: float = _SLICE) -> None:
+    def _is_alive(self, attribute: Attribute) -> bool:
+        """The panel hears of a deletion only in the next turn of the event loop."""
+        return all(node.exists for node in self.subject.nodes) and self.subject.node.owns(attribute)
+
+    def _is_in_view(self, row: Row | None) -> bool:
+        if row is None or not row.isVisible():
+            return False
+        return -row.height() < row.mapTo(self, QPoint()).y() < self.height()
+
+    def _fill(self, seconds: float) -> None:
         deadline = time.perf_counter() + seconds
-        while self._pending and self.subject.node.exists:
+        while self._pending:
             section, entry = self._pending.pop(0)
-            if not self.subject.node.owns(attribute_of(entry)):  # removed, and the panel has yet to hear
+            if not self._is_alive(attribute_of(entry)):
                 continue
             row = section.rows.get(entry) or section.build(entry, self.subject)
             row.refresh()
@@ -200,8 +186,8 @@ class Page(QScrollArea):
     def follow_time(self) -> None:
         """Only what may have changed, and can be seen."""
         for row in self._shown_rows:
-            if row.follows_time and self.subject.node.exists and not row.visibleRegion().isEmpty():
-                row.refresh()
+            if row.follows_time and self._is_in_view(row) and self._is_alive(row.attribute):
+                row.follow_time()
 
     def reveal(self, name: str) -> Row:
         """Open an attribute's section and scroll to its row."""
@@ -215,10 +201,6 @@ class Page(QScrollArea):
         self.set_open([title], True)
         self._build_more(float("inf"))
         row = self.sections[title].rows[entry]
-        content = self.widget()
-        assert content
-        self.sections[title].lines.activate()
-        content.resize(content.width(), max(content.sizeHint().height(), self.viewport().height()))
         self.ensureWidgetVisible(row)
         return row
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
@@ -205,17 +205,13 @@ class AttributeEditor(QWidget):
     def _page_for(self, key: object, nodes: list[Node]) -> Page:
         page = self._pages.pop(key, None)
         if page is None:
-            page = Page(Subject(self._session, self._go_to, nodes), self._settings)
+            page = Page(Subject(self._session, self._show, nodes), self._settings)
             self._stack.addWidget(page)
         page.subject.nodes = nodes
         self._pages[key] = page
         if len(self._pages) > _MOST_PAGES:
             self._pages.pop(next(iter(self._pages))).deleteLater()
         return page
-
-    def _go_to(self, node: Node) -> None:
-        """The node that one came from keeps its tab, as the way back."""
-        self._show(node)
 
     def _with_peers(self, node: Node) -> list[Node]:
         """The node, and the one in its place among each other selected node's tabs."""
@@ -233,6 +229,7 @@ class AttributeEditor(QWidget):
         return list(dict.fromkeys(peers))
 
     def _show_tabs(self) -> None:
+        """A node that was reached by a connection gets a last tab, so that the way back stays."""
         tabbed = list(dict.fromkeys([*related(self._root), self.node])) if self._root and self.node else []
         titles = [menu_text(node.name) for node in tabbed]
         self.tabs.blockSignals(True)
@@ -260,7 +257,7 @@ class AttributeEditor(QWidget):
             self.page.follow_time()
             self._checker.start()
 
-    def paintEvent(self, event: object) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         if self._is_behind:
             QTimer.singleShot(0, self, self._catch_up)
 

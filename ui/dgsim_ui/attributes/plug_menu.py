@@ -17,8 +17,7 @@ _MOST_LISTED = 12
 
 
 def new_menu(beside: QWidget) -> QMenu:
-    # The window's, since the menu of a greyed row would be greyed with it.
-    menu = QMenu(beside.window())
+    menu = QMenu(beside)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return menu
 

@@ -8,6 +8,7 @@ from dgsim.graph import Node, Shape
 from dgsim.nodes.anim_curve import AnimCurve
 
 _MOST_TABS = 30
+_TUNED_MOST = ("fabric", "nucleus")
 
 
 def related(node: Node) -> list[Node]:
@@ -28,6 +29,7 @@ def related(node: Node) -> list[Node]:
             if end.node.type_name == "nComponent":  # only a go-between for its constraint
                 found |= dict.fromkeys(beyond.node for _, beyond in end.node.outgoing())
     shown = [it for it in found if it is node or not _is_intermediate(it)]
+    shown.sort(key=lambda it: 0 if it in own else 1 if it.type_name in _TUNED_MOST else 2)
     return shown[:_MOST_TABS]
 
 

@@ -5,19 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QSizePolicy,
+    QToolButton,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
 
 from dgsim import DgsimError
-from dgsim.graph import Attribute
+from dgsim.graph import Attribute, Plug
 from dgsim_ui import theme
 from dgsim_ui.attributes import plug_menu, wording
 from dgsim_ui.attributes.controls import HEIGHT, TextField, adopt
 from dgsim_ui.attributes.subject import Subject, follows_time, is_changed
 from dgsim_ui.messages import plain_label, tooltip
 
-_LABEL_SHARE, _WIDEST_LABEL = 0.41, 220
+_LABEL_SHARE, _WIDEST_LABEL = 0.43, 220
 
 
 def note_label(colour: str) -> QLabel:
@@ -87,8 +96,11 @@ class Row(QWidget):
         return [self.name]
 
     def label_text(self) -> str:
-        index = self.subject.plug(self.name).index
+        index = None if self.attribute.per_instance else self.subject.plug(self.name).index
         return wording.label_of(self.attribute, self.subject.naming) if index is None else f"[{index}]"
+
+    def has_changes(self, plugs: list[Plug]) -> bool:
+        return any(map(is_changed, plugs))
 
     def show_values(self) -> str:
         """Bring the controls up to date, and return why a value cannot be read."""
@@ -101,14 +113,14 @@ class Row(QWidget):
         subject = self.subject
         plugs = [plug for name in self.plug_names() for plug in subject.plugs(name)]
         self.follows_time = any(map(follows_time, plugs))
-        looks = self.label_text(), any(map(is_changed, plugs))
+        looks = self.label_text(), self.has_changes(plugs)
         if looks != (self.label, self.is_changed):
             self.label, self.is_changed = looks
             self.update()
         reasons = [wording.why_idle(self.attribute, node) for node in subject.nodes]
         if (reason := reasons[0] if all(reasons) else "") != self.idle_reason:
             self.idle_reason = reason
-            self.grey()
+            self.setEnabled(not reason)
         if self._revision != subject.session.graph.revision:
             self._refusal = ""
         self._failure = self.show_values()
@@ -116,8 +128,12 @@ class Row(QWidget):
             row.refresh()
         self._show_note()
 
-    def grey(self) -> None:
-        self.setEnabled(not self.idle_reason)
+    def follow_time(self) -> None:
+        """The part of `refresh` that a change of frame calls for."""
+        self._failure = self.show_values()
+        for row in self.inner_rows:
+            row.follow_time()
+        self._show_note()
 
     def forget(self) -> None:
         """Drop what belongs to the node that was on show."""
@@ -156,18 +172,6 @@ class Row(QWidget):
     def fill_menu(self, menu: QMenu, name: str) -> None:
         plug_menu.fill(menu, self, name)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ToolTip:
-            self.setToolTip(tooltip(self.help_text()))
-        elif isinstance(event, QContextMenuEvent):  # here, since a greyed widget is given none
-            clicked = self.childAt(event.pos())
-            menu = plug_menu.new_menu(self)
-            self.fill_menu(menu, next((name for name, it in self.controls if it is clicked), self.name))
-            menu.popup(event.globalPos())
-            event.accept()
-            return True
-        return super().event(event)
-
     def _label_width(self) -> int:
         return min(int(self.width() * _LABEL_SHARE), _WIDEST_LABEL)
 
@@ -181,10 +185,32 @@ class Row(QWidget):
             painter.setOpacity(1 if self.isEnabled() else 0.4)
             if self.is_changed and not self.depth:
                 painter.fillRect(1, 3, 2, HEIGHT - 6, QColor(theme.CHANGED))
-            is_marked = (
-                (self.is_changed and not self.attribute.root.array) or (self.is_changed and not self.depth)
-            )
+            # An array's elements are all set, so only the array itself is marked.
+            is_marked = self.is_changed and not (self.depth and self.attribute.root.array)
             painter.setPen(
                 QColor(theme.CHANGED if is_marked else theme.DIM_TEXT if self.depth else theme.TEXT)
             )
             painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class RowHolder(QWidget):
+    """Gives the rows inside it their tooltips and menus, which a greyed row could not do for itself."""
+
+    def _row_at(self, place: QPoint) -> Row | None:
+        widget = self.childAt(place)
+        while widget and not isinstance(widget, Row):
+            widget = widget.parentWidget()
+        return widget
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if row := self._row_at(event.pos()):
+            clicked, menu = self.childAt(event.pos()), plug_menu.new_menu(self)
+            row.fill_menu(menu, next((name for name, it in row.controls if it is clicked), row.name))
+            menu.popup(event.globalPos())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            row = self._row_at(event.pos())
+            QToolTip.showText(event.globalPos(), tooltip(row.help_text() if row else ""), self)
+            return True
+        return super().event(event)

@@ -14,6 +14,8 @@ from dgsim_ui.attributes.controls import Drag, Owner, adopt
 from dgsim_ui.attributes.subject import Shown
 
 _RADIUS = 5
+_LESS_THAN_A_PIXEL = 0.005  # of the range
+_SHORTEST = 1e-12
 
 
 def soft_range(attribute: Number) -> tuple[float, float] | None:
@@ -28,7 +30,7 @@ def soft_range(attribute: Number) -> tuple[float, float] | None:
 
 
 class Slider(QWidget):
-    """Its range grows to take in a value that was typed beyond it, as in Maya."""
+    """Its range grows for a value beyond it, as in Maya, and shrinks for one too small to show."""
 
     def __init__(self, owner: Owner, name: str, attribute: Number, usual: tuple[float, float]) -> None:
         super().__init__()
@@ -44,7 +46,9 @@ class Slider(QWidget):
                 high = self._attribute.clamped(2 * shown.value - low)
             elif shown.value < low:
                 low = self._attribute.clamped(2 * shown.value - high)
-            self.range = (low, high) if math.isfinite(high - low) else self._usual
+            elif 0 < shown.value - low < (high - low) * _LESS_THAN_A_PIXEL:
+                high = min(high, 10.0 ** math.ceil(math.log10(2 * (shown.value - low))) + low)
+            self.range = (low, high) if _SHORTEST < high - low < math.inf else self._usual
         if shown != self.shown:
             self.shown = shown
             self.update()

@@ -10,12 +10,10 @@ from PySide6.QtWidgets import QColorDialog, QFileDialog
 
 from dgsim.graph import Attribute, Bool, Enum, FilePath
 from dgsim.graph.numbers import Number
-from dgsim_ui.attributes.controls import Choice, NumberField, Switch, TextField
+from dgsim_ui.attributes.controls import Choice, NumberField, Switch, TextField, narrow
 from dgsim_ui.attributes.row import Row, small_button
 from dgsim_ui.attributes.slider import Slider, soft_range
 from dgsim_ui.attributes.subject import Subject
-
-FIELD_WIDTH = 92
 
 
 def child_name(name: str, child: Attribute) -> str:
@@ -43,7 +41,7 @@ class ValueRow(Row):
             self.add(name, self.field)
         elif isinstance(attribute, Number):
             self.field = NumberField(self, name, attribute)
-            self.field.setFixedWidth(FIELD_WIDTH)
+            narrow(self.field)
             self.add(name, self.field, 0)
             if attribute.input and (usual := soft_range(attribute)):
                 self.slider = Slider(self, name, attribute, usual)

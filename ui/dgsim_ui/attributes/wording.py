@@ -21,7 +21,7 @@ _OPERATORS = {"+=": operator.add, "-=": operator.sub, "*=": operator.mul, "/=": 
 
 def nice_name(name: str) -> str:
     """`restFromUVs` is "Rest From UVs"."""
-    return " ".join(word[0].upper() + word[1:] for word in _WORD.findall(name)) or name
+    return " ".join("UV" if it == "uv" else it[0].upper() + it[1:] for it in _WORD.findall(name)) or name
 
 
 def label_of(attribute: Attribute, naming: Naming) -> str:

@@ -16,7 +16,17 @@ _FIRST = (
     *("Body", "Force", "Constraint", "Solver", "Collisions", "Dynamic Properties"),
     *("Gravity and Wind", "Ground Plane", "Pinning", "Maps", "Air", "Pressure"),
 )
-_LAST = ("Sides", "Transform", "Pivots", "Display", "Report", _EXTRA, _WIRING)
+_LAST = (
+    "Color Balance",
+    "UV Coordinates",
+    "Sides",
+    "Transform",
+    "Pivots",
+    "Display",
+    "Report",
+    _EXTRA,
+    _WIRING,
+)
 _CLOSED = ("Maps", "Pivots", "Report", _WIRING)
 _ROWS_OPEN_AT_FIRST = 22
 
