@@ -89,7 +89,9 @@ class Artist:
 
 @pytest.fixture
 def artist(editor_with, qtbot):
-    return Artist(editor_with(attributes), qtbot)
+    editor = editor_with(attributes)
+    editor.player.set_simulating(False)
+    return Artist(editor, qtbot)
 
 
 def ground(field):

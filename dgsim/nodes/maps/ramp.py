@@ -49,7 +49,15 @@ class Ramp(Texture, type_name="ramp"):
         "cel",
         array=True,
         children=[
-            Float("ep", name="position", type="float", section="Ramp", doc="From 0 to 1 along the ramp."),
+            Float(
+                "ep",
+                name="position",
+                type="float",
+                soft_min=0,
+                soft_max=1,
+                section="Ramp",
+                doc="From 0 to 1 along the ramp.",
+            ),
             color("color", "ec", section="Ramp", doc="The colour there."),
         ],
         doc="The entries, in any order. The first and last colours hold to the ends.",

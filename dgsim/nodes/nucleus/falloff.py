@@ -36,12 +36,20 @@ def falloff_ramp(
         doc=f"{doc} With no entries, {when_empty}.",
         section=section,
         children=(
-            Float(f"{short}p", type="float", **child("Position", "The distance, from 0 to 1 of the reach.")),
+            Float(
+                f"{short}p",
+                type="float",
+                soft_min=0,
+                soft_max=1,
+                **child("Position", "The distance, from 0 to 1 of the reach."),
+            ),
             Float(
                 f"{short}fv",
                 type="float",
                 min=-STRONGEST,
                 max=STRONGEST,
+                soft_min=0,
+                soft_max=1,
                 **child("FloatValue", "The share of the strength there."),
             ),
             Enum(

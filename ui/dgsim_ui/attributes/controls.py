@@ -42,6 +42,7 @@ class Owner(Protocol):
 
 def tint(widget: QWidget, status: str, *, is_output: bool = False) -> None:
     palette = QPalette()
+    palette.setColor(QPalette.ColorGroup.Disabled, _Role.ButtonText, QColor(theme.DIM_TEXT))
     if colours := COLOURS.get(status, (theme.WINDOW, theme.DIM_TEXT) if is_output else None):
         grounds, texts = (_Role.Base, _Role.Button), (_Role.Text, _Role.ButtonText, _Role.PlaceholderText)
         for roles, colour in zip((grounds, texts), colours, strict=True):
@@ -242,6 +243,7 @@ class Menu(QComboBox):
         for label, number in labels.items():
             self.addItem(label, number)
         self.setPlaceholderText(MIXED)
+        tint(self, "")
         self.shown = Shown()
 
     def minimumSizeHint(self) -> QSize:

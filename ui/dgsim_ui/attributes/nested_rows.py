@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from dgsim.graph import Attribute, Compound, FloatArray, Matrix, Plug, String
 from dgsim.graph.numbers import Number
 from dgsim_ui.attributes.data_rows import LinkRow, NumbersRow
@@ -100,9 +102,7 @@ class ArrayRow(Row):
         for index in indices:
             row = make_row(self.subject, f"{self.name}[{index}]")
             if self.attribute.input:
-                row.line.addWidget(
-                    small_button("×", "remove", lambda row=row: self._remove(row), "Remove it.")
-                )  # type: ignore[misc]
+                row.line.addWidget(small_button("×", "remove", partial(self._remove, row), "Remove it."))
             self.add_row(row)
 
     def _turn(self, pages: int) -> None:

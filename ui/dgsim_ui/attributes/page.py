@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import attrs
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
@@ -66,7 +67,7 @@ class Page(QScrollArea):
         column.setSpacing(2)
         self.sections = {title: Section(title, entries, column) for title, entries in self._entries.items()}
         for title, section in self.sections.items():
-            section.header.clicked.connect(lambda is_open, title=title: self.set_open([title], is_open))
+            section.header.clicked.connect(partial(self._toggle, title))
         self.nothing = note_label(theme.DIM_TEXT)
         column.addWidget(self.nothing)
         column.addStretch(1)
@@ -96,6 +97,9 @@ class Page(QScrollArea):
             for title in titles:
                 self._settings.setValue(f"{self._key}/{title}", is_open)
         self.refresh()
+
+    def _toggle(self, title: str) -> None:
+        self.set_open([title], self.sections[title].header.isChecked())
 
     def set_filter(self, chosen: Filter) -> None:
         """It takes effect at the next `refresh`."""

@@ -19,13 +19,13 @@ from PySide6.QtWidgets import (
 )
 
 from dgsim import DgsimError
-from dgsim.graph import DagNode, Node
+from dgsim.graph import Node
 from dgsim_ui import theme
 from dgsim_ui.attributes.controls import TextField
 from dgsim_ui.attributes.options import OptionsMenu
 from dgsim_ui.attributes.page import Page
 from dgsim_ui.attributes.presets import PresetMenu
-from dgsim_ui.attributes.related import is_object, main_node, related
+from dgsim_ui.attributes.related import is_object, main_node, related, with_peers
 from dgsim_ui.attributes.row import Row, note_label, small_button
 from dgsim_ui.attributes.subject import Subject
 from dgsim_ui.messages import menu_text, plain_label, tooltip
@@ -99,9 +99,9 @@ class AttributeEditor(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self._bar, self.together, self.problem):
-            column.addWidget(widget)
-            widget.hide()
+        for part in (self._bar, self.together, self.problem):
+            column.addWidget(part)
+            part.hide()
         column.addWidget(self._stack, 1)
         self.setMinimumWidth(330)
 
@@ -173,7 +173,7 @@ class AttributeEditor(QWidget):
         self._show(self._tabbed[index])
 
     def _show(self, node: Node | None) -> None:
-        nodes = self._with_peers(node) if node else []
+        nodes = with_peers(node, self._root, self._selected) if node else []
         key = node and (type(node), tuple(node.dynamic_attributes))
         if nodes != self.nodes or self._pages.get(key) is not self.page:
             self._leave_page()
@@ -213,21 +213,6 @@ class AttributeEditor(QWidget):
             self._pages.pop(next(iter(self._pages))).deleteLater()
         return page
 
-    def _with_peers(self, node: Node) -> list[Node]:
-        """The node, and the one in its place among each other selected node's tabs."""
-        if len(self._selected) < 2 or self._root not in self._selected or not self._root:
-            return [node]
-        alike = [it for it in related(self._root) if type(it) is type(node)]
-        if node not in alike:
-            return [node]
-        peers, place = [node], alike.index(node)
-        for other in filter(lambda it: it.exists, self._selected[::-1]):
-            if node is self._root:
-                peers += [other] if type(other) is type(node) else []
-            elif is_object(other):
-                peers += [it for it in related(other) if type(it) is type(node)][place : place + 1]
-        return list(dict.fromkeys(peers))
-
     def _show_tabs(self) -> None:
         """A node that was reached by a connection gets a last tab, so that the way back stays."""
         tabbed = list(dict.fromkeys([*related(self._root), self.node])) if self._root and self.node else []
@@ -263,12 +248,8 @@ class AttributeEditor(QWidget):
 
     def _check_outputs(self) -> None:
         """A failed compute is shown at its node."""
-        if (node := self.node) and node.exists and self._is_seen():
-            outputs = (it for it in node.schema.roots if it.computed and it not in DagNode.schema.roots)
-            plugs = [node[it.name].single for it in outputs if not it.hidden]
-            plugs = [part for plug in plugs for part in (plug if plug.is_array else [plug])]
-            errors = (self._session.read(plug).error for plug in plugs)
-            self._tell(self._refusal or next(filter(None, errors), ""))
+        if self.page and self.page.subject.node.exists and self._is_seen():
+            self._tell(self._refusal or self.page.subject.failure())
 
     def _tell(self, text: str) -> None:
         self.problem.setText(text)

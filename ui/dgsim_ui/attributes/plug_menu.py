@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -12,6 +13,7 @@ from dgsim.graph.numbers import Number
 from dgsim_ui.attributes.controls import Owner
 from dgsim_ui.attributes.subject import connected_ends, curve_of, is_changed
 from dgsim_ui.messages import menu_text
+from dgsim_ui.session import Session
 
 _MOST_LISTED = 12
 
@@ -40,7 +42,7 @@ def fill(menu: QMenu, row: Owner, name: str) -> None:
         now, here = session.graph.time, [part for part in keyed if subject.status(part) == "keyed now"]
         add_item(menu, row, "Delete Key", lambda: subject.run_on(here, "cutKey", time=(now, now)), bool(here))
     if numbers:
-        add_item(menu, row, "Plot", lambda: [session.plot_requested.emit(part) for part in numbers])
+        add_item(menu, row, "Plot", lambda: _plot(session, numbers))
     menu.addSeparator()
     add_connection_items(menu, row, plugs)
     menu.addSeparator()
@@ -56,7 +58,7 @@ def add_connection_items(menu: QMenu, row: Owner, plugs: list[Plug]) -> None:
     destinations = [end for part in plugs[0].walk() for end in part.destinations]
     for words, others in (("Go to Source", sources), ("Go to Destination", destinations)):
         for other in list(dict.fromkeys(others))[:_MOST_LISTED]:
-            add_item(menu, row, f"{words}: {other}", lambda node=other.node: subject.go_to(node))  # type: ignore[misc]
+            add_item(menu, row, f"{words}: {other}", partial(subject.go_to, other.node))
     if plugs[0].attribute.input:
         add_item(
             menu, row, "Break Connection", lambda: subject.disconnect(plugs), any(map(connected_ends, plugs))
@@ -69,6 +71,11 @@ def add_lock_item(menu: QMenu, row: Owner, plugs: list[Plug]) -> None:
         add_item(menu, row, "Unlock", lambda: row.subject.run_on(holders, "setAttr", lock=False))
     else:
         add_item(menu, row, "Lock", lambda: row.subject.run_on(plugs, "setAttr", lock=True))
+
+
+def _plot(session: Session, plugs: list[Plug]) -> None:
+    for plug in plugs:
+        session.plot_requested.emit(plug)
 
 
 def _numbers(plug: Plug) -> list[Plug]:

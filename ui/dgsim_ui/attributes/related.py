@@ -33,6 +33,22 @@ def related(node: Node) -> list[Node]:
     return shown[:_MOST_TABS]
 
 
+def with_peers(node: Node, root: Node | None, selected: list[Node]) -> list[Node]:
+    """A node from the tabs of `root`, and the one in its place among each other selected node's tabs."""
+    if len(selected) < 2 or root is None or root not in selected:
+        return [node]
+    alike = [it for it in related(root) if type(it) is type(node)]
+    if node not in alike:
+        return [node]
+    peers, place = [node], alike.index(node)
+    for other in filter(lambda it: it.exists, selected[::-1]):
+        if type(other) is type(node) and node is root:
+            peers.append(other)
+        elif is_object(other) and node is not root:
+            peers += [it for it in related(other) if type(it) is type(node)][place : place + 1]
+    return list(dict.fromkeys(peers))
+
+
 def main_node(node: Node) -> Node:
     """The tab to open first: a simulated object is mostly tuned at its body."""
     if not is_object(node):

@@ -22,7 +22,7 @@ from dgsim import DgsimError
 from dgsim.graph import Attribute, Plug
 from dgsim_ui import theme
 from dgsim_ui.attributes import plug_menu, wording
-from dgsim_ui.attributes.controls import HEIGHT, TextField, adopt
+from dgsim_ui.attributes.controls import HEIGHT, TextField, adopt, tint
 from dgsim_ui.attributes.subject import Subject, follows_time, is_changed
 from dgsim_ui.messages import plain_label, tooltip
 
@@ -51,6 +51,7 @@ def wide_button(name: str, act: Callable[[], object]) -> QToolButton:
     """Its text is cut short instead of widening the panel."""
     button = small_button("", name, act)
     button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    tint(button, "")
     return button
 
 
@@ -67,7 +68,7 @@ class Row(QWidget):
         self.idle_reason = ""  # why it is greyed
         self.controls: list[tuple[str, Any]] = []  # each with its plug's name
         self.inner_rows: list[Row] = []
-        self.depth = 0
+        self.is_inner = False
         self._refusal = self._failure = ""
         self._note: QLabel | None = None
         self._revision = 0  # of the scene when an edit was refused
@@ -88,7 +89,7 @@ class Row(QWidget):
         self.line.addWidget(control, stretch)
 
     def add_row(self, row: Row) -> None:
-        row.depth = self.depth + 1
+        row.is_inner = True
         self.inner_rows.append(row)
         self.lines.addWidget(row)
 
@@ -158,7 +159,7 @@ class Row(QWidget):
         self._show_note()
 
     def _show_note(self) -> None:
-        text = self.message or (self.idle_reason if self.attribute.inert and not self.depth else "")
+        text = self.message or (self.idle_reason if self.attribute.inert and not self.is_inner else "")
         if text and not self._note:
             self._note = note_label(theme.DIM_TEXT if self.attribute.inert else theme.LEVELS["error"])
             self.lines.insertWidget(1, self._note)
@@ -183,12 +184,12 @@ class Row(QWidget):
         text = self.fontMetrics().elidedText(self.label, Qt.TextElideMode.ElideMiddle, area.width())
         with QPainter(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.4)
-            if self.is_changed and not self.depth:
+            if self.is_changed and not self.is_inner:
                 painter.fillRect(1, 3, 2, HEIGHT - 6, QColor(theme.CHANGED))
             # An array's elements are all set, so only the array itself is marked.
-            is_marked = self.is_changed and not (self.depth and self.attribute.root.array)
+            is_marked = self.is_changed and not (self.is_inner and self.attribute.root.array)
             painter.setPen(
-                QColor(theme.CHANGED if is_marked else theme.DIM_TEXT if self.depth else theme.TEXT)
+                QColor(theme.CHANGED if is_marked else theme.DIM_TEXT if self.is_inner else theme.TEXT)
             )
             painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
 
@@ -198,7 +199,7 @@ class RowHolder(QWidget):
 
     def _row_at(self, place: QPoint) -> Row | None:
         widget = self.childAt(place)
-        while widget and not isinstance(widget, Row):
+        while widget is not None and not isinstance(widget, Row):
             widget = widget.parentWidget()
         return widget
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
-from dgsim.graph import Node, Plug
+from dgsim.graph import DagNode, Node, Plug
 from dgsim.nodes.anim_curve import AnimCurve
 from dgsim_ui.attributes.wording import Naming
 from dgsim_ui.session import Session
@@ -72,6 +72,14 @@ class Subject:
             keys = getattr(self.session.read(curve["curve"]).value, "keys", ())
             return "keyed now" if any(key.time == self.session.graph.time for key in keys) else "keyed"
         return "connected" if source_of(plug) or plug.attribute in plug.node.schema.time_followers else ""
+
+    def failure(self) -> str:
+        """Why one of the node's own outputs cannot be computed, if one cannot."""
+        node = self.node
+        outputs = (it for it in node.schema.roots if it.computed and it not in DagNode.schema.roots)
+        plugs = (node[it.name].single for it in outputs if not it.hidden)
+        parts = (part for plug in plugs for part in (plug if plug.is_array else [plug]))
+        return next(filter(None, (self.session.read(part).error for part in parts)), "")
 
     def set(self, name: str, value: Any) -> None:
         """On all the nodes or on none. A function is given each one's present value."""
