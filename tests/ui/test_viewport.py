@@ -130,12 +130,11 @@ def test_framing_isolating_and_hiding(editor, view, qtbot):
     qtbot.keyClick(view.canvas, Qt.Key.Key_F)
     assert view.camera.centre == pytest.approx(cmds.points(low)[0])
 
-    cmds.select(cmds.nCloth(high))
-    editor.action("Display/Isolate Selected").trigger()
+    view.isolate([dgsim.node(cmds.nCloth(high))])
     assert [drawn.shape.parent.name for drawn in view.drawn] == [high] and not view.locators
     cmds.delete(high, "nCloth1")
     editor.session.announce()
-    assert view.isolated is None and not editor.action("Display/Isolate Selected").isChecked()
+    assert view.isolated is None
     assert [drawn.shape.parent.name for drawn in view.drawn] == [low]
     cmds.setAttr(f"{low}.visibility", False)
     assert view.drawn == []
@@ -360,7 +359,7 @@ def test_without_opengl_it_says_why_and_still_answers(editor_with, monkeypatch, 
     editor, name = editor_with(viewport), sheet()
     view = viewport.of(editor)
     assert view.canvas is None and fault in view.findChild(QLabel, "no_opengl").text()
-    for path in ("Frame Selection", "Isolate Selected", "Wireframe", "Pins"):
+    for path in ("Frame Selection", "Wireframe", "Pins"):
         editor.action(f"Display/{path}").trigger()
     assert [drawn.shape.parent.name for drawn in view.drawn] == [name] and not editor.messages
     with pytest.raises(DgsimError, match=fault):

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from dgsim import DgsimError
 from dgsim_ui import theme
 from dgsim_ui.messages import menu_text
 from dgsim_ui.viewport.camera import VIEWS
@@ -50,9 +49,6 @@ class Controls(QObject):
         self._add_menu_button("View", editor.menu("Display/View"))
         editor.add_action("Display/Frame Selection", viewport.frame_selection, "F")
         editor.add_action("Display/Frame All", viewport.frame, "A")
-        isolate = editor.add_action("Display/Isolate Selected", self._isolate, "Ctrl+1", checked=False)
-        viewport.isolation_changed.connect(lambda: isolate.setChecked(viewport.isolated is not None))
-        self._add_button(isolate)
 
     def _add_shading(self) -> None:
         kept, group = self._editor.settings.value("viewport/shading"), QActionGroup(self)
@@ -95,12 +91,6 @@ class Controls(QObject):
     def _look(self, view: str) -> None:
         self._viewport.camera.look(view)
         self._viewport.redraw()
-
-    def _isolate(self, is_on: bool) -> None:
-        selected = [item.node for item in self._editor.session.graph.selection if item.node.in_hierarchy]
-        self._viewport.isolate(selected if is_on and selected else None)
-        if is_on and not selected:
-            raise DgsimError("Isolate Selected: no object is selected; select what is to stay on show.")
 
     def _shade(self, shading: str, _is_on: bool) -> None:
         self._display.shading = shading

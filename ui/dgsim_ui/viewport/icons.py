@@ -24,8 +24,6 @@ _DRAWINGS = {
     'stroke-linecap="butt"/><path d="M2 10q3.5-5 7-1t7-1"/>',
     "Forces": '<path d="M2 5.5h12m-3-3 3 3-3 3M2 12.5h8m-3-3 3 3-3 3" stroke="#f2b04c"/>',
     "Crossings": '<path d="M2 3l14 12M2 15 16 3"/><circle cx="9" cy="9" r="3" fill="#ff2d75" stroke="none"/>',
-    "Isolate Selected": '<path d="M2.5 6V2.5H6M12 2.5h3.5V6M15.5 12v3.5H12M6 15.5H2.5V12"/>'
-    '<circle cx="9" cy="9" r="3" fill="#43ffa3" stroke="none"/>',
 }
 
 
