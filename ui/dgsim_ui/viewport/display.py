@@ -96,7 +96,8 @@ class Display:
         return graph, graph.revision, graph.time, self._readings, self.isolated
 
     def _shown_layers(self) -> list[Layer]:
-        return [layer for layer in self._layers if not layer.switch or layer.switch in self.overlays]
+        overlays = self.overlays - {"Pins"} if self.preview else self.overlays  # dots would cover the paint
+        return [layer for layer in self._layers if not layer.switch or layer.switch in overlays]
 
     def _new_picture(self, camera: Camera, shows_vertices: bool, is_for_export: bool = False) -> Picture:
         overlays = frozenset(self.overlays)
