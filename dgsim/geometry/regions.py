@@ -10,6 +10,7 @@ from dgsim.geometry.adjacency import edge_keys, islands
 from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.grouping import Grouping, least_of_each
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.vectors import dot
 
 __all__ = ["Regions"]
 
@@ -72,7 +73,7 @@ class Regions:
         away = unit_rows(points[self.edges[:, ::-1].ravel()] - points[at]).T.copy()
         around = Grouping(at, ends, self._count)
         first, second = around.of(at)
-        straightness = -sum(part.repeat(around.sizes[at]) * part[second] for part in away)
+        straightness = -dot(away.repeat(around.sizes[at], axis=1), away.take(second, axis=1))
         is_crossing = ((around.sizes == 4) & ~self._mask(self.edges[self._is_border]))[at]
         kept = np.flatnonzero((straightness > _BORDER_TURN) | is_crossing[first])
         first, second, straightness = first[kept], second[kept], straightness[kept]

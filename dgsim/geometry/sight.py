@@ -60,7 +60,7 @@ class Sight:
         if len(points):
             asked, triangles = self._pairs(np.ascontiguousarray(projected.T, np.float32))
             if own is not None:
-                a, b, c = self.triangles.take(triangles, 0).T != own[asked]
+                a, b, c = own[asked] != self.triangles.take(triangles, 0).T
                 asked, triangles = asked[a & b & c], triangles[a & b & c]
             shares = self._distances(triangles, points.take(asked, 0).T, to_eye.take(asked, 0).T)
             is_hidden[asked[(shares > _TOUCHING) & (shares < 1)]] = True

@@ -263,3 +263,22 @@ def test_the_brush_works_on_the_pose_on_show_and_b_sizes_it(artist):
     cmds.delete(body)
     artist.session.announce()
     assert artist.editor.action("Select/Select Tool").isChecked()
+
+
+def test_a_simulated_pose_stays_under_the_brush_while_a_stroke_is_simulated(artist, qtbot):
+    body = dgsim.node(
+        cmds.nCloth(cmds.createMesh([[-1, 1, 0], [0, 1, 0], [0, 2, 0]], [[0, 1, 2]], name="rag"))
+    )
+    artist.editor.player.go_to(12)
+    qtbot.waitUntil(lambda: artist.view.drawn[0].frame == 12, timeout=300_000)  # it may have to compile
+    fallen = artist.view.drawn[0].mesh.points
+    assert fallen[1, 1] < 0.3
+    artist.session.paint_requested.emit(body, "pinStrength")
+    artist.type("radius", 0.2)
+    artist.click("hard")
+    for vertex in (0, 2):
+        artist.drag(0.9 * fallen[vertex] + 0.1 * fallen.mean(0))
+    assert cmds.getMap(body, "pinStrength").tolist() == [1, 0, 1]
+    artist.editor.player.cancel()
+    artist.key(Qt.Key_Q)
+    assert artist.view.drawn[0].mesh.points[0].tolist() == [-1, 1, 0]

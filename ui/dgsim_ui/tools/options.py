@@ -38,7 +38,7 @@ class Options(QObject):
         for name, default in attrs.asdict(self.now).items():
             with contextlib.suppress(TypeError, ValueError):  # a damaged settings file
                 kept = settings.value(f"tools/{name}", default, type(default))
-                self.now = attrs.evolve(self.now, **{name: kept})  # type: ignore[arg-type]
+                self.now = attrs.evolve(self.now, **{name: kept})
 
     def set(self, name: str, value: object) -> None:
         if getattr(self.now, name) != value:

@@ -50,7 +50,7 @@ class Selection(QObject):
     def geometries(self) -> list[Geometry]:
         """Of what is selected, the latest last."""
         nodes = [item.node for item in self._session.graph.selection]
-        found = {}
+        found: dict[Geometry, None] = {}
         for node in nodes or [node for node in self._opened if self.is_vertex_mode and node.exists]:
             with contextlib.suppress(DgsimError):
                 found[find_geometry(node)] = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
@@ -68,7 +70,7 @@ class Toolbox(QObject):
         finally:
             self.tool_changed.emit()
 
-    def paint(self, node: Node, name: str) -> None:
+    def paint(self, node: Any, name: str) -> None:
         """`name` is a map's, or such as "group[hem]"."""
         with self.session.telling_errors():
             self.paint_tool.abandon()

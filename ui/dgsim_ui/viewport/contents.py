@@ -40,14 +40,19 @@ class Contents:
         return self.lagging_frame is None and not (self.is_waiting or self.is_preview or self.failures)
 
 
-def read_contents(session: Session, isolated: Collection[Node] | None, before: Contents) -> Contents:
-    """What has not changed since `before` stays the same object, and so is not sent to OpenGL again."""
+def read_contents(
+    session: Session, isolated: Collection[Node] | None, before: Contents, painted: Node | None = None
+) -> Contents:
+    """What has not changed since `before` stays the same object, and so is not sent to OpenGL again.
+
+    A `painted` shape keeps its pose while it is simulated again, or each stroke would pull it from the brush.
+    """
     contents = Contents(is_isolated=isolated is not None)
     earlier = {drawn.shape: drawn for drawn in before.drawn}
     for node in session.graph.nodes:
         if isinstance(node, MeshShape):
             if _is_shown(session, node, isolated):
-                _add_shape(contents, session, node, earlier.get(node))
+                _add_shape(contents, session, node, earlier.get(node), node is painted)
         elif _has_locator(node) and _is_shown(session, node, isolated):
             contents.locators.append((node, position_of(session, node)))
     return contents
@@ -84,7 +89,9 @@ def _is_shown(session: Session, node: Node, isolated: Collection[Node] | None) -
     )
 
 
-def _add_shape(contents: Contents, session: Session, shape: Node, earlier: Drawn | None) -> None:
+def _add_shape(
+    contents: Contents, session: Session, shape: Node, earlier: Drawn | None, is_held: bool
+) -> None:
     body, reading = body_of(shape), session.read_nearest(shape["worldMesh"].single)
     contents.is_preview |= reading.is_preview
     contents.is_waiting |= reading.is_pending and reading.value is None
@@ -93,7 +100,9 @@ def _add_shape(contents: Contents, session: Session, shape: Node, earlier: Drawn
     mesh = reading.value or _stand_in(session, shape, body).value
     if mesh is not None and len(mesh.points):
         frame = session.graph.time if reading.frame is None else reading.frame
-        if earlier and earlier.mesh is mesh and earlier.body is body and (not body or earlier.frame == frame):
+        is_held = is_held and earlier is not None and frame < earlier.frame == session.graph.time
+        is_same = earlier and earlier.mesh is mesh and (not body or earlier.frame == frame)
+        if earlier and earlier.body is body and (is_same or (is_held and earlier.structure.fits(mesh))):
             contents.drawn.append(earlier)
         else:
             structure = earlier.structure if earlier and earlier.structure.fits(mesh) else Structure(mesh)

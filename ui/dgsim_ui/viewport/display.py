@@ -61,7 +61,8 @@ class Display:
     @property
     def contents(self) -> Contents:
         if self._contents_key != (key := self._scene_state()):
-            self._contents = read_contents(self._session, self.isolated, self._contents)
+            painted = self.preview.shape if self.preview else None
+            self._contents = read_contents(self._session, self.isolated, self._contents, painted)
             self._contents_key = key
         return self._contents
 

@@ -88,6 +88,8 @@ class Viewport(QWidget):
 
     def set_preview(self, shape: Node | None, values: np.ndarray | None, title: str = "") -> None:
         """Colour one shape by a value at each vertex, in place of the chosen colouring. None ends that."""
+        if self.display.preview and values is None:
+            self.display.forget_contents()  # its pose may have been held
         self.display.preview = None
         if shape is not None and values is not None:
             self.display.preview = Preview(shape, np.array(values, float), title)
