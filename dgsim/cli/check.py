@@ -9,17 +9,16 @@ from typing import Annotated, Any
 import typer
 
 from dgsim.cli import options
-from dgsim.cli.terminal import counted, duration, print_json, print_rows
+from dgsim.cli.terminal import print_json, print_rows
 
 _STATUS = {"error": 1, "warning": 2}
-_LONG_SECONDS, _MUCH_MEMORY = 600, 4e9  # from which a remedy is offered
 
 
 def check(
     source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
     timed_frames: Annotated[
         int | None,
-        typer.Option("--timed-frames", metavar="N", min=0, help="The most frames to time. By default, 12."),
+        typer.Option("--timed-frames", metavar="N", min=0, help="The most frames to time. By default, 24."),
     ] = None,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
@@ -32,6 +31,7 @@ def check(
     """
     from dgsim import cmds
     from dgsim.cli.edits import apply_edits
+    from dgsim.scene.checks.wording import cost_rows, tally
 
     options.load_plugins(plugins)
     with warnings.catch_warnings():
@@ -57,27 +57,3 @@ def _vertices(finding: dict[str, Any], most: int = 4) -> str:
     if not named or ".vtx[" in finding["fault"]:
         return ""
     return f" See {', '.join(named[:most])}{f' and {len(named) - most:,} more' if len(named) > most else ''}."
-
-
-def tally(findings: list[dict[str, Any]]) -> str:
-    levels = [finding["level"] for finding in findings]
-    counts = [counted(levels.count(level), level) for level in _STATUS if level in levels]
-    return " and ".join(counts) or "nothing wrong"
-
-
-def cost_rows(cost: dict[str, Any] | None) -> dict[str, str]:
-    if cost is None:
-        return {"Time": "unknown, as no cloth can be simulated"}
-    rows = {}
-    if (seconds := cost["seconds"]) is not None:
-        rows["Time"] = (
-            f"about {duration(seconds)} for {counted(cost['frames'], 'frame')}, going by the first "
-            f"{cost['timed_frames'] + 1}; later contact adds to it"
-        )
-        if seconds > _LONG_SECONDS:
-            rows["Time"] += ". To shorten it, set solverQuality to draft or use coarser meshes"
-    kept, total = f"{cost['kept_bytes'] / 1e6:,.1f} MB of kept frames", cost["memory_bytes"]
-    rows["Memory"] = f"about {total / 1e6:,.0f} MB, with {kept}" if total else f"{kept}, besides the solver's"
-    if total and total > _MUCH_MEMORY:
-        rows["Memory"] += ". To lessen it, use coarser meshes or a lower colliderResolution"
-    return rows

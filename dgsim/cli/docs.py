@@ -9,8 +9,8 @@ import typer
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
+from dgsim.base.wording import counted
 from dgsim.cli import options
-from dgsim.cli.terminal import counted
 
 
 def docs(

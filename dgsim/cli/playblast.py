@@ -12,8 +12,9 @@ from typing import Annotated
 import typer
 
 from dgsim.base.errors import DgsimError
+from dgsim.base.wording import duration
 from dgsim.cli import options
-from dgsim.cli.terminal import duration, print_json, print_rows, tell
+from dgsim.cli.terminal import print_json, print_rows, tell
 
 
 def playblast(
@@ -50,6 +51,7 @@ def playblast(
     from dgsim.formats.footage import Footage
 
     view, wanted = View(_size(size), azimuth, elevation), options.frame_range(frames)
+    view.check()
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
     apply_edits(quality, assignments or ())
@@ -90,15 +92,17 @@ def _stages(frames: range, is_logged: bool) -> Iterator[tuple[Callable[[int], No
     if is_logged:
         yield (lambda frame: tell(f"simulated {frame}")), (lambda frame: tell(f"drew {frame}"))
         return
+    first, last = frames[0], frames[-1]
     with contextlib.ExitStack() as bar:
-        stage, finished = "", None
+        tell(f"Simulating frames {first} to {last}.")
+        finished = bar.enter_context(frame_progress(first, last))
 
-        def advance(verb: str, frame: int) -> None:
-            nonlocal stage, finished
-            if finished is None or verb != stage:
+        def drawn(frame: int) -> None:
+            nonlocal finished
+            if frame == first:
                 bar.close()
-                tell(f"{verb} frames {frames[0]} to {frames[-1]}.")
-                stage, finished = verb, bar.enter_context(frame_progress(frames[0], frames[-1]))
+                tell("Drawing them.")
+                finished = bar.enter_context(frame_progress(first, last))
             finished(frame)
 
-        yield (lambda frame: advance("Simulating", frame)), (lambda frame: advance("Drawing", frame))
+        yield finished, drawn

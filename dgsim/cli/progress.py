@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.progress import BarColumn, Progress
 
-from dgsim.cli.terminal import duration, tell
+from dgsim.base.wording import duration
+from dgsim.cli.terminal import tell
 
 _SECONDS_BETWEEN_LINES = 10.0
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import attrs
 
+from dgsim.base.wording import counted, duration
 from dgsim.cli.conventions import Conventions
 from dgsim.cli.outputs import Outputs
-from dgsim.cli.terminal import counted, duration, print_json, print_rows
+from dgsim.cli.terminal import print_json, print_rows
 
 
 @attrs.frozen

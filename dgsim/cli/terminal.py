@@ -27,17 +27,6 @@ def print_json(values: Mapping[str, Any]) -> None:
     print(json.dumps(values, indent=2))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    minutes = round(seconds) // 60
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {round(seconds) % 60} s" if minutes else f"{seconds:.{int(seconds < 10)}f} s"
-
-
 @contextlib.contextmanager
 def plain_notices() -> Iterator[None]:
     """Show each of dgsim's warnings once, and its log's, as plain lines."""

@@ -17,7 +17,7 @@ def checkScene(timedFrames: float | None = None) -> dict[str, Any]:
 
     Returns `findings`, each with its check, level, node, fault, remedy and vertices; and the `cost` of the
     playback range in seconds and bytes, or None if nothing can be simulated. The time comes from simulating
-    up to `timedFrames` frames, by default 12. The scene and its kept frames stay as they are.
+    up to `timedFrames` frames, by default 24. The scene and its kept frames stay as they are.
     """
     from dgsim.scene.checks import check_scene
     from dgsim.scene.checks.cost import USUAL_TIMED_FRAMES

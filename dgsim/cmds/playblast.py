@@ -49,6 +49,12 @@ class View:
     azimuth: float = 25.0  # degrees from +Z towards +X
     elevation: float = 10.0  # degrees above the level
 
+    def check(self) -> None:
+        """Refuse a bad view before any work is spent."""
+        from dgsim.formats.picture import fit_camera
+
+        fit_camera([np.zeros(3)], **attrs.asdict(self))
+
 
 @command(edits=False, **_SHORT_FLAGS)
 def playblast(
@@ -129,7 +135,7 @@ def shoot(
     """Simulate all frames, so as to aim the camera, then draw them. Those before a failure are drawn too."""
     from dgsim.formats.picture import fit_camera, outermost, render
 
-    fit_camera([np.zeros(3)], **attrs.asdict(view))  # refuses a bad view before any work is spent
+    view.check()
     shapes = [node for node in scene().nodes if isinstance(node, MeshShape)]
     cloths = [shape for shape in shapes if _shows_cloth(shape)]
     others = [shape for shape in shapes if shape not in cloths]

@@ -39,7 +39,7 @@ _CLOTH_COLORS = [
 _BODY_COLOR = (0.64, 0.53, 0.44)
 _FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
 _FILLED = 0.88  # the share of the width or the height that the content takes
-LONGEST_SIDE = 4096
+_LONGEST_SIDE = 4096
 EXTENSIONS = (".png", ".jpg", ".jpeg")
 
 
@@ -67,8 +67,8 @@ def fit_camera(
     `azimuth` is in degrees from +Z towards +X, and `elevation` in degrees above the level. The ground is at
     the lowest point.
     """
-    if not all(isinstance(side, int | np.integer) and 1 <= side <= LONGEST_SIDE for side in size):
-        raise DgsimError(f"The picture size is {size}; use whole numbers from 1 to {LONGEST_SIDE}.")
+    if not all(isinstance(side, int | np.integer) and 1 <= side <= _LONGEST_SIDE for side in size):
+        raise DgsimError(f"The picture size is {size}; use whole numbers from 1 to {_LONGEST_SIDE}.")
     if not (math.isfinite(azimuth) and -90 <= elevation <= 90):
         raise DgsimError(f"The view is from ({azimuth}, {elevation}); use degrees, with elevation -90 to 90.")
     cloud = np.concatenate([np.empty((0, 3)), *(np.reshape(array, (-1, 3)) for array in points)])

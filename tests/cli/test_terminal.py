@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from dgsim.base.errors import warn
+from dgsim.base.wording import duration
 from dgsim.cli import progress
-from dgsim.cli.terminal import duration, plain_notices
+from dgsim.cli.terminal import plain_notices
 
 
 @pytest.mark.parametrize("words", [[], ["--help"], ["drape", "-h"], ["--version"]])

@@ -17,7 +17,7 @@ def sheet(scene, tmp_path, monkeypatch):
 
 
 def only_finding():
-    (finding,) = cmds.checkScene(timedFrames=0)["findings"]
+    (finding,) = cmds.checkScene(timedFrames=1)["findings"]
     assert finding["remedy"]
     return finding
 
@@ -79,6 +79,13 @@ def test_thickness_counts_with_its_map_and_on_colliders():
     cmds.setAttr("nClothShape1.thickness", 0.01)
     cmds.setAttr(f"{cmds.nRigid(cmds.polyCube()[0])}.thickness", 0.5)
     assert brief(only_finding()) == ("thickness", "warning", "nRigidShape1")
+
+
+def test_cloth_that_is_too_thick_is_not_timed():
+    cmds.setAttr("nucleus1.enable", True)
+    cmds.setAttr("nClothShape1.thickness", 0.2)
+    cost = cmds.checkScene()["cost"]
+    assert (cost["seconds"], cost["substeps"]) == (None, 0) and cost["kept_bytes"] > 119 * 25 * 12
 
 
 def test_a_lost_point_cache_is_told_once(tmp_path):

@@ -16,7 +16,7 @@ from dgsim.graph import Node
 from dgsim.nodes.nucleus import Nucleus, kept_states
 from dgsim.nodes.nucleus.places import Place
 
-USUAL_TIMED_FRAMES = 12
+USUAL_TIMED_FRAMES = 24
 _PATIENCE = 10.0  # seconds of timing, after which no further frame is begun
 
 
@@ -51,13 +51,14 @@ def _simulate(nucleus: Nucleus, trial: Trial, timed_frames: int) -> None:
     start = trial.start = nucleus["startFrame"].get()
     trial.frames = max(math.ceil(nucleus.graph.settings.max_time - start), 0)
     trial.crossings, trial.places = nucleus["crossings"].get(start), nucleus["crossingPlaces"].get(start)
-    steps = 0
-    while steps < min(timed_frames + 1, trial.frames) and sum(trial.seconds) < _PATIENCE:
+    steps, most = 0, min(timed_frames and timed_frames + 1, trial.frames)
+    while steps < most and sum(trial.seconds) < _PATIENCE:
         steps, began = steps + 1, time.perf_counter()
         trial.substeps = max(trial.substeps, nucleus["substepsTaken"].get(start + steps))
         if steps > 1:  # the first holds the set-up
             trial.seconds.append(time.perf_counter() - began)
-    trial.state_bytes = nucleus.simulation.timeline.kept.nbytes // max(steps, 1)
+    state = nucleus.simulation.timeline.latest(steps)[1]
+    trial.state_bytes = state.nbytes if state else 0
 
 
 @attrs.frozen
@@ -80,16 +81,16 @@ class Cost:
             frames=max(trial.frames for trial in trials),
             timed_frames=min((len(trial.seconds) for trial in timed), default=0),
             substeps=max(trial.substeps for trial in trials),
-            seconds=sum(frame_seconds(trial.seconds) * trial.frames for trial in timed) if timed else None,
+            seconds=sum(expected_seconds(it.seconds, it.frames) for it in timed) if timed else None,
             kept_bytes=kept,
             memory_bytes=peak and peak + kept,
         )
 
 
-def frame_seconds(seconds: Sequence[float]) -> float:
-    """From the later half of the frames, since cloth starts at rest and touching nothing."""
-    later = seconds[len(seconds) // 2 :]
-    return sum(later) / len(later)
+def expected_seconds(timed: Sequence[float], frames: int) -> float:
+    """The other frames go by the later half of those timed, since cloth starts at rest and untouched."""
+    later = timed[len(timed) // 2 :]
+    return sum(timed[:frames]) + sum(later) / len(later) * max(frames - len(timed), 0)
 
 
 def _peak_bytes() -> int | None:

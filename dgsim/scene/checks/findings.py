@@ -17,9 +17,10 @@ class Finding:
     remedy: str
     vertices: Mapping[str, Sequence[int]] = attrs.Factory(dict)  # by the object that has them
     cause: str = attrs.field(default="", kw_only=True)  # words by which a failure that it leads to is known
+    slows: bool = attrs.field(default=False, kw_only=True)  # it may make a frame far slower
 
     def as_plain(self) -> dict[str, Any]:
-        return attrs.asdict(self, filter=attrs.filters.exclude("cause"))
+        return attrs.asdict(self, filter=attrs.filters.exclude("cause", "slows"))
 
 
 def fault_and_remedy(message: str) -> tuple[str, str]:

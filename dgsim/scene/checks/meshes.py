@@ -23,7 +23,7 @@ def wrong_scale(survey: Survey) -> Iterator[Finding]:
         if body.is_cloth and (
             fault := notices.odd_size(body.nucleus, body.slot, body.mesh, body.space_scale)
         ):
-            yield Finding("scale", "warning", str(body.nucleus), fault, notices.SIZE_REMEDY)
+            yield Finding("scale", "warning", str(body.nucleus), fault, notices.SIZE_REMEDY, slows=True)
 
 
 def mismatched_sizes(survey: Survey) -> Iterator[Finding]:
@@ -61,6 +61,7 @@ def thick_cloth(survey: Survey) -> Iterator[Finding]:
                 f"{'Paint' if is_painted else 'Set'} it to about {_GOOD_THICKNESS * edge:.2g}, and at most "
                 f"{_THICKEST_CLOTH * edge:.2g}, or use a coarser mesh.",
                 body.named(np.flatnonzero(is_thick)) if is_painted else {},
+                slows=True,
             )
 
 
@@ -75,6 +76,7 @@ def thick_colliders(survey: Survey) -> Iterator[Finding]:
                 f"{body.node}.thickness is {thickness:.3g} on a mesh that is {size:.3g} across, so cloth "
                 "will float far above it.",
                 f"Set it to about {min(0.002 / body.space_scale, size / 100):.2g}.",
+                slows=True,
             )
 
 

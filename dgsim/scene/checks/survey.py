@@ -58,7 +58,9 @@ class Survey:
     def trials(self) -> list[Trial]:
         """Of each nucleus that is on and has cloth."""
         nuclei = dict.fromkeys(body.nucleus for body in self.bodies if body.is_cloth)
-        trials = [run_trial(nucleus, self._timed_frames) for nucleus in nuclei if nucleus["enable"].get()]
+        # With such a fault one frame may take minutes, and its time would say nothing of the mended scene.
+        frames = 0 if any(finding.slows for finding in self.findings) else self._timed_frames
+        trials = [run_trial(nucleus, frames) for nucleus in nuclei if nucleus["enable"].get()]
         self.errors += [(trial.nucleus, trial.error) for trial in trials if trial.error]
         return trials
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from dgsim_ui.checking.checker import Checker
 from dgsim_ui.window import Editor
 
 TITLE = "Check"
+_LEAST_HEIGHT = 220  # on opening: a few findings with their remedies
 
 
 def install(editor: Editor) -> None:
@@ -18,13 +20,19 @@ def install(editor: Editor) -> None:
 
         return CheckPanel(editor, checker)
 
+    def show() -> None:
+        was_open = dock.isVisible()
+        editor.show_panel(TITLE)
+        if not was_open:
+            editor.resizeDocks([dock], [max(dock.height(), _LEAST_HEIGHT)], Qt.Orientation.Vertical)
+
     def check() -> None:
         checker.start()
-        editor.show_panel(TITLE)
+        show()
 
-    editor.add_dock(TITLE, build, "bottom", is_open=False)
+    dock = editor.add_dock(TITLE, build, "bottom", is_open=False)
     editor.add_action("nCloth/Check Scene", check)
-    checker.found_faults.connect(lambda: editor.show_panel(TITLE))
+    checker.found_faults.connect(show)
 
 
 def of(editor: Editor) -> Checker:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -18,16 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dgsim.cli.check import cost_rows, tally
 from dgsim.nodes.nucleus import Nucleus
-from dgsim.scene.checks.cost import frame_seconds
+from dgsim.scene.checks.cost import expected_seconds
+from dgsim.scene.checks.wording import cost_rows, tally
 from dgsim_ui import theme
 from dgsim_ui.checking.checker import Checker
 from dgsim_ui.messages import plain_label
 from dgsim_ui.window import Editor
 
 _COLUMNS = ("Level", "Node", "Problem", "Remedy")
-_TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 
 
 class CheckPanel(QWidget):
@@ -69,8 +67,9 @@ class CheckPanel(QWidget):
         table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         table.setShowGrid(False)
         table.setAlternatingRowColors(True)
-        table.setStyleSheet("QTableView::item { padding: 3px 4px; }")
+        table.setTextElideMode(Qt.TextElideMode.ElideNone)
         table.verticalHeader().hide()
+        table.verticalHeader().setMinimumSectionSize(table.fontMetrics().height() + 8)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header = table.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -103,7 +102,6 @@ class CheckPanel(QWidget):
             items = list(map(QTableWidgetItem, texts))
             items[0].setForeground(QColor(theme.LEVELS[finding["level"]]))
             for column, item in enumerate(items):
-                item.setTextAlignment(_TOP_LEFT)
                 self.table.setItem(row, column, item)
         self._show_cost()
 
@@ -126,8 +124,7 @@ class CheckPanel(QWidget):
             figures = sorted(self._player.figures(nucleus).items())
             # The first frame after the start holds the set-up.
             if timed := [figure.seconds for frame, figure in figures if frame > start + 1]:
-                left = max(math.ceil(graph.settings.max_time - start) - len(timed), 0)
-                seconds += sum(timed) + frame_seconds(timed) * left
+                seconds += expected_seconds(timed, cost["frames"])
                 counts.append(len(timed))
         is_better = counts and min(counts) > cost["timed_frames"]
         return {"seconds": seconds, "timed_frames": min(counts)} if is_better else {}

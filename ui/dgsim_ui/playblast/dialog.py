@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 import os
+import threading
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -24,8 +26,6 @@ from PySide6.QtWidgets import (
 
 from dgsim import DgsimError, cmds
 from dgsim.cmds.playblast import View
-from dgsim.formats.footage import check_footage_path, first_taken, numbered_name
-from dgsim.formats.picture import LONGEST_SIDE
 from dgsim_ui import theme, viewport
 from dgsim_ui.messages import plain_label
 from dgsim_ui.playblast.recordings import DRAWING, Order, Recording, RenderedRecording, ViewportRecording
@@ -65,6 +65,8 @@ class PlayblastDialog(QDialog):
         self.path.textChanged.connect(self._forget_question)
         self._forget_question()
         editor.closed.connect(self._abandon)
+        # The writers are slow to import, so that is done while the artist reads the fields.
+        threading.Thread(target=importlib.import_module, args=["dgsim.formats.footage"]).start()
 
     def _make_fields(self) -> QWidget:
         graph, remembered, usual = self._editor.session.graph, self._editor.settings, View()
@@ -76,7 +78,7 @@ class PlayblastDialog(QDialog):
         self.first = _number(graph.settings.min_time, -_FARTHEST_FRAME, _FARTHEST_FRAME)
         self.last = _number(graph.settings.max_time, -_FARTHEST_FRAME, _FARTHEST_FRAME)
         self.picture_width, self.picture_height = (
-            _number(int(str(remembered.value(f"playblast/{side}", pixels))), 16, LONGEST_SIDE, " px")
+            _number(int(str(remembered.value(f"playblast/{side}", pixels))), 16, 9999, " px")
             for side, pixels in zip(("width", "height"), usual.size, strict=True)
         )
         self.source = QComboBox()
@@ -119,6 +121,8 @@ class PlayblastDialog(QDialog):
         chooser.open()
 
     def _order(self) -> Order:
+        from dgsim.formats.footage import check_footage_path, numbered_name
+
         if not self.path.text().strip():
             raise DgsimError("Give a file, such as shot.mp4 or frames/shot.####.png.")
         frames = range(self.first.value(), self.last.value() + 1)
@@ -128,9 +132,12 @@ class PlayblastDialog(QDialog):
         check_footage_path(path)
         size = self.picture_width.value(), self.picture_height.value()
         view = View(size, self.azimuth.value(), self.elevation.value())
+        view.check()
         return Order(numbered_name(path), frames, view, self.numbered.isChecked())
 
     def _start(self) -> None:
+        from dgsim.formats.footage import first_taken
+
         try:
             order = self._order()
             if order != self._replacing and (taken := first_taken(order.path, order.frames)):
@@ -146,7 +153,7 @@ class PlayblastDialog(QDialog):
             self._editor.settings.setValue(f"playblast/{side}", pixels)
         self._forget_question()
         self._set_recording(recording)
-        self._say("Starting…")
+        self._say("Starting the solver…")
         self.progress.setRange(0, 0)
         recording.advanced.connect(lambda stage, frame: self._advance(order, stage, frame))
         recording.ended.connect(lambda is_whole, words: self._finish(order, is_whole, words))

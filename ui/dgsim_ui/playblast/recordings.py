@@ -12,7 +12,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from dgsim import DgsimError
 from dgsim.cmds.playblast import View
-from dgsim.formats.footage import Footage
 from dgsim_ui import viewport
 from dgsim_ui.child_command import ChildCommand
 from dgsim_ui.messages import Message
@@ -47,6 +46,8 @@ class ViewportRecording(Recording):
     """One frame in a turn of the event loop. A thread encodes each while the interface goes on."""
 
     def __init__(self, parent: QObject, editor: Editor, order: Order) -> None:
+        from dgsim.formats.footage import Footage
+
         super().__init__(parent)
         self._session, self._player, self._viewport = editor.session, editor.player, viewport.of(editor)
         self._order, self._left = order, list(order.frames)
