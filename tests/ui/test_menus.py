@@ -23,7 +23,6 @@ ELSEWHERE = {
     "plots": "keyframe keyTangent",
     "player.py": "currentTime",
     "outliner": "select",
-    "tools": "paintMap mirrorMap",
     "lists": "solveOrder",
     "tools": "paintMap mirrorMap",
     "attributes": "setAttr connectAttr disconnectAttr removeMultiInstance",
