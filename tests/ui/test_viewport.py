@@ -177,6 +177,16 @@ def test_normals_are_smooth_but_keep_a_cube_sharp_and_selection_shows_only_on_sc
     assert chosen[-1].indices.tolist() == list(range(200, 301))
 
 
+def test_a_fine_mesh_looks_the_same_in_play_when_it_has_no_normals(view):
+    cmds.polySphere(subdivisionsX=200, subdivisionsY=100)
+    view.frame()
+    view.camera.dolly(-100, 0)
+    still, playing = (view.display.marks(is_playing=is_playing)[:1] for is_playing in (False, True))
+    assert still[0].normals is not None and playing[0].normals is None
+    still, playing = (view.canvas.picture(view.camera, each) / 255 for each in (still, playing))
+    assert still.std() > 0.1 and np.abs(still - playing).mean() < 0.005
+
+
 def test_pins_thickness_and_solver_display(editor, view):
     name = sheet()
     cloth, points = cmds.nCloth(name), cmds.points(name)

@@ -72,8 +72,9 @@ class Display:
             self._picture, self._kept_marks = (key, self._new_picture(self._camera, shows_vertices)), {}
         return self._picture[1]
 
-    def marks(self, shows_vertices: bool = False) -> list[Mark]:
+    def marks(self, shows_vertices: bool = False, is_playing: bool = False) -> list[Mark]:
         picture, marks = self.picture(shows_vertices), []
+        picture.is_playing = is_playing
         for layer in self._shown_layers():
             if layer.follows_camera or layer not in self._kept_marks:
                 self._kept_marks[layer] = list(layer.marks(picture))

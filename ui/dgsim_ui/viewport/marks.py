@@ -44,7 +44,8 @@ class Mark:
 class Surface(Mark):
     """Triangles, lit on both sides."""
 
-    normals: np.ndarray = attrs.field(converter=_floats, kw_only=True)
+    # With None, each triangle is lit as the flat face that it is.
+    normals: np.ndarray | None = attrs.field(converter=attrs.converters.optional(_floats), kw_only=True)
     is_matte: bool = attrs.field(default=False, kw_only=True)  # lit evenly, so that colours can be read
     glow: Colour = attrs.field(default=(0.0, 0.0, 0.0), kw_only=True)  # where it turns away from the eye
 

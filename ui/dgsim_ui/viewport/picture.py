@@ -37,6 +37,7 @@ class Picture:
     overlays: frozenset[str]  # the switches that are on
     shows_vertices: bool
     is_for_export: bool = False
+    is_playing: bool = False
     colours: Colours | None = None
     is_pending: bool = attrs.field(default=False, init=False)  # something that it needs is not simulated yet
     is_unfinished: bool = attrs.field(default=False, init=False)  # a layer asks to be drawn again soon

@@ -76,7 +76,8 @@ class Renderer(GLGraphicsItem):
         program.set("opacity", mark.opacity)
         self._feed(POSITION, mark.points)
         self._feed(COLOUR, mark.colour)
-        self._feed(NORMAL, mark.normals if isinstance(mark, Surface) else (0.0, 0.0, 1.0))
+        normals = mark.normals if isinstance(mark, Surface) else None
+        self._feed(NORMAL, (0.0, 0.0, 1.0) if normals is None else normals)
         if mark.indices is None:
             GL.glDrawArrays(mode, 0, len(mark.points))
         else:
@@ -87,6 +88,7 @@ class Renderer(GLGraphicsItem):
         if isinstance(mark, Surface):
             self._lit.use()
             self._lit.set("matte", mark.is_matte)
+            self._lit.set("is_faceted", mark.normals is None)
             self._lit.set("glow", *mark.glow, 0)
             return self._lit, GL.GL_TRIANGLES
         self._flat.use()

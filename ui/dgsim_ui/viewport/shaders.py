@@ -13,22 +13,24 @@ POSITION, NORMAL, COLOUR = range(3)
 _LIT_VERTEX = """
 uniform mat4 view, projection;
 attribute vec3 position, normal, colour;
-varying vec3 facing, tint;
+varying vec3 facing, place, tint;
 void main() {
     facing = mat3(view) * normal;
+    place = mat3(view) * position;
     tint = colour;
     gl_Position = projection * (view * vec4(position, 1.0));
 }"""
 
 # The lights go with the camera: a key from the upper left, a cool fill from the right, and a faint rim.
 _LIT_FRAGMENT = """
-uniform float opacity, matte;
+uniform float opacity, matte, is_faceted;
 uniform vec4 glow;
-varying vec3 facing, tint;
+varying vec3 facing, place, tint;
 const vec3 KEY = vec3(-0.42, 0.42, 0.80), FILL = vec3(0.80, -0.15, 0.58);
 const vec3 HALFWAY = vec3(-0.221, 0.221, 0.950);
 void main() {
-    vec3 n = normalize(facing + vec3(0.0, 0.0, 1e-6)) * (gl_FrontFacing ? 1.0 : -1.0);
+    vec3 smoothed = (facing + vec3(0.0, 0.0, 1e-6)) * (gl_FrontFacing ? 1.0 : -1.0);
+    vec3 n = normalize(is_faceted > 0.0 ? cross(dFdx(place), dFdy(place)) : smoothed);
     vec3 light = vec3(0.30 + 0.04 * n.y + 0.08 * abs(n.z)) + vec3(0.60, 0.58, 0.55) * max(dot(n, KEY), 0.0)
         + vec3(0.14, 0.16, 0.19) * max(dot(n, FILL), 0.0);
     light = mix(light, vec3(1.0), 0.6 * matte) * (gl_FrontFacing ? 1.0 : 0.86);

@@ -16,6 +16,8 @@ from dgsim_ui.viewport.picture import SHADED, WIRE, Layer, Picture
 LAST_SELECTED, SELECTED = rgb("#43ffa3"), rgb("#ffffff")
 VERTEX, SELECTED_VERTEX, VERTEX_MODE_WIRE = rgb("#c850e0"), rgb("#ffff00"), rgb("#64dcff")
 
+_UNSEEN_FACET = 4  # pixels; in play, smaller faces pass for smooth, which saves working out normals
+
 _PLAIN, _WIRE, _WIRE_ON_SHADED = rgb("#b4b4b6"), rgb("#9fb2cf"), rgb("#141c3a")
 _CLOTHS = [rgb(colour) for colour in ("#6f9fd8", "#d98c7c", "#b49ad9", "#d8b878", "#72b8ae")]
 
@@ -42,19 +44,22 @@ def _shows_vertices(picture: Picture, drawn: Drawn) -> bool:
 
 
 class Surfaces(Layer):
+    follows_camera = True
+
     def marks(self, picture: Picture) -> Iterator[Mark]:
         by_value = picture.colours.by_shape if picture.colours else {}
         own = {drawn.shape: _CLOTHS[k % len(_CLOTHS)] for k, drawn in enumerate(picture.cloths)}
         for drawn in picture.contents.drawn if picture.shading != WIRE else ():
+            is_fine = picture.is_playing and _edge_pixels(picture, drawn) < _UNSEEN_FACET
             surface = Surface(
                 drawn.mesh.points,
                 by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN)),
                 drawn.triangles,
-                normals=drawn.normals,
+                normals=None if is_fine else drawn.normals,
                 is_matte=drawn.shape in by_value,
                 glow=highlight(picture, drawn) or (0.0, 0.0, 0.0),
             )
-            yield surface if drawn.is_cloth else _creased(surface, drawn)
+            yield surface if drawn.is_cloth or is_fine else _creased(surface, drawn)
 
 
 def _creased(surface: Surface, drawn: Drawn) -> Surface:
