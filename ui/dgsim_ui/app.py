@@ -58,6 +58,10 @@ def build_editor(settings: QSettings) -> Editor:
     return editor
 
 
+def warm_up(editor: Editor) -> None:
+    QTimer.singleShot(_WARM_UP_MS, editor, editor.player.warm_up)
+
+
 def main(scene: Path | None = None) -> int:
     """What `dgsim edit` runs."""
     application = QApplication(sys.argv[:1])
@@ -66,7 +70,7 @@ def main(scene: Path | None = None) -> int:
     sys.excepthook = lambda _kind, error, _trace: _survive(editor, error)
     editor.show()
     QTimer.singleShot(0, editor, lambda: documents.welcome(editor, scene))
-    QTimer.singleShot(_WARM_UP_MS, editor, editor.player.warm_up)
+    warm_up(editor)
     try:
         return application.exec()
     finally:

@@ -1,0 +1,122 @@
+"""One run of the editor for `benchmarks.editor`, which prints milliseconds and what they are of, as JSON."""
+
+from __future__ import annotations
+
+import functools
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+import dgsim
+from dgsim import cmds
+from dgsim_ui import documents, theme, viewport
+from dgsim_ui.app import build_editor, warm_up
+from dgsim_ui.window import Editor
+
+Figure = tuple[float, str]
+_PULSE_MS = 5
+
+
+def run_until(is_done: Callable[[], bool], editor: Editor) -> Figure:
+    """The longest time for which the event loop did not turn, and what the solver was doing."""
+    loop, pulse = QEventLoop(), QTimer(interval=_PULSE_MS, timerType=Qt.TimerType.PreciseTimer)
+    last, gaps = time.perf_counter(), list[Figure]()
+
+    def beat() -> None:
+        nonlocal last
+        now = time.perf_counter()
+        gaps.append((1000 * (now - last), editor.player.activity))
+        last = now
+        if is_done():
+            loop.quit()
+
+    pulse.timeout.connect(beat)
+    pulse.start()
+    loop.exec()
+    return max(gaps)
+
+
+def idle(editor: Editor, seconds: float) -> Figure:
+    end = time.perf_counter() + seconds
+    return run_until(lambda: time.perf_counter() > end, editor)
+
+
+def until_drawn(act: Callable[[], object], editor: Editor) -> float:
+    idle(editor, 0.3)
+    began = time.perf_counter()
+    act()
+    for _ in range(3):  # the change is announced, laid out and painted
+        QApplication.processEvents()
+    return 1000 * (time.perf_counter() - began)
+
+
+def time_docks(editor: Editor) -> Figure:
+    times = [
+        (until_drawn(functools.partial(editor.show_panel, title), editor), title)
+        for title in editor.panel_titles
+    ]
+    editor.action("Windows/Reset Layout").trigger()
+    print(times, file=sys.stderr)
+    return max(times)
+
+
+def time_nodes(editor: Editor) -> Figure:
+    times, session = [], editor.session
+    for kind in dgsim.node_types():
+        if not (kind.abstract or kind.singleton):
+            node = session.graph.node(session.run("createNode", kind.type_name, skipSelect=True))
+            inspect = functools.partial(session.inspect_requested.emit, node)
+            times.append((until_drawn(inspect, editor), kind.type_name))
+            session.run("undo")
+    print(sorted(times)[-5:], file=sys.stderr)
+    return max(times)
+
+
+def play(editor: Editor) -> Figure:
+    editor.player.rewind()
+    idle(editor, 0.5)
+    editor.player.play()
+    return run_until(lambda: not editor.player.is_playing, editor)
+
+
+def main(launched: float, scene: Path, frames: int, folder: str) -> dict[str, Figure]:
+    application = QApplication([])
+    theme.apply(application)
+    editor = build_editor(QSettings(f"{tempfile.mkdtemp(dir=folder)}/editor.ini", QSettings.Format.IniFormat))
+    editor.show()
+    run_until(viewport.of(editor).canvas.isValid, editor)
+    figures = {"Window up": (1000 * (time.time() - launched), "from the start of Python")}
+    warm_up(editor)
+    figures["Longest stall while warming up"] = idle(editor, 5)
+    session, editor.player.is_looping = editor.session, False
+    opening = functools.partial(documents.document_of(editor).open, scene)
+    figures["Opening the scene"] = until_drawn(opening, editor), scene.name
+    session.run("playbackOptions", maxTime=session.graph.settings.min_time + frames)
+    session.run("select", *cmds.ls(type="nCloth"))
+    figures["Longest stall while kernels compile and the scene simulates"] = play(editor)
+
+    editor.player.rewind()
+    idle(editor, 0.5)
+    began, worked = time.perf_counter(), time.thread_time()
+    editor.player.play()
+    QApplication.processEvents()
+    editor.player.playing_changed.connect(application.exit)
+    application.exec()
+    seconds, work = time.perf_counter() - began, time.thread_time() - worked
+    figures["A cached frame"] = 1000 * seconds / frames, f"{frames / seconds:.1f} frames/s"
+    figures["A cached frame's work"] = 1000 * work / frames, "the interface thread's time"
+    figures["Slowest dock to open"] = time_docks(editor)
+    figures["Slowest node's attributes to open"] = time_nodes(editor)
+    editor.close_guards.clear()
+    editor.close()
+    return figures
+
+
+if __name__ == "__main__":
+    print(json.dumps(main(float(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]), sys.argv[4])))
