@@ -43,7 +43,7 @@ def demo(
     outputs = Outputs(folder / "sundress.usdc", folder / "sundress.png", folder / "sundress.dgs")
     outputs.check([])
     dress, body, motion = folder / "sundress.obj", folder / "mannequin.obj", folder / "dance.pc2"
-    _write_inputs(dress, body, motion)
+    write_inputs(dress, body, motion)
     shot = stage([dress], body, motion, fabric=fabric, preset=preset, follow=follow, frames=wanted)
     apply_edits(quality, assignments or ())
     save_scene(outputs)
@@ -51,7 +51,7 @@ def demo(
     simulate(shot.garments, outputs, shot.conventions, pictured=pictured).show(as_json=as_json)
 
 
-def _write_inputs(dress: Path, body: Path, motion: Path) -> None:
+def write_inputs(dress: Path, body: Path, motion: Path) -> None:
     from dgsim.formats import open_writer
     from dgsim.geometry.figure import FPS, dance, mannequin
     from dgsim.geometry.sundress import sundress

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
-from menu_driving import CTRL, SHIFT, confirm, drop, fill, name_file, pick, replay, shown
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QProgressDialog, QPushButton
 
@@ -14,6 +13,7 @@ from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.scene.saving import scene_document
 from dgsim_ui import menus
 from dgsim_ui.menus.dialog import OptionsDialog
+from tests.ui.menu_driving import CTRL, SHIFT, confirm, drop, fill, name_file, pick, replay, shown
 
 # The commands that have no line in menus/table.py, by the part of the editor that runs them.
 ELSEWHERE = {

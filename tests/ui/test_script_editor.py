@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
-from menu_driving import CTRL, LEFT, SHIFT, name_file, replay
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from dgsim import cmds
 from dgsim_ui import menus, scripting
+from tests.ui.menu_driving import CTRL, LEFT, SHIFT, name_file, replay
 
 
 @pytest.fixture
