@@ -19,7 +19,7 @@ def test_a_whole_shot_by_mouse_and_keys_is_what_its_script_and_its_scene_give(ed
     assert cmds.getAttr("nClothShape1.friction") == np.float32(0.7)
 
     (seen,) = (it.mesh.points for it in viewport.of(editor).drawn if it.shape.parent.name == "sundress")
-    exported = np.array(read_point_cache(tmp_path / "shot.pc2").frames)
+    exported = np.array(read_point_cache(tmp_path / "shot.pc2").samples)
     assert len(exported) == 4 and np.array_equal(exported[-1], seen)
     assert np.abs(seen - start).max() > 0.002
 
