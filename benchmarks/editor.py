@@ -47,7 +47,7 @@ def main() -> int:
 
 def _built_in_dress(folder: Path) -> Path:
     from dgsim import cmds
-    from dgsim.examples import dress
+    from dgsim.cmds.examples import dress
 
     dress.build()
     return Path(cmds.file(folder / "dress.dgs", save=True))

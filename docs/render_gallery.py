@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from dgsim import cmds, examples
+from dgsim import cmds
+from dgsim.cmds import examples
 from dgsim.cmds.resolve import find_geometry
 from dgsim.formats import picture
 

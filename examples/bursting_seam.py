@@ -1,14 +1,15 @@
 """Two panels are pulled apart until their seam bursts, from the top down. Give a path to save a picture.
 
-dgsim/examples/bursting_seam.py builds the scene.
+dgsim/cmds/examples/bursting_seam.py builds the scene.
 """
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds, examples
-from dgsim.examples.bursting_seam import LAST
+from dgsim import cmds
+from dgsim.cmds import examples
+from dgsim.cmds.examples.bursting_seam import LAST
 from dgsim.formats import picture
 
 examples.load("bursting_seam")

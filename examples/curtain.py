@@ -1,14 +1,15 @@
 """A curtain is drawn along a curved rail by its first ring. Give a path to save a picture.
 
-dgsim/examples/curtain.py builds the scene.
+dgsim/cmds/examples/curtain.py builds the scene.
 """
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds, examples
-from dgsim.examples.curtain import DRAWN_BY, RADIUS, RINGS
+from dgsim import cmds
+from dgsim.cmds import examples
+from dgsim.cmds.examples.curtain import DRAWN_BY, RADIUS, RINGS
 from dgsim.formats import picture
 
 LAST = 44

@@ -1,13 +1,14 @@
 """A limp cushion on the floor is blown up to four times its volume. Give a path to save a picture.
 
-dgsim/examples/cushion.py builds the scene.
+dgsim/cmds/examples/cushion.py builds the scene.
 """
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds, examples
+from dgsim import cmds
+from dgsim.cmds import examples
 from dgsim.formats import picture
 
 SHOWN = (1, 10, 30)

@@ -1,13 +1,14 @@
 """A flag flies in a turbulent wind. Give a path to save a picture.
 
-dgsim/examples/flag.py builds the scene.
+dgsim/cmds/examples/flag.py builds the scene.
 """
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds, examples
+from dgsim import cmds
+from dgsim.cmds import examples
 from dgsim.formats import picture
 
 SHOWN = (12, 24, 36)

@@ -1,14 +1,15 @@
 """A magnet lifts a cloth from the floor by its middle, and drops it. Give a path to save a picture.
 
-dgsim/examples/magnet.py builds the scene.
+dgsim/cmds/examples/magnet.py builds the scene.
 """
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds, examples
-from dgsim.examples.magnet import RELEASE
+from dgsim import cmds
+from dgsim.cmds import examples
+from dgsim.cmds.examples.magnet import RELEASE
 from dgsim.formats import picture
 
 SHOWN = (10, 24, 38)

@@ -1,14 +1,15 @@
 """A jacket's front is buttoned at the hem, and zipped up from there. Give a path to save a picture.
 
-dgsim/examples/zip.py builds the scene.
+dgsim/cmds/examples/zip.py builds the scene.
 """
 
 import sys
 
 import numpy as np
 
-from dgsim import cmds, examples
-from dgsim.examples.zip import TEETH
+from dgsim import cmds
+from dgsim.cmds import examples
+from dgsim.cmds.examples.zip import TEETH
 from dgsim.formats import picture
 
 CLOSED_BY = 36

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dgsim import cmds
-from dgsim.examples.sewing import SEWING, START
+from dgsim.cmds.examples.sewing import SEWING, START
 from dgsim.formats.picture import contact_sheet, fit_camera, render, save_picture
 from dgsim.geometry.build import build_mesh
 

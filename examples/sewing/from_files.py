@@ -14,7 +14,7 @@ import numpy as np
 from fitting import wear
 
 from dgsim import cmds
-from dgsim.examples.sewing import SEWING, sew_weightless
+from dgsim.cmds.examples.sewing import SEWING, sew_weightless
 
 
 def main(

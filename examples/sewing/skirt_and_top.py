@@ -2,7 +2,7 @@
 
 python examples/sewing/skirt_and_top.py [PICTURE.png]
 
-dgsim/examples/sewing.py builds the scene.
+dgsim/cmds/examples/sewing.py builds the scene.
 """
 
 from __future__ import annotations
@@ -12,8 +12,9 @@ import sys
 import numpy as np
 from fitting import wear
 
-from dgsim import cmds, examples
-from dgsim.examples.sewing import seams
+from dgsim import cmds
+from dgsim.cmds import examples
+from dgsim.cmds.examples.sewing import seams
 
 
 def opening(mesh: str, front: str, back: str) -> float:

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
-from dgsim import cmds, current_scene, examples
+from dgsim import cmds, current_scene
+from dgsim.cmds import examples
 from dgsim_ui import documents
 from tests.ui.menu_driving import CTRL, LEFT, answer, drop, name_file, pick, replay, shown
 

@@ -82,13 +82,13 @@ class Document(QObject):
 
     def open_example(self, name: str) -> None:
         def load() -> None:
-            from dgsim import examples
+            from dgsim.cmds import examples
 
             session, title = self._editor.session, examples.EXAMPLES[name].title
             self._editor.player.stop()
             with busy(self._editor), session.telling_warnings():
                 examples.load(name)
-            session.record(f"from dgsim import examples\nexamples.load({name!r})")
+            session.record(f"from dgsim.cmds import examples\nexamples.load({name!r})")
             session.tell(f"{title} is open. Play to simulate it.")
 
         self.when_safe(load)

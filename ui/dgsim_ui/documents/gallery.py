@@ -10,7 +10,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
-from dgsim.examples import EXAMPLES
+from dgsim.cmds.examples import EXAMPLES
 from dgsim_ui import theme
 from dgsim_ui.menus.dialog import paragraph
 from dgsim_ui.window import Editor
