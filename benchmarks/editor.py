@@ -55,7 +55,9 @@ def _built_in_dress(folder: Path) -> Path:
 
 def _measure(*arguments: str, **environment: str) -> dict[str, tuple[float, str]]:
     command = [sys.executable, "-m", "benchmarks.run_editor", str(time.time()), *arguments]
-    done = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, check=True)
+    # An installed editor has its bytecode.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **environment}
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
 
 

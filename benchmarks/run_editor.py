@@ -48,11 +48,11 @@ def idle(editor: Editor, seconds: float) -> Figure:
 
 
 def until_drawn(act: Callable[[], object], editor: Editor) -> float:
-    idle(editor, 0.3)
+    idle(editor, 0.15)
     began = time.perf_counter()
     act()
-    for _ in range(3):  # the change is announced, laid out and painted
-        QApplication.processEvents()
+    QApplication.processEvents()
+    QApplication.sendPostedEvents()  # the painting that the first turn asked for
     return 1000 * (time.perf_counter() - began)
 
 
@@ -62,20 +62,23 @@ def time_docks(editor: Editor) -> Figure:
         for title in editor.panel_titles
     ]
     editor.action("Windows/Reset Layout").trigger()
-    print(times, file=sys.stderr)
     return max(times)
 
 
-def time_nodes(editor: Editor) -> Figure:
-    times, session = [], editor.session
+def time_nodes(editor: Editor) -> tuple[Figure, Figure]:
+    """Until the first rows are drawn, and until those that are out of sight are built too."""
+    firsts, wholes, session = [], [], editor.session
+    panel = editor.panel("Attribute Editor")
     for kind in dgsim.node_types():
         if not (kind.abstract or kind.singleton):
             node = session.graph.node(session.run("createNode", kind.type_name, skipSelect=True))
-            inspect = functools.partial(session.inspect_requested.emit, node)
-            times.append((until_drawn(inspect, editor), kind.type_name))
+            first = until_drawn(functools.partial(session.inspect_requested.emit, node), editor)
+            began = time.perf_counter()
+            run_until(lambda: panel.page.is_built, editor)
+            firsts.append((first, kind.type_name))
+            wholes.append((first + 1000 * (time.perf_counter() - began), kind.type_name))
             session.run("undo")
-    print(sorted(times)[-5:], file=sys.stderr)
-    return max(times)
+    return max(firsts), max(wholes)
 
 
 def play(editor: Editor) -> Figure:
@@ -102,17 +105,22 @@ def main(launched: float, scene: Path, frames: int, folder: str) -> dict[str, Fi
     figures["Longest stall while kernels compile and the scene simulates"] = play(editor)
 
     editor.player.rewind()
-    idle(editor, 0.5)
+    idle(editor, 2)
+    drawn = set[float]()
+    viewport.of(editor).canvas.frameSwapped.connect(lambda: drawn.add(session.graph.time))
     began, worked = time.perf_counter(), time.thread_time()
     editor.player.play()
     QApplication.processEvents()
     editor.player.playing_changed.connect(application.exit)
     application.exec()
     seconds, work = time.perf_counter() - began, time.thread_time() - worked
+    frames = min(len(drawn), frames)
     figures["A cached frame"] = 1000 * seconds / frames, f"{frames / seconds:.1f} frames/s"
     figures["A cached frame's work"] = 1000 * work / frames, "the interface thread's time"
     figures["Slowest dock to open"] = time_docks(editor)
-    figures["Slowest node's attributes to open"] = time_nodes(editor)
+    figures["Slowest node's attributes to open"], figures["Slowest to build all its open rows"] = time_nodes(
+        editor
+    )
     editor.close_guards.clear()
     editor.close()
     return figures

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import zlib
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.flags import command
 from dgsim.cmds.paintable import find_paintable
 from dgsim.cmds.resolve import find_values
-from dgsim.geometry.brush import OPERATIONS, Mirror, PaintSurface, blended
+
+if TYPE_CHECKING:
+    from dgsim.geometry.brush import PaintSurface
 
 AXES = ("x", "y", "z")
 
@@ -34,6 +36,8 @@ def paintMap(
     each of `vertices`, which default to all. The map becomes per-vertex, and is held within its limits.
     The editor writes a large stroke's opacities as text: see `packed`.
     """
+    from dgsim.geometry.brush import OPERATIONS, PaintSurface, blended  # loads scipy
+
     if operation not in OPERATIONS:
         raise FlagError(f"paintMap: '{operation}' is no operation; use one of {', '.join(OPERATIONS)}.")
     target = find_paintable(node, attribute)
@@ -54,6 +58,8 @@ def mirrorMap(node: Any, attribute: str, axis: str = "+x") -> None:
 
     Each vertex takes the value of the one nearest to its image, in object space at the start frame.
     """
+    from dgsim.geometry.brush import Mirror  # loads scipy
+
     if axis[:1] not in ("+", "-") or axis[1:] not in AXES:
         raise FlagError(f"mirrorMap: '{axis}' is no side; give a sign and an axis, such as '+x' or '-z'.")
     target = find_paintable(node, attribute)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, dijkstra
+import scipy  # which loads its parts when they are first used
 
 __all__ = [
     "distinct_triangles",
@@ -60,24 +59,30 @@ def parities(count: int, links: np.ndarray, flips: np.ndarray) -> np.ndarray:
     """[count] whether an odd number of flipping links lead to each node from the first of its island."""
     _, first = np.unique(edge_keys(links), return_index=True)
     # An even length for a plain link and an odd one for a flip: a distance then holds the parity.
-    graph = coo_array((2.0 + flips[first], links[first].T.astype(np.int32)), shape=(count, count)).tocsr()
-    roots = np.unique(connected_components(graph, directed=False)[1], return_index=True)[1]
+    graph = scipy.sparse.coo_array(
+        (2.0 + flips[first], links[first].T.astype(np.int32)), shape=(count, count)
+    ).tocsr()
+    roots = np.unique(scipy.sparse.csgraph.connected_components(graph, directed=False)[1], return_index=True)[
+        1
+    ]
     if not count:
         return np.zeros(0, bool)
-    return dijkstra(graph, directed=False, indices=roots, min_only=True) % 2 == 1
+    return scipy.sparse.csgraph.dijkstra(graph, directed=False, indices=roots, min_only=True) % 2 == 1
 
 
-def _linked(count: int, links: np.ndarray) -> coo_array:
-    return coo_array((np.ones(len(links)), links.T.astype(np.int32)), shape=(count, count))
+def _linked(count: int, links: np.ndarray) -> scipy.sparse.coo_array:
+    return scipy.sparse.coo_array((np.ones(len(links)), links.T.astype(np.int32)), shape=(count, count))
 
 
 def hops(links: np.ndarray, is_source: np.ndarray) -> np.ndarray:
     """For each node, the fewest links that lead to it from a source; 0 where none do."""
     graph, sources = _linked(len(is_source), links).tocsr(), np.flatnonzero(is_source)
-    found = dijkstra(graph, directed=False, indices=sources, unweighted=True, min_only=True)
+    found = scipy.sparse.csgraph.dijkstra(
+        graph, directed=False, indices=sources, unweighted=True, min_only=True
+    )
     return np.where(np.isfinite(found), found, 0).astype(int)
 
 
 def islands(count: int, links: np.ndarray) -> np.ndarray:
     """[count] a number from 0 for each set of nodes that links join."""
-    return connected_components(_linked(count, links), directed=False)[1]
+    return scipy.sparse.csgraph.connected_components(_linked(count, links), directed=False)[1]

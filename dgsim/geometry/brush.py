@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.spatial import cKDTree
+import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.adjacency import edges_of, islands
 from dgsim.geometry.grouping import Grouping
@@ -49,7 +48,9 @@ class PaintSurface:
         """Each value moved towards the mean of its neighbours. A level region stays exactly as it is."""
         count = len(self._first)
         here, there = np.hstack([self._edges, self._edges[::-1]])
-        means = coo_array((1 / np.bincount(here)[here], (here, np.arange(len(here)))), (count, len(here)))
+        means = scipy.sparse.coo_array(
+            (1 / np.bincount(here)[here], (here, np.arange(len(here)))), (count, len(here))
+        )
         values = values[self._first]
         for _ in range(_SMOOTHING_PASSES):
             values = values + 0.5 * (means @ (values[there] - values[here]))
@@ -65,7 +66,7 @@ class Mirror:
     """Across the origin or the middle of the points, whichever fits them better."""
 
     def __init__(self, points: np.ndarray, axis: int) -> None:
-        tree, along = cKDTree(points, balanced_tree=False), points[:, axis].astype(float)
+        tree, along = scipy.spatial.cKDTree(points, balanced_tree=False), points[:, axis].astype(float)
         reach = _MIRROR_REACH * diameter(points)
 
         def nearest(middle: float, step: int = 1) -> tuple[np.ndarray, np.ndarray]:

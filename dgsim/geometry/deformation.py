@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import coo_array
+import scipy  # which loads its parts when they are first used
 
 __all__ = ["Deformation", "unit_rows"]
 
@@ -25,7 +25,9 @@ class Deformation:
         areas = np.linalg.det(axes).repeat(3)
         rows, count = clusters[triangles].ravel(), clusters.max() + 1
         shares = areas / np.bincount(rows, areas)[rows]
-        self._mean = coo_array((shares, (rows, np.arange(len(rows)) // 3)), (count, len(triangles))).tocsr()
+        self._mean = scipy.sparse.coo_array(
+            (shares, (rows, np.arange(len(rows)) // 3)), (count, len(triangles))
+        ).tocsr()
         normals = axes[..., 2]
         # As columns: two directions along the surface, then the one across it.
         basis = np.linalg.eigh(self._at_points(normals[:, :, None] * normals[:, None]))[1]

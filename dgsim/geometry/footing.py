@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 import numpy as np
-from scipy.spatial import cKDTree
+import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.grouping import least_of_each
 from dgsim.geometry.vectors import cross, dot
@@ -42,7 +42,7 @@ class Ground:
         pieces, self._owners = _cut(corners, longest, _MOST_PIECES_EACH * count)
         centres = pieces.mean(1)
         self._radii = np.linalg.norm(pieces - centres[:, None], axis=2).max(1)
-        self._tree = cKDTree(centres, balanced_tree=False)
+        self._tree = scipy.spatial.cKDTree(centres, balanced_tree=False)
 
     def nearest(self, points: np.ndarray) -> np.ndarray:
         """[n] each point's triangle. Beside a rim or a ridge it may be a neighbour of the very nearest."""

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides, sides_of
 from dgsim.geometry.deformation import unit_rows
@@ -33,8 +32,10 @@ class Shells:
         triangles = self.clusters[triangles]
         self.edges = edges_of(sides_of(triangles))
         self._triangles = triangles[distinct_triangles(triangles)]
-        links = coo_array((np.ones(len(self.edges), bool), self.edges.T), shape=(len(first),) * 2)
-        self.count, self.labels = connected_components(links, directed=False)
+        links = scipy.sparse.coo_array(
+            (np.ones(len(self.edges), bool), self.edges.T), shape=(len(first),) * 2
+        )
+        self.count, self.labels = scipy.sparse.csgraph.connected_components(links, directed=False)
         self.centres = np.stack([self.means(column) for column in self.points.T], axis=1)
 
     def means(self, values: np.ndarray) -> np.ndarray:

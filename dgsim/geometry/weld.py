@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import cKDTree
+import scipy  # which loads its parts when they are first used
 
 __all__ = ["weld"]
 
@@ -18,7 +16,7 @@ def weld(points: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
     place = np.empty(len(points), np.intp)
     place[order] = np.cumsum(is_new) - 1
     places = points[order[is_new]]
-    a, b = cKDTree(places, balanced_tree=False).query_pairs(tolerance, output_type="ndarray").T
-    links = coo_array((np.ones(len(a), bool), (a, b)), shape=(len(places),) * 2)
-    cluster = connected_components(links, directed=False)[1][place]
+    a, b = scipy.spatial.cKDTree(places, balanced_tree=False).query_pairs(tolerance, output_type="ndarray").T
+    links = scipy.sparse.coo_array((np.ones(len(a), bool), (a, b)), shape=(len(places),) * 2)
+    cluster = scipy.sparse.csgraph.connected_components(links, directed=False)[1][place]
     return np.unique(cluster, return_index=True)[1], cluster

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
+import importlib
 import sys
+import threading
 import traceback
 from pathlib import Path
 
@@ -30,7 +34,8 @@ from dgsim_ui import (
 from dgsim_ui.driver import shared_worker
 from dgsim_ui.window import Editor
 
-_WARM_UP_MS = 500  # the first paint comes first
+_WARM_UP_MS = 200
+_LATE_MODULES = ("scipy.sparse.csgraph", "scipy.spatial", "dgsim_ui.plots.panel", "dgsim_ui.lists.panel")
 # In the order of their menu items and tabs.
 _PARTS = (
     documents,
@@ -59,7 +64,26 @@ def build_editor(settings: QSettings) -> Editor:
 
 
 def warm_up(editor: Editor) -> None:
-    QTimer.singleShot(_WARM_UP_MS, editor, editor.player.warm_up)
+    """Once the window is up, do a little at a time what would otherwise delay a first use."""
+    timer = QTimer(editor, interval=_WARM_UP_MS)
+    loading = threading.Thread(target=_load_modules, daemon=True)
+
+    def go_on() -> None:
+        if loading.ident is None:
+            loading.start()
+            editor.player.warm_up()
+        elif not (loading.is_alive() or editor.player.is_playing or editor.fill_a_dock()):
+            timer.stop()
+            gc.freeze()  # or each full collection would walk through all of Qt, for a tenth of a second
+
+    timer.timeout.connect(go_on)
+    timer.start()
+
+
+def _load_modules() -> None:
+    for name in _LATE_MODULES:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
 
 
 def main(scene: Path | None = None) -> int:

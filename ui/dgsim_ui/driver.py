@@ -52,7 +52,7 @@ class Driver:
             with without_waiting(starts_work=True):
                 if preview := self._preview_of(nucleus):
                     self._advance(nucleus, preview, step_at(nucleus, frame))
-                else:
+                elif not nucleus.simulation.has(step_at(nucleus, frame)):
                     nucleus[_PROBE].get(frame)
 
     def check_kept(self, graph: Graph) -> None:
@@ -79,7 +79,9 @@ class Driver:
 
     def _preview_of(self, nucleus: Nucleus) -> Preview | None:
         previews = self._reader.previews
-        if nucleus not in previews and nucleus not in self._played:
+        if nucleus not in previews and (
+            nucleus not in self._played or nucleus.simulation.has(self._played[nucleus][0])
+        ):
             return None
         try:
             with without_waiting(starts_work=False):

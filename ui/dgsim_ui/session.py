@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 import dgsim
 from dgsim import DgsimError, cmds
+from dgsim.cmds.current import scene
 from dgsim.graph import Event, Graph, Plug
 from dgsim_ui import echo
 from dgsim_ui.messages import Level, Message
@@ -26,6 +27,10 @@ class Changes:
 
     events: frozenset[Event] = frozenset()
     is_new_scene: bool = False  # every node that a panel holds is gone
+
+    @property
+    def is_only_time(self) -> bool:
+        return not self.is_new_scene and all(event.kind in ("time", "dirty") for event in self.events)
 
     def any_of(self, *kinds: str) -> bool:
         return self.is_new_scene or any(event.kind in kinds for event in self.events)
@@ -47,7 +52,7 @@ class Session(QObject):
         self.script = [echo.PREAMBLE]  # run in a new process, it makes the same scene
         self.reader = Reader()
         self._shown_time: float | None = None  # not yet in the script
-        self._graph = dgsim.current_scene()
+        self._graph = scene()
         self._graph.subscribe(self._hear)
         self._events: set[Event] = set()
         self._is_new_scene = False
@@ -57,7 +62,7 @@ class Session(QObject):
 
     @property
     def graph(self) -> Graph:
-        graph = dgsim.current_scene()
+        graph = scene()
         if graph is not self._graph:
             self._graph.unsubscribe(self._hear)
             self._graph, self._events, self._is_new_scene = graph, set(), True

@@ -109,6 +109,13 @@ class Editor(QMainWindow):
     def panel(self, title: str) -> Any:
         return self._docks[title].panel()
 
+    def fill_a_dock(self) -> bool:
+        """Build one panel ahead of its first use. Returns whether there was one left."""
+        dock = next((dock for dock in self._docks.values() if dock.widget() is None), None)
+        if dock:
+            dock.panel().ensurePolished()
+        return dock is not None
+
     def show_panel(self, title: str) -> Any:
         dock = self._docks[title]
         panel = dock.panel()

@@ -62,6 +62,12 @@ class Simulation:
             points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
         return career.start.mesh.with_points(points / sampler.space_scale)
 
+    def has(self, step: int) -> bool:
+        """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""
+        sampler = self.sampler
+        is_current = sampler is not None and sampler.revision == self._nucleus.graph.revision
+        return is_current and self.timeline.has(sampler, step)
+
     def meshes_of(self, state: CastState | None) -> dict[int, Mesh | None]:
         """What `mesh` gives for each element where this is the state, or with None at the start."""
         assert self.sampler

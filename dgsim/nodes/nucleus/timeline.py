@@ -65,6 +65,9 @@ class Timeline:
         assert state
         return state
 
+    def has(self, sampler: Sampler | None, step: int) -> bool:
+        return sampler is self._sampler and step < self._checked and self.latest(step)[0] == step
+
     def latest(self, step: int) -> tuple[int, CastState | None]:
         """The last state up to this step, unchecked; or -1 and None."""
         if reached := self.kept.latest(step):

@@ -12,6 +12,7 @@ from dgsim_ui.documents.questions import ask
 from dgsim_ui.documents.recent import RecentFiles
 from dgsim_ui.menus.files import choose_file
 from dgsim_ui.menus.waiting import busy
+from dgsim_ui.session import Changes
 from dgsim_ui.window import Editor
 
 _SCENES = "dgsim scenes (*.dgs)"
@@ -36,10 +37,14 @@ class Document(QObject):
         self.recent = RecentFiles(editor, self.open)
         self._editor = editor
         self._is_leaving = False
-        editor.session.changed.connect(self._show_title)
+        editor.session.changed.connect(self._hear)
         editor.session.echoed.connect(self._show_title)  # saving changes nothing in the graph
         editor.close_guards.append(self._may_close)
         self._show_title()
+
+    def _hear(self, changes: Changes) -> None:
+        if not changes.is_only_time:
+            self._show_title()
 
     def _show_title(self) -> None:
         title = f"{scene_name()}{'*' if is_modified() else ''} – dgsim"

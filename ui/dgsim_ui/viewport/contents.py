@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim import DgsimError
 from dgsim.cmds.resolve import find_geometry
-from dgsim.graph import Node
+from dgsim.graph import Node, Plug
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
 from dgsim_ui.session import Reading, Session
@@ -83,8 +83,11 @@ def _has_locator(node: Node) -> bool:
 
 
 def _is_shown(session: Session, node: Node, isolated: Collection[Node] | None) -> bool:
+    def switch(plug: Plug) -> object:
+        return session.read(plug).value if plug.source else plug.stored_value
+
     return (isolated is None or is_among(node, isolated)) and not any(
-        session.read(above["intermediateObject"]).value or session.read(above["visibility"]).value is False
+        switch(above["intermediateObject"]) or switch(above["visibility"]) is False
         for above in node.lineage()
     )
 

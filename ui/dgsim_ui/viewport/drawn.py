@@ -6,7 +6,7 @@ import functools
 
 import attrs
 import numpy as np
-from scipy.sparse import csc_array
+import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Mesh
@@ -38,7 +38,7 @@ class Structure:
             self.triangles.ravel(),
             np.arange(count + 1, dtype=np.int32) * 3,
         )
-        self._faces_to_points = csc_array(entries, shape=(self._point_count, count))
+        self._faces_to_points = scipy.sparse.csc_array(entries, shape=(self._point_count, count))
 
     def fits(self, mesh: Mesh) -> bool:
         mine, theirs = self._topology, mesh.topology
@@ -71,7 +71,7 @@ class Structure:
         return None if faces_to_corners is None else self._summed_normals(faces_to_corners, points)
 
     @functools.cached_property
-    def _faces_to_corners(self) -> csc_array | None:
+    def _faces_to_corners(self) -> scipy.sparse.csc_array | None:
         if not 0 < len(self.triangles) <= _MOST_CREASED_TRIANGLES:
             return None
         around = self._faces_to_points.tocsr()[self.triangles.ravel()].tocoo()
@@ -79,7 +79,7 @@ class Structure:
         is_smooth = dot(faces[:, around.row // 3], faces[:, around.col]) > _CREASE
         if is_smooth.all():
             return None
-        return csc_array((around.data * is_smooth, (around.row, around.col)), shape=around.shape)
+        return scipy.sparse.csc_array((around.data * is_smooth, (around.row, around.col)), shape=around.shape)
 
     def _face_normals(self, points: np.ndarray) -> np.ndarray:
         """[3, t], each as long as twice the area."""
@@ -89,7 +89,7 @@ class Structure:
         c -= a
         return cross(b, c)
 
-    def _summed_normals(self, summing: csc_array, points: np.ndarray) -> np.ndarray:
+    def _summed_normals(self, summing: scipy.sparse.csc_array, points: np.ndarray) -> np.ndarray:
         sums = np.array([summing @ part for part in self._face_normals(points)])
         return np.stack(list(_unit(sums)), axis=1)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QElapsedTimer, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolBar, QVBoxLayout, QWidget
 
@@ -47,10 +47,12 @@ class Viewport(QWidget):
         self._unframed: object = self._camera_place()  # until there is something to look at
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._settle)
+        self._labelling, self._labelled_places = QElapsedTimer(), list[bytes]()
         layout = _flush_layout(self)
         layout.addWidget(self.tool_bar)
         layout.addWidget(self._explanation() if self.problem else self._new_canvas(), 1)
         self.session.changed.connect(self._hear)
+        self._player.playing_changed.connect(lambda _: self.redraw())
         self._player.reached.connect(self._catch_up)
         self._player.simulating_changed.connect(self._read_again)
 
@@ -105,9 +107,11 @@ class Viewport(QWidget):
 
     def redraw(self) -> None:
         """Soon. OpenGL draws again only if more has changed than what a tool paints."""
-        if not self.canvas:
-            return
-        self._glass.update()
+        if self.canvas:
+            self._glass.update()
+            self._redraw_canvas()
+
+    def _redraw_canvas(self) -> None:
         if self._painted != self._state():
             self.canvas.is_hurried = self._settling.isActive() or self._player.is_playing
             self.canvas.update()
@@ -137,7 +141,19 @@ class Viewport(QWidget):
         isolated = self.display.isolated
         if isolated and not any(node.exists and node.graph is self.session.graph for node in isolated):
             self.isolate(None)
-        self.redraw()
+        if self.canvas and self._player.is_playing and changes.is_only_time and not self._are_labels_due():
+            self._redraw_canvas()
+        else:
+            self.redraw()
+
+    def _are_labels_due(self) -> bool:
+        """Painting over the canvas has Qt send it all to OpenGL, so in play that is done less often."""
+        places = [position.tobytes() for _, position in self.locators]
+        if places == self._labelled_places and not self._labelling.hasExpired(_SETTLING_MS):
+            return False
+        self._labelled_places = places
+        self._labelling.start()
+        return True
 
     def _catch_up(self) -> None:
         if not self.display.is_final:
