@@ -146,6 +146,7 @@ PINS = [
     falls("nCloth.pinStrength", (0.1, 0.4), s.painted, drop(), pinGroup="whole"),
     falls("nCloth.pinGroup", ("", "faint", "whole"), s.painted, drop()),
     falls("nCloth.pins[0]", (From(None), WIRED), pinned_whole, drop()),
+    falls("pin.active", (False, True), pinned_whole, drop()),
     falls("pin.strength", (0, 0.2, 1), pinned_whole, drop()),
     falls("pin.vertices", ([], [0, 1, 2], list(range(9))), pinned_whole, drop()),
     falls("pin.vertexGroups[0]", ("", "faint", "whole"), pinned_whole, drop(), vertices=[]),
