@@ -1,8 +1,12 @@
+from concurrent.futures import CancelledError, Future
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QLabel
 
 from dgsim import cmds, node
+from dgsim.nodes.nucleus.errands import Errand
 from dgsim.nodes.nucleus.waiting import patience
 from dgsim_ui import status
 from dgsim_ui.driver import shared_worker
@@ -139,3 +143,16 @@ def test_a_frame_that_fails_stops_play_and_is_told_once(editor, qtbot):
     assert message.level == "error" and message.text.startswith("Frame 4:")
     assert cmds.currentTime(query=True) == 3 and height(shown(editor)) == fall(2)
     assert editor.findChild(QLabel, "message").text() == message.text
+
+
+def test_a_command_that_waits_on_a_job_that_is_being_killed_gives_it_again(monkeypatch):
+    class Dying(Future):
+        def exception(self):
+            if not self.done():
+                self.set_exception(CancelledError())
+            return super().exception()
+
+    jobs = [Dying(), Future()]
+    jobs[1].set_result("solved")
+    monkeypatch.setattr(patience, "worker", SimpleNamespace(submit=lambda *_: jobs.pop(0)))
+    assert Errand(None).result("frame", lambda: None) == "solved"

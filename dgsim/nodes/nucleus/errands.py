@@ -33,6 +33,8 @@ class Errand:
         job = self._job
         if not (patience.waits or job.done()):
             raise Pending(self._nucleus)
+        if isinstance(job.exception(), CancelledError):  # its process was being killed meanwhile
+            return self.result(name, task)
         if isinstance(job.exception(), ChildEnded) and patience.starts_work:
             self._job = None  # the same task may well succeed if it is given again
         return job.result()
