@@ -73,3 +73,15 @@ def test_a_window_remembers_its_layout_and_fills_a_dock_when_it_is_first_seen(ed
     first.action("Windows/Notes").trigger()
     first.close()
     assert built and editor_with(Part).dock.isVisible()
+
+
+def test_an_undo_in_mid_drag_replays(session):
+    session.run("polyCube", name="box")
+    session.run("setAttr", "box.ty", 5)
+    gesture = session.gesture()
+    gesture.update(lambda: session.run("setAttr", "box.tx", 1))
+    session.run("undo")
+    gesture.update(lambda: session.run("setAttr", "box.tx", 2))
+    gesture.finish()
+    replay(session)
+    assert (cmds.getAttr("box.tx"), cmds.getAttr("box.ty")) == (2, 5)

@@ -57,6 +57,7 @@ class Session(QObject):
         self._events: set[Event] = set()
         self._is_new_scene = False
         self._held_lines: list[str] | None = None
+        self._dragged: Gesture | None = None  # the last to be updated
         self._announcer = QTimer(self, singleShot=True, interval=0)
         self._announcer.timeout.connect(self.announce)
 
@@ -115,6 +116,8 @@ class Session(QObject):
         """Add Python that has been run to the script."""
         self.record_time()
         if self._held_lines is None:
+            if self._dragged and self._dragged.is_overtaken:
+                self._dragged.finish()
             self._add_to_script(source)
         else:
             self._held_lines.append(source)
@@ -206,6 +209,12 @@ class Gesture:
         with self._session._holding_lines() as lines, graph.edit():
             commands()
         self._lines, self._edit = lines, None if graph.last_edit is before else graph.last_edit
+        self._session._dragged = self
+
+    @property
+    def is_overtaken(self) -> bool:
+        """By an undo or another edit in mid-drag, which must come after it in the script."""
+        return self._edit is not None and self._edit is not self._session.graph.last_edit
 
     def finish(self) -> None:
         lines, self._lines, self._edit = self._lines, [], None
