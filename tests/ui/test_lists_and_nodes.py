@@ -11,7 +11,7 @@ import dgsim
 from dgsim import cmds
 from dgsim.graph import Float, Node
 from dgsim.graph.schema import NODE_TYPES
-from dgsim_ui import lists, menus, node_graph
+from dgsim_ui import lists, menus, node_graph, outliner
 from dgsim_ui.node_graph.items import Port
 from dgsim_ui.node_graph.layout import arrange
 from dgsim_ui.outliner.rows import SWITCH
@@ -273,3 +273,26 @@ def test_a_nucleus_costs_what_its_frame_took_to_simulate(views, monkeypatch):
 def test_layout_takes_long_chains_and_cycles():
     places = arrange(dict.fromkeys(range(3000), 40), [*itertools.pairwise(range(3000)), (2999, 1)])
     assert all(places[index][0] < places[index + 1][0] for index in range(2999))
+
+
+@pytest.mark.parametrize("way", ["outliner", "node", "wire"])
+def test_what_keeps_a_pending_shape_has_it_simulated_in_the_background(editor_with, monkeypatch, way):
+    cmds.nCloth(cmds.polyPlane(subdivisionsX=2, subdivisionsY=2)[0])
+    cmds.select("nClothShape1")
+    editor, requests, end = editor_with(outliner, node_graph), [], dgsim.node("outputCloth1")["inMesh"]
+    monkeypatch.setattr(editor.player, "simulate_to", lambda *request: requests.append(request))
+    editor.player.set_simulating(False)
+    cmds.currentTime(7)
+    if way == "wire":
+        editor.panel("Node Editor").wiring.cut([end])
+    else:
+        panel = editor.show_panel("Outliner" if way == "outliner" else "Node Editor")
+        panel.settle()
+        focus = panel.tree if way == "outliner" else panel.canvas
+        focus.setFocus()
+        QTest.keyClick(focus, Qt.Key.Key_Delete)
+    ((frame, then),) = requests
+    assert frame == 7 and end.source
+    cmds.currentTime(1)  # spares simulating
+    then(True)
+    assert not end.source

@@ -10,6 +10,7 @@ from dgsim.cmds.resolve import flattened
 from dgsim.nodes.mesh import MeshShape
 from dgsim_ui.menus import operands as on
 from dgsim_ui.menus.item import Flags, Operands
+from dgsim_ui.menus.waiting import driven_by, needs_simulating
 from dgsim_ui.session import Session
 
 NO_FABRIC = "none (Maya's attributes)"
@@ -92,11 +93,9 @@ def frame_now(session: Session, flags: Flags) -> float:
 
 def frame_kept(session: Session, flags: Flags) -> float | None:
     """The present frame, if the command is about to keep a value that has yet to be simulated."""
-    nodes = {below for node in on.selected_nodes(session) for below in node.walk()}
+    nodes = on.selected_nodes(session)
     if flags:  # it keeps the objects, and reads their meshes
-        plugs = [node["inMesh"] for node in nodes if isinstance(node, MeshShape)]
-    else:  # it deletes them, and what they drove keeps its value
-        ends = (end for node in nodes for _, end in node.outgoing())
-        plugs = [end for end in ends if end.node not in nodes and end.attribute.storable]
-    is_missing = any(reading.is_pending or reading.is_preview for reading in map(session.read, plugs))
-    return session.graph.time if is_missing else None
+        plugs = [below["inMesh"] for node in nodes for below in node.walk() if isinstance(below, MeshShape)]
+    else:
+        plugs = driven_by(nodes)
+    return session.graph.time if needs_simulating(session, plugs) else None

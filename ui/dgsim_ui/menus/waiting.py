@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog
 
+from dgsim.graph import Node, Plug
 from dgsim.nodes.nucleus import Nucleus
 from dgsim_ui.messages import plain_label
+from dgsim_ui.session import Session
 from dgsim_ui.window import Editor
 
 _QUIET_MS = 150  # a wait that ends sooner shows nothing
@@ -41,6 +43,30 @@ def after_simulating(editor: Editor, title: str, frame: float, then: Callable[[]
         editor.player.simulate_to(frame, SimulationProgress(editor, title, frame, then).finish)
     else:
         then()
+
+
+def when_known(editor: Editor, title: str, plugs: Iterable[Plug], then: Callable[[], object]) -> None:
+    """For an edit that keeps the present values of these plugs, which may have yet to be simulated."""
+    session = editor.session
+    if needs_simulating(session, [plug for plug in plugs if plug.attribute.storable]):
+        after_simulating(editor, title, session.graph.time, then)
+    else:
+        then()
+
+
+def delete_when_known(editor: Editor, nodes: list[Node]) -> None:
+    when_known(editor, "Delete", driven_by(nodes), lambda: editor.session.attempt("delete", nodes))
+
+
+def driven_by(nodes: Iterable[Node]) -> list[Plug]:
+    """The plugs that keep their values when these nodes are deleted."""
+    doomed = {below for node in nodes for below in node.walk()}
+    ends = (end for node in doomed for _, end in node.outgoing())
+    return [end for end in ends if end.node not in doomed and end.attribute.storable]
+
+
+def needs_simulating(session: Session, plugs: Iterable[Plug]) -> bool:
+    return any(reading.is_pending for reading in map(session.read, plugs))
 
 
 class SimulationProgress(QProgressDialog):

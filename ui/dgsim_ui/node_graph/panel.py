@@ -12,6 +12,7 @@ from dgsim.graph import Node, Shape
 from dgsim.nodes.transform import Transform
 from dgsim.nodes.unknown import StandIn
 from dgsim_ui import theme
+from dgsim_ui.menus.waiting import delete_when_known
 from dgsim_ui.messages import plain_label
 from dgsim_ui.node_graph.board import Board
 from dgsim_ui.node_graph.canvas import Canvas
@@ -34,7 +35,7 @@ class NodeEditor(FollowingPanel):
         self.canvas = Canvas(self.board)
         self.canvas.setObjectName("Node Editor canvas")
         self.picker = Picker(self.canvas)
-        self.wiring = Wiring(self.session, self.canvas, self.picker)
+        self.wiring = Wiring(editor, self.canvas, self.picker)
         self.canvas.setMinimumHeight(240)
         self.column.addWidget(self.canvas, 1)
         self._graph = self.session.graph
@@ -160,7 +161,7 @@ class NodeEditor(FollowingPanel):
         if wires := [wire.destination for wire in self.board.wires.values() if wire.is_chosen]:
             self.wiring.cut(wires)
         elif nodes := self.selected_nodes():
-            self.session.attempt("delete", nodes)
+            delete_when_known(self.editor, nodes)
 
     def _offer_types(self) -> None:
         point = self.canvas.pointer_or_middle()
@@ -185,7 +186,7 @@ class NodeEditor(FollowingPanel):
             menu.addAction("Show an Output…", lambda: self.wiring.reveal(Port(node, None, True)))
             if isinstance(node, Shape) and (above := node.parent):
                 menu.addAction("Select Its Transform", lambda: self.select([above]))
-            menu.addAction("Delete", lambda: self.session.attempt("delete", node))
+            menu.addAction("Delete", lambda: delete_when_known(self.editor, [node]))
         elif wire := self.board.wire_at(spot):
             end = wire.destination
             menu.addAction("Disconnect", lambda: self.wiring.cut([end]))

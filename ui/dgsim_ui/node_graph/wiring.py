@@ -10,20 +10,21 @@ from PySide6.QtCore import QObject, QPoint, Signal
 from dgsim import DgsimError
 from dgsim.graph import Plug
 from dgsim_ui import theme
+from dgsim_ui.menus.waiting import when_known
 from dgsim_ui.messages import plain_label
 from dgsim_ui.node_graph.canvas import Canvas
 from dgsim_ui.node_graph.items import Port
 from dgsim_ui.node_graph.picker import Choice, Picker, move_within
 from dgsim_ui.node_graph.plugs import offered_plugs
-from dgsim_ui.session import Session
+from dgsim_ui.window import Editor
 
 
 class Wiring(QObject):
     revealed = Signal()
 
-    def __init__(self, session: Session, canvas: Canvas, picker: Picker) -> None:
+    def __init__(self, editor: Editor, canvas: Canvas, picker: Picker) -> None:
         super().__init__(canvas)
-        self._session, self._canvas, self._picker = session, canvas, picker
+        self._editor, self._session, self._canvas, self._picker = editor, editor.session, canvas, picker
         self.refusal = plain_label(parent=canvas)
         self.refusal.setWordWrap(True)
         self.refusal.setFixedWidth(320)
@@ -45,9 +46,12 @@ class Wiring(QObject):
             self._with_plug(port, None, show)
 
     def cut(self, destinations: list[Plug]) -> None:
-        with self._editing(Port(destinations[0].node, destinations[0], False)):
-            for plug in destinations:
-                self._disconnect(plug)
+        def disconnect() -> None:
+            with self._editing(Port(destinations[0].node, destinations[0], False)):
+                for plug in destinations:
+                    self._disconnect(plug)
+
+        when_known(self._editor, "Disconnect", destinations, disconnect)
 
     def _disconnect(self, destination: Plug) -> None:
         """Both ends stay on show, to be wired again."""
@@ -64,10 +68,13 @@ class Wiring(QObject):
         def finish(first: Plug, second: Plug) -> None:
             source, end = (first, second) if start.is_output else (second, first)
             if end.source is not source:
-                with self._editing(target):
-                    if pulled:
-                        self._disconnect(pulled)
-                    self._session.run("connectAttr", source, end, **({"force": True} if end.source else {}))
+                when_known(self._editor, "Connect", [pulled] if pulled else [], lambda: connect(source, end))
+
+        def connect(source: Plug, end: Plug) -> None:
+            with self._editing(target):
+                if pulled:
+                    self._disconnect(pulled)
+                self._session.run("connectAttr", source, end, **({"force": True} if end.source else {}))
 
         self._with_plug(
             start,

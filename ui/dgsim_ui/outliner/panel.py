@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton
 from dgsim.graph import Node, Plug, Shape
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
+from dgsim_ui.menus.waiting import delete_when_known
 from dgsim_ui.messages import Message
 from dgsim_ui.outliner.kinds import icon, kind_of
 from dgsim_ui.outliner.row_panel import RowPanel
@@ -159,7 +160,7 @@ class Outliner(RowPanel):
 
     def _delete(self) -> None:
         if nodes := self.selected_nodes():
-            self.session.attempt("delete", nodes)
+            delete_when_known(self.editor, nodes)
 
     def can_drop(self, rows: list[Row], target: Row | None) -> bool:
         above, nodes = target and target.node, [row.node for row in rows if row.node]
