@@ -127,3 +127,21 @@ def test_behind_another_tab_it_waits_and_then_catches_up(panel, qtbot):
     assert not items(panel, "ball")
     panel.editor.show_panel("Outliner")
     qtbot.waitUntil(lambda: [it.text(0) for it in panel.tree.by_key.values()] == ["ball"])
+
+
+def test_a_selected_row_is_highlighted_behind_its_size(panel):
+    click(panel, "box")
+    panel.settle()
+    row, picture = panel.tree.visualRect(panel.tree.currentIndex()), panel.tree.viewport().grab().toImage()
+    assert item(panel, "box").detail
+    assert picture.pixel(row.right() - 5, row.top() + 1) == picture.pixel(row.left() + 30, row.top() + 1)
+
+
+def test_the_isolate_button_follows_the_viewport(editor_with):
+    cmds.polyCube(name="box")
+    editor = editor_with(viewport, outliner)
+    button = editor.action("Display/Isolate Selection")
+    button.trigger()
+    assert button.isChecked()
+    viewport.of(editor).isolate(None)
+    assert not button.isChecked()

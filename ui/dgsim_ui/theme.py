@@ -23,6 +23,7 @@ QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ background: {WINDOW}; color: {DIM_TEXT}; padding: 4px 10px; border: none; }}
 QTabBar::tab:selected {{ background: {PANEL}; color: {TEXT}; border-bottom: 2px solid {ACCENT}; }}
 QAbstractItemView, QPlainTextEdit, QScrollArea {{ border: none; }}
+QTreeView {{ selection-background-color: #33587a; }}
 QHeaderView::section {{ background: {WINDOW}; color: {DIM_TEXT}; border: none; padding: 2px 6px; }}
 QScrollBar {{ background: {WINDOW}; border: none; }}
 QScrollBar:vertical {{ width: 10px; }}

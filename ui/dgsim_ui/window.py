@@ -17,6 +17,7 @@ _MENUS = "File Edit Create Select nCloth Constraints Forces Maps Time Display Wi
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _AREAS = {"left": _LEFT, "right": _RIGHT, "bottom": Qt.DockWidgetArea.BottomDockWidgetArea}
 _LAYOUT_VERSION = 1
+_LEAST_FIRST_HEIGHT = 260  # px, of a bottom dock
 
 
 class Dock(QDockWidget):
@@ -118,9 +119,12 @@ class Editor(QMainWindow):
 
     def show_panel(self, title: str) -> Any:
         dock = self._docks[title]
-        panel = dock.panel()
+        is_new, panel = dock.widget() is None, dock.panel()
         dock.show()
         dock.raise_()
+        if is_new and self.dockWidgetArea(dock) == _AREAS["bottom"]:
+            height = max(dock.height(), dock.sizeHint().height(), _LEAST_FIRST_HEIGHT)
+            self.resizeDocks([dock], [min(height, self.height() * 2 // 5)], Qt.Orientation.Vertical)
         return panel
 
     def restore_layout(self) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
+    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -203,6 +204,10 @@ class _Delegate(QStyledItemDelegate):
         )
         rest.rect = option.rect.adjusted(0, 0, -box.width(), 0)
         super().paint(painter, rest, index)
+        rest.rect = box
+        self._tree.style().drawPrimitive(
+            QStyle.PrimitiveElement.PE_PanelItemViewItem, rest, painter, self._tree
+        )
         painter.setPen(QColor(theme.TEXT if item.isSelected() else theme.DIM_TEXT))
         right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         painter.drawText(box.adjusted(0, 0, -2, 0), right, item.detail)

@@ -25,6 +25,8 @@ class Showing(QObject):
         editor.add_action("Display/Show Last Hidden", self._show_last, "Ctrl+Shift+H")
         self.isolate = editor.add_action("Display/Isolate Selection", self._isolate, "Ctrl+1", checked=False)
         editor.session.changed.connect(self._hear)
+        if isinstance(view := editor.centralWidget(), viewport.Viewport):
+            view.isolation_changed.connect(lambda: self.isolate.setChecked(view.isolated is not None))
 
     def set_visible(self, nodes: Iterable[Node], is_visible: bool) -> None:
         nodes = [node for node in nodes if self._session.read(node["visibility"]).value != is_visible]
