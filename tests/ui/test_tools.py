@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -282,3 +284,23 @@ def test_a_simulated_pose_stays_under_the_brush_while_a_stroke_is_simulated(arti
     artist.editor.player.cancel()
     artist.key(Qt.Key_Q)
     assert artist.view.drawn[0].mesh.points[0].tolist() == [-1, 1, 0]
+
+
+def test_a_stroke_ends_when_its_mesh_changes_under_it(artist):
+    sheet, plane = cmds.polyPlane(width=2, height=2)
+    cmds.setAttr(f"{sheet}.rotateX", 90)
+    artist.session.paint_requested.emit(dgsim.node(cmds.nCloth(sheet)), "bend")
+    artist.drag((0, 0), (0.2, 0), release=False)
+    assert artist.toolbox.paint_tool.is_dragging
+    cmds.setAttr(f"{plane}.subdivisionsWidth", 4)
+    artist.session.announce()
+    QTest.mouseRelease(artist.view.canvas, Qt.LeftButton, pos=artist.pixel((0.4, 0)))
+    assert cmds.getMap(sheet, "bend") is None and not artist.editor.messages
+
+
+def test_a_fault_in_a_tool_is_reported_and_does_not_reach_qt(artist, monkeypatch):
+    faults = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, *_: faults.append(kind))
+    monkeypatch.setattr(artist.view.tool, "press", lambda event: 1 / 0)
+    QTest.mouseClick(artist.view.canvas, Qt.LeftButton)
+    assert faults == [ZeroDivisionError]

@@ -37,6 +37,13 @@ class PaintTool:
         self._last_dab = QPointF()
         self._spacing = 1.0  # in pixels, at the last dab
         self._sizing: tuple[QPointF, float] | None = None  # where the drag began, and the radius then
+        map_.changed.connect(self._check_stroke)
+
+    def _check_stroke(self) -> None:
+        """A mesh that loses or gains vertices under the brush ends the stroke."""
+        values = self._map.values
+        if self._stroke and (values is None or len(values) != len(self._stroke.opacity)):
+            self.abandon()
 
     @property
     def is_dragging(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -56,6 +57,13 @@ class Pointer(QObject):
         return self._drag is not None
 
     def eventFilter(self, watched: QObject, event: Any) -> bool:
+        try:
+            return self._filter(event)
+        except Exception as error:  # one that left this method would make PySide free what is still in use
+            sys.excepthook(type(error), error, error.__traceback__)
+            return True
+
+    def _filter(self, event: Any) -> bool:
         viewport, kind = self._viewport, event.type()
         if kind == QEvent.Type.Wheel:
             # With Alt held, Qt turns the wheel's direction sideways.
