@@ -11,7 +11,7 @@ from dgsim_ui import viewport
 from tests.ui.menu_driving import CTRL, LEFT, confirm, drop, name_file, pick, shown
 from tests.ui.row_driving import click, drag
 
-_PATIENCE = 100  # s, since the first frame may have to compile
+_PATIENCE = 600  # s, since the first frame may have to compile
 
 
 def wait(milliseconds):

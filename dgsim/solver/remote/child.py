@@ -70,8 +70,6 @@ def serve(requests: BinaryIO, voice: _Voice) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in a terminal is for the parent
-    if hasattr(os, "nice"):
-        os.nice(5)  # the interface comes first
     voice = _Voice(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a library prints must not get among the answers
     logging.getLogger("dgsim").addHandler(voice)

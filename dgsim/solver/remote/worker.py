@@ -14,7 +14,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from dgsim.base.errors import DgsimError, SimulationError
-from dgsim.base.hardware import requested_device, thread_count
+from dgsim.base.hardware import requested_device, thread_count, usable_cores
 from dgsim.solver.cast_state import CastState
 from dgsim.solver.remote.channel import Channel
 from dgsim.solver.tasks import Report, Task, done_and_reported
@@ -27,6 +27,12 @@ Job = Future[tuple[CastState, Report]]
 
 class ChildEnded(SimulationError):
     """It crashed, or the system killed it, before it had answered."""
+
+
+def _threads() -> int:
+    """Solver threads wait for each other, so one that shares a core with the interface holds up all."""
+    wanted = thread_count()
+    return wanted - 1 if wanted == usable_cores() > 2 else wanted
 
 
 class _Client:
@@ -64,7 +70,7 @@ class Worker:
         if owner not in self._clients:
             client = self._clients[owner] = _Client()
             weakref.finalize(owner, self._gone.append, client.number)
-        job = self._courier.submit(self._do, self._clients[owner], task, (requested_device(), thread_count()))
+        job = self._courier.submit(self._do, self._clients[owner], task, (requested_device(), _threads()))
         self._jobs.append(job)
         job.add_done_callback(lambda _: self.on_change())
         return job
