@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from dgsim import cmds
-from dgsim_ui import menus, scripting
+from dgsim_ui import menus, scripting, viewport
 from tests.ui.menu_driving import CTRL, LEFT, SHIFT, name_file, replay
 
 
@@ -79,3 +79,11 @@ def test_a_long_echo_is_short_on_screen_and_whole_when_copied_or_saved(editor, q
     cmds.file(new=True, force=True)
     runpy.run_path(str(tmp_path / "shot.py"))
     assert np.array_equal(cmds.points("shard"), points)
+
+
+def test_a_dock_that_was_filled_ahead_of_time_opens_high_enough(editor_with, qtbot):
+    editor = editor_with(viewport, scripting)
+    editor.panel("Script Editor")
+    dock = editor.show_panel("Script Editor").parent()
+    qtbot.wait(1)
+    qtbot.waitUntil(lambda: 260 <= dock.height() < 400)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QWidget
 
@@ -17,7 +17,7 @@ _MENUS = "File Edit Create Select nCloth Constraints Forces Maps Time Display Wi
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _AREAS = {"left": _LEFT, "right": _RIGHT, "bottom": Qt.DockWidgetArea.BottomDockWidgetArea}
 _LAYOUT_VERSION = 1
-_LEAST_FIRST_HEIGHT = 260  # px, of a bottom dock
+_LEAST_OPENING_HEIGHT = 260  # px, of a bottom dock
 
 
 class Dock(QDockWidget):
@@ -119,13 +119,16 @@ class Editor(QMainWindow):
 
     def show_panel(self, title: str) -> Any:
         dock = self._docks[title]
-        is_new, panel = dock.widget() is None, dock.panel()
+        was_closed, panel = dock.isHidden(), dock.panel()
         dock.show()
         dock.raise_()
-        if is_new and self.dockWidgetArea(dock) == _AREAS["bottom"]:
-            height = max(dock.height(), dock.sizeHint().height(), _LEAST_FIRST_HEIGHT)
-            self.resizeDocks([dock], [min(height, self.height() * 2 // 5)], Qt.Orientation.Vertical)
+        if was_closed and self.dockWidgetArea(dock) == _AREAS["bottom"]:
+            QTimer.singleShot(0, dock, lambda: self._make_room(dock))  # once it has been laid out
         return panel
+
+    def _make_room(self, dock: Dock) -> None:
+        if dock.height() < _LEAST_OPENING_HEIGHT:
+            self.resizeDocks([dock], [_LEAST_OPENING_HEIGHT], Qt.Orientation.Vertical)
 
     def restore_layout(self) -> None:
         """Once all parts are installed."""
