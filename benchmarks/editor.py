@@ -15,13 +15,14 @@ import time
 from pathlib import Path
 
 from benchmarks import report
+from benchmarks.run_editor import OWN_SHARE
 
 _LIMITS = {
     "Window up": 3000,
     "Slowest dock to open": 100,
     "Slowest node's attributes to open": 100,
     "Longest stall while kernels compile and the scene simulates": 100,
-    "A cached frame, without OpenGL's drawing": 10,
+    OWN_SHARE: 10,
 }
 
 
@@ -37,8 +38,7 @@ def main() -> int:
         figures = _measure(*arguments, **({} if options.warm else {"WARP_CACHE_PATH": f"{folder}/kernels"}))
         # With this, Mesa takes every call and draws nothing.
         undrawn = _measure(*arguments, GALLIUM_NOOP="1")
-    figures["A cached frame, without OpenGL's drawing"] = undrawn["A cached frame's work"]
-    del figures["A cached frame's work"]
+    figures[OWN_SHARE] = undrawn[OWN_SHARE]
     print(report.hardware(), report.header(("Measure", "ms", "Of", "Limit")), sep="\n\n")
     for name, (milliseconds, subject) in figures.items():
         print(report.row([name, f"{milliseconds:.1f}", subject, str(_LIMITS.get(name, ""))]))

@@ -20,6 +20,7 @@ from dgsim_ui.app import build_editor, warm_up
 from dgsim_ui.window import Editor
 
 Figure = tuple[float, str]
+OWN_SHARE = "Our own share of a cached frame"
 _PULSE_MS = 5
 
 
@@ -88,6 +89,25 @@ def play(editor: Editor) -> Figure:
     return run_until(lambda: not editor.player.is_playing, editor)
 
 
+def time_cached_play(editor: Editor) -> dict[str, Figure]:
+    """Only frames that are drawn count."""
+    canvas, graph, loop = viewport.of(editor).canvas, editor.session.graph, QEventLoop()
+    drawn = set[float]()
+    editor.player.rewind()
+    idle(editor, 2)
+    canvas.frameSwapped.connect(lambda: drawn.add(graph.time))
+    began, worked = time.perf_counter(), time.thread_time()
+    editor.player.play()
+    editor.player.playing_changed.connect(loop.quit)
+    loop.exec()
+    seconds, work = time.perf_counter() - began, time.thread_time() - worked
+    frames = len(drawn - {graph.settings.min_time})
+    return {
+        "A cached frame": (1000 * seconds / frames, f"{frames / seconds:.1f} frames/s"),
+        OWN_SHARE: (1000 * work / frames, "Qt's work included"),
+    }
+
+
 def main(launched: float, scene: Path, frames: int, folder: str) -> dict[str, Figure]:
     application = QApplication([])
     theme.apply(application)
@@ -104,19 +124,7 @@ def main(launched: float, scene: Path, frames: int, folder: str) -> dict[str, Fi
     session.run("select", *cmds.ls(type="nCloth"))
     figures["Longest stall while kernels compile and the scene simulates"] = play(editor)
 
-    editor.player.rewind()
-    idle(editor, 2)
-    drawn = set[float]()
-    viewport.of(editor).canvas.frameSwapped.connect(lambda: drawn.add(session.graph.time))
-    began, worked = time.perf_counter(), time.thread_time()
-    editor.player.play()
-    QApplication.processEvents()
-    editor.player.playing_changed.connect(application.exit)
-    application.exec()
-    seconds, work = time.perf_counter() - began, time.thread_time() - worked
-    frames = min(len(drawn), frames)
-    figures["A cached frame"] = 1000 * seconds / frames, f"{frames / seconds:.1f} frames/s"
-    figures["A cached frame's work"] = 1000 * work / frames, "the interface thread's time"
+    figures |= time_cached_play(editor)
     figures["Slowest dock to open"] = time_docks(editor)
     figures["Slowest node's attributes to open"], figures["Slowest to build all its open rows"] = time_nodes(
         editor

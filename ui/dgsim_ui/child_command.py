@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -60,6 +61,15 @@ class ChildCommand(QObject):
         # The document holds only immutable values, so the scene may be edited while it is written.
         self._writer = threading.Thread(target=self._write, args=[scene_document(graph)])
         self._writer.start()
+
+    def yield_to_others(self) -> None:
+        """Where the system allows, let it have only the time that nothing else wants."""
+
+        def lower() -> None:
+            with contextlib.suppress(AttributeError, OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.processId(), 19)
+
+        self._process.started.connect(lower)
 
     def stop(self) -> None:
         """As Ctrl-C does. `ended` follows."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from dgsim_ui import theme
 from dgsim_ui.messages import Message, plain_label, tooltip
@@ -14,19 +14,18 @@ _SHOWN_MS = {"note": 6000, "warning": 30_000, "error": 30_000}
 
 def install(editor: Editor) -> None:
     bar, player = editor.statusBar(), editor.player
-    message, activity, device, busy = plain_label(), plain_label(), plain_label(), QProgressBar()
+    message, activity, device = plain_label(), plain_label(), plain_label()
     for name, label in (("message", message), ("activity", activity), ("device", device)):
         label.setObjectName(name)
         label.setContentsMargins(6, 0, 6, 0)
     message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     device.setStyleSheet(f"color: {theme.DIM_TEXT}")
-    busy.setRange(0, 0)
-    busy.setFixedSize(60, 8)
+    # No moving bar: with software OpenGL, each of its steps would take a core from the solver.
+    activity.setStyleSheet(f"color: {theme.CHANGED}")
     bar.addWidget(message, 1)
-    for widget in (activity, busy, device):
+    for widget in (activity, device):
         bar.addPermanentWidget(widget)
     bar.setSizeGripEnabled(False)
-    busy.hide()
     fading = QTimer(bar, singleShot=True)
 
     def show(told: Message) -> None:
@@ -38,7 +37,6 @@ def install(editor: Editor) -> None:
 
     def show_solver() -> None:
         activity.setText(player.activity)
-        busy.setVisible(bool(player.activity))
         device.setText(player.device if player.is_simulating else "Simulation is off")
 
     fading.timeout.connect(lambda: show(Message("note", "")))

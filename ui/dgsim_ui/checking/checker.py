@@ -45,6 +45,8 @@ class Checker(QObject):
         self.report, self.failure, self.nodes = None, "", {str(node): node for node in graph.nodes}
         options, variables = ([], {}) if is_timed else (["--timed-frames=0"], {"DGSIM_THREADS": "1"})
         self._child = ChildCommand(self, graph, "check", ["--json", *options], variables)
+        if not is_timed:
+            self._child.yield_to_others()
         self._child.ended.connect(self._take_report)
         self.changed.emit()
 

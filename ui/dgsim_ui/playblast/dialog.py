@@ -154,7 +154,7 @@ class PlayblastDialog(QDialog):
         self._forget_question()
         self._set_recording(recording)
         self._say("Starting the solver…")
-        self.progress.setRange(0, 0)
+        self.progress.reset()
         recording.advanced.connect(lambda stage, frame: self._advance(order, stage, frame))
         recording.ended.connect(lambda is_whole, words: self._finish(order, is_whole, words))
 

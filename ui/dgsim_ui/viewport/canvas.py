@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QResizeEvent
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
 from dgsim import DgsimError
@@ -30,9 +30,13 @@ class Canvas(GLViewWidget):
         self.setObjectName("canvas")
         self.setBackgroundColor(BACKGROUND)
         self.setMouseTracking(True)
-        self.is_hurried = False  # the picture is moving, so a software renderer skips smoothing its edges
+        if QGuiApplication.platformName() == "xcb":
+            # In a window of its own, or every change in any panel would pass through OpenGL too.
+            self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+            self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
+            self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._camera, self._marks = camera, marks
-        self._is_software = False
+        self._is_software = self._is_resizing = False
         self._fine: QOpenGLFramebufferObject | None = None
         self._renderer = Renderer()
         self.addItem(self._renderer)
@@ -42,7 +46,16 @@ class Canvas(GLViewWidget):
         name = (GL.glGetString(GL.GL_RENDERER) or b"").decode(errors="replace").lower()
         self._is_software = any(word in name for word in ("llvmpipe", "softpipe", "software", "swiftshader"))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Qt draws at each new size at once, though it shows only the last."""
+        self._is_resizing = True
+        super().resizeEvent(event)
+        self._is_resizing = False
+        self.update()
+
     def paintGL(self) -> None:
+        if self._is_resizing:
+            return
         try:
             self._paint_window()
         except Exception as error:  # one that left this method could crash PySide, and lose the artist's work
@@ -51,7 +64,7 @@ class Canvas(GLViewWidget):
     def _paint_window(self) -> None:
         ratio = self.devicePixelRatioF()
         size = self.size() * ratio
-        if ratio >= _FINER or (self.is_hurried and self._is_software):
+        if ratio >= _FINER or self._is_software:  # smoothing would take it a tenth of a second
             self._draw(self._camera, self._marks(), size, ratio)
             return
         if self._fine is None or self._fine.size() != size * _FINER:

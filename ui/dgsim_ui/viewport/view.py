@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from PySide6.QtCore import QElapsedTimer, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolBar, QVBoxLayout, QWidget
 
@@ -24,7 +24,7 @@ from dgsim_ui.viewport.opengl import why_no_opengl
 from dgsim_ui.viewport.pointer import Pointer, Tool
 from dgsim_ui.window import Editor
 
-_SETTLING_MS = 250  # without a change, after which the picture is drawn at its best
+_SETTLING_MS = 250  # after which a picture that lacks something is drawn again
 
 
 class Viewport(QWidget):
@@ -47,7 +47,6 @@ class Viewport(QWidget):
         self._unframed: object = self._camera_place()  # until there is something to look at
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._settle)
-        self._labelling, self._labelled_places = QElapsedTimer(), list[bytes]()
         layout = _flush_layout(self)
         layout.addWidget(self.tool_bar)
         layout.addWidget(self._explanation() if self.problem else self._new_canvas(), 1)
@@ -68,6 +67,16 @@ class Viewport(QWidget):
     @property
     def isolated(self) -> list[Node] | None:
         return None if self.display.isolated is None else list(self.display.isolated)
+
+    @property
+    def is_bare(self) -> bool:
+        """In play, names and handles are left out unless there is something to tell."""
+        display = self.display
+        return (
+            self._player.is_playing
+            and display.contents.is_final
+            and not (display.colouring or display.preview)
+        )
 
     def isolate(self, nodes: Iterable[Node] | None) -> None:
         """Show only these nodes and what lies below them, or with None everything."""
@@ -107,17 +116,14 @@ class Viewport(QWidget):
 
     def redraw(self) -> None:
         """Soon. OpenGL draws again only if more has changed than what a tool paints."""
-        if self.canvas:
-            self._glass.update()
-            self._redraw_canvas()
-
-    def _redraw_canvas(self) -> None:
+        if not self.canvas:
+            return
+        self._glass.update()
         if self._painted != self._state():
-            self.canvas.is_hurried = self._settling.isActive() or self._player.is_playing
             self.canvas.update()
 
     def _state(self) -> object:
-        return self.display.state(), self.shows_vertices, attrs.astuple(self.camera)
+        return self.display.state(), self.shows_vertices, self._player.is_playing, attrs.astuple(self.camera)
 
     def _marks(self) -> list[Mark]:
         self._frame_first_mesh()
@@ -128,11 +134,6 @@ class Viewport(QWidget):
     def _settle(self) -> None:
         if self.display.is_unfinished:
             self._read_again()
-        elif self._player.is_playing:
-            self._settling.start()
-        elif self.canvas.is_hurried:
-            self.canvas.is_hurried = False
-            self.canvas.update()
 
     def _hear(self, changes: Changes) -> None:
         if changes.is_new_scene:
@@ -141,19 +142,7 @@ class Viewport(QWidget):
         isolated = self.display.isolated
         if isolated and not any(node.exists and node.graph is self.session.graph for node in isolated):
             self.isolate(None)
-        if self.canvas and self._player.is_playing and changes.is_only_time and not self._are_labels_due():
-            self._redraw_canvas()
-        else:
-            self.redraw()
-
-    def _are_labels_due(self) -> bool:
-        """Painting over the canvas has Qt send it all to OpenGL, so in play that is done less often."""
-        places = [position.tobytes() for _, position in self.locators]
-        if places == self._labelled_places and not self._labelling.hasExpired(_SETTLING_MS):
-            return False
-        self._labelled_places = places
-        self._labelling.start()
-        return True
+        self.redraw()
 
     def _catch_up(self) -> None:
         if not self.display.is_final:
@@ -221,6 +210,8 @@ class _Glass(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         viewport = self._viewport
+        if viewport.is_bare:
+            return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             viewport.display.paint(painter, viewport.shows_vertices)
