@@ -22,6 +22,8 @@ __all__ = ["Coverage", "Figures", "Player"]
 
 _EDITS = ("set", "connection", "node", "attributes", "settings")
 _SETTLING_MS = 400  # after an edit, since the next often follows and would waste the work
+# After a slow frame the drawing has the cores to itself, which hardly delays the next.
+_SLOW_FRAME, _DRAWING_MS = 0.25, 40
 _GRACE_MS = 1500  # that a cancelled frame is given to finish, since a new child takes longer to start
 
 
@@ -225,14 +227,14 @@ class Player(QObject):
             self._timer.start(round(1000 * (self._due - now)))
             return
         # A frame that was a little late is made up for; a slow one is not.
-        self._due = max(self._due + 1 / settings.frame_rate, now)
+        is_slow, self._due = now - self._due > _SLOW_FRAME, max(self._due + 1 / settings.frame_rate, now)
         if following > settings.max_time:
             following = settings.min_time
             self._driver.end_previews()
         self._session.show_time(following)
         self._driver.note_played(graph)
-        self._timer.start(0)
-        if following < settings.max_time and self.is_simulating:
+        self._timer.start(_DRAWING_MS if is_slow else 0)
+        if following < settings.max_time and self.is_simulating and not is_slow:
             self._driver.play_to(graph, following + 1)  # so that the worker is busy while this one is drawn
 
     def _simulating(self, nucleus: Node) -> str:

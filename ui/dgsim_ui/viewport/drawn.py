@@ -111,6 +111,15 @@ class Drawn:
     def is_cloth(self) -> bool:
         return isinstance(self.body, NCloth)
 
+    @property
+    def owners(self) -> frozenset[Node]:
+        """The nodes whose selection is its own."""
+        return frozenset([*self.shape.lineage(), *(self.body.lineage()[:2] if self.body else ())])
+
+    @functools.cached_property
+    def middle(self) -> np.ndarray:
+        return self.mesh.points[:: len(self.mesh.points) // 50 + 1].mean(axis=0)
+
     @functools.cached_property
     def normals(self) -> np.ndarray:
         """[n, 3] of unit length; 0 where a point has no face."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 from OpenGL import GL
 from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
@@ -45,14 +46,17 @@ class Renderer(GLGraphicsItem):
     def initializeGL(self) -> None:
         self._lit, self._flat = compile_programs()
         self._buffers = _Buffers()
+        self._sent_camera: Camera | None = None
 
     def paint(self) -> None:
         camera = self.camera
-        for program in (self._lit, self._flat):
-            program.use()
-            program.set_matrix("view", camera.view_matrix())
-            program.set_matrix("projection", camera.projection_matrix())
-        self._flat.set("is_orthographic", camera.is_orthographic)
+        if camera != self._sent_camera:
+            self._sent_camera = attrs.evolve(camera)
+            for program in (self._lit, self._flat):
+                program.use()
+                program.set_matrix("view", camera.view_matrix())
+                program.set_matrix("projection", camera.projection_matrix())
+            self._flat.set("is_orthographic", camera.is_orthographic)
         # The picture's own alpha stays 1, or the window behind would show through.
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDepthFunc(GL.GL_LEQUAL)

@@ -23,14 +23,13 @@ _CLOTHS = [rgb(colour) for colour in ("#6f9fd8", "#d98c7c", "#b49ad9", "#d8b878"
 
 
 def highlight(picture: Picture, drawn: Drawn) -> Colour | None:
-    if not picture.is_selected(drawn.shape):
+    if drawn.owners.isdisjoint(picture.selected_nodes):
         return None
-    return LAST_SELECTED if is_among(drawn.shape, picture.selected_nodes[-1:]) else SELECTED
+    return LAST_SELECTED if picture.selected_nodes[-1] in drawn.owners else SELECTED
 
 
 def _edge_pixels(picture: Picture, drawn: Drawn) -> float:
-    middle = drawn.mesh.points[:: len(drawn.mesh.points) // 50 + 1].mean(axis=0)
-    return drawn.structure.usual_edge / picture.camera.pixel_size(middle)
+    return drawn.structure.usual_edge / picture.camera.pixel_size(drawn.middle)
 
 
 def _shows_vertices(picture: Picture, drawn: Drawn) -> bool:
