@@ -7,40 +7,28 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, suggestion
+from dgsim.cmds.bodies import UNTANGLING, Recipe, deformable_of, geometries_of, make_bodies, names_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import (
     Geometry,
     find_body,
     find_geometry,
-    find_nodes,
     find_vertices,
     is_component,
     split_groups,
 )
-from dgsim.cmds.shapes import add_output_shape, create_shape
-from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Node, Plug, Selected
-from dgsim.nodes.nucleus import Fabric, NCloth, Nucleus
+from dgsim.graph import Node
+from dgsim.nodes.nucleus import Fabric, NCloth
 from dgsim.nodes.nucleus.fabric_presets import preset_values
 
-_THICKNESS_PER_EDGE = 0.15
-_THICKEST = {"nCloth": 0.005, "nRigid": 0.002}  # m
-# The schemas have Maya's defaults, with which cloth crosses itself and stays crossed.
-_SETTINGS: dict[str, dict[str, Any]] = {
-    "nCloth": {
-        "selfCollisionFlag": "Full Surface",
-        "trappedCheck": True,
-        "crossoverPush": 1,
-        "selfTrappedCheck": True,
-        "selfCrossoverPush": 1,
-    },
-    "nRigid": {"active": False, "selfCollide": False, "trappedCheck": True, "crossoverPush": 1},
-}
-_LENGTHS_IN_THICKNESSES = {
-    "nCloth": {"thickness": 1, "pushOutRadius": 4},
-    "nRigid": {"thickness": 1, "pushOutRadius": 4, "outerZone": 3, "innerZone": 10},
-}
+_CLOTH = Recipe("nCloth", UNTANGLING)
+_COLLIDER = Recipe(
+    "nRigid",
+    {"active": False, "selfCollide": False, "trappedCheck": True, "crossoverPush": 1},
+    thickest=0.002,
+    lengths={"thickness": 1, "pushOutRadius": 4, "outerZone": 3, "innerZone": 10},
+)
 
 
 @command(n="name")
@@ -50,7 +38,7 @@ def nCloth(mesh: Any = None, name: str | None = None) -> Any:
     The mesh's shape is hidden and stays as the input; a new one beside it shows the result. With no mesh,
     this acts on the selection. Several meshes give a list.
     """
-    return _make_bodies("nCloth", mesh, name)
+    return make_bodies(_CLOTH, mesh, name)
 
 
 @command(n="name")
@@ -59,7 +47,7 @@ def nRigid(mesh: Any = None, name: str | None = None) -> Any:
 
     With no mesh, this acts on the selection. Several meshes give a list.
     """
-    return _make_bodies("nRigid", mesh, name)
+    return make_bodies(_COLLIDER, mesh, name)
 
 
 @command(p="preset")
@@ -72,11 +60,11 @@ def fabric(cloth: Any = None, preset: str | None = None, **attributes: Any) -> A
     """
     values = {} if preset is None else preset_values(preset)
     values |= {_fabric_attribute(flag): value for flag, value in attributes.items() if value is not None}
-    fabrics = [_own_fabric(cloth_of(geometry)) for geometry in _geometries(cloth, "fabric")]
+    fabrics = [_own_fabric(cloth_of(geometry)) for geometry in geometries_of(cloth, "fabric")]
     for node in fabrics:
         for name, value in values.items():
             node[name] = value
-    return _names(fabrics)
+    return names_of(fabrics)
 
 
 @command(s="strength", n="name")
@@ -88,10 +76,10 @@ def pin(body: Any = None, vertices: Any = None, strength: float = 1, name: str |
     """
     if vertices is None:
         body, vertices = _vertices_meant(body)
-    geometries = _geometries(body, "pin")
+    geometries = geometries_of(body, "pin")
     if len(geometries) > 1:
         raise DgsimError("pin: several meshes are named or selected; pin one at a time.")
-    cloth, (groups, others) = cloth_of(geometries[0]), split_groups(vertices, geometries[0])
+    cloth, (groups, others) = deformable_of(geometries[0]), split_groups(vertices, geometries[0])
     indices = find_vertices(others, geometries[0])
     if not (len(indices) or any(len(geometries[0].group(group).vertices) for group in groups)):
         raise DgsimError(f"pin: no vertices of {geometries[0].transform} are given; give at least one.")
@@ -109,96 +97,13 @@ def removeNCloth(mesh: Any = None) -> None:
 
     With no mesh, this acts on the selection. `delete` on the body instead keeps the shape that it has now.
     """
-    for geometry in _geometries(mesh, "removeNCloth"):
+    for geometry in geometries_of(mesh, "removeNCloth"):
         body = find_body(geometry.visible_shape)
         doomed = [body.parent if body.parent and len(body.parent.children) == 1 else body]
         if geometry.visible_shape is not geometry.input_shape:
             doomed.append(geometry.visible_shape)
             geometry.input_shape["intermediateObject"] = False
         scene().delete(doomed)
-
-
-def _geometries(names: Any, command_name: str) -> list[Geometry]:
-    """A nucleus may be selected along with the meshes, to choose it."""
-    nodes = find_nodes([names], or_selection=command_name)
-    meshes = [node for node in nodes if not isinstance(node, Nucleus)] or nodes
-    return list({geometry.input_shape: geometry for geometry in map(find_geometry, meshes)}.values())
-
-
-def _names(nodes: list[Node]) -> str | list[str]:
-    return str(nodes[0]) if len(nodes) == 1 else list(map(str, nodes))
-
-
-def _make_bodies(kind: str, meshes: Any, name: str | None) -> str | list[str]:
-    geometries = _geometries(meshes, kind)
-    nucleus = _active_nucleus()
-    bodies = [_make_body(kind, geometry, nucleus, name) for geometry in geometries]
-    scene().selection = map(Selected, bodies)
-    return _names(bodies)
-
-
-def _active_nucleus() -> Node:
-    """The selected nucleus, or else the last in the scene, or else a new one."""
-    graph = scene()
-    candidates = [*graph.nodes, *(item.node for item in graph.selection)]
-    nuclei = [node for node in candidates if isinstance(node, Nucleus)]
-    if nuclei:
-        nucleus: Node = nuclei[-1]
-    else:
-        nucleus = graph.create("nucleus")
-        nucleus["spaceScale"] = graph.settings.metres_per_unit
-    if not nucleus["currentTime"].source:
-        _scene_time().connect(nucleus["currentTime"])
-    return nucleus
-
-
-def _scene_time() -> Plug:
-    return scene().node("time1")["outTime"]
-
-
-def _make_body(kind: str, geometry: Geometry, nucleus: Node, name: str | None) -> Node:
-    if geometry.body:
-        raise DgsimError(
-            f"{kind}: {geometry.transform} is simulated already, as {geometry.body}; delete that body first."
-        )
-    source = geometry.input_shape["worldMesh"]
-    mesh = source.get(nucleus["startFrame"].get())
-    if not len(mesh.topology.counts):
-        raise DgsimError(f"{kind}: {geometry.transform} has no faces; give a polygon mesh.")
-    body = create_shape(kind, name or f"{kind}#")
-    assert body.parent
-    for channel in ("translate", "rotate", "scale"):
-        body.parent[channel].locked = True
-    thickest = _THICKEST[kind] / nucleus["spaceScale"].get()
-    thickness = min(_THICKNESS_PER_EDGE * _median_edge(mesh), thickest) or thickest
-    lengths = {attribute: times * thickness for attribute, times in _LENGTHS_IN_THICKNESSES[kind].items()}
-    for attribute, value in (_SETTINGS[kind] | lengths).items():
-        body[attribute] = value
-    source.connect(body["inputMesh"])
-    _scene_time().connect(body["currentTime"])
-    nucleus["startFrame"].connect(body["startFrame"])
-    if isinstance(body, NCloth):
-        index = _join(body, nucleus, "inputActive")
-        nucleus["outputObjects"][index].connect(body["nextState"])
-        add_output_shape(geometry.input_shape, body["outputMesh"])
-    else:
-        _join(body, nucleus, "inputPassive")
-    return body
-
-
-def _join(body: Node, nucleus: Node, array: str) -> int:
-    index = nucleus[array].next_element().index
-    assert index is not None
-    body["currentState"].connect(nucleus[array][index])
-    body["startState"].connect(nucleus[f"{array}Start"][index], force=True)
-    return index
-
-
-def _median_edge(mesh: Mesh) -> float:
-    """Of the polygons' sides that have a length, or 0 if none has."""
-    starts, ends = mesh.points[mesh.topology.sides.T].astype(np.float64)
-    lengths = np.linalg.norm(ends - starts, axis=1)
-    return float(np.median(lengths[lengths > 0])) if lengths.any() else 0.0
 
 
 def cloth_of(geometry: Geometry) -> Node:

@@ -55,7 +55,7 @@ def add_output_shape(input_shape: Node, world_mesh: Plug, name: str = "outputClo
 
     A body can give it in local space instead, and is wired so that the shape then stays where it is.
     """
-    output, source = scene().create("mesh", name, input_shape.parent), world_mesh.node
+    output, source = scene().create(input_shape.type_name, name, input_shape.parent), world_mesh.node
     output["worldSpaceInput"] = True
     world_mesh.connect(output["inMesh"])
     if "worldSpaceOutput" in source:

@@ -1,4 +1,4 @@
-"""An immutable polygon mesh. Frames of one animation share a `Topology`."""
+"""An immutable mesh of polygons or of curves. Frames of one animation share a `Topology`."""
 
 from __future__ import annotations
 
@@ -21,6 +21,10 @@ def _doubles(values: ArrayLike) -> np.ndarray:
 
 def _ints(values: ArrayLike) -> np.ndarray:
     return frozen_array(values, np.int32)
+
+
+def _flags(values: ArrayLike) -> np.ndarray:
+    return frozen_array(values, bool)
 
 
 def _named_floats(arrays: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
@@ -77,6 +81,25 @@ class Topology:
     color_sets: dict[str, np.ndarray] = attrs.field(factory=dict, converter=_named_floats)  # [n, 3 or 4]
     # Left out of content keys, so that editing a group which nothing reads drops no simulated frames.
     groups: dict[str, VertexGroup] = attrs.field(factory=dict, eq=False)
+    # Curves have no polygons. They are polylines through all the points in turn, and the attribute "radius",
+    # if there is one, is in the points' units.
+    curve_counts: np.ndarray = attrs.field(default=(), converter=_ints)  # [curves] points of each, 2 or more
+    cyclic: np.ndarray = attrs.field(
+        default=(), converter=_flags
+    )  # [curves] whether its last joins its first
+
+    @property
+    def curve_starts(self) -> np.ndarray:
+        """[curves] the first point of each."""
+        return np.cumsum(self.curve_counts, dtype=np.int64) - self.curve_counts
+
+    @property
+    def segments(self) -> np.ndarray:
+        """[segments, 2] of all curves, in order along each."""
+        points, lasts = np.arange(self.curve_counts.sum()), self.curve_starts + self.curve_counts - 1
+        following = points + 1
+        following[lasts] = np.where(self.cyclic, self.curve_starts, -1)
+        return np.stack([points, following], axis=1)[following >= 0]
 
     @property
     def face_starts(self) -> np.ndarray:
@@ -116,9 +139,14 @@ class Mesh:
         else:
             uvs_fit = uvs.shape[1:] == (2,) and uv_indices.shape == indices.shape
             uvs_fit = uvs_fit and bool(((uv_indices >= -1) & (uv_indices < len(uvs))).all())
+        curves = topology.curve_counts
+        curves_fit = curves.ndim == 1 and curves.shape == topology.cyclic.shape
+        if curves_fit and len(curves):
+            curves_fit = not len(counts) and curves.sum() == len(points) and bool((curves >= 2).all())
         per_point = [*topology.attributes.values(), *topology.color_sets.values()]
         return bool(
             uvs_fit
+            and curves_fit
             and np.isfinite(points).all()
             and (counts >= 3).all()
             and ((indices >= 0) & (indices < len(points))).all()

@@ -4,6 +4,7 @@ from dgsim.nodes import (  # noqa: F401
     anim_curve,
     animator,
     constraints,
+    curves,
     forces,
     maps,
     maya_constraints,

@@ -33,6 +33,8 @@ class MeshData(Attribute):
     def encode(self, value: Mesh) -> dict[str, Any]:
         fields = attrs.asdict(value.topology, recurse=False)
         groups = _encoded_groups(fields.pop("groups"))
+        if not len(value.topology.curve_counts):
+            del fields["curve_counts"], fields["cyclic"]
         return {"points": value.points, **fields, **({"groups": groups} if groups else {})}
 
     def decode(self, saved: Any, place: object) -> Mesh:

@@ -46,7 +46,7 @@ class AirForces(ClothFeature):
         self._wakes = Wakes(bench)
         self._beat = Buffer.zeros((4,), np.int32, bench.device)
         self._factors = Buffer.zeros((bench.layout.cloth_count, 4), np.float32, bench.device, wp.vec4)
-        self._winds = Buffer.zeros((3 * len(bench.layout.cloths), 4), np.float32, bench.device, wp.vec4)
+        self._winds = Buffer.zeros((3 * len(bench.layout.solved), 4), np.float32, bench.device, wp.vec4)
         self._gusts = Buffer.zeros((2 * gusts.WAVES, 4), np.float32, bench.device, wp.vec4)
         self._loads = Buffer.zeros((bench.layout.cloth_count,), np.float32, bench.device)
         self._arguments = bundle(
@@ -105,7 +105,7 @@ class AirForces(ClothFeature):
         return {(cloth.index, _PHASES): phases for cloth in self.cloths}
 
     def _set_factors(self, air_density: float) -> None:
-        areas = self.bench.layout.of_sheets("point_areas")
+        areas = self.bench.layout.gathered("point_areas")
         drag, lift = self.values(lambda air: air.drag), self.values(lambda air: air.lift)
         half = air_density * areas / 2
         self._factors.write(

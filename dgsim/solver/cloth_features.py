@@ -1,4 +1,4 @@
-"""A feature that acts on just the cloths that have one kind of effect."""
+"""A feature that acts on just the solved bodies that have one kind of effect."""
 
 from __future__ import annotations
 
@@ -10,12 +10,10 @@ import numpy as np
 
 from dgsim.gpu.launch.memory import Buffer
 from dgsim.solver.features import Bench, Changes, Feature
-from dgsim.solver.inputs import Body, Inputs, Varying, World
+from dgsim.solver.inputs import Body, Inputs, Material, Varying, World
 from dgsim.solver.layout import Part
-from dgsim.solver.sheet import Sheet
 from dgsim.solver.state import State
-
-_FINE = 20  # the percentile of points whose spacing sets a step, so that a few slivers do not
+from dgsim.solver.structure import FINE, Structure
 
 
 @attrs.frozen
@@ -23,7 +21,7 @@ class Cloth:
     """One body in one frame."""
 
     part: Part
-    sheet: Sheet
+    structure: Structure
     body: Body
     effect: Any
     size: float  # m across, at rest
@@ -35,8 +33,10 @@ class Cloth:
 
     @property
     def density(self) -> float:
-        assert self.body.material
-        return float(np.mean(self.body.material.density))
+        """In kg/m^2."""
+        if isinstance(self.body.material, Material):
+            return float(np.mean(self.body.material.density))
+        return float(self.part.masses(self.body).sum() / self.structure.point_areas.sum())
 
 
 class ClothFeature(Feature):
@@ -52,8 +52,8 @@ class ClothFeature(Feature):
     def prepare(self, inputs: Inputs, state: State) -> object:
         self.inputs = inputs
         self.cloths = [
-            Cloth(part, sheet, body, effect, *self._measured(part, sheet))
-            for part, sheet in self.bench.layout.cloths
+            Cloth(part, structure, body, effect, *self._measured(part, structure))
+            for part, structure in self.bench.layout.solved
             if (effect := self.effect_on(body := inputs.bodies[part.index], inputs.world))
         ]
         if not self.cloths:
@@ -78,11 +78,11 @@ class ClothFeature(Feature):
 
     def cloth_bodies(self) -> list[Body]:
         """All, with or without the effect, in the order of `cloth_numbers`."""
-        return [self.inputs.bodies[part.index] for part, _ in self.bench.layout.cloths]
+        return [self.inputs.bodies[part.index] for part, _ in self.bench.layout.solved]
 
     def cloth_numbers(self) -> Buffer:
         """For each point of all cloths, which of them it is in."""
-        sizes = [len(part.shape.points) for part, _ in self.bench.layout.cloths]
+        sizes = [len(part.shape.points) for part, _ in self.bench.layout.solved]
         return Buffer.of(np.arange(len(sizes), dtype=np.int32).repeat(sizes), self.bench.device)
 
     def values(self, value: Callable[[Any], Varying]) -> np.ndarray:
@@ -92,8 +92,8 @@ class ClothFeature(Feature):
             found[cloth.part.rows] = cloth.part.shape.values(value(cloth.effect))
         return found
 
-    def _measured(self, part: Part, sheet: Sheet) -> tuple[float, float]:
+    def _measured(self, part: Part, structure: Structure) -> tuple[float, float]:
         if part.index not in self._measures:
             size = float(np.ptp(part.shape.points, axis=0).max())
-            self._measures[part.index] = size, float(np.percentile(sheet.spacing, _FINE))
+            self._measures[part.index] = size, float(np.percentile(structure.spacing, FINE))
         return self._measures[part.index]

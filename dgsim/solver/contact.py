@@ -89,8 +89,8 @@ class ContactBuffers:
     @functools.cached_property
     def neighbours(self) -> dict[str, Buffer]:
         """The fields of these names in `dgsim.gpu.candidates.Gathering`."""
-        cloths = self.layout.cloths
-        links = [np.concatenate([part.shape.edges, sheet.diagonals]) + part.first for part, sheet in cloths]
+        solved = self.layout.solved
+        links = [np.concatenate([part.shape.edges, own.diagonals]) + part.first for part, own in solved]
         low, high = np.sort(np.concatenate(links)).T
         ends = np.cumsum(np.bincount(low, minlength=self.layout.cloth_count))
         arrays = {"first_neighbour": np.append(0, ends), "neighbours": np.append(high[low.argsort()], -1)}
@@ -113,7 +113,7 @@ class ContactBuffers:
         layout, part = self.layout, self.layout.parts[number]
         slots = self.forest.slots(FACES, part.rows)
         if len(slots):
-            cloth = None if part.sheet else layout.start[: layout.cloth_count]
+            cloth = None if part.structure else layout.start[: layout.cloth_count]
             self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth)
             self._point_outward[self.forest.ids[slots]] = self._outward[slots, None]
         self._oriented.add(number)

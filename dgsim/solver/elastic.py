@@ -118,6 +118,7 @@ class Elasticity:
         values = [
             (body.material, body.effect(Bending), body.effect(Yielding), (k, SETS[0]) in frame.state.memory)
             for k, body in enumerate(frame.after.bodies)
+            if k in self.easings
         ]
         with self._changed:
             if self._changed("columns", self._changed.keys["tables"], keys, values):

@@ -40,8 +40,7 @@ class Elements:
         return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying
 
     def hinge_columns(self, body: Body, change: Change) -> list[Column]:
-        assert body.material
-        sheet, material, bending = self.sheet, body.material, body.effect(Bending) or Bending()
+        sheet, material, bending = self.sheet, body.fabric, body.effect(Bending) or Bending()
         mean = functools.partial(self._mean, ids=sheet.hinges)
         angles = change[1].angles if change else sheet.hinge_angles
         return [
@@ -59,8 +58,7 @@ class Elements:
         ]
 
     def triangle_columns(self, body: Body, change: Change) -> list[Column]:
-        assert body.material
-        sheet, material, yielding = self.sheet, body.material, body.effect(Yielding)
+        sheet, material, yielding = self.sheet, body.fabric, body.effect(Yielding)
         mean = functools.partial(self._mean, ids=sheet.triangles)
         (x1, y1), (x2, y2) = (change[1].layouts if change else sheet.layouts).transpose(1, 2, 0)
         doubled = x1 * y2 - x2 * y1
@@ -87,8 +85,7 @@ class Elements:
 
     def cord_columns(self, body: Body, change: Change, has_set: bool) -> list[list[Column]]:
         """For each set of cords. They cannot yield, so in cloth that may or has they only limit stretch."""
-        assert body.material
-        material, sheet = body.material, self.sheet
+        material, sheet = body.fabric, self.sheet
         moduli = material.stretch_warp, material.stretch_weft
         is_uniform = not any(isinstance(modulus, np.ndarray) for modulus in moduli)
         if not is_uniform:  # a cord gives where the cloth under it does

@@ -128,7 +128,7 @@ class Fields(Feature):
 
     def prepare(self, inputs: Inputs, state: State) -> object:
         layout, self._bodies = self.bench.layout, inputs.bodies
-        feeling = {part.index for part, _ in layout.cloths if _weight(inputs.bodies[part.index])}
+        feeling = {part.index for part, _ in layout.solved if _weight(inputs.bodies[part.index])}
         used = [
             (part, field)
             for part in layout.parts
@@ -157,10 +157,10 @@ class Fields(Feature):
     def tensions(self, state: State) -> Mapping[int, float]:
         """At most, as if all of the push hung from one side."""
         layout, pushes = self.bench.layout, np.linalg.norm(self._shared.pushes.read(), axis=1)
-        loads = pushes * self._weights * layout.cloth_values(self._bodies, "density")
+        loads = pushes * self._weights * layout.areal_densities(self._bodies)
         return {
             part.index: float(loads[part.rows].mean() * np.ptp(part.shape.points, axis=0).max())
-            for part, _ in layout.cloths
+            for part, _ in layout.solved
         }
 
     def load(self, frame: Frame) -> None:

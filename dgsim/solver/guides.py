@@ -39,7 +39,7 @@ class InputGuides(Feature):
 
     def load(self, frame: Frame) -> None:
         buffers = self._buffers
-        for part, _ in self.bench.layout.cloths:
+        for part, _ in self.bench.layout.solved:
             before, after = frame.before.bodies[part.index], frame.after.bodies[part.index]
             attraction, limits = after.effect(Attraction), after.effect(Limits)
             buffers["pulls"].write(_pulls(part.shape, attraction) if attraction else 0, part.rows)

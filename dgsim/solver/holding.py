@@ -18,7 +18,6 @@ from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Rest
 from dgsim.solver.rest import lengths_of, rest_points
-from dgsim.solver.sheet import Sheet
 from dgsim.solver.state import Memory, State
 
 _LAYERS = ("damping", "firmness", "rigidity")  # fields of `Holding`
@@ -101,7 +100,7 @@ class ShapeHolding(Feature):
     @functools.cached_property
     def _shells(self) -> list[np.ndarray]:
         """For each cloth, its points' connected pieces."""
-        return [islands(len(part.shape.points), part.shape.edges) for part, _ in self.bench.layout.cloths]
+        return [islands(len(part.shape.points), part.shape.edges) for part, _ in self.bench.layout.solved]
 
     def load(self, frame: Frame) -> None:
         layout = self.bench.layout
@@ -110,15 +109,14 @@ class ShapeHolding(Feature):
         for name in self._used:
             if name not in self._layers:
                 self._layers[name] = _Layer(self.bench, int(firsts[-1]), damps=name == "damping")
-            for (part, sheet), shells, first in zip(layout.cloths, self._shells, firsts, strict=False):
-                self._load_cloth(name, frame, part, sheet, shells, first, pinned[part.rows])
+            for (part, _), shells, first in zip(layout.solved, self._shells, firsts, strict=False):
+                self._load_cloth(name, frame, part, shells, first, pinned[part.rows])
 
     def _load_cloth(
         self,
         name: str,
         frame: Frame,
         part: Part,
-        sheet: Sheet,
         shells: np.ndarray,
         first: int,
         pinned: np.ndarray,
@@ -134,7 +132,7 @@ class ShapeHolding(Feature):
         rates = values(np.broadcast_to(_rates(holding, name), len(body.points)))
         steps = (rates * frame.dt) ** (1 if name == "damping" else 2)
         shares = steps / (1 + steps)
-        weights = _normalised(values(body.material.density) * sheet.point_areas * shares, groups)
+        weights = _normalised(part.masses(body) * shares, groups)
         weights = _normalised(weights + _PIN_WEIGHT * _normalised(weights * pinned, groups), groups)
         now = frame.state.positions[part.rows]
         centres = _means(now, groups, weights)
@@ -167,7 +165,7 @@ class ShapeHolding(Feature):
         points, buffers = self.bench.points, self._layers["firmness"].buffers
         moved = (points.offset.numpy() + points.s.numpy())[: self.bench.layout.cloth_count]
         dents = ((buffers["goals"].read() - moved) * (buffers["group"].read() >= 0)[:, None])[:, :3]
-        return {(part.index, _DENTS): dents[part.rows] for part, _ in self.bench.layout.cloths}
+        return {(part.index, _DENTS): dents[part.rows] for part, _ in self.bench.layout.solved}
 
 
 def _normalised(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Topology
+from dgsim.solver.rod_inputs import Rod
+from dgsim.solver.solid_inputs import Solid
 
 Quality = Literal["draft", "normal", "high", "reference"]
 Elements = Literal["vertex", "edge", "face"]  # each includes those before it
@@ -31,6 +33,9 @@ class Material:
     stretch_damping: Varying = 0.0  # s: a mode of angular frequency w has the damping ratio w / 2 times this
     bend_damping: Varying = 0.0  # s
     drag: Varying = 0.0  # m/s: the air's force per area is this times its density and the cloth's speed
+
+
+AnyMaterial = Material | Solid | Rod
 
 
 @attrs.frozen(kw_only=True)
@@ -96,14 +101,20 @@ class Affected:
 
 @attrs.frozen(kw_only=True)
 class Body(Affected):
-    """Cloth, or with no material a collider."""
+    """Cloth, a soft body or strands, by its material; or with none a collider."""
 
     name: str = attrs.field(eq=False)  # for messages
     points: np.ndarray  # [n, 3] frozen float64, in world space: where a collider and the pins are
     topology: Topology
-    material: Material | None = None
+    material: AnyMaterial | None = None
     surface: Surface = Surface()
     pins: tuple[Pin, ...] = ()
+
+    @property
+    def fabric(self) -> Material:
+        """The material of a body that is known to be cloth."""
+        assert isinstance(self.material, Material)
+        return self.material
 
 
 @attrs.frozen(kw_only=True)

@@ -8,12 +8,22 @@ from concurrent.futures import ThreadPoolExecutor
 import attrs
 import numpy as np
 
-from dgsim.solver.inputs import Body, Varying
+from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Rest
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
+from dgsim.solver.structure import Structure
 
 _NO_FACES = np.zeros((0, 4), int)
+
+
+def _sheet(shape: Shape, body: Body) -> Sheet:
+    return build_sheet(shape, body.topology, (body.effect(Rest) or Rest()).pattern_scale)
+
+
+_BUILDERS: dict[type, Callable[[Shape, Body], Structure]] = {
+    Material: _sheet,
+}
 
 
 @attrs.frozen
@@ -21,8 +31,17 @@ class Part:
     index: int  # among the bodies of the inputs
     first: int  # of its points
     shape: Shape
-    sheet: Sheet | None
+    structure: Structure | None  # a collider has none
     faces: np.ndarray  # [f, 4] on which air and pressure act; a collider has none
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.structure if isinstance(self.structure, Sheet) else None
+
+    def masses(self, body: Body) -> np.ndarray:
+        """[points] in kilograms, of a solved body."""
+        assert body.material and self.structure
+        return self.shape.values(body.material.density) * self.structure.bulk
 
     @property
     def rows(self) -> slice:
@@ -30,7 +49,10 @@ class Part:
 
 
 class Layout:
-    """The cloth comes first, then the colliders, and last one spare point, which fills up blocks."""
+    """The solved bodies come first, then the colliders, and last one spare point, which fills up blocks.
+
+    `cloth_count` counts the points of all solved bodies: to contact and to forces, they are all cloth.
+    """
 
     def __init__(self, bodies: Sequence[Body]) -> None:
         self.parts: list[Part] = []
@@ -40,13 +62,13 @@ class Layout:
             with ThreadPoolExecutor(1) as pool:  # each takes a good part of the set-up
                 ordered = pool.submit(in_spatial_order, shape)
                 faces = pool.submit(wound_faces, shape, body.topology) if body.material else None
-                scale = (body.effect(Rest) or Rest()).pattern_scale
-                sheet = None if body.material is None else build_sheet(shape, body.topology, scale)
+                structure = _BUILDERS[type(body.material)](shape, body) if body.material else None
             self.parts.append(
-                Part(index, self.count, ordered.result(), sheet, faces.result() if faces else _NO_FACES)
+                Part(index, self.count, ordered.result(), structure, faces.result() if faces else _NO_FACES)
             )
             self.count += len(shape.points)
-            self.cloth_count += len(shape.points) if sheet else 0
+            self.cloth_count += len(shape.points) if structure else 0
+        self.solved = [(part, part.structure) for part in self.parts if part.structure]
         self.cloths = [(part, part.sheet) for part in self.parts if part.sheet]
         self.start = np.concatenate([part.shape.points for part in self.parts])
 
@@ -68,22 +90,27 @@ class Layout:
 
     def cloth_values(self, bodies: Sequence[Body], name: str) -> np.ndarray:
         """[cloth_count] a field of the materials; NaN where it is None."""
-        found = [(part, getattr(bodies[part.index].material, name)) for part, _ in self.cloths]
+        found = [(part, getattr(bodies[part.index].material, name)) for part, _ in self.solved]
         return np.concatenate(
             [part.shape.values(np.nan if value is None else value) for part, value in found]
         )
 
     def masses(self, bodies: Sequence[Body]) -> np.ndarray:
         """[cloth_count] in kilograms."""
-        return self.cloth_values(bodies, "density") * self.of_sheets("point_areas")
+        return np.concatenate([part.masses(bodies[part.index]) for part, _ in self.solved])
 
-    def of_sheets(self, name: str) -> np.ndarray:
-        return np.concatenate([getattr(sheet, name) for _, sheet in self.cloths])
+    def areal_densities(self, bodies: Sequence[Body]) -> np.ndarray:
+        """[cloth_count] in kg/m^2: the mass behind each square metre that a load acts on."""
+        return self.cloth_values(bodies, "density") * (self.gathered("bulk") / self.gathered("point_areas"))
+
+    def gathered(self, name: str) -> np.ndarray:
+        """[cloth_count] an array of the structures."""
+        return np.concatenate([getattr(structure, name) for _, structure in self.solved])
 
     def pin_strengths(self, bodies: Sequence[Body]) -> np.ndarray:
         """[cloth_count] the strongest pin on each point."""
         strengths = np.zeros(self.cloth_count)
-        for part, _ in self.cloths:
+        for part, _ in self.solved:
             for pin in bodies[part.index].pins:
                 np.maximum.at(strengths, part.first + part.shape.of_input[pin.vertices], pin.strength)
         return strengths

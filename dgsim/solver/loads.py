@@ -57,13 +57,13 @@ class Loading(ClothFeature):
         parts = [cloth.part for cloth in self.cloths]
         self._areas = Areas(bench, parts, [c.part.faces for c in self.cloths])
         self._beat = Buffer.zeros((2,), np.int32, bench.device)
-        self._firsts = Buffer.zeros((len(bench.layout.cloths) + 1,), np.int32, bench.device)
+        self._firsts = Buffer.zeros((len(bench.layout.solved) + 1,), np.int32, bench.device)
         self._felt = Buffer.zeros((count,), np.float32, bench.device)
         self._sizes = 0, 0
         self._fixed = {name: getattr(bench.points, name) for name in ("x", "s", "rate", "clock")} | {
             "beat": self._beat,
             "areas": self._areas.rows,
-            "rest_areas": Buffer.of(bench.layout.of_sheets("point_areas").astype(np.float32), bench.device),
+            "rest_areas": Buffer.of(bench.layout.gathered("point_areas").astype(np.float32), bench.device),
             "bodies": self.cloth_numbers(),
             "firsts": self._firsts,
             "steps": Buffer.zeros((3 * count, 4), np.float32, bench.device, wp.vec4),
@@ -125,7 +125,7 @@ class Loading(ClothFeature):
             self._arguments = bundle(kernels.Loads, **self._fixed, table=table)
         self._pool.write(pool, slice(len(pool)))
         counts = {cloth.index: len(cloth.effect) for cloth in self.cloths}
-        self._firsts.write(np.cumsum([0, *(counts.get(part.index, 0) for part, _ in layout.cloths)]))
+        self._firsts.write(np.cumsum([0, *(counts.get(part.index, 0) for part, _ in layout.solved)]))
 
 
 def _phase_of(cloth: Cloth, load: Load) -> tuple[int, str]:

@@ -58,9 +58,10 @@ class Motion:
 
     def set_bodies(self, bodies: Sequence[Body], strengths: np.ndarray, air_density: float) -> None:
         layout, host, cloth = self._layout, self._host, slice(self._layout.cloth_count)
-        density = layout.cloth_values(bodies, "density")
-        host["base"][cloth, 3] = (strengths < 1) / (density * layout.of_sheets("point_areas"))
-        host["travel"][cloth, 3] = air_density * layout.cloth_values(bodies, "drag") / density
+        host["base"][cloth, 3] = (strengths < 1) / layout.masses(bodies)
+        host["travel"][cloth, 3] = (
+            air_density * layout.cloth_values(bodies, "drag") / layout.areal_densities(bodies)
+        )
         soft = np.where(strengths < 1, strengths, 0)
         host["anchor"][cloth, 3] = _PIN_FREQUENCY * soft / (1 - soft)
         self.has_soft_pins = bool(soft.any())

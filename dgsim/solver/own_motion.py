@@ -21,7 +21,7 @@ class OwnForces(ClothFeature):
 
     def build(self) -> None:
         points = self.bench.points
-        self._falls = Buffer.zeros((len(self.bench.layout.cloths), 4), np.float32, self.bench.device, wp.vec4)
+        self._falls = Buffer.zeros((len(self.bench.layout.solved), 4), np.float32, self.bench.device, wp.vec4)
         shared = {name: getattr(points, name) for name in ("x", "s", "ballast", "world", "clock")}
         self._arguments = bundle(OwnFalls, **shared, bodies=self.cloth_numbers(), falls=self._falls)
 

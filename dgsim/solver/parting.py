@@ -28,7 +28,7 @@ def overlaps(
     """By a solved body's index, [n] how far its input's points are within a gap that a `new` body makes."""
     bodies, found = inputs.bodies, {}
     meets = meeting_rules(bodies, inputs.world.layer_range).flags
-    for part, _ in layout.cloths:
+    for part, _ in layout.solved:
         points, depths = positions[part.rows], np.zeros(len(part.shape.points))
         own = part.shape.values(bodies[part.index].surface.thickness)
         for other in layout.parts:
@@ -39,7 +39,7 @@ def overlaps(
             ):
                 continue
             body, triangles = bodies[other.index], other.shape.triangles
-            places = positions[other.rows] if other.sheet else body.points[other.shape.source]
+            places = positions[other.rows] if other.structure else body.points[other.shape.source]
             theirs = other.shape.values(body.surface.thickness)[triangles].mean(1)
             depths = np.maximum(depths, _depths(points, own, places[triangles], theirs))
         if depths.any():

@@ -107,15 +107,15 @@ class Placing:
         body, part = inputs.bodies[index], self._layout.part_of(index)
         shape, chosen = part.shape, part.shape.of_input[side.vertices]
         masses = np.full(len(shape.points), np.inf)
-        if part.sheet and body.material:
-            masses = shape.values(body.material.density) * part.sheet.point_areas
+        if part.structure:
+            masses = part.masses(body)
             key = index, chosen.tobytes()
             known = self._known.setdefault(key, self._known_before.get(key, {}))
             end = End(state.positions[part.rows], shape.triangles, chosen, index, known)
         else:
             end = End(start[shape.source], shape.triangles, chosen, None)
         matter = Matter(masses, shape.values(body.surface.thickness))
-        return _Stand(end, matter, part.first if part.sheet else None, part.first + chosen)
+        return _Stand(end, matter, part.first if part.structure else None, part.first + chosen)
 
     def _faces_of(self, anchor: Anchor) -> np.ndarray:
         """Split as a collapsed mesh would be, since the split must not depend on the frame."""

@@ -37,8 +37,7 @@ class Skin:
 
     def longest_substep(self, cloth: Cloth, pascals: float) -> float:
         """One pass yields to a tension T by about T dt^2 / (density h^2)."""
-        material, tension = cloth.body.material, pascals * self._radius / 2
-        assert material
+        material, tension = cloth.body.fabric, pascals * self._radius / 2
         stiffness = min(tension / _FALSE_STRAIN, float(np.max(material.stretch_warp)))
         # Even where the cloth yields, a point must move by far less than a cell in one substep.
         stiffness = max(stiffness, 10 * pascals * cloth.spacing, 1e-9)

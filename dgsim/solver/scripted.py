@@ -46,7 +46,7 @@ class ScriptedForces(ClothFeature):
             for force in cloth.effect:
                 chosen = slice(None) if force.vertices is None else force.vertices
                 np.add.at(own, cloth.part.shape.of_input[chosen], self._run(force, cloth, frame)[chosen])
-            pascals = np.linalg.norm(own, axis=1).sum() / cloth.sheet.point_areas.sum()
+            pascals = np.linalg.norm(own, axis=1).sum() / cloth.structure.point_areas.sum()
             self._tensions[cloth.index] = float(pascals) * cloth.size
         self._newtons.write(rows)
 
@@ -78,11 +78,8 @@ class ScriptedForces(ClothFeature):
 
     def _tensors(self, force: ScriptedForce, cloth: Cloth, frame: Frame) -> BodyTensors:
         """Copies, so that the plug-in can harm nothing. Vertices that are welded share their point's mass."""
-        assert cloth.body.material
         shape, state = cloth.part.shape, frame.state
-        masses = (
-            shape.values(cloth.body.material.density) * cloth.sheet.point_areas / np.bincount(shape.of_input)
-        )
+        masses = cloth.part.masses(cloth.body) / np.bincount(shape.of_input)
 
         def tensor(values: np.ndarray) -> torch.Tensor:
             return torch.from_numpy(values[shape.of_input].astype(np.float64)).to(self.bench.device)

@@ -12,7 +12,7 @@ from dgsim.geometry.shells import quads_of, wound_alike
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.weld import weld
 from dgsim.gpu.launch.tables import LANES
-from dgsim.solver.inputs import Body, Varying
+from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.tie_inputs import Unwelded
 
 _WELD_WITHIN = 1e-4  # of the median edge
@@ -34,11 +34,11 @@ class Shape:
 
 
 def build_shape(body: Body) -> Shape:
-    """A collider is not welded, since points that meet at the start may part."""
+    """Only cloth is welded: a collider's points that meet at the start may part."""
     corners, faces = triangulate(Mesh(body.points - body.points[:1], body.topology))
     triangles = body.topology.indices[corners]
     source = cluster = np.arange(len(body.points))
-    if body.material is not None:
+    if isinstance(body.material, Material):
         lengths = np.linalg.norm(np.subtract(*body.points.take(triangles[:, :2].T, 0)), axis=1)
         tolerance, apart = _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0, body.effect(Unwelded)
         source, cluster = weld(body.points, tolerance)
@@ -48,7 +48,7 @@ def build_shape(body: Body) -> Shape:
     order = spatial_order(body.points[source], LANES)
     source, of_input = source[order], order.argsort()[cluster]
     triangles = of_input[triangles]
-    edges = edges_of(sides_of(triangles))
+    edges = edges_of(np.concatenate([sides_of(triangles), of_input[body.topology.segments]]))
     return Shape(
         body.points[source], source, of_input, corners, faces, triangles[distinct_triangles(triangles)], edges
     )

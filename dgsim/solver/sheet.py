@@ -57,6 +57,10 @@ class Sheet:
     )  # if that, and not the shape at the start, is what all but the angles are measured on
 
     @property
+    def bulk(self) -> np.ndarray:
+        return self.point_areas
+
+    @property
     def diagonals(self) -> np.ndarray:
         """[d, 2] both of each convex quad."""
         return self.hinges[np.isfinite(self.hinge_limits)].reshape(-1, 2)

@@ -100,16 +100,15 @@ class Simulator:
         return state.positions[part.rows].take(part.shape.of_input, axis=0)
 
     def stretch(self, state: State) -> float:
-        """The strain that 95 % of the cloth's edges stay under."""
-        ratios = np.concatenate(
-            [
-                lengths_of(state.positions[part.rows], part.shape.edges)
-                / state.memory.get(
-                    (part.index, REST_LENGTHS), self._elasticity.easings[part.index].started.edges
-                )
-                for part, _ in self._layout.cloths
-            ]
-        )
+        """The strain that 95 % of the solved bodies' edges stay under."""
+        found = []
+        for part, _ in self._layout.solved:
+            rest, edges = state.memory.get((part.index, REST_LENGTHS)), part.shape.edges
+            if rest is None:
+                easing = self._elasticity.easings.get(part.index)
+                rest = easing.started.edges if easing else lengths_of(part.shape.points, edges)
+            found.append(lengths_of(state.positions[part.rows], edges) / rest)
+        ratios = np.concatenate(found)
         return float(np.percentile(ratios, 95) - 1) if len(ratios) else 0.0
 
     def energies(self, state: State, inputs: Inputs) -> tuple[float, float]:

@@ -7,18 +7,22 @@ stretch is measured: it sets the next frame's count, and a frame that stretched 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import attrs
-import numpy as np
 
 from dgsim.base.errors import SimulationError
+from dgsim.solver.cloth_gauge import ClothGauge
 from dgsim.solver.easing import Easing
-from dgsim.solver.elastic import SETS
 from dgsim.solver.inputs import Body, Inputs, World
-from dgsim.solver.layout import Layout, Part
+from dgsim.solver.layout import Layout
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.state import Pace, State
+from dgsim.solver.structure import EARTH, Gauge
+
+_GAUGES: dict[type, Callable[..., Gauge]] = {
+    Sheet: ClothGauge,
+}
 
 MOST_SUBSTEPS = 4096
 EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count
@@ -33,15 +37,7 @@ _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly 
 # would hop for ever.
 _FEW_RELAPSES, _WARINESS, _FORGETTING = 1.2, 1.4, 0.985
 _ORDER = 1.4  # false stretch falls with about this power of the count
-_LONGEST_STEP = 1 / 384  # s, at normal quality
 _SHORT_STEP = 1 / 3840  # s, which even a coarse mesh may come down to
-_EARTH = 9.81  # m/s^2: even with no gravity, cloth meets accelerations of this order
-_SAG = 0.42  # the step over h / sqrt(g L)
-_SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a large one
-_FINE = 20  # the percentile of points that sets the step, so that a few slivers do not
-_NEAR_LIMIT = 0.7  # of the stretch limit
-_LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
-_SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
 
 
@@ -53,67 +49,15 @@ class Distress:
     squeezes: float = 0.0  # pairs that the last pass left far too close, for each point and substep
 
 
-class _Gauge:
-    """The steps that one cloth needs, and its false stretch."""
-
-    def __init__(self, part: Part, sheet: Sheet) -> None:
-        self._part, self._sheet = part, sheet
-        self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
-        self.spacing = float(np.percentile(sheet.spacing, _FINE))
-        self.sag_step = min(_SAG * self.spacing / math.sqrt(_EARTH * self._size), _LONGEST_STEP)
-        self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
-
-    def set_material(self, body: Body) -> None:
-        assert body.material
-        values, material = self._part.shape.values, body.material
-        density = values(material.density)
-        # In this step, a hinge's false compliance equals its true one.
-        rate = np.percentile(
-            np.sqrt(6 * values(material.bend) / density) / self._sheet.spacing**2, 100 - _FINE
-        )
-        self.bend_step = 1 / float(rate) if rate else math.inf
-        moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
-        limits, corners = values(material.stretch_limit), self._sheet.triangles[:, 0]
-        self._weight = density[corners[self._sample]] * _EARTH * self._size
-        self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
-        self._limits = limits[corners]
-
-    def false_stretch(self, state: State, tension: float, easing: Easing) -> float:
-        """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""
-        if not len(self._sample):
-            return 0.0
-        layouts = easing.change[1].layouts if easing.change else self._sheet.layouts
-        strains = self._strains(state.positions, layouts, self._sample)
-        true_stretch = np.minimum((self._weight + tension) / self._moduli, self._limits[self._sample])
-        for yarn, name in zip(true_stretch, SETS, strict=False):
-            if (self._part.index, name) in state.memory:
-                yarn += state.memory[self._part.index, name][self._sample]
-        excess = (strains - true_stretch).ravel()
-        rank = int(0.95 * len(excess))
-        stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
-        if (strains > _NEAR_LIMIT * self._limits[self._sample]).any():
-            # A limit is a promise about every yarn, not about most.
-            overshoot = (self._strains(state.positions, layouts, slice(None)) - self._limits).max()
-            return max(stretch, _LIMIT_WEIGHT * float(overshoot))
-        return stretch
-
-    def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
-        """[2, t] of the warp and the weft."""
-        a, b, c = positions[self._part.rows].take(self._sheet.triangles[chosen].T, axis=0)
-        (x1, y1), (x2, y2) = layouts[chosen].transpose(1, 2, 0)[..., None]
-        yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
-        return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / np.abs(x1 * y2 - x2 * y1)[:, 0] - 1
-
-
 class Pacer:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._gauges = [_Gauge(part, sheet) for part, sheet in layout.cloths]
+        self._gauges = [_GAUGES[type(structure)](part, structure) for part, structure in layout.solved]
         self.spacing = min(gauge.spacing for gauge in self._gauges)
         self.longest_substep = math.inf  # that the features allow
 
     def set_materials(self, bodies: Sequence[Body]) -> None:
-        for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True):
+        for gauge, (part, _) in zip(self._gauges, self._layout.solved, strict=True):
             gauge.set_material(bodies[part.index])
 
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
@@ -144,8 +88,10 @@ class Pacer:
         """The pace to go on with, and whether the frame is good enough. `ended` has the pace that it took."""
         pace, count = ended.pace, ended.substeps
         stretch = max(
-            gauge.false_stretch(ended, sum(own.get(part.index, 0) for own in tensions), easings[part.index])
-            for gauge, (part, _) in zip(self._gauges, self._layout.cloths, strict=True)
+            gauge.false_stretch(
+                ended, sum(own.get(part.index, 0) for own in tensions), easings.get(part.index)
+            )
+            for gauge, (part, _) in zip(self._gauges, self._layout.solved, strict=True)
         )
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
@@ -195,4 +141,4 @@ class Pacer:
 
 def _weight(world: World) -> float:
     """How many times more steps stronger gravity than Earth's needs."""
-    return math.sqrt(max(math.hypot(*world.gravity) / _EARTH, 1))
+    return math.sqrt(max(math.hypot(*world.gravity) / EARTH, 1))

@@ -22,7 +22,7 @@ def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray
         surface, values = bodies[part.index].surface, part.shape.values
         thickness, friction, strength = map(values, (surface.thickness, surface.friction, surface.strength))
         own_thickness, own_strength, damping = thickness, 1.0, surface.damping
-        if part.sheet and surface.self_collide:
+        if part.structure and surface.self_collide:
             own_thickness = thickness * surface.self_width
             if balls := surface.balls:
                 own_thickness, own_strength, damping = (

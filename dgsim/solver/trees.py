@@ -52,7 +52,7 @@ class Forest:
         ends = np.cumsum(sizes.sum(1))
         self.leaves = [range(end - size, end) for end, size in zip(ends, sizes.sum(1), strict=True)]
         self.cloth_leaves = [
-            leaves[: size[: len(layout.cloths)].sum()]
+            leaves[: size[: len(layout.solved)].sum()]
             for leaves, size in zip(self.leaves, sizes, strict=True)
         ]
         slot_above, first_below = self._stack_levels(count := int(ends[-1]))

@@ -32,7 +32,7 @@ class _Maker:
             first=part.first,
             last=part.rows.stop,
             x=bench.points.x,
-            spacings=Buffer.of(bench.layout.of_sheets("spacing").astype(np.float32), device),
+            spacings=Buffer.of(bench.layout.gathered("spacing").astype(np.float32), device),
             settings=self._settings,
             wakes=wakes,
         )
@@ -40,7 +40,7 @@ class _Maker:
     def load(self, frame: Frame) -> None:
         part, world = self._part, frame.after.world
         body, settings = frame.after.bodies[part.index], np.zeros((RAYS + MOST_RAYS, 4))
-        if part.sheet:
+        if part.structure:
             points, velocities = frame.state.positions[part.rows], frame.state.velocities[part.rows]
         else:
             points = frame.before.bodies[part.index].points[part.shape.source]

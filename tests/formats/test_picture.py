@@ -15,13 +15,13 @@ def picture_of(cloths, bodies=(), **view):
     return render(cloths, bodies, camera=camera).astype(int)
 
 
-def is_cloth(picture):
+def is_deformable(picture):
     return picture[..., 0] > 1.3 * picture[..., 1]
 
 
 def test_a_ball_is_a_centred_disc_lit_from_the_upper_left():
     picture = picture_of([BALL])
-    rows, columns = np.nonzero(is_cloth(picture))
+    rows, columns = np.nonzero(is_deformable(picture))
     assert (rows.mean(), columns.mean()) == pytest.approx((39.5, 31.5), abs=0.5)
     assert len(rows) == pytest.approx(np.pi * (0.88 * 32) ** 2, rel=0.04)
     assert picture[28, 20, 0] > picture[52, 44, 0] + 40
@@ -48,19 +48,19 @@ def test_a_cubes_faces_stay_flat():
 def test_a_body_casts_a_shadow_on_cloth():
     sheet, ball = plane(8, 8), BALL.with_points(BALL.points + np.array([0, 1, 0]))
     bare, shaded = picture_of([sheet], elevation=60), picture_of([sheet], [ball], elevation=60)
-    assert (bare - shaded)[is_cloth(shaded), 0].max() > 50
+    assert (bare - shaded)[is_deformable(shaded), 0].max() > 50
 
 
 def test_azimuth_turns_from_z_towards_x_and_one_camera_holds_still():
     near, far = (BALL.with_points(BALL.points + np.array([0, 0, z])) for z in (2, -2))
     camera = fit_camera([np.stack([near.points, far.points])], size=(64, 32), azimuth=90)
-    assert np.nonzero(is_cloth(render([near], camera=camera)))[1].max() < 32
-    assert np.nonzero(is_cloth(render([far], camera=camera)))[1].min() > 32
+    assert np.nonzero(is_deformable(render([near], camera=camera)))[1].max() < 32
+    assert np.nonzero(is_deformable(render([far], camera=camera)))[1].min() > 32
 
 
 @pytest.mark.parametrize("elevation", [-90, 90])
 def test_straight_up_and_down(elevation):
-    assert is_cloth(picture_of([plane()], elevation=elevation))[40, 32]
+    assert is_deformable(picture_of([plane()], elevation=elevation))[40, 32]
 
 
 def test_a_contact_sheet_saved_as_png(tmp_path):

@@ -43,7 +43,7 @@ class _Group:
     index: int  # in componentIds
     component: Component
     body: BodyHandle
-    is_cloth: bool
+    is_deformable: bool
     vertices: np.ndarray
     strength: Varying
     glue: Varying
@@ -95,9 +95,11 @@ class MayaConstraint(ConstraintDescription):
         if self.values["connectWithinComponent"]:
             pairs += zip(groups, groups, strict=True)
         return [
-            (a, b) if (a.component.is_surface, b.is_cloth) < (b.component.is_surface, a.is_cloth) else (b, a)
+            (a, b)
+            if (a.component.is_surface, b.is_deformable) < (b.component.is_surface, a.is_deformable)
+            else (b, a)
             for a, b in pairs
-            if a and b and (a.is_cloth or b.is_cloth)
+            if a and b and (a.is_deformable or b.is_deformable)
         ]
 
     def _between(self, first: _Group, second: _Group, scene: Resolver) -> Iterator[Tie]:
@@ -110,7 +112,7 @@ class MayaConstraint(ConstraintDescription):
             fields["max_distance"] = min(values["maxDistance"] * scene.space_scale, _GREATEST)
         if pairing == "surface":
             fields |= self._on_surface(first, second, scene, fields["stiffness"])
-        elif first.is_cloth and second.is_cloth:
+        elif first.is_deformable and second.is_deformable:
             closes = fields["length"] == 0 or values["restLengthScale"] == 0
             fields["is_seam"] = self._is_weld or closes or _are_edges(first, second)
         if values["bend"] and _are_edges(first, second):
@@ -156,7 +158,7 @@ class MayaConstraint(ConstraintDescription):
             yield Tie(
                 key=f"{group.index} excluded", first=own, second=centre, pairing="none", excludes="everything"
             )
-        if not group.is_cloth:
+        if not group.is_deformable:
             return
         fields = self._links(scene, group)
         if values["force"]:
@@ -226,7 +228,7 @@ def _group(index: int, component: Component, scene: Resolver) -> _Group | None:
         np.minimum(component.mapped(stem, start.mesh), most)
         for stem, most in (("strength", _GREATEST), ("glueStrength", 1), ("weight", _GREATEST))
     )
-    return _Group(index, component, body, start.is_cloth, vertices, strength, glue, weight)
+    return _Group(index, component, body, start.is_deformable, vertices, strength, glue, weight)
 
 
 def _side(group: _Group, scene: Resolver) -> Side:

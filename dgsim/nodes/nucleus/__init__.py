@@ -2,9 +2,10 @@
 
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.cloth import NCloth
+from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.fabric import Fabric
 from dgsim.nodes.nucleus.node import Nucleus
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.rigid import NRigid
 
-__all__ = ["Fabric", "NBase", "NCloth", "NRigid", "Nucleus", "PinNode"]
+__all__ = ["Deformable", "Fabric", "NBase", "NCloth", "NRigid", "Nucleus", "PinNode"]

@@ -160,11 +160,11 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
         yield WindShadow(
             distance=values["windShadowDistance"] * metres,
             diffusion=values["windShadowDiffusion"],
-            on_itself=body.is_cloth and values["windSelfShadow"],
+            on_itself=body.is_deformable and values["windSelfShadow"],
         )
     if values["airPushDistance"]:
         yield AirPush(distance=values["airPushDistance"] * metres, vorticity=values["airPushVorticity"])
-    if not body.is_cloth:
+    if not body.is_deformable:
         return
     air = Aerodynamics(
         drag=scaled_map(body, "drag", values["drag"], COEFFICIENT_PER_VALUE),

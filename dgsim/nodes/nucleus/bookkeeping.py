@@ -8,7 +8,7 @@ import attrs
 
 from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Int, Node, Plug, Time, VectorArray
 from dgsim.nodes.nucleus.links import Section, overridable, own
-from dgsim.nodes.nucleus.playback import BodyPlayback, ClothPlayback, Vectors
+from dgsim.nodes.nucleus.playback import BodyPlayback, Vectors
 
 
 def _inert(reason: str, **options: Any) -> dict[str, Any]:
@@ -65,7 +65,7 @@ class BodyBookkeeping(BodyPlayback):
         return super().compute(plug, context)
 
 
-class ClothBookkeeping(ClothPlayback):
+class ClothBookkeeping:
     num_subdivisions = Int("nsub", 2, doc="How often Maya subdivides the mesh.", **_inert(_OWN_SOLVER))
 
     _trial = _inert(_OWN_SOLVER, storable=False, hidden=True)

@@ -2,35 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import attrs
 
-from dgsim.graph import Bool, Context, Enum, Float, Plug, is_off, is_on
-from dgsim.nodes.nucleus.air import ClothAir
+from dgsim.graph import Bool, Context, Enum, Float, Plug, is_on
+from dgsim.nodes.nucleus import guides, material, pressure, rest_shape, vertex_properties
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import ClothBookkeeping
-from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
-from dgsim.nodes.nucleus.forces import ClothForces
+from dgsim.nodes.nucleus.deformable import Deformable
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.guides import ClothGuides
-from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
-from dgsim.nodes.nucleus.links import FabricLink, PinLink
+from dgsim.nodes.nucleus.links import FabricLink
 from dgsim.nodes.nucleus.material import ClothMaterial
-from dgsim.nodes.nucleus.pin import ClothPinning, painted_pins
 from dgsim.nodes.nucleus.pressure import ClothPressure
-from dgsim.nodes.nucleus.surface import BALL_SIZINGS
+from dgsim.nodes.nucleus.surface import BALL_SIZINGS, with_balls
 from dgsim.nodes.nucleus.vertex_properties import ClothVertexProperties
+from dgsim.solver.inputs import Material, Pin, Surface
 
 
 class NCloth(
     ClothBookkeeping,
-    ClothLifecycle,
     ClothVertexProperties,
-    ClothPinning,
-    ClothForces,
     ClothPressure,
-    ClothAir,
     ClothGuides,
     ClothMaterial,
-    NBase,
+    Deformable,
     type_name="nCloth",
 ):
     """A mesh that moves as cloth. It rests in the shape that its input has at the start frame."""
@@ -41,40 +38,6 @@ class NCloth(
         "fab",
         affects=[NBase.current_state],
         doc="From a fabric node, which replaces pointMass and the four resistances by real units.",
-    )
-    pins = PinLink("pns", array=True, affects=[NBase.current_state], doc="From each pin node.")
-
-    deformable_interaction = Bool(
-        "dfi",
-        True,
-        doc="Whether it meets other cloth, which must have this on too. Colliders are met either way.",
-        **sent_to(NBase.current_state, "Collision Filters"),
-    )
-    self_collide_width_scale = Float(
-        "scws",
-        1,
-        type="float",
-        min=0,
-        soft_max=5,
-        applies_if=[is_on("selfCollide"), is_off("ballSelfCollide")],
-        doc="Scales the thickness that the cloth keeps from itself.",
-        **sent_to(NBase.current_state, "Collisions"),
-    )
-
-    _untangling = sent_to(NBase.current_state, "Untangling")
-    self_trapped_check = Bool(
-        "stpc",
-        doc="Contact lets go where the cloth has crossed itself, so that it can come free.",
-        **_untangling,
-    )
-    self_crossover_push = Float(
-        "scpu",
-        0,
-        type="float",
-        min=0,
-        soft_max=1,
-        doc="How quickly the cloth is drawn out of itself where it has crossed.",
-        **_untangling,
     )
 
     _balls = sent_to(NBase.current_state, "Ball Self-Collision")
@@ -120,9 +83,21 @@ class NCloth(
     )
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
-        body = super().describe(plug, context)
-        pins = [*painted_pins(body)]
-        for index, choice in context[self.pins].items():
-            if choice and (source := self["pins"][index].source):
-                pins += choice.pins(body.mesh, source.node, self)
-        return attrs.evolve(body, is_cloth=True, fabric=context[self.fabric], pins=tuple(pins))
+        return attrs.evolve(super().describe(plug, context), fabric=context[self.fabric])
+
+    @classmethod
+    def material(cls, body: BodyDescription, setting: Setting) -> Material:
+        return material.material(body, setting)
+
+    @classmethod
+    def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
+        return with_balls(usual, body.values, setting.space_scale)
+
+    @classmethod
+    def own_pins(cls, body: BodyDescription) -> tuple[Pin, ...]:
+        return vertex_properties.static_pins(body) + guides.locked_pins(body)
+
+    @classmethod
+    def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
+        for section in (material, rest_shape, guides, pressure, vertex_properties):
+            yield from section.body_effects(body, setting)

@@ -127,7 +127,7 @@ class Resolver:
     def side(self, body: BodyHandle, vertices: np.ndarray, **values: Any) -> Side:
         """Some vertices of a body's input. `values` are a `Side`'s other fields."""
         career, vertices = self._career(body), self.checked(body, vertices)
-        if not (career.start.is_cloth or career.setting.reduction is None):
+        if not (career.start.is_deformable or career.setting.reduction is None):
             slot = self._slot(body)
             if self._ask(lambda moment: slot in moment.converted):
                 mesh = lifecycle.given_mesh(self.now(body))
@@ -138,7 +138,7 @@ class Resolver:
     def contact_side(self, body: BodyHandle, vertices: np.ndarray) -> Side:
         """The same for a tie that only excludes contact: of a reduced collider, those that remain."""
         career, vertices = self._career(body), self.checked(body, vertices)
-        if not career.start.is_cloth and (reduction := career.setting.reduction):
+        if not career.start.is_deformable and (reduction := career.setting.reduction):
             vertices = frozen_array(np.flatnonzero(np.isin(reduction.kept, vertices)), np.int32)
         return Side(body=self._slot(body), vertices=vertices)
 

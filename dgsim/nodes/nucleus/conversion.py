@@ -13,12 +13,7 @@ from dgsim.nodes.nucleus import (
     air,
     fields,
     forces,
-    guides,
     lifecycle,
-    material,
-    pressure,
-    rest_shape,
-    vertex_properties,
 )
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, Values
 from dgsim.nodes.nucleus.surface import surface
@@ -32,7 +27,7 @@ from dgsim.solver.inputs import (
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (material, rest_shape, guides, air, pressure, fields, forces, vertex_properties, lifecycle)
+_SECTIONS = (air, fields, forces, lifecycle)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:
@@ -44,22 +39,21 @@ def metres(points: np.ndarray, space_scale: float) -> np.ndarray:
 
 def body(description: BodyDescription, setting: Setting, points: np.ndarray) -> Body:
     """`points` are those that the solver takes, in metres."""
-    is_cloth = description.is_cloth
+    kind = description.kind
+    shared = (effect for section in _SECTIONS for effect in section.body_effects(description, setting))
     return Body(
         name=setting.name,
         points=points,
         topology=(setting.reduction or setting.start.mesh).topology,
-        material=material.material(description, setting) if is_cloth else None,
+        material=kind.material(description, setting) if kind else None,
         surface=surface(description, setting),
-        pins=all_pins(description) if is_cloth else (),
-        effects=forces.merged(
-            effect for section in _SECTIONS for effect in section.body_effects(description, setting)
-        ),
+        pins=all_pins(description),
+        effects=forces.merged([*(kind.own_effects(description, setting) if kind else ()), *shared]),
     )
 
 
-def all_pins(cloth: BodyDescription) -> tuple[Pin, ...]:
-    return cloth.pins + vertex_properties.static_pins(cloth) + guides.locked_pins(cloth)
+def all_pins(body: BodyDescription) -> tuple[Pin, ...]:
+    return body.pins + body.kind.own_pins(body) if body.kind else ()
 
 
 def world(values: Values, space_scale: float, frame_rate: float, name: str) -> World:

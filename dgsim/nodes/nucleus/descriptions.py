@@ -14,7 +14,9 @@ from dgsim.nodes.nucleus.maps import VertexMap
 from dgsim.solver.inputs import Pin, Varying
 
 if TYPE_CHECKING:
+    from dgsim.geometry.proxy import Proxy
     from dgsim.geometry.reduce import Reduction
+    from dgsim.nodes.nucleus.deformable import Deformable
 
 Values = Mapping[str, Any]  # by the attributes' long names
 
@@ -23,11 +25,15 @@ Values = Mapping[str, Any]  # by the attributes' long names
 class BodyDescription:
     mesh: Mesh  # in world space
     values: Values
-    is_cloth: bool = False
+    kind: type[Deformable] | None = None  # None for a collider
     fabric: Values | None = None
     pins: tuple[Pin, ...] = ()
     maps: Mapping[str, VertexMap] = attrs.Factory(dict)  # by their stems
     links: Values = attrs.Factory(dict)  # what arrives at the other generic inputs, such as restShapeMesh
+
+    @property
+    def is_deformable(self) -> bool:
+        return self.kind is not None
 
     def mapped(self, stem: str, base: float) -> Varying:
         """`base` with a map's effect on it."""
@@ -50,7 +56,8 @@ class Setting(Units):
 
     name: str
     start: BodyDescription  # at the body's own start
-    reduction: Reduction | None = None
+    reduction: Reduction | None = None  # of a collider
+    proxy: Proxy | None = None  # of a body that is solved
 
 
 def sent_to(output: Attribute, section: str, **options: Any) -> dict[str, Any]:

@@ -114,7 +114,7 @@ class BodyFields:
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     values = body.values
-    if body.is_cloth and values["dynamicsWeight"] != 1:
+    if body.is_deformable and values["dynamicsWeight"] != 1:
         yield FieldWeight(values["dynamicsWeight"])
     if values["forceField"] and values["fieldDistance"]:
         magnitude = body.mapped("fieldMagnitude", values["fieldMagnitude"])
@@ -125,7 +125,7 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
                 reach=min(values["fieldDistance"] * setting.space_scale, _LONGEST_REACH),
                 falloff=falloff.sampled(values["fieldScale"]),
             )
-    pull = values["selfAttract"] if body.is_cloth else 0.0
+    pull = values["selfAttract"] if body.is_deformable else 0.0
     if values["pointForceField"] and values["pointFieldDistance"] and (values["pointFieldMagnitude"] or pull):
         is_relative = values["pointForceField"] == _THICKNESS_RELATIVE
         unit = body.mapped("thickness", values["thickness"]) if is_relative else 1.0

@@ -90,7 +90,7 @@ def world_effects(values: Values, units: Units) -> Iterator[object]:
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
-    if not body.is_cloth:
+    if not body.is_deformable:
         return
     for index, force in body.links["forces"].items():
         if force is None:

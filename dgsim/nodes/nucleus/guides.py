@@ -93,8 +93,6 @@ def _attraction_frequency(value: Varying, locks: bool) -> Varying:
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
-    if not body.is_cloth:
-        return
     values, threshold = body.values, body.values["collideLastThreshold"]
     attract, locks = (
         body.mapped("inputAttract", values["inputMeshAttract"]),

@@ -77,7 +77,7 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
 
 def is_solved(body: BodyDescription) -> bool:
     values = body.values
-    return body.is_cloth and values["isDynamic"] and values["active"] and not body.links["cachedMotion"]
+    return body.is_deformable and values["isDynamic"] and values["active"] and not body.links["cachedMotion"]
 
 
 def given_mesh(body: BodyDescription) -> Mesh:

@@ -279,8 +279,6 @@ def _of_fabric(cloth: BodyDescription, fabric: Values, setting: Setting) -> dict
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
-    if not body.is_cloth:
-        return
     values = body.values
     angle = body.mapped("restitutionAngle", values["restitutionAngle"])
     bending = Bending(

@@ -105,8 +105,6 @@ class ClothPressure:
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
-    if not body.is_cloth:
-        return
     values = body.values
     if values["pressureMethod"] == 0:
         pascals = scaled_map(body, "pressure", values["pressure"], values["pressureUnit"], -math.inf)

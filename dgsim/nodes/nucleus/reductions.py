@@ -1,4 +1,4 @@
-"""The reduced meshes of a nucleus's colliders, which outlive edits."""
+"""The reduced meshes of a nucleus's colliders and the proxies of its other bodies, which outlive edits."""
 
 from __future__ import annotations
 
@@ -9,16 +9,27 @@ from dgsim.base.content import content_key
 from dgsim.nodes.nucleus.descriptions import BodyDescription
 
 if TYPE_CHECKING:
+    from dgsim.geometry.proxy import Proxy
     from dgsim.geometry.reduce import Reduction
 
 SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}  # of the triangles, by colliderResolution
 
 
 class Reductions:
-    """Keeps the latest for each place at which a collider is connected."""
+    """Keeps the latest for each place at which a body is connected."""
 
     def __init__(self) -> None:
         self._latest: dict[Hashable, tuple[bytes, Reduction]] = {}
+        self._proxies: dict[Hashable, tuple[bytes, Proxy | None]] = {}
+
+    def proxy_of(self, place: Hashable, start: BodyDescription, name: str) -> Proxy | None:
+        if not (kind := start.kind):
+            return None
+        given = {**start.values, **start.links}
+        key = content_key(kind.type_name, start.mesh, [given[read] for read in kind.proxy_attributes])
+        if place not in self._proxies or self._proxies[place][0] != key:
+            self._proxies[place] = key, kind.proxy(start, name)
+        return self._proxies[place][1]
 
     def of(self, place: Hashable, start: BodyDescription) -> Reduction | None:
         """None for a body that collides as it is."""

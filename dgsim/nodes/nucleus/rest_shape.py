@@ -83,8 +83,6 @@ class ClothRestShape:
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
-    if not body.is_cloth:
-        return
     values = body.values
     wrinkle = body.mapped("wrinkle", values["wrinkleMapScale"]) if "wrinkle" in body.maps else 0.0
     rest = Rest(

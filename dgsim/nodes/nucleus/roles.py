@@ -15,6 +15,7 @@ from dgsim.geometry.mesh import Mesh
 from dgsim.nodes.nucleus import conversion, lifecycle
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
 from dgsim.nodes.nucleus.places import Slot
+from dgsim.nodes.nucleus.resampling import Resampler
 from dgsim.nodes.nucleus.rigid import NRigid
 from dgsim.solver.inputs import Body
 from dgsim.solver.members import Entrance, Member
@@ -42,7 +43,9 @@ class Role:
     def __init__(self, setting: Setting, unwelded: list[np.ndarray], *, is_solved: bool) -> None:
         self._is_solved = is_solved
         self._last: Converted | None = None
-        self.setting = attrs.evolve(setting, start=self._seen(setting.start))
+        proxy = setting.proxy if is_solved else None
+        self._resampled = proxy and Resampler(proxy, setting.start.mesh)
+        self.setting = attrs.evolve(setting, start=self._seen(setting.start), proxy=proxy)
         self.start = self.converted(setting.start)
         if is_solved and unwelded:
             self.start = attrs.evolve(self.start, body=_left_unwelded(self.start.body, unwelded))
@@ -64,12 +67,12 @@ class Role:
 
     def _seen(self, body: BodyDescription) -> BodyDescription:
         if self._is_solved:
-            return body
+            return self._resampled(body) if self._resampled else body
         body = attrs.evolve(body, mesh=lifecycle.given_mesh(body))
-        if not body.is_cloth:
+        if not body.is_deformable:
             return body
         values = {attribute.name: attribute.default for attribute in NRigid.schema.roots} | dict(body.values)
-        return attrs.evolve(body, values=values, is_cloth=False, fabric=None, pins=())
+        return attrs.evolve(body, values=values, kind=None, fabric=None, pins=())
 
 
 class Career:
@@ -107,6 +110,14 @@ class Career:
         return (
             lifecycle.start_mesh(first, self.setting.name) if first and lifecycle.is_solved(first) else None
         )
+
+    def shown(self, points: np.ndarray) -> Mesh | None:
+        """The visible mesh while the solver's points are these, or None if they are another mesh's."""
+        setting = self.setting
+        if len(points) != len((setting.proxy or self.start).mesh.points):
+            return None
+        points = points / setting.space_scale
+        return self.start.mesh.with_points(setting.proxy.shown(points) if setting.proxy else points)
 
     def member(self, step: int, duration: float) -> tuple[Member, Converted] | None:
         """The body at this step, or None if it takes no part."""
@@ -183,5 +194,6 @@ def same_polygons(a: Mesh, b: Mesh) -> bool:
         or (
             np.array_equal(a.topology.counts, b.topology.counts)
             and np.array_equal(a.topology.indices, b.topology.indices)
+            and np.array_equal(a.topology.curve_counts, b.topology.curve_counts)
         )
     )

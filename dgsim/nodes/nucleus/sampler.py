@@ -113,6 +113,7 @@ class Sampler:
             run_seed=self._at_start["environment"]["runSeed"],
             start=start,
             reduction=self._reductions.of(slot, start),
+            proxy=self._reductions.proxy_of(slot, start, slot.body_name(self._nucleus)),
         )
 
     def _unwelded(self, slot: Slot) -> list[np.ndarray]:
@@ -139,8 +140,8 @@ class Sampler:
             for element, description in context[array + ending].items():
                 if description is None:
                     continue
-                if description.is_cloth != (array == ACTIVE):
-                    kind = "an nCloth" if array == ACTIVE else "an nRigid"
+                if description.is_deformable != (array == ACTIVE):
+                    kind = "an nCloth, nSoftBody or nStrands" if array == ACTIVE else "an nRigid"
                     raise DgsimError(
                         f"{self._nucleus}.{array}{ending}[{element}] has the wrong source; "
                         f"connect the {'startState' if ending else 'currentState'} of {kind}."

@@ -60,7 +60,7 @@ class Simulation:
             # The cloth is never seen halfway across a jump.
             ahead, jump = later.points(slot), later.jumps.get(slot)
             points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
-        return career.start.mesh.with_points(points / sampler.space_scale)
+        return career.shown(points)
 
     def has(self, step: int) -> bool:
         """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""
@@ -74,10 +74,8 @@ class Simulation:
         found = {}
         for slot, career in self.sampler.careers.items():
             if slot.array == ACTIVE:
-                found[slot.element] = career.first_mesh
-                mesh = career.start.mesh
-                if state and state.solves(slot) and len(points := state.points(slot)) == len(mesh.points):
-                    found[slot.element] = mesh.with_points(points / self.sampler.space_scale)
+                solved = career.shown(state.points(slot)) if state and state.solves(slot) else None
+                found[slot.element] = solved or career.first_mesh
         return found
 
     def measure(self, context: Context, name: str) -> float:

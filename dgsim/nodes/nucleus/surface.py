@@ -56,7 +56,9 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
         push_out=values["pushOut"],
         push_out_radius=values["pushOutRadius"] * space_scale,
     )
-    whole = (_of_cloth if body.is_cloth else _of_collider)(common, values, space_scale)
+    if body.kind:
+        return body.kind.own_surface(_of_deformable(common, values), body, setting)
+    whole = _of_collider(common, values, space_scale)
     if setting.reduction is None:
         return whole
     return attrs.evolve(
@@ -64,27 +66,29 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
     )
 
 
-def _of_cloth(common: Surface, values: Values, space_scale: float) -> Surface:
+def _of_deformable(common: Surface, values: Values) -> Surface:
     return attrs.evolve(
         common,
         interacts=values["deformableInteraction"],
         self_collide=values["selfCollide"],
         self_elements=SELF_ELEMENTS[values["selfCollisionFlag"]],
         self_width=values["selfCollideWidthScale"],
-        balls=_balls(values, space_scale) if values["ballSelfCollide"] else None,
         self_trapped_check=values["selfTrappedCheck"],
         self_crossover_push=values["selfCrossoverPush"],
     )
 
 
-def _balls(values: Values, space_scale: float) -> Balls:
+def with_balls(usual: Surface, values: Values, space_scale: float) -> Surface:
+    if not values["ballSelfCollide"]:
+        return usual
     sizing = list(BALL_SIZINGS.values())[values["ballSizeCalculation"]]
-    return Balls(
+    balls = Balls(
         sizing=sizing,
         size=values["ballSize"] * (space_scale if sizing == "manual" else 1),
         stiffness=values["ballStiffness"],
         damping=values["ballDamping"],
     )
+    return attrs.evolve(usual, balls=balls)
 
 
 def _of_collider(common: Surface, values: Values, space_scale: float) -> Surface:

@@ -1,0 +1,104 @@
+"""What cloth, soft bodies and strands have in common: a nucleus moves them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+import attrs
+
+from dgsim.graph import Bool, Context, Float, Plug, is_off, is_on
+from dgsim.nodes.nucleus.air import ClothAir
+from dgsim.nodes.nucleus.body import NBase
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
+from dgsim.nodes.nucleus.forces import ClothForces
+from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
+from dgsim.nodes.nucleus.links import PinLink
+from dgsim.nodes.nucleus.pin import ClothPinning, painted_pins
+from dgsim.nodes.nucleus.playback import ClothPlayback
+
+if TYPE_CHECKING:
+    from dgsim.geometry.proxy import Proxy
+    from dgsim.solver.inputs import AnyMaterial, Pin, Surface
+
+
+class Deformable(
+    ClothPlayback,
+    ClothLifecycle,
+    ClothPinning,
+    ClothForces,
+    ClothAir,
+    NBase,
+    type_name="nDeformable",
+    abstract=True,
+):
+    """Its class methods convert a description to SI. Under a proxy, that description is the proxy's."""
+
+    proxy_attributes: ClassVar[tuple[str, ...]] = ()  # the values and links that `proxy` reads
+
+    pins = PinLink("pns", array=True, affects=[NBase.current_state], doc="From each pin node.")
+
+    deformable_interaction = Bool(
+        "dfi",
+        True,
+        doc="Whether it meets other cloth, soft bodies and strands, which must have this on too. Colliders "
+        "are met either way.",
+        **sent_to(NBase.current_state, "Collision Filters"),
+    )
+    self_collide_width_scale = Float(
+        "scws",
+        1,
+        type="float",
+        min=0,
+        soft_max=5,
+        applies_if=[is_on("selfCollide"), is_off("ballSelfCollide")],
+        doc="Scales the thickness that the body keeps from itself.",
+        **sent_to(NBase.current_state, "Collisions"),
+    )
+
+    _untangling = sent_to(NBase.current_state, "Untangling")
+    self_trapped_check = Bool(
+        "stpc",
+        doc="Contact lets go where the body has crossed itself, so that it can come free.",
+        **_untangling,
+    )
+    self_crossover_push = Float(
+        "scpu",
+        0,
+        type="float",
+        min=0,
+        soft_max=1,
+        doc="How quickly the body is drawn out of itself where it has crossed.",
+        **_untangling,
+    )
+
+    def describe(self, plug: Plug, context: Context) -> BodyDescription:
+        body = super().describe(plug, context)
+        pins = [*painted_pins(body)]
+        for index, choice in context[self.pins].items():
+            if choice and (source := self["pins"][index].source):
+                pins += choice.pins(body.mesh, source.node, self)
+        return attrs.evolve(body, kind=type(self), pins=tuple(pins))
+
+    @classmethod
+    def proxy(cls, start: BodyDescription, name: str) -> Proxy | None:
+        """What is solved in place of the input, if anything. It is kept until that or its settings change."""
+        return None
+
+    @classmethod
+    def material(cls, body: BodyDescription, setting: Setting) -> AnyMaterial:
+        raise NotImplementedError
+
+    @classmethod
+    def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
+        return usual
+
+    @classmethod
+    def own_pins(cls, body: BodyDescription) -> tuple[Pin, ...]:
+        """Besides the description's."""
+        return ()
+
+    @classmethod
+    def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
+        """Besides those of the air, fields, forces and teleports."""
+        yield from ()

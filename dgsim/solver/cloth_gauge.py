@@ -1,0 +1,70 @@
+"""The steps that a cloth needs, and its false stretch."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from dgsim.solver.easing import Easing
+from dgsim.solver.elastic import SETS
+from dgsim.solver.inputs import Body
+from dgsim.solver.layout import Part
+from dgsim.solver.sheet import Sheet
+from dgsim.solver.state import State
+from dgsim.solver.structure import EARTH, FINE, LONGEST_STEP
+
+_SAG = 0.42  # the step over h / sqrt(g L)
+_SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a large one
+_NEAR_LIMIT = 0.7  # of the stretch limit
+_LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
+_SAMPLES = 2500  # triangles of each cloth whose stretch is measured
+
+
+class ClothGauge:
+    def __init__(self, part: Part, sheet: Sheet) -> None:
+        self._part, self._sheet = part, sheet
+        self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
+        self.spacing = float(np.percentile(sheet.spacing, FINE))
+        self.sag_step = min(_SAG * self.spacing / math.sqrt(EARTH * self._size), LONGEST_STEP)
+        self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
+
+    def set_material(self, body: Body) -> None:
+        values, material = self._part.shape.values, body.fabric
+        density = values(material.density)
+        # In this step, a hinge's false compliance equals its true one.
+        rate = np.percentile(
+            np.sqrt(6 * values(material.bend) / density) / self._sheet.spacing**2, 100 - FINE
+        )
+        self.bend_step = 1 / float(rate) if rate else math.inf
+        moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
+        limits, corners = values(material.stretch_limit), self._sheet.triangles[:, 0]
+        self._weight = density[corners[self._sample]] * EARTH * self._size
+        self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
+        self._limits = limits[corners]
+
+    def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
+        """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""
+        if not len(self._sample):
+            return 0.0
+        layouts = easing.change[1].layouts if easing and easing.change else self._sheet.layouts
+        strains = self._strains(state.positions, layouts, self._sample)
+        true_stretch = np.minimum((self._weight + tension) / self._moduli, self._limits[self._sample])
+        for yarn, name in zip(true_stretch, SETS, strict=False):
+            if (self._part.index, name) in state.memory:
+                yarn += state.memory[self._part.index, name][self._sample]
+        excess = (strains - true_stretch).ravel()
+        rank = int(0.95 * len(excess))
+        stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
+        if (strains > _NEAR_LIMIT * self._limits[self._sample]).any():
+            # A limit is a promise about every yarn, not about most.
+            overshoot = (self._strains(state.positions, layouts, slice(None)) - self._limits).max()
+            return max(stretch, _LIMIT_WEIGHT * float(overshoot))
+        return stretch
+
+    def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
+        """[2, t] of the warp and the weft."""
+        a, b, c = positions[self._part.rows].take(self._sheet.triangles[chosen].T, axis=0)
+        (x1, y1), (x2, y2) = layouts[chosen].transpose(1, 2, 0)[..., None]
+        yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
+        return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / np.abs(x1 * y2 - x2 * y1)[:, 0] - 1
