@@ -18,7 +18,7 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription
 from dgsim.nodes.nucleus.links import ConstraintLink, Section
 from dgsim.nodes.nucleus.places import Slot
 from dgsim.nodes.nucleus.roles import Career
-from dgsim.solver.inputs import Body
+from dgsim.solver.inputs import Body, Material
 from dgsim.solver.tie_inputs import Anchor, Side, Tie
 
 
@@ -117,8 +117,8 @@ class Resolver:
         return self._ask(lambda moment: moment.described.get(slot, start))
 
     def bend(self, body: BodyHandle) -> float:
-        """A cloth's mean stiffness [N m]; 0 while it is not solved."""
-        return self._figure(body, lambda own: np.mean(own.material.bend) if own.material else 0)
+        """A cloth's mean stiffness [N m]; 0 for other bodies, and while it is not solved."""
+        return self._figure(body, lambda own: np.mean(own.fabric.bend) if isinstance(own.material, Material) else 0)
 
     def thickness(self, body: BodyHandle) -> float:
         """The greatest [m]; 0 while it meets no other body."""
