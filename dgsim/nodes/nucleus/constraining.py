@@ -118,7 +118,9 @@ class Resolver:
 
     def bend(self, body: BodyHandle) -> float:
         """A cloth's mean stiffness [N m]; 0 for other bodies, and while it is not solved."""
-        return self._figure(body, lambda own: np.mean(own.fabric.bend) if isinstance(own.material, Material) else 0)
+        return self._figure(
+            body, lambda own: np.mean(own.fabric.bend) if isinstance(own.material, Material) else 0
+        )
 
     def thickness(self, body: BodyHandle) -> float:
         """The greatest [m]; 0 while it meets no other body."""
