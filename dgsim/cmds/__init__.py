@@ -14,7 +14,7 @@ from dgsim.cmds.exchange import exportGeometry, importGeometry
 from dgsim.cmds.fields import *  # noqa: F403
 from dgsim.cmds.files import file
 from dgsim.cmds.forces import *  # noqa: F403
-from dgsim.cmds.geometry import animatePoints, createMesh, faces, points
+from dgsim.cmds.geometry import animatePoints, createCurves, createMesh, faces, points
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
 from dgsim.cmds.initial_state import *  # noqa: F403
@@ -46,6 +46,7 @@ __all__ = [
     "checkScene",
     "connectAttr",
     "constrain",
+    "createCurves",
     "createMesh",
     "createNode",
     "crossings",

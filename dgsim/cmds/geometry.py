@@ -1,4 +1,4 @@
-"""Commands that make, animate and read meshes as arrays."""
+"""Commands that make, animate and read meshes and curves as arrays."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry
 from dgsim.cmds.shapes import create_mesh_shape, insert_animator, select_transform
-from dgsim.geometry.build import build_mesh, checked_frames
+from dgsim.geometry.build import build_curves, build_mesh, checked_frames
 
 
 @command(n="name")
@@ -29,6 +29,27 @@ def createMesh(
     source = f"createMesh of {name}" if name else "createMesh"
     mesh = build_mesh(points, faces, uvs, attributes, colorSets, source=source)
     return select_transform(create_mesh_shape(mesh, name))
+
+
+@command(n="name")
+def createCurves(
+    curves: Any,
+    cyclic: Any = False,
+    name: str | None = None,
+    radius: Any = None,
+    attributes: Any = None,
+    width: Any = None,
+) -> str:
+    """Make a transform with curves, and return the transform.
+
+    `curves` is a list of [n, 3] polylines, or a [curves, n, 3] array; their points are numbered straight
+    through. `cyclic` is one flag, or one for each curve. `radius` multiplies the radius of strands made from
+    them; `width` instead gives their diameter in scene units. Each is one number, one for each curve or one
+    for each point. `attributes` maps names to per-point arrays.
+    """
+    source = f"createCurves of {name}" if name else "createCurves"
+    built = build_curves(curves, cyclic, radius, width, attributes, source=source)
+    return select_transform(create_mesh_shape(built, name))
 
 
 @command()

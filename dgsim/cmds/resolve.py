@@ -21,7 +21,7 @@ from dgsim.graph.attribute import plain
 from dgsim.graph.values import finite_array
 from dgsim.nodes.mesh import MeshShape
 
-_VERTICES = re.compile(r"([^.]+)\.(?:vtx|vrts|pnts|pt)\[(?:\*|(\d{1,18})(?::(\d{1,18}))?)\]")
+_VERTICES = re.compile(r"([^.]+)\.(?:vtx|cv|vrts|pnts|pt)\[(?:\*|(\d{1,18})(?::(\d{1,18}))?)\]")
 _GROUP = re.compile(r"([^.]+)\.group\[(.+)\]")
 _OTHER_COMPONENT = re.compile(r"[^.]+\.(?:e|f|map|vtxFace)\[.*")
 _RUN = re.compile(r"(.+)\[(\d{1,9}):(\d{1,9})\]")

@@ -11,8 +11,9 @@ import numpy as np
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.widths import RADIUS, WIDTH
 
-__all__ = ["build_mesh", "checked_frames"]
+__all__ = ["build_curves", "build_mesh", "checked_frames"]
 
 
 def build_mesh(
@@ -47,6 +48,73 @@ def build_mesh(
         _per_point(color_sets, "colour set", len(positions), (3, 4), source),
     )
     return Mesh(positions, topology)
+
+
+def build_curves(
+    curves: Any,
+    cyclic: Any = False,
+    radius: Any = None,
+    width: Any = None,
+    attributes: Mapping[str, Any] | None = None,
+    *,
+    source: str,
+) -> Mesh:
+    """Curves from a list of [n, 3] polylines or a [curves, n, 3] array. Every error starts with `source`.
+
+    `cyclic` is one flag or one for each curve. `radius` and `width` are one number, one for each curve or
+    one for each point, flat or curve by curve.
+    """
+    counts, positions = _joined(curves, "the curves", source)
+    if positions.ndim != 2 or positions.shape[1] != 3:
+        raise DgsimError(
+            f"{source}: the curves are not lists of points; give [[[x, y, z], [x, y, z], ...], ...], "
+            "with the outer list even for one curve."
+        )
+    closed = _numbers(cyclic, "the cyclic flags", source)
+    if closed.shape not in ((), counts.shape) or not np.isin(closed, (0, 1)).all():
+        raise DgsimError(f"{source}: cyclic takes True or False, or one for each of {len(counts)} curves.")
+    closed = np.broadcast_to(closed, counts.shape).astype(bool)
+    if (short := counts < 2 + closed).any():
+        raise DgsimError(
+            f"{source}: curve {short.argmax()} has {counts[short.argmax()]} points; "
+            "give each 2 or more, and a cyclic one 3 or more."
+        )
+    named = _per_point(attributes, "attribute", len(positions), None, source)
+    for name, given in ((RADIUS, radius), (WIDTH, width)):
+        if (values := named.get(name) if given is None else given) is not None:
+            named[name] = _thicknesses(values, name, counts, source)
+    topology = Topology((), (), attributes=named, curve_counts=counts, cyclic=closed)
+    return Mesh(_finite(positions, "point {0}", source), topology)
+
+
+def _joined(rows: Any, what: str, source: str) -> tuple[np.ndarray, np.ndarray]:
+    """The length of each row, and all the rows end to end."""
+    rows = _without_tensors(rows)
+    try:
+        counts = np.fromiter(map(len, rows), np.int64, len(rows))
+        joined = np.concatenate(list(filter(len, rows)))
+    except (TypeError, ValueError, KeyError):
+        raise DgsimError(
+            f"{source}: {what} are empty or not all of one form; give a list with an array for each curve."
+        ) from None
+    return counts, _numbers(joined, what, source)
+
+
+def _thicknesses(given: Any, name: str, counts: np.ndarray, source: str) -> np.ndarray:
+    what, total = f"the values of {name}", int(counts.sum())
+    if isinstance(given, list | tuple) and given and hasattr(given[0], "__len__"):
+        given = _joined(given, what, source)[1]
+    values = _numbers(given, what, source).reshape(-1)
+    if len(values) not in (1, len(counts), total):
+        raise DgsimError(
+            f"{source}: {name} has {len(values)} values; give one, "
+            f"one for each of {len(counts)} curves or one for each of {total} points."
+        )
+    values = np.repeat(values, counts) if len(values) == len(counts) else np.broadcast_to(values, total)
+    values = _finite(values, f"{name} at point {{0}}", source)
+    if values.min() < 0:
+        raise DgsimError(f"{source}: {name} is {values.min():g} at point {values.argmin()}; give 0 or more.")
+    return values
 
 
 def checked_frames(frames: Any, point_count: int, *, source: str) -> np.ndarray:

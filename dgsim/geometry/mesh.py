@@ -81,12 +81,15 @@ class Topology:
     color_sets: dict[str, np.ndarray] = attrs.field(factory=dict, converter=_named_floats)  # [n, 3 or 4]
     # Left out of content keys, so that editing a group which nothing reads drops no simulated frames.
     groups: dict[str, VertexGroup] = attrs.field(factory=dict, eq=False)
-    # Curves have no polygons. They are polylines through all the points in turn, and the attribute "radius",
-    # if there is one, is in the points' units.
+    # Curves have no polygons. They are polylines through all the points in turn. Two attributes, each
+    # optional, say how thick they are, and geometry/widths.py reads them:
+    # - "radius" has no unit, and multiplies the strands' own radius.
+    # - "width" is the finished diameter in the points' units: it scales with them, and is what files hold
+    #   and pictures show. Where it is present, "radius" is in it already and is not read.
+    # So strands are `their radius * radius_factors(topology)` thick, new ones take half the greatest
+    # "width" as their radius, and their output holds the result as "width": a file's widths come back out.
     curve_counts: np.ndarray = attrs.field(default=(), converter=_ints)  # [curves] points of each, 2 or more
-    cyclic: np.ndarray = attrs.field(
-        default=(), converter=_flags
-    )  # [curves] whether its last joins its first
+    cyclic: np.ndarray = attrs.field(default=(), converter=_flags)  # [curves] its last joins its first
 
     @property
     def curve_starts(self) -> np.ndarray:

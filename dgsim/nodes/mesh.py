@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.widths import mean_scale, scaled_widths, widths_of
 from dgsim.graph import Bool, Context, Graph, Plug, Shape
 from dgsim.graph.dag import inverse
 from dgsim.nodes.matrices import transformed
@@ -43,9 +44,10 @@ class MeshShape(Shape, type_name="mesh"):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._grouped: tuple[Topology, object, Topology] | None = None
+        self._scaled: tuple[Topology, float, Topology] | None = None
 
     def release(self) -> None:
-        self._grouped = None
+        self._grouped = self._scaled = None
 
     def compute(self, plug: Plug, context: Context) -> Any:
         if plug.attribute not in (self.out_mesh, self.world_mesh):
@@ -67,4 +69,15 @@ class MeshShape(Shape, type_name="mesh"):
 
     def _moved(self, mesh: Mesh, matrix: np.ndarray) -> Mesh:
         points = transformed(mesh.points, matrix, self)
-        return mesh if points is mesh.points else mesh.with_points(points)
+        if points is mesh.points:
+            return mesh
+        if widths_of(mesh.topology) is None:
+            return mesh.with_points(points)
+        return Mesh(points, self._widened(mesh.topology, mean_scale(matrix)))
+
+    def _widened(self, topology: Topology, scale: float) -> Topology:
+        """Rounded, so that the frames of an object that only moves and turns go on sharing one topology."""
+        scale = float(np.float32(scale))
+        if not (self._scaled and self._scaled[0] is topology and self._scaled[1] == scale):
+            self._scaled = topology, scale, scaled_widths(topology, scale)
+        return self._scaled[2]
