@@ -30,6 +30,7 @@ from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
+from dgsim.cmds.sharing import shareSettings
 from dgsim.cmds.solve_order import solveOrder
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.timing import dgtimer
@@ -99,6 +100,7 @@ __all__ = [
     "select",
     "setAttr",
     "setKeyframe",
+    "shareSettings",
     "solveOrder",
     "undo",
     "unknownNode",

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.cloth import cloth_of
+from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.constraint_wiring import Chosen, find_side, join_nucleus, nucleus_of, set_attributes
 from dgsim.cmds.current import scene
 from dgsim.cmds.resolve import find_body, find_geometry
 from dgsim.graph import Node
 from dgsim.nodes.constraints.stitch import SIDES
-from dgsim.nodes.nucleus import NCloth, Nucleus
+from dgsim.nodes.nucleus import Deformable, Nucleus
 
 
 def make_attach(a: Any, b: Any, name: str | None, attributes: dict[str, Any]) -> Node:
     held, target = _two_sides("attach", a, b)
-    cloth, node = cloth_of(held.geometry), scene().create("attach", name)
+    cloth, node = deformable_of(held.geometry), scene().create("attach", name)
     cloth["nucleusId"].connect(node["body"])
     _store(held, node, "vertices", "vertexGroups")
     if not target.is_whole:
@@ -34,7 +34,7 @@ def make_attach(a: Any, b: Any, name: str | None, attributes: dict[str, Any]) ->
 def make_seam(kind: str, a: Any, b: Any, name: str | None, attributes: dict[str, Any]) -> Node:
     sides = _two_sides(kind, a, b)
     bodies, node = [find_body(side.geometry.input_shape) for side in sides], scene().create(kind, name)
-    if not any(isinstance(body, NCloth) for body in bodies):
+    if not any(isinstance(body, Deformable) for body in bodies):
         raise DgsimError(f"constrain: neither side of the {kind} is cloth; call nCloth on one first.")
     for stem, side, body in zip(SIDES, sides, bodies, strict=True):
         body["nucleusId"].connect(node[f"{stem}Body"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
-from dgsim.cmds.cloth import cloth_of
+from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import check_flags, command, one_flag
 from dgsim.cmds.forces import connect_force, elements_on, find_force_targets
@@ -86,8 +86,8 @@ def connectDynamic(*objects: Any, fields: Any = None, delete: bool = False) -> l
             )
         for geometry, vertices in targets:
             if delete:
-                _take_off(node, cloth_of(geometry))
-            elif not elements_on(node, cloth_of(geometry)):
+                _take_off(node, deformable_of(geometry))
+            elif not elements_on(node, deformable_of(geometry)):
                 connect_force(node, geometry, vertices)
     return [str(geometry.body) for geometry, _ in targets]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
-from dgsim.cmds.cloth import cloth_of
+from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import (
@@ -50,7 +50,7 @@ def force(
             f"force: {nuclei[0]} stands for all its bodies; give it alone, and with no vertices."
         )
     targets = [] if nuclei else find_force_targets(body, vertices, "force")
-    node = _new_or_named(type, name, nuclei[0] if nuclei else _nucleus_of(cloth_of(targets[0][0])))
+    node = _new_or_named(type, name, nuclei[0] if nuclei else _nucleus_of(deformable_of(targets[0][0])))
     if nuclei:
         if not isinstance(node, FlowField):
             raise DgsimError(f"force: only a flowField acts on all of {nuclei[0]}; name the cloths instead.")
@@ -99,7 +99,7 @@ def elements_on(node: Node, cloth: Node) -> list[int]:
 
 
 def connect_force(node: Force, geometry: Geometry, vertices: np.ndarray | None, **flags: Any) -> None:
-    cloth = cloth_of(geometry)
+    cloth = deformable_of(geometry)
     element = _connect(node, cloth)
     node.aim(element, cloth, cloth["inputMesh"].get(cloth["startFrame"].get()), vertices, **flags)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.cloth import cloth_of
+from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.forces import connect_force, elements_on, find_force_targets
@@ -35,7 +35,7 @@ def setVertexMagnet(magnet: Any = None, vertices: Any = None) -> None:
             f"setVertexMagnet: {node} has {len(drawn)} cloths; give components, as 'a.vtx[3:7]'."
         )
     for geometry, chosen in targets:
-        elements = elements_on(node, cloth_of(geometry))
+        elements = elements_on(node, deformable_of(geometry))
         if not elements:
             connect_force(node, geometry, chosen)
         for element in elements:

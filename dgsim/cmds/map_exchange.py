@@ -59,7 +59,9 @@ def transferMaps(source: Any, target: Any, method: str | None = None) -> list[st
     shared = {
         stem: driver
         for stem, plugs in maps_of(origin.body).items()
-        if (driver := plugs.texture.source) and plugs.kind.get() == TEXTURE and _is_portable(plugs)
+        if (driver := plugs.declared.driver(plugs.body))
+        and plugs.kind.get() == TEXTURE
+        and _is_portable(plugs)
     }
     return _apply(_gather(origin, shared), shared, find_geometry(target), method, str(origin.transform))
 

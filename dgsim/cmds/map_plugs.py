@@ -45,7 +45,9 @@ class MapPlugs:
     def is_on(self) -> bool:
         kind = self.kind.get()
         return bool(
-            len(self.per_vertex.get()) if kind == PER_VERTEX else kind == TEXTURE and self.texture.source
+            len(self.per_vertex.get())
+            if kind == PER_VERTEX
+            else kind == TEXTURE and self.declared.driver(self.body)
         )
 
     def read(self, time: float | None = None) -> VertexMap | None:
@@ -63,6 +65,7 @@ class MapPlugs:
         self.kind.set(PER_VERTEX)
 
     def connect(self, source: Plug) -> None:
+        self._stop_sharing()
         old = self.texture.source
         if old is not source:
             source.connect(self.texture, force=True)
@@ -70,10 +73,15 @@ class MapPlugs:
         self.kind.set(TEXTURE)
 
     def disconnect(self) -> None:
+        self._stop_sharing()
         if old := self.texture.source:
             self.texture.disconnect()
             self.texture.reset()
             _delete_if_unused(old)
+
+    def _stop_sharing(self) -> None:
+        if (source := self.kind.source) and source.attribute is self.kind.attribute:
+            self.kind.disconnect()
 
 
 def _delete_if_unused(source: Plug | None) -> None:

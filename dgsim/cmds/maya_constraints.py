@@ -17,7 +17,7 @@ from dgsim.cmds.resolve import find_body, find_geometry, find_node, is_component
 from dgsim.cmds.shapes import create_shape
 from dgsim.graph import Node, Selected
 from dgsim.nodes.maya_constraints.elements import BORDERS, EDGE, OBJECT, POINT
-from dgsim.nodes.nucleus import NCloth
+from dgsim.nodes.nucleus import Deformable
 from dgsim.nodes.transform import Transform
 
 _NO_STRENGTH = {"strength": 0, "tangentStrength": 0}
@@ -94,7 +94,7 @@ def selected_sides(kind: str) -> tuple[list[str], list[str]]:
 
 def _is_cloth(name: Any) -> bool:
     try:
-        return isinstance(find_geometry(name).body, NCloth)
+        return isinstance(find_geometry(name).body, Deformable)
     except DgsimError:  # it has no mesh
         return False
 
@@ -138,7 +138,7 @@ def _parts(kind: str, first: list[Part], second: list[Part]) -> list[Part]:
 
 def _nucleus(kind: str, parts: list[Part]) -> Node:
     bodies = [part.geometry.body for part in parts if part.geometry.body]
-    cloths = [body for body in bodies if kind == "disableCollision" or isinstance(body, NCloth)]
+    cloths = [body for body in bodies if kind == "disableCollision" or isinstance(body, Deformable)]
     if not cloths:
         raise DgsimError(f"constrain: {parts[-1].geometry.transform} is not cloth; call nCloth on it first.")
     if nucleus := nucleus_of(cloths[0]):
@@ -149,7 +149,7 @@ def _nucleus(kind: str, parts: list[Part]) -> Node:
 def _make_colliders(kind: str, parts: list[Part], nucleus: Node) -> None:
     for part in parts:
         geometry = find_geometry(part.geometry.input_shape)
-        if kind == "transform" and not isinstance(geometry.body, NCloth):
+        if kind == "transform" and not isinstance(geometry.body, Deformable):
             raise DgsimError(
                 f"constrain: {geometry.transform} is not cloth; call nCloth on it first, or give it alone as "
                 "the second side to carry the constraint."

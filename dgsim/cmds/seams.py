@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.cloth import cloth_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
@@ -42,7 +43,7 @@ def addSpring(spring: Any = None, vertices: Any = None) -> str:
     else:
         raise DgsimError(f"addSpring: {node} acts on {len(cloths)} cloths; give components, not indices.")
     for geometry, chosen in targets:
-        if elements := elements_on(node, cloth := cloth_of(geometry)):
+        if elements := elements_on(node, cloth := deformable_of(geometry)):
             node.aim(elements[0], cloth, _start_mesh(cloth), chosen)
         else:
             connect_force(node, geometry, chosen)

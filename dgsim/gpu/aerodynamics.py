@@ -13,6 +13,7 @@ import warp as wp
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.points import DONE
+from dgsim.gpu.tangents import facing_normal
 
 # Places in `Airflow.beat`.
 IS_DUE, IS_FIRST, PERIOD, GUSTS = (wp.constant(k) for k in range(4))
@@ -58,19 +59,20 @@ def gust_at(p: Airflow, x: wp.vec3) -> wp.vec3:
 
 @wp.func
 def meet_air(p: Airflow, worker: int, i: int) -> None:
-    x, factors, wake, area = row(p.x, i), row(p.factors, i), row(p.wakes, i), xyz(row(p.areas, i))
+    x, factors, wake, area = row(p.x, i), row(p.factors, i), row(p.wakes, i), row(p.areas, i)
     set_row(p.areas, i, wp.vec4())
     body, rate = 3 * item(p.bodies, i), p.rate[0]
     dt, world = 1.0 / rate, row(p.winds, body)
     wind = (xyz(world) + gust_at(p, xyz(x))) * (world[3] * (1.0 - wake[3]))
     flow = (wind + xyz(row(p.winds, body + 1)) + xyz(wake)) * dt + xyz(row(p.winds, body + 2))
     u = (flow - xyz(row(p.s, i))) * rate
-    normal = area * (1.0 / wp.sqrt(wp.dot(area, area) + 1e-36))
+    normal = facing_normal(area, u)
     squared, across = wp.dot(u, u) + 1e-18, wp.dot(normal, u)
     speed, facing = wp.sqrt(squared), across * across / squared
+    felt = wp.where(area[3] > 0.0, wp.abs(across), speed)  # a strand feels only the flow across it
 
-    drag = factors[0] * (speed * (facing + factors[2] * (1.0 - facing)) + most(_CREEPING - speed, 0.0))
-    lift = factors[1] * speed
+    drag = factors[0] * (felt * (facing + factors[2] * (1.0 - facing)) + most(_CREEPING - speed, 0.0))
+    lift = factors[1] * felt
     p.loads[i] = (drag * speed + wp.abs(lift * across) * (1.0 - facing)) * factors[3]
     # Light cloth must not overtake the wind. Lift does no work, but held for a period it would.
     drag, lift = least(drag * x[3] * dt, _HARDEST), lift * x[3] * dt

@@ -10,6 +10,7 @@ from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, 
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.noise import drawn, eased, lattice
 from dgsim.gpu.points import DONE, SUBSTEPS
+from dgsim.gpu.tangents import facing_normal
 
 IS_DUE, PERIOD = wp.constant(0), wp.constant(1)  # in `Loads.beat`
 # The rows of one load.
@@ -171,13 +172,13 @@ def look_at_even(p: Loads, worker: int, load: int) -> None:
 
 @wp.func
 def look_at_loads(p: Loads, worker: int, i: int) -> None:
-    x, s, area = row(p.x, i), xyz(row(p.s, i)), xyz(row(p.areas, i))
+    x, s, area = row(p.x, i), xyz(row(p.s, i)), row(p.areas, i)
     set_row(p.areas, i, wp.vec4())
     rate, done, substeps = p.rate[0], item(p.clock, DONE), item(p.clock, SUBSTEPS)
     dt, held = 1.0 / rate, float(wp.min(item(p.beat, PERIOD), substeps - done))
     # Halfway through the time for which the law is held; any earlier, and swings would grow.
     here, time = xyz(x) + s * (0.5 * (held - 1.0)), (float(done) + 0.5 * held) / float(substeps)
-    normal, velocity = area * (1.0 / wp.sqrt(wp.dot(area, area) + 1e-36)), s * rate
+    normal, velocity = facing_normal(area, wp.vec3()), s * rate
     push, drag, on_normal, everywhere = wp.vec3(), wp.mat33(), float(0.0), float(0.0)
     body = item(p.bodies, i)
     first, last = item(p.firsts, body), item(p.firsts, body + 1)
@@ -192,15 +193,20 @@ def look_at_loads(p: Loads, worker: int, i: int) -> None:
         if item(p.table.items, LOAD_ITEMS * load + IS_EVEN) == 0:
             field = field_at(p.table, load, here, time)
         vector, share, rates = xyz(field), field[3], row(p.table.rows, LOAD_ROWS * load + RATES)
+        if area[3] > 0.0 and law != PUSH:
+            normal = facing_normal(area, vector - velocity)
         if law == PUSH:
             push += vector * share
-        elif share > 0.0 and rates[3] * wp.dot(vector - velocity, normal) <= 0.0:
+        elif share > 0.0 and (area[3] > 0.0 or rates[3] * wp.dot(vector - velocity, normal) <= 0.0):
             if law == WIND:
                 share *= wp.length(vector) * x[3] * p.rest_areas[i]
             whole, across = least(rates[0] * share, _HARDEST * rate), least(rates[1] * share, _HARDEST * rate)
             push += vector * whole + normal * (across * wp.dot(normal, vector))
             everywhere += whole
-            on_normal += across
+            if area[3] > 0.0:
+                drag += wp.outer(normal * across, normal)
+            else:
+                on_normal += across
             if rates[2] > 0.0:
                 given = row(p.table.rows, LOAD_ROWS * load + ALONG)
                 way = wp.where(given[3] > 0.0, xyz(given), wp.normalize(vector))

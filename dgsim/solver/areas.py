@@ -12,6 +12,7 @@ from dgsim.gpu.colouring import colour
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
+from dgsim.gpu.tangents import NOTE_TANGENTS, Neighbours
 from dgsim.solver.features import Bench
 from dgsim.solver.layout import Part
 
@@ -34,6 +35,25 @@ class Areas:
         self.rows = point_rows(bench)
         self.span = parts[-1].rows.stop, parts[0].first  # as `Recorder.each` takes it
         self._arguments = bundle(Faces, table=self._table.struct, x=bench.points.x, areas=self.rows)
+        strands = [
+            _neighbours(part) for part in parts if not len(part.shape.triangles) and len(part.shape.edges)
+        ]
+        self._strand_points = sum(map(len, strands))
+        if strands:
+            ends = Buffer.of(np.concatenate(strands).astype(np.int32).ravel(), bench.device)
+            self._strands = bundle(Neighbours, x=bench.points.x, areas=self.rows, ends=ends)
 
     def record(self, do: Recorder) -> None:
         do.over_table(SHARE_AREAS, self._arguments, self._table)
+        if self._strand_points:
+            do.each(NOTE_TANGENTS, self._strands, self._strand_points)
+
+
+def _neighbours(part: Part) -> np.ndarray:
+    """[points, 3] each point of some strands and the two beside it. At an end, one of those is itself."""
+    rows = np.arange(len(part.shape.points))[:, None].repeat(3, axis=1)
+    here, there = np.concatenate([part.shape.edges, part.shape.edges[:, ::-1]]).T
+    order = here.argsort(kind="stable")
+    here, there = here[order], there[order]
+    rows[here, 1 + (np.diff(here, prepend=-1) == 0)] = there
+    return rows + part.first

@@ -12,7 +12,7 @@ import numpy as np
 from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Attribute, Context, Enum, FloatArray, Generic, Graph, Node
+from dgsim.graph import Attribute, Context, Enum, FloatArray, Generic, Graph, Node, Plug
 from dgsim.graph.numbers import Number
 from dgsim.nodes.maps.varied import MapInput, Varied
 
@@ -110,7 +110,7 @@ class Maps(Declaration):
             return Source(self.per_vertex.name, values, partial(self._from_array, values))
         name = self.texture.name
         # A change of connection dirties the plug, and with it this result.
-        if kind != TEXTURE or not node[name].source:
+        if kind != TEXTURE or not self.driver(node):
             return None
         try:
             value = value_of(self.texture)
@@ -121,6 +121,13 @@ class Maps(Declaration):
         # As on any other plug, a curve that overshoots must not stop a shot.
         number = max(value, 0.0) if self._is_never_negative else value
         return Source(name, (number,), lambda mesh: self._limited(np.full(len(mesh.points), number)))
+
+    def driver(self, node: Node) -> Plug | None:
+        """What gives `<stem>Map` its value. Another body's map input only hands on what drives that."""
+        source = node[self.texture.name].source
+        while source and isinstance(source.attribute, MapInput):
+            source = source.source
+        return source
 
     @property
     def _is_never_negative(self) -> bool:

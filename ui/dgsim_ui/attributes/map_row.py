@@ -48,7 +48,7 @@ class MapRow(Row):
     def _kind_on(self, node: Node) -> int:
         """Maya's default type is Texture, which with nothing connected means no map."""
         kind = self.subject.session.read(node[self._declared.kind.name]).value
-        return NO_MAP if kind == TEXTURE and not node[self.name].source else kind
+        return NO_MAP if kind == TEXTURE and not self._declared.driver(node) else kind
 
     def has_changes(self, plugs: list[Plug]) -> bool:
         return any(self._kind_on(node) != NO_MAP for node in self.subject.nodes)
@@ -58,7 +58,7 @@ class MapRow(Row):
         kind, *others = map(self._kind_on, subject.nodes)
         shown = subject.shown(self._declared.kind.name)
         self.kind.present(attrs.evolve(shown, value=kind, is_mixed=any(it != kind for it in others)))
-        driver = subject.plug(self.name).source if kind == TEXTURE else None
+        driver = self._declared.driver(subject.node) if kind == TEXTURE else None
         reading = subject.session.read(driver or subject.plug(self._declared.per_vertex.name))
         if driver:
             text = driver.node.name

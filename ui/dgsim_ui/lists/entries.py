@@ -138,11 +138,13 @@ class _Reader:
         return ""
 
     def _maps(self, body: Node, above: Hashable) -> Iterator[Entry]:
-        maps = [it for it in maps_of(body).values() if it.texture.source or len(it.per_vertex.stored_value)]
+        maps = [
+            it for it in maps_of(body).values() if it.declared.driver(body) or len(it.per_vertex.stored_value)
+        ]
         if maps:
             yield _heading("Maps", above, body)
         for plugs in maps:
-            kind, source = self._session.read(plugs.kind).value, plugs.texture.source
+            kind, source = self._session.read(plugs.kind).value, plugs.declared.driver(body)
             is_painted = len(plugs.per_vertex.stored_value) > 0 and (kind == PER_VERTEX or not source)
             is_on = kind == PER_VERTEX if is_painted else bool(kind) and kind != PER_VERTEX
             node = source.node if source and not is_painted else body

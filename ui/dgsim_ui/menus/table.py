@@ -99,6 +99,8 @@ ITEMS: list[Item | str] = [
     Item("nCloth/Initial State/Relax", "relaxInitialState", on.cloths_or_nuclei, busy="Relaxing the cloth"),
     Item("nCloth/Initial State/Clear", "clearInitialState", on.cloths_or_nuclei),
     "nCloth/",
+    Item("nCloth/Share Settings", "shareSettings", on.meshes, flags={"remove": None}),
+    Item("nCloth/Stop Sharing Settings", "shareSettings", on.bodies, flags={"remove": True}, offers=()),
     Item("nCloth/Merge Seams", "mergeSeams", on.cloths),
     Item("nCloth/New Random Seed", "resetSimulation", on.nuclei),
 
