@@ -17,7 +17,7 @@ from dgsim.cmds.resolve import find_geometry
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Graph, Node
 from dgsim.nodes.mesh import MeshShape
-from dgsim.nodes.nucleus import NCloth
+from dgsim.nodes.nucleus import Deformable
 
 if TYPE_CHECKING:
     from dgsim.formats.footage import Footage
@@ -137,7 +137,7 @@ def shoot(
 
     view.check()
     shapes = [node for node in scene().nodes if isinstance(node, MeshShape)]
-    cloths = [shape for shape in shapes if _shows_cloth(shape)]
+    cloths = [shape for shape in shapes if _is_simulated(shape)]
     others = [shape for shape in shapes if shape not in cloths]
     seen: list[tuple[list[Mesh], list[Mesh]]] = []
     failure = None
@@ -161,9 +161,9 @@ def shoot(
         raise SimulationError(f"{failure} {footage.outcome}")
 
 
-def _shows_cloth(shape: Node) -> bool:
+def _is_simulated(shape: Node) -> bool:
     geometry = find_geometry(shape)
-    return isinstance(geometry.body, NCloth) and geometry.visible_shape is shape
+    return isinstance(geometry.body, Deformable) and geometry.visible_shape is shape
 
 
 def _shown(shapes: list[MeshShape], frame: int) -> Iterator[Mesh]:

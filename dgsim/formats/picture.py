@@ -16,6 +16,8 @@ from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path, check_writable
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.tubes import tubes
+from dgsim.geometry.widths import drawn_radii
 
 __all__ = [
     "Camera",
@@ -40,6 +42,7 @@ _BODY_COLOR = (0.64, 0.53, 0.44)
 _FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
 _FILLED = 0.88  # the share of the width or the height that the content takes
 _LONGEST_SIDE = 4096
+_THINNEST = 0.35  # the least radius of a strand, in pixels: a thinner one would fall between the rays
 EXTENSIONS = (".png", ".jpg", ".jpeg")
 
 
@@ -103,14 +106,14 @@ def render(
 ) -> np.ndarray:
     """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one.
 
-    With a `camera`, there may be nothing to draw but the ground.
+    Curves are drawn as round tubes. With a `camera`, there may be nothing to draw but the ground.
     """
     from dgsim.gpu.render import cast_picture
 
     meshes = [*cloths, *bodies]
-    if not any(len(mesh.topology.counts) for mesh in meshes):
+    if not any(len(mesh.topology.counts) or len(mesh.topology.curve_counts) for mesh in meshes):
         if camera is None:
-            raise DgsimError("There is nothing to draw; give at least one mesh with faces.")
+            raise DgsimError("There is nothing to draw; give at least one mesh with faces, or curves.")
         # The ray caster needs a triangle, and sees none that has no area.
         return render([Mesh(np.tile(camera.centre, (3, 1)), Topology([3], [0, 1, 2]))], camera=camera)
     if not all(np.isfinite(mesh.points).all() for mesh in meshes):
@@ -118,6 +121,8 @@ def render(
             "A mesh has points that are not finite, so it cannot be drawn; use an earlier frame."
         )
     camera = camera or fit_camera(mesh.points for mesh in meshes)
+    sunk = max((drawn_radii(mesh).max() for mesh in meshes if len(mesh.topology.curve_counts)), default=0)
+    meshes = [_as_tubes(mesh, camera) if len(mesh.topology.curve_counts) else mesh for mesh in meshes]
     firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
     triangles = [mesh.topology.indices[triangulate(mesh)[0]] for mesh in meshes]
     surfaces = np.repeat(np.arange(len(meshes)), [len(part) for part in triangles])
@@ -131,11 +136,18 @@ def render(
         axes=camera.axes,
         focal_length=_FOCAL_LENGTH * max(camera.size),
         # A little low, so that cloth which lies on the ground still casts a shadow.
-        ground=(camera.ground - camera.centre[1]) / camera.radius - 0.002,
+        ground=(camera.ground - float(sunk) - camera.centre[1]) / camera.radius - 0.002,
         size=camera.size,
     ).clip(0, 1)
     encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     return np.round(255 * encoded).astype(np.uint8)
+
+
+def _as_tubes(curves: Mesh, camera: Camera) -> Mesh:
+    pixel = float(np.linalg.norm(camera.eye - camera.centre)) / (_FOCAL_LENGTH * max(camera.size))
+    radii = np.maximum(drawn_radii(curves), _THINNEST * pixel)
+    widest = radii.max() / pixel
+    return tubes(curves, radii, sides=4 if widest < 1 else 8 if widest < 8 else 16)
 
 
 def contact_sheet(
