@@ -32,6 +32,7 @@ from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.sharing import shareSettings
 from dgsim.cmds.solve_order import solveOrder
+from dgsim.cmds.strands import nStrands
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.timing import dgtimer
 from dgsim.cmds.transforms import xform
@@ -79,6 +80,7 @@ __all__ = [
     "mirrorMap",
     "nCloth",
     "nRigid",
+    "nStrands",
     "nodeType",
     "objExists",
     "paintMap",

@@ -20,6 +20,7 @@ from dgsim.graph.numbers import Number
 from dgsim.graph.schema import NODE_TYPES
 from dgsim.nodes.nucleus import Fabric, NCloth
 from dgsim.nodes.nucleus.fabric_presets import PRESETS, preset_values
+from dgsim.nodes.nucleus.strand_presets import STRAND_PRESETS
 from dgsim.scene import presets
 from dgsim.scene.cloth_presets import CLOTH_PRESETS
 from dgsim.scene.presets import Preset, plain_name
@@ -27,7 +28,7 @@ from dgsim.scene.presets import Preset, plain_name
 _LENGTH = "scene units"
 # These belong to one shot or one mesh, and would do harm on another.
 _PARTICULAR = (
-    *("enable", "spaceScale", "isDynamic", "active", "collisionLayer", "pinGroup"),
+    *("enable", "spaceScale", "isDynamic", "active", "collisionLayer", "pinGroup", "pinAttribute"),
     *("initialVelocity", "teleport", "playFromCache", "localSpaceOutput"),
 )
 _PARTICULAR_ENDINGS = ("Map", "MapType", "ColorSet", "Channel", "Frame")
@@ -100,6 +101,11 @@ def _known(type_name: str) -> dict[str, Preset | Path]:
     built_in: Mapping[str, Preset] = CLOTH_PRESETS if type_name == "nCloth" else {}
     if type_name == "fabric":
         built_in = {name: Preset("fabric", preset_values(name), origin=name) for name in PRESETS}
+    if type_name == "nStrands":
+        built_in = {
+            name: Preset(type_name, values._asdict(), metres_per_unit=1, origin=name)
+            for name, values in STRAND_PRESETS.items()
+        }
     return {**built_in, **presets.saved_presets(type_name)}
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 import numpy as np
 
 from dgsim.base.errors import DgsimError, MissingNameError, suggestion
+from dgsim.geometry.curve_groups import CURVE_GROUPS, curve_group
 from dgsim.geometry.mesh import Mesh, VertexGroup
 
 __all__ = ["CHANNELS", "attribute_channel", "color_channel", "find_group", "group_names"]
@@ -19,13 +20,15 @@ def group_names(mesh: Mesh) -> list[str]:
     """A point attribute of single numbers serves as a group too, as that is how most programs export one."""
     topology = mesh.topology
     scalars = [name for name, values in topology.attributes.items() if values.size == len(values)]
-    return sorted({*topology.groups, *scalars})
+    return sorted({*topology.groups, *scalars, *(CURVE_GROUPS if len(topology.curve_counts) else ())})
 
 
 def find_group(mesh: Mesh, name: str) -> VertexGroup:
     if name not in (known := group_names(mesh)):
         raise _missing("vertex group", name, known, "make it with setVertexGroup")
     if name not in mesh.topology.groups:
+        if name in CURVE_GROUPS and name not in mesh.topology.attributes:
+            return curve_group(mesh, name)
         return VertexGroup.from_weights(mesh.topology.attributes[name].ravel().clip(0, 1))
     group = mesh.topology.groups[name]
     if group.point_count != len(mesh.points):

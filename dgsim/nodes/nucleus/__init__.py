@@ -7,5 +7,6 @@ from dgsim.nodes.nucleus.fabric import Fabric
 from dgsim.nodes.nucleus.node import Nucleus
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.rigid import NRigid
+from dgsim.nodes.nucleus.strands import NStrands
 
-__all__ = ["Deformable", "Fabric", "NBase", "NCloth", "NRigid", "Nucleus", "PinNode"]
+__all__ = ["Deformable", "Fabric", "NBase", "NCloth", "NRigid", "NStrands", "Nucleus", "PinNode"]

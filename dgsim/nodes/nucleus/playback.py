@@ -130,6 +130,7 @@ class ClothPlayback(BodyPlayback):
             case "outputMesh":
                 cached, is_solved = context[self.cached_motion], context["isDynamic"] and context["active"]
                 mesh = cached.mesh if cached else (is_solved and context["nextState"]) or context["inputMesh"]
+                mesh = self.finished(mesh, context)
                 return self._in_output_space(mesh, context) if context["localSpaceOutput"] else mesh
             case "outputStartMesh":
                 if (start := context["startState"]) is None:
@@ -141,6 +142,10 @@ class ClothPlayback(BodyPlayback):
             case "worldSpaceOutput":
                 return not context["localSpaceOutput"]
         return super().compute(plug, context)
+
+    def finished(self, mesh: Mesh, context: Context) -> Mesh:
+        """The last touch to what is shown, in world space."""
+        return mesh
 
     def _in_output_space(self, mesh: Mesh, context: Context) -> Mesh:
         matrix = inverse(context[self.local_space_matrix], f"{self}.localSpaceMatrix")

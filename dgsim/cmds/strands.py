@@ -1,0 +1,41 @@
+"""The command that makes strands."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dgsim.cmds.bodies import UNTANGLING, Recipe, make_bodies
+from dgsim.cmds.flags import command
+from dgsim.cmds.presets import applyPreset
+from dgsim.cmds.resolve import find_nodes
+from dgsim.geometry.widths import widths_of
+from dgsim.graph import Node
+
+_STRANDS = Recipe("nStrands", UNTANGLING, lengths={}, output_name="outputCurves#", takes_curves=True)
+_STIFFNESSES = ("stretchStiffness", "bendingStiffness", "twistStiffness")
+
+
+@command(n="name", p="preset")
+def nStrands(curves: Any = None, preset: Any = "Rope", name: str | None = None) -> Any:
+    """Make curves strands on the active nucleus, and return the body's shape, such as `nStrandsShape1`.
+
+    `preset` is Hair, whose roots are pinned, or Rope, Cable or String, which start free. Curves that have
+    widths keep them. With no curves, this acts on the selection. Several objects give a list.
+    """
+    made = make_bodies(_STRANDS, curves, name)
+    for body in find_nodes([made]):
+        applyPreset(body, preset)
+        _keep_widths(body)
+    return made
+
+
+def _keep_widths(body: Node) -> None:
+    """Stiffness goes with the cross-section, as mass does, so that the strands still move as their preset."""
+    widths = widths_of(body["inputMesh"].get(body["startFrame"].get()).topology)
+    if widths is None or not widths.max() > 0:
+        return
+    radius = float(widths.max()) / 2
+    for stiffness in _STIFFNESSES:
+        plug = body[stiffness]
+        plug.set(plug.attribute.clamped(plug.get() * (radius / body["radius"].get()) ** 2))
+    body["radius"] = radius
