@@ -14,10 +14,12 @@ from dgsim.gpu.closest import (
 )
 from dgsim.gpu.contact import (
     CLOSER,
+    EDGE_SHARE,
     FRONT_ONLY,
     IN_FRONT,
     OUTWARD,
     RISING,
+    ROUND_BODY,
     SAFE,
     SPARED,
     Contact,
@@ -93,9 +95,16 @@ def near_edge(start: wp.mat44, end: wp.mat44, unused: wp.vec2) -> wp.vec3:
 
 
 @wp.func
+def is_free(p: Contact, a: int, b: int) -> bool:
+    return row(p.x, a)[3] + row(p.x, b)[3] > 0.0
+
+
+@wp.func
 def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     edges, rule = found[2] == 0.0, item(p.rules, meeting(p, ids[0], ids[3]))
-    if rule & SAFE != 0:
+    # Sweeping a strand's edges sweeps their ends too.
+    is_on_strand = rule & ROUND_BODY != 0 and ids[2] == ids[3]
+    if rule & SAFE != 0 and not is_on_strand:
         append(p.noted, worker, ids)
     first, second = row(p.traits, ids[0]), row(p.traits, ids[3])
     # The search reaches as far as self-contact needs, which may be further than other bodies do.
@@ -117,23 +126,32 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
         ):
             return
         side = IN_FRONT * row(p.regions, ids[1])[2]
-    slot = append(p.kept, worker, ids)
+    share = wp.where(tied == CLOSER, _SEAM_SHARE, 1.0)
+    if rule & ROUND_BODY != 0:
+        share = -share
+        if edges and is_free(p, ids[0], ids[1]) and is_free(p, ids[2], ids[3]):
+            share /= EDGE_SHARE  # a strand rests on its edges, so they keep the whole gap
+    # With a first side of no length the face has exactly no area, however its normal is rounded.
+    slot = append(p.kept, worker, wp.vec4i(ids[0], ids[1], wp.where(is_on_strand, ids[1], ids[2]), ids[3]))
     set_cell(p.kept, slot, 0, side)
-    set_cell(p.kept, slot, 1, wp.where(tied == CLOSER, _SEAM_SHARE, 1.0))
+    set_cell(p.kept, slot, 1, share)
 
 
 @wp.func
 def gap_of(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float, edges: bool) -> wp.vec4:
     """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly.
 
-    `data` is the side, and the share of the gap that is wanted.
+    `data` is the side, and the share of the gap that is wanted. That is negative for strands, whose
+    parts part as two bodies do.
     """
     at_rest, is_self = wp.length(weighted(rest, pair_weights(rest, edges))), traits[0, 2] == traits[3, 2]
-    within = least(pair_sum(traits, 1, edges), _REST_SHARE * at_rest)
+    within = least(
+        pair_sum(traits, 1, edges), wp.where(data[1] < 0.0, at_rest + parted, _REST_SHARE * at_rest)
+    )
     between = least(pair_sum(traits, 0, edges), at_rest + parted)
     return wp.vec4(
         data[0],
-        data[1] * wp.where(is_self, within, between),
+        wp.abs(data[1]) * wp.where(is_self, within, between),
         wp.where(is_self, 1.0, 0.0),
         rest[3, 3] - rest[0, 3],
     )

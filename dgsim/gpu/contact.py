@@ -21,7 +21,8 @@ from dgsim.gpu.points import EVERYTHING, Points
     LIFTED,  # B lifts A's points that are behind it
     PUSHED_OUT,  # also those that are squarely behind none of its faces
     COLLIDER,  # one of the two is no cloth
-) = (wp.constant(1 << k) for k in range(12))
+    ROUND_BODY,  # one of the two is strands, which have no faces
+) = (wp.constant(1 << k) for k in range(13))
 
 # Places in `Contact.control`.
 (
@@ -54,6 +55,10 @@ ASTRAY = wp.constant(2)  # in a region that lies on the wrong side of one
 RISING = wp.constant(4)  # being lifted out of a surface
 
 CLOSER, SPARED = wp.constant(1), wp.constant(2)
+ROOT_BITS = wp.constant(24)  # as many as a float holds
+# Between free bodies, edges keep this share of the gap. Flat layers then rest on their few points alone.
+EDGE_SHARE = wp.constant(0.72)
+_HALF_TURN = wp.constant(1.571)  # gaps along a strand: its tightest way back to touch itself
 
 # A contact's side is 1 or -1 for the side of the face on which the point was last seen, or one of these.
 IN_FRONT = wp.constant(2.0)  # times a side: it counts only from there
@@ -75,6 +80,10 @@ class Contact:
     start: Rows  # as in `Trees`
     end: Rows
     rest: Rows  # the place at the start frame, and the body's layer
+    # A number for a point's strand, or 0; how far along that it is; the strand's length if it is a loop; and
+    # a bit for the number of each body in which the point is rooted.
+    strands: Rows
+    has_strands: int
     parted: Floats  # how far bodies that began too close may have parted by now
     firmness: Floats  # scales the share of a gap that passes after the first defend
     rules: Ints  # [bodies, bodies]
@@ -132,9 +141,43 @@ def is_soft(p: Contact, ids: wp.vec4i) -> bool:
 
 
 @wp.func
+def is_rooted(p: Contact, i: int, other: int) -> bool:
+    """Whether a point is part of a strand's root, set in the body of the `other` point."""
+    homes = int(row(p.strands, i)[3])
+    if homes == 0:
+        return False
+    return (homes >> (int(row(p.traits, other)[2]) % ROOT_BITS)) & 1 == 1
+
+
+@wp.func
+def is_strand_spared(p: Contact, ids: wp.vec4i, split: int) -> bool:
+    """Roots do not meet what they are set in, nor do neighbours along a strand meet each other."""
+    if p.has_strands == 0:
+        return False
+    first, last = row(p.strands, ids[0]), row(p.strands, ids[3])
+    if first[0] == 0.0:
+        return last[0] != 0.0 and (
+            is_rooted(p, ids[3], ids[0]) or is_rooted(p, ids[2], ids[0]) or is_rooted(p, ids[split], ids[0])
+        )
+    if last[0] == 0.0:
+        return is_rooted(p, ids[0], ids[3]) or is_rooted(p, ids[split - 1], ids[3])
+    if first[0] == last[0]:
+        for a in range(split):
+            for b in range(split, 4):
+                way = wp.abs(row(p.strands, ids[a])[1] - row(p.strands, ids[b])[1])
+                if first[2] > 0.0:
+                    way = wp.min(way, first[2] - way)
+                if way < _HALF_TURN * (row(p.traits, ids[a])[1] + row(p.traits, ids[b])[1]):
+                    return True
+    return False
+
+
+@wp.func
 def ties_between(p: Contact, ids: wp.vec4i, edges: bool) -> int:
     """0 if ties leave a pair as it is; or else they let it come `CLOSER`, or it is `SPARED` contact."""
     first, second, split = wp.vec4i(), wp.vec4i(), wp.where(edges, 2, 1)
+    if is_strand_spared(p, ids, split):
+        return SPARED
     for k in range(4):
         if k < split:
             first = first | marks_at(p.points.marks, ids[k])

@@ -3,7 +3,7 @@
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, pair_normal, point_face_weights, weighted
-from dgsim.gpu.contact import FLAGGED, RISING, SUNK, Contact, meeting, raise_flag
+from dgsim.gpu.contact import FLAGGED, RISING, SUNK, Contact, is_rooted, meeting, raise_flag
 from dgsim.gpu.launch.arrays import Floats, Ints, least, most, row, rows_at, set_row, with_w, xyz
 from dgsim.gpu.launch.boxes import BOX_COLUMNS, EMPTY, Box
 from dgsim.gpu.launch.passes import each
@@ -87,6 +87,8 @@ def lift_point(p: Lifting, worker: int, i: int) -> None:
     if p.nearest[i] < 0:
         return
     face, contact = ids_at(p.trees.table, p.nearest[i]), p.contact
+    if is_rooted(contact, i, face[0]):
+        return
     ids = wp.vec4i(i, face[0], face[1], face[2])
     way, normal = way_from(p, ids)
     lift = row(contact.relations, meeting(contact, i, face[0]))[2]

@@ -14,6 +14,7 @@ from dgsim.gpu.closest import (
 from dgsim.gpu.contact import (
     COUNTED_AS,
     CRUSHED,
+    EDGE_SHARE,
     HELD,
     IN_FRONT,
     ITERATING,
@@ -39,8 +40,6 @@ from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of,
 # end, in gaps. 15-18: its gap, frictions and difference of layers.
 Touch = wp.types.vector(19, float)
 _REMEMBERED = (URGENCY, 0, *range(WEIGHTS, PUSH_COLUMNS))
-# Between cloth, edges keep this share of the gap. Flat layers then rest on their points alone, which are few.
-_EDGE_SHARE = wp.constant(0.72)
 _PARALLEL = wp.constant(1e-4)  # a squared sine
 _PRESSED = wp.constant(0.05)  # gaps beyond the core, a pair may yet be pushed into it
 _YIELDING = wp.constant(0.999)  # the room that is reported for a pair that is meant to overlap
@@ -71,7 +70,7 @@ def touch(
     """The pair is `now` apart along `normal`, and will be `then` apart if nothing is done."""
     first_mass, second_mass = pair_means(x, 3, edges)[0], pair_means(x, 3, edges)[1]
     is_free = wp.where(least(first_mass, second_mass) > 0.0, 1.0, 0.0)
-    gap = terms[1] * (1.0 - is_free * wp.where(edges, 1.0 - _EDGE_SHARE, 0.0))
+    gap = terms[1] * (1.0 - is_free * wp.where(edges, 1.0 - EDGE_SHARE, 0.0))
     overlap, per_gap = most(gap - most(now, 0.0), 0.0), 1.0 / (gap + SMALL)
     # An overlap may not grow, but it shrinks only gradually, since that turns into speed.
     sunk, is_held = overlap * per_gap, wp.abs(side) == HELD

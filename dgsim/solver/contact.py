@@ -52,6 +52,7 @@ class ContactBuffers:
         self._rest[:-1, :3] = layout.start - layout.start[0]
         self._shared: dict[str, Any] = {
             "rest": zeros(np.float32, count, 4, dtype=wp.vec4),
+            "strands": zeros(np.float32, count, 4, dtype=wp.vec4),
             "regions": zeros(np.float32, count, 4, dtype=wp.vec4),
             "rules": zeros(np.int32, len(layout.parts), len(layout.parts)),
             "relations": zeros(np.float32, len(layout.parts), len(layout.parts), 4, dtype=wp.vec4),
@@ -85,6 +86,7 @@ class ContactBuffers:
         self._outward, self._oriented = np.ones(slots, np.float32), set[int]()
         self._point_outward = np.ones(count, np.float32)
         self._has_regions = True
+        self._has_strands = any(not len(part.shape.triangles) for part, _ in layout.solved)
 
     @functools.cached_property
     def neighbours(self) -> dict[str, Buffer]:
@@ -109,12 +111,15 @@ class ContactBuffers:
             self._orient(number)
         self.piercing["outward"].write(self._outward)
 
+    def set_strands(self, rows: np.ndarray) -> None:
+        self._shared["strands"].write(rows)
+
     def _orient(self, number: int) -> None:
         layout, part = self.layout, self.layout.parts[number]
         slots = self.forest.slots(FACES, part.rows)
         if len(slots):
             cloth = None if part.structure else layout.start[: layout.cloth_count]
-            self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth)
+            self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth, not part.sheet)
             self._point_outward[self.forest.ids[slots]] = self._outward[slots, None]
         self._oriented.add(number)
         self._has_regions = True
@@ -205,6 +210,7 @@ class ContactBuffers:
             points=points,
             start=self.forest.start,
             end=self.forest.end,
+            has_strands=int(self._has_strands),
             bodies=len(self.layout.parts),
             cloth_count=self.layout.cloth_count,
         )

@@ -13,6 +13,8 @@ import numpy as np
 from dgsim.gpu import contact as bits
 from dgsim.solver.inputs import Body, Elements, Surface
 from dgsim.solver.material_inputs import SelfPasses
+from dgsim.solver.rod_inputs import Rod
+from dgsim.solver.solid_inputs import Solid
 
 _LEVELS = get_args(Elements)
 _WITHIN = {
@@ -41,7 +43,7 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
         for j, b in enumerate(bodies):
             own, other = a.surface, b.surface
             if i == j:
-                flags[i, j] = _within(own) if a.material and own.self_collide else 0
+                flags[i, j] = _within(a) if a.material and own.self_collide else 0
                 depth = own.push_out_radius if own.push_out else 0
                 passes = a.effect(SelfPasses)
                 relations[i, j] = 1, own.self_crossover_push, passes.count if passes else 0, depth
@@ -68,10 +70,15 @@ def _accepts(own: Surface, other: Surface) -> bool:
     return own.collide and is_wanted and bool(np.max(own.strength) > 0)
 
 
-def _within(surface: Surface) -> int:
+def _within(body: Body) -> int:
+    surface = body.surface
+    kind = bits.ROUND_BODY if _is_round(body) else bits.COUNTED
     if surface.balls:
-        return bits.POINT_POINT | bits.COUNTED if surface.balls.stiffness > 0 else 0
+        return bits.POINT_POINT | kind if surface.balls.stiffness > 0 else 0
     is_safe = surface.self_elements == "full"
+    if _is_round(body):
+        points = bits.POINT_POINT if surface.self_elements == "vertex" else bits.POINT_EDGE
+        return kind | points | (bits.EDGE_EDGE | bits.SAFE) * is_safe
     return (
         _WITHIN[surface.self_elements]
         | bits.COUNTED
@@ -83,19 +90,34 @@ def _within(surface: Surface) -> int:
 def _between(a: Body, b: Body) -> int:
     own, other = a.surface, b.surface
     flags = bits.COUNTED | bits.COLLIDER * (a.material is None or b.material is None)
-    if a.material and other.push_out and other.push_out_radius:
+    flags |= bits.ROUND_BODY * (_is_round(a) or _is_round(b))
+    if a.material and other.push_out and other.push_out_radius and not _is_round(b):
         flags |= bits.LIFTED | bits.PUSHED_OUT * (not other.one_sided)
     if own.one_sided or other.one_sided:
         return flags | (bits.POINT_FACE | bits.FRONT_ONLY) * other.one_sided
 
-    mine, theirs = _LEVELS.index(own.elements), _LEVELS.index(other.elements)
+    mine, theirs = _level(a), _level(b)
     # Bare points need meet only bare points: otherwise the pair is found the other way round.
     flags |= (bits.POINT_POINT * (mine == 0), bits.POINT_EDGE, bits.POINT_FACE)[theirs]
     flags |= bits.EDGE_EDGE * (min(mine, theirs) >= 1)
     is_firm = min(np.max(own.strength), np.max(other.strength)) >= 1
-    flags |= bits.SAFE * (mine == theirs == 2 and bool(is_firm))
+    flags |= bits.SAFE * (_is_whole(a) and _is_whole(b) and bool(is_firm))
     is_layered = bool(a.material and b.material) and own.layer != other.layer
     flags |= bits.RELEASED * (own.trapped_check or other.trapped_check or is_layered)
-    if a.material and (other.layer < own.layer if b.material else other.trapped_check):
+    has_inside = other.trapped_check and (b.material is None or isinstance(b.material, Solid))
+    if a.material and not _is_round(b) and (has_inside or (b.material and other.layer < own.layer)):
         flags |= bits.OUTWARD
     return flags
+
+
+def _is_round(body: Body) -> bool:
+    return isinstance(body.material, Rod)
+
+
+def _level(body: Body) -> int:
+    return min(_LEVELS.index(body.surface.elements), 1 if _is_round(body) else 2)
+
+
+def _is_whole(body: Body) -> bool:
+    """Whether it meets others with all that it has."""
+    return _level(body) == (1 if _is_round(body) else 2)

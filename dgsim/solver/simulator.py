@@ -31,6 +31,7 @@ from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
+from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Distress, Pacer
@@ -244,8 +245,17 @@ class Simulator:
 
     def _prepare_contact(self, inputs: Inputs) -> None:
         surfaces = [(body.surface, body.effect(SelfPasses)) for body in inputs.bodies]
-        if not self._changed("surfaces", surfaces, inputs.world.layer_range):
-            return
+        if self._changed("surfaces", surfaces, inputs.world.layer_range):
+            self._set_rules(inputs)
+        held = held_vertices(inputs)
+        if (
+            self._changed("roots", list(held.values()), self._changed.keys["surfaces"])
+            and held
+            and self._contact
+        ):
+            self._contact.set_strands(strand_rows(self._layout, inputs.bodies, held))
+
+    def _set_rules(self, inputs: Inputs) -> None:
         self._motion.set_surfaces(inputs.bodies)
         rules = meeting_rules(
             [inputs.bodies[part.index] for part in self._layout.parts], inputs.world.layer_range

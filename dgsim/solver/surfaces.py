@@ -50,7 +50,7 @@ def _radii(shape: Shape, topology: Topology, balls: Balls) -> np.ndarray:
     count = len(shape.points)
     if balls.sizing == "manual":
         return np.full(count, balls.size)
-    sides = edges_of(shape.of_input[topology.sides])
+    sides = edges_of(shape.of_input[np.concatenate([topology.sides, topology.segments])])
     ends = sides.ravel()
     lengths = np.linalg.norm(np.subtract(*shape.points[sides.T]), axis=1).repeat(2)
     average = np.bincount(ends, lengths, count) / np.maximum(np.bincount(ends, minlength=count), 1)

@@ -47,11 +47,13 @@ def _graph(edges: np.ndarray, count: int) -> coo_array:
     return coo_array((np.ones(len(edges)), edges.T.astype(np.int32)), shape=(count, count)).tocsr()
 
 
-def outward_signs(points: np.ndarray, triangles: np.ndarray, cloth: np.ndarray | None) -> np.ndarray:
+def outward_signs(
+    points: np.ndarray, triangles: np.ndarray, cloth: np.ndarray | None, is_solid: bool = False
+) -> np.ndarray:
     """[t] 1 where a face's normal points outwards, and -1 where it does not.
 
     A collider's outside is where its normals point, unless most of the `cloth` starts on the other side. A
-    garment's is away from what it wraps, or if it is flat, up.
+    garment's is away from what it wraps, or if it is flat, up. A solid's is away from its volume.
     """
     signs = _agreeing_signs(triangles)
     a, b, c = points[triangles.T]
@@ -65,6 +67,8 @@ def outward_signs(points: np.ndarray, triangles: np.ndarray, cloth: np.ndarray |
             else signs
         )
     away, areas = centres - centres.mean(0), np.linalg.norm(normals, axis=1)
+    if is_solid:
+        return -signs if (away * normals).sum() < 0 else signs
     wrapping = (away * normals).sum() / ((np.linalg.norm(away, axis=1) * areas).sum() + 1e-30)
     upness = normals[:, 1].sum() / (areas.sum() + 1e-30)
     return -signs if (wrapping if abs(wrapping) > 0.3 else upness + 0.3) < 0 else signs

@@ -23,7 +23,10 @@ def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
     """[slots, 3] in whole blocks, so that a leaf belongs to one body."""
     shape = part.shape
     if kind == POINTS:
-        ids = np.arange(len(shape.points))[:, None].repeat(3, axis=1)
+        is_solid = part.structure and not part.sheet and len(shape.triangles)  # only its skin meets anything
+        ids = (np.unique(shape.triangles) if is_solid else np.arange(len(shape.points)))[:, None].repeat(
+            3, axis=1
+        )
     else:
         ids = shape.edges[:, [0, 1, 1]] if kind == EDGES else shape.triangles
     return np.concatenate([ids + part.first, np.full((-len(ids) % LANES, 3), spare)])
