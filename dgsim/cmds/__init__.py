@@ -31,6 +31,7 @@ from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.sharing import shareSettings
+from dgsim.cmds.soft_bodies import nSoftBody
 from dgsim.cmds.solve_order import solveOrder
 from dgsim.cmds.strands import nStrands
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
@@ -80,6 +81,7 @@ __all__ = [
     "mirrorMap",
     "nCloth",
     "nRigid",
+    "nSoftBody",
     "nStrands",
     "nodeType",
     "objExists",

@@ -7,6 +7,7 @@ from dgsim.nodes.nucleus.fabric import Fabric
 from dgsim.nodes.nucleus.node import Nucleus
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.rigid import NRigid
+from dgsim.nodes.nucleus.soft_body import NSoftBody
 from dgsim.nodes.nucleus.strands import NStrands
 
-__all__ = ["Deformable", "Fabric", "NBase", "NCloth", "NRigid", "NStrands", "Nucleus", "PinNode"]
+__all__ = ["Deformable", "Fabric", "NBase", "NCloth", "NRigid", "NSoftBody", "NStrands", "Nucleus", "PinNode"]

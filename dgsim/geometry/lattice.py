@@ -1,0 +1,101 @@
+"""The tetrahedra that are solved in place of a soft body's surface."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.linalg import SuperLU, splu
+from scipy.spatial import cKDTree
+
+from dgsim.base.content import frozen_array
+from dgsim.geometry.binding import triangles_with_area
+from dgsim.geometry.deformation import unit_rows
+from dgsim.geometry.embedding import Embedding
+from dgsim.geometry.enclosure import enclose
+from dgsim.geometry.filling import fill
+from dgsim.geometry.footing import Ground
+from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.proxy import Proxy
+from dgsim.geometry.tets import outer_faces, shape_gradients, volumes
+from dgsim.geometry.triangulate import triangulate
+
+__all__ = ["Lattice"]
+
+_SAME_PLACE = 1e-4  # of a triangle: points are rounded to 32 bits, which must not blur a sharp map
+
+
+class Lattice(Proxy):
+    """Its mesh has all its points, and the tets' outer faces, wound outwards."""
+
+    def __init__(self, visible: Mesh, resolution: int) -> None:
+        """`resolution` is the number of cells along the longest side. A mesh with no volume is refused."""
+        points, tets = fill(enclose(visible), resolution)
+        faces = outer_faces(tets)
+        self.tets = frozen_array(tets, np.int32)
+        self.mesh = Mesh(points, Topology(np.full(len(faces), 3), faces.ravel()))
+        self._rest, self._visible = self.mesh.points.astype(np.float64), visible.points.astype(np.float64)
+        self._outer = np.unique(faces)
+        self._inner = np.setdiff1d(np.arange(len(points)), self._outer)
+        self._embedding = Embedding(self._visible, self._rest, tets)
+        self.nearest = cKDTree(self._visible).query(self._rest)[1]
+        self.stand_ins = self._outer[cKDTree(self._rest[self._outer]).query(self._visible)[1]]
+
+        triangles = triangles_with_area(self._visible, visible.topology.indices[triangulate(visible)[0]])
+        ground, outer = Ground(self._visible[triangles]), self._rest[self._outer]
+        feet = ground.feet(outer, ground.nearest(outer))
+        weights = np.where(feet.weights > _SAME_PLACE, feet.weights, 0)
+        self._under, self._shares = triangles[feet.triangles], weights / weights.sum(1, keepdims=True)
+        offsets = outer - self._at_feet(self._visible)
+        self._offsets = np.linalg.solve(self._axes(self._visible), offsets[..., None])
+
+    def shown(self, points: np.ndarray) -> np.ndarray:
+        return self._visible + self._embedding.moves(points - self._rest)
+
+    def driven(self, visible: np.ndarray) -> np.ndarray:
+        if np.array_equal(visible, self._visible):
+            return self._rest
+        visible = visible.astype(np.float64)
+        return self._filled_in(self._at_feet(visible) + (self._axes(visible) @ self._offsets)[..., 0])
+
+    def values(self, visible: np.ndarray) -> np.ndarray:
+        outer = self._at_feet(visible)
+        # Rounded, so that between weights of 1 a pin stays hard.
+        return self._filled_in(outer).round(12).clip(visible.min(0), visible.max(0))
+
+    def chosen(self, vertices: np.ndarray) -> np.ndarray:
+        marks = np.zeros(len(self._visible))
+        marks[vertices] = 1
+        return np.union1d(self._outer[self._at_feet(marks) > 0.999], self.stand_ins[vertices])
+
+    def _at_feet(self, values: np.ndarray) -> np.ndarray:
+        """For each outer point, what the visible surface has at the place that is nearest to it."""
+        return np.einsum("ok,ok...->o...", self._shares, values[self._under])
+
+    def _axes(self, visible: np.ndarray) -> np.ndarray:
+        a, b, c = visible[self._under.T]
+        normals = np.cross(b - a, c - a)
+        return np.stack(
+            [b - a, c - a, unit_rows(normals) * np.linalg.norm(normals, axis=1)[:, None] ** 0.5], 2
+        )
+
+    def _filled_in(self, outer: np.ndarray) -> np.ndarray:
+        """The smoothest values inside. What is linear in space, such as a transform, stays so."""
+        values = np.zeros((len(self._rest), *outer.shape[1:]))
+        values[self._outer] = outer
+        if len(self._inner):
+            factors, coupling = self._laplacian
+            values[self._inner] = factors.solve(-(coupling @ outer))
+        return values
+
+    @cached_property
+    def _laplacian(self) -> tuple[SuperLU, csr_array]:
+        """Of the inner points: among themselves, and with the outer ones."""
+        tets, gradients = self.tets, shape_gradients(self._rest, self.tets)
+        entries = np.einsum("t,tic,tjc->tij", volumes(self._rest, tets), gradients, gradients)
+        places = tets.repeat(4, 1).ravel(), np.tile(tets, 4).ravel()
+        rows = coo_array((entries.ravel(), places)).tocsr()[self._inner]
+        own = rows[:, self._inner].tocsc()
+        factors = splu(own, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        return factors, rows[:, self._outer]

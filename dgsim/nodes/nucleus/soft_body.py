@@ -1,0 +1,63 @@
+"""The body for flesh, jelly and foam."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from dgsim.base.errors import DgsimError
+from dgsim.graph import Int, is_on
+from dgsim.nodes.nucleus import soft_material
+from dgsim.nodes.nucleus.body import NBase
+from dgsim.nodes.nucleus.deformable import Deformable
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
+from dgsim.nodes.nucleus.redeclaring import applying_if, inert
+from dgsim.nodes.nucleus.soft_material import SoftMaterial
+from dgsim.solver.material_inputs import SelfPasses
+from dgsim.solver.solid_inputs import Solid
+
+if TYPE_CHECKING:
+    from dgsim.geometry.lattice import Lattice
+
+
+class NSoftBody(SoftMaterial, Deformable, type_name="nSoftBody"):
+    """A closed mesh that moves as an elastic solid. It rests in the shape that it has at the start frame."""
+
+    default_name = "nSoftBodyShape"
+    proxy_attributes = ("volumeResolution",)
+
+    volume_resolution = Int(
+        "vres",
+        10,
+        min=1,
+        max=1000,
+        soft_max=40,
+        doc="The lattice's cells along the body's longest side. Twice as many take about 16 times as long. "
+        "It is read at the start.",
+        **sent_to(NBase.current_state, "Resolution", keyable=False),
+    )
+
+    self_collision_flag = applying_if(NBase.self_collision_flag, is_on("selfCollide"))
+    self_collide_width_scale = applying_if(Deformable.self_collide_width_scale, is_on("selfCollide"))
+    point_mass = inert(NBase.point_mass, "A soft body weighs what its density and volume give.")
+    mass_maps = NBase.mass_maps.redeclared(of=point_mass)
+    damp = inert(NBase.damp, "A soft body has damping, in seconds, instead.")
+    damp_maps = NBase.damp_maps.redeclared(of=damp)
+    rest_length_scale = inert(NBase.rest_length_scale, "A soft body keeps the size that it has at the start.")
+
+    @classmethod
+    def proxy(cls, start: BodyDescription, name: str) -> Lattice:
+        from dgsim.geometry.lattice import Lattice  # loads scipy
+
+        try:
+            return Lattice(start.mesh, start.values["volumeResolution"])
+        except DgsimError as error:
+            raise type(error)(f"{name}.inputMesh cannot be a soft body: {error}") from None
+
+    @classmethod
+    def material(cls, body: BodyDescription, setting: Setting) -> Solid:
+        return soft_material.material(body, setting)
+
+    @classmethod
+    def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
+        yield SelfPasses(body.values["maxSelfCollisionIterations"])
