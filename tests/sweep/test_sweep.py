@@ -1,6 +1,8 @@
 """Every attribute of every simulation node does what its doc says, or is marked as having no effect.
 
 A new node or attribute fails here until it has a row in the `ROWS` of a `*_rows.py` beside this file.
+What soft bodies and strands inherit is swept in full on cloth, and on each of them by a few rows. Their files
+also give, in `BUSY`, the scene in which their inert attributes are tried.
 """
 
 import importlib
@@ -17,6 +19,7 @@ from dgsim import cmds
 from dgsim.graph import Enum, FloatArray, Generic, Node, Shape, VectorArray
 from dgsim.graph.numbers import Number
 from dgsim.nodes.mesh_data import MeshData
+from dgsim.nodes.nucleus import Deformable, NCloth
 from dgsim.nodes.nucleus.links import Link
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.nodes.transform import Transform
@@ -24,7 +27,10 @@ from dgsim.nodes.transform import Transform
 pytestmark = pytest.mark.filterwarnings("ignore:.*pass.* through a face at the start:dgsim.DgsimWarning")
 
 _FILES = sorted(Path(__file__).parent.glob("*_rows.py"))
-ROWS = [row for path in _FILES for row in importlib.import_module(f"sweep.{path.stem}").ROWS]
+_MODULES = [importlib.import_module(f"sweep.{path.stem}") for path in _FILES]
+ROWS = [row for module in _MODULES for row in module.ROWS]
+BUSY = {kind: build for module in _MODULES for kind, build in getattr(module, "BUSY", {}).items()}
+FEWEST_INHERITED = 4
 SWEEPS = [row for row in ROWS if isinstance(row, Sweep)]
 READINGS = [row for row in ROWS if isinstance(row, Reading)]
 
@@ -49,6 +55,13 @@ def own_attributes(kind):
         for attribute in kind.attributes
         if attribute not in general and attribute.root.section != "Display"
     ]
+
+
+def shared_with_cloth(kind):
+    if kind is NCloth or not issubclass(kind, Deformable):
+        return set()
+    names = {attribute.name for attribute in Deformable.attributes}
+    return {one for one in kind.attributes if one.name in names or one in NCloth.attributes}
 
 
 def has_no_source(attribute):
@@ -154,7 +167,7 @@ def other_values(attribute, count):
     ids=lambda kind: kind.type_name,
 )
 def test_an_inert_attribute_has_a_reason_and_changes_nothing(kind, scene):
-    busy_scene()
+    BUSY.get(kind.type_name, busy_scene)()
     if kind.type_name in ("dynamicConstraint", "nComponent"):
         cmds.constrain("transform", "sheet.vtx[15]")
     expected, name = at(6), kind.type_name
@@ -182,8 +195,10 @@ def test_every_attribute_is_either_swept_or_inert(kind):
         if row.kind == kind.type_name
         for part in maps.attributes
     }
+    shared = shared_with_cloth(kind)
     missing = [one for one in own_attributes(kind) if not (one in covered or one.inert or has_no_source(one))]
-    assert [one.name for one in missing] == []
+    assert [one.name for one in missing if one not in shared] == []
+    assert not shared or len(shared & covered) >= FEWEST_INHERITED
     assert [one.name for one in covered if one.inert] == []
 
 
