@@ -22,6 +22,8 @@ _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 
 
 class ClothGauge:
+    remedy = "a coarser mesh, a heavier or limper fabric"
+
     def __init__(self, part: Part, sheet: Sheet) -> None:
         self._part, self._sheet = part, sheet
         self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)

@@ -33,13 +33,14 @@ from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
 from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
+from dgsim.solver.solids import Solids
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Distress, Pacer
 from dgsim.solver.ties import Tying
 
 __all__ = ["Simulator", "State"]
 
-_FEATURES = (*air.FEATURES, *fields.FEATURES, ShapeHolding, InputGuides, Tying)
+_FEATURES = (Solids, *air.FEATURES, *fields.FEATURES, ShapeHolding, InputGuides, Tying)
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 

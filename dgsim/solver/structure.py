@@ -39,6 +39,7 @@ class Structure(Protocol):
 class Gauge(Protocol):
     """The steps that one body needs, in seconds at normal quality, and its false stretch."""
 
+    remedy: str  # what to use instead, if it needs too many
     spacing: float  # m between its points, where they are close
     sag_step: float  # under Earth's gravity. A frame that stretches too far is done again with shorter ones.
     bend_step: float  # that its stiffness needs, whatever the load

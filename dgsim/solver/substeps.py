@@ -14,14 +14,17 @@ import attrs
 from dgsim.base.errors import SimulationError
 from dgsim.solver.cloth_gauge import ClothGauge
 from dgsim.solver.easing import Easing
+from dgsim.solver.flesh import Flesh
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.layout import Layout
 from dgsim.solver.sheet import Sheet
+from dgsim.solver.solid_gauge import SolidGauge
 from dgsim.solver.state import Pace, State
 from dgsim.solver.structure import EARTH, Gauge
 
 _GAUGES: dict[type, Callable[..., Gauge]] = {
     Sheet: ClothGauge,
+    Flesh: SolidGauge,
 }
 
 MOST_SUBSTEPS = 4096
@@ -131,11 +134,12 @@ class Pacer:
         steps = [min(gauge.bend_step, gauge.sag_step / _weight(world)) for gauge in self._gauges]
         count = max(world.duration * EFFORT[world.quality] / min(steps), world.least_substeps)
         if count > MOST_SUBSTEPS:
-            body = inputs.bodies[self._layout.parts[steps.index(min(steps))].index]
+            worst = steps.index(min(steps))
+            body = inputs.bodies[self._layout.parts[worst].index]
             raise SimulationError(
                 f"{body.name} needs {count:,.0f} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check "
-                f"the scene's scale ({world.name}.spaceScale), or use a coarser mesh, a heavier or limper "
-                "fabric, a lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
+                f"the scene's scale ({world.name}.spaceScale), or use {self._gauges[worst].remedy}, "
+                "a lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
             )
 
 
