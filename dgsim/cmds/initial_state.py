@@ -12,8 +12,9 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_body, find_nodes
+from dgsim.geometry.proxy import Proxy
 from dgsim.graph import Node
-from dgsim.nodes.nucleus import NCloth, Nucleus
+from dgsim.nodes.nucleus import Deformable, Nucleus
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Slot
 from dgsim.nodes.nucleus.simulation import Snapshot
 from dgsim.solver.members import Entrance, Identity, Member, Roll
@@ -21,6 +22,7 @@ from dgsim.solver.members import Entrance, Identity, Member, Roll
 __all__ = ["clearInitialState", "relaxInitialState", "setInitialState", "setStartFrame"]
 
 _RESTLESS = 0.05  # m/s
+_MOTION = ("startPositions", "startVelocities", "startProxyPositions", "startProxyVelocities")
 
 
 @command(f="frame")
@@ -51,11 +53,12 @@ def setInitialState(cloth: Any = None, time: float | None = None, velocities: bo
         frame = max(body.graph.time if time is None else time, body["startFrame"].get())
         snapshot = _snapshot(nucleus, frame, {slot: body})
         positions, motion = (rows / snapshot.space_scale for rows in snapshot.motions[slot])
-        found.append((body, positions, motion, snapshot.substeps or body["startSubSteps"].get()))
-    for body, positions, motion, substeps in found:
+        substeps = snapshot.substeps or body["startSubSteps"].get()
+        found.append((body, snapshot.proxies.get(slot), positions, motion, substeps))
+    for body, proxy, positions, motion, substeps in found:
         # initialVelocity is part of that motion, and would count twice.
         motion = motion - body["initialVelocity"].get(body["startFrame"].get())
-        _keep(body, positions, motion if velocities and motion.any() else None, substeps)
+        _keep(body, proxy, positions, motion if velocities and motion.any() else None, substeps)
 
 
 @command(f="frames")
@@ -78,7 +81,8 @@ def relaxInitialState(cloth: Any = None, frames: float = 200) -> None:
         snapshot = _snapshot(nucleus, frame, bodies)
         state, speed = relax(Roll(snapshot.roll.world, tuple(_held(snapshot, list(bodies)))), int(frames))
         for slot, body in bodies.items():
-            _keep(body, state.points(slot) / snapshot.space_scale, None, state.solved.substeps)
+            positions = state.points(slot) / snapshot.space_scale
+            _keep(body, snapshot.proxies.get(slot), positions, None, state.solved.substeps)
         if speed > _RESTLESS:
             warn(
                 f"{', '.join(map(str, bodies.values()))} still moved at {speed:.2g} m/s after {frames:g} "
@@ -93,7 +97,7 @@ def clearInitialState(cloth: Any = None) -> None:
     A nucleus stands for all its cloth, and with no cloth this acts on the selection.
     """
     for body in _cloths(cloth, "clearInitialState"):
-        for plug in (body["startPositions"], body["startVelocities"], body["startSubSteps"]):
+        for plug in map(body.__getitem__, (*_MOTION, "startSubSteps")):
             if plug.source:
                 plug.disconnect()
             plug.reset()
@@ -105,7 +109,7 @@ def _cloths(names: Any, command_name: str) -> list[Node]:
         if isinstance(node, Nucleus):
             bodies = [plug.source.node for plug in node[ACTIVE] if plug.source]
             found += [body for body in bodies if body["isDynamic"].get(body["startFrame"].get())]
-        elif isinstance(body := find_body(node), NCloth):
+        elif isinstance(body := find_body(node), Deformable):
             found.append(body)
         else:
             raise DgsimError(f"{command_name}: {body} is a collider, and has no state; give a cloth.")
@@ -149,9 +153,17 @@ def _held(snapshot: Snapshot, free: Sequence[Identity]) -> Iterator[Member]:
             yield attrs.evolve(member, start=still, body=still, entrance=None)
 
 
-def _keep(body: Node, positions: np.ndarray, velocities: np.ndarray | None, substeps: int) -> None:
-    body["startPositions"], body["startSubSteps"] = positions, substeps
-    if velocities is None:
-        body["startVelocities"].reset()
-    else:
-        body["startVelocities"] = velocities
+def _keep(
+    body: Node, proxy: Proxy | None, positions: np.ndarray, velocities: np.ndarray | None, substeps: int
+) -> None:
+    """The arrays are of the points that are solved."""
+    motion = positions, velocities, None, None
+    if proxy:
+        visible = None if velocities is None else proxy.shown_velocities(positions, velocities)
+        motion = proxy.shown(positions), visible, positions, velocities
+    body["startSubSteps"] = substeps
+    for name, rows in zip(_MOTION, motion, strict=True):
+        if rows is None:
+            body[name].reset()
+        else:
+            body[name] = rows

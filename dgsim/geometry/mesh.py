@@ -157,3 +157,14 @@ class Mesh:
             and all(colors.shape[1:] in ((3,), (4,)) for colors in topology.color_sets.values())
             and all(group.is_sound for group in topology.groups.values())
         )
+
+
+def same_polygons(a: Mesh, b: Mesh) -> bool:
+    return len(a.points) == len(b.points) and (
+        a.topology is b.topology
+        or (
+            np.array_equal(a.topology.counts, b.topology.counts)
+            and np.array_equal(a.topology.indices, b.topology.indices)
+            and np.array_equal(a.topology.curve_counts, b.topology.curve_counts)
+        )
+    )

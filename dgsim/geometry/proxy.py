@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import abc
+from collections.abc import Callable
 
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh
+
+_INSTANT = 1e-3  # s, over which a velocity is carried from one to the other
 
 
 class Proxy(abc.ABC):
@@ -33,3 +36,42 @@ class Proxy(abc.ABC):
         marks = np.zeros(len(self.stand_ins))
         marks[vertices] = 1
         return np.union1d(np.flatnonzero(self.values(marks) > 0.999), self.stand_ins[vertices])
+
+    def steered(self, custom: np.ndarray) -> np.ndarray | None:
+        """[m, 3] its own points, while those of the user's mesh that it is made from are these; or None."""
+        return None
+
+    def shown_velocities(self, points: np.ndarray, velocities: np.ndarray) -> np.ndarray:
+        return _rate(self.shown, points, velocities)
+
+    def driven_velocities(self, visible: np.ndarray, velocities: np.ndarray) -> np.ndarray:
+        return _rate(self.driven, visible, velocities)
+
+
+class Chain(Proxy):
+    """`second` is a proxy of `first.mesh`, as a lattice is of a reduced surface."""
+
+    def __init__(self, first: Proxy, second: Proxy) -> None:
+        self.first, self.second, self.mesh = first, second, second.mesh
+        self.nearest, self.stand_ins = first.nearest[second.nearest], second.stand_ins[first.stand_ins]
+
+    def shown(self, points: np.ndarray) -> np.ndarray:
+        return self.first.shown(self.second.shown(points))
+
+    def driven(self, visible: np.ndarray) -> np.ndarray:
+        return self.second.driven(self.first.driven(visible))
+
+    def values(self, visible: np.ndarray) -> np.ndarray:
+        return self.second.values(self.first.values(visible))
+
+    def chosen(self, vertices: np.ndarray) -> np.ndarray:
+        return self.second.chosen(self.first.chosen(vertices))
+
+    def steered(self, custom: np.ndarray) -> np.ndarray | None:
+        points = self.first.steered(custom)
+        return None if points is None else self.second.driven(points)
+
+
+def _rate(of: Callable[[np.ndarray], np.ndarray], points: np.ndarray, velocities: np.ndarray) -> np.ndarray:
+    points, moves = points.astype(np.float64), _INSTANT * velocities.astype(np.float64)
+    return np.subtract(of(points + moves), of(points - moves), dtype=np.float64) / (2 * _INSTANT)

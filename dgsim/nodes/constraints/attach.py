@@ -11,7 +11,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Plug, String, is_among
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import Weighted, extents, weighted
@@ -19,7 +19,6 @@ from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.constraining import ConstraintDescription, Resolver
 from dgsim.nodes.nucleus.descriptions import Values, sent_to, values_behind
-from dgsim.nodes.nucleus.roles import same_polygons
 from dgsim.solver.tie_inputs import Side, Tie
 
 _SLIDE_DRAG = 10.0  # 1/s at a friction of a half

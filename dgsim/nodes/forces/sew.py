@@ -29,6 +29,7 @@ class SewForce(Force, type_name="sySew"):
     """
 
     creation_flags = ("maxDistance", "mxd")
+    joins_vertices = True
 
     _sew = sent_to(OUT_FORCE, "Sew", min=0, max=1e9)
     max_distance = Float(

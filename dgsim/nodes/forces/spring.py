@@ -38,6 +38,8 @@ def checked_pairs(vertices: np.ndarray | None, place: object) -> np.ndarray:
 class Spring(Force, type_name="sySpring"):
     """Joins pairs of vertices. Each pulls with 100 stiff (l - rest) + 1000 damp dl/dt, in N, m and s."""
 
+    joins_vertices = True
+
     vertices = IntArray(
         "vts",
         array=True,

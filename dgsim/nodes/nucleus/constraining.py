@@ -17,6 +17,7 @@ from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.descriptions import BodyDescription
 from dgsim.nodes.nucleus.links import ConstraintLink, Section
 from dgsim.nodes.nucleus.places import Slot
+from dgsim.nodes.nucleus.resampling import Resampler
 from dgsim.nodes.nucleus.roles import Career
 from dgsim.solver.inputs import Body, Material
 from dgsim.solver.tie_inputs import Anchor, Side, Tie
@@ -144,6 +145,11 @@ class Resolver:
             vertices = frozen_array(np.flatnonzero(np.isin(reduction.kept, vertices)), np.int32)
         return Side(body=self._slot(body), vertices=vertices)
 
+    def carried(self, tie: Tie) -> Tie:
+        """The tie between the points of the bodies' proxies, while these are solved."""
+        first, second = self._resampler(tie.first), self._resampler(tie.second)
+        return resampler.tie(tie, first, second) if (resampler := first or second) else tie
+
     def anchor(self, points: np.ndarray, topology: Topology | None = None) -> Anchor:
         """From world space in the scene's units."""
         return Anchor(conversion.metres(points, self.space_scale), topology)
@@ -164,6 +170,13 @@ class Resolver:
 
     def _career(self, body: BodyHandle) -> Career:
         return self._stage.careers[self._slot(body)]
+
+    def _resampler(self, side: Side) -> Resampler | None:
+        slot = side.body
+        if not (isinstance(slot, Slot) and (resampler := self._stage.careers[slot].resampler)):
+            return None
+        is_followed = self._ask(lambda moment: bool((own := moment.converted.get(slot)) and not own.material))
+        return None if is_followed else resampler
 
     def _figure(self, body: BodyHandle, of: Callable[[Body], Any]) -> float:
         slot = self._slot(body)

@@ -58,6 +58,7 @@ class Setting(Units):
     start: BodyDescription  # at the body's own start
     reduction: Reduction | None = None  # of a collider
     proxy: Proxy | None = None  # of a body that is solved
+    visible: Mesh | None = None  # at the start, where `start` is the proxy's
 
 
 def sent_to(output: Attribute, section: str, **options: Any) -> dict[str, Any]:

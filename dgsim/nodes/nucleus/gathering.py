@@ -71,7 +71,7 @@ class Gatherer:
             return last
         resolver = self._resolver(index, description, moment)
         ties = (
-            attrs.evolve(tie, name=resolver.name, key=f"constraint {index} {tie.key}")
+            resolver.carried(attrs.evolve(tie, name=resolver.name, key=f"constraint {index} {tie.key}"))
             for tie in description.ties(resolver)
         )
         return Tied(description, resolver, tuple(ties))

@@ -57,6 +57,17 @@ class ClothLifecycle:
     start_velocities = VectorArray(
         "sves", unit="scene units/s", doc="How each vertex moves at the start, in world space.", **_start
     )
+    start_proxy_positions = VectorArray(
+        "sppn",
+        unit="scene units",
+        hidden=True,
+        doc="The same start for the points of a proxy. It counts only while it gives startPositions, from "
+        "which the proxy's start is otherwise worked out.",
+        **_start,
+    )
+    start_proxy_velocities = VectorArray(
+        "spvl", unit="scene units/s", hidden=True, doc="Likewise for startVelocities.", **_start
+    )
     start_sub_steps = Int(
         "stss",
         min=0,

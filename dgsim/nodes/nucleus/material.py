@@ -216,7 +216,7 @@ def _build_of(mesh: Mesh) -> _Build:
 def _scales(cloth: BodyDescription, setting: Setting) -> tuple[float, float]:
     """What the scaling relation multiplies stretch and bend by."""
     relation = cloth.values["scalingRelation"]
-    if cloth.fabric or relation == 2 or not (build := _build_of(setting.start.mesh)).size:
+    if cloth.fabric or relation == 2 or not (build := _build_of(setting.visible or setting.start.mesh)).size:
         return 1.0, 1.0
     if relation == 1:  # these keep the strain, and the droop over the size, that its weight causes
         size = build.size * setting.space_scale / USUAL_SIZE
@@ -240,7 +240,7 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
     if "stretch" in cloth.maps and not cloth.maps["stretch"].replaces and "compression" not in cloth.maps:
         compression = cloth.mapped("stretch", values["compressionResistance"])
     bend = cloth.mapped("bend", values["bendResistance"])
-    braced = 1.0 if values["addCrossLinks"] else _build_of(setting.start.mesh).braced
+    braced = 1.0 if values["addCrossLinks"] else _braced(setting)
     shear = SHEAR_PER_RESISTANCE * cloth.mapped("shear", values["shearResistance"])
     return {
         "density": DENSITY_PER_POINT_MASS * cloth.mapped("mass", values["pointMass"]),
@@ -250,6 +250,14 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
         "shear": in_plane * (shear + SHEAR_OF_CROSS_LINKS * braced * _share(cloth, "shear")),
         "bend": bending * BEND_PER_RESISTANCE * values["pointMass"] * bend,
     }
+
+
+def _braced(setting: Setting) -> Varying:
+    """A proxy's triangles feel like the faces that they stand for."""
+    braced = _build_of(setting.visible or setting.start.mesh).braced
+    if setting.visible and setting.proxy and isinstance(braced, np.ndarray):
+        return braced[setting.proxy.nearest]
+    return braced
 
 
 def _share(cloth: BodyDescription, stem: str) -> Varying:

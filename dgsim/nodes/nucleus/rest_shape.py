@@ -125,9 +125,15 @@ def _pattern_scale(setting: Setting) -> float | None:
 
 
 def _points(cloth: BodyDescription, setting: Setting) -> np.ndarray | None:
-    rest, own = cloth.links["restShapeMesh"], cloth.mesh
-    if not len(rest.points):
+    if not len(cloth.links["restShapeMesh"].points):
         return None
+    return frozen_array(
+        checked_rest_shape(cloth, setting.name).points.astype(float) * setting.space_scale, float
+    )
+
+
+def checked_rest_shape(cloth: BodyDescription, name: str) -> Mesh:
+    rest, own = cloth.links["restShapeMesh"], cloth.mesh
     faces, own_faces = rest.topology, own.topology
     if (
         len(rest.points) != len(own.points)
@@ -135,8 +141,8 @@ def _points(cloth: BodyDescription, setting: Setting) -> np.ndarray | None:
         or not np.array_equal(faces.indices, own_faces.indices)
     ):
         raise DgsimError(
-            f"{setting.name}.restShapeMesh has {len(rest.points):,} vertices and {len(faces.counts):,} "
+            f"{name}.restShapeMesh has {len(rest.points):,} vertices and {len(faces.counts):,} "
             f"faces that are not the {len(own.points):,} and {len(own_faces.counts):,} of its input; "
             f"connect a reshaped copy of the input."
         )
-    return frozen_array(rest.points.astype(float) * setting.space_scale, float)
+    return rest

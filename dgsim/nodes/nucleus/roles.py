@@ -11,8 +11,8 @@ import numpy as np
 
 from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.mesh import Mesh
-from dgsim.nodes.nucleus import conversion, lifecycle
+from dgsim.geometry.mesh import Mesh, same_polygons
+from dgsim.nodes.nucleus import conversion, forces, lifecycle
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
 from dgsim.nodes.nucleus.places import Slot
 from dgsim.nodes.nucleus.resampling import Resampler
@@ -22,6 +22,7 @@ from dgsim.solver.members import Entrance, Member
 from dgsim.solver.tie_inputs import Unwelded
 
 DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
+_SWING = 2.5
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -40,12 +41,15 @@ class Converted:
 class Role:
     """Converts a body either to be solved or to be followed. What is as in the last frame is kept."""
 
-    def __init__(self, setting: Setting, unwelded: list[np.ndarray], *, is_solved: bool) -> None:
-        self._is_solved = is_solved
+    def __init__(
+        self, setting: Setting, unwelded: list[np.ndarray], resampler: Resampler | None, *, is_solved: bool
+    ) -> None:
+        self._is_solved, self._resampler = is_solved, resampler if is_solved else None
         self._last: Converted | None = None
-        proxy = setting.proxy if is_solved else None
-        self._resampled = proxy and Resampler(proxy, setting.start.mesh)
-        self.setting = attrs.evolve(setting, start=self._seen(setting.start), proxy=proxy)
+        self.setting = attrs.evolve(setting, start=self._seen(setting.start), proxy=None)
+        if self._resampler:
+            self.setting = attrs.evolve(self.setting, proxy=setting.proxy, visible=setting.start.mesh)
+            unwelded = list(map(self._resampler.chosen, unwelded))
         self.start = self.converted(setting.start)
         if is_solved and unwelded:
             self.start = attrs.evolve(self.start, body=_left_unwelded(self.start.body, unwelded))
@@ -62,12 +66,15 @@ class Role:
             points = conversion.metres(
                 mesh.points[reduction.kept] if reduction else mesh.points, self.setting.space_scale
             )
-        self._last = Converted(description, mesh, conversion.body(seen, self.setting, points))
+        body = conversion.body(seen, self.setting, points)
+        if self._resampler and (joins := list(self._resampler.joins(description))):
+            body = attrs.evolve(body, effects=forces.merged([*body.effects, *joins]))
+        self._last = Converted(description, mesh, body)
         return self._last
 
     def _seen(self, body: BodyDescription) -> BodyDescription:
         if self._is_solved:
-            return self._resampled(body) if self._resampled else body
+            return self._resampler(body) if self._resampler else body
         body = attrs.evolve(body, mesh=lifecycle.given_mesh(body))
         if not body.is_deformable:
             return body
@@ -104,6 +111,10 @@ class Career:
         return self._new_setting()
 
     @cached_property
+    def resampler(self) -> Resampler | None:
+        return Resampler(self.setting) if self.setting.proxy else None
+
+    @cached_property
     def first_mesh(self) -> Mesh | None:
         """What a cloth shows up to its start, or None if it is not solved from there."""
         first = self._present(self.first_step)
@@ -111,13 +122,33 @@ class Career:
             lifecycle.start_mesh(first, self.setting.name) if first and lifecycle.is_solved(first) else None
         )
 
-    def shown(self, points: np.ndarray) -> Mesh | None:
-        """The visible mesh while the solver's points are these, or None if they are another mesh's."""
+    def shown(self, points: np.ndarray, steps: float) -> Mesh:
+        """The visible mesh this long after the nucleus's start, when the solver's points are these."""
         setting = self.setting
-        if len(points) != len((setting.proxy or self.start).mesh.points):
-            return None
-        points = points / setting.space_scale
-        return self.start.mesh.with_points(setting.proxy.shown(points) if setting.proxy else points)
+        if not setting.proxy:
+            return self.start.mesh.with_points(points / setting.space_scale)
+        visible = setting.proxy.shown(points / setting.space_scale)
+        return self.start.mesh.with_points(self._pinned(visible, steps))
+
+    def _pinned(self, visible: np.ndarray, steps: float) -> np.ndarray:
+        """A vertex with a hard pin is exactly at the input, though it lies between the proxy's points."""
+        before, after = (self._described(step(steps)) for step in (math.floor, math.ceil))
+        pins = conversion.all_pins(after)
+        if not (pins and self.resampler) or self.resampler.is_steered(after):
+            return visible
+        held = np.concatenate(
+            [pin.vertices[np.broadcast_to(pin.strength, len(pin.vertices)) >= 1] for pin in pins]
+        )
+        targets = before.mesh.points[held].astype(np.float64)
+        targets += steps % 1 * (after.mesh.points[held] - targets)
+        # Further than a swing about its stand-in explains, the pin itself has not arrived.
+        reaches = (
+            _SWING * np.linalg.norm(self.resampler.stand.offsets[held], axis=1) / self.setting.space_scale
+        )
+        is_near = np.linalg.norm(visible[held] - targets, axis=1) <= reaches
+        visible = np.array(visible, np.float64)
+        visible[held[is_near]] = targets[is_near]
+        return visible
 
     def member(self, step: int, duration: float) -> tuple[Member, Converted] | None:
         """The body at this step, or None if it takes no part."""
@@ -125,8 +156,10 @@ class Career:
             return None
         is_solved = lifecycle.is_solved(now)
         if is_solved not in self._roles:
-            self._roles[is_solved] = Role(self.setting, self._unwelded(), is_solved=is_solved)
+            self._roles[is_solved] = Role(self.setting, self._unwelded(), self.resampler, is_solved=is_solved)
         role, entrance = self._roles[is_solved], self._entrance(now, step, duration) if is_solved else None
+        if entrance and self.resampler:
+            entrance = self.resampler.entrance(entrance, now)
         converted = role.converted(now)
         member = Member(
             identity=self._slot,
@@ -186,14 +219,3 @@ def _left_unwelded(body: Body, vertices: list[np.ndarray]) -> Body:
     others = (effect for effect in body.effects if not isinstance(effect, Unwelded))
     apart = Unwelded(frozen_array(np.unique(np.concatenate(vertices + own)), np.int32))
     return attrs.evolve(body, effects=(*others, apart))
-
-
-def same_polygons(a: Mesh, b: Mesh) -> bool:
-    return len(a.points) == len(b.points) and (
-        a.topology is b.topology
-        or (
-            np.array_equal(a.topology.counts, b.topology.counts)
-            and np.array_equal(a.topology.indices, b.topology.indices)
-            and np.array_equal(a.topology.curve_counts, b.topology.curve_counts)
-        )
-    )

@@ -100,9 +100,13 @@ class Sampler:
         """From the solver's [n, 2] bodies and points to the scene's."""
         places = []
         for body, slot in enumerate(Slot(*member.identity) for member in roll.members):
-            points, reduction = np.unique(rows[rows[:, 0] == body, 1]), self.careers[slot].setting.reduction
+            points, setting = np.unique(rows[rows[:, 0] == body, 1]), self.careers[slot].setting
+            if setting.reduction:
+                points = setting.reduction.kept[points]
+            elif setting.proxy and roll.members[body].is_solved:
+                points = np.unique(setting.proxy.nearest[points])
             if len(points):
-                places.append(Place(slot, tuple((reduction.kept[points] if reduction else points).tolist())))
+                places.append(Place(slot, tuple(points.tolist())))
         return tuple(places)
 
     def _setting(self, slot: Slot, start: BodyDescription) -> Setting:

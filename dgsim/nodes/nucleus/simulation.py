@@ -21,6 +21,7 @@ from dgsim.nodes.nucleus.timeline import Timeline
 from dgsim.solver.members import Identity, Roll
 
 if TYPE_CHECKING:
+    from dgsim.geometry.proxy import Proxy
     from dgsim.solver.cast_state import CastState
 
 
@@ -32,6 +33,7 @@ class Snapshot:
     motions: Mapping[Identity, tuple[np.ndarray, np.ndarray]]  # each solved body's positions and velocities
     space_scale: float
     substeps: int  # that led here
+    proxies: Mapping[Identity, Proxy]  # of the bodies whose motions are those of a proxy's points
 
 
 class Simulation:
@@ -60,7 +62,7 @@ class Simulation:
             # The cloth is never seen halfway across a jump.
             ahead, jump = later.points(slot), later.jumps.get(slot)
             points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
-        return career.shown(points)
+        return career.shown(points, steps if steps == whole or later.solves(slot) else whole)
 
     def has(self, step: int) -> bool:
         """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""
@@ -74,9 +76,24 @@ class Simulation:
         found = {}
         for slot, career in self.sampler.careers.items():
             if slot.array == ACTIVE:
-                solved = career.shown(state.points(slot)) if state and state.solves(slot) else None
-                found[slot.element] = solved or career.first_mesh
+                motion = self.visible_motion(state, slot) if state and state.solves(slot) else None
+                found[slot.element] = (
+                    career.start.mesh.with_points(motion[0]) if motion else career.first_mesh
+                )
         return found
+
+    def visible_motion(
+        self, state: CastState, slot: Slot, *, with_velocities: bool = False
+    ) -> tuple[np.ndarray, np.ndarray | None] | None:
+        """In the scene's units, even if the body has a new proxy. None if its vertices are others."""
+        assert self.sampler
+        career, seat, scale = self.sampler.careers[slot], state.seats[slot], self.sampler.space_scale
+        points, solved = state.points(slot) / scale, Mesh(seat.start.points, seat.start.topology)
+        velocities = state.velocities(slot) / scale if with_velocities else None
+        if proxy := self._reductions.proxy_behind(slot, solved):
+            velocities = None if velocities is None else proxy.shown_velocities(points, velocities)
+            points = proxy.shown(points)
+        return (points, velocities) if len(points) == len(career.start.mesh.points) else None
 
     def measure(self, context: Context, name: str) -> float:
         """One of the report's figures. Between two frames it is that of the later."""
@@ -108,7 +125,10 @@ class Simulation:
             for member in roll.members
             if member.is_solved
         }
-        return Snapshot(roll, motions, sampler.space_scale, state.solved.substeps if state else 0)
+        proxies: dict[Identity, Proxy] = {
+            slot: proxy for slot, career in sampler.careers.items() if (proxy := career.setting.proxy)
+        }
+        return Snapshot(roll, motions, sampler.space_scale, state.solved.substeps if state else 0, proxies)
 
     def _places(self, sampler: Sampler, step: int, state: CastState) -> tuple[Place, ...]:
         if not state.solved.crossings:
