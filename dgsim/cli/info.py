@@ -53,6 +53,7 @@ def _scene_facts(path: Path) -> dict[str, Any]:
         format="dgsim scene",
         points=len(points),
         faces=sum(len(mesh.topology.counts) for mesh in meshes),
+        curves=sum(len(mesh.topology.curve_counts) for mesh in meshes),
         frames=int(settings.max_time - settings.min_time) + 1,
         start=settings.min_time,
         step=1,

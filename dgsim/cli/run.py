@@ -22,9 +22,9 @@ def run(
     plugins: options.PluginOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Simulate a saved scene, and write a cache of all its cloth.
+    """Simulate a saved scene, and write a cache of all its cloth, soft bodies and strands.
 
-    --frames picks what is written. The cloth still starts at its nucleus's startFrame, so a part of a shot
+    --frames picks what is written. Each body still starts at its nucleus's startFrame, so a part of a shot
     matches the whole.
     """
     from dgsim import cmds
@@ -39,9 +39,11 @@ def run(
     wanted = options.frame_range(frames)
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
-    cloths = cmds.ls(type="nCloth")
+    cloths = cmds.ls(type="nDeformable")
     if not cloths:
-        raise DgsimError(f"{source}: the scene has no cloth; make some with cmds.nCloth and save it again.")
+        raise DgsimError(
+            f"{source}: the scene has no cloth, soft body or strands; make some and save it again."
+        )
     if wanted:
         cmds.playbackOptions(minTime=wanted[0], maxTime=wanted[-1])
     apply_edits(quality, assignments or ())

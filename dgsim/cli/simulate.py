@@ -85,7 +85,7 @@ def _start_crossings(nucleus: str) -> list[str]:
 
 def _cheaper_contact() -> Iterator[str]:
     """The plugs that give up the promise that cloth does not cross."""
-    for name in cmds.ls(type=["nCloth", "nRigid"]):
+    for name in cmds.ls(type=["nDeformable", "nRigid"]):
         body = current_scene().node(name)
         if not body["isDynamic"].get():
             continue

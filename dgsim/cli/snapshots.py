@@ -28,7 +28,7 @@ class Snapshots:
 
     def take(self, frame: float) -> None:
         if frame in self._frames:
-            self._taken[frame] = _meshes("nCloth", frame), _meshes("nRigid", frame)
+            self._taken[frame] = _meshes("nDeformable", frame), _meshes("nRigid", frame)
 
     def save(self, path: Path) -> None:
         shots = self._taken.values()

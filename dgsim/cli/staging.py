@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -56,10 +57,10 @@ def stage(
     layers = {
         name: _LAYER_STEP * index
         for index, path in enumerate(garments)
-        for name in cmds.importGeometry(path, **sources.import_flags(path))
+        for name in _import_polygons(path, **sources.import_flags(path))
     }
     cloths = list(layers)
-    colliders = cmds.importGeometry(body, cache=motion, **sources.import_flags(body))
+    colliders = _import_polygons(body, cache=motion, **sources.import_flags(body))
     for cloth, layer in layers.items():
         shape = cmds.nCloth(cloth)
         cmds.setAttr(f"{shape}.friction", _FRICTION)
@@ -81,6 +82,17 @@ def stage(
     for cloth in cloths if follow else ():
         _follow(cloth, colliders)
     return Stage(cloths, frames, conventions)
+
+
+def _import_polygons(path: Path, **flags: Any) -> list[str]:
+    """A character's file may hold its hair too."""
+    names = cmds.importGeometry(path, **flags)
+    curves = [name for name in names if find_geometry(name).mesh.is_curves]
+    if curves == names:
+        raise DgsimError(f"{path}: it has only curves; drape takes polygons, so use cmds.nStrands and run.")
+    if curves:
+        cmds.delete(curves)
+    return [name for name in names if name not in curves]
 
 
 def _follow(cloth: str, colliders: list[str]) -> None:

@@ -17,6 +17,8 @@ from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry, find_nodes
 from dgsim.cmds.shapes import create_mesh_shape, insert_animator
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.widths import scaled_widths
 from dgsim.graph import Node, Selected
 from dgsim.nodes.animator import Animator
 from dgsim.nodes.matrices import transformed
@@ -44,7 +46,7 @@ class _Conversion:
 def importGeometry(
     path: Any, cache: Any = None, units: str | None = None, upAxis: str | None = None, fps: Any = None
 ) -> list[str]:
-    """Make a transform for each mesh of a file, in scene units with Y up, and return the transforms.
+    """Make a transform for each mesh or set of curves in a file, in scene units with Y up, and return them.
 
     They move if the file or the point `cache` does. `units`, `upAxis` and `fps` describe both files and
     override what they declare. What nobody declares is taken to be as in the scene.
@@ -55,6 +57,11 @@ def importGeometry(
     matrix = to_scene_matrix(conversion.unit_scale, conversion.up_axis)
     if cache is not None:
         cache = file_path(cache)
+        if not contents.keeps_order:
+            raise DgsimError(
+                f"{path}: its curves do not use a run of vertices in order, so {cache} cannot move them; "
+                "export the curves to a file of their own, or as USD."
+            )
         motion = read_shared(str(cache), as_geometry=False)
         held, needed = motion.samples.shape[1], sum(len(item.mesh.points) for item in contents.meshes)
         if held != needed:
@@ -64,7 +71,8 @@ def importGeometry(
             )
     transforms, first_point = [], 0
     for index, item in enumerate(contents.meshes):
-        mesh = item.mesh.with_points(transformed(item.mesh.points, matrix, path))
+        topology = scaled_widths(item.mesh.topology, conversion.unit_scale)
+        mesh = Mesh(transformed(item.mesh.points, matrix, path), topology)
         starts_well = item.name[:1].isascii() and item.name[:1].isalpha()
         shape = create_mesh_shape(mesh, (item.name if starts_well else f"mesh_{item.name}").replace("#", "_"))
         if cache is not None:
@@ -119,7 +127,7 @@ def animation_range(geometry: Any) -> tuple[float, float] | None:
 
 @command(edits=False)
 def exportGeometry(node: Any, path: Any, start: float | None = None, end: float | None = None) -> str:
-    """Write the visible world-space meshes of one object or a list, a sample a frame, and return `path`.
+    """Write the visible world-space geometry of one object or a list, a sample a frame, and return `path`.
 
     The extension picks the format, and the frames default to the playback range. If a simulation fails or
     is interrupted, the output keeps the frames before that.

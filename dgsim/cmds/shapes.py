@@ -22,7 +22,7 @@ def create_shape(type_name: str, transform_name: str) -> Node:
 
 
 def create_mesh_shape(mesh: Mesh, name: str | None) -> Node:
-    type_name, usual = ("curves", "curves#") if len(mesh.topology.curve_counts) else ("mesh", "polySurface#")
+    type_name, usual = ("curves", "curves#") if mesh.is_curves else ("mesh", "polySurface#")
     shape = create_shape(type_name, name or usual)
     shape["inMesh"] = mesh
     return shape

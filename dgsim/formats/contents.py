@@ -32,6 +32,7 @@ class GeometryFile:
     metres_per_unit: float | None = None
     up_axis: str | None = None  # "y" or "z"
     fps: float | None = None
+    keeps_order: bool = True  # the meshes' points, end to end, are in the order that a point cache has
 
 
 @attrs.frozen(kw_only=True)

@@ -1,33 +1,57 @@
-"""Wavefront OBJ input. A file is one mesh in the file's vertex order, so that a point cache matches it."""
+"""Wavefront OBJ input. A file is one mesh in the file's vertex order, so that a point cache matches it.
+
+Lines that share no vertex with a face are curves, which make a second object.
+"""
 
 from __future__ import annotations
 
 import re
 from pathlib import Path
 
+import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, bounds_of
+from dgsim.formats.obj_curves import polylines, read_widths
 from dgsim.formats.obj_text import ObjText, Statements
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
+from dgsim.geometry.widths import WIDTH
 
 # ZBrush's polypaint: a mask, red, green and blue byte for each vertex, in hexadecimal.
 _POLYPAINT = re.compile(rb"#MRGB +((?:[0-9a-fA-F]{8})+)")
 
 
 def read(path: Path) -> GeometryFile:
-    return GeometryFile([NamedMesh(path.stem, _mesh(ObjText(path)))])
+    text = ObjText(path)
+    mesh = _mesh(text)
+    found = _curves(text, mesh)
+    if found is None:
+        return GeometryFile([NamedMesh(path.stem, mesh)])
+    curves, used = found
+    parts = [(used, NamedMesh(path.stem, curves))]
+    if len(mesh.topology.counts):
+        rest = np.setdiff1d(np.arange(len(mesh.points)), used)
+        parts = [
+            (rest, NamedMesh(path.stem, _part(mesh, rest))),
+            (used, NamedMesh(f"{path.stem}_curves", curves)),
+        ]
+        parts.sort(key=lambda part: part[0][0])
+    in_order = np.array_equal(
+        np.concatenate([vertices for vertices, _ in parts]), np.arange(len(mesh.points))
+    )
+    return GeometryFile([named for _, named in parts], keeps_order=in_order)
 
 
 def summarize(path: Path) -> FileSummary:
     text = ObjText(path)
     mesh = _mesh(text)
+    found = _curves(text, mesh)
     return FileSummary(
         format="OBJ",
         points=len(mesh.points),
         faces=len(mesh.topology.counts),
-        curves=len(text.lines_of(b"l")),
+        curves=len(found[0].topology.curve_counts) if found else len(text.lines_of(b"l")),
         bounds=bounds_of(mesh.points),
     )
 
@@ -38,7 +62,7 @@ def _mesh(text: ObjText) -> Mesh:
     text.check_keywords()
     vertices = _coordinates(text, b"v", (3, 4, 6, 7), "a vertex needs x, y and z, and may have a colour")
     uvs = _coordinates(text, b"vt", (1, 2, 3), "a UV needs u and v")
-    face_lines, counts, point_numbers, uv_numbers = _corners(text)
+    face_lines, counts, point_numbers, uv_numbers = _corners(text, b"f", 3, "a face needs 3 or more corners")
     corner_lines = np.repeat(face_lines, counts)
     indices = _resolved(text, point_numbers, corner_lines, vertices.lines, "vertex")
     uv_rows = uv_indices = None
@@ -53,6 +77,45 @@ def _mesh(text: ObjText) -> Mesh:
     colors, groups = _colors(text, vertices), _groups(text, indices, corner_lines, len(vertices.lines))
     topology = Topology(counts, indices, uv_rows, uv_indices, color_sets=colors, groups=groups)
     return Mesh(_columns(vertices, 0, 3, 0.0), topology)
+
+
+def _curves(text: ObjText, mesh: Mesh) -> tuple[Mesh, np.ndarray] | None:
+    """The curves, and the file's vertex at each of their points. Lines that touch a face are left out."""
+    if not len(text.lines_of(b"l")):
+        return None
+    lines, counts, numbers, _ = _corners(text, b"l", 2, "a line needs 2 or more vertices")
+    vertex_lines = np.repeat(lines, counts)
+    vertices = _resolved(text, numbers, vertex_lines, text.lines_of(b"v"), "vertex")
+    counts, cyclic, used = polylines(counts, vertices)
+    if not len(counts):
+        return None
+    apart = ~np.logical_or.reduceat(np.isin(used, mesh.topology.indices), np.cumsum(counts) - counts)
+    if not apart.any():
+        return None
+    used, widths = used[apart.repeat(counts)], read_widths(text, len(mesh.points))
+    groups = _groups(text, vertices, vertex_lines, len(mesh.points))
+    topology = Topology(
+        (),
+        (),
+        attributes={} if widths is None else {WIDTH: widths[used]},
+        color_sets={name: colors[used] for name, colors in mesh.topology.color_sets.items()},
+        groups={name: VertexGroup.from_weights(group.dense()[used]) for name, group in groups.items()},
+        curve_counts=counts[apart],
+        cyclic=cyclic[apart],
+    )
+    return Mesh(mesh.points[used], topology), used
+
+
+def _part(mesh: Mesh, kept: np.ndarray) -> Mesh:
+    """`kept` rises, and has all the vertices of faces."""
+    whole = mesh.topology
+    topology = attrs.evolve(
+        whole,
+        indices=np.searchsorted(kept, whole.indices),
+        color_sets={name: colors[kept] for name, colors in whole.color_sets.items()},
+        groups={name: VertexGroup.from_weights(group.dense()[kept]) for name, group in whole.groups.items()},
+    )
+    return Mesh(mesh.points[kept], topology)
 
 
 def _refuse(text: ObjText, lines: np.ndarray, faulty: np.ndarray, fault: str) -> None:
@@ -76,13 +139,15 @@ def _columns(found: Statements, first: int, stop: int, missing: float) -> np.nda
     return np.where(columns < found.counts[:, None], values, missing)
 
 
-def _corners(text: ObjText) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each face's line and corner count, and each corner's vertex and UV (0 for none) as written."""
-    faces = text.statements(b"f", np.int64)
+def _corners(
+    text: ObjText, keyword: bytes, least: int, need: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each statement's line and corner count, and each corner's vertex and UV (0 for none) as written."""
+    faces = text.statements(keyword, np.int64)
     firsts = np.flatnonzero(~faces.after_slash)
     ends = np.cumsum(faces.counts)
     counts = np.diff(np.searchsorted(firsts, ends), prepend=0)
-    _refuse(text, faces.lines, counts < 3, "a face needs 3 or more corners")
+    _refuse(text, faces.lines, counts < least, need)
     too_many = "a corner is not of the form v, v/vt, v//vn or v/vt/vn"
     _refuse(text, faces.lines, faces.after_slash[ends - faces.counts], too_many)
     lengths = np.diff(firsts, append=len(faces.numbers))

@@ -80,6 +80,7 @@ class ObjText:
         first, second = self._heads[0] | 0x20, self._heads[1]
         wordless = ((first < ord("a")) | (first > ord("z"))) & (self._heads[0] > _SPACE) & (first != ord("#"))
         run_together = np.isin(first, list(b"vf")) & (second > _SPACE) & ~np.isin(second | 0x20, list(b"tnp"))
+        run_together |= (first == ord("l")) & np.isin(second, list(b"-0123456789"))
         if (wordless | run_together).any():
             raise self.error(int((wordless | run_together).argmax()), "this is not an OBJ statement")
 
@@ -103,7 +104,7 @@ class ObjText:
         line_ends = np.searchsorted(before, np.flatnonzero(characters == _NEWLINE))
         if slashes:
             block = np.where(characters == _SLASH, _SPACE, characters).tobytes()
-        numbers = _parsed(block, len(before), dtype)
+        numbers = parsed_numbers(block, len(before), dtype)
         if numbers is None:
             line = lines[np.searchsorted(line_ends, _first_unparsed(block, before, dtype), side="right")]
             wanted = "whole numbers" if slashes else "numbers such as -1.5 or 2e-3"
@@ -150,7 +151,7 @@ def _plain_bytes(path: Path) -> bytes:
     return content.translate(_PLAIN_SPACING) if any(byte in content for byte in _ODD_SPACING) else content
 
 
-def _parsed(block: bytes, count: int, dtype: type[np.number]) -> np.ndarray | None:
+def parsed_numbers(block: bytes, count: int, dtype: type[np.number]) -> np.ndarray | None:
     """The `count` numbers that spaces separate in `block`, or None if it holds anything else."""
     if count == 0:
         return np.empty(0, dtype)
@@ -168,7 +169,7 @@ def _first_unparsed(block: bytes, before: np.ndarray, dtype: type[np.number]) ->
     low, high = 0, len(before)
     while high - low > 1:
         middle = (low + high) // 2
-        if _parsed(block[before[low] : before[middle]], middle - low, dtype) is None:
+        if parsed_numbers(block[before[low] : before[middle]], middle - low, dtype) is None:
             high = middle
         else:
             low = middle

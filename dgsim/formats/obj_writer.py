@@ -9,6 +9,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
+from dgsim.formats.obj_curves import curve_statements
 from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Topology
 
@@ -27,7 +28,10 @@ class ObjWriter(FrameWriter):
         self._faces: list[str] = []
         first_point = first_uv = 1
         for mesh in shot.meshes:
-            self._faces.append(_uvs_and_faces(mesh.topology, first_point, first_uv))
+            if mesh.is_curves:
+                self._faces.append(curve_statements(mesh.topology, first_point))
+            else:
+                self._faces.append(_uvs_and_faces(mesh.topology, first_point, first_uv))
             first_point += len(mesh.points)
             first_uv += 0 if mesh.topology.uvs is None else len(mesh.topology.uvs)
 

@@ -111,7 +111,7 @@ def render(
     from dgsim.gpu.render import cast_picture
 
     meshes = [*cloths, *bodies]
-    if not any(len(mesh.topology.counts) or len(mesh.topology.curve_counts) for mesh in meshes):
+    if not any(len(mesh.topology.counts) or mesh.is_curves for mesh in meshes):
         if camera is None:
             raise DgsimError("There is nothing to draw; give at least one mesh with faces, or curves.")
         # The ray caster needs a triangle, and sees none that has no area.
@@ -121,8 +121,8 @@ def render(
             "A mesh has points that are not finite, so it cannot be drawn; use an earlier frame."
         )
     camera = camera or fit_camera(mesh.points for mesh in meshes)
-    sunk = max((drawn_radii(mesh).max() for mesh in meshes if len(mesh.topology.curve_counts)), default=0)
-    meshes = [_as_tubes(mesh, camera) if len(mesh.topology.curve_counts) else mesh for mesh in meshes]
+    sunk = max((drawn_radii(mesh).max() for mesh in meshes if mesh.is_curves), default=0)
+    meshes = [_as_tubes(mesh, camera) if mesh.is_curves else mesh for mesh in meshes]
     firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
     triangles = [mesh.topology.indices[triangulate(mesh)[0]] for mesh in meshes]
     surfaces = np.repeat(np.arange(len(meshes)), [len(part) for part in triangles])

@@ -1,4 +1,4 @@
-"""USD input: meshes in world space, with the animation of their points and transforms."""
+"""USD input: meshes and curves in world space, with the animation of their points and transforms."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, bounds_of
 from dgsim.formats.source import read_bytes
+from dgsim.formats.usd_curves import CurvesPrim
 from dgsim.geometry.build import build_mesh, checked_frames
 from dgsim.geometry.mesh import Mesh, VertexGroup
+from dgsim.geometry.widths import mean_scale
 
 _MOST_FRAMES = 100_000
 GROUP_WEIGHTS = "dgsim:weights"  # on a subset of points, one for each index
@@ -25,10 +27,18 @@ def read(path: Path) -> GeometryFile:
     from pxr import UsdGeom
 
     with _opened(path) as stage:
-        prims = [prim for prim in _point_prims(stage) if prim.IsA(UsdGeom.Mesh)]
-        meshes = [_named_mesh(prim, f"{path}, {prim.GetPath()}") for prim in prims]
+        meshes, unread = [], []
+        for prim in _point_prims(stage):
+            if prim.IsA(UsdGeom.Mesh) or prim.IsA(UsdGeom.BasisCurves):
+                meshes.append(_named_mesh(prim, f"{path}, {prim.GetPath()}"))
+            elif prim.IsA(UsdGeom.Curves):
+                unread.append(prim)
         if not meshes:
-            raise DgsimError(f"{path}: it has no Mesh prim with points; export polygon meshes.")
+            raise DgsimError(
+                f"{path}: it has no Mesh prim with points, and no BasisCurves; export one of those."
+            )
+        if unread:
+            warn(f"{path}: {unread[0].GetTypeName()} are left out; export them as BasisCurves.")
         return GeometryFile(meshes, **_conventions(stage))
 
 
@@ -140,8 +150,24 @@ def _named_mesh(prim: Any, source: str) -> NamedMesh:
         raise DgsimError(f"{source}: point instancers are not read; export the copies as meshes.")
     times = _sample_times(prim, source)
     samples = _world_samples(prim, times, source)
+    if prim.GetTypeName() == "BasisCurves":
+        mesh, samples = _curves(prim, samples, times[0], source)
+    else:
+        mesh = _mesh(prim, samples[0], times[0], source)
     cache = PointCache(samples, float(times[0]), float(times[1] - times[0])) if len(times) > 1 else None
-    return NamedMesh(prim.GetName(), _mesh(prim, samples[0], times[0], source), cache)
+    return NamedMesh(prim.GetName(), mesh, cache)
+
+
+def _curves(prim: Any, control_points: np.ndarray, time: float, source: str) -> tuple[Mesh, np.ndarray]:
+    """The polylines, and their points at each sample."""
+    from pxr import UsdGeom
+
+    curves, no_faces = CurvesPrim(prim, control_points[0], time, source), np.empty(0, np.int64)
+    frames = np.stack([curves.points(sample).astype(np.float32) for sample in control_points])
+    samples = checked_frames(frames, frames.shape[1], source=source)
+    scale = mean_scale(np.array(UsdGeom.Xformable(prim).ComputeLocalToWorldTransform(time)))
+    groups = _groups(prim, no_faces, no_faces, control_points.shape[1], time, source)
+    return curves.mesh(samples[0], scale, groups), samples
 
 
 def _mesh(prim: Any, points: np.ndarray, time: float, source: str) -> Mesh:

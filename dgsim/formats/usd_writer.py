@@ -1,4 +1,4 @@
-"""USD output: one Mesh prim for each mesh, with a sample of its points and extent at every frame."""
+"""USD output: a Mesh or linear BasisCurves prim for each object, with points and extent at every frame."""
 
 from __future__ import annotations
 
@@ -10,9 +10,11 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
+from dgsim.formats.usd_curves import CLOSED
 from dgsim.formats.usd_reader import GROUP_WEIGHTS
 from dgsim.formats.writer import FrameWriter, Shot
-from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
+from dgsim.geometry.widths import WIDTH, widths_of
 
 
 class UsdWriter(FrameWriter):
@@ -29,20 +31,25 @@ class UsdWriter(FrameWriter):
         stage.SetFramesPerSecond(shot.fps)
         stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, "/Root").GetPrim())
         self._prims = []
+        self._layouts: list[tuple[np.ndarray | slice, float]] = []  # the points to write, and their radius
         taken: set[str] = set()
         for name, mesh in zip(shot.names, shot.meshes, strict=True):
-            prim = UsdGeom.Mesh.Define(stage, f"/Root/{_identifier(name, taken)}")
-            _set_polygons(prim, mesh.topology)
-            _set_primvars(prim, mesh.topology)
-            _set_groups(prim, mesh)
+            schema = UsdGeom.BasisCurves if mesh.is_curves else UsdGeom.Mesh
+            prim, widths = schema.Define(stage, f"/Root/{_identifier(name, taken)}"), widths_of(mesh.topology)
+            order, written = _set_curves(prim, mesh) if mesh.is_curves else (slice(None), mesh)
+            if not mesh.is_curves:
+                _set_polygons(prim, mesh.topology)
+            _set_primvars(prim, written.topology)
+            _set_groups(prim, written)
             self._prims.append(prim)
+            self._layouts.append((order, 0 if widths is None else widths.max() / 2))
 
     def _append(self, frame: float, points: list[np.ndarray]) -> None:
         from pxr import Vt
 
-        for prim, positions in zip(self._prims, points, strict=True):
-            extent = np.array([positions.min(0), positions.max(0)])
-            for attribute, values in (prim.GetPointsAttr(), positions), (prim.GetExtentAttr(), extent):
+        for prim, (order, radius), positions in zip(self._prims, self._layouts, points, strict=True):
+            extent = np.array([positions.min(0) - radius, positions.max(0) + radius])
+            for attribute, values in (prim.GetPointsAttr(), positions[order]), (prim.GetExtentAttr(), extent):
                 sample = Vt.Vec3fArray.FromNumpy(values)
                 attribute.Set(sample, frame)
                 if self.frame_count == 0:
@@ -85,6 +92,31 @@ def _set_polygons(prim: Any, topology: Topology) -> None:
     # USD's default would smooth the mesh, moving the cloth off the points that were simulated.
     prim.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
     prim.CreateDoubleSidedAttr(True)
+
+
+def _set_curves(prim: Any, curves: Mesh) -> tuple[np.ndarray, Mesh]:
+    """The points to write, and what is left to write at them."""
+    from pxr import Sdf, UsdGeom, Vt
+
+    topology, widths = curves.topology, widths_of(curves.topology)
+    counts, cyclic, order = topology.curve_counts, topology.cyclic, np.arange(len(curves.points))
+    if cyclic.any() and not cyclic.all():
+        counts, order = counts + cyclic, topology.closed_walk
+        prim.GetPrim().CreateAttribute(CLOSED, Sdf.ValueTypeNames.BoolArray).Set(cyclic.tolist())
+    prim.CreateTypeAttr(UsdGeom.Tokens.linear)
+    prim.CreateWrapAttr(UsdGeom.Tokens.periodic if cyclic.all() else UsdGeom.Tokens.nonperiodic)
+    prim.CreateCurveVertexCountsAttr(Vt.IntArray.FromNumpy(counts))
+    attributes = {name: values[order] for name, values in topology.attributes.items()}
+    if widths is not None:
+        prim.CreateWidthsAttr(Vt.FloatArray.FromNumpy(attributes.pop(WIDTH).ravel()))
+        prim.SetWidthsInterpolation(UsdGeom.Tokens.vertex)
+    color_sets = {name: colors[order] for name, colors in topology.color_sets.items()}
+    groups = {
+        name: VertexGroup.from_weights(group.dense()[order])
+        for name, group in topology.groups.items()
+        if group.point_count == len(curves.points)
+    }
+    return order, Mesh(curves.points[order], Topology((), (), None, None, attributes, color_sets, groups))
 
 
 def _set_groups(prim: Any, mesh: Mesh) -> None:

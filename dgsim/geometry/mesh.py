@@ -105,6 +105,12 @@ class Topology:
         return np.stack([points, following], axis=1)[following >= 0]
 
     @property
+    def closed_walk(self) -> np.ndarray:
+        """The points of all curves in order, with each loop's first again after its last."""
+        starts, counts = self.curve_starts[self.cyclic], self.curve_counts
+        return np.insert(np.arange(counts.sum()), starts + counts[self.cyclic], starts)
+
+    @property
     def face_starts(self) -> np.ndarray:
         """[faces] the first corner of each polygon."""
         return np.cumsum(self.counts, dtype=np.int64) - self.counts
@@ -124,6 +130,10 @@ class Mesh:
 
     def with_points(self, points: ArrayLike) -> Mesh:
         return Mesh(points, self.topology)
+
+    @property
+    def is_curves(self) -> bool:
+        return len(self.topology.curve_counts) > 0
 
     @property
     def is_sound(self) -> bool:
