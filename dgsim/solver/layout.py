@@ -11,9 +11,11 @@ import numpy as np
 from dgsim.solver.flesh import build_flesh
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Rest
+from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
 from dgsim.solver.solid_inputs import Solid
+from dgsim.solver.strands import build_strands
 from dgsim.solver.structure import Structure
 
 _NO_FACES = np.zeros((0, 4), int)
@@ -25,6 +27,7 @@ def _sheet(shape: Shape, body: Body) -> Sheet:
 
 _BUILDERS: dict[type, Callable[[Shape, Body], Structure]] = {
     Material: _sheet,
+    Rod: build_strands,
     Solid: build_flesh,
 }
 

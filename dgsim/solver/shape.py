@@ -13,9 +13,11 @@ from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.weld import weld
 from dgsim.gpu.launch.tables import LANES
 from dgsim.solver.inputs import Body, Material, Varying
+from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.tie_inputs import Unwelded
 
 _WELD_WITHIN = 1e-4  # of the median edge
+_REPEAT_WITHIN = 1e-3  # of the mean segment
 
 
 @attrs.frozen
@@ -34,7 +36,7 @@ class Shape:
 
 
 def build_shape(body: Body) -> Shape:
-    """Only cloth is welded: a collider's points that meet at the start may part."""
+    """Only cloth and strands are welded: a collider's points that meet at the start may part."""
     corners, faces = triangulate(Mesh(body.points - body.points[:1], body.topology))
     triangles = body.topology.indices[corners]
     source = cluster = np.arange(len(body.points))
@@ -45,6 +47,8 @@ def build_shape(body: Body) -> Shape:
         if apart:
             cluster[apart.vertices] = len(source) + np.arange(len(apart.vertices))
             _, source, cluster = np.unique(cluster, return_index=True, return_inverse=True)
+    elif isinstance(body.material, Rod):
+        source, cluster = _without_repeats(body)
     order = spatial_order(body.points[source], LANES)
     source, of_input = source[order], order.argsort()[cluster]
     triangles = of_input[triangles]
@@ -52,6 +56,20 @@ def build_shape(body: Body) -> Shape:
     return Shape(
         body.points[source], source, of_input, corners, faces, triangles[distinct_triangles(triangles)], edges
     )
+
+
+def _without_repeats(body: Body) -> tuple[np.ndarray, np.ndarray]:
+    """As `weld`, but only across the segments of curves that have next to no length."""
+    segments, count = body.topology.segments, len(body.points)
+    lengths = np.linalg.norm(np.subtract(*body.points.take(segments.T, 0)), axis=1)
+    tail, head = segments[lengths <= _REPEAT_WITHIN * lengths.mean()].T
+    is_new = np.ones(count, bool)
+    is_new[head[head > tail]] = False
+    runs = np.cumsum(is_new) - 1
+    joined = np.arange(runs[-1] + 1)
+    joined[runs[tail[head < tail]]] = runs[head[head < tail]]
+    _, source, cluster = np.unique(joined[runs], return_index=True, return_inverse=True)
+    return source, cluster
 
 
 def in_spatial_order(shape: Shape) -> Shape:

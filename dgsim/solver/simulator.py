@@ -32,6 +32,7 @@ from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
 from dgsim.solver.rooting import held_vertices, strand_rows
+from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.solids import Solids
 from dgsim.solver.state import NO_CROSSINGS, State
@@ -40,7 +41,7 @@ from dgsim.solver.ties import Tying
 
 __all__ = ["Simulator", "State"]
 
-_FEATURES = (Solids, *air.FEATURES, *fields.FEATURES, ShapeHolding, InputGuides, Tying)
+_FEATURES = (Solids, *air.FEATURES, *fields.FEATURES, RodElasticity, ShapeHolding, InputGuides, Tying)
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 

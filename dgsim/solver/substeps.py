@@ -17,13 +17,16 @@ from dgsim.solver.easing import Easing
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.layout import Layout
+from dgsim.solver.rod_gauge import RodGauge
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.solid_gauge import SolidGauge
 from dgsim.solver.state import Pace, State
+from dgsim.solver.strands import Strands
 from dgsim.solver.structure import EARTH, Gauge
 
 _GAUGES: dict[type, Callable[..., Gauge]] = {
     Sheet: ClothGauge,
+    Strands: RodGauge,
     Flesh: SolidGauge,
 }
 

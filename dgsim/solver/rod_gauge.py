@@ -1,0 +1,47 @@
+"""The steps that strands need, and their false stretch."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from dgsim.gpu.rod_columns import EXTENSION
+from dgsim.solver.easing import Easing
+from dgsim.solver.inputs import Body
+from dgsim.solver.layout import Part
+from dgsim.solver.rods import KEPT
+from dgsim.solver.state import State
+from dgsim.solver.strands import Strands
+from dgsim.solver.structure import FINE, LONGEST_STEP
+
+_SAMPLES = 4000  # segments whose stretch is measured, in whole strands
+
+
+class RodGauge:
+    """A strand is solved whole, so neither its stiffness nor its resolution asks for shorter steps."""
+
+    sag_step, bend_step = LONGEST_STEP, math.inf
+
+    def __init__(self, part: Part, strands: Strands) -> None:
+        self._part, self._strands = part, strands
+        self.spacing = float(np.percentile(strands.spacing, FINE))
+        count = len(strands.closed)
+        ranks = np.random.default_rng(0).permutation(count)
+        is_chosen = ranks <= count * _SAMPLES / len(strands.strand)
+        self._rows = np.flatnonzero(is_chosen[strands.strand] & (strands.lengths > 0))
+        self._owners = np.unique(strands.strand[self._rows], return_inverse=True)[1]
+
+    def set_material(self, body: Body) -> None:
+        pass
+
+    def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
+        """What contact and ties add to the lengths that the solve left: in 95 % of segments and of strands."""
+        strands, rows = self._strands, self._rows
+        if not len(rows):
+            return 0.0
+        starts, ends = state.positions[self._part.rows][strands.points[[rows, strands.ahead[rows]]]]
+        rest, solved = strands.lengths[rows], state.memory[self._part.index, KEPT]
+        excess = np.linalg.norm(ends - starts, axis=1) - rest - solved[strands.cells(rows, EXTENSION)][:, 0]
+        whole = np.bincount(self._owners, excess) / np.bincount(self._owners, rest)
+        return float(max(np.percentile(excess / rest, 95), np.percentile(whole, 95), 0))

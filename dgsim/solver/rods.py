@@ -1,0 +1,165 @@
+"""The feature that stretches, bends and twists strands."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from dgsim.geometry import quaternions
+from dgsim.gpu import rod_columns as columns
+from dgsim.gpu.launch.banded import MATRIX_COLUMNS, SCRATCH_COLUMNS
+from dgsim.gpu.launch.chains import MARGIN
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.program import Recorder
+from dgsim.gpu.launch.tables import LANES
+from dgsim.gpu.rod import SOLVE_RODS, Rods
+from dgsim.solver.clamps import Clamps
+from dgsim.solver.features import Bench, Changes, Feature, Frame
+from dgsim.solver.inputs import Inputs, Varying
+from dgsim.solver.layout import Part
+from dgsim.solver.rod_inputs import Rod
+from dgsim.solver.state import Memory, State
+from dgsim.solver.strands import Strands
+
+# Names in `State.memory`. The frames among the kept columns are measured from the axes, which a teleport turns.
+KEPT, _AXES, _HELD, _CURLED = "rod columns", "rod axis vectors", "rod clamps", "rod curl"
+_STRAIGHTENING = 1.0  # s that the rest shape takes to change between drawn and straight
+# Over a point's mass, in 1/s^2. Anything stiffer is rigid to the eye, and would swamp the mass in rounding.
+_STIFFEST = 1e16
+_FRAME = columns.FRAME + np.arange(4)
+
+
+class RodElasticity(Feature):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        solved = bench.layout.solved
+        self._bodies = [_Body(bench, part, own) for part, own in solved if isinstance(own, Strands)]
+
+    def prepare(self, inputs: Inputs, state: State) -> object:
+        return True if self._bodies else None
+
+    def load(self, frame: Frame) -> None:
+        for body in self._bodies:
+            body.load(frame)
+
+    def record_constraints(self, do: Recorder) -> None:
+        for body in self._bodies:
+            do.over_blocks(SOLVE_RODS, body.arguments, range(len(body.strands.blocks)))
+
+    def remember(self, frame: Frame) -> Memory:
+        return {key: kept for body in self._bodies for key, kept in body.remember().items()}
+
+
+class _Body:
+    def __init__(self, bench: Bench, part: Part, strands: Strands) -> None:
+        self._layout, self._part, self.strands, self._changed = bench.layout, part, strands, Changes()
+        device, points, sizes = bench.device, bench.points, strands.blocks[:, 1]
+        self._rows, longest = int(sizes.sum()), int(sizes.max()) + MARGIN
+        room = bench.workers * longest if device.type == "cpu" else self._rows + MARGIN * len(sizes)
+        self._table = Buffer.zeros((self._rows, columns.TABLE_COLUMNS, LANES), np.float32, device)
+        self._kept = Buffer.zeros((self._rows, columns.KEPT_COLUMNS, LANES), np.float32, device)
+        self.arguments = bundle(
+            Rods,
+            **{name: getattr(points, name) for name in ("x", "s", "world", "rate", "remaining")},
+            blocks=Buffer.of(strands.blocks.astype(np.int32), device),
+            table=self._table,
+            kept=self._kept,
+            scratch=Buffer.zeros((room, SCRATCH_COLUMNS, LANES), np.float32, device),
+            matrix=Buffer.zeros((room, MATRIX_COLUMNS, LANES), np.float64, device),
+            longest=longest,
+        )
+        ids = np.where(strands.is_root_clamp, -1, part.first + strands.points)
+        self._write(columns.ID, ids, strands.lengths, *strands.curls.T)
+
+    def _write(self, column: int, *values: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> None:
+        """Fill columns from this one on, with 0 outside `rows`."""
+        for at, own in enumerate(values, column):
+            spread = np.zeros(self._rows * LANES, np.float32)
+            spread[self.strands.slots[rows]] = own
+            self._table.write(spread.reshape(-1, LANES), np.s_[:, at])
+
+    def load(self, frame: Frame) -> None:
+        part, body = self._part, frame.after.bodies[self._part.index]
+        rod = body.material
+        assert isinstance(rod, Rod)
+        memory = {name: kept for (index, name), kept in frame.state.memory.items() if index == part.index}
+        with self._changed:
+            if self._changed("clamps", body.pins, rod.clamps_ends):
+                pinned = self._layout.pin_strengths(frame.after.bodies)[part.rows] >= 1
+                self._clamps = Clamps(part.shape, self.strands, pinned, rod.clamps_ends)
+                self._write(columns.HELD, np.ones(1), rows=self._clamps.rows)
+            if self._changed("material", self._changed.keys["clamps"], rod):
+                self._write_material(rod, part.masses(body))
+            self._ease(float(memory.get(_CURLED, np.ones(1))[0]), rod, frame.after.world.duration)
+        kept = self._recalled(memory)
+        self._kept.write(kept)
+        self._turn_clamps(kept, frame)
+
+    def _write_material(self, rod: Rod, masses: np.ndarray) -> None:
+        strands, joints = self.strands, self.strands.joint_lengths
+
+        def at_rows(varying: Varying) -> np.ndarray:
+            return self._part.shape.values(varying)[strands.points]
+
+        is_real, limit = strands.lengths > 0, _STIFFEST * masses[strands.points]
+        is_firm = is_real.copy()
+        is_firm[self._clamps.rows] = True
+        per_joint = (is_firm & is_firm[strands.behind] & (joints > 0)) / np.maximum(joints, 1e-30)
+        stretch = at_rows(rod.stretch)
+        stretch = (stretch + stretch[strands.ahead]) / 2 * is_real / np.maximum(strands.lengths, 1e-30)
+        loops = strands.closed / np.maximum(np.bincount(strands.strand, strands.lengths), 1e-30)
+        self._write(
+            columns.STRETCH,
+            np.minimum(stretch, limit),
+            *(np.minimum(at_rows(own) * per_joint, limit * joints**2) for own in (rod.bend, rod.twist)),
+            at_rows(rod.damping),
+            rod.loop_twist * loops[strands.strand] * joints,
+        )
+
+    def _ease(self, curled: float, rod: Rod, duration: float) -> None:
+        """Move the rest shape towards drawn, which is 1, or straight."""
+        self._curled = np.clip(curled + duration / _STRAIGHTENING * (-1 if rod.is_straight else 1), 0, 1)
+        first, last = (t * t * (3 - 2 * t) for t in (curled, float(self._curled)))
+        if self._changed("curl", first, last):
+            self._write(columns.CURLING, np.array(last), np.array(last - first))
+
+    def _recalled(self, memory: dict[str, np.ndarray]) -> np.ndarray:
+        strands, clamps, everywhere = self.strands, self._clamps, np.arange(len(self.strands.slots))
+        if KEPT not in memory:
+            kept = np.zeros((self._rows, columns.KEPT_COLUMNS, LANES), np.float32)
+            kept[strands.cells(everywhere, _FRAME)] = strands.frames
+            # The twist was there before the start, so damping does not resist it.
+            kept[:, columns.STRAIN + 2] = self._table.read(np.s_[:, columns.PRETWIST])
+            return kept
+        kept = memory[KEPT]
+        if not np.array_equal(memory[_AXES], np.eye(3)):
+            kept, cells = kept.copy(), strands.cells(everywhere, _FRAME)
+            kept[cells] = quaternions.product(Rotation.from_matrix(memory[_AXES].T).as_quat(), kept[cells])
+        if not np.array_equal(memory[_HELD], clamps.rows):  # a new clamp takes hold of its strand as it lies
+            kept, is_new = kept.copy(), ~np.isin(clamps.rows, memory[_HELD])
+            rows, segments = clamps.rows[is_new], clamps.segments[is_new]
+            kept[strands.cells(rows, _FRAME)] = kept[strands.cells(segments, _FRAME)]
+            joints = np.where(strands.is_root_clamp[rows], segments, rows)[rows != segments]
+            kept[strands.cells(joints, columns.STRAIN + np.arange(3))] = 0
+        return kept
+
+    def _turn_clamps(self, kept: np.ndarray, frame: Frame) -> None:
+        rows = self._clamps.rows
+        frames = kept[self.strands.cells(rows, _FRAME)].astype(float)
+        frames /= np.linalg.norm(frames, axis=1, keepdims=True)
+        before, after = (inputs.bodies[self._part.index].points for inputs in (frame.before, frame.after))
+        turns = quaternions.short_product(
+            self._clamps.turned(frames, before, after), quaternions.inverse(frames)
+        )
+        sines = np.linalg.norm(turns[:, :3], axis=1)
+        shares = np.tan(np.arctan2(sines, turns[:, 3]) / frame.substeps) / np.maximum(sines, 1e-30)
+        self._write(columns.SPIN, *(turns[:, :3].T * shares), rows=rows)
+
+    def remember(self) -> Memory:
+        memory = {
+            KEPT: self._kept.read(),
+            _AXES: np.eye(3),
+            _HELD: self._clamps.rows,
+            _CURLED: np.array([self._curled]),
+        }
+        return {(self._part.index, name): kept for name, kept in memory.items()}
