@@ -12,8 +12,9 @@ import sys
 from collections.abc import Sequence
 
 from benchmarks import report
-from benchmarks.measure import BLENDER, RunError, measure_blender, measure_dgsim
+from benchmarks.measure import measure_blender, measure_dgsim
 from benchmarks.modes import DEFAULT, MODES, applies
+from benchmarks.peers import BLENDER, RunError
 from benchmarks.scenes import SCENES, USUAL
 
 _SMALLEST = 8  # vertices a side; with fewer, the twisted strip has no waist to judge

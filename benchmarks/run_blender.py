@@ -14,7 +14,7 @@ from benchmarks.recording import Recording, peak_bytes, record, runner_parser
 _STEPS, _COLLISION_PASSES = 5, 2  # Blender's defaults
 # The best of the settings tried for each scene: `hang` passes only soft, and `pile` is quickest stiff.
 _STIFFNESS = {"hang": 7, "drape": 15, "pile": 100, "twist": 15}
-_FLOOR = [[-3, 0, -3], [-3, 0, 3], [3, 0, 3], [3, 0, -3]], [[0, 1, 2, 3]]
+FLOOR = [[-3, 0, -3], [-3, 0, 3], [3, 0, 3], [3, 0, -3]], [[0, 1, 2, 3]]
 
 
 def run(name: str, size: int) -> Recording:
@@ -24,10 +24,10 @@ def run(name: str, size: int) -> Recording:
     stage.gravity = (0, -scenes.GRAVITY, 0)
     stage.render.fps = scenes.FPS
     if scene.collider:
-        _add_collider(*scene.collider, scene.gap)
+        add_collider(*scene.collider, scene.gap)
     if scene.ground:
-        _add_collider(*_FLOOR, scene.gap)
-    cloth = _add(scene.points, scene.quads)
+        add_collider(*FLOOR, scene.gap)
+    cloth = add_mesh(scene.points, scene.quads)
     _animate_pins(cloth, scene)
     modifier = cloth.modifiers.new("cloth", "CLOTH")
     _set_material(modifier.settings, name, size)
@@ -47,16 +47,16 @@ def run(name: str, size: int) -> Recording:
     return record(scene, step, lambda: _STEPS, bytes_before)
 
 
-def _add(points: ArrayLike, faces: ArrayLike) -> Any:
+def add_mesh(points: ArrayLike, faces: ArrayLike, edges: ArrayLike = ()) -> Any:
     mesh = bpy.data.meshes.new("mesh")
-    mesh.from_pydata(np.asarray(points).tolist(), [], np.asarray(faces).tolist())
+    mesh.from_pydata(np.asarray(points).tolist(), np.asarray(edges).tolist(), np.asarray(faces).tolist())
     added = bpy.data.objects.new("object", mesh)
     bpy.context.scene.collection.objects.link(added)
     return added
 
 
-def _add_collider(points: ArrayLike, faces: ArrayLike, gap: float) -> None:
-    collider = _add(points, faces)
+def add_collider(points: ArrayLike, faces: ArrayLike, gap: float) -> None:
+    collider = add_mesh(points, faces)
     collider.modifiers.new("collision", "COLLISION")
     collider.collision.thickness_outer = gap
     collider.collision.cloth_friction = 100 * scenes.FRICTION

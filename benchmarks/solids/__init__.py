@@ -1,0 +1,1 @@
+"""A soft ball dropped on the ground: `python -m benchmarks.solids`."""
