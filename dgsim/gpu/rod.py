@@ -207,7 +207,7 @@ def bend_joint(p: Rods, at: Place) -> float:
         put_gradient(w, at, BEHIND, column + 2, -axis)
         put_gradient(w, at, HERE, column + 6, axis)
 
-    # Bounds on the terms that Gauss-Newton leaves out. They steady a stressed strand, and move no equilibrium.
+    # Bounds on the terms that Gauss-Newton leaves out. They steady a stressed strand and move no equilibrium.
     stress, inverse = wp.length(wp.cw_mul(stiffness, strain)), get(w, at, HERE, _INVERSE)
     put(w, at, HERE, BRACE, get(w, at, HERE, BRACE) + stress * inverse * inverse)
     rolling = 2.0 * stress * wp.length(imaginary(half)) + _ROLLING * (flex + twist) + _TINY

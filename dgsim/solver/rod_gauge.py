@@ -36,7 +36,7 @@ class RodGauge:
         pass
 
     def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
-        """What contact and ties add to the lengths that the solve left: in 95 % of segments and of strands."""
+        """What contact and ties add to the lengths that the solve left, in 95 % of segments and strands."""
         strands, rows = self._strands, self._rows
         if not len(rows):
             return 0.0

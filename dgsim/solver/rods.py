@@ -21,7 +21,7 @@ from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.state import Memory, State
 from dgsim.solver.strands import Strands
 
-# Names in `State.memory`. The frames among the kept columns are measured from the axes, which a teleport turns.
+# Names in `State.memory`. The kept frames are measured from the axes, which a teleport turns.
 KEPT, _AXES, _HELD, _CURLED = "rod columns", "rod axis vectors", "rod clamps", "rod curl"
 _STRAIGHTENING = 1.0  # s that the rest shape takes to change between drawn and straight
 # Over a point's mass, in 1/s^2. Anything stiffer is rigid to the eye, and would swamp the mass in rounding.

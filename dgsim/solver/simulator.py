@@ -31,8 +31,8 @@ from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
-from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rods import RodElasticity
+from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.solids import Solids
 from dgsim.solver.state import NO_CROSSINGS, State

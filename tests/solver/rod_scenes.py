@@ -2,12 +2,12 @@
 
 import attrs
 import numpy as np
+from solver.scenes import NO_CONTACT
 
 from dgsim.base.content import frozen_array
 from dgsim.geometry.mesh import Topology
 from dgsim.solver.inputs import Body, Pin
 from dgsim.solver.rod_inputs import Rod
-from solver.scenes import NO_CONTACT
 
 
 def strands(*curves, cyclic=False, pinned=None, surface=NO_CONTACT, **rod):

@@ -11,7 +11,7 @@ from dgsim.gpu.launch.arrays import Floats
 from dgsim.gpu.launch.chains import BENCH, CLOSED, LANE, ROWS, USED, Chain
 from dgsim.gpu.launch.tables import LANES
 
-# Columns of the scratch. For the point: a stiffness, and the force along each axis. For the turn: a stiffness.
+# Columns of the scratch. For the point: a stiffness, and a force along each axis. For the turn: a stiffness.
 POINT, TURN = wp.constant(0), wp.constant(4)
 # For the move of the next point against this: a stiffness, a force and their direction; and a stiffness that
 # is alike in every direction.
