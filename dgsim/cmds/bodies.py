@@ -107,10 +107,18 @@ def _make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | No
     if isinstance(body, Deformable):
         index = _join(body, nucleus, "inputActive")
         nucleus["outputObjects"][index].connect(body["nextState"])
+        _reconnect_targets(source)
         add_output_shape(geometry.input_shape, body["outputMesh"], recipe.output_name)
     else:
         _join(body, nucleus, "inputPassive")
     return body
+
+
+def _reconnect_targets(source: Plug) -> None:
+    """What is attached to a mesh must look again, now that the mesh can yield."""
+    for reader in [plug for plug in source.destinations if plug.attribute.name == "targetMesh"]:
+        reader.disconnect()
+        source.connect(reader)
 
 
 def _join(body: Node, nucleus: Node, array: str) -> int:

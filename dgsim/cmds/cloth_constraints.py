@@ -21,6 +21,8 @@ def make_attach(a: Any, b: Any, name: str | None, attributes: dict[str, Any]) ->
     cloth, node = deformable_of(held.geometry), scene().create("attach", name)
     cloth["nucleusId"].connect(node["body"])
     _store(held, node, "vertices", "vertexGroups")
+    if "attachments" in cloth:
+        node["outHold"].connect(cloth["attachments"].next_element())
     if not target.is_whole:
         _store(target, node, "targetVertices", "targetGroups")
     geometry = target.geometry

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.cmds.bodies import UNTANGLING, Recipe, make_bodies
+from dgsim.cmds.cloth_constraints import make_attach
 from dgsim.cmds.flags import command
 from dgsim.cmds.presets import applyPreset
-from dgsim.cmds.resolve import find_nodes
+from dgsim.cmds.resolve import find_geometry, find_nodes
 from dgsim.geometry.widths import widths_of
 from dgsim.graph import Node
 
@@ -16,16 +17,19 @@ _STIFFNESSES = ("stretchStiffness", "bendingStiffness", "twistStiffness")
 
 
 @command(n="name", p="preset")
-def nStrands(curves: Any = None, preset: Any = "Rope", name: str | None = None) -> Any:
+def nStrands(curves: Any = None, preset: Any = "Rope", name: str | None = None, attachTo: Any = None) -> Any:
     """Make curves strands on the active nucleus, and return the body's shape, such as `nStrandsShape1`.
 
     `preset` is Hair, whose roots are pinned, or Rope, Cable or String, which start free. Curves that have
-    widths keep them. With no curves, this acts on the selection. Several objects give a list.
+    widths keep them. `attachTo` is a mesh, such as a scalp, that the roots are fixed to.
+    With no curves, this acts on the selection. Several objects give a list.
     """
     made = make_bodies(_STRANDS, curves, name)
     for body in find_nodes([made]):
         applyPreset(body, preset)
         _keep_widths(body)
+        if attachTo is not None:
+            make_attach(f"{find_geometry(body).transform}.group[roots]", attachTo, None, {})
     return made
 
 

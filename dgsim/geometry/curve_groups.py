@@ -6,7 +6,15 @@ import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
 
-__all__ = ["CURVE_GROUPS", "curve_group", "curve_of_points", "ends", "fractions_along", "segment_lengths"]
+__all__ = [
+    "CURVE_GROUPS",
+    "curve_group",
+    "curve_of_points",
+    "ends",
+    "fractions_along",
+    "neighbours_among",
+    "segment_lengths",
+]
 
 CURVE_GROUPS = ("roots", "tips", "ends", "rootToTip")
 
@@ -31,6 +39,19 @@ def fractions_along(curves: Mesh) -> np.ndarray:
     before -= before[starts].repeat(counts)
     totals = (before + lengths)[starts + counts - 1]
     return (before / np.where(totals > 0, totals, 1).repeat(counts)).clip(0, 1)
+
+
+def neighbours_among(topology: Topology, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each point, the last marked one up to it and the first from it on, along its curve.
+
+    Where one of them is lacking the other stands for it, and on a curve with none both are -1.
+    """
+    curves = np.append(curve_of_points(topology), -1)
+    is_marked, points = np.bincount(marked, minlength=len(curves) - 1) > 0, np.arange(len(curves) - 1)
+    before = np.maximum.accumulate(np.where(is_marked, points, -1))
+    after = np.minimum.accumulate(np.where(is_marked, points, len(points))[::-1])[::-1]
+    before, after = (np.where(curves[found] == curves[:-1], found, -1) for found in (before, after))
+    return np.where(before < 0, after, before), np.where(after < 0, before, after)
 
 
 def ends(topology: Topology, which: str) -> np.ndarray:

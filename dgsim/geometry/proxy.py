@@ -37,6 +37,12 @@ class Proxy(abc.ABC):
         marks[vertices] = 1
         return np.union1d(np.flatnonzero(self.values(marks) > 0.999), self.stand_ins[vertices])
 
+    def held_at(self, visible: np.ndarray, vertices: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """What `shown` gave, with some vertices put exactly where their pins are."""
+        visible = np.array(visible, np.float64)
+        visible[vertices] = targets
+        return visible
+
     def steered(self, custom: np.ndarray) -> np.ndarray | None:
         """[m, 3] its own points, while those of the user's mesh that it is made from are these; or None."""
         return None

@@ -5,22 +5,27 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import numpy as np
 
-from dgsim.base.content import frozen_array
+from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
-from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Plug, String, is_among
+from dgsim.geometry.triangulate import triangulate
+from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Node, Plug, String, is_among
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import Weighted, extents, weighted
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.constraining import ConstraintDescription, Resolver
+from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import Values, sent_to, values_behind
+from dgsim.nodes.nucleus.strand_anchors import Hold, HoldLink
 from dgsim.solver.tie_inputs import Side, Tie
 
+_DECIDING = ("active", "mode", "strength", "keepOffset", "breaking")
 _SLIDE_DRAG = 10.0  # 1/s at a friction of a half
 # Each vertex has its own stiffness, as a multiple of one so small that friction is never scaled down with it.
 _UNIT, _RIGID = 1e-9, 1e30  # N/m, and that multiple for a rigid link
@@ -38,6 +43,8 @@ class AttachDescription(ConstraintDescription):
             return
         mesh, place = scene.start(body).mesh, f"{scene.name}.vertices"
         held = weighted(mesh, values["vertices"], values["vertexGroups"], place, body.node)
+        if len(carried := scene.start(body).links.get("carried", ())):
+            held = _without(held, carried.tobytes())
         if not (len(held.vertices) and values["active"] and values["strength"]):
             return
         strengths = values["strength"] * held.weights
@@ -85,6 +92,66 @@ class AttachDescription(ConstraintDescription):
         if target:
             return scene.side(target, vertices)
         return Side(body=scene.anchor(mesh.points, mesh.topology), vertices=vertices)
+
+
+@attrs.frozen(eq=False)
+class AttachHold(Hold):
+    node: Node
+    values: Values
+    is_steady: bool  # nothing drives its settings
+    yields: bool  # the target is a body that is solved
+
+    @property
+    def keeps_offset(self) -> bool:
+        return self.values["keepOffset"]
+
+    def held(self, start: Mesh) -> np.ndarray:
+        return self._held(start).vertices
+
+    def rigid(self, start: Mesh) -> np.ndarray:
+        values, held = self.values, self._held(start)
+        is_fixed = values["mode"] == Attach.mode.labels["Fixed"] and not values["breaking"]
+        is_exact = is_fixed and self.is_steady and not self.yields
+        return held.vertices[(values["strength"] * held.weights == 1) & is_exact]
+
+    def ground(self) -> tuple[np.ndarray, np.ndarray]:
+        from dgsim.geometry.binding import triangles_with_area  # loads scipy
+
+        values, mesh = self.values, self.values["targetMesh"]
+        points, triangles = mesh.points.astype(np.float64), mesh.topology.indices[triangulate(mesh)[0]]
+        if len(values["targetVertices"]) or values["targetGroups"]:
+            place = f"{self.node}.targetVertices"
+            chosen = weighted(mesh, values["targetVertices"], values["targetGroups"], place, "its target")
+            triangles = triangles[np.isin(triangles, chosen.vertices).all(1)]
+        return points, triangles_with_area(points, triangles)
+
+    def key(self) -> bytes:
+        groups = self.values["targetMesh"].topology.groups
+        return content_key(dict(self.values), groups, self.is_steady, self.yields)
+
+    def pose(self, first: Hold) -> np.ndarray:
+        assert isinstance(first, AttachHold)
+        if not same_polygons(self.values["targetMesh"], first.values["targetMesh"]):
+            raise DgsimError(
+                f"{self.node}.targetMesh has other points or faces than at the start; give it a mesh whose "
+                "topology stays the same."
+            )
+        return self.values["targetMesh"].points
+
+    def _held(self, start: Mesh) -> Weighted:
+        values = self.values
+        is_off = self.is_steady and not (values["active"] and values["strength"])
+        if is_off or not len(values["targetMesh"].points):
+            return Weighted(np.empty(0, np.int32), np.empty(0))
+        return weighted(
+            start, values["vertices"], values["vertexGroups"], f"{self.node}.vertices", "its body"
+        )
+
+
+@functools.lru_cache(maxsize=16)
+def _without(held: Weighted, vertices: bytes) -> Weighted:
+    is_kept = ~np.isin(held.vertices, np.frombuffer(vertices, np.int32))
+    return Weighted(frozen_array(held.vertices[is_kept], np.int32), held.weights[is_kept])
 
 
 @functools.lru_cache(maxsize=16)
@@ -157,6 +224,26 @@ class Attach(Holding, type_name="attach"):
         "collider or a cloth as near as their thicknesses let it.",
         **_hold,
     )
+
+    out_hold = HoldLink(
+        "ohl",
+        affected_by=[Holding.description],
+        doc="For nStrands.attachments. Strands that it holds rigidly then turn with the target.",
+    )
+
+    def compute(self, plug: Plug, context: Context) -> Any:
+        if plug.attribute is not self.out_hold:
+            return super().compute(plug, context)
+        found = context[self.description]
+        readers = found.source.destinations if found.source else ()
+        return AttachHold(
+            self,
+            found.values,
+            is_steady=not any(self[name].source for name in _DECIDING),
+            yields=any(
+                isinstance(it.node, Deformable) and it.attribute.name == "inputMesh" for it in readers
+            ),
+        )
 
     def describe(self, plug: Plug, context: Context) -> AttachDescription:
         return AttachDescription(values_behind(plug, context), context[self.body], self["targetMesh"].source)

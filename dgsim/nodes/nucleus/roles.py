@@ -146,9 +146,8 @@ class Career:
             _SWING * np.linalg.norm(self.resampler.stand.offsets[held], axis=1) / self.setting.space_scale
         )
         is_near = np.linalg.norm(visible[held] - targets, axis=1) <= reaches
-        visible = np.array(visible, np.float64)
-        visible[held[is_near]] = targets[is_near]
-        return visible
+        assert self.setting.proxy
+        return self.setting.proxy.held_at(visible, held[is_near], targets[is_near])
 
     def member(self, step: int, duration: float) -> tuple[Member, Converted] | None:
         """The body at this step, or None if it takes no part."""

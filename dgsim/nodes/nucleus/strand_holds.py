@@ -44,8 +44,8 @@ class StrandPinning:
     clamp_ends = Bool(
         "clpe",
         doc="A firmly pinned or attached end keeps its direction and turn too, as hair does in a scalp. "
-        "Off, it pivots. It is read at the start.",
-        **sent_to(BODY_STATE, "Pinning", keyable=False),
+        "Off, it pivots.",
+        **sent_to(BODY_STATE, "Pinning"),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import LEAST_SHARE, Maps, VertexMap
 from dgsim.nodes.nucleus.strand_presets import STRAND_PRESETS
 from dgsim.solver.rod_inputs import Rod
+
+if TYPE_CHECKING:
+    from dgsim.geometry.strand_proxy import StrandProxy
 
 _ROPE = STRAND_PRESETS["Rope"]
 _THINNEST = math.sqrt(LEAST_SHARE)  # of the greatest radius: a tip that tapers to nothing needs some mass
@@ -88,13 +92,12 @@ class StrandMaterial:
     twist_maps = Maps("twist", ("twmp", "twpv", "twmt"), of=twist_stiffness)
     damping_maps = Maps("damping", ("dgmp", "dgpv", "dgmt"), of=damping)
 
-    _rest = sent_to(BODY_STATE, "Rest Shape", keyable=False)
     rest_shape = Enum(
         "rshp",
         labels=("As Drawn", "Straight"),
-        doc="Whether a strand keeps the bends that it has at its start, or tries to lose them. It is read at "
-        "the start.",
-        **_rest,
+        doc="Whether a strand keeps the bends that it has at its start, or loses them. It takes a second to "
+        "change between the two, also from the start.",
+        **sent_to(BODY_STATE, "Rest Shape"),
     )
     loop_twist = Float(
         "lptw",
@@ -103,7 +106,7 @@ class StrandMaterial:
         soft_max=1800,
         unit="degrees",
         doc="How far each closed curve was twisted before its ends were joined. It is read at the start.",
-        **_rest,
+        **sent_to(BODY_STATE, "Rest Shape", keyable=False),
     )
 
 
@@ -152,8 +155,8 @@ def material(body: BodyDescription, setting: Setting) -> Rod:
         bend=body.mapped("bending", values["bendingStiffness"]),
         twist=body.mapped("twist", values["twistStiffness"]),
         damping=body.mapped("damping", values["damping"]),
-        is_straight=bool(start["restShape"]),
-        clamps_ends=start["clampEnds"],
+        is_straight=bool(values["restShape"]),
+        clamps_ends=values["clampEnds"],
         loop_twist=math.radians(start["loopTwist"]),
     )
 
@@ -161,4 +164,6 @@ def material(body: BodyDescription, setting: Setting) -> Rod:
 @functools.lru_cache(maxsize=16)
 def _per_metre(masses: VertexMap, setting: Setting) -> float | np.ndarray:
     found = masses.values * setting.space_scale**2
+    if setting.proxy:
+        found = cast("StrandProxy", setting.proxy).per_length(found)
     return frozen_array(found, np.float64) if np.ptp(found) else float(found[0])

@@ -2,27 +2,61 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import attrs
+import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Bool, Context, Plug, is_on
+from dgsim.geometry.mesh import Mesh, same_polygons
+from dgsim.graph import Bool, Context, Enum, Graph, Plug, is_on
 from dgsim.nodes.nucleus import strand_holds, strand_material
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
+from dgsim.nodes.nucleus.strand_anchors import Anchors, HoldLink, attached
 from dgsim.nodes.nucleus.strand_holds import StrandPinning
 from dgsim.nodes.nucleus.strand_material import StrandMaterial
 from dgsim.solver.inputs import Surface
 from dgsim.solver.rod_inputs import Rod
+
+if TYPE_CHECKING:
+    from dgsim.geometry.proxy import Proxy
+
+SEGMENT_SHARES = {"full": 1.0, "50%": 1 / 2, "33%": 1 / 3, "25%": 1 / 4}
+GUIDE_SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}
 
 
 class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     """Curves that move as rods, which stretch, bend and twist."""
 
     default_name = "nStrandsShape"
+    proxy_attributes = ("segmentResolution", "guideDensity")
+
+    attachments = HoldLink(
+        "atts",
+        array=True,
+        affects=[NBase.current_state],
+        doc="From the outHold of each attach node that holds the strands.",
+    )
+
+    _resolution = sent_to(NBase.current_state, "Resolution", keyable=False)
+    segment_resolution = Enum(
+        "sgrs",
+        labels=tuple(SEGMENT_SHARES),
+        doc="The share of each strand's segments that is solved. The points between follow a spline. It is "
+        "read at the start.",
+        **_resolution,
+    )
+    guide_density = Enum(
+        "gdns",
+        labels=tuple(GUIDE_SHARES),
+        doc="The share of the strands that is solved. The others follow the guides near them, and collide "
+        "with nothing. It is read at the start.",
+        **_resolution,
+    )
 
     self_collide = Bool(
         "scld",
@@ -44,12 +78,20 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     damp_maps = NBase.damp_maps.redeclared(of=damp)
     rest_length_scale = inert(NBase.rest_length_scale, "Strands keep the length that they have at the start.")
 
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._anchors: tuple[bytes, Anchors] | None = None
+
+    def release(self) -> None:
+        super().release()
+        self._anchors = None
+
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         if not len(context[self.input_mesh].topology.curve_counts):
             raise DgsimError(f"{self}.inputMesh has no curves; connect curves, as createCurves makes.")
         body = super().describe(plug, context)
         radii, masses = strand_material.sections(body, self)
-        return attrs.evolve(
+        body = attrs.evolve(
             body,
             values={**body.values, "thickness": body.values["radius"]},
             maps={**body.maps, "thickness": radii},
@@ -57,10 +99,34 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
             pins=(*body.pins, *strand_holds.chosen_pins(body, self)),
         )
 
+        return self._attached(body, context) if any(context[self.attachments].values()) else body
+
+    def _attached(self, body: BodyDescription, context: Context) -> BodyDescription:
+        at_start = context.at(body.values["startFrame"])
+        start = at_start[self.input_mesh]
+        if not same_polygons(start, body.mesh):
+            return body  # which the nucleus refuses
+        first, holds = (list(filter(None, at[self.attachments].values())) for at in (at_start, context))
+        pinned = np.concatenate([np.empty(0, np.int32), *(pin.vertices for pin in body.pins)])
+        key = Anchors.key(start, first, pinned)
+        if not (self._anchors and self._anchors[0] == key):
+            self._anchors = key, Anchors(start, first, pinned)
+        return attached(body, self._anchors[1], holds)
+
     def finished(self, mesh: Mesh, context: Context) -> Mesh:
         if not (body := context[self.current_state]):
             return mesh
         return Mesh(mesh.points, strand_material.shown_topology(body.mesh.topology, body))
+
+    @classmethod
+    def proxy(cls, start: BodyDescription, name: str) -> Proxy | None:
+        segments = list(SEGMENT_SHARES.values())[start.values["segmentResolution"]]
+        guides = list(GUIDE_SHARES.values())[start.values["guideDensity"]]
+        if segments == guides == 1:
+            return None
+        from dgsim.geometry.strand_proxy import StrandProxy  # loads scipy
+
+        return StrandProxy(start.mesh, segments, guides)
 
     @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> Rod:
