@@ -90,21 +90,24 @@ def play(editor: Editor) -> Figure:
 
 
 def time_cached_play(editor: Editor) -> dict[str, Figure]:
-    """Only frames that are drawn count."""
+    """Only frames that are drawn count. Composing is OpenGL's putting its picture on the screen."""
     canvas, graph, loop = viewport.of(editor).canvas, editor.session.graph, QEventLoop()
-    drawn = set[float]()
+    drawn, marks = set[float](), list[float]()
     editor.player.rewind()
     idle(editor, 2)
     canvas.frameSwapped.connect(lambda: drawn.add(graph.time))
+    for signal in (canvas.aboutToCompose, canvas.frameSwapped):
+        signal.connect(lambda: marks.append(time.thread_time()))
     began, worked = time.perf_counter(), time.thread_time()
     editor.player.play()
     editor.player.playing_changed.connect(loop.quit)
     loop.exec()
     seconds, work = time.perf_counter() - began, time.thread_time() - worked
     frames = len(drawn - {graph.settings.min_time})
+    composing = sum(end - start for start, end in zip(marks[::2], marks[1::2], strict=False))
     return {
         "A cached frame": (1000 * seconds / frames, f"{frames / seconds:.1f} frames/s"),
-        OWN_SHARE: (1000 * work / frames, "Qt's work included"),
+        OWN_SHARE: (1000 * (work - composing) / frames, f"{1000 * work / frames:.1f} with composing"),
     }
 
 

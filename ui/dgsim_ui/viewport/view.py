@@ -51,7 +51,7 @@ class Viewport(QWidget):
         layout.addWidget(self.tool_bar)
         layout.addWidget(self._explanation() if self.problem else self._new_canvas(), 1)
         self.session.changed.connect(self._hear)
-        self._player.playing_changed.connect(lambda _: self.redraw())
+        self._player.playing_changed.connect(lambda _: self._settling.start())
         self._player.reached.connect(self._catch_up)
         self._player.simulating_changed.connect(self._read_again)
 
@@ -134,6 +134,8 @@ class Viewport(QWidget):
     def _settle(self) -> None:
         if self.display.is_unfinished:
             self._read_again()
+        elif self._painted != self._state() and self.isVisible():
+            self.redraw()
 
     def _hear(self, changes: Changes) -> None:
         if changes.is_new_scene:
