@@ -121,8 +121,10 @@ def frame_at(p: Rods, at: Place, which: int) -> wp.quat:
 
 @wp.func
 def fetch_point(p: Rods, at: Place) -> float:
-    i = int(given(p.table, at, OWN, ID))
-    x, s = row(p.x, wp.max(i, 0)), xyz(row(p.s, wp.max(i, 0)))
+    """The first guess leaves gravity out, so that a strand at rest is linearised where it is."""
+    i = wp.max(int(given(p.table, at, OWN, ID)), 0)
+    x, s = row(p.x, i), xyz(row(p.s, i))
+    put3(p.scratch, at, HERE, _S, s - xyz(row(p.world, FALL)) * wp.where(x[3] > 0.0, 1.0, 0.0))
     put3(p.scratch, at, HERE, _X, xyz(x))
     put3(p.scratch, at, HERE, _PREDICTED, s)
     put(p.scratch, at, HERE, POINT, x[3])
@@ -131,11 +133,8 @@ def fetch_point(p: Rods, at: Place) -> float:
 
 @wp.func
 def begin_substep(p: Rods, at: Place) -> float:
-    """The first guess leaves gravity out, so that a strand at rest is linearised where it is."""
     w, lightness = p.scratch, get(p.scratch, at, HERE, POINT)
-    is_free, predicted = lightness > 0.0, get3(w, at, HERE, _PREDICTED)
-    put(w, at, HERE, POINT, wp.where(is_free, first(p.rate) * first(p.rate) / lightness, _IMMOVABLE))
-    put3(w, at, HERE, _S, predicted - xyz(row(p.world, FALL)) * wp.where(is_free, 1.0, 0.0))
+    put(w, at, HERE, POINT, wp.where(lightness > 0.0, first(p.rate) * first(p.rate) / lightness, _IMMOVABLE))
     put(w, at, HERE, _LAST, kept(p.kept, at, OWN, EXTENSION))
     put3(w, at, HERE, _LAST + 1, kept3(p.kept, at, OWN, STRAIN))
     keep_frame(p, at, quaternion(given3(p.table, at, OWN, SPIN), 1.0) * kept_frame(p, at))

@@ -20,7 +20,7 @@ LINK, BRACE = wp.constant(5), wp.constant(10)
 JOINT, JOINT_TERM = wp.constant(11), wp.constant(10)
 SOLVED = wp.constant(41)  # the four unknowns
 FREE_COLUMN, SCRATCH_COLUMNS = 45, 72
-_OPEN_BAND, _CLOSED_BAND = 10, 18
+_OPEN_BAND, _CLOSED_BAND = 10, 19
 MATRIX_COLUMNS = 4 * (_CLOSED_BAND + 2)  # for each row of scratch
 
 
