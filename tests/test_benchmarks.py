@@ -27,12 +27,12 @@ def test_one_command_prints_the_processor_and_a_judged_row(capsys):
 
 
 def test_every_mode_runs_and_has_a_row(capsys, monkeypatch):
-    def in_this_process(python, simulator, scene, size, flag, mode):
+    def in_this_process(simulator, module, flag, mode, scene, size):
         return run_dgsim.run(SCENES[scene](size), mode)
 
     short = dataclasses.replace(SCENES["drape"](8), frames=4)
     monkeypatch.setitem(SCENES, "drape", lambda size: short)
-    monkeypatch.setattr(measure, "_record", in_this_process)
+    monkeypatch.setattr(measure, "record_in", in_this_process)
     assert main(["--modes", "--sizes", "8", "--runs", "1"]) == 1  # four frames do not reach the ground
     rows = tables(capsys.readouterr().out)
     assert [row["Mode"] for row in rows] == list(MODES)
