@@ -15,6 +15,7 @@ from dgsim.cmds.fields import *  # noqa: F403
 from dgsim.cmds.files import file
 from dgsim.cmds.forces import *  # noqa: F403
 from dgsim.cmds.geometry import animatePoints, createCurves, createMesh, faces, points
+from dgsim.cmds.grooming import createRope, growHair
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
 from dgsim.cmds.initial_state import *  # noqa: F403
@@ -52,6 +53,7 @@ __all__ = [
     "createCurves",
     "createMesh",
     "createNode",
+    "createRope",
     "crossings",
     "currentTime",
     "currentUnit",
@@ -67,6 +69,7 @@ __all__ = [
     "file",
     "findKeyframe",
     "getAttr",
+    "growHair",
     "importGeometry",
     "isDirty",
     "keyTangent",

@@ -24,16 +24,16 @@ class Regions:
     def __init__(self, mesh: Mesh) -> None:
         self._mesh, self._count = mesh, len(mesh.points)
         keys, self._edge_of_side, faces = np.unique(
-            edge_keys(mesh.topology.sides), return_inverse=True, return_counts=True
+            edge_keys(mesh.topology.links), return_inverse=True, return_counts=True
         )
         self.edges = np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
         self._is_border = faces == 1
 
     def grown(self, chosen: np.ndarray) -> np.ndarray:
-        """With every vertex that shares a face with one of them."""
+        """With every vertex that shares a face or a segment with one of them."""
         topology = self._mesh.topology
         if not len(topology.counts):
-            return chosen
+            return chosen | self._mask(self.edges[chosen[self.edges].any(1)])
         is_touched = np.logical_or.reduceat(chosen[topology.indices], topology.face_starts)
         return chosen | self._mask(topology.indices[is_touched.repeat(topology.counts)])
 
@@ -46,6 +46,8 @@ class Regions:
 
     def borders(self, chosen: np.ndarray) -> np.ndarray:
         """The open borders that the vertices lie on; if they lie on none, all those of their shells."""
+        if self._mesh.is_curves:
+            return (np.bincount(self.edges.ravel()) == 1) & self.shells(chosen)
         rim = self.edges[self._is_border]
         is_on_rim = self._mask(rim)
         if not (chosen & is_on_rim).any():

@@ -6,7 +6,7 @@ import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology
 
-__all__ = ["tubes"]
+__all__ = ["tube_owners", "tubes"]
 
 
 def tubes(curves: Mesh, radii: np.ndarray, sides: int) -> Mesh:
@@ -17,8 +17,7 @@ def tubes(curves: Mesh, radii: np.ndarray, sides: int) -> Mesh:
     angles = 2 * np.pi / sides * np.arange(sides)[:, None]
     spokes = across[:, None] * np.cos(angles) + np.cross(tangents, across)[:, None] * np.sin(angles)
 
-    firsts = topology.curve_starts[~topology.cyclic]
-    lasts = firsts + topology.curve_counts[~topology.cyclic] - 1
+    firsts, lasts = _open_ends(topology)
     ends = np.concatenate([firsts, lasts])
     outwards = np.concatenate([-tangents[firsts], tangents[lasts]])
     # Each end has a smaller ring halfway up a hemisphere, and a pole.
@@ -29,13 +28,28 @@ def tubes(curves: Mesh, radii: np.ndarray, sides: int) -> Mesh:
 
     small_rings = len(points) + np.arange(len(ends))
     pairs = np.concatenate([topology.segments, np.stack([ends, small_rings], axis=1)])
+    at_firsts = slice(len(pairs) - len(ends), len(pairs) - len(lasts))
+    pairs[at_firsts] = pairs[at_firsts, ::-1]  # so that every triangle faces out
     here, beside = np.arange(sides), np.roll(np.arange(sides), -1)
     near, far = sides * pairs[:, :1], sides * pairs[:, 1:]
     walls = np.stack([near + here, near + beside, far + beside, near + here, far + beside, far + here], -1)
     top, pole = sides * small_rings[:, None], sides * len(rings) + np.arange(len(ends))[:, None]
     caps = np.stack(np.broadcast_arrays(top + here, top + beside, pole), axis=-1)
+    caps[: len(firsts)] = caps[: len(firsts), :, ::-1]
     corners = np.concatenate([walls.ravel(), caps.ravel()])
     return Mesh(np.vstack([rings.reshape(-1, 3), poles]), Topology(np.full(len(corners) // 3, 3), corners))
+
+
+def tube_owners(topology: Topology, sides: int) -> np.ndarray:
+    """The curves' point that each point of their tubes belongs to."""
+    ends = _open_ends(topology).ravel()
+    return np.r_[np.r_[np.arange(topology.curve_counts.sum()), ends].repeat(sides), ends]
+
+
+def _open_ends(topology: Topology) -> np.ndarray:
+    """[2, open curves] their first and last points."""
+    firsts = topology.curve_starts
+    return np.stack([firsts, firsts + topology.curve_counts - 1])[:, ~topology.cyclic]
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ ELSEWHERE = {
     "attributes": "setAttr connectAttr disconnectAttr removeMultiInstance",
     "playblast": "playblast",
 }
-OF_ARRAYS = "createMesh animatePoints"  # for the Script Editor; an artist imports a file instead
+OF_ARRAYS = "createMesh createCurves animatePoints"  # for the Script Editor; an artist imports a file instead
 QUERIES = """attributeQuery crossings faces getAttr getMap getVertexGroup isDirty listAttr listConnections
 listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode
 checkScene dgtimer findKeyframe"""

@@ -95,6 +95,22 @@ class Simulation:
             points = proxy.shown(points)
         return (points, velocities) if len(points) == len(career.start.mesh.points) else None
 
+    def proxy_mesh(self, element: int, frame: float, visible: np.ndarray) -> Mesh | None:
+        """A body's proxy, if it has one, for display. Where no state is kept, it is fitted to `visible`.
+
+        It reads no plug and simulates nothing.
+        """
+        sampler, slot = self.sampler, Slot(ACTIVE, element)
+        proxy = sampler.careers[slot].setting.proxy if sampler and slot in sampler.careers else None
+        if not (sampler and proxy and len(proxy.stand_ins) == len(visible)):
+            return None
+        step = round(frame - sampler.start_frame)
+        state = self.timeline.latest(step)[1] if step > 0 and self.has(step) else None
+        is_kept = state and state.solves(slot)
+        return proxy.mesh.with_points(
+            state.points(slot) / sampler.space_scale if state and is_kept else proxy.driven(visible)
+        )
+
     def measure(self, context: Context, name: str) -> float:
         """One of the report's figures. Between two frames it is that of the later."""
         sampler = self._sampler_for(context)

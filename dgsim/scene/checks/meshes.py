@@ -20,7 +20,7 @@ _THICKEST_COLLIDER = 0.1  # of its diagonal
 
 def wrong_scale(survey: Survey) -> Iterator[Finding]:
     for body in survey.bodies:
-        if body.is_cloth and (
+        if body.is_solved and (
             fault := notices.odd_size(body.nucleus, body.slot, body.mesh, body.space_scale)
         ):
             yield Finding("scale", "warning", str(body.nucleus), fault, notices.SIZE_REMEDY, slows=True)
@@ -30,8 +30,8 @@ def mismatched_sizes(survey: Survey) -> Iterator[Finding]:
     """Cloth and colliders that were exported in different units. A flat floor may be of any size."""
     for nucleus in survey.nuclei:
         bodies = [body for body in survey.bodies if body.nucleus is nucleus]
-        cloths = [body for body in bodies if body.is_cloth]
-        solids = [body for body in bodies if not body.is_cloth and body.extents.min() > 0]
+        cloths = [body for body in bodies if body.is_solved]
+        solids = [body for body in bodies if not body.is_solved and body.extents.min() > 0]
         if cloths and solids:
             cloth, solid = (max(group, key=lambda body: body.extents.max()) for group in (cloths, solids))
             worn, wearer = (body.extents.max() * body.space_scale for body in (cloth, solid))
@@ -68,7 +68,7 @@ def thick_cloth(survey: Survey) -> Iterator[Finding]:
 def thick_colliders(survey: Survey) -> Iterator[Finding]:
     for body in survey.bodies:
         size, thickness = float(np.linalg.norm(body.extents)), np.max(body.thickness)
-        if not body.is_cloth and thickness > _THICKEST_COLLIDER * size > 0:
+        if not body.is_solved and thickness > _THICKEST_COLLIDER * size > 0:
             yield Finding(
                 "thickness",
                 "warning",

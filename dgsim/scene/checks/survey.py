@@ -11,7 +11,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Graph, Node
-from dgsim.nodes.nucleus import Nucleus
+from dgsim.nodes.nucleus import NCloth, Nucleus
 from dgsim.nodes.nucleus.gathering import body_slots
 from dgsim.nodes.nucleus.places import ACTIVE, Slot
 from dgsim.scene.checks.cost import Trial, run_trial
@@ -31,6 +31,10 @@ class Body:
 
     @property
     def is_cloth(self) -> bool:
+        return isinstance(self.node, NCloth)
+
+    @property
+    def is_solved(self) -> bool:
         return self.slot.array == ACTIVE
 
     @property
@@ -56,8 +60,8 @@ class Survey:
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """Of each nucleus that is on and has cloth."""
-        nuclei = dict.fromkeys(body.nucleus for body in self.bodies if body.is_cloth)
+        """Of each nucleus that is on and has something to solve."""
+        nuclei = dict.fromkeys(body.nucleus for body in self.bodies if body.is_solved)
         # With such a fault one frame may take minutes, and its time would say nothing of the mended scene.
         frames = 0 if any(finding.slows for finding in self.findings) else self._timed_frames
         trials = [run_trial(nucleus, frames) for nucleus in nuclei if nucleus["enable"].get()]
@@ -74,7 +78,7 @@ class Survey:
             try:
                 start = node["startFrame"].get()
                 mesh, scale = node["inputMesh"].get(start), nucleus["spaceScale"].get(start)
-                if node["isDynamic"].get(start) and len(mesh.topology.counts):
+                if node["isDynamic"].get(start) and (len(mesh.topology.counts) or mesh.is_curves):
                     thickness = node["thickness"].get(start)
                     body = Body(nucleus, slot, node, mesh, thickness, scale)
                     body = attrs.evolve(

@@ -53,13 +53,13 @@ def main_node(node: Node) -> Node:
     """The tab to open first: a simulated object is mostly tuned at its body."""
     if not is_object(node):
         return node
-    shapes = (it for it in _own_nodes(node) if isinstance(it, Shape) and it.type_name != "mesh")
+    shapes = (it for it in _own_nodes(node) if isinstance(it, Shape) and not is_object(it))
     return next(shapes, node)
 
 
 def is_object(node: Node) -> bool:
     """Whether selecting it means a whole object, and no one of its nodes."""
-    return node.type_name in ("transform", "mesh")
+    return node.type_name in ("transform", "mesh", "curves")
 
 
 def _own_nodes(node: Node) -> list[Node]:

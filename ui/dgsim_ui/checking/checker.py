@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from dgsim.graph import Node
-from dgsim.nodes.nucleus import NCloth
+from dgsim.nodes.nucleus import Deformable
 from dgsim_ui.child_command import ChildCommand
 from dgsim_ui.session import Changes
 from dgsim_ui.window import Editor
@@ -52,7 +52,11 @@ class Checker(QObject):
 
     def _check_on_first_play(self, is_playing: bool) -> None:
         graph = self._session.graph
-        if is_playing and graph is not self._checked and any(isinstance(it, NCloth) for it in graph.nodes):
+        if (
+            is_playing
+            and graph is not self._checked
+            and any(isinstance(it, Deformable) for it in graph.nodes)
+        ):
             self.start(is_timed=False)
 
     def _follow(self, changes: Changes) -> None:

@@ -14,11 +14,11 @@ from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.constraining import Constraining
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.nodes.nucleus.maps import PER_VERTEX
-from dgsim_ui.outliner.kinds import kind_of
+from dgsim_ui.outliner.kinds import BODY_KINDS, kind_of
 from dgsim_ui.outliner.rows import Row
 from dgsim_ui.session import Session
 
-_SWITCHES = {"nucleus": ("enable",), "cloth": ("isDynamic",), "collider": ("isDynamic",)}
+_SWITCHES = {"nucleus": ("enable",), **dict.fromkeys(BODY_KINDS, ("isDynamic",))}
 _OTHER_SWITCHES = ("active", "enable")
 
 
@@ -62,7 +62,7 @@ class _Reader:
             for entry in self._nucleus(nucleus):
                 listed.add(entry.node)
                 yield entry
-        kinds = ("cloth", "collider", "force", "pin")
+        kinds = (*BODY_KINDS, "force", "pin")
         loose = [node for node in nodes if kind_of(node) in kinds or isinstance(node, Constraining)]
         yield from self._section(
             "Not Connected", None, None, [(None, it) for it in loose if it not in listed]
@@ -121,7 +121,7 @@ class _Reader:
         )
 
     def _detail(self, node: Node, kind: str) -> str:
-        if kind in ("cloth", "collider"):
+        if kind in BODY_KINDS:
             return kind
         if kind == "fabric" and "outFabric" in node:
             values = self._session.read(node["outFabric"]).value or {}

@@ -1,4 +1,4 @@
-"""Exporting cloth, from true states only."""
+"""Exporting geometry, from true states only."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from dgsim import DgsimError, cmds
 from dgsim.cmds.exchange import file_path
 from dgsim.cmds.resolve import find_geometry
 from dgsim.graph import Node
-from dgsim.nodes.nucleus import NCloth
+from dgsim.nodes.nucleus import Deformable
 from dgsim_ui.menus import operands as on
 from dgsim_ui.menus.dialog import OptionsDialog
 from dgsim_ui.menus.item import Flags, Option
 from dgsim_ui.menus.waiting import after_simulating, busy
 from dgsim_ui.window import Editor
 
-ALL_CLOTH, SELECTION = "all cloth", "the selection"
+SIMULATED, SELECTION = "all that is simulated", "the selection"
 _FILES = "USD (*.usdc *.usda *.usd);;Point cache (*.pc2);;OBJ (*.obj)"
 _DOC = (
     "Write the meshes frame by frame, as USD, PC2 or OBJ by the file's extension. "
@@ -26,10 +26,10 @@ _DOC = (
 class ExportDialog(OptionsDialog):
     def __init__(self, editor: Editor) -> None:
         graph = editor.session.graph
-        has_cloth = any(isinstance(node, NCloth) for node in graph.nodes)
+        has_cloth = any(isinstance(node, Deformable) for node in graph.nodes)
         options = [
             Option("path", "save", files=_FILES, label="File", is_required=True),
-            Option("what", "choice", ALL_CLOTH if has_cloth else SELECTION, [ALL_CLOTH, SELECTION]),
+            Option("what", "choice", SIMULATED if has_cloth else SELECTION, [SIMULATED, SELECTION]),
             Option("start", "number", _tidy(graph.settings.min_time), label="First Frame"),
             Option("end", "number", _tidy(graph.settings.max_time), label="Last Frame"),
         ]
@@ -47,9 +47,9 @@ class ExportDialog(OptionsDialog):
         if what == SELECTION:
             on.meshes(session)
             return [geometry.transform for geometry in on.selected_geometry(session)]
-        if cloths := [node for node in session.graph.nodes if isinstance(node, NCloth)]:
+        if cloths := [node for node in session.graph.nodes if isinstance(node, Deformable)]:
             return [find_geometry(cloth).transform for cloth in cloths]
-        raise DgsimError("The scene has no cloth; make some, or export the selection.")
+        raise DgsimError("The scene has no cloth, soft body or strands; make some, or export the selection.")
 
     def _export(self, flags: Flags) -> None:
         from dgsim.formats import check_output

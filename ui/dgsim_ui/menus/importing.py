@@ -89,10 +89,12 @@ class ImportDialog(OptionsDialog):
             return
         self._contents, meshes = contents, contents.meshes
         self._extent = np.ptp(np.concatenate([item.mesh.points for item in meshes]), axis=0)
+        polygonal = sum(not item.mesh.is_curves for item in meshes)
         counts = {
-            "mesh" if len(meshes) == 1 else "meshes": len(meshes),
+            "mesh" if polygonal == 1 else "meshes": polygonal,
             "points": sum(len(item.mesh.points) for item in meshes),
             "faces": sum(len(item.mesh.topology.counts) for item in meshes),
+            "curves": sum(len(item.mesh.topology.curve_counts) for item in meshes),
             "frames": max(
                 (len(c.samples) for c in (cache, *(item.cache for item in meshes)) if c), default=0
             ),

@@ -11,8 +11,9 @@ from dgsim import DgsimError
 from dgsim.cmds.maya_constraints import selected_sides
 from dgsim.cmds.resolve import Geometry, find_geometry
 from dgsim.graph import Node, Selected
+from dgsim.nodes.curves import CurvesShape
 from dgsim.nodes.forces.base import Force
-from dgsim.nodes.nucleus import NCloth, Nucleus
+from dgsim.nodes.nucleus import Deformable, NCloth, Nucleus
 from dgsim_ui.menus.item import Operands
 from dgsim_ui.session import Session
 
@@ -53,8 +54,9 @@ def _one_or_list(found: Sequence[object]) -> object:
     return found[0] if len(found) == 1 else list(found)
 
 
-def _cloth_geometry(session: Session) -> dict[Geometry, list[Selected]]:
-    return {g: items for g, items in selected_geometry(session).items() if isinstance(g.body, NCloth)}
+def _cloth_geometry(session: Session, kind: type[Node] = Deformable) -> dict[Geometry, list[Selected]]:
+    """Soft bodies and strands count as cloth, unless `kind` says otherwise."""
+    return {g: items for g, items in selected_geometry(session).items() if isinstance(g.body, kind)}
 
 
 def objects(session: Session) -> Operands:
@@ -92,6 +94,19 @@ def plain_meshes(session: Session) -> Operands:
     return meshes(session)
 
 
+def plain_curves(session: Session) -> Operands:
+    found = selected_geometry(session)
+    need(
+        found and all(isinstance(g.input_shape, CurvesShape) for g in found), "curves, as from Create > Rope"
+    )
+    return plain_meshes(session)
+
+
+def scalp(session: Session) -> Operands:
+    need(len(found := list(selected_geometry(session).items())) == 1, "one mesh, or some of its vertices")
+    return (_one_or_list(_parts(*found[0])),)
+
+
 def one_mesh(session: Session) -> Operands:
     need(len(found := list(selected_geometry(session))) == 1, "one mesh")
     return (found[0].transform,)
@@ -120,7 +135,7 @@ def one_body(session: Session) -> Operands:
 
 
 def cloths(session: Session) -> Operands:
-    need(found := [geometry.transform for geometry in _cloth_geometry(session)], "one or more cloths")
+    need(found := [g.transform for g in _cloth_geometry(session, NCloth)], "one or more cloths")
     return (_one_or_list(found),)
 
 
@@ -206,7 +221,7 @@ def _runs(session: Session, geometry: Geometry, items: list[Selected]) -> list[l
         return []
     count = len(reading.value.points)
     is_chosen = np.isin(np.arange(count), np.concatenate([item.vertices or () for item in items]))
-    sides = reading.value.topology.sides
+    sides = reading.value.topology.links
     starts, ends = sides[is_chosen[sides].all(1)].T
     labels = connected_components(coo_array((np.ones(len(starts)), (starts, ends)), (count, count)))[1]
     runs = np.unique(labels[is_chosen])[:3]

@@ -28,22 +28,18 @@ def positional(command: str, option: str) -> Callable[[Session, Operands, Flags]
 
 def make_cloth(session: Session, operands: Operands, flags: Flags) -> Any:
     fabric = flags.pop("fabric")
-    bodies = _make_bodies("nCloth", session, operands, flags)
+    bodies = make_bodies("nCloth", session, operands, flags)
     if fabric != NO_FABRIC:
         session.run("fabric", bodies, fabric)
     return bodies
 
 
-def make_collider(session: Session, operands: Operands, flags: Flags) -> Any:
-    return _make_bodies("nRigid", session, operands, flags)
-
-
-def _make_bodies(command: str, session: Session, operands: Operands, flags: Flags) -> Any:
-    friction, has_nucleus = flags.pop("friction"), cmds.ls(type="nucleus")
+def make_bodies(command: str, session: Session, operands: Operands, flags: Flags) -> Any:
+    friction, has_nucleus = flags.pop("friction", None), cmds.ls(type="nucleus")
     bodies = session.run(command, *operands, **flags)
     if not has_nucleus:
         _start_with_playback(session, cmds.ls(type="nucleus")[0])
-    for body in flattened([bodies]):
+    for body in flattened([bodies]) if friction is not None else ():
         session.run("setAttr", f"{body}.friction", friction)
     return bodies
 

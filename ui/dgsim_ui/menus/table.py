@@ -17,6 +17,7 @@ _MAPS = "Maps (*.dgmap)"
 _FABRICS = sorted(PRESETS)
 _RATES = [f"{rate:g}fps" for rate in FRAME_RATES.values()]
 _FRICTION = Option("friction", "number", 0.5, doc="0.5 suits cloth on skin. On Maya's 0.1 it slides off.")
+_STRAND_PRESET = Option("preset", "choice", "Rope", ["Hair", "Rope", "Cable", "String"])
 _METHOD = Option("method", "choice", choices=["index", "uv", "nearest"], hint="the best that fits")
 
 
@@ -74,6 +75,9 @@ ITEMS: list[Item | str] = [
     Item("Create/Sphere", "polySphere", node="polySphere"),
     Item("Create/Cylinder", "polyCylinder", node="polyCylinder"),
     "Create/",
+    Item("Create/Rope", "createRope"),
+    Item("Create/Hair", "growHair", on.scalp),
+    "Create/",
     Item("Create/Empty Group", "createNode", leading=("transform",), offers=["name"]),
     Item("Create/Nucleus", "createNode", leading=("nucleus",), offers=["name"], perform=recipes.make_nucleus,
          doc="Make another solver. New cloth and colliders join the selected nucleus, or else the last."),
@@ -86,8 +90,14 @@ ITEMS: list[Item | str] = [
     _Asking("nCloth/Make Cloth", "nCloth", on.plain_meshes, perform=recipes.make_cloth, also_runs=["fabric"],
             options=[Option("fabric", "choice", "cotton", [*_FABRICS, recipes.NO_FABRIC]), _FRICTION],
             doc="Make the selected meshes cloth. A fabric gives them a real weight and stiffness."),
+    Item("nCloth/Make Soft Body", "nSoftBody", on.plain_meshes, options=[_FRICTION],
+         perform=partial(recipes.make_bodies, "nSoftBody"),
+         doc="Make the selected meshes elastic solids, such as flesh, jelly or foam. Each must be closed."),
+    _Asking("nCloth/Make Strands", "nStrands", on.plain_curves, options=[_STRAND_PRESET],
+            perform=partial(recipes.make_bodies, "nStrands"),
+            doc="Make the selected curves strands. Hair has its roots pinned, and the others start free."),
     Item("nCloth/Make Collider", "nRigid", on.plain_meshes, options=[_FRICTION],
-         perform=recipes.make_collider,
+         perform=partial(recipes.make_bodies, "nRigid"),
          doc="Make the selected meshes colliders, which cloth rests on and never pushes back."),
     Item("nCloth/Remove nCloth", "removeNCloth", on.bodies),
     "nCloth/",

@@ -11,40 +11,53 @@ from PySide6.QtSvg import QSvgRenderer
 from dgsim.graph import Node
 from dgsim.nodes.anim_curve import AnimCurve
 from dgsim.nodes.animator import Animator
+from dgsim.nodes.curves import CurvesShape
 from dgsim.nodes.forces.base import Force
 from dgsim.nodes.maps.deformable_map import DeformableMap
 from dgsim.nodes.maps.place2d import Place2dTexture
 from dgsim.nodes.maps.texture import Texture
 from dgsim.nodes.maya_constraints.component import NComponent
 from dgsim.nodes.mesh import MeshShape
-from dgsim.nodes.nucleus import Fabric, NCloth, Nucleus
+from dgsim.nodes.nucleus import Deformable, Fabric, Nucleus
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.constraining import Constraining
 from dgsim.nodes.nucleus.pin import PinNode
+from dgsim.nodes.nucleus.soft_body import NSoftBody
+from dgsim.nodes.nucleus.strands import NStrands
 from dgsim.nodes.time import TimeNode
 from dgsim.nodes.transform import Transform
 from dgsim_ui import theme
 
 _KINDS: dict[str, tuple[type, ...]] = {
     "nucleus": (Nucleus,),
-    "cloth": (NCloth,),
+    "soft body": (NSoftBody,),
+    "strands": (NStrands,),
+    "cloth": (Deformable,),
     "collider": (NBase,),
     "force": (Force,),
     "constraint": (Constraining, NComponent),
     "pin": (PinNode,),
     "fabric": (Fabric,),
     "map": (Texture, DeformableMap, Place2dTexture),
+    "curves": (CurvesShape,),
     "mesh": (MeshShape,),
     "animation": (AnimCurve, Animator),
     "time": (TimeNode,),
     "transform": (Transform,),
 }
+BODY_KINDS = ("cloth", "soft body", "strands", "collider")
 _EYE = "M1.5 8Q8 0.5 14.5 8Q8 15.5 1.5 8Z"
 # A colour, and a path to stroke in a square of 16.
 _LOOKS = {
     "nucleus": (theme.CHANGED, "M8 6.8a1.2 1.2 0 1 0 .01 0M2.5 2.5C6 0 16 10 13.5 13.5C10 16 0 6 2.5 2.5"
                 "M13.5 2.5C16 6 6 16 2.5 13.5C0 10 10 0 13.5 2.5"),
     "cloth": ("#6fcfb0", "M5.5 2.5L1.5 5L3 7.5L4.5 7V13.5H11.5V7L13 7.5L14.5 5L10.5 2.5Q8 5.5 5.5 2.5Z"),
+    "soft body": ("#6fcfb0", "M2 11C2 6.5 4.5 3.5 8 3.5S14 6.5 14 11Q14 13 12 13H4Q2 13 2 11Z"
+                  "M5 8.5Q5.5 6.5 7.5 6"),
+    "strands": ("#6fcfb0", "M2.5 2.5H12.5M4 2.5C7 6 1 10 4 14M7.5 2.5C10.5 6 4.5 10 7.5 14"
+                "M11 2.5C14 6 8 10 11 14"),
+    "curves": ("#9db8d8", "M2.5 12.5C3 2 7.5 3 8 8S13 14 13.5 3.5M2.5 12a1 1 0 1 0 .01 0"
+               "M13.5 2a1 1 0 1 0 .01 0"),
     "collider": ("#c9a27a", "M8 2.5a4.5 4.5 0 1 0 .01 0M1.5 13.5H14.5"),
     "force": ("#b79cf0", "M1.5 6H9.5a2 2 0 1 0-2-2M1.5 8.8H12.5a2 2 0 1 1-2 2M1.5 11.6H7"),
     "constraint": ("#f0a868", "M4 9.5a2.2 2.2 0 1 0 .01 0M12 2a2.2 2.2 0 1 0 .01 0M5.7 10L10.3 5.9"),

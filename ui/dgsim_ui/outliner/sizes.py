@@ -24,7 +24,8 @@ def size_texts(session: Session, shape: Node, *, is_wide: bool) -> tuple[str, st
     metres = scale or session.graph.settings.metres_per_unit
     sides = np.ptp(np.ascontiguousarray(mesh.points.T), axis=1) * metres
     box = " × ".join(map(_number, sides)) + " m"
-    tip = f"{box}\n{len(mesh.points):,} vertices, {len(mesh.topology.counts):,} faces"
+    parts, noun = (mesh.topology.cyclic, "curves") if mesh.is_curves else (mesh.topology.counts, "faces")
+    tip = f"{box}\n{len(mesh.points):,} vertices, {len(parts):,} {noun}"
     return box if is_wide else f"{_number(sides.max())} m", tip
 
 

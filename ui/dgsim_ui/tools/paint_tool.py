@@ -117,10 +117,11 @@ class PaintTool:
         drawn, hit = found
         now, points = self._options.now, drawn.mesh.points
         vertex = hit.corners[np.linalg.norm(points[hit.corners] - hit.position, axis=1).argmin()]
-        self._paint_ring(painter, hit.position, drawn.normals[vertex], Qt.PenStyle.SolidLine)
+        normals = np.broadcast_to(hit.normal, points.shape) if drawn.mesh.is_curves else drawn.normals
+        self._paint_ring(painter, hit.position, normals[vertex], Qt.PenStyle.SolidLine)
         if self._stroke and now.mirrors_strokes:
             twin = self._map.twins()[vertex]
-            self._paint_ring(painter, points[twin], drawn.normals[twin], Qt.PenStyle.DashLine)
+            self._paint_ring(painter, points[twin], normals[twin], Qt.PenStyle.DashLine)
         values = self._stroke.values if self._stroke else self._map.values
         if values is not None:
             text = f"radius {now.radius:.3g}" if self.is_b_held else f"{values[vertex]:.3g}"
@@ -158,7 +159,7 @@ class PaintTool:
         squares = [(along - spot) ** 2 for along, spot in zip(points.T, hit.position.tolist(), strict=True)]
         shares = np.sqrt(sum(squares)) / now.radius
         near = np.flatnonzero(shares < 1)
-        if not now.paints_through:
+        if not (now.paints_through or drawn.mesh.is_curves):
             # Paint spreads along the surface, and stops where that turns its back to the eye.
             side = np.sign(hit.normal @ self._picker.to_eye(hit.position[None])[0])
             facing = side * (drawn.normals[near] * unit_rows(self._picker.to_eye(points[near]))).sum(1)

@@ -8,12 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from dgsim.geometry.curve_sight import CurveSight
 from dgsim.geometry.regions import Regions
 from dgsim.geometry.sight import Hit, Sight
 from dgsim.graph import Node
 from dgsim_ui.viewport import Drawn, Viewport
 
 _REACH = 10  # pixels from a vertex or a locator within which a click takes it
+_STRAND_REACH = 4  # pixels from the middle of a strand, at least
 
 
 class Picker:
@@ -126,7 +128,12 @@ class Picker:
         camera = self._viewport.camera
         if drawn not in self._sights or self._sights[drawn][0] != repr(camera):
             points = drawn.mesh.points
-            self._sights[drawn] = repr(camera), Sight(points, drawn.triangles, camera.project(points))
+            if drawn.mesh.is_curves:
+                reaches = np.maximum(drawn.radii / camera.pixel_size(drawn.middle), _STRAND_REACH)
+                sight: Sight = CurveSight(points, drawn.structure.edges, camera.project(points), reaches)
+            else:
+                sight = Sight(points, drawn.triangles, camera.project(points))
+            self._sights[drawn] = repr(camera), sight
         return self._sights[drawn][1]
 
 

@@ -51,7 +51,7 @@ class Source:
 
 def _painted(picture: Picture, drawn: Drawn) -> Mesh:
     """Groups and attributes are edited on a cloth's input."""
-    description = picture.description(drawn) if drawn.is_cloth else None
+    description = picture.description(drawn) if drawn.is_simulated else None
     return description.mesh if description else drawn.mesh
 
 
@@ -90,7 +90,7 @@ def _speed(picture: Picture, drawn: Drawn, _name: str) -> np.ndarray | None:
 
 def _stretch(picture: Picture, drawn: Drawn, _name: str) -> np.ndarray | None:
     """Of the most stretched edge at each vertex, against the input at the start."""
-    start = picture.value(drawn.body, "startState") if drawn.body and drawn.is_cloth else None
+    start = picture.value(drawn.body, "startState") if drawn.body and drawn.is_simulated else None
     if start is None or start.mesh.points.shape != drawn.mesh.points.shape:
         return None
     now, rest = map(drawn.structure.edge_lengths, (drawn.mesh.points, start.mesh.points))

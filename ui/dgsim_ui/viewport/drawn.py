@@ -11,12 +11,15 @@ import scipy  # which loads its parts when they are first used
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.vectors import cross, dot
+from dgsim.geometry.widths import drawn_radii
 from dgsim.graph import Node
-from dgsim.nodes.nucleus.cloth import NCloth
+from dgsim.nodes.nucleus import Deformable, NCloth
 
 _CREASE = 0.6  # the cosine of the angle between two faces, under which their edge is sharp
 _MOST_CREASED_TRIANGLES = 5000
+_TUBE_SIDES = 16
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -44,13 +47,30 @@ class Structure:
         mine, theirs = self._topology, mesh.topology
         return len(mesh.points) == self._point_count and (
             mine is theirs
-            or (np.array_equal(mine.counts, theirs.counts) and np.array_equal(mine.indices, theirs.indices))
+            or all(
+                np.array_equal(getattr(mine, part), getattr(theirs, part))
+                for part in ("counts", "indices", "curve_counts", "cyclic")
+            )
         )
 
     @functools.cached_property
     def edges(self) -> np.ndarray:
-        """[edges, 2] of the polygons, without the diagonals that split them."""
+        """[edges, 2] of the polygons, without the diagonals that split them; or of the curves."""
+        if len(self._topology.curve_counts):
+            return np.ascontiguousarray(self._topology.segments, np.int32)
         return np.ascontiguousarray(edges_of(self._topology.sides), np.int32)
+
+    @functools.cached_property
+    def neighbours(self) -> np.ndarray:
+        """[2, n] the points before and after each on its curve. An end stands in for the one it lacks."""
+        found, (starts, ends) = np.tile(np.arange(self._point_count), (2, 1)), self.edges.T
+        found[0, ends], found[1, starts] = starts, ends
+        return found
+
+    @functools.cached_property
+    def ribbon_triangles(self) -> np.ndarray:
+        """Between two copies of each point of the curves."""
+        return (2 * self.edges[:, [0, 0, 1, 1, 0, 1]] + np.array([0, 1, 0, 0, 1, 1], np.int32)).reshape(-1, 3)
 
     @functools.cached_property
     def usual_edge(self) -> float:
@@ -99,7 +119,7 @@ class Drawn:
     shape: Node
     mesh: Mesh  # in world space
     structure: Structure
-    body: Node | None  # the nCloth or nRigid that it belongs to
+    body: Node | None  # that it belongs to
     frame: float  # that the points belong to: an earlier one while cloth is catching up
 
     @property
@@ -110,6 +130,36 @@ class Drawn:
     @property
     def is_cloth(self) -> bool:
         return isinstance(self.body, NCloth)
+
+    @property
+    def is_simulated(self) -> bool:
+        return isinstance(self.body, Deformable)
+
+    @functools.cached_property
+    def radii(self) -> np.ndarray:
+        """[n] of curves."""
+        return drawn_radii(self.mesh)
+
+    @functools.cached_property
+    def widest(self) -> float:
+        """How far the drawn surface is from the points, at most."""
+        return float(self.radii.max()) if self.mesh.is_curves else 0.0
+
+    @functools.cached_property
+    def tubes(self) -> tuple[np.ndarray, ...]:
+        """Their points, normals and triangles, and the curves' point that each of their points is at."""
+        made, owners = tubes(self.mesh, self.radii, _TUBE_SIDES), tube_owners(self.mesh.topology, _TUBE_SIDES)
+        normals = _unit((made.points - self.mesh.points[owners]).T).T.copy()
+        return made.points, normals, made.topology.indices.reshape(-1, 3), owners
+
+    @functools.cached_property
+    def ribbons(self) -> tuple[np.ndarray, np.ndarray]:
+        """The points and the normals of a `Ribbons` mark."""
+        points, (before, after) = self.mesh.points, self.structure.neighbours
+        tangents = points.take(after, axis=0) - points.take(before, axis=0)
+        lengths = np.sqrt(np.einsum("ij,ij->i", tangents, tangents))
+        tangents *= (np.maximum(self.radii, 1e-9) / np.maximum(lengths, 1e-20))[:, None]
+        return points.repeat(2, axis=0), np.concatenate([tangents, -tangents], axis=1).reshape(-1, 3)
 
     @property
     def owners(self) -> frozenset[Node]:

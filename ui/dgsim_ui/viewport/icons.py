@@ -22,6 +22,10 @@ _DRAWINGS = {
     "Constraints": '<path d="M4 2v14M14 2v14"/><path d="M4 4.5h10M4 9h10M4 13.5h10" stroke="#3fe0e8"/>',
     "Thickness": '<path d="M2 10q3.5-5 7-1t7-1" stroke="#ffcc00" stroke-opacity=".55" stroke-width="7" '
     'stroke-linecap="butt"/><path d="M2 10q3.5-5 7-1t7-1"/>',
+    "Sources": '<path d="M3 3h9v9H3Z" stroke-dasharray="1.5 2.2"/>'
+    '<path d="M7 8q4-2.5 8 0v7q-4-2.5-8 0Z" fill="#6f9fd8" stroke="none"/>',
+    "Proxies": '<circle cx="9" cy="9" r="6" fill="#666e7b" stroke="none"/>'
+    '<path d="M9 2 16 9 9 16 2 9ZM2 9h14M9 2v14" stroke="#ffd24a" stroke-width="1"/>',
     "Forces": '<path d="M2 5.5h12m-3-3 3 3-3 3M2 12.5h8m-3-3 3 3-3 3" stroke="#f2b04c"/>',
     "Crossings": '<path d="M2 3l14 12M2 15 16 3"/><circle cx="9" cy="9" r="3" fill="#ff2d75" stroke="none"/>',
 }

@@ -36,6 +36,7 @@ class Mark:
     is_on_top: bool = attrs.field(default=False, kw_only=True)  # nothing hides it
     # The rest is for all but a surface. It is brought nearer by this share of the way to the eye.
     lift: float = attrs.field(default=0.0, kw_only=True)
+    clearance: float = attrs.field(default=0.0, kw_only=True)  # and by this distance, to get out of a strand
     # A centre, and the radius at which the mark has faded away.
     fading: tuple[float, ...] = attrs.field(default=(0.0, 0.0, 0.0, 0.0), kw_only=True)
 
@@ -48,6 +49,16 @@ class Surface(Mark):
     normals: np.ndarray | None = attrs.field(converter=attrs.converters.optional(_floats), kw_only=True)
     is_matte: bool = attrs.field(default=False, kw_only=True)  # lit evenly, so that colours can be read
     glow: Colour = attrs.field(default=(0.0, 0.0, 0.0), kw_only=True)  # where it turns away from the eye
+
+
+@attrs.frozen(eq=False)
+class Ribbons(Surface):
+    """Strips that turn to the eye and are lit as if round.
+
+    Each point comes twice. Its `normals` are the tangent, as long as the radius, and then the opposite.
+    """
+
+    least_radius: float = attrs.field(kw_only=True)
 
 
 @attrs.frozen(eq=False)

@@ -58,7 +58,8 @@ class Picture:
 
     @property
     def cloths(self) -> Iterator[Drawn]:
-        return (drawn for drawn in self.contents.drawn if drawn.is_cloth)
+        """With soft bodies and strands."""
+        return (drawn for drawn in self.contents.drawn if drawn.is_simulated)
 
     @functools.cached_property
     def by_body(self) -> dict[Node, Drawn]:

@@ -10,7 +10,7 @@ from OpenGL import GL
 from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
 
 from dgsim_ui.viewport.camera import Camera
-from dgsim_ui.viewport.marks import Dots, Lines, Mark, Surface
+from dgsim_ui.viewport.marks import Dots, Lines, Mark, Ribbons, Surface
 from dgsim_ui.viewport.shaders import COLOUR, NORMAL, POSITION, Program, compile_programs
 
 
@@ -44,7 +44,7 @@ class Renderer(GLGraphicsItem):
         self.pixel_ratio = 1.0
 
     def initializeGL(self) -> None:
-        self._lit, self._flat = compile_programs()
+        self._lit, self._flat, self._ribbon = compile_programs()
         self._buffers = _Buffers()
         self._sent_camera: Camera | None = None
 
@@ -52,7 +52,7 @@ class Renderer(GLGraphicsItem):
         camera = self.camera
         if camera != self._sent_camera:
             self._sent_camera = attrs.evolve(camera)
-            for program in (self._lit, self._flat):
+            for program in (self._lit, self._ribbon, self._flat):
                 program.use()
                 program.set_matrix("view", camera.view_matrix())
                 program.set_matrix("projection", camera.projection_matrix())
@@ -89,6 +89,11 @@ class Renderer(GLGraphicsItem):
             GL.glDrawElements(mode, mark.indices.size, GL.GL_UNSIGNED_INT, None)
 
     def _prepare(self, mark: Mark) -> tuple[Program, int]:
+        if isinstance(mark, Ribbons):
+            self._ribbon.use()
+            self._ribbon.set("matte", mark.is_matte)
+            self._ribbon.set("least_radius", mark.least_radius)
+            return self._ribbon, GL.GL_TRIANGLES
         if isinstance(mark, Surface):
             self._lit.use()
             self._lit.set("matte", mark.is_matte)
@@ -98,6 +103,7 @@ class Renderer(GLGraphicsItem):
         self._flat.use()
         self._flat.set("is_round", isinstance(mark, Dots))
         self._flat.set("lift", mark.lift)
+        self._flat.set("clearance", mark.clearance)
         self._flat.set("fading", *mark.fading)
         if isinstance(mark, Lines):
             GL.glLineWidth(mark.width * self.pixel_ratio)

@@ -1,4 +1,4 @@
-"""The two shader programs: lit surfaces, and flat lines and dots."""
+"""The shader programs: lit surfaces, lit ribbons, and flat lines and dots."""
 
 from __future__ import annotations
 
@@ -40,9 +40,33 @@ void main() {
     gl_FragColor = vec4(tint * light + sheen * (1.0 - matte), opacity);
 }"""
 
+_RIBBON_VERTEX = """
+uniform mat4 view, projection;
+uniform float least_radius;
+attribute vec3 position, normal, colour;
+varying vec3 across, facing, tint;
+void main() {
+    vec4 seen = view * vec4(position, 1.0);
+    vec3 along = mat3(view) * normal / max(length(normal), 1e-15);
+    across = normalize(cross(along, normalize(-seen.xyz)) + vec3(1e-9, 0.0, 0.0));
+    facing = cross(across, along);
+    tint = colour;
+    gl_Position = projection * vec4(seen.xyz + across * max(length(normal), least_radius), 1.0);
+}"""
+
+_RIBBON_FRAGMENT = """
+uniform float matte;
+varying vec3 across, facing, tint;
+const vec3 KEY = vec3(-0.42, 0.42, 0.80), FILL = vec3(0.80, -0.15, 0.58);
+void main() {
+    vec3 n = across + facing * sqrt(max(1.0 - dot(across, across), 0.0));
+    float light = 0.32 + 0.62 * max(dot(n, KEY), 0.0) + 0.16 * max(dot(n, FILL), 0.0);
+    gl_FragColor = vec4(tint * mix(light, 1.0, 0.6 * matte), 1.0);
+}"""
+
 _FLAT_VERTEX = """
 uniform mat4 view, projection;
-uniform float is_orthographic, lift;
+uniform float is_orthographic, lift, clearance;
 uniform vec4 fading;
 attribute vec3 position, colour;
 varying vec3 tint, away;
@@ -50,6 +74,7 @@ void main() {
     vec4 seen = view * vec4(position, 1.0);
     // A flat view's eye stands 100 times as far off.
     seen.xyz *= 1.0 - lift * mix(vec3(1.0), vec3(0.0, 0.0, 0.01), is_orthographic);
+    seen.xyz -= clearance * normalize(seen.xyz);
     tint = colour;
     away = fading.w > 0.0 ? (position - fading.xyz) / fading.w : vec3(0.0);
     gl_Position = projection * seen;
@@ -90,5 +115,6 @@ class Program:
         GL.glUniformMatrix4fv(self._program.uniformLocation(name), 1, True, matrix.astype(np.float32))
 
 
-def compile_programs() -> tuple[Program, Program]:
-    return Program(_LIT_VERTEX, _LIT_FRAGMENT), Program(_FLAT_VERTEX, _FLAT_FRAGMENT)
+def compile_programs() -> tuple[Program, Program, Program]:
+    lit, flat = Program(_LIT_VERTEX, _LIT_FRAGMENT), Program(_FLAT_VERTEX, _FLAT_FRAGMENT)
+    return lit, flat, Program(_RIBBON_VERTEX, _RIBBON_FRAGMENT)

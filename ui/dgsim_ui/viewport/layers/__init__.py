@@ -8,6 +8,7 @@ from dgsim_ui.viewport.layers.floor import Grid, GroundPlane
 from dgsim_ui.viewport.layers.forces import Forces, Locators
 from dgsim_ui.viewport.layers.heads_up import Axes, Failures, Legend, Status
 from dgsim_ui.viewport.layers.meshes import Surfaces, Vertices, Wires
+from dgsim_ui.viewport.layers.proxies import Proxies, Sources
 from dgsim_ui.viewport.picture import Layer
 
 # Later ones are drawn over earlier ones.
@@ -18,6 +19,8 @@ LAYERS: list[type[Layer]] = [
     Wires,
     SolverDisplay,
     Thickness,
+    Sources,
+    Proxies,
     Constraints,
     Pins,
     Vertices,

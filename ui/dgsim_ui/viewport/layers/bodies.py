@@ -19,6 +19,7 @@ from dgsim_ui.viewport.marks import Colour, Dots, Lines, Mark, Surface, rgb
 from dgsim_ui.viewport.picture import Layer, Picture
 
 PIN, SOFT_PIN, CROSSING = rgb("#ff5a3c"), rgb("#ffd9c8"), rgb("#ff2d75")
+_SHELL = rgb("#ffcc00")
 
 # The values of solverDisplay.
 _OFF, _THICKNESS, _SELF_THICKNESS, _STRETCH_LINKS, _BEND_LINKS, _WEIGHTING = 0, 1, 2, 5, 6, 7
@@ -36,15 +37,19 @@ class Pins(Layer):
                 strengths = np.broadcast_to(pin.strength, pin.vertices.shape)
                 held, strengths = pin.vertices[strengths > 0], strengths[strengths > 0, None]
                 colours = strengths * PIN + (1 - strengths) * SOFT_PIN
-                yield Dots(drawn.mesh.points[held], colours, size=np.interp(len(held), (20, 1000), (8, 3.5)))
+                size = np.interp(len(held), (20, 1000), (8, 3.5))
+                yield Dots(drawn.mesh.points[held], colours, size=size, clearance=drawn.widest)
 
 
 def _display_colour(picture: Picture, drawn: Drawn) -> Colour:
-    assert drawn.body
+    if not drawn.body or "displayColor" not in drawn.body:
+        return _SHELL
     return tuple(np.clip(picture.value(drawn.body, "displayColor") or (1, 1, 1), 0, 1).tolist())
 
 
 def _shells(drawn: Drawn, body: BodyDescription, colour: Colour, scale: float = 1) -> Iterator[Mark]:
+    if drawn.mesh.is_curves:  # strands are drawn as thick as they collide
+        return
     if body.values.get("useZones"):
         thickness, sides = np.asarray(body.values["outerZone"]), [1]
     else:
@@ -70,7 +75,7 @@ class Thickness(Layer):
 class SolverDisplay(Layer):
     def marks(self, picture: Picture) -> Iterator[Mark]:
         for body, drawn in picture.by_body.items():
-            mode = picture.value(body, "solverDisplay") or _OFF
+            mode = ("solverDisplay" in body and picture.value(body, "solverDisplay")) or _OFF
             if mode == _OFF or not (description := picture.description(drawn)):
                 continue
             colour, points = _display_colour(picture, drawn), drawn.mesh.points

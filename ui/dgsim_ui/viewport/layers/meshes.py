@@ -1,4 +1,4 @@
-"""Polygon meshes: their faces, edges and vertices."""
+"""Meshes and curves: their faces, edges and vertices."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from dgsim_ui.viewport.contents import is_among
 from dgsim_ui.viewport.drawn import Drawn
+from dgsim_ui.viewport.layers.strands import strand_surface
 from dgsim_ui.viewport.marks import Colour, Dots, Lines, Mark, Surface, rgb
 from dgsim_ui.viewport.picture import SHADED, WIRE, Layer, Picture
 
@@ -49,10 +50,14 @@ class Surfaces(Layer):
         by_value = picture.colours.by_shape if picture.colours else {}
         own = {drawn.shape: _CLOTHS[k % len(_CLOTHS)] for k, drawn in enumerate(picture.cloths)}
         for drawn in picture.contents.drawn if picture.shading != WIRE else ():
+            colour = by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN))
+            if drawn.mesh.is_curves:
+                yield strand_surface(picture, drawn, colour, highlight(picture, drawn))
+                continue
             is_fine = picture.is_playing and _edge_pixels(picture, drawn) < _UNSEEN_FACET
             surface = Surface(
                 drawn.mesh.points,
-                by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN)),
+                colour,
                 drawn.triangles,
                 normals=None if is_fine else drawn.normals,
                 is_matte=drawn.shape in by_value,
@@ -83,6 +88,8 @@ class Wires(Layer):
                 colour is None or (drawn.shape in by_value and not picture.shows_vertices)
             ):
                 continue
+            if drawn.mesh.is_curves and picture.shading != WIRE:
+                continue
             pixels, points, edges = _edge_pixels(picture, drawn), drawn.mesh.points, drawn.structure.edges
             if picture.shading == WIRE:
                 opacity = np.interp(pixels, (2, 20), (0.25, 0.9))
@@ -107,7 +114,7 @@ class Vertices(Layer):
                 continue
             size = float(np.interp(_edge_pixels(picture, drawn), (3, 20), (1.5, 5)))
             if shows_all:
-                yield Dots(points, VERTEX, size=size)
+                yield Dots(points, VERTEX, size=size, clearance=drawn.widest)
             # Those that were picked through the surface show faintly.
             yield Dots(points, SELECTED_VERTEX, chosen, size=size + 1, opacity=0.25, is_on_top=True)
-            yield Dots(points, SELECTED_VERTEX, chosen, size=size + 2)
+            yield Dots(points, SELECTED_VERTEX, chosen, size=size + 2, clearance=drawn.widest)

@@ -1,0 +1,94 @@
+"""Curves, strands and soft bodies in the editor. Nothing here is simulated."""
+
+import numpy as np
+import pytest
+
+import dgsim
+from dgsim import cmds
+from dgsim.nodes.nucleus.waiting import patience
+from dgsim_ui import menus, tools, viewport
+from dgsim_ui.lists.entries import list_entries
+from dgsim_ui.player import Player
+from dgsim_ui.viewport.layers.proxies import PROXY, SOURCE
+from dgsim_ui.viewport.marks import Lines, Ribbons, Surface
+from tests.ui.menu_driving import confirm, pick, replay
+from tests.ui.test_tools import Artist, chosen
+from tests.ui.test_viewport import frame_of, marks
+
+# Five upright strands of eleven points, from x = -1 to 1.
+FENCE = np.stack(np.broadcast_arrays(np.linspace(-1, 1, 5)[:, None], np.linspace(1, -1, 11), 0), axis=-1)
+
+
+@pytest.fixture
+def artist(editor_with, monkeypatch):
+    monkeypatch.setattr(Player, "_advance", lambda self: None)
+    editor = editor_with(viewport, tools, menus)
+    patience.worker = None
+    return Artist(editor)
+
+
+def test_the_menus_make_each_kind_and_the_lists_name_it(artist):
+    editor = artist.editor
+    pick(editor, "Create/Rope")
+    confirm(pick(editor, "nCloth/Make Strands"), preset="Cable")
+    pick(editor, "Create/Cube")
+    pick(editor, "nCloth/Make Strands")
+    assert "Select curves" in editor.messages[-1].text
+    pick(editor, "nCloth/Make Soft Body")
+    editor.session.run("select", "pCube1.vtx[0:2]")
+    pick(editor, "Create/Hair")
+    confirm(pick(editor, "nCloth/Make Strands"), preset="Hair")
+    editor.session.run("select", "rope1.cv[0]")
+    pick(editor, "Constraints/Pin")
+    replay(editor)
+    rows = [(entry.text, entry.icon) for entry in list_entries(editor.session) if entry.node][1:]
+    assert rows == [("rope1", "strands"), ("pin1", "pin"), ("pCube1", "soft body"), ("hair1", "strands")]
+    assert [len(cmds.getAttr(f"nStrandsShape{k}.currentState").pins) for k in (1, 2)] == [1, 1]
+    assert "cmds.nStrands('rope1', preset='Cable')" in editor.session.script
+
+
+@pytest.mark.parametrize(("points", "kind"), [(10, Surface), (5000, Ribbons)])
+def test_a_strand_is_drawn_as_wide_as_it_is_and_round(artist, points, kind):
+    view = artist.view
+    view.display.overlays.clear()
+    empty = frame_of(view)
+    cmds.createCurves([np.linspace((0, -1, 0), (0, 1, 0), points)], width=0.4)
+    assert len(marks(view, kind)) == 1
+    row, background = (frame[view.camera.height // 2, :, 0] for frame in (frame_of(view), empty))
+    across = row[np.abs(row - background) > 0.02]
+    assert len(across) == pytest.approx(0.4 / view.camera.pixel_size((0, 0, 0)), abs=3)
+    assert across[len(across) // 3] > across[-3] + 0.15 and across[len(across) // 3] > across[2]
+
+
+def test_strands_are_picked_between_their_points_and_painted_across(artist):
+    body = cmds.nStrands(cmds.createCurves(FENCE, name="fence"))
+    artist.drag((0.25, 0.5))
+    assert cmds.ls(selection=True) == []
+    artist.drag((0.5, 0.5))
+    assert cmds.ls(selection=True) == ["fence"]
+    artist.toolbox.selection.set_vertex_mode(True)
+    artist.drag((0.5, 0.55))
+    assert np.flatnonzero(chosen(55)).tolist() == [35]
+    artist.toolbox.selection.extend(dgsim.geometry.regions.Regions.grown)
+    assert np.flatnonzero(chosen(55)).tolist() == [34, 35, 36]
+
+    cmds.select("fence")
+    artist.toolbox.paint(dgsim.current_scene().node(body), "pinStrength")
+    artist.toolbox.options.set("radius", 0.58)
+    artist.drag((0, 0.6))
+    painted = np.array(cmds.getAttr(f"{body}.pinStrengthPerVertex")) > 0
+    distances = np.linalg.norm(FENCE.reshape(-1, 3) - (0, 0.6, 0), axis=1)
+    assert painted[distances < 0.51].all() and not painted[distances > 0.59].any()
+
+
+def test_switches_show_the_source_and_the_lattice(artist):
+    view = artist.view
+    body = cmds.nSoftBody(cmds.polySphere(radius=0.5)[0])
+    cmds.setAttr(f"{body}.volumeResolution", 3)
+    assert len(marks(view, Surface)) == 1 and not marks(view, Lines, SOURCE) + marks(view, Lines, PROXY)
+    for switch in ("Sources", "Proxies"):
+        artist.editor.action(f"Display/{switch}").trigger()
+    (source,), lattice = marks(view, Lines, SOURCE), marks(view, Lines, PROXY)[0]
+    np.testing.assert_allclose(source.points, cmds.getAttr(f"{body}.inputMesh").points)
+    assert 8 < len(lattice.points) < len(source.points)
+    assert np.ptp(lattice.points, axis=0) == pytest.approx(1, abs=0.35)

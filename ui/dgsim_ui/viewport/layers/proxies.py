@@ -1,0 +1,51 @@
+"""What stands behind a simulated result: the input that it hides, and the geometry that is really solved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dgsim.geometry.adjacency import edges_of
+from dgsim.geometry.mesh import Topology
+from dgsim.nodes.nucleus import Nucleus
+from dgsim_ui.viewport.marks import Lines, Mark, rgb
+from dgsim_ui.viewport.picture import Layer, Picture
+
+SOURCE, PROXY = rgb("#c3ccd9"), rgb("#ffd24a")
+
+
+class Sources(Layer):
+    switch = "Sources"
+    is_on_at_first = False
+
+    def marks(self, picture: Picture) -> Iterator[Mark]:
+        for drawn in picture.cloths:
+            assert drawn.body
+            mesh = picture.value(drawn.body, "inputMesh")
+            if mesh is not None and drawn.structure.fits(mesh):
+                yield Lines(mesh.points, SOURCE, drawn.structure.edges, opacity=0.5)
+
+
+class Proxies(Layer):
+    """They show faintly through the surface, which may cover them altogether."""
+
+    switch = "Proxies"
+    is_on_at_first = False
+
+    def __init__(self) -> None:
+        self._edges: WeakKeyDictionary[Topology, np.ndarray] = WeakKeyDictionary()
+
+    def marks(self, picture: Picture) -> Iterator[Mark]:
+        for drawn in picture.cloths:
+            assert drawn.body
+            source = drawn.body["nextState"].source
+            if not (source and source.index is not None and isinstance(source.node, Nucleus)):
+                continue
+            if mesh := source.node.simulation.proxy_mesh(source.index, drawn.frame, drawn.mesh.points):
+                if mesh.topology not in self._edges:
+                    self._edges[mesh.topology] = np.ascontiguousarray(edges_of(mesh.topology.links), np.int32)
+                edges = self._edges[mesh.topology]
+                yield Lines(mesh.points, PROXY, edges, opacity=0.15, is_on_top=True)
+                yield Lines(mesh.points, PROXY, edges, opacity=0.8, lift=0.002, clearance=drawn.widest)
