@@ -116,6 +116,11 @@ class Topology:
         return np.insert(np.arange(counts.sum()), starts + counts[self.cyclic], starts)
 
     @property
+    def lines(self) -> np.ndarray:
+        """[k, 2] the curves' segments, or the polygons' sides."""
+        return self.segments if len(self.curve_counts) else self.sides
+
+    @property
     def face_starts(self) -> np.ndarray:
         """[faces] the first corner of each polygon."""
         return np.cumsum(self.counts, dtype=np.int64) - self.counts

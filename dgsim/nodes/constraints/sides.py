@@ -73,7 +73,7 @@ def extents(mesh: Mesh, side: Weighted, space_scale: float) -> np.ndarray:
 
 
 def median_edge(mesh: Mesh) -> float:
-    return float(np.median(np.linalg.norm(np.subtract(*mesh.points[mesh.topology.sides.T]), axis=1)))
+    return float(np.median(np.linalg.norm(np.subtract(*mesh.points[mesh.topology.lines.T]), axis=1)))
 
 
 def coinciding(mesh: Mesh, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -96,6 +96,8 @@ def _coinciding(mesh: Mesh, *sides: bytes) -> np.ndarray:
 @functools.lru_cache(maxsize=16)
 def border_vertices(mesh: Mesh) -> np.ndarray:
     """Frozen."""
+    if len(mesh.topology.curve_counts):  # the ends of open curves
+        return frozen_array(np.flatnonzero(np.bincount(mesh.topology.segments.ravel()) == 1), np.int32)
     return frozen_array(np.unique(mesh.topology.sides[border_corners(mesh.topology)]), np.int32)
 
 
@@ -106,7 +108,7 @@ def has_partners(mesh: Mesh, vertices: np.ndarray, reach: float) -> bool:
     vertices = np.unique(vertices)
     if not len(vertices):
         return False
-    tree, edges = cKDTree(mesh.points[vertices]), np.unique(np.sort(mesh.topology.sides), axis=0)
+    tree, edges = cKDTree(mesh.points[vertices]), np.unique(np.sort(mesh.topology.lines), axis=0)
     edges = edges[_mask(mesh, vertices)[edges].all(1)]
     lengths = np.linalg.norm(np.subtract(*mesh.points[edges.T], dtype=np.float64), axis=1)
     return bool((tree.count_neighbors(tree, reach) - len(vertices)) // 2 > (lengths <= reach).sum())

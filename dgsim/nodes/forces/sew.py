@@ -14,7 +14,7 @@ from dgsim.nodes.constraints.sides import border_vertices, coinciding, has_partn
 from dgsim.nodes.forces.base import OUT_FORCE, Force
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.forces import ForceDescription
-from dgsim.nodes.nucleus.material import material
+from dgsim.solver.inputs import Material
 from dgsim.solver.tie_inputs import Side, Tie, Ties, Unwelded
 
 STIFFNESS_PER_STIFF = 1000.0  # N/m for each metre
@@ -67,6 +67,7 @@ class SewForce(Force, type_name="sySew"):
     @classmethod
     def effects(cls, force: ForceDescription, body: BodyDescription, setting: Setting) -> Iterator[object]:
         values, side = force.values, Side(vertices=_sewn(force, setting))
+        own = body.kind and body.kind.material(body, setting)
         tie = Tie(
             name=str(force.node),
             key=force.key,
@@ -79,7 +80,7 @@ class SewForce(Force, type_name="sySew"):
             measure="length",
             stiffness=STIFFNESS_PER_STIFF * values["sewStiff"],
             damping=DAMPING_PER_DAMP * values["damp"],
-            bend=values["bendStiff"] * float(np.mean(material(body, setting).bend)),
+            bend=values["bendStiff"] * float(np.mean(own.bend)) if isinstance(own, Material) else 0.0,
             is_seam=True,
         )
         yield Ties((tie,))

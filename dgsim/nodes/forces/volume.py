@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from dgsim.base.errors import DgsimError
 from dgsim.graph import Float
 from dgsim.nodes.forces.base import OUT_FORCE, Force
 from dgsim.nodes.forces.quantities import (
     LARGEST,
     number,
 )
+from dgsim.nodes.nucleus.cloth import NCloth
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.forces import ForceDescription
 from dgsim.solver.force_inputs import (
@@ -43,6 +45,11 @@ class SyVolume(Force, type_name="syVolume"):
 
     @classmethod
     def effects(cls, force: ForceDescription, body: BodyDescription, setting: Setting) -> Iterator[object]:
+        if not (body.kind and issubclass(body.kind, NCloth)):
+            raise DgsimError(
+                f"{force.node} acts only on cloth, and {setting.name} is none; disconnect it. A soft body "
+                "keeps its volume by its volumeStiffness."
+            )
         if (modulus := number(force, "pressure", PASCALS_PER_PRESSURE)) > 1 / LARGEST:
             yield KeptVolume(
                 key=force.key,

@@ -40,7 +40,7 @@ def covered_vertices(
 
 def numbered_edges(topology: Topology) -> np.ndarray:
     """[edges, 2] by their lower, then higher vertex."""
-    return np.unique(np.sort(topology.sides), axis=0)
+    return np.unique(np.sort(topology.lines), axis=0)
 
 
 def _is_border(topology: Topology) -> np.ndarray:
