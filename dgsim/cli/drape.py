@@ -8,14 +8,26 @@ from typing import Annotated
 
 import typer
 
+from dgsim.base.errors import DgsimError
 from dgsim.cli import options
 
 _WITHOUT_AXES = (".obj", ".pc2")
+_RESOLUTIONS = {"full": "full", "100": "full", "50": "50%", "33": "33%", "25": "25%"}
 
 
 class UpAxis(enum.StrEnum):
     y = "y"
     z = "z"
+
+
+def _resolution(text: str | None) -> str | None:
+    """The label of simulationResolution."""
+    if text is None:
+        return None
+    choice = text.strip().lower().removesuffix("%")
+    if choice not in _RESOLUTIONS:
+        raise DgsimError(f"--resolution is '{text}'; give full, 50, 33 or 25, in percent of the triangles.")
+    return _RESOLUTIONS[choice]
 
 
 def drape(
@@ -43,6 +55,14 @@ def drape(
     ] = None,
     frames: options.FramesOption = None,
     quality: options.QualityOption = None,
+    resolution: Annotated[
+        str | None,
+        typer.Option(
+            "--resolution",
+            metavar="PERCENT",
+            help="Solve full, 50, 33 or 25 % of the triangles, and let the detail follow. Lower is quicker.",
+        ),
+    ] = None,
     assignments: options.SetOption = None,
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
@@ -53,6 +73,7 @@ def drape(
     The cache has a sample a frame, the first being the input, and is in the garment's units. For --set, the
     nodes are nucleus1, nClothShape1 and fabric1 for the first garment, and nRigidShape1 for the body.
     """
+    from dgsim import cmds
     from dgsim.cli.edits import apply_edits
     from dgsim.cli.outputs import Outputs
     from dgsim.cli.simulate import save_scene, simulate
@@ -60,7 +81,7 @@ def drape(
 
     outputs = Outputs(output, picture, scene)
     outputs.check([*garments, body, motion])
-    wanted = options.frame_range(frames)
+    wanted, share = options.frame_range(frames), _resolution(resolution)
     shot = stage(
         garments,
         body,
@@ -73,6 +94,8 @@ def drape(
         up_axis=up_axis,
         fps=fps,
     )
+    for cloth in cmds.ls(type="nCloth") if share else ():
+        cmds.setAttr(f"{cloth}.simulationResolution", share)
     apply_edits(quality, assignments or ())
     save_scene(outputs)
     exported = shot.garments

@@ -29,6 +29,7 @@ from dgsim.cmds.playblast import playblast
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
+from dgsim.cmds.proxies import setSimulationMesh
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.sharing import shareSettings
@@ -107,6 +108,7 @@ __all__ = [
     "select",
     "setAttr",
     "setKeyframe",
+    "setSimulationMesh",
     "shareSettings",
     "solveOrder",
     "undo",

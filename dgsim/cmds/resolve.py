@@ -157,7 +157,9 @@ class Geometry:
         return self.input_shape["worldMesh"].get()
 
     def group(self, name: str) -> VertexGroup:
-        mesh = self.mesh
+        mesh, body = self.mesh, self.body
+        if body and "customGroups" in body and name in (groups := body["customGroups"].get() or {}):
+            return groups[name]
         try:
             return find_group(mesh, name)
         except DgsimError as error:

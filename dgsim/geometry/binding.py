@@ -10,7 +10,7 @@ from dgsim.geometry.deformation import Deformation, unit_rows
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.pieces import Shells, diameter, welded
 
-__all__ = ["Binding", "triangles_with_area"]
+__all__ = ["Binding", "Carriage", "has_area", "triangles_with_area"]
 
 _FLAT = 1e-6  # a triangle narrower than this share of its length has no direction to follow
 _WRONG_SIDE = 4.0  # a face that looks the wrong way counts as this many times further off
@@ -60,22 +60,24 @@ class Binding:
 
         stands = [_own_layers(shells, ground)[is_soft], ground.nearest(shells.centres[is_rigid])]
         feet = ground.feet(self._sites, np.concatenate(stands))
-        self._offsets, self._distances = feet.offsets, feet.distances
-        places = np.arange(len(self._sites)).repeat(3), driver_triangles[feet.triangles].ravel()
-        self._weights = coo_array((feet.weights.ravel(), places), (len(self._sites), len(driver))).tocsr()
+        self._ground, self._stands = ground, feet.triangles
         self._rest = driver
-        self._deformation = Deformation(driver, driver_triangles, welded(driver)[1])
+        self._carriage = Carriage(self._sites, feet, driver, driver_triangles, welded(driver)[1])
         # Closer than half a triangle's width, neighbours stand side by side and need no blending.
         reaches = smoothness * np.maximum(feet.distances - ground.widths[feet.triangles] / 2, 0)
         self._blender = _blender(
             self._sites, site_numbers[shells.edges[is_soft[shells.edges[:, 0]]]], reaches
         )
 
+    def feet_of(self, points: np.ndarray) -> Feet:
+        """Where the points stand on their own layer of the driver, as they were bound."""
+        return self._ground.feet(points, self._stands[self._site_of])
+
     def follow(self, driver: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Where a pose of the driver takes the points. These may have moved since they were bound."""
         if np.array_equal(driver, self._rest):
             return points
-        places, turns = self._carried(driver)
+        places, turns = self._carriage.at(driver)
         if self._blender:
             motions = np.column_stack([turns.reshape(-1, 9), places - _applied(turns, self._sites)])
             motions = self._blender.solve(motions)
@@ -85,7 +87,26 @@ class Binding:
         own = self._site_of
         return places[own] + _applied(turns[own], points - self._sites[own])
 
-    def _carried(self, driver: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+
+class Carriage:
+    """Sites that stand on a driver's triangles. The driver's points of one cluster turn together."""
+
+    def __init__(
+        self,
+        sites: np.ndarray,
+        feet: Feet,
+        driver: np.ndarray,
+        driver_triangles: np.ndarray,
+        clusters: np.ndarray,
+    ) -> None:
+        self._sites = sites
+        self._offsets, self._distances = feet.offsets, feet.distances
+        places = np.arange(len(self._sites)).repeat(3), driver_triangles[feet.triangles].ravel()
+        self._weights = coo_array((feet.weights.ravel(), places), (len(self._sites), len(driver))).tocsr()
+        self._rest = driver
+        self._deformation = Deformation(driver, driver_triangles, clusters)
+
+    def at(self, driver: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each site's place and turn, from its own triangle alone."""
         gradients, turns = self._deformation.at(driver)
         # Half-way between the flat triangle and its corners' tangent planes, which hides the facets

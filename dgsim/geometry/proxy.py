@@ -18,6 +18,8 @@ class Proxy(abc.ABC):
     mesh: Mesh  # at rest
     nearest: np.ndarray  # [m] the visible point that is nearest to each of its own
     stand_ins: np.ndarray  # [n] its own point that is nearest to each visible one
+    weight_scale = 1.0  # of a cloth's density, which makes up for the area that it lacks
+    keeps_pattern = True  # whether its UVs, if it has any, are the user's
 
     @abc.abstractmethod
     def shown(self, points: np.ndarray) -> np.ndarray:
@@ -43,6 +45,11 @@ class Proxy(abc.ABC):
         visible[vertices] = targets
         return visible
 
+    @property
+    def last(self) -> Proxy:
+        """That of a chain which is solved."""
+        return self
+
     def steered(self, custom: np.ndarray) -> np.ndarray | None:
         """[m, 3] its own points, while those of the user's mesh that it is made from are these; or None."""
         return None
@@ -60,6 +67,10 @@ class Chain(Proxy):
     def __init__(self, first: Proxy, second: Proxy) -> None:
         self.first, self.second, self.mesh = first, second, second.mesh
         self.nearest, self.stand_ins = first.nearest[second.nearest], second.stand_ins[first.stand_ins]
+
+    @property
+    def last(self) -> Proxy:
+        return self.second
 
     def shown(self, points: np.ndarray) -> np.ndarray:
         return self.first.shown(self.second.shown(points))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Bool, Context, Enum, Float, Plug, Shape, String, Time, is_off, is_on
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.air import BodyAir
@@ -208,8 +209,11 @@ class NBase(
                 return context.at(context[self.start_frame])[self.current_state]
         return super().compute(plug, context)
 
+    def described_mesh(self, context: Context) -> Mesh:
+        return context[self.input_mesh]
+
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
-        mesh = context[self.input_mesh]
+        mesh = self.described_mesh(context)
         return BodyDescription(
             mesh=mesh,
             values=values_behind(plug, context),

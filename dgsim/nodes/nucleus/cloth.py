@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from dgsim.geometry.proxy import Proxy
 from dgsim.graph import Bool, Context, Enum, Float, Plug, is_on
 from dgsim.nodes.nucleus import guides, material, pressure, rest_shape, vertex_properties
 from dgsim.nodes.nucleus.body import NBase
@@ -16,6 +17,7 @@ from dgsim.nodes.nucleus.guides import ClothGuides
 from dgsim.nodes.nucleus.links import FabricLink
 from dgsim.nodes.nucleus.material import ClothMaterial
 from dgsim.nodes.nucleus.pressure import ClothPressure
+from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, surface_proxy
 from dgsim.nodes.nucleus.surface import BALL_SIZINGS, with_balls
 from dgsim.nodes.nucleus.vertex_properties import ClothVertexProperties
 from dgsim.solver.inputs import Material, Pin, Surface
@@ -27,12 +29,14 @@ class NCloth(
     ClothPressure,
     ClothGuides,
     ClothMaterial,
+    SimulationResolution,
     Deformable,
     type_name="nCloth",
 ):
     """A mesh that moves as cloth. It rests in the shape that its input has at the start frame."""
 
     default_name = "nClothShape"
+    proxy_attributes = PROXY_ATTRIBUTES
 
     fabric = FabricLink(
         "fab",
@@ -84,6 +88,10 @@ class NCloth(
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         return attrs.evolve(super().describe(plug, context), fabric=context[self.fabric])
+
+    @classmethod
+    def proxy(cls, start: BodyDescription, name: str) -> Proxy | None:
+        return surface_proxy(start, name)
 
     @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> Material:

@@ -21,6 +21,14 @@ if TYPE_CHECKING:
 Values = Mapping[str, Any]  # by the attributes' long names
 
 
+@attrs.frozen
+class Surroundings:
+    """What a body's reduced mesh must respect, besides the body."""
+
+    obstacles: tuple[Mesh, ...] = ()  # the other bodies at the start
+    apart: tuple[int, ...] = ()  # vertices that a seam may part from others in the same place
+
+
 @attrs.frozen(eq=False, kw_only=True)
 class BodyDescription:
     mesh: Mesh  # in world space
@@ -30,6 +38,7 @@ class BodyDescription:
     pins: tuple[Pin, ...] = ()
     maps: Mapping[str, VertexMap] = attrs.Factory(dict)  # by their stems
     links: Values = attrs.Factory(dict)  # what arrives at the other generic inputs, such as restShapeMesh
+    surroundings: Surroundings = Surroundings()  # given only for making a proxy
 
     @property
     def is_deformable(self) -> bool:

@@ -228,7 +228,8 @@ def _scales(cloth: BodyDescription, setting: Setting) -> tuple[float, float]:
 def material(cloth: BodyDescription, setting: Setting) -> Material:
     values = cloth.values
     own = _of_fabric(cloth, cloth.fabric, setting) if cloth.fabric else _of_resistances(cloth, setting)
-    own["density"] = np.maximum(own["density"] * vertex_properties.mass_scale(cloth), LIGHTEST)
+    heavier = setting.proxy.weight_scale if setting.proxy else 1.0
+    own["density"] = np.maximum(own["density"] * heavier * vertex_properties.mass_scale(cloth), LIGHTEST)
     damping = DAMPING_TIME * (values["stretchDamp"] + cloth.mapped("damp", values["damp"]))
     return Material(**own, stretch_damping=damping, bend_damping=damping)
 

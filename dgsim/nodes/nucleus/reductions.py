@@ -28,7 +28,9 @@ class Reductions:
         if not (kind := start.kind):
             return None
         given = {**start.values, **start.links}
-        key = content_key(kind.type_name, start.mesh, [given[read] for read in kind.proxy_attributes])
+        key = content_key(
+            kind.type_name, start.mesh, start.surroundings, [given[read] for read in kind.proxy_attributes]
+        )
         kept = self._proxies.setdefault(place, {})
         kept[key] = kept.pop(key) if key in kept else kind.proxy(start, name)
         for old in list(kept)[:-_PROXIES_KEPT]:

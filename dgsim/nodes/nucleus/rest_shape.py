@@ -107,6 +107,11 @@ def _pattern_scale(setting: Setting) -> float | None:
     values, mesh = setting.start.values, setting.start.mesh
     if not values["restFromUVs"]:
         return None
+    if setting.proxy and not setting.proxy.keeps_pattern:
+        raise DgsimError(
+            f"{setting.name}.restFromUVs is on, but its UVs are missing or in too many pieces for a reduced "
+            "mesh; unfold them in whole panels, or set simulationResolution to full."
+        )
     uvs, at = mesh.topology.uvs, mesh.topology.uv_indices
     if uvs is None or at is None or (at < 0).any():
         raise DgsimError(

@@ -13,14 +13,16 @@ from dgsim.base.errors import DgsimError
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import conversion
 from dgsim.nodes.nucleus.constraining import Moment, Stage
-from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Surroundings, Values
 from dgsim.nodes.nucleus.gathering import Constraints, Gatherer, Tied, body_slots, read_constraints
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
+from dgsim.nodes.nucleus.resampling import joining_effects
+from dgsim.nodes.nucleus.resolution import is_reduced
 from dgsim.nodes.nucleus.roles import Career, Converted, changed_topology
 from dgsim.solver.inputs import World
 from dgsim.solver.members import Member, Roll
-from dgsim.solver.tie_inputs import Ties
+from dgsim.solver.tie_inputs import Ties, Unwelded
 
 _FRAMES_KEPT = 3  # a body that comes in takes its velocity from the two before
 
@@ -110,14 +112,26 @@ class Sampler:
         return tuple(places)
 
     def _setting(self, slot: Slot, start: BodyDescription) -> Setting:
-        return Setting(
+        setting = Setting(
             name=slot.body_name(self._nucleus),
             space_scale=self.space_scale,
             frame_rate=self._frame_rate,
             run_seed=self._at_start["environment"]["runSeed"],
             start=start,
             reduction=self._reductions.of(slot, start),
-            proxy=self._reductions.proxy_of(slot, start, slot.body_name(self._nucleus)),
+        )
+        if is_reduced(start.values):
+            start = attrs.evolve(start, surroundings=self._surroundings(slot, setting))
+        return attrs.evolve(setting, proxy=self._reductions.proxy_of(slot, start, setting.name))
+
+    def _surroundings(self, slot: Slot, setting: Setting) -> Surroundings:
+        start = setting.start
+        effects = joining_effects(start, setting)
+        apart = [*self._unwelded(slot), *(own.vertices for own in effects if isinstance(own, Unwelded))]
+        others = (career.start for other, career in self.careers.items() if other != slot)
+        return Surroundings(
+            tuple(other.mesh for other in others if _may_meet(start, other)),
+            tuple(np.unique(np.concatenate(apart)).tolist()) if apart else (),
         )
 
     def _unwelded(self, slot: Slot) -> list[np.ndarray]:
@@ -168,3 +182,12 @@ class Sampler:
 
     def _new_world(self, environment: Values) -> World:
         return conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
+
+
+def _may_meet(body: BodyDescription, other: BodyDescription) -> bool:
+    """At their starts. Moving a body that is well away then makes no proxy again."""
+    a, b = body.mesh.points, other.mesh.points
+    is_near = (a.min(0) <= b.max(0)).all() and (b.min(0) <= a.max(0)).all()
+    return bool(
+        is_near and len(other.mesh.topology.counts) and body.values["collide"] and other.values["collide"]
+    )

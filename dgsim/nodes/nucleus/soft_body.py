@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.proxy import Chain, Proxy
 from dgsim.graph import Int, is_on
 from dgsim.nodes.nucleus import soft_material
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
+from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, is_reduced, surface_proxy
 from dgsim.nodes.nucleus.soft_material import SoftMaterial
 from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.solid_inputs import Solid
 
-if TYPE_CHECKING:
-    from dgsim.geometry.lattice import Lattice
 
-
-class NSoftBody(SoftMaterial, Deformable, type_name="nSoftBody"):
+class NSoftBody(SoftMaterial, SimulationResolution, Deformable, type_name="nSoftBody"):
     """A closed mesh that moves as an elastic solid. It rests in the shape that it has at the start frame."""
 
     default_name = "nSoftBodyShape"
-    proxy_attributes = ("volumeResolution",)
+    proxy_attributes = ("volumeResolution", *PROXY_ATTRIBUTES)
 
     volume_resolution = Int(
         "vres",
@@ -46,13 +44,23 @@ class NSoftBody(SoftMaterial, Deformable, type_name="nSoftBody"):
     rest_length_scale = inert(NBase.rest_length_scale, "A soft body keeps the size that it has at the start.")
 
     @classmethod
-    def proxy(cls, start: BodyDescription, name: str) -> Lattice:
-        from dgsim.geometry.lattice import Lattice  # loads scipy
+    def proxy(cls, start: BodyDescription, name: str) -> Proxy:
+        from dgsim.geometry.enclosure import enclose  # loads scipy
+        from dgsim.geometry.lattice import Lattice
 
+        is_custom = start.links["customMesh"] is not None
         try:
-            return Lattice(start.mesh, start.values["volumeResolution"])
+            if is_reduced(start.values):
+                enclose(start.mesh)  # so that a fault is named by its visible vertices
         except DgsimError as error:
             raise type(error)(f"{name}.inputMesh cannot be a soft body: {error}") from None
+        surface = surface_proxy(start, name)
+        try:
+            lattice = Lattice((surface or start).mesh, start.values["volumeResolution"])
+        except DgsimError as error:
+            source = "simulationMesh" if is_custom else "inputMesh"
+            raise type(error)(f"{name}.{source} cannot be a soft body: {error}") from None
+        return Chain(surface, lattice) if surface else lattice
 
     @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> Solid:

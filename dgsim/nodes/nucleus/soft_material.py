@@ -91,7 +91,7 @@ def material(body: BodyDescription, setting: Setting) -> Solid:
     else:
         shear, bulk = (PASCALS_PER_STIFFNESS * mapped(name) for name in ("shapeStiffness", "volumeStiffness"))
     return Solid(
-        tets=setting.proxy.tets,
+        tets=setting.proxy.last.tets,
         density=mapped("density"),
         shear_modulus=shear,
         bulk_modulus=bulk,

@@ -1,0 +1,121 @@
+"""Which triangles pass through others, or come nearer to them than a margin."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from dgsim.geometry.vectors import cross, dot
+
+__all__ = ["Triangles", "clashes"]
+
+_RIM = 1e-4  # of a triangle, which does not count: neighbours touch there
+_SIZE_STEP = 1.5  # between classes of triangles, so that a few large ones do not widen every search
+_SIZES = 12
+_ALIKE = 0.7  # a cosine between normals: two such triangles at one corner lie beside each other
+_BATCH = 12_000  # pairs, which keeps them in the processor's cache
+
+
+class Triangles:
+    """Two triangles never clash at a corner that has the same number in both."""
+
+    def __init__(self, points: np.ndarray, numbers: np.ndarray, first_number: int = 0) -> None:
+        self.numbers = numbers.T + first_number
+        self.corners = corners = points.T.take(numbers.T, axis=1)  # [xyz, 3, t]
+        self._centres = corners.mean(1)
+        spokes = corners - self._centres[:, None]
+        self.radii = np.sqrt(dot(spokes, spokes).max(0))
+        normals = cross(spokes[:, 0], spokes[:, 1])
+        normals /= np.sqrt(dot(normals, normals)).clip(1e-300)
+        self.rows = np.concatenate(
+            [self._centres, spokes[:, 0], spokes[:, 1], normals], dtype=np.float32
+        ).T.copy()
+        steps = np.log(self.radii.max(initial=1e-30) / self.radii.clip(1e-30)) / np.log(_SIZE_STEP)
+        sizes = np.minimum(steps.astype(int), _SIZES)
+        classes = (np.flatnonzero(sizes == size) for size in np.unique(sizes))
+        self.trees = [
+            (rows, cKDTree(self._centres.T[rows], balanced_tree=False, compact_nodes=False))
+            for rows in classes
+        ]
+
+    def seen_from(self, rows: np.ndarray, corners: np.ndarray) -> np.ndarray:
+        """[4, 3, k] for points [xyz, 3, k]: their weights on these triangles' corners, then their heights."""
+        own = self.corners.take(rows, axis=2)
+        first, second, spokes = own[:, 1] - own[:, 0], own[:, 2] - own[:, 0], corners - own[:, :1]
+        normals = cross(first, second)
+        squares = dot(normals, normals).clip(1e-300)
+        u, v, heights = (
+            dot(spokes, axis[:, None])
+            for axis in (
+                cross(second, normals) / squares,
+                cross(normals, first) / squares,
+                normals / squares**0.5,
+            )
+        )
+        return np.array([1 - u - v, u, v, heights])
+
+
+def clashes(some: Triangles, others: Triangles, margin: float) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs in which an edge of one passes through the other, or over it within the margin."""
+    found = [np.zeros((3, 0), int)]
+    for (rows, tree), (other_rows, other_tree) in itertools.product(some.trees, others.trees):
+        reach = some.radii[rows].max() + others.radii[other_rows].max() + margin
+        near = tree.sparse_distance_matrix(other_tree, reach, output_type="ndarray")
+        for first in range(0, len(near), _BATCH):
+            batch = near[first : first + _BATCH]
+            a, b = rows[batch["i"]], other_rows[batch["j"]]
+            is_near = batch["v"] < some.radii[a] + others.radii[b] + margin
+            found.append(_touching(some, others, a[is_near], b[is_near], margin))
+    pairs = np.concatenate(found, axis=1)
+    batches = np.array_split(pairs, 1 + pairs.shape[1] // _BATCH, axis=1)
+    a, b = np.concatenate([_clashing(some, others, *batch, margin) for batch in batches], axis=1)
+    return a, b
+
+
+def _touching(some: Triangles, others: Triangles, a: np.ndarray, b: np.ndarray, margin: float) -> np.ndarray:
+    own, theirs = some.rows.take(a, axis=0).T.copy(), others.rows.take(b, axis=0).T.copy()
+    # Most pairs lie side by side, and are told apart along the line between their centres.
+    line = theirs[:3] - own[:3]
+    squares = dot(line, line)
+    reaches = [np.array([dot(rows[3:6], line), dot(rows[6:9], line)]) for rows in (own, -theirs)]
+    gaps = squares - sum(np.maximum(np.maximum(*two), -two[0] - two[1]) for two in reaches)
+    at = np.flatnonzero(gaps <= margin * np.sqrt(squares) + _RIM * squares)
+    return np.stack([a[at], b[at], dot(own[9:], theirs[9:])[at] > _ALIKE])
+
+
+def _clashing(
+    some: Triangles, others: Triangles, a: np.ndarray, b: np.ndarray, is_alike: np.ndarray, margin: float
+) -> np.ndarray:
+    is_shared = some.numbers.take(a, axis=1)[:, None] == others.numbers.take(b, axis=1)
+    at = np.flatnonzero(is_shared.reshape(9, -1).view(np.uint8).sum(0, np.uint8) + is_alike < 2)
+    a, b, is_shared = a[at], b[at], is_shared.take(at, axis=2)
+    theirs = some.seen_from(a, others.corners.take(b, axis=2))
+    at = np.flatnonzero(_may_meet(theirs, margin))
+    a, b, is_shared, theirs = a[at], b[at], is_shared.take(at, axis=2), theirs.take(at, axis=2)
+    own = others.seen_from(b, some.corners.take(a, axis=2))
+    at = np.flatnonzero(_may_meet(own, margin))
+    is_shared = is_shared.take(at, axis=2)
+    is_hit = _are_hit(theirs.take(at, axis=2), is_shared.any(0), margin)
+    is_hit |= _are_hit(own.take(at, axis=2), is_shared.any(1), margin)
+    return np.stack([a, b])[:, at[is_hit]]
+
+
+def _may_meet(seen: np.ndarray, margin: float) -> np.ndarray:
+    highs = seen.max(1)
+    return (highs[:3] > _RIM).all(0) & (highs[3] >= -margin) & (seen[3].min(0) <= margin)
+
+
+def _are_hit(starts: np.ndarray, is_shared: np.ndarray, margin: float) -> np.ndarray:
+    """Each edge is cut to the part that lies over the triangle, and that part's heights decide."""
+    steps = np.roll(starts, -1, axis=1) - starts
+    slopes = np.where(steps[:3] == 0, 1e-100, steps[:3])
+    bounds = (_RIM - starts[:3]) / slopes
+    enters, leaves = (
+        np.where(slopes > 0, bounds, 0).max(0).clip(0),
+        np.where(slopes < 0, bounds, 1).min(0).clip(max=1),
+    )
+    heights = starts[3] + np.array([enters, leaves]) * steps[3]
+    is_hit = (enters <= leaves) & (heights.min(0) <= margin) & (heights.max(0) >= -margin)
+    return (is_hit & ~is_shared & ~np.roll(is_shared, -1, axis=0)).any(0)

@@ -1,0 +1,90 @@
+"""A mesh of the user's own, solved in place of a surface that is wrapped to it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.geometry.binding import Binding, triangles_with_area
+from dgsim.geometry.footing import Feet
+from dgsim.geometry.merging import border_corners
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.pieces import diameter
+from dgsim.geometry.proxy import Proxy
+from dgsim.geometry.triangulate import triangulate
+
+__all__ = ["CustomProxy"]
+
+_SMOOTHNESS = 1.0  # as a wrap's
+_RIGID_SIZE = 0.05  # of the whole: buttons and beads keep their shape
+_FURTHEST = 0.25  # of the visible size, for the usual vertex; beyond it the two are not one thing
+
+
+class CustomProxy(Proxy):
+    """The two meshes lie on each other at rest. An error leaves it to the caller to say where."""
+
+    def __init__(self, visible: Mesh, own: Mesh) -> None:
+        self.mesh = own
+        self._visible, self._rest = visible.points.astype(np.float64), own.points.astype(np.float64)
+        self._visible_triangles, self._triangles = _triangles(visible), _triangles(own)
+        if not (len(self._triangles) and len(self._visible_triangles)):
+            whose = "the input" if len(self._triangles) else "it"
+            raise DgsimError(f"{whose} has no faces with an area; give a polygon mesh.")
+        self._binding = Binding(
+            self._visible,
+            self._visible_triangles,
+            self._rest,
+            self._triangles,
+            smoothness=_SMOOTHNESS,
+            rigid_size=_RIGID_SIZE,
+        )
+        feet = self._binding.feet_of(self._visible)
+        if (gap := float(np.median(feet.distances))) > _FURTHEST * diameter(self._visible):
+            raise DgsimError(
+                f"it is {gap:.3g} units from the input at the start frame; move it onto the input."
+            )
+        self.stand_ins = _nearest_corners(feet, self._triangles, _on_border(visible), _on_border(own))
+        self._reverse = Binding(
+            self._rest, self._triangles, self._visible, self._visible_triangles, smoothness=0, rigid_size=0
+        )
+        self._feet = self._reverse.feet_of(self._rest)
+        self.nearest = _nearest_corners(
+            self._feet, self._visible_triangles, _on_border(own), _on_border(visible)
+        )
+
+    def shown(self, points: np.ndarray) -> np.ndarray:
+        is_at_rest = np.array_equal(points.astype(np.float32), self.mesh.points)
+        return self._visible if is_at_rest else self._binding.follow(points.astype(np.float64), self._visible)
+
+    def driven(self, visible: np.ndarray) -> np.ndarray:
+        return self._reverse.follow(visible.astype(np.float64), self._rest)
+
+    def steered(self, custom: np.ndarray) -> np.ndarray:
+        return custom
+
+    def values(self, visible: np.ndarray) -> np.ndarray:
+        """What its own points gave their visible ones, such as a group's weights, comes back unblurred."""
+        values = np.einsum(
+            "mk,mk...->m...", self._feet.weights, visible[self._visible_triangles[self._feet.triangles]]
+        )
+        is_mutual = self.stand_ins[self.nearest] == np.arange(len(values))
+        values[is_mutual] = visible[self.nearest[is_mutual]]
+        return values
+
+
+def _triangles(mesh: Mesh) -> np.ndarray:
+    return triangles_with_area(mesh.points.astype(np.float64), mesh.topology.indices[triangulate(mesh)[0]])
+
+
+def _on_border(mesh: Mesh) -> np.ndarray:
+    ends = mesh.topology.sides[border_corners(mesh.topology)]
+    return np.bincount(ends.ravel(), minlength=len(mesh.points)) > 0
+
+
+def _nearest_corners(
+    feet: Feet, triangles: np.ndarray, is_rim: np.ndarray, is_other_rim: np.ndarray
+) -> np.ndarray:
+    """For each point, a corner of the triangle under it. A border's points prefer the other border's."""
+    corners = triangles[feet.triangles]
+    scores = feet.weights + (is_rim[:, None] & is_other_rim[corners] & (feet.weights > 0.1))
+    return corners[np.arange(len(corners)), scores.argmax(1)]
