@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from dgsim import cmds
@@ -36,3 +38,8 @@ def test_a_scene_counts_each_object_once_and_names_its_nodes(studio):
     assert facts["nodes"]["nCloth"] == ["nClothShape1"]
     assert "nRigidShape1" in studio.call("info shot.dgs").out
     assert studio.json("info empty.dgs")["points"] == 0
+
+
+def test_a_scene_counts_its_curves(studio):
+    facts = studio.json(f"info {Path(__file__).parents[1] / 'scene/samples/curves_v1.dgs'}")
+    assert [facts[key] for key in ("points", "faces", "curves")] == [8, 0, 3]

@@ -4,7 +4,7 @@ from PIL import Image
 
 from dgsim import DgsimError
 from dgsim.formats.picture import contact_sheet, fit_camera, render, save_picture
-from dgsim.geometry.build import build_mesh
+from dgsim.geometry.build import build_curves, build_mesh
 from dgsim.geometry.primitives import cube, plane, sphere
 
 BALL = sphere(1, 32, 32)
@@ -85,3 +85,11 @@ def test_a_contact_sheet_saved_as_png(tmp_path):
 def test_plain_errors(call, message):
     with pytest.raises(DgsimError, match=message):
         call()
+
+
+def test_a_strand_is_as_wide_as_its_width_and_a_hair_still_shows():
+    line = np.array([[[0, -1, 0], [0, 1, 0]]])
+    camera = fit_camera([line], size=(64, 80), azimuth=0, elevation=0)
+    rope, hair = (render([build_curves(line, width=w, source="test")], camera=camera) for w in (0.5, 1e-5))
+    assert is_deformable(rope)[40].sum() == pytest.approx(0.25 * 0.88 * 80, abs=1.5)
+    assert (hair[10:70, 30:34, 1].min(axis=1) < hair[10:70, 5, 1] - 10).all()

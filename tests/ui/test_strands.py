@@ -60,6 +60,20 @@ def test_a_strand_is_drawn_as_wide_as_it_is_and_round(artist, points, kind):
     assert across[len(across) // 3] > across[-3] + 0.15 and across[len(across) // 3] > across[2]
 
 
+def test_software_draws_a_share_of_a_dense_groom_until_the_camera_rests(artist):
+    cmds.growHair(cmds.polySphere()[0], count=3000, segments=15)
+    display = artist.view.display
+
+    def strands_drawn(is_slow):
+        (ribbons,) = (mark for mark in display.marks(is_slow=is_slow) if isinstance(mark, Ribbons))
+        return len(ribbons.indices) // 30
+
+    for is_slow, moving in ((False, 3000), (True, 1500)):
+        artist.view.camera.tumble(5, 0)
+        assert (strands_drawn(is_slow), display.is_unfinished) == (moving, is_slow)
+        assert strands_drawn(is_slow) == 3000
+
+
 def test_strands_are_picked_between_their_points_and_painted_across(artist):
     body = cmds.nStrands(cmds.createCurves(FENCE, name="fence"))
     artist.drag((0.25, 0.5))

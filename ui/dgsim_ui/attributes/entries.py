@@ -13,7 +13,7 @@ Entry = Attribute | Maps  # what one row shows
 _GENERAL, _EXTRA, _WIRING = "Attributes", "Extra Attributes", "Inputs and Outputs"
 # Other sections come between these, in the order of their declaration.
 _FIRST = (
-    *("Body", "Force", "Constraint", "Solver", "Collisions", "Dynamic Properties"),
+    *("Body", "Force", "Constraint", "Solver", "Material", "Resolution", "Collisions", "Dynamic Properties"),
     *("Gravity and Wind", "Ground Plane", "Pinning", "Maps", "Air", "Pressure"),
 )
 _LAST = (

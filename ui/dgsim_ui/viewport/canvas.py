@@ -36,7 +36,7 @@ class Canvas(GLViewWidget):
             self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
             self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._camera, self._marks = camera, marks
-        self._is_software = self._is_resizing = False
+        self.is_software = self._is_resizing = False
         self._fine: QOpenGLFramebufferObject | None = None
         self._renderer = Renderer()
         self.addItem(self._renderer)
@@ -44,7 +44,7 @@ class Canvas(GLViewWidget):
     def initializeGL(self) -> None:
         super().initializeGL()
         name = (GL.glGetString(GL.GL_RENDERER) or b"").decode(errors="replace").lower()
-        self._is_software = any(word in name for word in ("llvmpipe", "softpipe", "software", "swiftshader"))
+        self.is_software = any(word in name for word in ("llvmpipe", "softpipe", "software", "swiftshader"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Qt draws at each new size at once, though it shows only the last."""
@@ -64,7 +64,7 @@ class Canvas(GLViewWidget):
     def _paint_window(self) -> None:
         ratio = self.devicePixelRatioF()
         size = self.size() * ratio
-        if ratio >= _FINER or self._is_software:  # smoothing would take it a tenth of a second
+        if ratio >= _FINER or self.is_software:  # smoothing would take it a tenth of a second
             self._draw(self._camera, self._marks(), size, ratio)
             return
         if self._fine is None or self._fine.size() != size * _FINER:

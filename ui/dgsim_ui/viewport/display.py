@@ -35,6 +35,7 @@ class Display:
         self._session, self._camera = session, camera
         self._layers = [layer() for layer in LAYERS]
         self._readings = 0
+        self._last_view: object = None
         self._contents, self._contents_key = Contents(), object()
         self._picture: tuple[object, Picture] | None = None
         self._kept_marks: dict[Layer, list[Mark]] = {}
@@ -72,9 +73,13 @@ class Display:
             self._picture, self._kept_marks = (key, self._new_picture(self._camera, shows_vertices)), {}
         return self._picture[1]
 
-    def marks(self, shows_vertices: bool = False, is_playing: bool = False) -> list[Mark]:
+    def marks(
+        self, shows_vertices: bool = False, is_playing: bool = False, is_slow: bool = False
+    ) -> list[Mark]:
         picture, marks = self.picture(shows_vertices), []
+        before, self._last_view = self._last_view, (attrs.astuple(self._camera), self._session.graph.time)
         picture.is_playing = is_playing
+        picture.is_hurried = is_slow and (is_playing or before != self._last_view)
         for layer in self._shown_layers():
             if layer.follows_camera or layer not in self._kept_marks:
                 self._kept_marks[layer] = list(layer.marks(picture))

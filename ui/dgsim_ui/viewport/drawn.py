@@ -34,6 +34,7 @@ class Structure:
         self.triangles = mesh.topology.indices[triangulate(mesh)[0]]
         self._corners = self.triangles.T.astype(np.intp, order="C")
         self._first_points = mesh.points
+        self._ribbons: dict[int, np.ndarray] = {}
         count = len(self.triangles)
         self._gathered = np.empty((3, 3, count), np.float32)  # fresh memory in every frame would be slower
         entries = (
@@ -67,10 +68,14 @@ class Structure:
         found[0, ends], found[1, starts] = starts, ends
         return found
 
-    @functools.cached_property
-    def ribbon_triangles(self) -> np.ndarray:
-        """Between two copies of each point of the curves."""
-        return (2 * self.edges[:, [0, 0, 1, 1, 0, 1]] + np.array([0, 1, 0, 0, 1, 1], np.int32)).reshape(-1, 3)
+    def ribbon_triangles(self, step: int) -> np.ndarray:
+        """Between two copies of each point, on one curve in every `step`."""
+        if step not in self._ribbons:
+            counts = self._topology.curve_counts
+            edges = self.edges[(np.arange(len(counts)) % step == 0).repeat(counts)[self.edges[:, 0]]]
+            corners = 2 * edges[:, [0, 0, 1, 1, 0, 1]] + [0, 1, 0, 0, 1, 1]
+            self._ribbons[step] = np.ascontiguousarray(corners.reshape(-1, 3), np.int32)
+        return self._ribbons[step]
 
     @functools.cached_property
     def usual_edge(self) -> float:

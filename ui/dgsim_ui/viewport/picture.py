@@ -38,6 +38,7 @@ class Picture:
     shows_vertices: bool
     is_for_export: bool = False
     is_playing: bool = False
+    is_hurried: bool = False  # OpenGL is in software, and the camera or the time is moving
     colours: Colours | None = None
     is_pending: bool = attrs.field(default=False, init=False)  # something that it needs is not simulated yet
     is_unfinished: bool = attrs.field(default=False, init=False)  # a layer asks to be drawn again soon

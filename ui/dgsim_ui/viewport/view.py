@@ -129,7 +129,7 @@ class Viewport(QWidget):
         self._frame_first_mesh()
         self._painted = self._state()
         self._settling.start()
-        return self.display.marks(self.shows_vertices, self._player.is_playing)
+        return self.display.marks(self.shows_vertices, self._player.is_playing, self.canvas.is_software)
 
     def _settle(self) -> None:
         if self.display.is_unfinished:

@@ -37,7 +37,8 @@ class Pins(Layer):
                 strengths = np.broadcast_to(pin.strength, pin.vertices.shape)
                 held, strengths = pin.vertices[strengths > 0], strengths[strengths > 0, None]
                 colours = strengths * PIN + (1 - strengths) * SOFT_PIN
-                size = np.interp(len(held), (20, 1000), (8, 3.5))
+                crowd = (20, 200) if drawn.mesh.is_curves else (20, 1000)  # roots would cover their hair
+                size = np.interp(len(held), crowd, (8, 3.5))
                 yield Dots(drawn.mesh.points[held], colours, size=size, clearance=drawn.widest)
 
 
