@@ -6,20 +6,20 @@ No point moves. Borders, UV seams and edges of more than two faces are lines, an
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from dgsim.geometry.adjacency import edge_keys, sides_of
-from dgsim.geometry.clashes import Triangles, clashes
+from dgsim.geometry.clashes import CrossingWatch
 from dgsim.geometry.collapse import Quadrics, independent_collapses, is_among
 from dgsim.geometry.grouping import Grouping, least_of_each
+from dgsim.geometry.journal import Changes, Journal
 from dgsim.geometry.vectors import cross, dot
 
 __all__ = ["Coarsener", "Edges"]
 
 _POOL = 0.5  # the cheapest share of the points, from which a round picks
-_MOST_ROUNDS = 80  # a quarter takes about 15
+_MOST_ROUNDS = 80  # a quarter takes about 10
 _CLOSE_ENOUGH = 1.01  # of the target
 _FAITHFULNESS = 30.0  # the cost of leaving the surface by some distance, over that of an edge as long
 _STRAIGHT = math.cos(math.radians(35))  # a line that turns by more has a corner
@@ -27,7 +27,8 @@ _LEAST_COSINE = 0.7  # between a triangle's normals before and after
 _FLAT_ENOUGH = 0.85  # the cosine of a fold that a flip may turn
 _SLIVER = 0.1  # twice a triangle's area over the squares of its sides; an equilateral one has 0.29
 _FLIP_GAIN = 1.05
-_OWN_MARGIN, _OUTER_MARGIN = 0.03, 0.15  # of the usual edge at first
+_ATTEMPTS = 3  # to make up for the changes that were taken back
+_FOR_OBSTACLES = 1.5  # times the target: the most triangles that are spent on staying outside them
 
 
 class Edges:
@@ -53,31 +54,32 @@ class Coarsener:
         triangles: np.ndarray,
         wedges: np.ndarray,
         wedge_uvs: np.ndarray,
-        obstacles: Triangles | None,
+        obstacles: np.ndarray,
     ) -> None:
         self.triangles, self.wedges, self.sources = triangles.copy(), wedges.copy(), np.arange(len(triangles))
         self._points, self._columns, self._count = points, np.ascontiguousarray(points.T), len(points)
-        self._uvs, self._obstacles = np.pad(wedge_uvs.T, ((0, 1), (0, 0))), obstacles
+        self._uvs = np.pad(wedge_uvs.T, ((0, 1), (0, 0)))
         self._quadrics, self._random = Quadrics(points, triangles), np.random.default_rng(0)
-        self._usual_edge = float(np.median(self._lengths(*triangles.T[:2])))
-        self._refused_collapses = self._refused_flips = np.zeros(0, np.int64)
+        self._first_count, self._journal = len(triangles), Journal(len(triangles), len(points))
+        self._watch = CrossingWatch(points, triangles, obstacles)
+        self._refused = {are_collapses: np.zeros(0, np.int64) for are_collapses in (False, True)}
 
     def coarsen(self, target: int) -> None:
         """To about this many triangles, or as near as it can come without harm."""
-        count_at_last_retry = len(self.triangles)
-        for number in range(_MOST_ROUNDS):
-            if (count := len(self.triangles)) <= _CLOSE_ENOUGH * target:
-                break
-            if self._collapse_some(math.ceil((count - target) / 2)):
+        for _ in range(_ATTEMPTS):
+            for number in range(_MOST_ROUNDS):
+                count = len(self.triangles)
+                if count <= _CLOSE_ENOUGH * target or not self._collapse_some(
+                    math.ceil((count - target) / 2)
+                ):
+                    break
                 if number % 2:
                     self._flip_some()
-            elif count == count_at_last_retry:
-                break
-            else:
-                count_at_last_retry, self._refused_collapses = count, np.zeros(0, np.int64)
-        self._refused_flips = np.zeros(0, np.int64)
-        for _ in range(3):
-            self._flip_some()
+            for _ in range(3):
+                self._flip_some()
+            self._untangle(_FOR_OBSTACLES * target)
+            if len(self.triangles) <= _CLOSE_ENOUGH**3 * target:
+                return
 
     def _lengths(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         spans = self._columns.take(a, axis=1) - self._columns.take(b, axis=1)
@@ -90,7 +92,7 @@ class Coarsener:
         order = starts.argsort(kind="stable")
         starts, ends, edge = starts[order], ends[order], order % len(edges.keys)
         is_open = self._may_go(starts, ends, edges.is_line[edge], edges.uses[edge])
-        is_open &= ~is_among(starts * self._count + ends, self._refused_collapses)
+        is_open &= ~is_among(starts << 32 | ends, self._refused[True])
         if not len(tried := np.flatnonzero(is_open)):
             return False
         tried = tried[self._cheapest(starts[tried], ends[tried], most)]
@@ -99,12 +101,10 @@ class Coarsener:
         is_shared = is_among(edge_keys(np.stack([staying[collapse], around], axis=1)), edges.keys)
         is_sound = np.bincount(collapse, is_shared, len(going)) == edges.uses[edge[tried]]
         is_sound &= self._keeps_faces(going, staying)
-        refused = [(going * self._count + staying)[~is_sound]]
+        self._refuse(going[~is_sound], staying[~is_sound], are_collapses=True)
         going, staying = going[is_sound], staying[is_sound]
         chosen = independent_collapses(going, staying, neighbours, self._random)[:most]
-        going, staying = going[chosen], staying[chosen]
-        refused.append((going * self._count + staying)[~self._collapse(going, staying)])
-        self._refused_collapses = np.sort(np.concatenate([self._refused_collapses, *refused]))
+        self._collapse(going[chosen], staying[chosen])
         return True
 
     def _may_go(
@@ -158,24 +158,20 @@ class Coarsener:
         is_harmed |= _is_harmed(self._uvs, self.wedges[rows], wedges, _SLIVER / 4)
         return np.bincount(collapse, is_harmed, len(going)) == 0
 
-    def _collapse(self, going: np.ndarray, staying: np.ndarray) -> np.ndarray:
-        """Returns which were made."""
+    def _collapse(self, going: np.ndarray, staying: np.ndarray) -> None:
         collapse, rows, triangles, wedges, remains = self._fans(going, staying)
-        is_made = self._are_clear(len(going), rows, collapse, triangles[remains], collapse[remains])
-        at = is_made[collapse]
-        self.triangles[rows[at]], self.wedges[rows[at]] = triangles[at], wedges[at]
+        self._note(np.stack([going, staying]), collapse, rows, are_collapses=True)
+        self.triangles[rows], self.wedges[rows] = triangles, wedges
         self.triangles, self.wedges, self.sources = (
-            np.delete(part, rows[at & ~remains], axis=0)
-            for part in (self.triangles, self.wedges, self.sources)
+            np.delete(part, rows[~remains], axis=0) for part in (self.triangles, self.wedges, self.sources)
         )
-        self._quadrics.merge(going[is_made], staying[is_made])
-        return is_made
+        self._quadrics.merge(going, staying)
 
     def _flip_some(self) -> None:
         edges = Edges(self.triangles, self.wedges)
         normals, areas, fatness = _shapes(self._columns, self.triangles)
         rows = np.stack([edges.one, edges.other]) // 3
-        is_open = ~edges.is_line & (fatness[rows].min(0) < 0.24) & ~is_among(edges.keys, self._refused_flips)
+        is_open = ~edges.is_line & (fatness[rows].min(0) < 0.24) & ~is_among(edges.keys, self._refused[False])
         at = np.flatnonzero(is_open)
         rows, sides = rows[:, at], np.stack([edges.one[at], edges.other[at]])
         # With each side from a to b and its far corner c, the new triangles are (c, a, the other's c).
@@ -202,59 +198,48 @@ class Coarsener:
         np.minimum.at(claims, rows[:, tried].ravel(), np.tile(ranks, 2))
         tried = tried[(claims[rows[:, tried]] == ranks).all(0)]
         flip = np.tile(np.arange(len(tried)), 2)
-        is_made = self._are_clear(
-            len(tried), rows[:, tried].ravel(), flip, new[:, tried].reshape(-1, 3), flip
-        )
-        self._refused_flips = np.sort(np.append(self._refused_flips, edges.keys[at[tried[~is_made]]]))
-        made = tried[is_made]
-        self.triangles[rows[:, made]], self.wedges[rows[:, made]] = new[:, made], new_wedges[:, made]
+        self._note(edges.ends[:, at[tried]], flip, rows[:, tried].ravel(), are_collapses=False)
+        self.triangles[rows[:, tried]], self.wedges[rows[:, tried]] = new[:, tried], new_wedges[:, tried]
 
-    def _are_clear(
-        self, count: int, rows: np.ndarray, row_changes: np.ndarray, new: np.ndarray, new_changes: np.ndarray
-    ) -> np.ndarray:
-        """Whether each change, which replaces some rows by new triangles, adds no clash.
+    def _untangle(self, most: float) -> None:
+        """Take back the changes that have made a crossing. Few do, so this is quicker than testing each.
 
-        Both the old and the new triangles of the other changes count, so any of them may be left out.
+        Those that cross only an obstacle stay once there are `most` triangles.
         """
-        is_clear = np.ones(count, bool)
-        if not len(new):
-            return is_clear
-        changes = np.full(len(self.triangles), -1)
-        changes[rows] = row_changes
-        own, changes = (
-            Triangles(self._points, np.concatenate([self.triangles, new])),
-            np.append(changes, new_changes),
-        )
-        is_new = np.arange(len(changes)) >= len(self.triangles)
+        is_suspect = self._journal.latest() >= 0
+        while is_suspect[self.sources].any():
+            rows, latest = np.flatnonzero(is_suspect[self.sources]), self._journal.latest()
+            own, other = self._watch.crossing_itself(self.triangles, rows)
+            own, other = self.sources[own], self.sources[other]
+            slots = np.where(latest[own] >= latest[other], own, other)
+            if len(self.triangles) < most:
+                slots = np.append(slots, self.sources[self._watch.crossing_obstacles(self.triangles, rows)])
+            is_suspect = np.bincount(own, minlength=len(latest)) > 0
+            if not len(slots := slots[latest[slots] >= 0]):
+                return
+            undone, culprits = self._journal.take_back(slots)
+            self._undo(undone)
+            for changes in undone:
+                is_suspect[changes.slots] = True
+            for changes in culprits:
+                self._refuse(changes.starts, changes.ends, are_collapses=changes.are_collapses)
 
-        def clashing(
-            tested: Triangles, owners: np.ndarray, others: Triangles, margin: float, was: bool
-        ) -> np.ndarray:
-            a, b = clashes(tested, others, margin)
-            if others is own:
-                a = a[~is_new[b] if was else is_new[b] | (changes[b] != owners[a])]
-            return np.bincount(owners[a], minlength=count) > 0
+    def _undo(self, undone: list[Changes]) -> None:
+        triangles, wedges = np.full((2, self._first_count, 3), -1)
+        triangles[self.sources], wedges[self.sources] = self.triangles, self.wedges
+        for changes in undone:
+            triangles[changes.slots], wedges[changes.slots] = changes.triangles, changes.wedges
+            if changes.are_collapses:
+                self._quadrics.part(changes.starts, changes.ends)
+        self.sources = np.flatnonzero(triangles[:, 0] >= 0)
+        self.triangles, self.wedges = triangles[self.sources], wedges[self.sources]
 
-        fresh = Triangles(self._points, new)
-        barriers: Sequence[tuple[Triangles | None, float]] = (
-            (own, _OWN_MARGIN),
-            (self._obstacles, _OUTER_MARGIN),
-        )
-        for others, share in barriers:
-            tested, owners = fresh, new_changes
-            # What was within the margin may stay so, and what was crossed may stay crossed.
-            for margin in (share * self._usual_edge, 0.0) if others else ():
-                assert others
-                is_hit = clashing(tested, owners, others, margin, False)
-                if not (at := is_hit[row_changes]).any():
-                    break
-                old = Triangles(self._points, self.triangles[rows[at]])
-                was_hit = clashing(old, row_changes[at], others, margin, True)
-                is_clear &= was_hit | ~is_hit
-                if not (at := was_hit[new_changes]).any():
-                    break
-                tested, owners = Triangles(self._points, new[at]), new_changes[at]
-        return is_clear
+    def _note(self, ends: np.ndarray, owners: np.ndarray, rows: np.ndarray, *, are_collapses: bool) -> None:
+        old = self.sources[rows], self.triangles[rows], self.wedges[rows]
+        self._journal.rounds.append(Changes(ends[0], ends[1], are_collapses, owners, *old))
+
+    def _refuse(self, starts: np.ndarray, ends: np.ndarray, *, are_collapses: bool) -> None:
+        self._refused[are_collapses] = np.sort(np.append(self._refused[are_collapses], starts << 32 | ends))
 
 
 def _shapes(columns: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -166,6 +166,10 @@ class Quadrics:
         """The mean squared distance from the planes of both points."""
         return self.costs(going, staying) / (self.areas[going] + self.areas[staying]).clip(1e-300)
 
+    def part(self, gone: np.ndarray, staying: np.ndarray) -> None:
+        self._terms[staying] -= self._terms[gone]
+        self.areas[staying] -= self.areas[gone]
+
     def merge(self, going: np.ndarray, staying: np.ndarray) -> None:
         self._terms[staying] += self._terms[going]
         self.areas[staying] += self.areas[going]

@@ -10,7 +10,6 @@ from scipy.sparse.csgraph import dijkstra
 
 from dgsim.geometry.adjacency import distinct_triangles, islands, meeting_sides, parities, sides_of
 from dgsim.geometry.binding import Carriage, has_area
-from dgsim.geometry.clashes import Triangles
 from dgsim.geometry.coarsening import Coarsener, Edges
 from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.footing import Feet, Ground
@@ -97,18 +96,14 @@ class _Surface:
             self.wedges, self.has_uv = wedges.reshape(-1, 3), rows.ravel()[first] >= 0
             self.uvs = uvs.astype(np.float64)[rows.ravel()[first]] * self.has_uv[:, None]
 
-    def barrier(self, obstacles: Sequence[Mesh]) -> Triangles | None:
+    def barrier(self, obstacles: Sequence[Mesh]) -> np.ndarray:
+        """[t, 3 corners, 3]"""
         found = [np.zeros((0, 3, 3))]
         for mesh in obstacles:
             points = mesh.points - self.centre
             triangles = mesh.topology.indices[triangulate(mesh)[0]]
             found.append(points[triangles[has_area(points, triangles)]])
-        points = np.concatenate(found).reshape(-1, 3)
-        return (
-            Triangles(points, np.arange(len(points)).reshape(-1, 3), len(self.points))
-            if len(points)
-            else None
-        )
+        return np.concatenate(found)
 
 
 def _are_turned(triangles: np.ndarray) -> np.ndarray:
