@@ -5,6 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 
+def dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """[..., 1] along the last axis."""
+    return np.einsum("...i,...i->...", a, b)[..., None]
+
+
 def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The turn `b`, and then `a`."""
     (x, y, z, w), (i, j, k, r) = np.moveaxis(a, -1, 0), np.moveaxis(b, -1, 0)
@@ -35,7 +40,7 @@ def rotated(q: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 def least_turn(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """From unit vectors to others. Between opposites it is some half turn."""
     start, end = np.broadcast_arrays(start, end)
-    turn = np.concatenate([np.cross(start, end), 1 + (start * end).sum(-1, keepdims=True)], axis=-1)
+    turn = np.concatenate([np.cross(start, end), 1 + dots(start, end)], axis=-1)
     opposed = turn[..., 3] < 1e-12
     turn[opposed, :3] = np.cross(start[opposed], np.eye(3)[np.abs(start[opposed]).argmin(-1)])
-    return turn / np.linalg.norm(turn, axis=-1, keepdims=True)
+    return turn / np.sqrt(dots(turn, turn))

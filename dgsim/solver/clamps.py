@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from dgsim.geometry import quaternions
+from dgsim.geometry.quaternions import dots
 from dgsim.solver.shape import Shape
 from dgsim.solver.strands import Strands
 
@@ -35,21 +36,21 @@ class Clamps:
             quaternions.least_turn(quaternions.rotated(fitted, was), tangents), fitted
         )
         old_arms = quaternions.rotated(turns, old_arms)
-        sines, cosines = (np.cross(old_arms, arms) * tangents).sum(1), (old_arms * arms).sum(1)
-        rolls = np.arctan2(sines, cosines + _STRAIGHT**2)[:, None] / 2
+        sines, cosines = dots(np.cross(old_arms, arms), tangents), dots(old_arms, arms)
+        rolls = np.arctan2(sines, cosines + _STRAIGHT**2) / 2
         turns = quaternions.product(np.hstack([tangents * np.sin(rolls), np.cos(rolls)]), turns)
         frames = quaternions.product(turns, frames)
         return quaternions.product(quaternions.least_turn(_tangents(frames), tangents), frames)
 
     def _directions(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The segments' tangents, and the offsets of the witnesses from them, in segment lengths."""
-        start, end, witness = points[self._vertices]
-        lengths = np.linalg.norm(end - start, axis=1, keepdims=True)
+        start, end, witness = points.take(self._vertices, axis=0)
+        lengths = np.sqrt(dots(end - start, end - start))
         inverse = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
         tangents, arms = (end - start) * inverse, (witness - start) * inverse
         if not lengths.all():
             tangents = np.where(lengths > 0, tangents, _tangents(frames))
-        return tangents, arms - tangents * (arms * tangents).sum(1, keepdims=True)
+        return tangents, arms - tangents * dots(arms, tangents)
 
 
 def _tangents(frames: np.ndarray) -> np.ndarray:

@@ -23,7 +23,9 @@ from dgsim.solver.strands import Strands
 
 # Names in `State.memory`. The kept frames are measured from the axes, which a teleport turns.
 KEPT, _AXES, _HELD, _CURLED = "rod columns", "rod axis vectors", "rod clamps", "rod curl"
-_STRAIGHTENING = 1.0  # s that the rest shape takes to change between drawn and straight
+# Seconds that the rest shape takes to change between drawn and straight; less for loops, which have no ends
+# to fling.
+_STRAIGHTENING = 1.0, 0.25
 # Over a point's mass, in 1/s^2. Anything stiffer is rigid to the eye, and would swamp the mass in rounding.
 _STIFFEST = 1e16
 _FRAME = columns.FRAME + np.arange(4)
@@ -88,9 +90,9 @@ class _Body:
                 pinned = self._layout.pin_strengths(frame.after.bodies)[part.rows] >= 1
                 self._clamps = Clamps(part.shape, self.strands, pinned, rod.clamps_ends)
                 self._write(columns.HELD, np.ones(1), rows=self._clamps.rows)
-            if self._changed("material", self._changed.keys["clamps"], rod):
+            self._ease(*memory.get(_CURLED, (1.0, False)), rod, frame.after.world.duration)
+            if self._changed("material", self._changed.keys["clamps"], rod, self._is_wound):
                 self._write_material(rod, part.masses(body))
-            self._ease(float(memory.get(_CURLED, np.ones(1))[0]), rod, frame.after.world.duration)
         kept = self._recalled(memory)
         self._kept.write(kept)
         self._turn_clamps(kept, frame)
@@ -113,13 +115,18 @@ class _Body:
             np.minimum(stretch, limit),
             *(np.minimum(at_rows(own) * per_joint, limit * joints**2) for own in (rod.bend, rod.twist)),
             at_rows(rod.damping),
-            rod.loop_twist * loops[strands.strand] * joints,
+            self._is_wound * rod.loop_twist * loops[strands.strand] * joints,
         )
 
-    def _ease(self, curled: float, rod: Rod, duration: float) -> None:
-        """Move the rest shape towards drawn, which is 1, or straight."""
-        self._curled = np.clip(curled + duration / _STRAIGHTENING * (-1 if rod.is_straight else 1), 0, 1)
-        first, last = (t * t * (3 - 2 * t) for t in (curled, float(self._curled)))
+    def _ease(self, curled: float, was_wound: bool, rod: Rod, duration: float) -> None:
+        """Move the rest shape towards drawn, which is 1, or straight.
+
+        A loop's twist waits for that, since a ring that is curved at rest buckles under far less.
+        """
+        goal, seconds = float(not rod.is_straight), _STRAIGHTENING[bool(self.strands.closed.all())]
+        self._curled = curled + np.clip(goal - curled, -duration / seconds, duration / seconds)
+        self._is_wound = bool(was_wound or abs(curled - goal) < 1e-9)
+        first, last = (t * t * (3 - 2 * t) for t in (float(curled), float(self._curled)))
         if self._changed("curl", first, last):
             self._write(columns.CURLING, np.array(last), np.array(last - first))
 
@@ -160,6 +167,6 @@ class _Body:
             KEPT: self._kept.read(),
             _AXES: np.eye(3),
             _HELD: self._clamps.rows,
-            _CURLED: np.array([self._curled]),
+            _CURLED: np.array([self._curled, self._is_wound]),
         }
         return {(self._part.index, name): kept for name, kept in memory.items()}

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry import quaternions
+from dgsim.geometry.ordering import spatial_order
 from dgsim.gpu.launch.tables import LANES
 from dgsim.solver.inputs import Body
 from dgsim.solver.shape import Shape
@@ -76,7 +77,7 @@ def build_strands(shape: Shape, body: Body) -> Strands:
     bulk = np.bincount(points, (lengths + lengths[behind]) / 2, len(shape.points))
     sides = np.bincount(points, (lengths > 0) * 0.5 + (lengths[behind] > 0) * 0.5, len(shape.points))
     bulk[bulk == 0] = _SPECK
-    slots, blocks = _blocks(sizes, closed)
+    slots, blocks = _blocks(sizes, closed, shape.points[points[firsts + counts // 2]])
     return Strands(
         bulk=bulk,
         point_areas=2 * np.maximum(shape.values(body.surface.thickness), _LEAST_RADIUS) * bulk,
@@ -104,10 +105,14 @@ def _transported(tangents: np.ndarray, along: np.ndarray) -> np.ndarray:
     return frames
 
 
-def _blocks(sizes: np.ndarray, closed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each strand's first slot, and the blocks. Strands that share one are alike in size and kind."""
+def _blocks(sizes: np.ndarray, closed: np.ndarray, middles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each strand's first slot, and the blocks.
+
+    Strands that share one are alike in size and kind, and near each other, so that they share cache lines.
+    """
     kinds = 2 * sizes + closed
-    order = np.argsort(kinds, kind="stable")
+    order = spatial_order(middles, LANES)
+    order = order[np.argsort(kinds[order], kind="stable")]
     lanes = (np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])) % LANES
     block, leaders = np.cumsum(lanes == 0) - 1, order[lanes == 0]
     firsts = np.cumsum(sizes[leaders]) - sizes[leaders]

@@ -35,11 +35,30 @@ def _solver(band: int, closed: bool) -> str:
     auto place = [&](int k) {{ {place} }};
     auto A = [&](int i, int d) -> D& {{ return band[((i + B) * (B + 2) + d) * STRIDE]; }};
     auto add = [&](int i, int j, const D& value) {{ A(i > j ? i : j, i > j ? i - j : j - i) += value; }};
-    for (int i = -B; i < 4 * n + 4; ++i) {{
-        #pragma unroll
-        for (int d = 0; d < B + 2; ++d) A(i, d) = zero;
-    }}
+    auto clear = [&](int first, int last) {{
+        for (int i = first; i < last; ++i) {{
+            #pragma unroll
+            for (int d = 0; d < B + 2; ++d) A(i, d) = zero;
+        }}
+    }};
+    // L D L^T, row by row. The diagonal keeps 1 / D.
+    auto factorise = [&](int k) INLINE {{ for (int i = 4 * k; i < 4 * k + 4; ++i) {{
+        D w[B + 1], pivot = A(i, 0), side = A(i, B + 1);
+        {unroll}
+        for (int d = B; d > 0; --d) {{
+            D sum = A(i, d);
+            {unroll}
+            for (int e = B; e > 0; --e) if (e > d) sum -= w[e] * A(i - d, e - d);
+            const D factor = sum * A(i - d, 0);
+            w[d] = sum, A(i, d) = factor;
+            pivot -= sum * factor, side -= factor * A(i - d, B + 1);
+        }}
+        A(i, 0) = 1.0 / pivot, A(i, B + 1) = side;
+    }} }};
+    // An open chain is factorised on the heels of the sums, while its rows are still in the cache.
+    clear(-B, {"4 * n" if closed else "4"});
     for (int k = 0; k < n; ++k) {{
+        {"" if closed else "clear(4 * k + 4, 4 * k + 8);"}
         const int at[3] = {{place(k - 1), place(k), place(k + 1)}};
         D g[3][11], stiffness[3], force[3], t[3];
         #pragma unroll
@@ -76,21 +95,9 @@ def _solver(band: int, closed: bool) -> str:
                 if (b <= a) A(at[1] + a, a - b) += entry, A(at[2] + a, a - b) += entry;
             }}
         }}
+        {"" if closed else "if (k) factorise(k - 1); else clear(-4, 0);"}
     }}
-    // L D L^T, row by row. The diagonal keeps 1 / D.
-    for (int i = 0; i < 4 * n; ++i) {{
-        D w[B + 1], pivot = A(i, 0), side = A(i, B + 1);
-        {unroll}
-        for (int d = B; d > 0; --d) {{
-            D sum = A(i, d);
-            {unroll}
-            for (int e = B; e > 0; --e) if (e > d) sum -= w[e] * A(i - d, e - d);
-            const D factor = sum * A(i - d, 0);
-            w[d] = sum, A(i, d) = factor;
-            pivot -= sum * factor, side -= factor * A(i - d, B + 1);
-        }}
-        A(i, 0) = 1.0 / pivot, A(i, B + 1) = side;
-    }}
+    for (int k = {"0" if closed else "n - 1"}; k < n; ++k) factorise(k);
     D later[B + 1];
     #pragma unroll
     for (int d = 0; d <= B; ++d) later[d] = zero;
@@ -110,6 +117,7 @@ const long long bench = chain.c[{BENCH}];
 #define CELL(k, column) scratch.data[((bench + (k)) * {SCRATCH_COLUMNS} + (column)) * {LANES} + lane]
 #ifdef __CUDA_ARCH__
 typedef double D;
+#define INLINE
 #define READ(k, column) (double)CELL(k, column)
 #define WRITE(k, column, value) CELL(k, column) = (float)(value)
 const int STRIDE = {LANES}, first = chain.c[{LANE}], last = first + 1;
@@ -117,6 +125,7 @@ D* band = matrix.data + bench * {MATRIX_COLUMNS * LANES} + first;
 D zero = 0.0;
 #else
 typedef double D __attribute__((vector_size(64)));
+#define INLINE __attribute__((always_inline))
 typedef float F __attribute__((vector_size(32), may_alias));
 #define READ(k, column) __builtin_convertvector(*(F*)&CELL(k, column), D)
 #define WRITE(k, column, value) *(F*)&CELL(k, column) = __builtin_convertvector(value, F)
@@ -131,6 +140,7 @@ for (int lane = first; lane < last; lane += 8) {{
     if (chain.c[{CLOSED}]) {_solver(_CLOSED_BAND, True)} else {_solver(_OPEN_BAND, False)}
 }}
 #undef CELL
+#undef INLINE
 #undef READ
 #undef WRITE
 """)
