@@ -95,6 +95,20 @@ def test_strands_are_picked_between_their_points_and_painted_across(artist):
     assert painted[distances < 0.51].all() and not painted[distances > 0.59].any()
 
 
+def test_the_resolution_menu_changes_the_proxy_on_show(artist):
+    editor, view = artist.editor, artist.view
+    sheet, coarse = (cmds.polyPlane(sx=cells, sy=cells)[0] for cells in (12, 2))
+    cmds.nCloth(sheet)
+    editor.action("Display/Proxies").trigger()
+    confirm(pick(editor, "nCloth/Resolution/Reduce"), resolution="25%")
+    assert 30 < len(marks(view, Lines, PROXY)[0].points) < 70
+    cmds.select(sheet, coarse)
+    pick(editor, "nCloth/Resolution/Use Custom Mesh")
+    assert len(marks(view, Lines, PROXY)[0].points) == 9
+    pick(editor, "nCloth/Resolution/Back to Full")
+    assert not marks(view, Lines, PROXY)
+
+
 def test_switches_show_the_source_and_the_lattice(artist):
     view = artist.view
     body = cmds.nSoftBody(cmds.polySphere(radius=0.5)[0])

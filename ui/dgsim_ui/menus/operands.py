@@ -139,6 +139,18 @@ def cloths(session: Session) -> Operands:
     return (_one_or_list(found),)
 
 
+def surface_bodies(session: Session) -> Operands:
+    found = [g.body for g in selected_geometry(session) if g.body and "simulationResolution" in g.body]
+    need(found, "one or more cloths or soft bodies")
+    return (_one_or_list(found),)
+
+
+def body_and_proxy(session: Session) -> Operands:
+    found = list(selected_geometry(session))
+    need(len(found) == 2 and found[0].body, "a cloth or a soft body, and then the coarse mesh")
+    return tuple(geometry.transform for geometry in found)
+
+
 def cloths_or_nuclei(session: Session) -> Operands:
     found = [*nuclei(session), *(geometry.transform for geometry in _cloth_geometry(session))]
     need(found, "one or more cloths, or a nucleus")

@@ -44,6 +44,11 @@ def make_bodies(command: str, session: Session, operands: Operands, flags: Flags
     return bodies
 
 
+def reduce(session: Session, operands: Operands, flags: Flags) -> None:
+    for body in flattened(operands):
+        session.run("setAttr", f"{body}.simulationResolution", flags["resolution"])
+
+
 def make_nucleus(session: Session, operands: Operands, flags: Flags) -> Any:
     nucleus = session.run("createNode", *operands, **flags)
     session.run("setAttr", f"{nucleus}.spaceScale", session.graph.settings.metres_per_unit)

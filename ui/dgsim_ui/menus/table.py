@@ -8,6 +8,7 @@ import dgsim
 from dgsim import cmds
 from dgsim.base.units import FRAME_RATES, METRES_PER_UNIT
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
+from dgsim.nodes.nucleus.resolution import SHARES
 from dgsim_ui.menus import operands as on
 from dgsim_ui.menus import recipes
 from dgsim_ui.menus.item import Item, Option
@@ -103,6 +104,13 @@ ITEMS: list[Item | str] = [
     "nCloth/",
     _Asking("nCloth/Fabric", "fabric", on.cloths, node="fabric", flags={"name": None},
             options=[Option("preset", "choice", choices=_FABRICS, hint="as it is")]),
+    _Asking("nCloth/Resolution/Reduce", "setAttr", on.surface_bodies, perform=recipes.reduce, offers=(),
+            options=[Option("resolution", "choice", "50%", list(SHARES))],
+            doc="Solve a share of the triangles of the selected cloths and soft bodies. The detail follows."),
+    Item("nCloth/Resolution/Use Custom Mesh", "setSimulationMesh", on.body_and_proxy, offers=(),
+         doc="Solve a coarse mesh in place of a cloth or a soft body. Select the body, and then the mesh."),
+    Item("nCloth/Resolution/Back to Full", "setSimulationMesh", on.surface_bodies, flags={"remove": True},
+         doc="Solve the selected cloths and soft bodies on their own meshes again."),
     _Asking("nCloth/Start Frame", "setStartFrame", on.bodies),
     Item("nCloth/Initial State/Set From Current", "setInitialState", on.cloths_or_nuclei,
          frame_read=recipes.frame_now),
