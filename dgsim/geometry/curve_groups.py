@@ -58,10 +58,11 @@ def ends(topology: Topology, which: str) -> np.ndarray:
     """The points of "roots", "tips" or "ends", in rising order. A closed curve has a root and no tip."""
     roots = topology.curve_starts
     tips = (roots + topology.curve_counts - 1)[~topology.cyclic]
-    return np.union1d(roots, tips) if which == "ends" else {"roots": roots, "tips": tips}[which]
+    return np.sort(np.append(roots, tips)) if which == "ends" else {"roots": roots, "tips": tips}[which]
 
 
 def curve_group(curves: Mesh, name: str) -> VertexGroup:
     if name == "rootToTip":
         return VertexGroup.from_weights(fractions_along(curves))
-    return VertexGroup.of_vertices(ends(curves.topology, name), len(curves.points))
+    vertices = ends(curves.topology, name)
+    return VertexGroup(vertices, np.ones(len(vertices)), len(curves.points))

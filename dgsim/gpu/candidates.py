@@ -23,6 +23,7 @@ from dgsim.gpu.contact import (
     SAFE,
     SPARED,
     Contact,
+    cushion_of,
     is_caught,
     is_pinched,
     meeting,
@@ -37,6 +38,7 @@ from dgsim.gpu.tree import Query, Trees, search
 
 _REST_SHARE = wp.constant(0.7)  # of their rest distance, the most gap that parts of one cloth keep
 _SEAM_SHARE = wp.constant(0.4)  # of their gap, what elements at a seam keep
+_UNUSED = wp.constant(0.6)  # of a cushion: reach that a collider, which keeps to its path, does not need
 _END_ROOM = wp.constant(0.1)  # how far beyond their ends edges may cross, and still be expected to touch
 
 
@@ -109,6 +111,8 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     first, second = row(p.traits, ids[0]), row(p.traits, ids[3])
     # The search reaches as far as self-contact needs, which may be further than other bodies do.
     surplus = most(first[1] - first[0], 0.0) + most(second[1] - second[0], 0.0)
+    if rule & ROUND_BODY != 0:
+        surplus += _UNUSED * most(cushion_of(p, ids[0]), cushion_of(p, ids[3]))
     if found[1] <= 0.0 or (first[2] != second[2] and found[0] < surplus):
         return
     tied = ties_between(p, ids, edges)

@@ -84,6 +84,7 @@ class Contact:
     # a bit for the number of each body in which the point is rooted.
     strands: Rows
     has_strands: int
+    cushions: Floats  # for each body, as in `dgsim.solver.rules.Rules`
     parted: Floats  # how far bodies that began too close may have parted by now
     firmness: Floats  # scales the share of a gap that passes after the first defend
     rules: Ints  # [bodies, bodies]
@@ -125,6 +126,13 @@ class Lists:
 def meeting(p: Contact, a: int, b: int) -> int:
     """The place in `rules` and `relations` for the bodies of two points."""
     return int(row(p.traits, a)[2]) * p.bodies + int(row(p.traits, b)[2])
+
+
+@wp.func
+def cushion_of(p: Contact, i: int) -> float:
+    if p.has_strands == 0:
+        return 0.0
+    return p.cushions[int(row(p.traits, i)[2])]
 
 
 @wp.func

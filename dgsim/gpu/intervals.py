@@ -12,6 +12,7 @@ from dgsim.gpu.contact import (
     UNSAFE,
     Contact,
     Lists,
+    cushion_of,
     raise_flag,
 )
 from dgsim.gpu.launch.arrays import item, most, row, set_row, with_w, xyz
@@ -19,7 +20,18 @@ from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import overflow
 from dgsim.gpu.launch.tally import add, reset, total
 from dgsim.gpu.motion import input_offset
-from dgsim.gpu.points import CLOSES, DONE, HORIZON, LONGEST, OPENS, RUNNING, SHORTEST, SINCE_OPEN, SUBSTEPS
+from dgsim.gpu.points import (
+    CLOSES,
+    DONE,
+    FALL,
+    HORIZON,
+    LONGEST,
+    OPENS,
+    RUNNING,
+    SHORTEST,
+    SINCE_OPEN,
+    SUBSTEPS,
+)
 
 SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
 COINCIDENT = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
@@ -42,6 +54,8 @@ def plan_interval(p: Contact) -> None:
 def predict_path(p: Contact, worker: int, i: int) -> None:
     x, clock, traits = row(p.x, i), p.points.clock, row(p.traits, i)
     end = xyz(x) + xyz(row(p.s, i)) * float(item(clock, HORIZON))
+    if cushion_of(p, i) > 0.0:  # most of a groom is held up, and would seem to sink into the head
+        end -= xyz(row(p.points.world, FALL)) * float(item(clock, HORIZON))
     if x[3] == 0.0:
         end = xyz(row(p.points.base, i)) + input_offset(p.points, i, item(clock, DONE) + item(clock, HORIZON))
     set_row(p.start, i, with_w(xyz(x), _REACH * most(traits[0], traits[1]) + 2.0 * COINCIDENT))
@@ -58,7 +72,7 @@ def off_path(p: Contact, i: int) -> float:
 
 @wp.func
 def count_stray(p: Contact, worker: int, i: int) -> None:
-    leeway = _LEEWAY * row(p.start, i)[3]
+    leeway = _LEEWAY * row(p.start, i)[3] + cushion_of(p, i)
     if off_path(p, i) > leeway * leeway:
         add(p.counts, worker, STRAYS, wp.vec4(COUNTED_AS, 0.0, 0.0, 0.0))
 

@@ -14,6 +14,9 @@ ROTATE_ORDERS = ("xyz", "yzx", "zxy", "xzy", "yxz", "zyx")
 Triple = tuple[float, float, float]
 
 
+_CACHED_POINTS = 8192  # so many at a time stay in the processor's cache
+
+
 def rotation(angles: Sequence[float] | np.ndarray, order: str = "xyz") -> np.ndarray:
     """[3, 3]. `angles` are about X, Y and Z; the first letter of `order` turns first."""
     result = np.eye(3)
@@ -72,11 +75,14 @@ def transformed(points: np.ndarray, matrix: np.ndarray, place: object) -> np.nda
     if np.array_equal(matrix, IDENTITY):
         return points
     result = np.empty(points.shape, np.float32)
-    x, y, z = np.moveaxis(points, -1, 0)
+    rows, results = points.reshape(-1, 3), result.reshape(-1, 3)
     # Written out, because a matrix product may round differently with the number of threads.
     with np.errstate(over="ignore", invalid="ignore"):
-        for axis, (from_x, from_y, from_z, offset) in enumerate(matrix.T[:3]):
-            result[..., axis] = x * from_x + y * from_y + z * from_z + offset
+        for first in range(0, len(rows), _CACHED_POINTS):
+            run = slice(first, first + _CACHED_POINTS)
+            x, y, z = np.ascontiguousarray(rows[run].T, np.float64)
+            for axis, (from_x, from_y, from_z, offset) in enumerate(matrix.T[:3]):
+                results[run, axis] = x * from_x + y * from_y + z * from_z + offset
     if not np.isfinite(result).all():
         raise DgsimError(f"{place}: its points are too far out for 32 bits; use a smaller transform.")
     result.flags.writeable = False

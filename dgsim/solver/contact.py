@@ -56,6 +56,7 @@ class ContactBuffers:
             "regions": zeros(np.float32, count, 4, dtype=wp.vec4),
             "rules": zeros(np.int32, len(layout.parts), len(layout.parts)),
             "relations": zeros(np.float32, len(layout.parts), len(layout.parts), 4, dtype=wp.vec4),
+            "cushions": zeros(np.float32, len(layout.parts)),
             "tangled": zeros(np.int32, count),
             "crushed": zeros(np.int32, count),
             "heft": zeros(np.float32, count, 4, dtype=wp.vec4),
@@ -106,6 +107,7 @@ class ContactBuffers:
         self.forest.set_rules(rules.flags)
         self._shared["rules"].write(rules.flags)
         self._shared["relations"].write(rules.relations)
+        self._shared["cushions"].write(rules.cushions)
         wanted = set(np.flatnonzero((rules.flags & contact.OUTWARD).any(0)).tolist())
         for number in wanted - self._oriented:
             self._orient(number)

@@ -86,11 +86,14 @@ class Motion:
         host, led, cloth = self._host, self._led, slice(self._layout.cloth_count)
         self._clock.write(0)
         self.origin = origin_near(positions)
-        start = np.concatenate([positions, before[np.searchsorted(led, len(positions)) :]])
-        host["base"][:-1, :3] = start - self.origin
-        host["s"][cloth, :3] = steps
-        host["anchor"][led, :3] = before - start[led]
-        host["travel"][led, :3] = after - np.where(self._held[:, None], start[led], before)
+        solved = np.searchsorted(led, len(positions))
+        start = np.concatenate([positions.take(led[:solved], axis=0), before[solved:]])
+        for axis in range(3):  # numpy is several times slower over rows of three
+            np.subtract(positions[:, axis], self.origin[axis], out=host["base"][cloth, axis])
+            host["s"][cloth, axis] = steps[:, axis]
+        host["base"][len(positions) : -1, :3] = start[solved:] - self.origin
+        host["anchor"][led, :3] = before - start
+        host["travel"][led, :3] = after - np.where(self._held[:, None], start, before)
         bounds = np.searchsorted(led, [[part.rows.start, part.rows.stop] for part in self._layout.parts])
         self._spins = np.concatenate([find_spin(before[a:b], after[a:b]) for a, b in bounds])
         self._spins[1::2, :3] -= self.origin
@@ -131,8 +134,12 @@ class Motion:
 
     def result(self, positions: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where the cloth that began at `positions` is now, and its last displacement."""
-        steps = self._rows["s"].read()
-        positions = positions + (self._rows["offset"].read() + steps)[: len(positions), :3]
+        last, moves = (self._rows[name].read(slice(len(positions))) for name in ("s", "offset"))
+        moves += last
+        positions, steps = positions.copy(), np.empty(positions.shape, np.float32)
+        for axis in range(3):
+            positions[:, axis] += moves[:, axis]
+            steps[:, axis] = last[:, axis]
         is_pin = self._held & (self._led < len(positions))
         positions[self._led[is_pin]] = after[is_pin]
-        return positions, steps[: len(positions), :3]
+        return positions, steps

@@ -10,6 +10,7 @@ from collections.abc import Collection
 
 import attrs
 import numpy as np
+from scipy.spatial import cKDTree
 
 from dgsim.base.content import frozen_array
 from dgsim.geometry.footing import Ground
@@ -18,6 +19,7 @@ from dgsim.solver.layout import Layout
 from dgsim.solver.rules import meeting_rules
 
 GROWTH = 0.05  # m/s
+_SAMPLES = 9  # along an edge
 _THINNEST = 0.1  # of the thickness
 _HARMLESS = 0.25  # of the gap; cloth that merely rests on something overlaps it by less
 
@@ -40,8 +42,12 @@ def overlaps(
                 continue
             body, triangles = bodies[other.index], other.shape.triangles
             places = positions[other.rows] if other.structure else body.points[other.shape.source]
-            theirs = other.shape.values(body.surface.thickness)[triangles].mean(1)
-            depths = np.maximum(depths, _depths(points, own, places[triangles], theirs))
+            theirs = other.shape.values(body.surface.thickness)
+            if len(triangles):
+                within = _depths(points, own, places[triangles], theirs[triangles].mean(1))
+            else:
+                within = _depths_in_strands(points, own, part.shape.edges, places, theirs, other.shape.edges)
+            depths = np.maximum(depths, within)
         if depths.any():
             found[part.index] = depths[part.shape.of_input]
     return found
@@ -59,6 +65,33 @@ def _depths(points: np.ndarray, own: np.ndarray, corners: np.ndarray, theirs: np
         gaps = own[near] + theirs[feet.triangles]
         depths[near] = (gaps - feet.distances) * (feet.distances < (1 - _HARMLESS) * gaps)
     return depths
+
+
+def _depths_in_strands(
+    points: np.ndarray,
+    own: np.ndarray,
+    edges: np.ndarray,
+    places: np.ndarray,
+    radii: np.ndarray,
+    segments: np.ndarray,
+) -> np.ndarray:
+    """Judged at places along the edges of both. Each edge gives its depth to both of its ends."""
+    mine, theirs = (
+        _sampled(np.column_stack([points, own]), edges),
+        _sampled(np.column_stack([places, radii]), segments),
+    )
+    distances, nearest = cKDTree(theirs[:, :3]).query(
+        mine[:, :3], distance_upper_bound=own.max() + radii.max()
+    )
+    gaps = mine[:, 3] + theirs[:, 3].take(nearest, mode="clip")
+    within = np.where(distances < (1 - _HARMLESS) * gaps, gaps - distances, 0)
+    depths = np.zeros(len(points))
+    np.maximum.at(depths, edges, within.reshape(len(edges), _SAMPLES).max(1, keepdims=True))
+    return depths
+
+
+def _sampled(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return np.linspace(*values[edges.T], _SAMPLES, axis=1).reshape(-1, values.shape[1])
 
 
 def thinned(body: Body, depths: np.ndarray) -> Body:

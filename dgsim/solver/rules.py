@@ -17,6 +17,7 @@ from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.solid_inputs import Solid
 
 _LEVELS = get_args(Elements)
+_CUSHION = 0.6  # of a collider's thickness
 _WITHIN = {
     "vertex": bits.POINT_POINT,
     "vertex-edge": bits.POINT_EDGE,
@@ -30,6 +31,9 @@ class Rules:
     flags: np.ndarray  # [bodies, bodies] and
     relations: np.ndarray  # [bodies, bodies, 4], as in `dgsim.gpu.contact.Contact`
     layers: list[float]
+    # For strands that meet only colliders: how far they may sink into their thickness before a search finds
+    # them. Hair is too thin to keep to its paths within its own radius. For other bodies it is 0.
+    cushions: list[float]
 
     @property
     def in_use(self) -> int:
@@ -52,7 +56,14 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
                 lead = other.layer - own.layer if a.material and b.material else 0
                 pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
                 relations[i, j] = np.clip(1 - lead, 0, 1), pace, other.push_out, 0
-    return Rules(flags, relations, [body.surface.layer for body in bodies])
+    cushions = [_cushion(a, [bodies[j] for j in np.flatnonzero(flags[i])]) for i, a in enumerate(bodies)]
+    return Rules(flags, relations, [body.surface.layer for body in bodies], cushions)
+
+
+def _cushion(body: Body, met: Sequence[Body]) -> float:
+    if not (_is_round(body) and met) or any(other.material for other in met):
+        return 0.0
+    return _CUSHION * min(float(np.min(other.surface.thickness)) for other in met)
 
 
 def _meet(a: Body, b: Body, layer_range: float) -> bool:

@@ -186,8 +186,9 @@ class Simulator:
         positions, steps = motion.result(state.positions, path[1])
         if contact and contact.has_burst():
             contact.clear_sums()
-        self._check(positions, steps / dt, inputs)
-        return positions, steps / dt
+        velocities = steps / dt
+        self._check(positions, velocities, inputs)
+        return positions, velocities
 
     def _record(self, do: Recorder) -> None:
         motion, cloth = self._motion, self._layout.cloth_count
