@@ -41,6 +41,7 @@ from dgsim.gpu.rod_columns import (
     CURL,
     CURLING,
     DAMPING,
+    DRAG,
     EXTENSION,
     FRAME,
     HELD,
@@ -134,7 +135,9 @@ def fetch_point(p: Rods, at: Place) -> float:
 @wp.func
 def begin_substep(p: Rods, at: Place) -> float:
     w, lightness = p.scratch, get(p.scratch, at, HERE, POINT)
-    put(w, at, HERE, POINT, wp.where(lightness > 0.0, first(p.rate) * first(p.rate) / lightness, _IMMOVABLE))
+    # Drag has slowed the predicted fall. It must slow the strand's own forces alike, or the sag changes.
+    inertia = first(p.rate) * (first(p.rate) + given(p.table, at, OWN, DRAG))
+    put(w, at, HERE, POINT, wp.where(lightness > 0.0, inertia / lightness, _IMMOVABLE))
     put(w, at, HERE, _LAST, kept(p.kept, at, OWN, EXTENSION))
     put3(w, at, HERE, _LAST + 1, kept3(p.kept, at, OWN, STRAIN))
     keep_frame(p, at, quaternion(given3(p.table, at, OWN, SPIN), 1.0) * kept_frame(p, at))

@@ -12,7 +12,8 @@ DAMPING = wp.constant(10)  # s
 PRETWIST = wp.constant(11)  # radians
 HELD = wp.constant(12)  # 1 if the input turns the segment's frame, and then
 SPIN = wp.constant(13)  # tan(angle / 2) about the axis of that turn in one substep
-TABLE_COLUMNS = 16
+DRAG = wp.constant(16)  # 1/s, as in `Points.travel`
+TABLE_COLUMNS = 17
 
 # Of what is kept from one substep to the next.
 FRAME = wp.constant(0)  # a quaternion that takes z to the segment

@@ -93,6 +93,9 @@ class _Body:
             self._ease(*memory.get(_CURLED, (1.0, False)), rod, frame.after.world.duration)
             if self._changed("material", self._changed.keys["clamps"], rod, self._is_wound):
                 self._write_material(rod, part.masses(body))
+            if self._changed("drag", self._changed.keys["material"], air := frame.after.world.air_density):
+                drags = air * part.shape.values(rod.drag) * self.strands.point_areas / part.masses(body)
+                self._write(columns.DRAG, drags[self.strands.points])
         kept = self._recalled(memory)
         self._kept.write(kept)
         self._turn_clamps(kept, frame)

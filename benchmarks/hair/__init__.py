@@ -1,0 +1,1 @@
+"""Long hair on a turning head: `python -m benchmarks.hair`."""
