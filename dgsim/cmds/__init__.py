@@ -33,7 +33,7 @@ from dgsim.cmds.proxies import setSimulationMesh
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.sharing import shareSettings
-from dgsim.cmds.soft_bodies import nSoftBody
+from dgsim.cmds.soft_bodies import addSkeleton, nSoftBody
 from dgsim.cmds.solve_order import solveOrder
 from dgsim.cmds.strands import nStrands
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
@@ -44,6 +44,7 @@ from dgsim.cmds.wrap import wrap
 
 __all__ = [
     "addAttr",
+    "addSkeleton",
     "addSpring",
     "animatePoints",
     "applyPreset",

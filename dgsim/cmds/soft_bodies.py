@@ -4,16 +4,63 @@ from __future__ import annotations
 
 from typing import Any
 
-from dgsim.cmds.bodies import UNTANGLING, Recipe, make_bodies
+from dgsim.base.errors import DgsimError, FlagError
+from dgsim.cmds.bodies import UNTANGLING, Recipe, geometries_of, make_bodies
 from dgsim.cmds.flags import command
+from dgsim.cmds.resolve import find_nodes
+from dgsim.nodes.nucleus import NSoftBody, soft_skeleton
+from dgsim.nodes.nucleus.soft_body import suited_resolution
+from dgsim.nodes.nucleus.soft_material import lattice_of
 
 _SOFT_BODY = Recipe("nSoftBody", UNTANGLING, thickest=0.002, output_name="outputSoftBody#")
 
 
-@command(n="name")
-def nSoftBody(mesh: Any = None, name: str | None = None) -> Any:
+@command(n="name", vr="volumeResolution")
+def nSoftBody(mesh: Any = None, name: str | None = None, volumeResolution: int | None = None) -> Any:
     """Make a closed mesh a soft body on the active nucleus, and return its shape, such as `nSoftBodyShape1`.
 
-    With no mesh, this acts on the selection. Several meshes give a list.
+    `volumeResolution` is 10 unless it is given, or up to 24 for a slender shape that is no box. With no mesh,
+    this acts on the selection. Several meshes give a list.
     """
-    return make_bodies(_SOFT_BODY, mesh, name)
+    made = make_bodies(_SOFT_BODY, mesh, name)
+    for body in find_nodes([made]):
+        if volumeResolution is not None:
+            body["volumeResolution"] = volumeResolution
+        suited = suited_resolution(body["startState"].get(), str(body))
+        if volumeResolution is None:
+            body["volumeResolution"] = suited
+    return made
+
+
+@command(s="strength", r="radius")
+def addSkeleton(
+    body: Any = None, bones: Any = None, strength: float | None = None, radius: float | None = None
+) -> None:
+    """Let curves or meshes that are inside a soft body at its start carry its flesh as they are animated.
+
+    `strength` and `radius` set the body's skeletonStrength and skeletonRadius. With no arguments, select the
+    body and then the bones.
+    """
+    if body is None and bones is not None:
+        raise FlagError("addSkeleton: `bones` are given but no body; give the soft body first.")
+    first, *others = geometries_of(body, "addSkeleton")
+    others += [] if bones is None else geometries_of(bones, "addSkeleton")
+    if not isinstance(node := first.body, NSoftBody):
+        raise DgsimError(f"addSkeleton: {first.transform} is not a soft body; call nSoftBody on it first.")
+    if not others:
+        raise DgsimError("addSkeleton: no bones are given; give or select curves or a mesh after the body.")
+    connected = [element.source for element in node["skeleton"]]
+    for geometry in others:
+        # A collider is its input, but what is solved cannot also lead.
+        if geometry.visible_shape is not geometry.input_shape:
+            raise DgsimError(
+                f"addSkeleton: {geometry.transform} is simulated itself, as {geometry.body}; give animated "
+                "curves or a plain mesh."
+            )
+        if (source := geometry.input_shape["worldMesh"]) not in connected:
+            source.connect(node["skeleton"].next_element())
+    for attribute, value in (("skeletonStrength", strength), ("skeletonRadius", radius)):
+        if value is not None:
+            node[attribute] = value
+    start = node["startState"].get()
+    soft_skeleton.bound(lattice_of(NSoftBody.proxy(start, str(node))), start, str(node))  # to fail here

@@ -65,16 +65,27 @@ def cover(is_filled: np.ndarray) -> Cover:
         shared = np.column_stack([np.flatnonzero(_CORNERS[:, axis] == side) for side in (1, 0)])
         links.append((8 * pairs[:, None] + shared).reshape(-1, 2))
     corners = islands(8 * count, np.concatenate(links)).reshape(-1, 8)
+    # Copies of a cell that share a point could never be drawn apart, and become one.
+    while (merged := islands(len(corners), _sharing(corners))).max() + 1 < len(corners):
+        firsts = np.unique(merged, return_index=True)[1]
+        same = islands(corners.max() + 1, np.column_stack([corners.ravel(), corners[firsts[merged]].ravel()]))
+        corners, cells, parts = same[corners[firsts]], cells[firsts], merged[parts]
     points = np.zeros((corners.max() + 1, 3))
     points[corners] = cells[:, None] + _CORNERS
     parities = cells.sum(1) % 2
-    tets = corners[np.arange(count)[:, None, None], _SPLITS[parities]].reshape(-1, 4)
+    tets = corners[np.arange(len(cells))[:, None, None], _SPLITS[parities]].reshape(-1, 4)
     return Cover(
         points,
         tets,
         voxels,
         TETS_PER_CELL * parts + _tets_of_voxels()[(parities[parts], *(voxels % FINENESS).T)],
     )
+
+
+def _sharing(corners: np.ndarray) -> np.ndarray:
+    """[p, 2] cells that have one point as the same corner, and so are in one place."""
+    _, first, alike = np.unique(8 * corners + np.arange(8), return_index=True, return_inverse=True)
+    return np.column_stack([np.arange(corners.size), first[alike.ravel()]]) // 8
 
 
 def _tets_of_voxels() -> np.ndarray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import attrs
 import numpy as np
+import scipy  # which loads its parts when they are first used
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.adjacency import distinct_triangles, edge_keys, meeting_sides, sides_of
@@ -27,12 +28,24 @@ class Enclosure:
     shells: np.ndarray  # [t] a number from 0 for each connected surface
     volumes: np.ndarray  # [shells] negative for one that the mesh has inside out
     sealed: np.ndarray  # [holes] a vertex on the rim of each
+    welds: np.ndarray  # [n] for each of the mesh's points, the one that the triangles use in its place
+
+    def shell_of_points(self) -> np.ndarray:
+        """[n] for each of the mesh's. One that is on no face has that of the nearest that is."""
+        found = np.full(len(self.points), -1)
+        found[self.triangles] = self.shells[:, None]
+        if (is_loose := found[self.welds] < 0).any():
+            used, loose = np.flatnonzero(found >= 0), self.welds[is_loose]
+            found[loose] = found[used[scipy.spatial.cKDTree(self.points[used]).query(self.points[loose])[1]]]
+        return found[self.welds]
 
 
 def enclose(mesh: Mesh) -> Enclosure:
     """Split seams, repeated faces, small holes and any winding are forgiven."""
     points = mesh.points.astype(np.float64)
-    triangles = _seams_closed(points, mesh.topology.indices[triangulate(mesh)[0]].astype(np.int64))
+    triangles = mesh.topology.indices[triangulate(mesh)[0]].astype(np.int64)
+    welds = _seams_closed(points, triangles)
+    triangles = welds[triangles][distinct_triangles(welds[triangles])]
     if not len(triangles):
         raise DgsimError("it has no faces with an area; give a closed polygon mesh.")
     _refuse_branching_edges(points, triangles)
@@ -48,7 +61,9 @@ def enclose(mesh: Mesh) -> Enclosure:
     shells = np.concatenate([patches.of_face, patches.group_of_hole[holes]])
     outward = turned(np.concatenate([faces, caps]), patches.volumes[shells] < 0)
     sealed = rim[np.unique(holes, return_index=True)[1], 0]
-    return Enclosure(np.concatenate([points, middles]), outward[:, :3], shells, patches.volumes, sealed)
+    return Enclosure(
+        np.concatenate([points, middles]), outward[:, :3], shells, patches.volumes, sealed, welds
+    )
 
 
 def place(points: np.ndarray, vertex: int) -> str:
@@ -61,12 +76,11 @@ def _seams_closed(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     triangles = triangles[distinct_triangles(triangles)]
     is_open = np.ones(triangles.size, bool)
     is_open[np.concatenate(meeting_sides(triangles)[:2])] = False
-    if not len(loose := np.unique(sides_of(triangles)[is_open])):
-        return triangles
-    first, clusters = weld(points[loose], _SAME_PLACE * diameter(points))
-    renamed = np.arange(len(points))
-    renamed[loose] = loose[first][clusters]
-    return renamed[triangles][distinct_triangles(renamed[triangles])]
+    welds = np.arange(len(points))
+    if len(loose := np.unique(sides_of(triangles)[is_open])):
+        first, clusters = weld(points[loose], _SAME_PLACE * diameter(points))
+        welds[loose] = loose[first][clusters]
+    return welds
 
 
 def _refuse_branching_edges(points: np.ndarray, triangles: np.ndarray) -> None:

@@ -31,23 +31,34 @@ class Lattice(Proxy):
 
     def __init__(self, visible: Mesh, resolution: int) -> None:
         """`resolution` is the number of cells along the longest side. A mesh with no volume is refused."""
-        points, tets = fill(enclose(visible), resolution)
+        solid = enclose(visible)
+        filling = fill(solid, resolution)
+        points, tets = filling.points, filling.tets
+        self.cell = filling.cell
+        # By this the material is thinned or thickened, so that a body weighs what its surface holds.
+        fullness = filling.fullness
+        self.fullness = fullness[filling.lumps] if np.ptp(fullness) else float(fullness[0])
         faces = outer_faces(tets)
         self.tets = frozen_array(tets, np.int32)
         self.mesh = Mesh(points, Topology(np.full(len(faces), 3), faces.ravel()))
         self._rest, self._visible = self.mesh.points.astype(np.float64), visible.points.astype(np.float64)
         self._outer = np.unique(faces)
-        self._inner = np.setdiff1d(np.arange(len(points)), self._outer)
-        self._embedding = Embedding(self._visible, self._rest, tets)
-        self.nearest = cKDTree(self._visible).query(self._rest)[1]
-        self.stand_ins = self._outer[cKDTree(self._rest[self._outer]).query(self._visible)[1]]
+        self.inner = np.setdiff1d(np.arange(len(points)), self._outer)
+
+        # The lumps are searched far apart, so that nothing is bound to one that it only touches.
+        shift = 3 * np.ptp(self._visible, axis=0).max() * np.array([1, 0, 0])
+        seen = self._visible + filling.lump_of_shell[solid.shell_of_points()][:, None] * shift
+        own = self._rest + filling.lumps[:, None] * shift
+        self._embedding = Embedding(seen, own, tets, faces)
+        self.nearest = cKDTree(seen).query(own)[1]
+        self.stand_ins = self._outer[cKDTree(own[self._outer]).query(seen)[1]]
 
         triangles = triangles_with_area(self._visible, visible.topology.indices[triangulate(visible)[0]])
-        ground, outer = Ground(self._visible[triangles]), self._rest[self._outer]
+        ground, outer = Ground(seen[triangles]), own[self._outer]
         feet = ground.feet(outer, ground.nearest(outer))
         weights = np.where(feet.weights > _SAME_PLACE, feet.weights, 0)
         self._under, self._shares = triangles[feet.triangles], weights / weights.sum(1, keepdims=True)
-        offsets = outer - self._at_feet(self._visible)
+        offsets = self._rest[self._outer] - self._at_feet(self._visible)
         self._offsets = np.linalg.solve(self._axes(self._visible), offsets[..., None])
 
     def shown(self, points: np.ndarray) -> np.ndarray:
@@ -84,9 +95,9 @@ class Lattice(Proxy):
         """The smoothest values inside. What is linear in space, such as a transform, stays so."""
         values = np.zeros((len(self._rest), *outer.shape[1:]))
         values[self._outer] = outer
-        if len(self._inner):
+        if len(self.inner):
             factors, coupling = self._laplacian
-            values[self._inner] = factors.solve(-(coupling @ outer))
+            values[self.inner] = factors.solve(-(coupling @ outer))
         return values
 
     @cached_property
@@ -95,7 +106,7 @@ class Lattice(Proxy):
         tets, gradients = self.tets, shape_gradients(self._rest, self.tets)
         entries = np.einsum("t,tic,tjc->tij", volumes(self._rest, tets), gradients, gradients)
         places = tets.repeat(4, 1).ravel(), np.tile(tets, 4).ravel()
-        rows = coo_array((entries.ravel(), places)).tocsr()[self._inner]
-        own = rows[:, self._inner].tocsc()
+        rows = coo_array((entries.ravel(), places)).tocsr()[self.inner]
+        own = rows[:, self.inner].tocsc()
         factors = splu(own, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
         return factors, rows[:, self._outer]

@@ -86,6 +86,11 @@ class Deformable(
         return None
 
     @classmethod
+    def as_solved(cls, body: BodyDescription, setting: Setting) -> BodyDescription:
+        """With whatever leads the points of its proxy themselves."""
+        return body
+
+    @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> AnyMaterial:
         raise NotImplementedError
 

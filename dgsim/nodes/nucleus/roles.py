@@ -59,6 +59,8 @@ class Role:
         if last and description is last.description:
             return last
         seen, reduction = self._seen(description), self.setting.reduction
+        if seen.kind:
+            seen = seen.kind.as_solved(seen, self.setting)
         mesh = seen.mesh
         if last and mesh.points is last.mesh.points:
             points = last.body.points

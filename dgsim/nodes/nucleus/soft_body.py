@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.proxy import Chain, Proxy
 from dgsim.graph import Int, is_on
-from dgsim.nodes.nucleus import soft_material
+from dgsim.nodes.nucleus import soft_material, soft_skeleton
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, is_reduced, surface_proxy
 from dgsim.nodes.nucleus.soft_material import SoftMaterial
+from dgsim.nodes.nucleus.soft_skeleton import SoftSkeleton
 from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.solid_inputs import Solid
 
+_USUAL_TETS, _FINEST = 1600, 24  # for the resolution that a new body is given
 
-class NSoftBody(SoftMaterial, SimulationResolution, Deformable, type_name="nSoftBody"):
+
+class NSoftBody(SoftSkeleton, SoftMaterial, SimulationResolution, Deformable, type_name="nSoftBody"):
     """A closed mesh that moves as an elastic solid. It rests in the shape that it has at the start frame."""
 
     default_name = "nSoftBodyShape"
@@ -48,19 +52,17 @@ class NSoftBody(SoftMaterial, SimulationResolution, Deformable, type_name="nSoft
         from dgsim.geometry.enclosure import enclose  # loads scipy
         from dgsim.geometry.lattice import Lattice
 
-        is_custom = start.links["customMesh"] is not None
-        try:
-            if is_reduced(start.values):
+        if is_reduced(start.values):
+            with _naming(name, "inputMesh"):
                 enclose(start.mesh)  # so that a fault is named by its visible vertices
-        except DgsimError as error:
-            raise type(error)(f"{name}.inputMesh cannot be a soft body: {error}") from None
         surface = surface_proxy(start, name)
-        try:
+        with _naming(name, "inputMesh" if start.links["customMesh"] is None else "simulationMesh"):
             lattice = Lattice((surface or start).mesh, start.values["volumeResolution"])
-        except DgsimError as error:
-            source = "simulationMesh" if is_custom else "inputMesh"
-            raise type(error)(f"{name}.{source} cannot be a soft body: {error}") from None
         return Chain(surface, lattice) if surface else lattice
+
+    @classmethod
+    def as_solved(cls, body: BodyDescription, setting: Setting) -> BodyDescription:
+        return soft_skeleton.led(body, setting)
 
     @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> Solid:
@@ -69,3 +71,22 @@ class NSoftBody(SoftMaterial, SimulationResolution, Deformable, type_name="nSoft
     @classmethod
     def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
         yield SelfPasses(body.values["maxSelfCollisionIterations"])
+
+
+def suited_resolution(start: BodyDescription, name: str) -> int:
+    """It refuses what `proxy` would, in a small part of the time."""
+    from dgsim.geometry.enclosure import enclose  # loads scipy
+    from dgsim.geometry.filling import cells_for, plan
+
+    with _naming(name, "inputMesh"):
+        lumps = plan(enclose(start.mesh), start.values["volumeResolution"])[1]
+    cells = round(cells_for([lump for lump, _ in lumps], _USUAL_TETS))
+    return min(max(cells, NSoftBody.volume_resolution.default), _FINEST)
+
+
+@contextlib.contextmanager
+def _naming(name: str, attribute: str) -> Iterator[None]:
+    try:
+        yield
+    except DgsimError as error:
+        raise type(error)(f"{name}.{attribute} cannot be a soft body: {error}") from None

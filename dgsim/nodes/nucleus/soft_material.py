@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, cast
+
 from dgsim.graph import Float, is_off, is_on
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.solver.inputs import Varying
 from dgsim.solver.solid_inputs import Solid
+
+if TYPE_CHECKING:
+    from dgsim.geometry.lattice import Lattice
+    from dgsim.geometry.proxy import Proxy
 
 PASCALS_PER_STIFFNESS = 1000.0
 
@@ -81,6 +87,11 @@ class SoftMaterial:
     damping_maps = Maps("damping", ("dgmp", "dgpv", "dgmt"), of=damping)
 
 
+def lattice_of(proxy: Proxy | None) -> Lattice:
+    assert proxy
+    return cast("Lattice", proxy.last)
+
+
 def material(body: BodyDescription, setting: Setting) -> Solid:
     def mapped(name: str) -> Varying:
         return body.mapped(name, body.values[name])
@@ -90,10 +101,11 @@ def material(body: BodyDescription, setting: Setting) -> Solid:
         shear, bulk = young / (2 + 2 * poisson), young / (3 - 6 * poisson)
     else:
         shear, bulk = (PASCALS_PER_STIFFNESS * mapped(name) for name in ("shapeStiffness", "volumeStiffness"))
+    lattice = lattice_of(setting.proxy)
     return Solid(
-        tets=setting.proxy.last.tets,
-        density=mapped("density"),
-        shear_modulus=shear,
-        bulk_modulus=bulk,
+        tets=lattice.tets,
+        density=lattice.fullness * mapped("density"),
+        shear_modulus=lattice.fullness * shear,
+        bulk_modulus=lattice.fullness * bulk,
         damping=mapped("damping"),
     )
