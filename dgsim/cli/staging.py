@@ -116,7 +116,7 @@ def _read(paths: Sequence[Path]) -> dict[Path, GeometryFile]:
         file = read_shared(str(path), as_geometry=True)
         if any(map(path.samefile, files)):
             raise DgsimError(f"{path}: it is given twice; give each garment and the body once.")
-        if not all(len(item.mesh.topology.counts) for item in file.meshes):
+        if not all(len(item.mesh.topology.counts) or item.mesh.is_curves for item in file.meshes):
             raise DgsimError(f"{path}: it has a mesh with no faces; export polygon meshes.")
         files[path] = file
     return files

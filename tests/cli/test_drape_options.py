@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -28,3 +30,12 @@ def test_a_preset_takes_the_place_of_the_usual_fabric(studio):
     assert (cmds.getAttr("nClothShape1.friction"), cmds.getAttr("fabric1.density")) == (2, 0.77)
     result = studio.call(f"{STILL} --preset berlap")
     assert (result.status, "Did you mean 'burlap'" in result.err) == (1, True)
+
+
+def test_curves_in_a_file_are_left_out(studio):
+    hair = "v 0 2 0\nv 0 3 0\nl -2 -1\n"
+    Path("hairy.obj").write_text(Path("box.obj").read_text() + hair)
+    Path("hair.obj").write_text(hair)
+    studio.json("drape cape.obj --on hairy.obj --frames 1-2 -o out.pc2")
+    assert (len(cmds.ls(type="nRigid")), cmds.ls(type="curves")) == (1, [])
+    assert "only curves" in studio.call("drape hair.obj --on box.obj -o out.pc2").err
