@@ -25,22 +25,29 @@ def likenesses(curves: Mesh) -> np.ndarray:
 
 
 def evenly_spread(places: np.ndarray, count: int) -> np.ndarray:
-    """In rising order, the middle one of each of `count` compact groups of about one size."""
+    """In rising order, the middle one of each of `count` compact groups, found by halving."""
     labels, quotas = np.zeros(len(places), np.int64), np.array([count])
-    while True:
-        sizes = np.bincount(labels)
-        offsets = places - (_sums(labels, places) / sizes[:, None])[labels]
-        if quotas.max() == 1:
-            order = labels.argsort(kind="stable")
-            return np.sort(order[least_of_each(labels[order], (offsets[order] ** 2).sum(1))])
+    while quotas.max() > 1:
+        sizes, offsets = np.bincount(labels), _offsets(labels, places)
         widest = _sums(labels, offsets**2).argmax(1)
         order = np.lexsort((offsets[np.arange(len(labels)), widest[labels]], labels))
         ranks = np.argsort(order) - (np.cumsum(sizes) - sizes)[labels]
-        lower = quotas // 2
-        halves, labels = np.unique(
-            2 * labels + (ranks >= (sizes * lower // quotas)[labels]), return_inverse=True
-        )
-        quotas = np.stack([lower, quotas - lower], axis=1).ravel()[halves]
+        cuts = sizes * (quotas // 2) // quotas
+        halves = 2 * labels + (ranks >= cuts[labels])
+        # The half whose curves differ more gets more guides, or a few long strays would have none.
+        misfits = np.bincount(halves, (_offsets(halves, places) ** 2).sum(1), 2 * len(quotas))
+        first, second = np.sqrt(misfits + 1e-30).reshape(-1, 2).T
+        lower = np.maximum(np.rint(quotas * first / (first + second)).astype(np.int64), 1)
+        lower = lower.clip(quotas - (sizes - cuts), np.minimum(cuts, quotas - 1))
+        used, labels = np.unique(halves, return_inverse=True)
+        quotas = np.stack([lower, quotas - lower], axis=1).ravel()[used]
+    order = labels.argsort(kind="stable")
+    return np.sort(order[least_of_each(labels[order], (_offsets(labels, places)[order] ** 2).sum(1))])
+
+
+def _offsets(labels: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """From the mean of each one's group."""
+    return places - _sums(labels, places)[labels] / np.bincount(labels)[labels, None]
 
 
 def _sums(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:

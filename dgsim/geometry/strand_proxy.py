@@ -106,6 +106,7 @@ class StrandProxy(Proxy):
         self._roots = _matrix(
             coarse.starts[leaders].T, guide_choice.root_weights(spokes, weights).T, len(self.nearest)
         )
+        self._root_details = self._rest[curves.starts[followers]] - self._roots @ self._rest[self.nearest]
 
         leaders, weights = leaders.repeat(counts, axis=0).T, weights.repeat(counts, axis=0).T
         alike = _located(coarse.owners, curves.fractions[self.nearest], leaders[0], curves.fractions[points])
@@ -131,7 +132,9 @@ class StrandProxy(Proxy):
             lengths = self._curves.lengths[self._following] * (self._blend @ stretches)
             steps *= _over(lengths, np.sqrt(np.einsum("nc,nc->n", steps, steps)))[:, None]
             reached = np.cumsum(steps, axis=0) - steps
-            reached += (self._roots @ points - reached[self._firsts]).repeat(self._counts, axis=0)
+            own = self._coarse.starts
+            roots = self._roots @ points + self._root_details @ _best_turn(self.mesh.points[own], points[own])
+            reached += (roots - reached[self._firsts]).repeat(self._counts, axis=0)
             if self._closing.any():
                 gaps = np.add.reduceat(steps, self._firsts).repeat(self._counts, axis=0)
                 reached -= self._closing[:, None] * gaps
@@ -189,3 +192,11 @@ def _over(amounts: np.ndarray, totals: np.ndarray) -> np.ndarray:
 
 def _turned(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.einsum("nij,nj->ni", turns, vectors)
+
+
+def _best_turn(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Kabsch 1976, for row vectors. For points in a line, the added identity picks the least that fits."""
+    arms, turned = (rows - rows.mean(0, dtype=np.float64) for rows in (before, after))
+    moments = np.einsum("ni,nj->ij", arms, turned)
+    left, _, right = np.linalg.svd(moments + (1e-7 * np.abs(moments).max() or 1) * np.eye(3))
+    return left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right

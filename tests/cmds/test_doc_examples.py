@@ -8,7 +8,16 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.mark.parametrize(
     "page",
-    ["scripting.md", "graph.md", "contact.md", "wrap.md", "presets.md", "air.md", "maya_constraints.md"],
+    [
+        "scripting.md",
+        "graph.md",
+        "contact.md",
+        "wrap.md",
+        "presets.md",
+        "air.md",
+        "strands.md",
+        "maya_constraints.md",
+    ],
 )
 def test_the_examples_run_and_their_assertions_hold(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -26,6 +26,7 @@ EXAMPLES = {
     "zip": Example("Zip", "Keyed springs close a jacket", 48, 16),
     "cushion": Example("Cushion", "Blown up by a volume force", 48, 30),
     "magnet": Example("Magnet", "A cloth is lifted and dropped", 48, 20),
+    "hair": Example("Hair", "Long hair on a turning head", 48, 30),
     "bursting_seam": Example("Bursting Seam", "A stitch that breaks under load", 48, 36),
     "flesh": Example("Flesh", "A soft arm on two bones", 36, 8),
 }

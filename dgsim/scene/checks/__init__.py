@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from dgsim.base.errors import DgsimWarning
 from dgsim.graph import Graph
-from dgsim.scene.checks import meshes, references, trial
+from dgsim.scene.checks import meshes, references, strands, trial
 from dgsim.scene.checks.cost import Cost
 from dgsim.scene.checks.findings import Finding
 from dgsim.scene.checks.survey import Survey
@@ -22,6 +22,8 @@ CHECKS: list[Callable[[Survey], Iterable[Finding]]] = [
     meshes.thick_cloth,
     meshes.thick_colliders,
     meshes.slivers,
+    strands.thick_strands,
+    strands.repeated_points,
     trial.start_crossings,
     trial.failures,
 ]
