@@ -12,8 +12,6 @@ from dgsim.graph.values import IDENTITY
 
 ROTATE_ORDERS = ("xyz", "yzx", "zxy", "xzy", "yxz", "zyx")
 Triple = tuple[float, float, float]
-
-
 _CACHED_POINTS = 8192  # so many at a time stay in the processor's cache
 
 

@@ -60,6 +60,7 @@ class Pacer:
         self._layout = layout
         self._gauges = [_GAUGES[type(structure)](part, structure) for part, structure in layout.solved]
         self.spacing = min(gauge.spacing for gauge in self._gauges)
+        self._has_strands = any(isinstance(structure, Strands) for _, structure in layout.solved)
         self.longest_substep = math.inf  # that the features allow
 
     def set_materials(self, bodies: Sequence[Body]) -> None:
@@ -78,9 +79,11 @@ class Pacer:
                 self._check(inputs)
         return min(math.ceil(wanted - 1e-6), world.most_substeps or MOST_SUBSTEPS, MOST_SUBSTEPS)
 
-    def interval(self, count: int, world: World, travel: float) -> int:
+    def interval(self, count: int, pace: Pace, world: World, travel: float) -> int:
         """How many substeps one list of contacts serves."""
         searches = max(world.duration / self._sag_step(world), travel / self.spacing) / _SEARCH_STEPS
+        if self._has_strands:  # a strand that is struck whips round things, far from any straight path
+            searches *= max(pace.factor, 1)
         return math.ceil(count / max(round(searches), 1))
 
     def review(
