@@ -40,7 +40,10 @@ def test_the_menus_make_each_kind_and_the_lists_name_it(artist):
     confirm(pick(editor, "nCloth/Make Strands"), preset="Hair")
     editor.session.run("select", "rope1.cv[0]")
     pick(editor, "Constraints/Pin")
+    editor.session.run("select", "pCube1", editor.session.run("createRope", 0.5, name="bone"))
+    pick(editor, "Constraints/Skeleton")
     replay(editor)
+    assert cmds.listConnections("nSoftBodyShape1.skeleton") == ["bone"]
     rows = [(entry.text, entry.icon) for entry in list_entries(editor.session) if entry.node][1:]
     assert rows == [("rope1", "strands"), ("pin1", "pin"), ("pCube1", "soft body"), ("hair1", "strands")]
     assert [len(cmds.getAttr(f"nStrandsShape{k}.currentState").pins) for k in (1, 2)] == [1, 1]

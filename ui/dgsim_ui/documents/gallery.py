@@ -15,7 +15,7 @@ from dgsim_ui import theme
 from dgsim_ui.menus.dialog import paragraph
 from dgsim_ui.window import Editor
 
-_COLUMNS, _WIDTH, _PICTURE, _CAPTION = 4, 216, 162, 44
+_COLUMNS, _WIDTH, _PICTURE, _CAPTION = 5, 200, 150, 44
 
 
 class Card(QAbstractButton):

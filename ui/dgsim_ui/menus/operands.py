@@ -151,6 +151,12 @@ def body_and_proxy(session: Session) -> Operands:
     return tuple(geometry.transform for geometry in found)
 
 
+def flesh_and_bones(session: Session) -> Operands:
+    found = list(selected_geometry(session))
+    need(len(found) > 1 and found[0].body, "a soft body, and then the curves or meshes inside it")
+    return found[0].transform, _one_or_list([geometry.transform for geometry in found[1:]])
+
+
 def cloths_or_nuclei(session: Session) -> Operands:
     found = [*nuclei(session), *(geometry.transform for geometry in _cloth_geometry(session))]
     need(found, "one or more cloths, or a nucleus")

@@ -123,6 +123,7 @@ ITEMS: list[Item | str] = [
     Item("nCloth/New Random Seed", "resetSimulation", on.nuclei),
 
     Item("Constraints/Pin", "pin", on.cloth_vertices),
+    Item("Constraints/Skeleton", "addSkeleton", on.flesh_and_bones),
 
     "Forces/",
     Item("Forces/Assign to Selected", "connectDynamic", on.forces_and_cloth, offers=(),
