@@ -38,6 +38,7 @@ class StrandProxy(Proxy):
         self._on_guides, self._following = (
             np.flatnonzero(it[self._curves.owners]) for it in (is_guide, ~is_guide)
         )
+        self._held: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
         self._bind_guides()
         if len(followers := np.flatnonzero(~is_guide)):
             self._bind_followers(
@@ -58,7 +59,9 @@ class StrandProxy(Proxy):
         """The rest of each strand goes along, so that it has no kink there."""
         moves = np.zeros((len(visible) + 1, 3))
         moves[vertices] = targets - visible[vertices]
-        before, after = neighbours_among(self._topology, vertices)
+        if not (self._held and np.array_equal(self._held[0], vertices)):
+            self._held = vertices, *neighbours_among(self._topology, vertices)
+        _, before, after = self._held
         if (before == after).all():
             return super().held_at(visible + moves[before], vertices, targets)
         distances = self._curves.distances

@@ -55,7 +55,9 @@ class Anchors:
 
     def __init__(self, start: Mesh, holds: Sequence[Hold], pinned: np.ndarray) -> None:
         """`pinned` are the points with pins. Those that no hold takes stay with the input."""
-        from dgsim.geometry.rooting import Rooting  # loads scipy
+        from scipy.sparse import csr_array  # slow to load
+
+        from dgsim.geometry.rooting import Rooting
 
         self._holds, self._rootings = holds, []
         self._rest = start.points.astype(np.float64)
@@ -80,8 +82,10 @@ class Anchors:
         leaders = _nearest_along(start, np.union1d(self.carried, np.setdiff1d(pinned, self.held)))
         self._moved = np.flatnonzero((leaders >= 0) & (rows[leaders] >= 0))
         leaders = leaders[self._moved]
-        self._rows = rows[leaders]
-        self._places = np.column_stack([self._rest[self._moved] + shifts[leaders], np.ones(len(leaders))])
+        self._places = self._rest[self._moved] + shifts[leaders]
+        terms = np.column_stack([self._places, np.ones(len(leaders))]).ravel()
+        columns, starts = (4 * rows[leaders, None] + np.arange(4)).ravel(), 4 * np.arange(len(leaders) + 1)
+        self._moves = csr_array((terms, columns, starts), (len(leaders), 4 * row_count))
         self._last: tuple[list[np.ndarray], Mesh, Mesh] | None = None
 
     @staticmethod
@@ -96,9 +100,9 @@ class Anchors:
         last = self._last
         if not (last and last[1] is mesh and all(map(np.array_equal, last[0], poses))):
             motions = [it.motions(pose) for it, pose in zip(self._rootings, poses, strict=True) if it]
-            moves = np.einsum("nij,nj->ni", np.concatenate(motions)[self._rows], self._places)
+            moves = self._moves @ np.concatenate(motions).transpose(0, 2, 1).reshape(-1, 3)
             points = mesh.points.copy()
-            points[self._moved] = self._places[:, :3] + moves
+            points[self._moved] = self._places + moves
             last = self._last = poses, mesh, mesh.with_points(points)
         return last[2]
 

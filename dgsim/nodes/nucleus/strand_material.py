@@ -137,13 +137,9 @@ def _radii(topology: Topology, radius: float, radius_map: VertexMap | None) -> n
     return (radius_map.applied_to(radius) if radius_map else radius) * radius_factors(topology).clip(0)
 
 
-def shown_topology(topology: Topology, body: BodyDescription) -> Topology:
-    """With the strands' widths. It is the same object for as long as they are the same."""
-    return _shown_topology(topology, body.values["radius"], body.maps.get("radius"))
-
-
 @functools.lru_cache(maxsize=16)
-def _shown_topology(topology: Topology, radius: float, radius_map: VertexMap | None) -> Topology:
+def shown_topology(topology: Topology, radius: float, radius_map: VertexMap | None) -> Topology:
+    """With the strands' widths. It is the same object for as long as they are the same."""
     return with_widths(topology, 2 * _radii(topology, radius, radius_map))
 
 

@@ -14,6 +14,7 @@ from dgsim.nodes.nucleus import strand_holds, strand_material
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
+from dgsim.nodes.nucleus.links import own
 from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
 from dgsim.nodes.nucleus.strand_anchors import Anchors, HoldLink, attached
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 SEGMENT_SHARES = {"full": 1.0, "50%": 1 / 2, "33%": 1 / 3, "25%": 1 / 4}
 GUIDE_SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}
+_NO_FACES = "It acts through faces, and strands have none."
 
 
 class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
@@ -68,7 +70,7 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     self_collision_flag = inert(
         NBase.self_collision_flag, "Strands meet each other all along their segments."
     )
-    output_mesh = also_sampling(ClothPlayback.output_mesh, NBase.current_state)
+    output_mesh = also_sampling(ClothPlayback.output_mesh, own("radius"), own("mapSources"))
 
     thickness = inert(NBase.thickness, "Strands keep their radius free.")
     thickness_maps = NBase.thickness_maps.redeclared(of=thickness)
@@ -77,6 +79,20 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     damp = inert(NBase.damp, "Strands have damping, in seconds, instead.")
     damp_maps = NBase.damp_maps.redeclared(of=damp)
     rest_length_scale = inert(NBase.rest_length_scale, "Strands keep the length that they have at the start.")
+
+    push_out = inert(NBase.push_out, _NO_FACES)
+    push_out_radius = inert(NBase.push_out_radius, _NO_FACES)
+    self_trapped_check = inert(Deformable.self_trapped_check, _NO_FACES)
+    self_crossover_push = inert(Deformable.self_crossover_push, _NO_FACES)
+    wind_shadow_distance = inert(NBase.wind_shadow_distance, _NO_FACES)
+    wind_shadow_diffusion = inert(NBase.wind_shadow_diffusion, _NO_FACES)
+    wind_self_shadow = inert(Deformable.wind_self_shadow, _NO_FACES)
+    air_push_distance = inert(NBase.air_push_distance, _NO_FACES)
+    air_push_vorticity = inert(NBase.air_push_vorticity, _NO_FACES)
+    force_field = inert(NBase.force_field, _NO_FACES)
+    field_magnitude = inert(NBase.field_magnitude, _NO_FACES)
+    field_magnitude_maps = NBase.field_magnitude_maps.redeclared(of=field_magnitude)
+    field_distance = inert(NBase.field_distance, _NO_FACES)
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
@@ -114,9 +130,14 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
         return attached(body, self._anchors[1], holds)
 
     def finished(self, mesh: Mesh, context: Context) -> Mesh:
-        if not (body := context[self.current_state]):
+        if not mesh.is_curves:
             return mesh
-        return Mesh(mesh.points, strand_material.shown_topology(body.mesh.topology, body))
+        source = context["mapSources"].get("radius")
+        # The map is read on the input, as the solver's is: `rootToTip` would differ on a stretched strand.
+        radius_map = self.read_maps({"radius": source}, context["inputMesh"])["radius"] if source else None
+        if radius_map and len(radius_map.values) != len(mesh.points):
+            return mesh  # a frame from before an edit
+        return Mesh(mesh.points, strand_material.shown_topology(mesh.topology, context["radius"], radius_map))
 
     @classmethod
     def proxy(cls, start: BodyDescription, name: str) -> Proxy | None:
@@ -134,4 +155,4 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
 
     @classmethod
     def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
-        return attrs.evolve(usual, self_elements="full")
+        return attrs.evolve(usual, self_elements="full", push_out=0.0)

@@ -243,3 +243,12 @@ def test_the_example_checks_itself(monkeypatch):
     monkeypatch.setattr("sys.argv", ["hair.py"])
     found = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "hair.py"))
     assert found["strands"](30).shape == (1200, 16, 3)
+
+
+def test_a_reduced_groom_goes_on_from_an_initial_state():
+    body = strands(row(), "Hair", guideDensity="25%", segmentResolution="50%", conserve=0.5)
+    settled = at(16)
+    cmds.currentTime(16)
+    cmds.setInitialState(body)
+    assert at(1) == pytest.approx(settled, abs=1e-6)
+    assert at(2) == pytest.approx(settled, abs=0.02)
