@@ -207,7 +207,8 @@ def _body_of(shape: Node) -> Node | None:
     source = shape["inMesh"].source
     if source and is_body(source.node):
         return source.node
-    readers = [plug.node for plug in shape["worldMesh"].destinations if is_body(plug.node)]
+    inputs = (plug for plug in shape["worldMesh"].destinations if plug.attribute.name == "inputMesh")
+    readers = [plug.node for plug in inputs if is_body(plug.node)]
     return max(readers, key=lambda body: len(_output_shapes(body)), default=None)
 
 

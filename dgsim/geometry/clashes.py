@@ -12,7 +12,8 @@ from dgsim.geometry.vectors import cross, dot
 
 __all__ = ["CrossingWatch", "Triangles", "clashes"]
 
-_CLEARANCE = 0.01  # of the usual edge, by which a mesh must miss itself
+# Of the usual edge: by how much a mesh must miss itself, and should for quick contact.
+_CLEARANCE, _ROOM = 0.005, 0.08
 _GRAZE = -1e-5  # the same for what only touches, and does not cross
 _RIM = 1e-6  # of a triangle, which does not count: neighbours touch there
 _SIZE_STEP = 1.5  # between classes of triangles, so that a few large ones do not widen every search
@@ -128,10 +129,14 @@ class CrossingWatch:
             obstacles.reshape(-1, 3), np.arange(len(obstacles) * 3).reshape(-1, 3), len(points)
         )
 
-    def crossing_itself(self, triangles: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def crossing_itself(
+        self, triangles: np.ndarray, rows: np.ndarray, *, is_roomy: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of one of these rows and any other."""
         tested = Triangles(self._points, triangles[rows])
-        a, b = clashes(tested, Triangles(self._points, triangles), _CLEARANCE * self._edge)
+        a, b = clashes(
+            tested, Triangles(self._points, triangles), (_ROOM if is_roomy else _CLEARANCE) * self._edge
+        )
         is_new = self._were_clear(tested, a, None)
         return rows[a[is_new]], b[is_new]
 

@@ -19,16 +19,17 @@ from dgsim.geometry.vectors import cross, dot
 __all__ = ["Coarsener", "Edges"]
 
 _POOL = 0.5  # the cheapest share of the points, from which a round picks
-_MOST_ROUNDS = 80  # a quarter takes about 10
-_CLOSE_ENOUGH = 1.01  # of the target
-_FAITHFULNESS = 30.0  # the cost of leaving the surface by some distance, over that of an edge as long
+_SLOW = 0.08  # the share of the triangles below which two rounds have stalled
+_CLOSE_ENOUGH, _NO_RETRY = 1.01, 1.05  # of the target
+_FAITHFULNESS = 40.0  # the cost of leaving the surface by some distance, over that of an edge as long
 _STRAIGHT = math.cos(math.radians(35))  # a line that turns by more has a corner
 _LEAST_COSINE = 0.7  # between a triangle's normals before and after
 _FLAT_ENOUGH = 0.85  # the cosine of a fold that a flip may turn
-_SLIVER = 0.1  # twice a triangle's area over the squares of its sides; an equilateral one has 0.29
+_SLIVERS = 0.14, 0.1, 0.06, 0.03  # twice a triangle's area over its sides' squares; 0.29 if equilateral
 _FLIP_GAIN = 1.05
 _ATTEMPTS = 3  # to make up for the changes that were taken back
-_FOR_OBSTACLES = 1.5  # times the target: the most triangles that are spent on staying outside them
+# Times the target: the most triangles that are spent on a gap between layers, and on obstacles.
+_FOR_ROOM, _FOR_OBSTACLES = 1.15, 1.5
 
 
 class Edges:
@@ -63,49 +64,53 @@ class Coarsener:
         self._first_count, self._journal = len(triangles), Journal(len(triangles), len(points))
         self._watch = CrossingWatch(points, triangles, obstacles)
         self._refused = {are_collapses: np.zeros(0, np.int64) for are_collapses in (False, True)}
+        self._sliver, self._unsound = _SLIVERS[0], np.zeros(0, np.int64)  # collapses that fail until a flip
 
     def coarsen(self, target: int) -> None:
         """To about this many triangles, or as near as it can come without harm."""
         for _ in range(_ATTEMPTS):
-            for number in range(_MOST_ROUNDS):
-                count = len(self.triangles)
-                if count <= _CLOSE_ENOUGH * target or not self._collapse_some(
-                    math.ceil((count - target) / 2)
-                ):
-                    break
-                if number % 2:
-                    self._flip_some()
+            self._collapse_to(target)
             for _ in range(3):
                 self._flip_some()
-            self._untangle(_FOR_OBSTACLES * target)
-            if len(self.triangles) <= _CLOSE_ENOUGH**3 * target:
+            self._untangle(target)
+            if len(self.triangles) <= _NO_RETRY * target:
                 return
+
+    def _collapse_to(self, target: int) -> None:
+        """Where little can collapse, it settles for thinner triangles, which the flips then mend."""
+        slivers = list(_SLIVERS)
+        while slivers and (count := len(self.triangles)) > _CLOSE_ENOUGH * target:
+            self._sliver, self._unsound = slivers[0], np.zeros(0, np.int64)
+            for _ in range(2):
+                if (excess := len(self.triangles) - target) > 0:
+                    self._collapse_some(math.ceil(excess / 2))
+            self._flip_some()
+            if count - len(self.triangles) < min(_SLOW * count, (count - target) / 2):
+                slivers.pop(0)
 
     def _lengths(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         spans = self._columns.take(a, axis=1) - self._columns.take(b, axis=1)
         return np.sqrt(dot(spans, spans))
 
-    def _collapse_some(self, most: int) -> bool:
-        """One round. Returns whether there was anything left to try."""
+    def _collapse_some(self, most: int) -> None:
         edges = Edges(self.triangles, self.wedges)
         starts, ends = edges.ends.ravel(), edges.ends[::-1].ravel()
         order = starts.argsort(kind="stable")
         starts, ends, edge = starts[order], ends[order], order % len(edges.keys)
         is_open = self._may_go(starts, ends, edges.is_line[edge], edges.uses[edge])
-        is_open &= ~is_among(starts << 32 | ends, self._refused[True])
+        is_open &= ~is_among(starts << 32 | ends, np.union1d(self._refused[True], self._unsound))
         if not len(tried := np.flatnonzero(is_open)):
-            return False
+            return
         tried = tried[self._cheapest(starts[tried], ends[tried], most)]
         going, staying, neighbours = starts[tried], ends[tried], Grouping(starts, ends, self._count)
         collapse, around = neighbours.of(going)
         is_shared = is_among(edge_keys(np.stack([staying[collapse], around], axis=1)), edges.keys)
         is_sound = np.bincount(collapse, is_shared, len(going)) == edges.uses[edge[tried]]
         is_sound &= self._keeps_faces(going, staying)
-        self._refuse(going[~is_sound], staying[~is_sound], are_collapses=True)
+        self._unsound = np.sort(np.append(self._unsound, (going << 32 | staying)[~is_sound]))
         going, staying = going[is_sound], staying[is_sound]
         chosen = independent_collapses(going, staying, neighbours, self._random)[:most]
         self._collapse(going[chosen], staying[chosen])
-        return True
 
     def _may_go(
         self, starts: np.ndarray, ends: np.ndarray, is_line: np.ndarray, uses: np.ndarray
@@ -154,8 +159,8 @@ class Coarsener:
         *fans, remains = self._fans(going, staying)
         collapse, rows, triangles, wedges = (part[remains] for part in fans)
         is_harmed = (wedges < 0).any(1)
-        is_harmed |= _is_harmed(self._columns, self.triangles[rows], triangles, _SLIVER)
-        is_harmed |= _is_harmed(self._uvs, self.wedges[rows], wedges, _SLIVER / 4)
+        is_harmed |= _is_harmed(self._columns, self.triangles[rows], triangles, self._sliver)
+        is_harmed |= _is_harmed(self._uvs, self.wedges[rows], wedges, self._sliver / 4)
         return np.bincount(collapse, is_harmed, len(going)) == 0
 
     def _collapse(self, going: np.ndarray, staying: np.ndarray) -> None:
@@ -201,18 +206,17 @@ class Coarsener:
         self._note(edges.ends[:, at[tried]], flip, rows[:, tried].ravel(), are_collapses=False)
         self.triangles[rows[:, tried]], self.wedges[rows[:, tried]] = new[:, tried], new_wedges[:, tried]
 
-    def _untangle(self, most: float) -> None:
-        """Take back the changes that have made a crossing. Few do, so this is quicker than testing each.
-
-        Those that cross only an obstacle stay once there are `most` triangles.
-        """
+    def _untangle(self, target: int) -> None:
+        """Take back the changes that have made a crossing. Few do, so this is quicker than testing each."""
         is_suspect = self._journal.latest() >= 0
         while is_suspect[self.sources].any():
             rows, latest = np.flatnonzero(is_suspect[self.sources]), self._journal.latest()
-            own, other = self._watch.crossing_itself(self.triangles, rows)
+            own, other = self._watch.crossing_itself(
+                self.triangles, rows, is_roomy=len(self.triangles) < _FOR_ROOM * target
+            )
             own, other = self.sources[own], self.sources[other]
             slots = np.where(latest[own] >= latest[other], own, other)
-            if len(self.triangles) < most:
+            if len(self.triangles) < _FOR_OBSTACLES * target:
                 slots = np.append(slots, self.sources[self._watch.crossing_obstacles(self.triangles, rows)])
             is_suspect = np.bincount(own, minlength=len(latest)) > 0
             if not len(slots := slots[latest[slots] >= 0]):

@@ -43,14 +43,12 @@ class CustomProxy(Proxy):
             raise DgsimError(
                 f"it is {gap:.3g} units from the input at the start frame; move it onto the input."
             )
-        self.stand_ins = _nearest_corners(feet, self._triangles, _on_border(visible), _on_border(own))
+        self.stand_ins = _nearest_corners(visible, feet, own, self._triangles)
         self._reverse = Binding(
             self._rest, self._triangles, self._visible, self._visible_triangles, smoothness=0, rigid_size=0
         )
         self._feet = self._reverse.feet_of(self._rest)
-        self.nearest = _nearest_corners(
-            self._feet, self._visible_triangles, _on_border(own), _on_border(visible)
-        )
+        self.nearest = _nearest_corners(own, self._feet, visible, self._visible_triangles)
 
     def shown(self, points: np.ndarray) -> np.ndarray:
         is_at_rest = np.array_equal(points.astype(np.float32), self.mesh.points)
@@ -81,10 +79,9 @@ def _on_border(mesh: Mesh) -> np.ndarray:
     return np.bincount(ends.ravel(), minlength=len(mesh.points)) > 0
 
 
-def _nearest_corners(
-    feet: Feet, triangles: np.ndarray, is_rim: np.ndarray, is_other_rim: np.ndarray
-) -> np.ndarray:
-    """For each point, a corner of the triangle under it. A border's points prefer the other border's."""
+def _nearest_corners(mesh: Mesh, feet: Feet, other: Mesh, triangles: np.ndarray) -> np.ndarray:
+    """For each point, a corner of the other's triangle under it. A border's points prefer a border's."""
     corners = triangles[feet.triangles]
-    scores = feet.weights + (is_rim[:, None] & is_other_rim[corners] & (feet.weights > 0.1))
-    return corners[np.arange(len(corners)), scores.argmax(1)]
+    distances = np.linalg.norm(other.points[corners] - mesh.points[:, None], axis=2)
+    is_preferred = _on_border(mesh)[:, None] & _on_border(other)[corners] & (feet.weights > 0.1)
+    return corners[np.arange(len(corners)), (distances - is_preferred * distances.max()).argmin(1)]

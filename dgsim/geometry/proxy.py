@@ -19,6 +19,7 @@ class Proxy(abc.ABC):
     nearest: np.ndarray  # [m] the visible point that is nearest to each of its own
     stand_ins: np.ndarray  # [n] its own point that is nearest to each visible one
     weight_scale = 1.0  # of a cloth's density, which makes up for the area that it lacks
+    coarseness = 1.0  # of a reduced mesh: its edges over the visible ones
     keeps_pattern = True  # whether its UVs, if it has any, are the user's
 
     @abc.abstractmethod

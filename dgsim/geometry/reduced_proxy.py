@@ -127,6 +127,7 @@ class ReducedProxy(Proxy):
         numbers = np.cumsum(is_kept) - 1
         triangles, owners = numbers[coarse.triangles], numbers[_owners(surface, is_kept)]
         self.nearest, self.stand_ins = surface.firsts[is_kept], owners[surface.clusters]
+        self.coarseness = (len(surface.triangles) / len(triangles)) ** 0.5
         self.keeps_pattern = surface.has_uv is not None
         self.mesh = Mesh(visible.points[self.nearest], _topology(surface, coarse, triangles))
         self.weight_scale = float(

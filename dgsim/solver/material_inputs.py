@@ -51,3 +51,10 @@ class SelfPasses:
     """The most passes over a cloth's contacts with itself in a substep, instead of the world's number."""
 
     count: int
+
+
+@attrs.frozen
+class Coarseness:
+    """Of a cloth that is solved in place of a finer one."""
+
+    ratio: float  # of their edges' lengths

@@ -187,3 +187,11 @@ def test_the_demo_leaves_its_inputs_a_scene_a_cache_and_a_picture(studio):
         "mannequin.obj",
         *(f"sundress.{extension}" for extension in ("dgs", "obj", "png", "usdc")),
     ]
+
+
+def test_a_lower_resolution_is_solved_and_the_whole_garment_is_written(studio):
+    assert studio.json(f"{DRAPE} --resolution 50 --frames 1-2 -o out.pc2")["points"] == 49
+    assert cmds.getAttr("nClothShape1.simulationResolution", asString=True) == "50%"
+    result = studio.call(f"{DRAPE} --resolution 40 -o out.pc2")
+    assert result.status == 1
+    assert "give full, 50, 33 or 25" in result.err

@@ -23,7 +23,7 @@ from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.nodes.nucleus.rest_shape import BodyRestShape
 from dgsim.solver.inputs import Material, Varying
-from dgsim.solver.material_inputs import Bending, Order, SelfPasses, Tracking, Yielding
+from dgsim.solver.material_inputs import Bending, Coarseness, Order, SelfPasses, Tracking, Yielding
 
 DENSITY_PER_POINT_MASS = 0.2  # kg/m^2
 STRETCH_PER_RESISTANCE = 100.0  # N/m
@@ -297,6 +297,8 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     )
     if np.any(bending.dropoff) or np.min(angle) < 360 or bending.tracking != "frame":
         yield bending
+    if setting.proxy:
+        yield Coarseness(setting.proxy.coarseness)
     yield SelfPasses(values["maxSelfCollisionIterations"])
     if values["evaluationOrder"] or values["sortLinks"]:
         yield Order("parallel" if values["evaluationOrder"] else "from pins")

@@ -24,6 +24,7 @@ from dgsim.solver.members import Entrance
 from dgsim.solver.tie_inputs import Tie, Ties, Unwelded
 
 _REMEMBERED = 128  # results; more than one frame needs
+_NOTHING = 1e-6  # scene units, or those a second
 _ALIKE = 1e-5  # of the greatest coordinate, for rows that were rounded to 32 bits
 
 
@@ -199,4 +200,4 @@ def _joins(force: ForceDescription) -> bool:
 
 
 def _are_alike(a: np.ndarray, b: np.ndarray, share: float = _ALIKE) -> bool:
-    return bool(np.abs(a - b).max() <= share * np.abs(b).max())
+    return bool(np.abs(a - b).max() <= share * np.abs(b).max() + _NOTHING)
