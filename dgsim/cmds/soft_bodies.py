@@ -9,7 +9,7 @@ from dgsim.cmds.bodies import UNTANGLING, Recipe, geometries_of, make_bodies
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_nodes
 from dgsim.nodes.nucleus import NSoftBody, soft_skeleton
-from dgsim.nodes.nucleus.soft_body import suited_resolution
+from dgsim.nodes.nucleus.soft_body import planned_lumps, suited_resolution
 from dgsim.nodes.nucleus.soft_material import lattice_of
 
 _SOFT_BODY = Recipe("nSoftBody", UNTANGLING, thickest=0.002, output_name="outputSoftBody#")
@@ -26,9 +26,9 @@ def nSoftBody(mesh: Any = None, name: str | None = None, volumeResolution: int |
     for body in find_nodes([made]):
         if volumeResolution is not None:
             body["volumeResolution"] = volumeResolution
-        suited = suited_resolution(body["startState"].get(), str(body))
+        lumps = planned_lumps(body["startState"].get(), str(body))
         if volumeResolution is None:
-            body["volumeResolution"] = suited
+            body["volumeResolution"] = suited_resolution(lumps)
     return made
 
 

@@ -59,11 +59,11 @@ def enclose(mesh: Mesh) -> Enclosure:
     np.add.at(middles, holes, points[rim[:, 0]] / np.bincount(holes)[holes, None])
     caps = np.column_stack([rim[:, ::-1], holes + len(points), holes + len(points)])
     shells = np.concatenate([patches.of_face, patches.group_of_hole[holes]])
-    outward = turned(np.concatenate([faces, caps]), patches.volumes[shells] < 0)
+    outward = turned(np.concatenate([faces, caps]), patches.volumes[shells] < 0)[:, :3]
+    # From its lowest point, so that either winding gives the same lattice.
+    outward = np.take_along_axis(outward, (outward.argmin(1)[:, None] + np.arange(3)) % 3, 1)
     sealed = rim[np.unique(holes, return_index=True)[1], 0]
-    return Enclosure(
-        np.concatenate([points, middles]), outward[:, :3], shells, patches.volumes, sealed, welds
-    )
+    return Enclosure(np.concatenate([points, middles]), outward, shells, patches.volumes, sealed, welds)
 
 
 def place(points: np.ndarray, vertex: int) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.proxy import Chain, Proxy
@@ -18,6 +19,9 @@ from dgsim.nodes.nucleus.soft_material import SoftMaterial
 from dgsim.nodes.nucleus.soft_skeleton import SoftSkeleton
 from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.solid_inputs import Solid
+
+if TYPE_CHECKING:
+    from dgsim.geometry.lumps import Lump
 
 _USUAL_TETS, _FINEST = 1600, 24  # for the resolution that a new body is given
 
@@ -73,15 +77,19 @@ class NSoftBody(SoftSkeleton, SoftMaterial, SimulationResolution, Deformable, ty
         yield SelfPasses(body.values["maxSelfCollisionIterations"])
 
 
-def suited_resolution(start: BodyDescription, name: str) -> int:
+def planned_lumps(start: BodyDescription, name: str) -> list[Lump]:
     """It refuses what `proxy` would, in a small part of the time."""
     from dgsim.geometry.enclosure import enclose  # loads scipy
-    from dgsim.geometry.filling import cells_for, plan
+    from dgsim.geometry.filling import plan
 
     with _naming(name, "inputMesh"):
-        lumps = plan(enclose(start.mesh), start.values["volumeResolution"])[1]
-    cells = round(cells_for([lump for lump, _ in lumps], _USUAL_TETS))
-    return min(max(cells, NSoftBody.volume_resolution.default), _FINEST)
+        return [lump for lump, _ in plan(enclose(start.mesh), start.values["volumeResolution"])[1]]
+
+
+def suited_resolution(lumps: list[Lump]) -> int:
+    from dgsim.geometry.filling import cells_for
+
+    return min(max(round(cells_for(lumps, _USUAL_TETS)), NSoftBody.volume_resolution.default), _FINEST)
 
 
 @contextlib.contextmanager

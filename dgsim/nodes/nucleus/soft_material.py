@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
+
 from dgsim.graph import Float, is_off, is_on
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
@@ -96,8 +98,9 @@ def material(body: BodyDescription, setting: Setting) -> Solid:
     def mapped(name: str) -> Varying:
         return body.mapped(name, body.values[name])
 
-    if body.values["youngsModulus"]:
-        young, poisson = mapped("youngsModulus"), mapped("poissonRatio")
+    young = mapped("youngsModulus")
+    if body.values["youngsModulus"] or np.any(young):
+        poisson = mapped("poissonRatio")
         shear, bulk = young / (2 + 2 * poisson), young / (3 - 6 * poisson)
     else:
         shear, bulk = (PASCALS_PER_STIFFNESS * mapped(name) for name in ("shapeStiffness", "volumeStiffness"))

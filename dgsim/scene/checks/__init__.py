@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from dgsim.base.errors import DgsimWarning
 from dgsim.graph import Graph
-from dgsim.scene.checks import meshes, references, strands, trial
+from dgsim.scene.checks import meshes, references, strands, trial, volumes
 from dgsim.scene.checks.cost import Cost
 from dgsim.scene.checks.findings import Finding
 from dgsim.scene.checks.survey import Survey
@@ -24,6 +24,7 @@ CHECKS: list[Callable[[Survey], Iterable[Finding]]] = [
     meshes.slivers,
     strands.thick_strands,
     strands.repeated_points,
+    volumes.unusable_volumes,
     trial.start_crossings,
     trial.failures,
 ]
