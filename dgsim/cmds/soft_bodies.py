@@ -8,10 +8,12 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.bodies import UNTANGLING, Recipe, geometries_of, make_bodies
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_nodes
+from dgsim.graph import Node
 from dgsim.nodes.nucleus import NSoftBody, soft_skeleton
 from dgsim.nodes.nucleus.soft_body import planned_lumps, suited_resolution
 from dgsim.nodes.nucleus.soft_material import lattice_of
 
+_THICKNESS_PER_CELL = 0.15
 _SOFT_BODY = Recipe("nSoftBody", UNTANGLING, thickest=0.002, output_name="outputSoftBody#")
 
 
@@ -29,7 +31,17 @@ def nSoftBody(mesh: Any = None, name: str | None = None, volumeResolution: int |
         lumps = planned_lumps(body["startState"].get(), str(body))
         if volumeResolution is None:
             body["volumeResolution"] = suited_resolution(lumps)
+        _thicken(body, max(lump.size.max() for lump in lumps) / body["volumeResolution"].get())
     return made
+
+
+def _thicken(body: Node, cell: float) -> None:
+    """It is the lattice that collides, so a finely modelled surface is no reason to be thin."""
+    (nucleus,) = (plug.node for plug in body["startState"].destinations)
+    thickness = min(_THICKNESS_PER_CELL * cell, _SOFT_BODY.thickest / nucleus["spaceScale"].get())
+    if thickness > body["thickness"].get():
+        for attribute, times in _SOFT_BODY.lengths.items():
+            body[attribute] = times * thickness
 
 
 @command(s="strength", r="radius")

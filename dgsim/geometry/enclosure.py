@@ -27,7 +27,6 @@ class Enclosure:
     triangles: np.ndarray  # [t, 3] wound outwards
     shells: np.ndarray  # [t] a number from 0 for each connected surface
     volumes: np.ndarray  # [shells] negative for one that the mesh has inside out
-    sealed: np.ndarray  # [holes] a vertex on the rim of each
     welds: np.ndarray  # [n] for each of the mesh's points, the one that the triangles use in its place
 
     def shell_of_points(self) -> np.ndarray:
@@ -62,8 +61,7 @@ def enclose(mesh: Mesh) -> Enclosure:
     outward = turned(np.concatenate([faces, caps]), patches.volumes[shells] < 0)[:, :3]
     # From its lowest point, so that either winding gives the same lattice.
     outward = np.take_along_axis(outward, (outward.argmin(1)[:, None] + np.arange(3)) % 3, 1)
-    sealed = rim[np.unique(holes, return_index=True)[1], 0]
-    return Enclosure(np.concatenate([points, middles]), outward, shells, patches.volumes, sealed, welds)
+    return Enclosure(np.concatenate([points, middles]), outward, shells, patches.volumes, welds)
 
 
 def place(points: np.ndarray, vertex: int) -> str:
