@@ -21,6 +21,7 @@ class Recording:
     seconds: np.ndarray  # [frames]
     substeps: np.ndarray  # [frames]
     peak_bytes: np.ndarray  # [2] of the process: with its libraries loaded, and at the end
+    share: float = 1.0  # of a frame, from one row to the next; `seconds` is scaled to whole frames
 
     @classmethod
     def load(cls, path: Path) -> Recording:

@@ -63,7 +63,7 @@ def _print_run(simulator: str, drop: Drop, path: Path) -> bool:
     error, lowest = volume_error(*surface, recording), recording.points[..., 1].min()
     cells = [
         simulator,
-        len(recording.seconds),
+        f"{len(recording.seconds) * recording.share:.3g}",
         f"{1e3 * recording.frame_seconds:.0f}",
         f"{recording.mean_substeps:.0f}",
         "had not landed" if lowest > DROP / 10 else f"{100 * error:.1f} %",

@@ -14,6 +14,7 @@ from benchmarks.recording import Recording, peak_bytes
 from benchmarks.solids.scene import Drop, run_from_command_line
 
 _SUBSTEPS, _ITERATIONS = 24, 10
+_AT_A_TIME = 2  # substeps, since a whole frame of a fine ball outlasts the time limit
 
 
 def run(drop: Drop) -> Recording:
@@ -47,7 +48,7 @@ def run(drop: Drop) -> Recording:
     )
     contacts = pipeline.contacts()
     with wp.ScopedCapture() as capture:
-        for _ in range(_SUBSTEPS):
+        for _ in range(_AT_A_TIME):
             states[0].clear_forces()
             pipeline.collide(states[0], contacts)
             solver.step(*states, control, contacts, 1 / scenes.FPS / _SUBSTEPS)
@@ -57,7 +58,7 @@ def run(drop: Drop) -> Recording:
         wp.capture_launch(capture.graph)
         return states[0].particle_q.numpy()
 
-    return drop.record(step, lambda: _SUBSTEPS, bytes_before)
+    return drop.record(step, lambda: _SUBSTEPS, bytes_before, _AT_A_TIME / _SUBSTEPS)
 
 
 if __name__ == "__main__":

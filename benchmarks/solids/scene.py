@@ -28,7 +28,7 @@ class Drop:
     bulk_modulus: float
     damping: float
     thickness: float
-    seconds: float  # after which a run begins no further frame
+    seconds: float  # after which a run begins no further step
 
     def save(self, path: Path) -> None:
         np.savez(path, **vars(self))
@@ -38,19 +38,23 @@ class Drop:
         return float(np.linalg.det(self.points[self.tets[:, 1:]] - self.points[self.tets[:, :1]]).sum()) / 6
 
     def record(
-        self, step: Callable[[], np.ndarray], substeps: Callable[[], int], bytes_before: float
+        self,
+        step: Callable[[], np.ndarray],
+        substeps: Callable[[], int],
+        bytes_before: float,
+        share: float = 1,
     ) -> Recording:
-        """Time `step`, which returns the points a frame later. The first frame is outside the time limit."""
+        """Time `step`, which returns the points `share` of a frame later. The first is outside the limit."""
         points: list[np.ndarray] = []
         seconds: list[float] = []
         counts = []
-        while len(points) < FRAMES and sum(seconds[1:]) <= self.seconds:
+        while len(points) * share < FRAMES and sum(seconds[1:]) <= self.seconds:
             began = time.perf_counter()
             points.append(np.array(step(), np.float32))
             seconds.append(time.perf_counter() - began)
             counts.append(substeps())
         memory = np.array([bytes_before, peak_bytes()])
-        return Recording(np.array(points), np.array(seconds), np.array(counts), memory)
+        return Recording(np.array(points), np.array(seconds) / share, np.array(counts), memory, share)
 
 
 def run_from_command_line(run: Callable[[Drop], Recording]) -> None:

@@ -6,18 +6,19 @@ change of volume is averaged at the points (Bonet and Burton 1998), or a lattice
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.vector import projection
-from dgsim.gpu.points import FALL, Points
+from dgsim.gpu.points import DONE, FALL, Points
 from dgsim.gpu.spring import TINY
 
 # Moduli are multiplied by dt^2. 0: the rest volume. 1: the root of the part of lambda that is averaged.
 SwellingData = wp.types.vector(2, float)
 # 2-10: the gradients of the weights of points 1 to 3. 11: 2 mu. 12: the rest of lambda. 13: the modulus
 # against crushing. 14: damping over dt. 15: how many times stiffer the volume may get, and stay stable.
-StressData = wp.types.vector(16, float)
+# 16: the same for pressure, which stiffens as a shear modulus does.
+StressData = wp.types.vector(17, float)
 _CRUSHED = wp.constant(0.5)  # of the rest volume
 
 
@@ -35,6 +36,7 @@ class Averaging:
     points: Points
     members: Ints  # the points of all soft bodies
     per_volume: Floats  # for each of them, 1 over the volume of its tetrahedra
+    kicks: Rows  # and what is added to its displacement in the frame's first substep
     swelling: Rows
     moving: Rows
 
@@ -47,13 +49,17 @@ def edges(rows: wp.mat44) -> wp.mat33:
 
 @wp.func
 def swell(x: wp.mat44, sums: wp.mat44, data: SwellingData) -> wp.mat44:
-    change = wp.vec4(data[1] * (wp.determinant(edges(x)) * (1.0 / 6.0) - data[0]), 0.0, 0.0, 0.0)
+    # Bounded, so that one wild tetrahedron does not throw its neighbours about.
+    growth = within(wp.determinant(edges(x)) * (1.0 / 6.0) - data[0], -data[0], data[0])
+    change = wp.vec4(data[1] * growth, 0.0, 0.0, 0.0)
     return wp.matrix_from_rows(sums[0] + change, sums[1] + change, sums[2] + change, sums[3] + change)
 
 
 @wp.func
 def average_swelling(p: Averaging, worker: int, k: int) -> None:
     i = item(p.members, k)
+    if item(p.points.clock, DONE) == 0:
+        set_row(p.points.s, i, row(p.points.s, i) + row(p.kicks, k))
     moved = xyz(row(p.points.s, i))
     if row(p.points.x, i)[3] > 0.0:  # or damping would hold up the points beside a pin
         moved -= xyz(row(p.points.world, FALL)) * (1.0 - p.points.ballast[i])
@@ -92,8 +98,10 @@ def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.ma
     swelling = 0.25 * (moving[0, 3] + moving[1, 3] + moving[2, 3] + moving[3, 3])
     tension = data[1] * swelling + own * (volume - 1.0) + data[13] * least(volume - _CRUSHED, 0.0)
     stretched = most(size - 2.0, 1.0)  # about the square of the largest stretch
-    stiffening = most(areas - 2.0, 1.0) + wp.abs(volume - 1.0) * wp.sqrt(stretched)
-    stress += cofactors * (tension * least(data[15] / stiffening, 1.0))
+    strongest = data[16] / wp.sqrt(stretched)
+    stress += cofactors * within(
+        tension * least(data[15] / most(areas - 2.0, 1.0), 1.0), -strongest, strongest
+    )
 
     # The change of Green's strain over the last substep, to which no turn adds, however large.
     change = edges(moving) * gradients

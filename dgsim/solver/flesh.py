@@ -7,6 +7,7 @@ import numpy as np
 
 from dgsim.base.errors import SimulationError
 from dgsim.solver.inputs import Body
+from dgsim.solver.quickness import tightness
 from dgsim.solver.shape import Shape
 from dgsim.solver.solid_inputs import Solid
 
@@ -20,6 +21,7 @@ class Flesh:
     tets: np.ndarray  # [t, 4] all of positive volume
     volumes: np.ndarray  # [t]
     gradients: np.ndarray  # [t, 4, 3] of each corner's weight
+    tightness: np.ndarray  # [3] as the function of that name gives it
     bulk: np.ndarray  # [m]
     point_areas: np.ndarray  # [m]
     spacing: np.ndarray  # [m] the side of the cubic lattice that is as fine as the tetrahedra here
@@ -27,10 +29,6 @@ class Flesh:
     @property
     def diagonals(self) -> np.ndarray:
         return np.zeros((0, 2), int)
-
-    def summed(self, values: np.ndarray) -> np.ndarray:
-        """[m] over the tetrahedra at each point."""
-        return np.bincount(self.tets.ravel(), values.repeat(4), len(self.bulk))
 
 
 def build_flesh(shape: Shape, body: Body) -> Flesh:
@@ -52,11 +50,14 @@ def build_flesh(shape: Shape, body: Body) -> Flesh:
     spacing = np.cbrt(6 * np.where(around > 0, 4 * bulk / np.maximum(around, 1), np.median(volumes)))
     a, b, c = points[shape.triangles.T]
     thirds = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 6
+    gradients = np.concatenate([-gradients.sum(1, keepdims=True), gradients], axis=1)
+    bulk = np.where(around > 0, bulk, _LOOSE * np.median(bulk[around > 0]))
     return Flesh(
         tets=tets,
         volumes=volumes,
-        gradients=np.concatenate([-gradients.sum(1, keepdims=True), gradients], axis=1),
-        bulk=np.where(around > 0, bulk, _LOOSE * np.median(bulk[around > 0])),
+        gradients=gradients,
+        tightness=tightness(tets, volumes, gradients, bulk),
+        bulk=bulk,
         point_areas=np.maximum(
             np.bincount(shape.triangles.ravel(), thirds.repeat(3), count), _HIDDEN * spacing**2
         ),

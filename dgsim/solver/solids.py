@@ -10,6 +10,7 @@ from dgsim.gpu.colouring import colour
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
+from dgsim.solver.calming import Calming
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.inputs import Inputs
@@ -17,7 +18,7 @@ from dgsim.solver.solid_moduli import Moduli
 from dgsim.solver.state import Memory, State
 
 SOFTENING = "softening"  # in `State.memory`, if there is any
-_COLUMNS = 16
+_COLUMNS = 17
 
 
 class Solids(Feature):
@@ -45,9 +46,11 @@ class Solids(Feature):
         members = np.concatenate([np.arange(layout.count)[part.rows] for part, _ in self._solids])
         self._count = len(members)
         volumes = np.concatenate([4 * flesh.bulk for _, flesh in self._solids])
+        self._kicks = Buffer.zeros((self._count, 4), np.float32, device, wp.vec4)
         self._averaging = bundle(
             tetrahedra.Averaging,
             points=points,
+            kicks=self._kicks,
             members=Buffer.of(members.astype(np.int32), device),
             per_volume=Buffer.of((1 / volumes).astype(np.float32), device),
             **rows,
@@ -66,6 +69,22 @@ class Solids(Feature):
                 filler = np.zeros((1, _COLUMNS))
                 self._table.write(np.concatenate([*columns, filler], dtype=np.float32)[self._slots])
                 self._softenings = [moduli.softening(frame.dt) for moduli in self._moduli]
+                self._calmings = {
+                    part.index: Calming(flesh, part.masses(bodies[part.index]), missing)
+                    for (part, flesh), moduli in zip(self._solids, self._moduli, strict=True)
+                    if (missing := moduli.missing_damping(frame.dt)).any()
+                }
+        self._kicks.write(self._calmed(frame) if self._calmings else 0)
+
+    def _calmed(self, frame: Frame) -> np.ndarray:
+        state, pinned = frame.state, self.bench.layout.pin_strengths(frame.after.bodies) >= 1
+        rows = []
+        for part, _ in self._solids:
+            rows.append(np.zeros((len(part.shape.points), 4), np.float32))
+            if calming := self._calmings.get(part.index):
+                own = state.positions[part.rows], state.velocities[part.rows], pinned[part.rows]
+                rows[-1][:, :3] = calming.kicks(*own, frame.after.world.duration) * frame.dt
+        return np.concatenate(rows)
 
     def record_forces(self, do: Recorder) -> None:
         do.over_table(tetrahedra.SWELL, self._tets, self._table)
