@@ -10,7 +10,7 @@ from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, 
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.vector import projection
-from dgsim.gpu.points import DONE, FALL, Points
+from dgsim.gpu.points import FALL, Points
 from dgsim.gpu.spring import TINY
 
 # Moduli are multiplied by dt^2. 0: the rest volume. 1: the root of the part of lambda that is averaged.
@@ -36,7 +36,6 @@ class Averaging:
     points: Points
     members: Ints  # the points of all soft bodies
     per_volume: Floats  # for each of them, 1 over the volume of its tetrahedra
-    kicks: Rows  # and what is added to its displacement in the frame's first substep
     swelling: Rows
     moving: Rows
 
@@ -58,8 +57,6 @@ def swell(x: wp.mat44, sums: wp.mat44, data: SwellingData) -> wp.mat44:
 @wp.func
 def average_swelling(p: Averaging, worker: int, k: int) -> None:
     i = item(p.members, k)
-    if item(p.points.clock, DONE) == 0:
-        set_row(p.points.s, i, row(p.points.s, i) + row(p.kicks, k))
     moved = xyz(row(p.points.s, i))
     if row(p.points.x, i)[3] > 0.0:  # or damping would hold up the points beside a pin
         moved -= xyz(row(p.points.world, FALL)) * (1.0 - p.points.ballast[i])

@@ -1,45 +1,59 @@
-"""The damping of a soft body that its substeps cannot carry, taken once a frame from the body as a whole.
-
-All motion that is not rigid is slowed alike (Müller et al. 2007), by as much as takes the power that the
-missing viscosity would. That is right for a body that vibrates in one mode, at under half the frame rate.
-"""
+"""What `dgsim.gpu.calming` reads: a sample of each soft body's tetrahedra, and the damping they miss."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
+import warp as wp
 
+from dgsim.gpu import calming
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.program import Recorder
+from dgsim.solver.features import Bench, Frame
 from dgsim.solver.flesh import Flesh
+from dgsim.solver.layout import Part
 
-_SAMPLES = 3000  # tetrahedra whose rate of strain is measured
-_PIN_WEIGHT = 1e6  # so that the rigid motion is the pins', as far as they fix it
+_SAMPLES = 2000  # of each body
 
 
 class Calming:
-    """`viscosities` is what each tetrahedron misses, as `Moduli.missing_damping` gives it."""
+    def __init__(self, bench: Bench, solids: Sequence[tuple[Part, Flesh]], moving: Buffer) -> None:
+        self._layout, self._solids, device, points = bench.layout, solids, bench.device, bench.points
+        self._chosen = [
+            np.sort(np.random.default_rng(0).permutation(len(flesh.tets))[:_SAMPLES]) for _, flesh in solids
+        ]
+        samples = [
+            flesh.tets[own] + part.first for (part, flesh), own in zip(solids, self._chosen, strict=True)
+        ]
+        self._ranges = Buffer.zeros((len(solids), 4), np.int32, device, wp.vec4i)
+        self._gradients = Buffer.zeros((3 * sum(map(len, samples)), 4), np.float32, device, wp.vec4)
+        self._masses = Buffer.zeros((self._layout.cloth_count,), np.float32, device)
+        self._arguments = bundle(
+            calming.Calmed,
+            x=points.x,
+            s=points.s,
+            moving=moving,
+            masses=self._masses,
+            clock=points.clock,
+            ranges=self._ranges,
+            samples=Buffer.of(np.concatenate(samples).astype(np.int32), device, wp.vec4i),
+            gradients=self._gradients,
+        )
 
-    def __init__(self, flesh: Flesh, masses: np.ndarray, viscosities: np.ndarray) -> None:
-        damped = np.flatnonzero(viscosities)
-        chosen = np.sort(np.random.default_rng(0).permutation(damped)[:_SAMPLES])
-        self._tets, self._gradients, self._masses = flesh.tets[chosen], flesh.gradients[chosen], masses
-        self._weights = flesh.volumes[chosen] * viscosities[chosen] * len(damped) / len(chosen)
+    def write(self, frame: Frame, viscosities: Sequence[np.ndarray]) -> None:
+        """`viscosities` holds `Moduli.missing_damping` for each body."""
+        between = frame.after.world.duration / min(calming.TURNS, frame.substeps)
+        ranges, rows, first = [], [], 0
+        for (part, flesh), own, missing in zip(self._solids, self._chosen, viscosities, strict=True):
+            gradients = np.pad(flesh.gradients[own, 1:], ((0, 0), (0, 0), (0, 1)))
+            gradients[:, 0, 3] = (flesh.volumes * missing)[own] * between * len(missing) / len(own)
+            rows.append(gradients.reshape(-1, 4))
+            ranges.append([part.rows.start, part.rows.stop, first, first + len(own) * missing[own].any()])
+            first += len(own)
+        self._ranges.write(np.array(ranges, np.int32))
+        self._gradients.write(np.concatenate(rows))
+        self._masses.write(self._layout.masses(frame.after.bodies))
 
-    def kicks(
-        self, places: np.ndarray, velocities: np.ndarray, pinned: np.ndarray, time: float
-    ) -> np.ndarray:
-        """[m, 3] the change of each point's velocity over this time."""
-        loose = _beyond_rigid(places, velocities, self._masses * np.where(pinned, _PIN_WEIGHT, 1))
-        shape, rate = (values[self._tets].transpose(0, 2, 1) @ self._gradients for values in (places, loose))
-        half = shape.transpose(0, 2, 1) @ rate
-        power = (self._weights * np.square(half + half.transpose(0, 2, 1)).sum((1, 2))).sum() / 4
-        loose[pinned] = 0
-        return loose * np.expm1(-time * power / max((self._masses * np.square(loose).sum(1)).sum(), 1e-30))
-
-
-def _beyond_rigid(places: np.ndarray, velocities: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    """What is left without the rigid motion that has the same momenta."""
-    shares = masses / masses.sum()
-    arms, loose = (values - np.einsum("p,pc->c", shares, values) for values in (places, velocities))
-    spread = np.einsum("pi,pj->ij", arms * shares[:, None], arms)
-    momentum = np.einsum("p,pc->c", shares, np.cross(arms, loose))
-    spin = np.linalg.lstsq(np.trace(spread) * np.eye(3) - spread, momentum, rcond=None)[0]
-    return loose - np.cross(spin, arms)
+    def record(self, do: Recorder) -> None:
+        do.each(calming.CALM, self._arguments, len(self._solids))

@@ -46,11 +46,10 @@ class Solids(Feature):
         members = np.concatenate([np.arange(layout.count)[part.rows] for part, _ in self._solids])
         self._count = len(members)
         volumes = np.concatenate([4 * flesh.bulk for _, flesh in self._solids])
-        self._kicks = Buffer.zeros((self._count, 4), np.float32, device, wp.vec4)
+        self._calming = Calming(self.bench, self._solids, rows["moving"])
         self._averaging = bundle(
             tetrahedra.Averaging,
             points=points,
-            kicks=self._kicks,
             members=Buffer.of(members.astype(np.int32), device),
             per_volume=Buffer.of((1 / volumes).astype(np.float32), device),
             **rows,
@@ -64,31 +63,17 @@ class Solids(Feature):
         with self._changed:
             if self._changed("materials", [bodies[part.index].material for part, _ in self._solids]):
                 self._moduli = [Moduli(part, flesh, bodies[part.index]) for part, flesh in self._solids]
-            if self._changed("columns", self._changed.keys["materials"], frame.dt):
+            if self._changed("columns", self._changed.keys["materials"], frame.dt, frame.substeps):
                 columns = [moduli.columns(frame.dt) for moduli in self._moduli]
                 filler = np.zeros((1, _COLUMNS))
                 self._table.write(np.concatenate([*columns, filler], dtype=np.float32)[self._slots])
                 self._softenings = [moduli.softening(frame.dt) for moduli in self._moduli]
-                self._calmings = {
-                    part.index: Calming(flesh, part.masses(bodies[part.index]), missing)
-                    for (part, flesh), moduli in zip(self._solids, self._moduli, strict=True)
-                    if (missing := moduli.missing_damping(frame.dt)).any()
-                }
-        self._kicks.write(self._calmed(frame) if self._calmings else 0)
-
-    def _calmed(self, frame: Frame) -> np.ndarray:
-        state, pinned = frame.state, self.bench.layout.pin_strengths(frame.after.bodies) >= 1
-        rows = []
-        for part, _ in self._solids:
-            rows.append(np.zeros((len(part.shape.points), 4), np.float32))
-            if calming := self._calmings.get(part.index):
-                own = state.positions[part.rows], state.velocities[part.rows], pinned[part.rows]
-                rows[-1][:, :3] = calming.kicks(*own, frame.after.world.duration) * frame.dt
-        return np.concatenate(rows)
+                self._calming.write(frame, [moduli.missing_damping(frame.dt) for moduli in self._moduli])
 
     def record_forces(self, do: Recorder) -> None:
         do.over_table(tetrahedra.SWELL, self._tets, self._table)
         do.each(tetrahedra.AVERAGE_SWELLING, self._averaging, self._count)
+        self._calming.record(do)
         do.over_table(tetrahedra.STRESS, self._tets, self._table)
 
     def remember(self, frame: Frame) -> Memory:

@@ -35,7 +35,7 @@ def momenta(played, frame):
 
 @pytest.mark.parametrize("fineness", [1, 2])
 def test_a_hanging_bar_stretches_as_its_modulus_says(fineness):
-    assert sag(Run(inputs(hung(bar(fineness)))).settle(2e-4)) == pytest.approx(SAG, rel=0.01)
+    assert sag(Run(inputs(hung(bar(fineness)))).settle(most_frames=30)) == pytest.approx(SAG, rel=0.01)
 
 
 @pytest.mark.parametrize("poisson", [0.3, 0.45, -0.2])
@@ -58,8 +58,8 @@ def test_a_stiffness_map_and_a_density_map_act_where_they_are():
 
 def test_a_keyed_material_takes_effect():
     first, later = hung(bar()), hung(bar(), young=5e4, density=2000.0)
-    played = run(lambda frame: inputs(first if frame <= 60 else later), 100)
-    assert (sag(played, 60), sag(played)) == pytest.approx((SAG, 4 * SAG), rel=0.02)
+    played = run(lambda frame: inputs(first if frame <= 20 else later), 50)
+    assert (sag(played, 20), sag(played)) == pytest.approx((SAG, 4 * SAG), rel=0.02)
 
 
 @pytest.mark.parametrize("fineness", [1, 3])
