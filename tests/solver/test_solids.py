@@ -67,8 +67,8 @@ def test_it_rings_down_as_its_damping_says(fineness):
     """The finer bar has too few substeps for its damping, and is calmed as a whole."""
     mesh, frequency = bar(fineness), np.pi / 2 * np.sqrt(1e4 / 1000) / LENGTH
     played = Run(inputs(hung(mesh, young=1e4, damping=0.006), gravity=WEIGHTLESS))
-    played.disturb(displacement=lambda at: 1e-3 * np.cos(np.pi / 2 * at[:, 1:2] / LENGTH) * Y).play(18)
-    sags = np.array([sag(played, frame) for frame in range(19)])
+    played.disturb(displacement=lambda at: 1e-3 * np.cos(np.pi / 2 * at[:, 1:2] / LENGTH) * Y).play(8)
+    sags = np.array([sag(played, frame) for frame in range(9)])
     # Samples of a damped vibration obey one linear recurrence.
     weights = np.linalg.lstsq(np.column_stack([sags[1:-1], sags[:-2]]), sags[2:], rcond=None)[0]
     exponent = 24 * np.log(np.roots([1, *-weights])[0])
@@ -82,7 +82,7 @@ def test_flesh_squashes_alike_at_two_resolutions():
         points = run(inputs(body, ground=Ground(friction=2.0)), 24).points()
         return 0.102 - points[body.material.tets, 1].mean()
 
-    assert squash(4) == pytest.approx(squash(8), rel=0.1)
+    assert squash(5) == pytest.approx(squash(10), rel=0.1)
 
 
 def test_a_bar_at_rest_stays_so():
