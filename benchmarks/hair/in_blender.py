@@ -21,10 +21,11 @@ def set_up(strands: int, frames: int) -> scene.Step:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     stage = bpy.context.scene
     stage.gravity = (0, -scenes.GRAVITY, 0)
+    stage.render.threads_mode, stage.render.threads = "FIXED", 1  # it would start its threads anew at each step
     bpy.ops.mesh.primitive_uv_sphere_add(segments=32, ring_count=24, radius=scene.HEAD)
     head = bpy.context.object
     head.modifiers.new("collision", "COLLISION")
-    head.collision.thickness_outer = 0.001
+    head.collision.thickness_outer, head.collision.thickness_inner = 0.001, 0.01
     rows = np.arange(strands * scene.POINTS).reshape(strands, -1)
     edges = np.column_stack([rows[:, :-1].ravel(), rows[:, 1:].ravel()])
     hair = add_mesh(scene.groom(strands).reshape(-1, 3), [], edges)
