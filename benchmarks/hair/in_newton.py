@@ -28,7 +28,7 @@ def _turn(
 def _model(strands: int) -> tuple[newton.Model, list[int]]:
     """Also the bodies that the head carries, itself last."""
     builder = newton.ModelBuilder(up_axis="Y", gravity=(0.0, -scenes.GRAVITY, 0.0))
-    shared = {"mu": scene.FRICTION, "gap": 0.002, "ke": 1e7, "kd": 0.0}
+    shared = {"mu": scene.FRICTION, "gap": 0.002, "ke": 1e9, "kd": 0.0}
     # A negative group meets every group but its own.
     hair = builder.ShapeConfig(density=_HEAVIER * scene.DENSITY, collision_group=-1, **shared)
     stiffnesses = {"stretch": scene.STRETCH, "bend": scene.BEND, "twist": scene.TWIST}
