@@ -21,7 +21,10 @@ def set_up(strands: int, frames: int) -> scene.Step:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     stage = bpy.context.scene
     stage.gravity = (0, -scenes.GRAVITY, 0)
-    stage.render.threads_mode, stage.render.threads = "FIXED", 1  # it would start its threads anew at each step
+    stage.render.threads_mode, stage.render.threads = (
+        "FIXED",
+        1,
+    )  # it would start its threads anew at each step
     bpy.ops.mesh.primitive_uv_sphere_add(segments=32, ring_count=24, radius=scene.HEAD)
     head = bpy.context.object
     head.modifiers.new("collision", "COLLISION")

@@ -90,7 +90,8 @@ class _Body:
                 pinned = self._layout.pin_strengths(frame.after.bodies)[part.rows] >= 1
                 self._clamps = Clamps(part.shape, self.strands, pinned, rod.clamps_ends)
                 self._write(columns.HELD, np.ones(1), rows=self._clamps.rows)
-            self._ease(*memory.get(_CURLED, (1.0, False)), rod, frame.after.world.duration)
+            curled, was_wound = memory.get(_CURLED, (1.0, 0.0))
+            self._ease(curled, bool(was_wound), rod, frame.after.world.duration)
             if self._changed("material", self._changed.keys["clamps"], rod, self._is_wound):
                 self._write_material(rod, part.masses(body))
             if self._changed("drag", self._changed.keys["material"], air := frame.after.world.air_density):
