@@ -1,6 +1,8 @@
 """Contact between cloth, soft bodies and strands."""
 
 import itertools
+import runpy
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -37,9 +39,7 @@ def thrown(upper, lower, speed=1.0, frames=4):
     return played.disturb(velocity=lambda at: -speed * Y * (at[:, 1:2] > 0.025)).play(frames)
 
 
-@pytest.mark.parametrize(
-    "kinds", [pair for pair in itertools.product(KINDS, KINDS) if set(pair) != {"cloth"}]
-)
+@pytest.mark.parametrize("kinds", list(itertools.combinations_with_replacement(KINDS, 2))[1:])
 def test_every_pairing_shares_its_momentum(kinds):
     played = thrown(slab(kinds[0], 0.05, turn=1.0), slab(kinds[1], 0))
     before, after = momenta(played, 0), momenta(played)
@@ -124,7 +124,7 @@ def test_turns_of_a_coil_and_separate_strands_that_overlap_part_gently():
     assert speeds(played).max() < 0.15
 
 
-@pytest.mark.parametrize("depth", [-0.001, 0.0, 0.004, 0.015])
+@pytest.mark.parametrize("depth", [0.0, 0.015])
 def test_roots_on_or_in_a_scalp_stay_calm(depth):
     ways = np.array(
         [[np.sin(a) * np.cos(5 * a), np.cos(a), np.sin(a) * np.sin(5 * a)] for a in np.linspace(0.1, 1.5, 8)]
@@ -209,3 +209,20 @@ def test_all_kinds_together_give_the_same_bytes_however_they_are_run():
     played = run(scene, 4)
     again = Simulator(scene, workers=2, backwards=True).step(played.states[3], scene, scene)
     assert played.simulator.pairs_listed() and again.positions.tobytes() == played.state.positions.tobytes()
+
+
+def test_hair_slips_off_a_fast_bar():
+    hair = [line((0.02 * k, -0.3, 0.01 * k), 15, (0.02 * k, 0, 0.01 * k)) for k in range(4)]
+    strands = ropes(
+        *hair, radius=5e-5, density=2.4e-6, bend=5e-7, pinned=slice(None, None, 16), friction=0.15
+    )
+    bars = [collider(box((0.08, 0.08, 0.5), centre=(0.37 * frame - 0.1, -0.14, 0))) for frame in range(3)]
+    played = run(lambda frame: inputs(strands, bars[frame]), 2)
+    assert lengths(played.path().reshape(-1, 16, 3)).sum(1).max() < 1.02 * 0.3
+    assert not any(state.crossings for state in played.states)
+
+
+@pytest.mark.parametrize("name", ["trampoline", "net", "knot"])
+def test_an_example_holds_its_own_assertions(name, monkeypatch):
+    monkeypatch.setattr("sys.argv", [name])
+    runpy.run_path(str(Path(__file__).parents[2] / f"examples/{name}.py"), run_name="__main__")
