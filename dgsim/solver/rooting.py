@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dgsim.geometry.binding import has_area
+from dgsim.geometry.curve_groups import curve_of_points
 from dgsim.geometry.footing import Ground
 from dgsim.geometry.mesh import Topology
 from dgsim.gpu.contact import ROOT_BITS
@@ -60,7 +61,7 @@ def strand_rows(layout: Layout, bodies: Sequence[Body], held: dict[int, list[np.
 
 def _measured(points: np.ndarray, topology: Topology) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each point's strand and its distance along that; and each strand's length if it is a loop, else 0."""
-    strand = np.arange(len(topology.curve_counts)).repeat(topology.curve_counts)
+    strand = curve_of_points(topology)
     first, second = topology.segments.T
     onwards = np.bincount(first, np.linalg.norm(points[second] - points[first], axis=1), len(points))
     along = np.cumsum(onwards) - onwards
