@@ -10,23 +10,23 @@ from dgsim.cmds.flags import command
 from dgsim.cmds.presets import applyPreset
 from dgsim.cmds.resolve import find_geometry, find_nodes
 from dgsim.geometry.widths import widths_of
-from dgsim.graph import Node
+from dgsim.graph import Float, Node, Plug
 
 _STRANDS = Recipe("nStrands", UNTANGLING, lengths={}, output_name="outputCurves#", takes_curves=True)
 _STIFFNESSES = ("stretchStiffness", "bendingStiffness", "twistStiffness")
 
 
 @command(n="name", p="preset")
-def nStrands(curves: Any = None, preset: Any = "Rope", name: str | None = None, attachTo: Any = None) -> Any:
+def nStrands(curves: Any = None, preset: Any = None, name: str | None = None, attachTo: Any = None) -> Any:
     """Make curves strands on the active nucleus, and return the body's shape, such as `nStrandsShape1`.
 
-    `preset` is Hair, whose roots are pinned, or Rope, Cable or String, which start free. Curves that have
-    widths keep them. `attachTo` is a mesh, such as a scalp, that the roots are fixed to.
+    `preset` is Hair, whose roots are pinned, or Rope (the default), Cable or String, which start free.
+    Curves that have widths keep them. `attachTo` is a mesh, such as a scalp, that the roots are fixed to.
     With no curves, this acts on the selection. Several objects give a list.
     """
     made = make_bodies(_STRANDS, curves, name)
     for body in find_nodes([made]):
-        applyPreset(body, preset)
+        applyPreset(body, "Rope" if preset is None else preset)
         _keep_widths(body)
         if attachTo is not None:
             make_attach(f"{find_geometry(body).transform}.group[roots]", attachTo, None, {})
@@ -40,6 +40,10 @@ def _keep_widths(body: Node) -> None:
         return
     radius = float(widths.max()) / 2
     for stiffness in _STIFFNESSES:
-        plug = body[stiffness]
-        plug.set(plug.attribute.clamped(plug.get() * (radius / body["radius"].get()) ** 2))
-    body["radius"] = radius
+        _set_within_limits(body[stiffness], body[stiffness].get() * (radius / body["radius"].get()) ** 2)
+    _set_within_limits(body["radius"], radius)
+
+
+def _set_within_limits(plug: Plug, value: float) -> None:
+    assert isinstance(plug.attribute, Float)
+    plug.set(plug.attribute.clamped(value))

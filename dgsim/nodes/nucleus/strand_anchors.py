@@ -71,7 +71,7 @@ class Anchors:
             vertices = vertices[
                 (rows[vertices] < 0) & (hold.keeps_offset | (ends_held[curves[vertices]] == 1))
             ]
-            points, triangles = hold.ground() if len(vertices) else (self._rest, ())
+            points, triangles = hold.ground() if len(vertices) else (self._rest, vertices)
             rooting = Rooting(self._rest[vertices], points, triangles) if len(triangles) else None
             self._rootings.append(rooting)
             if rooting:

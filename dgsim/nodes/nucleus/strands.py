@@ -107,9 +107,11 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
             raise DgsimError(f"{self}.inputMesh has no curves; connect curves, as createCurves makes.")
         body = super().describe(plug, context)
         radii, masses = strand_material.sections(body, self)
+        # So that editing these drops no frames.
+        unused = {it.name: it.default for it in self.schema.pulled[plug.attribute] if it.inert == _NO_FACES}
         body = attrs.evolve(
             body,
-            values={**body.values, "thickness": body.values["radius"]},
+            values={**body.values, **unused, "thickness": body.values["radius"]},
             maps={**body.maps, "thickness": radii},
             links={**body.links, "lineDensity": masses},
             pins=(*body.pins, *strand_holds.chosen_pins(body, self)),
@@ -155,4 +157,4 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
 
     @classmethod
     def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
-        return attrs.evolve(usual, self_elements="full", push_out=0.0)
+        return attrs.evolve(usual, self_elements="full")

@@ -74,7 +74,7 @@ def test_presets_stand_out_as_their_names_say():
     reaches = []
     for preset in ("String", "Hair", "Rope", "Cable"):
         cmds.file(new=True, force=True)
-        body = strands([line(count=25)], preset)
+        body = strands([line()], preset)
         assert cmds.getAttr(f"{body}.pinPoints") == (preset == "Hair")
         assert not cmds.getAttr(f"{body}.selfCollide")
         set_all(body, pinPoints="Roots", clampEnds=True, conserve=0.5)
