@@ -29,7 +29,7 @@ EXAMPLES = {
     "hair": Example("Hair", "Long hair on a turning head", 48, 30),
     "bursting_seam": Example("Bursting Seam", "A stitch that breaks under load", 48, 36),
     "flesh": Example("Flesh", "A soft arm on two bones", 36, 8),
-    "trampoline": Example("Trampoline", "A soft cube and a rope land on a sheet", 60, 48),
+    "trampoline": Example("Trampoline", "A soft cube and a rope on cloth", 60, 48),
     "net": Example("Net", "Woven strands catch a soft ball", 48, 24),
     "knot": Example("Knot", "A rope is pulled tight", 48, 20),
 }
