@@ -27,9 +27,10 @@ def run(drop: Drop) -> Recording:
     settings.use_goal, settings.friction = False, 0
     settings.speed = _SLOWING**0.5 / scenes.FPS
     settings.mass = drop.density * drop.volume / len(drop.points)
-    # Springs of this force for a unit of strain give the shear modulus. Their bulk modulus is 5/3 of that.
+    # Springs of this force for a unit of strain give the bulk modulus, and so a shear modulus of 3/5 of it.
+    # Matching the shear modulus instead, the ball collapses.
     lengths = np.linalg.norm(np.subtract(*drop.points[edges.T]), axis=1)
-    force = 15 * drop.shear_modulus * drop.volume / lengths.sum()
+    force = 9 * drop.bulk_modulus * drop.volume / lengths.sum()
     settings.pull = settings.push = force / (force + _SLOWING)
     quickest = (force / lengths.min() / settings.mass) ** 0.5
     settings.step_min = settings.step_max = steps = max(round(4 * quickest / scenes.FPS), settings.step_min)
