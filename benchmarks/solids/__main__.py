@@ -56,8 +56,8 @@ def volume_error(rest: np.ndarray, triangles: np.ndarray, recording: Recording) 
 def _print_run(simulator: str, drop: Drop, path: Path) -> bool:
     try:
         recording = record_in(simulator, f"solids.in_{simulator}", path, patience=drop.seconds + _PATIENCE)
-    except RunError as error:
-        print(report.row([simulator, error]), flush=True)
+    except RunError as fault:
+        print(report.row([simulator, fault]), flush=True)
         return False
     surface = in_dgsim.ball() if simulator == "dgsim" else (drop.points, outer_faces(drop.tets))
     error, lowest = volume_error(*surface, recording), recording.points[..., 1].min()

@@ -21,6 +21,7 @@ _SAMPLES = 4000  # segments whose stretch is measured, in whole strands
 class RodGauge:
     """A strand is solved whole, so neither its stiffness nor its resolution asks for shorter steps."""
 
+    remedy = "a lower segmentResolution"
     sag_step, bend_step = LONGEST_STEP, math.inf
 
     def __init__(self, part: Part, strands: Strands) -> None:

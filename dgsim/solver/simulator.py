@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -41,7 +42,15 @@ from dgsim.solver.ties import Tying
 
 __all__ = ["Simulator", "State"]
 
-_FEATURES = (Solids, *air.FEATURES, *fields.FEATURES, RodElasticity, ShapeHolding, InputGuides, Tying)
+_FEATURES: tuple[Callable[[Bench], Feature], ...] = (
+    Solids,
+    *air.FEATURES,
+    *fields.FEATURES,
+    RodElasticity,
+    ShapeHolding,
+    InputGuides,
+    Tying,
+)
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 
