@@ -56,7 +56,9 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
                 lead = other.layer - own.layer if a.material and b.material else 0
                 pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
                 relations[i, j] = np.clip(1 - lead, 0, 1), pace, other.push_out, 0
-    cushions = [_cushion(a, [bodies[j] for j in np.flatnonzero(flags[i])]) for i, a in enumerate(bodies)]
+    cushions = [
+        _cushion(a, [bodies[j] for j in np.flatnonzero(flags[i]).tolist()]) for i, a in enumerate(bodies)
+    ]
     return Rules(flags, relations, [body.surface.layer for body in bodies], cushions)
 
 
