@@ -70,7 +70,8 @@ class _Surface:
         corners = np.where(_are_turned(point_at[corners])[:, None], corners[:, ::-1], corners)
         self.triangles = point_at[corners]
         self.warps = np.zeros((len(faces), 3))
-        self.wedges, self.uvs, self.has_uv = self.triangles, np.zeros((len(self.points), 2)), None
+        self.wedges, self.uvs = self.triangles, np.zeros((len(self.points), 2))
+        self.has_uv: np.ndarray | None = None  # of each wedge, if the UVs are kept
         if not len(faces):
             return
         is_quad = topology.counts == 4
@@ -83,10 +84,10 @@ class _Surface:
             self._take_uvs(topology.uvs, topology.uv_indices[corners])
 
     def _take_uvs(self, uvs: np.ndarray, rows: np.ndarray) -> None:
-        warps = (
-            uv_warps(self.points[self.triangles], uvs.astype(np.float64)[rows]) * (rows >= 0).all(1)[:, None]
+        warps = uv_warps(self.points[self.triangles], uvs.astype(np.float64)[rows]) * (
+            rows.min(1, keepdims=True) >= 0
         )
-        self.warps = np.where(warps.any(1)[:, None], warps, self.warps)
+        self.warps = np.where(warps.any(1, keepdims=True), warps, self.warps)
         values = np.where(
             rows >= 0, np.unique(uvs[:, 0] + 1j * uvs[:, 1], return_inverse=True)[1][rows], len(uvs)
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import attrs
 import numpy as np
@@ -68,7 +69,7 @@ def _region(
     others = np.setdiff1d(points, proxy.stand_ins[vertices])
     rows = np.append(np.arange(len(vertices)), row_of[proxy.nearest[others]].clip(0))
     takers = np.searchsorted(points, np.append(proxy.stand_ins[vertices], others))
-    values = {
+    values: dict[str, Any] = {
         name: np.bincount(takers, found[rows]) / np.bincount(takers)
         for name in _VARYING
         if np.ndim(found := getattr(side, name))
@@ -76,7 +77,7 @@ def _region(
     if is_shared_out:
         shares = np.broadcast_to(side.strength, len(vertices)) / np.bincount(rows)
         values["strength"] = np.bincount(takers, shares[rows])
-    frozen = {name: frozen_array(found, np.float64) for name, found in values.items()}
+    frozen: dict[str, Any] = {name: frozen_array(found, np.float64) for name, found in values.items()}
     return attrs.evolve(side, vertices=frozen_array(points, np.int32), **frozen)
 
 
@@ -138,7 +139,7 @@ def _are_foremost(vertices: np.ndarray, points: np.ndarray, costs: np.ndarray) -
 
 
 def _rows_of(side: Side, rows: np.ndarray, points: np.ndarray) -> Side:
-    values = {
+    values: dict[str, Any] = {
         name: frozen_array(found[rows], np.float64)
         for name in _VARYING
         if np.ndim(found := getattr(side, name))

@@ -6,6 +6,8 @@ import pytest
 
 from dgsim import DgsimError, DgsimWarning, cmds
 from dgsim.cmds.current import scene
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.surface import polygon_areas
 from dgsim.nodes.nucleus.errands import Errand
 from dgsim.nodes.nucleus.preview import Preview
 from dgsim.solver.cast import Cast
@@ -259,3 +261,37 @@ def test_a_preview_carries_on_across_a_change_of_resolution(before, after, monke
     monkeypatch.setattr(Errand, "result", solve_here)
     preview.advance(simulation.sampler)
     assert simulation.meshes_of(preview.states[4])[0].points == pytest.approx(later, abs=0.02)
+
+
+def test_a_wrinkled_cloth_keeps_its_weight():
+    flat = grid(name="flat")
+    points = cmds.points(flat)
+    points[:, 1] = 0.006 * np.random.default_rng(0).normal(size=len(points))
+    body = cmds.nCloth(
+        cmds.createMesh(
+            points, np.array(cmds.faces(flat))[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), name="sheet"
+        )
+    )
+    areas, weights = [], []
+    for resolution in ("full", "25%"):
+        cmds.setAttr(f"{body}.simulationResolution", resolution)
+        own = solved()
+        areas.append(polygon_areas(Mesh(own.points, own.topology)).sum())
+        weights.append(areas[-1] * own.material.density)
+    assert areas[1] < 0.995 * areas[0]
+    assert weights[1] == pytest.approx(weights[0], rel=1e-4)
+
+
+@both
+def test_a_soft_body_builds_its_lattice_from_the_proxy(resolution):
+    body = cmds.nSoftBody(cmds.polySphere(sx=12, sy=12, name="sheet")[0])
+    cmds.setAttr(f"{body}.volumeResolution", 3)
+    full, rest = solved(), at(1)
+    if resolution == "custom":
+        cmds.setSimulationMesh(body, cmds.polyCube(width=1.6, height=1.6, depth=1.6)[0])
+    else:
+        cmds.setAttr(f"{body}.simulationResolution", resolution)
+    assert not np.array_equal(solved().points, full.points)
+    proxy = scene().node("nucleus1")["snapshot"].get(1).proxies["inputActive", 0]
+    assert np.array_equal(proxy.shown(proxy.mesh.points.astype(float)), rest)
+    assert proxy.shown(proxy.driven(rest + 2.0)) == pytest.approx(rest + 2, abs=1e-5)
