@@ -98,8 +98,14 @@ def fill(solid: Enclosure, resolution: int) -> Filling:
         labels.append(np.full(len(own), label))
         fullness.append(share)
         lump_of_shell[lump.shells], first = label, first + len(own)
-    joined = (np.concatenate(parts) for parts in (points, tets, labels))
-    return Filling(*joined, lump_of_shell, np.array(fullness), cell)
+    return Filling(
+        np.concatenate(points),
+        np.concatenate(tets),
+        np.concatenate(labels),
+        lump_of_shell,
+        np.array(fullness),
+        cell,
+    )
 
 
 def _fitted(corners: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
