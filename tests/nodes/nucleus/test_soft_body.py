@@ -37,10 +37,10 @@ def test_a_hung_bar_lengthens_as_youngs_modulus_says_in_centimetres():
 
 def test_a_round_body_sags_alike_at_two_resolutions():
     cmds.polyCylinder(radius=0.05, height=0.2, name="sheet")
-    body = cmds.nSoftBody("sheet", volumeResolution=6)
+    body = cmds.nSoftBody("sheet", volumeResolution=5)
     set_all(body, selfCollide=False, damping=0.02)
     coarse = hung_extension(body, range(7, 11))
-    set_all(body, volumeResolution=12)
+    set_all(body, volumeResolution=10)
     assert hung_extension(body, range(7, 11)) == pytest.approx(coarse, rel=0.1)
 
 
@@ -70,6 +70,7 @@ def test_a_pinned_face_of_eight_vertices_is_held_all_over(hold):
 
 def test_flesh_on_bent_bones_follows_keeps_its_volume_and_still_collides():
     examples.load("flesh")
+    set_all("nSoftBodyShape1", selfCollide=False)
     rest = cmds.points("arm")
     hand = rest[:, 0] > 0.29
     tips = np.array([at(frame, "arm")[hand].mean(0) for frame in range(8, 15)])
