@@ -83,6 +83,7 @@ class Load:
     key: str  # the same at every frame, and no other load's on that body
     vertices: np.ndarray | None = None  # frozen indices into the input; None is all
     groups: tuple[str, ...] = ()  # a body must be in one of them, if there are any
+    kinds: tuple[str, ...] = ()  # of body that it acts on: cloth, softBody or strands. Empty is all.
     is_field: bool = False  # a body's `FieldWeight` scales it
 
     vector: Vector = STILL

@@ -80,6 +80,15 @@ def test_the_ends_of_strands_are_sewn(scene):
     assert np.linalg.norm(ends[0] - ends[1]) < 0.01
 
 
+def test_a_flow_on_the_nucleus_carries_only_the_kinds_that_it_names(scene):
+    jelly("weight"), strand()
+    cmds.setAttr("nucleus1.gravity", 0)
+    flow = cmds.force("flowField", "nucleus1")
+    for kinds, carried in (("strands", [False, True]), ("softBody cloth", [True, False])):
+        cmds.setAttr(f"{flow}.kinds", kinds, type="string")
+        assert [np.abs(at(3, name) - at(1, name)).max() > 0.001 for name in ("weight", "body")] == carried
+
+
 def test_a_force_that_needs_cloth_says_so(body):
     cmds.force("syVolume", body)
     with pytest.raises(DgsimError, match="syVolume1 acts only on cloth"):

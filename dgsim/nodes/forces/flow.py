@@ -147,11 +147,12 @@ class FlowField(PlacedForce, type_name="flowField"):
             raise DgsimError(
                 f"{force.node}.kinds holds '{unknown[0]}'; give some of {', '.join(KINDS)}.{hint}"
             )
-        if rate and (not kinds or "cloth" in kinds) and (flow := _flow_of(force, units)):
+        if rate and (flow := _flow_of(force, units)):
             yield Load(
                 key=force.key,
                 vertices=force.vertices,
                 groups=group_names(force.values["groups"]),
+                kinds=kinds,
                 is_field=True,
                 drag=Drag(everywhere=rate),
                 **flow,
