@@ -15,6 +15,8 @@ from dgsim.geometry.lattice import Lattice
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.nodes.nucleus.soft_material import PASCALS_PER_STIFFNESS
 
+_TETS_PER_CELL = 5 * np.pi / 6  # of the box around the ball
+
 
 def ball() -> tuple[np.ndarray, np.ndarray]:
     """The visible points and triangles."""
@@ -30,10 +32,10 @@ def build(resolution: int) -> str:
 
 
 def describe(tets: int, seconds: float) -> Drop:
-    """At the lowest resolution that gives at least so many tetrahedra."""
+    """At a resolution that gives at least so many tetrahedra."""
     points, triangles = ball()
     mesh = Mesh(points, Topology(np.full(len(triangles), 3), triangles.ravel()))
-    resolution = max(int(np.cbrt(tets / 6)), 1)
+    resolution = int(np.ceil(np.cbrt(tets / _TETS_PER_CELL)))
     while len((lattice := Lattice(mesh, resolution)).tets) < tets:
         resolution += 1
     body = build(resolution)
