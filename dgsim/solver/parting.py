@@ -91,7 +91,9 @@ def _depths_in_strands(
 
 
 def _sampled(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    return np.linspace(*values[edges.T], _SAMPLES, axis=1).reshape(-1, values.shape[1])
+    return np.linspace(values[edges[:, 0]], values[edges[:, 1]], _SAMPLES, axis=1).reshape(
+        -1, values.shape[1]
+    )
 
 
 def thinned(body: Body, depths: np.ndarray) -> Body:
