@@ -157,7 +157,7 @@ def _keep(
     body: Node, proxy: Proxy | None, positions: np.ndarray, velocities: np.ndarray | None, substeps: int
 ) -> None:
     """The arrays are of the points that are solved."""
-    motion = positions, velocities, None, None
+    motion: tuple[np.ndarray | None, ...] = positions, velocities, None, None
     if proxy:
         visible = None if velocities is None else proxy.shown_velocities(positions, velocities)
         motion = proxy.shown(positions), visible, positions, velocities

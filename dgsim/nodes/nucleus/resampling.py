@@ -73,7 +73,7 @@ class Resampler:
 
     def tie(self, tie: Tie, first: Resampler | None, second: Resampler | None) -> Tie:
         """`first` and `second` are those of its sides. One that is as before is not worked out again."""
-        stands = first and first.stand, second and second.stand
+        stands = first.stand if first else None, second.stand if second else None
         # An anchor moves in every frame, and has no bearing on which points are tied.
         bare = attrs.evolve(
             tie, first=attrs.evolve(tie.first, body=None), second=attrs.evolve(tie.second, body=None)

@@ -73,7 +73,7 @@ class SimulationResolution(Section):
             case "customGroups":
                 custom = context[self.custom_mesh]
                 return (
-                    self._groups(context.at(context["startFrame"]))
+                    self._read_groups(context.at(context["startFrame"]))
                     if custom and group_names(custom)
                     else None
                 )
@@ -85,7 +85,7 @@ class SimulationResolution(Section):
             return mesh
         return Mesh(mesh.points, attrs.evolve(mesh.topology, groups={**mesh.topology.groups, **groups}))
 
-    def _groups(self, start: Context) -> dict[str, VertexGroup] | None:
+    def _read_groups(self, start: Context) -> dict[str, VertexGroup] | None:
         visible, custom = start["inputMesh"], start[self.custom_mesh]
         if not (custom and len(visible.points)):
             return None
