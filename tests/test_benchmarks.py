@@ -16,6 +16,7 @@ def tables(text):
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
+@pytest.mark.slow
 def test_one_command_prints_the_processor_and_a_judged_row(capsys):
     assert main(["--scenes", "hang", "--sizes", "12", "--runs", "1"]) == 0
     printed = capsys.readouterr().out
@@ -26,6 +27,7 @@ def test_one_command_prints_the_processor_and_a_judged_row(capsys):
     assert float(row["ms a substep"]) == pytest.approx(each, rel=0.2, abs=0.005)
 
 
+@pytest.mark.slow
 def test_every_mode_runs_and_has_a_row(capsys, monkeypatch):
     def in_this_process(simulator, module, flag, mode, scene, size):
         return run_dgsim.run(SCENES[scene](size), mode)

@@ -15,6 +15,7 @@ def example(monkeypatch):
     return lambda name: runpy.run_path(str(FOLDER / f"{name}.py"))
 
 
+@pytest.mark.slow
 def test_the_skirt_and_top_are_sewn_and_worn(example):
     ipctk = pytest.importorskip("ipctk")
     example("skirt_and_top")["main"](last=3)

@@ -17,6 +17,7 @@ PASS_MODULES = sorted({work.kernel.module.name for work in ALL_PASSES if "dgsim.
 
 
 @pytest.mark.parametrize("name", [*PASS_MODULES, render_kernels.__name__])
+@pytest.mark.slow
 def test_compiles_for_cuda(name):
     start_warp()
     (ptx,) = wp.compile_aot_module(name, arch=90, use_ptx=True)
@@ -31,6 +32,7 @@ def cpu_compiler_output(module, folder, capfd):
 
 
 @pytest.mark.parametrize("name", PASS_MODULES)
+@pytest.mark.slow
 def test_vector_passes_are_vectorised(name, tmp_path, capfd):
     assert "not vectorized" not in cpu_compiler_output(name, tmp_path, capfd)
 

@@ -43,6 +43,7 @@ def test_a_diamond_computes_its_top_once(graph):
     assert computes(nodes) == [1, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_chain_of_100_000_nodes_evaluates(graph):
     nodes = chain(graph, 100_000)
     assert nodes[-1]["o"].get() == 100_000

@@ -25,6 +25,7 @@ def test_a_strip_squeezed_between_pads_does_not_slip():
     assert np.abs(played.points() - strip.points)[held, 1].max() < 1e-4
 
 
+@pytest.mark.slow
 def test_a_sheet_wrung_by_two_turns_never_crosses_and_unwinds():
     points, quads = grid(0.6, 39, origin=(-0.3, 0, -0.3))
     ends = np.abs(points[:, 0]) > 0.2999
@@ -133,6 +134,7 @@ def test_a_spinning_paddle_does_not_cut_a_curtain():
     assert played.path()[..., 2].max() > 0.2
 
 
+@pytest.mark.slow
 def test_three_skirts_on_a_turning_jumping_figure_never_cross():
     heights = np.linspace(0.55, 1.0, 16)
     flare = np.interp(heights, (0.55, 0.88, 1.0), (0.26, 0.165, 0.125))

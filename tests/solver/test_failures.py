@@ -45,6 +45,6 @@ def test_the_count_stops_falling_back_to_one_at_which_frames_fail(monkeypatch):
         counts.append(state.substeps)
         return 0.1 if state.substeps < 30 else 0.007
 
-    monkeypatch.setattr(substeps._Gauge, "false_stretch", cliff)
+    monkeypatch.setattr(substeps.ClothGauge, "false_stretch", cliff)
     run(inputs(cloth(grid(0.1, 2))), 80)
     assert min(counts[:40]) < 30 <= min(counts[-30:]) < 45

@@ -87,6 +87,7 @@ def plug_of(row):
 
 
 @pytest.mark.parametrize("row", SWEEPS, ids=plug_of)
+@pytest.mark.slow
 def test_the_result_changes_as_documented(row):
     assert row.holds(), f"{row.results} should {'rise' if row.sign > 0 else 'fall'}: {row.attribute.doc}"
 
