@@ -61,6 +61,7 @@ class Graph:
         self._history = History()
         self._forgotten_edit = object()
         self._revision = 0
+        self._listed: tuple[int, list[Node]] = -1, []  # the nodes, and the revision that had them
         self._edit_depth = 0
         self._computing = 0
         self._settings = Settings()
@@ -75,7 +76,9 @@ class Graph:
     @property
     def nodes(self) -> list[Node]:
         """Every node, each followed by those below it."""
-        return [node for root in in_order(self._roots) for node in root.walk()]
+        if self._listed[0] != self._revision:
+            self._listed = self._revision, [node for root in in_order(self._roots) for node in root.walk()]
+        return list(self._listed[1])
 
     def find(self, name: str) -> list[Node]:
         """The nodes that a name or a path matches."""
@@ -149,6 +152,7 @@ class Graph:
             node.release()
             node._exists = False
         self._names, self._roots, self._history = Names(), {}, History()
+        self._listed = -1, []
 
     def value(self, plug: Plug, time: float | None = None) -> Any:
         """A plug's value now, or in a scratch context at another time."""

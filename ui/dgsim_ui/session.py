@@ -27,13 +27,17 @@ class Changes:
 
     events: frozenset[Event] = frozenset()
     is_new_scene: bool = False  # every node that a panel holds is gone
+    _kinds: frozenset[str] = attrs.field(
+        init=False,
+        default=attrs.Factory(lambda self: frozenset(it.kind for it in self.events), takes_self=True),
+    )
 
     @property
     def is_only_time(self) -> bool:
-        return not self.is_new_scene and all(event.kind in ("time", "dirty") for event in self.events)
+        return not self.is_new_scene and self._kinds <= {"time", "dirty"}
 
     def any_of(self, *kinds: str) -> bool:
-        return self.is_new_scene or any(event.kind in kinds for event in self.events)
+        return self.is_new_scene or not self._kinds.isdisjoint(kinds)
 
 
 class Session(QObject):

@@ -17,6 +17,7 @@ from dgsim_ui.timeline.keys import key_times
 
 _HEIGHT, _BAR_HEIGHT, _MARGIN = 34, 4, 4
 _RULER_BOTTOM = _HEIGHT - _BAR_HEIGHT
+_TAG_ROOM = 80  # pixels beside a frame that its number may cover
 
 
 class TimeSlider(QWidget):
@@ -35,6 +36,7 @@ class TimeSlider(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._marked = session.graph.time
         session.changed.connect(self._follow)
         player.reached.connect(self._forget_coverage)
         player.simulating_changed.connect(self._forget_coverage)
@@ -62,7 +64,12 @@ class TimeSlider(QWidget):
     def _follow(self, changes: Changes) -> None:
         if changes.any_of("set", "connection", "node", "selection", "settings"):
             self.key_times, self._ruler, self._coverage = key_times(self._session), None, None
-        self.update()
+        before, self._marked = self._marked, self._session.graph.time
+        if not changes.is_only_time:
+            self.update()
+            return
+        for time in (before, self._marked):
+            self.update(self._cells(time, time, 0, _HEIGHT).toRect().adjusted(-_TAG_ROOM, 0, _TAG_ROOM, 0))
 
     def _forget_coverage(self) -> None:
         self._coverage = None

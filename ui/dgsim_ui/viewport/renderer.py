@@ -65,7 +65,7 @@ class Renderer(GLGraphicsItem):
         GL.glPolygonOffset(0.8 * has_wires, 1)
         for capability in (GL.GL_POLYGON_OFFSET_FILL, GL.GL_POINT_SPRITE):
             GL.glEnable(capability)
-        GL.glEnableVertexAttribArray(POSITION)
+        self._fed: dict[int, object] = {}  # by location, so that calls which would change nothing are saved
         for mark in sorted(self.marks, key=lambda mark: (mark.is_on_top, not _is_solid(mark))):
             if len(mark.points) and (mark.indices is None or len(mark.indices)):
                 self._draw(mark)
@@ -114,12 +114,16 @@ class Renderer(GLGraphicsItem):
         return self._flat, GL.GL_TRIANGLES
 
     def _feed(self, location: int, values: np.ndarray | tuple[float, ...]) -> None:
+        was, self._fed[location] = self._fed.get(location), values
         if isinstance(values, tuple):
-            GL.glDisableVertexAttribArray(location)
-            GL.glVertexAttrib3f(location, *values)
-        else:
+            if not isinstance(was, tuple):
+                GL.glDisableVertexAttribArray(location)
+            if not isinstance(was, tuple) or was != values:
+                GL.glVertexAttrib3f(location, *values)
+        elif values is not was:
             self._buffers.bind(GL.GL_ARRAY_BUFFER, values)
-            GL.glEnableVertexAttribArray(location)
+            if not isinstance(was, np.ndarray):
+                GL.glEnableVertexAttribArray(location)
             GL.glVertexAttribPointer(location, 3, GL.GL_FLOAT, False, 0, None)
 
 

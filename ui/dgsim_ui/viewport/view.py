@@ -134,7 +134,7 @@ class Viewport(QWidget):
     def _settle(self) -> None:
         if self.display.is_unfinished:
             self._read_again()
-        elif self._painted != self._state() and self.isVisible():
+        elif self._painted != self._state() and self.isVisible() and not self._player.is_playing:
             self.redraw()
 
     def _hear(self, changes: Changes) -> None:

@@ -78,7 +78,7 @@ class Forces(Layer):
         return self._last[1]
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
-        for arrow in self._arrows(picture):
+        for arrow in () if picture.is_playing else self._arrows(picture):
             size = _ARROW_PIXELS * picture.camera.pixel_size(arrow.start)
             yield Lines(
                 arrow.start + shapes.arrow(arrow.direction) * size, arrow.colour, width=1.5, is_on_top=True
@@ -89,7 +89,7 @@ class Forces(Layer):
                     yield Lines(outline, _colour(picture, node), opacity=0.55)
 
     def paint(self, painter: QPainter, picture: Picture) -> None:
-        for arrow in self._arrows(picture):
+        for arrow in () if picture.is_playing else self._arrows(picture):
             size = _ARROW_PIXELS * picture.camera.pixel_size(arrow.start) / np.linalg.norm(arrow.direction)
             if arrow.label and (tip := pixel_of(picture.camera, arrow.start + arrow.direction * size)):
                 points_left = arrow.direction @ picture.camera.axes[0] < -1e-6
