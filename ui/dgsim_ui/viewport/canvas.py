@@ -32,6 +32,7 @@ class Canvas(GLViewWidget):
         self.setMouseTracking(True)
         if QGuiApplication.platformName() == "xcb":
             # In a window of its own, or every change in any panel would pass through OpenGL too.
+            QGuiApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
             self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
             self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
             self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)

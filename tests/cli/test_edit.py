@@ -1,0 +1,27 @@
+import importlib.metadata
+import sys
+
+import pytest
+
+from dgsim.cli import main
+
+
+def test_a_missing_scene_is_named_before_qt_loads(tmp_path, capsys):
+    assert main(["edit", str(tmp_path / "shot.dgs")]) == 1
+    assert "shot.dgs: there is no such file" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_it_says_so_where_qt_would_abort(monkeypatch, capsys):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert main(["edit"]) == 1
+    assert "needs a display" in capsys.readouterr().err
+
+
+def test_a_missing_extra_is_named_with_its_install_command(monkeypatch, capsys):
+    entry = importlib.metadata.EntryPoint("desktop", "absent_toolkit:main", "dgsim.editors")
+    monkeypatch.setattr(importlib.metadata, "entry_points", lambda group: [entry])
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    assert main(["edit"]) == 1
+    assert "needs absent_toolkit; install it with `pip install '.[editor]'`" in capsys.readouterr().err
