@@ -92,6 +92,9 @@ def main(scene: Path | None = None) -> int:
     theme.apply(application)
     editor = build_editor(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "dgsim", "editor"))
     sys.excepthook = lambda _kind, error, _trace: _survive(editor, error)
+    pulse = QTimer(editor, interval=300)
+    pulse.timeout.connect(lambda: None)  # Python hears of Ctrl-C only when some of its code runs
+    pulse.start()
     editor.show()
     QTimer.singleShot(0, editor, lambda: documents.welcome(editor, scene))
     warm_up(editor)
