@@ -69,7 +69,7 @@ class MapPlugs:
         old = self.texture.source
         if old is not source:
             source.connect(self.texture, force=True)
-            _delete_if_unused(old)
+            delete_if_unused(old)
         self.kind.set(TEXTURE)
 
     def disconnect(self) -> None:
@@ -77,14 +77,14 @@ class MapPlugs:
         if old := self.texture.source:
             self.texture.disconnect()
             self.texture.reset()
-            _delete_if_unused(old)
+            delete_if_unused(old)
 
     def _stop_sharing(self) -> None:
         if (source := self.kind.source) and source.attribute is self.kind.attribute:
             self.kind.disconnect()
 
 
-def _delete_if_unused(source: Plug | None) -> None:
+def delete_if_unused(source: Plug | None) -> None:
     if source and source.node.is_history and not source.node.outgoing():
         scene().delete([source.node])
 

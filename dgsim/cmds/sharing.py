@@ -8,7 +8,7 @@ from typing import Any
 from dgsim.base.errors import DgsimError, warn
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.map_plugs import maps_of
+from dgsim.cmds.map_plugs import delete_if_unused, maps_of
 from dgsim.cmds.resolve import find_body, find_geometry, find_nodes
 from dgsim.graph import Compound, Node, Plug, String
 from dgsim.graph.dag import DagNode
@@ -71,8 +71,7 @@ def _follow(leader: Node, body: Node) -> str:
         source, old = leader[plug.attribute.name], plug.source
         if plug not in painted and old is not source:
             source.connect(plug, force=True)
-            if old and old.node.is_history and not old.node.outgoing():
-                scene().delete([old.node])
+            delete_if_unused(old)
     try:
         body["currentState"].get()
     except DgsimError as error:
@@ -81,7 +80,7 @@ def _follow(leader: Node, body: Node) -> str:
 
 
 def _set_free(body: Node) -> str:
-    links = {plug for it in maps_of(body).values() for plug in [it.texture]}
+    links = {it.texture for it in maps_of(body).values()}
     for plug in _settings(body):
         if (source := plug.source) and type(source.node) is type(body):
             plug.disconnect()

@@ -11,6 +11,7 @@ from dgsim import DgsimError
 from dgsim.graph import Graph, Plug
 from dgsim.nodes.nucleus.node import Nucleus
 from dgsim.nodes.nucleus.preview import Preview
+from dgsim.nodes.nucleus.simulation import steps_between
 from dgsim.nodes.nucleus.waiting import Pending, without_waiting
 
 
@@ -35,7 +36,7 @@ def nuclei(graph: Graph) -> list[Nucleus]:
 
 def step_at(nucleus: Nucleus, time: float | None = None) -> int:
     """The whole frames since its start, rounded up."""
-    return max(math.ceil(round(nucleus["currentTime"].get(time) - nucleus["startFrame"].get(time), 9)), 0)
+    return math.ceil(steps_between(nucleus["startFrame"].get(time), nucleus["currentTime"].get(time)))
 
 
 class Reader:

@@ -190,5 +190,10 @@ def _has_cloth(sampler: Sampler) -> bool:
     return any(slot.array == ACTIVE for slot in sampler.careers)
 
 
+def steps_between(start_frame: float, time: float) -> float:
+    """0 before the start."""
+    return max(0, round(time - start_frame, DECIMALS_OF_A_FRAME))
+
+
 def _steps_since_start(context: Context) -> float:
-    return max(0, round(context["currentTime"] - context["startFrame"], DECIMALS_OF_A_FRAME))
+    return steps_between(context["startFrame"], context["currentTime"])

@@ -14,7 +14,7 @@ from dgsim.graph import Node, Plug
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
 from dgsim_ui.session import Reading, Session
-from dgsim_ui.viewport.drawn import Drawn, Structure
+from dgsim_ui.viewport.drawn import Drawn, Structure, owners_of
 
 
 @attrs.frozen(eq=False)
@@ -74,7 +74,7 @@ def is_among(node: Node, chosen: Collection[Node]) -> bool:
     if not chosen:
         return False
     body = body_of(node) if isinstance(node, MeshShape) else None
-    return any(above in chosen for above in (*node.lineage(), *(body.lineage()[:2] if body else ())))
+    return not owners_of(node, body).isdisjoint(chosen)
 
 
 def _has_locator(node: Node) -> bool:

@@ -26,6 +26,11 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-30)
 
 
+def owners_of(node: Node, body: Node | None) -> frozenset[Node]:
+    """The nodes whose selection is that of a node which shows this body."""
+    return frozenset([*node.lineage(), *(body.lineage()[:2] if body else ())])
+
+
 class Structure:
     """How a mesh's points are joined."""
 
@@ -165,11 +170,6 @@ class Drawn:
         lengths = np.sqrt(np.einsum("ij,ij->i", tangents, tangents))
         tangents *= (np.maximum(self.radii, 1e-9) / np.maximum(lengths, 1e-20))[:, None]
         return points.repeat(2, axis=0), np.concatenate([tangents, -tangents], axis=1).reshape(-1, 3)
-
-    @property
-    def owners(self) -> frozenset[Node]:
-        """The nodes whose selection is its own."""
-        return frozenset([*self.shape.lineage(), *(self.body.lineage()[:2] if self.body else ())])
 
     @functools.cached_property
     def middle(self) -> np.ndarray:

@@ -12,8 +12,8 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from dgsim.graph import Node
-from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.descriptions import BodyDescription
+from dgsim_ui.reading import nuclei
 from dgsim_ui.session import Session
 from dgsim_ui.viewport.camera import Camera
 from dgsim_ui.viewport.contents import Contents, is_among
@@ -68,7 +68,7 @@ class Picture:
 
     @functools.cached_property
     def nuclei(self) -> list[Node]:
-        return [node for node in self.session.graph.nodes if isinstance(node, Nucleus)]
+        return list(nuclei(self.session.graph))
 
     @functools.cached_property
     def selected_nodes(self) -> list[Node]:

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim_ui.viewport.contents import is_among
-from dgsim_ui.viewport.drawn import Drawn
+from dgsim_ui.viewport.drawn import Drawn, owners_of
 from dgsim_ui.viewport.layers.strands import strand_surface
 from dgsim_ui.viewport.marks import Colour, Dots, Lines, Mark, Surface, rgb
 from dgsim_ui.viewport.picture import SHADED, WIRE, Layer, Picture
@@ -24,9 +24,10 @@ _CLOTHS = [rgb(colour) for colour in ("#6f9fd8", "#d98c7c", "#b49ad9", "#d8b878"
 
 
 def highlight(picture: Picture, drawn: Drawn) -> Colour | None:
-    if drawn.owners.isdisjoint(picture.selected_nodes):
+    owners = owners_of(drawn.shape, drawn.body)
+    if owners.isdisjoint(picture.selected_nodes):
         return None
-    return LAST_SELECTED if picture.selected_nodes[-1] in drawn.owners else SELECTED
+    return LAST_SELECTED if picture.selected_nodes[-1] in owners else SELECTED
 
 
 def _edge_pixels(picture: Picture, drawn: Drawn) -> float:
