@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 import dgsim
 from dgsim import cmds
 from dgsim_ui import documents, theme, viewport
-from dgsim_ui.app import build_editor, warm_up
+from dgsim_ui.app import build_editor, show_window, warm_up
 from dgsim_ui.window import Editor
 
 Figure = tuple[float, str]
@@ -91,11 +91,12 @@ def play(editor: Editor) -> Figure:
 
 def time_cached_play(editor: Editor) -> dict[str, Figure]:
     """Only frames that are drawn count. Composing is OpenGL's putting its picture on the screen."""
-    canvas, graph, loop = viewport.of(editor).canvas, editor.session.graph, QEventLoop()
+    view, graph, loop = viewport.of(editor), editor.session.graph, QEventLoop()
+    canvas = view.canvas
     drawn, marks = set[float](), list[float]()
     editor.player.rewind()
     idle(editor, 2)
-    canvas.frameSwapped.connect(lambda: drawn.add(graph.time))
+    canvas.frameSwapped.connect(lambda: drawn.add(view.display.last_contents.drawn[0].frame))
     for signal in (canvas.aboutToCompose, canvas.frameSwapped):
         signal.connect(lambda: marks.append(time.thread_time()))
     began, worked = time.perf_counter(), time.thread_time()
@@ -115,9 +116,11 @@ def main(launched: float, scene: Path, frames: int, folder: str) -> dict[str, Fi
     application = QApplication([])
     theme.apply(application)
     editor = build_editor(QSettings(f"{tempfile.mkdtemp(dir=folder)}/editor.ini", QSettings.Format.IniFormat))
-    editor.show()
-    run_until(viewport.of(editor).canvas.isValid, editor)
+    show_window(editor)
     figures = {"Window up": (1000 * (time.time() - launched), "from the start of Python")}
+    viewport.of(editor).open_canvas()
+    run_until(viewport.of(editor).canvas.isValid, editor)
+    figures["Viewport up"] = 1000 * (time.time() - launched), "from the start of Python"
     warm_up(editor)
     figures["Longest stall while warming up"] = idle(editor, 5)
     session, editor.player.is_looping = editor.session, False

@@ -13,7 +13,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QWidget
 
-from dgsim_ui import theme
+from dgsim_ui import theme, viewport
 from dgsim_ui.app import build_editor
 
 DOCS = Path(__file__).resolve().parent
@@ -36,6 +36,7 @@ def main(pictures: Path) -> None:
 
     pictures.mkdir(exist_ok=True)
     editor.show()
+    viewport.of(editor).open_canvas()
     try:
         Shot(editor, folder, TWIRL, picture).do()
         editor.close()

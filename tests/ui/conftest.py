@@ -46,6 +46,7 @@ def settings(tmp_path):
 @pytest.fixture
 def editor_with(themed, qtbot, scene, settings):
     """Opens a window with only the given parts, or with none given the whole editor."""
+    from dgsim_ui.viewport import Viewport
     from dgsim_ui.window import Editor
 
     opened = []
@@ -65,6 +66,9 @@ def editor_with(themed, qtbot, scene, settings):
         editor.session.told.connect(editor.messages.append)
         with qtbot.waitExposed(editor):
             editor.show()
+        if isinstance(editor.centralWidget(), Viewport):
+            editor.centralWidget().open_canvas()
+            qtbot.wait(1)
         editor.activateWindow()
         qtbot.waitUntil(editor.isActiveWindow)
         return editor

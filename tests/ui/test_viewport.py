@@ -43,7 +43,7 @@ def editor(editor_with, monkeypatch):
 @pytest.fixture
 def view(editor, qtbot):
     view = viewport.of(editor)
-    qtbot.waitUntil(lambda: view.camera.width == 420)
+    qtbot.waitUntil(lambda: view.camera.width == 420 and view.canvas.updatesEnabled())
     return view
 
 
@@ -374,3 +374,35 @@ def test_without_opengl_it_says_why_and_still_answers(editor_with, monkeypatch, 
     assert [drawn.shape.parent.name for drawn in view.drawn] == [name] and not editor.messages
     with pytest.raises(DgsimError, match=fault):
         view.grab_frame(8, 8)
+
+
+def test_a_large_mesh_has_nearly_its_true_normals_in_play(view):
+    cmds.polySphere(subdivisionsX=60, subdivisionsY=50)
+    view.frame()
+    surface = view.display.marks(is_playing=True)[0]
+    unit = surface.normals / np.linalg.norm(surface.normals, axis=1, keepdims=True)
+    errors = np.degrees(np.arcsin(np.linalg.norm(np.cross(unit, surface.points), axis=1)))
+    assert errors.mean() < 1 and errors.max() < 2 * 180 / 50 and (unit * surface.points).sum(axis=1).min() > 0
+
+
+def test_the_screen_ends_on_the_last_of_quick_edits_and_resizes(editor, view, qtbot):
+    ball = cmds.polySphere()[0]
+    cmds.select(clear=True)
+    view.frame()
+    for step in range(1, 7):
+        cmds.setAttr(f"{ball}.translateY", 0.2 * step)
+        editor.resize(420 + 10 * (step // 2), 340)
+        qtbot.wait(3)
+
+    qtbot.waitUntil(lambda: view.camera.width == 450)
+    wanted = frame_of(view)
+
+    def is_on_screen():
+        screen = editor.screen().grabWindow(view.canvas.winId()).toImage()
+        pixels = np.array(screen.constBits()).reshape(screen.height(), screen.width(), 4)[..., 2::-1] / 255
+        return (
+            pixels.shape == wanted.shape and (np.abs(pixels - wanted)[:170].max(axis=2) > 0.1).mean() < 0.01
+        )
+
+    assert (wanted[:170].max(axis=2) > 0.4).mean() > 0.03
+    qtbot.waitUntil(is_on_screen)

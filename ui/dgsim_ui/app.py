@@ -7,6 +7,7 @@ import gc
 import importlib
 import sys
 import threading
+import time
 import traceback
 from pathlib import Path
 
@@ -34,6 +35,7 @@ from dgsim_ui import (
 from dgsim_ui.driver import shared_worker
 from dgsim_ui.window import Editor
 
+_SHOWING_SECONDS = 0.5  # a window that starts minimised is never painted
 _WARM_UP_MS = 200
 _LATE_MODULES = ("scipy.sparse.csgraph", "scipy.spatial", "dgsim_ui.plots.panel", "dgsim_ui.lists.panel")
 # In the order of their menu items and tabs.
@@ -61,6 +63,15 @@ def build_editor(settings: QSettings) -> Editor:
         part.install(editor)
     editor.restore_layout()
     return editor
+
+
+def show_window(editor: Editor) -> None:
+    """Returns once it is painted. The viewport's canvas, which is slow to load, is still to be opened."""
+    editor.show()
+    deadline = time.monotonic() + _SHOWING_SECONDS
+    while not editor.windowHandle().isExposed() and time.monotonic() < deadline:
+        QApplication.processEvents()
+    QApplication.processEvents()
 
 
 def warm_up(editor: Editor) -> None:
@@ -95,7 +106,10 @@ def main(scene: Path | None = None) -> int:
     pulse = QTimer(editor, interval=300)
     pulse.timeout.connect(lambda: None)  # Python hears of Ctrl-C only when some of its code runs
     pulse.start()
-    editor.show()
+    show_window(editor)
+    viewport.of(editor).open_canvas()
+    if not editor.isVisible():  # closed already
+        return 0
     QTimer.singleShot(0, editor, lambda: documents.welcome(editor, scene))
     warm_up(editor)
     try:

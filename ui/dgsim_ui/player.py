@@ -233,7 +233,7 @@ class Player(QObject):
             self._driver.end_previews()
         self._session.show_time(following)
         self._driver.note_played(graph)
-        self._timer.start(_DRAWING_MS if is_slow else 0)
+        self._timer.start(_DRAWING_MS if is_slow else max(round(1000 * (self._due - time.perf_counter())), 0))
         if following < settings.max_time and self.is_simulating and not is_slow:
             self._driver.play_to(graph, following + 1)  # so that the worker is busy while this one is drawn
 

@@ -59,7 +59,7 @@ class Session(QObject):
         self._graph = scene()
         self._graph.subscribe(self._hear)
         self._events: set[Event] = set()
-        self._is_new_scene = False
+        self._is_new_scene = self._is_telling = False
         self._held_lines: list[str] | None = None
         self._dragged: Gesture | None = None  # the last to be updated
         self._announcer = QTimer(self, singleShot=True, interval=0)
@@ -158,12 +158,17 @@ class Session(QObject):
 
     @contextlib.contextmanager
     def telling_warnings(self) -> Iterator[None]:
+        if self._is_telling:
+            yield
+            return
         caught: list[warnings.WarningMessage] = []
+        self._is_telling = True
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", dgsim.DgsimWarning)
                 yield
         finally:
+            self._is_telling = False
             for warning in caught:
                 self.tell(str(warning.message), "warning")
 

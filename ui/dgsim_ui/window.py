@@ -114,7 +114,7 @@ class Editor(QMainWindow):
         """Build one panel ahead of its first use. Returns whether there was one left."""
         dock = next((dock for dock in self._docks.values() if dock.widget() is None), None)
         if dock:
-            dock.panel().ensurePolished()
+            dock.panel().grab()  # a first painting also loads styles, icons and glyphs
         return dock is not None
 
     def show_panel(self, title: str) -> Any:

@@ -27,7 +27,8 @@ from dgsim_ui.attributes.section import Section
 from dgsim_ui.attributes.subject import Subject, connected_ends, is_changed
 from dgsim_ui.attributes.wording import why_idle
 
-_SLICE = 0.015  # s of building, after which the interface gets its turn
+_SLICE = 0.01  # s of building, after which the interface gets its turn
+_PAINTING_MS = 25  # left free after the first rows, so that they are seen before more are built
 
 
 @attrs.frozen
@@ -56,7 +57,7 @@ class Page(QScrollArea):
         self._closed_in_search: set[str] = set()
         self._found: set[Entry] | None = None
         self._shown_rows: list[Row] = []
-        self._builder = QTimer(self, singleShot=True, interval=0)
+        self._builder = QTimer(self, singleShot=True)
         self._builder.timeout.connect(self._build_more)
         self._pending: list[tuple[Section, Entry]] = []
 
@@ -120,6 +121,8 @@ class Page(QScrollArea):
         with self._laying_out_once():
             self._arrange()
             self._fill(_SLICE)
+        if self._pending:
+            self._builder.start(_PAINTING_MS)
 
     def _build_more(self, seconds: float = _SLICE) -> None:
         with self._laying_out_once():
@@ -184,7 +187,7 @@ class Page(QScrollArea):
             row.show()
             self._shown_rows.append(row)
             if time.perf_counter() > deadline:
-                self._builder.start()
+                self._builder.start(0)
                 break
 
     def follow_time(self) -> None:

@@ -73,6 +73,8 @@ class TimeBar(QToolBar):
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
         self.addWidget(self._arranged())
+        self.frame_field.show_number(session.graph.time)
+        self.slider.marked.connect(self.frame_field.show_number)
         session.changed.connect(self._follow)
         player.playing_changed.connect(self._show_playing)
         player.activity_changed.connect(self._show_activity)
@@ -131,7 +133,6 @@ class TimeBar(QToolBar):
 
     def _follow(self, changes: Changes) -> None:
         graph = self._session.graph
-        self.frame_field.show_number(graph.time)
         if changes.any_of("settings"):
             for flag, (setting, _) in _RANGE_ENDS.items():
                 self.range_fields[flag].show_number(getattr(graph.settings, setting))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 
-from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
@@ -17,11 +17,14 @@ from dgsim_ui.timeline.keys import key_times
 
 _HEIGHT, _BAR_HEIGHT, _MARGIN = 34, 4, 4
 _RULER_BOTTOM = _HEIGHT - _BAR_HEIGHT
+_MOVING_MS = 100  # in play the mark moves this often, which leaves the time to the viewport
 _TAG_ROOM = 80  # pixels beside a frame that its number may cover
 
 
 class TimeSlider(QWidget):
     """As in Maya, a frame is the cell that begins at its tick."""
+
+    marked = Signal(float)  # the frame that is shown as the present one
 
     def __init__(self, session: Session, player: Player) -> None:
         super().__init__()
@@ -37,7 +40,10 @@ class TimeSlider(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._marked = session.graph.time
+        self._mover = QTimer(self, singleShot=True, interval=_MOVING_MS)
+        self._mover.timeout.connect(self._move_mark)
         session.changed.connect(self._follow)
+        player.playing_changed.connect(self._move_mark)
         player.reached.connect(self._forget_coverage)
         player.simulating_changed.connect(self._forget_coverage)
 
@@ -64,15 +70,21 @@ class TimeSlider(QWidget):
     def _follow(self, changes: Changes) -> None:
         if changes.any_of("set", "connection", "node", "selection", "settings"):
             self.key_times, self._ruler, self._coverage = key_times(self._session), None, None
-        before, self._marked = self._marked, self._session.graph.time
         if not changes.is_only_time:
             self.update()
-            return
+        if not (changes.is_only_time and self._player.is_playing):
+            self._move_mark()
+        elif not self._mover.isActive():
+            self._mover.start()
+
+    def _move_mark(self) -> None:
+        before, self._marked = self._marked, self._session.graph.time
         for time in (before, self._marked):
             self.update(self._cells(time, time, 0, _HEIGHT).toRect().adjusted(-_TAG_ROOM, 0, _TAG_ROOM, 0))
+        self.marked.emit(self._marked)
 
     def _forget_coverage(self) -> None:
-        self._coverage = None
+        self._coverage = self._ruler = None
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -109,16 +121,12 @@ class TimeSlider(QWidget):
             self._ruler = self._draw_ruler()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._ruler)
-            kept = theme.KEPT if self._player.is_simulating else theme.LOCKED
-            for runs, colour in ((self.coverage.kept, kept), (self.coverage.preview, theme.STALE)):
-                for first, last in runs:
-                    painter.fillRect(self._cells(first, last, _RULER_BOTTOM, _HEIGHT), QColor(colour))
             self._draw_present(painter)
 
     def _cells(self, first: float, last: float, top: float, bottom: float) -> QRectF:
         left = self.x_of(first)
-        cells = QRectF(left, top, max(self.x_of(last + 1) - left, 2), bottom - top)
-        return cells.intersected(QRectF(_MARGIN, 0, self.width() - 2 * _MARGIN + 2, _HEIGHT))
+        right = min(left + max((last + 1 - first) * self._cell, 2), self.width() - _MARGIN + 2)
+        return QRectF(max(left, _MARGIN), top, max(right - max(left, _MARGIN), 0), bottom - top)
 
     def _draw_ruler(self) -> QPixmap:
         pixmap = QPixmap(self.size() * self.devicePixelRatioF())
@@ -142,6 +150,10 @@ class TimeSlider(QWidget):
                 if has_label and x + 3 + painter.fontMetrics().horizontalAdvance(str(frame)) <= self.width():
                     painter.setPen(QColor(theme.DIM_TEXT))
                     painter.drawText(x + 3, 12, str(frame))
+            kept = theme.KEPT if self._player.is_simulating else theme.LOCKED
+            for runs, colour in ((self.coverage.kept, kept), (self.coverage.preview, theme.STALE)):
+                for first, last in runs:
+                    painter.fillRect(self._cells(first, last, _RULER_BOTTOM, _HEIGHT), QColor(colour))
             shown = [time for time in self.key_times if settings.min_time <= time <= settings.max_time]
             painter.setPen(QPen(QColor(theme.KEYED_NOW), 2, c=Qt.PenCapStyle.FlatCap))
             for x in {round(self.x_of(time)) + 1 for time in shown}:
@@ -149,7 +161,7 @@ class TimeSlider(QWidget):
         return pixmap
 
     def _draw_present(self, painter: QPainter) -> None:
-        time = self._session.graph.time
+        time = self._marked
         cell = self._cells(time, time, 0, _RULER_BOTTOM)
         if cell.isEmpty():
             return

@@ -48,8 +48,7 @@ class Toolbox(QObject):
         self.current = "select"
         self._last_painted = ""
         self.viewport.tool = self._tools[self.current]
-        if self.viewport.canvas:
-            self.viewport.canvas.installEventFilter(self)
+        self.viewport.canvas_opened.connect(lambda: self.viewport.canvas.installEventFilter(self))
         self.options.changed.connect(self.viewport.redraw)
         self.session.changed.connect(self._follow)
         self.session.paint_requested.connect(self.paint)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 
 import attrs
 import numpy as np
@@ -40,6 +41,11 @@ class Camera:
     height: int = 480
 
     @property
+    def pose(self) -> tuple[object, ...]:
+        """Equal for as long as it shows the same."""
+        return _FIELDS(self)
+
+    @property
     def axes(self) -> np.ndarray:
         """Rows that point right, up, and out of the picture."""
         return _axes(self.yaw, self.pitch)
@@ -69,7 +75,8 @@ class Camera:
 
     def pixel_size(self, point: ArrayLike) -> float:
         """Scene units to a pixel, at a point."""
-        return float(self._pixel_size_at((self.eye - np.ravel(point)) @ self.axes[2]))
+        ahead = self._eye_distance + float(np.subtract(self.centre, point).ravel() @ self.axes[2])
+        return float(self._pixel_size_at(ahead))
 
     def _pixel_size_at(self, depth: np.ndarray | float) -> np.ndarray | float:
         depth = self.distance if self.is_orthographic else np.maximum(np.abs(depth), 1e-12)
@@ -126,3 +133,6 @@ class Camera:
 
     def _stand_off(self, distance: float) -> None:
         self.distance = min(max(distance, _DISTANCES[0]), _DISTANCES[1])
+
+
+_FIELDS = operator.attrgetter(*attrs.fields_dict(Camera))

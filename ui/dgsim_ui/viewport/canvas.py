@@ -15,6 +15,8 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from dgsim import DgsimError
 from dgsim_ui.viewport.camera import Camera
 from dgsim_ui.viewport.marks import Mark
+from dgsim_ui.viewport.opengl import has_own_window
+from dgsim_ui.viewport.pacing import Pacer
 from dgsim_ui.viewport.renderer import Renderer
 
 BACKGROUND = "#3b3f46"
@@ -30,17 +32,17 @@ class Canvas(GLViewWidget):
         self.setObjectName("canvas")
         self.setBackgroundColor(BACKGROUND)
         self.setMouseTracking(True)
-        if QGuiApplication.platformName() == "xcb":
-            # In a window of its own, or every change in any panel would pass through OpenGL too.
+        if has_own_window():
             QGuiApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
             self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
             self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
             self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self._camera, self._marks = camera, marks
+        self._camera = camera
         self.is_software = self._is_resizing = False
         self._fine: QOpenGLFramebufferObject | None = None
         self._renderer = Renderer()
         self.addItem(self._renderer)
+        self._pacer = Pacer(self, marks, self._paint_window)
 
     def initializeGL(self) -> None:
         super().initializeGL()
@@ -49,28 +51,36 @@ class Canvas(GLViewWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Qt draws at each new size at once, though it shows only the last."""
+        if self.is_software:
+            self._pacer.pause_for_resize()
         self._is_resizing = True
         super().resizeEvent(event)
         self._is_resizing = False
         self.update()
 
+    def draw_soon(self) -> None:
+        if self.is_software:
+            self._pacer.request()
+        else:
+            self.update()
+
     def paintGL(self) -> None:
         if self._is_resizing:
             return
         try:
-            self._paint_window()
+            self._pacer.paint()
         except Exception as error:  # one that left this method could crash PySide, and lose the artist's work
             sys.excepthook(type(error), error, error.__traceback__)
 
-    def _paint_window(self) -> None:
+    def _paint_window(self, marks: Sequence[Mark]) -> None:
         ratio = self.devicePixelRatioF()
         size = self.size() * ratio
         if ratio >= _FINER or self.is_software:  # smoothing would take it a tenth of a second
-            self._draw(self._camera, self._marks(), size, ratio)
+            self._draw(self._camera, marks, size, ratio)
             return
         if self._fine is None or self._fine.size() != size * _FINER:
             self._fine = _buffer(size * _FINER)
-        self._draw_smoothly(self._camera, self._marks(), self._fine, self.defaultFramebufferObject(), ratio)
+        self._draw_smoothly(self._camera, marks, self._fine, self.defaultFramebufferObject(), ratio)
 
     def picture(self, camera: Camera, marks: Sequence[Mark]) -> np.ndarray:
         """uint8 [height, width, 3], drawn off the screen at the camera's size."""

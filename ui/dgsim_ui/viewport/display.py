@@ -60,6 +60,11 @@ class Display:
         return self._scene_state(), graph.selection, chosen
 
     @property
+    def last_contents(self) -> Contents:
+        """As they were last read, which may be a frame ago."""
+        return self._contents
+
+    @property
     def contents(self) -> Contents:
         if self._contents_key != (key := self._scene_state()):
             painted = self.preview.shape if self.preview else None
@@ -77,7 +82,7 @@ class Display:
         self, shows_vertices: bool = False, is_playing: bool = False, is_slow: bool = False
     ) -> list[Mark]:
         picture, marks = self.picture(shows_vertices), []
-        before, self._last_view = self._last_view, (attrs.astuple(self._camera), self._session.graph.time)
+        before, self._last_view = self._last_view, (self._camera.pose, self._session.graph.time)
         picture.is_playing = is_playing
         picture.is_hurried = is_slow and (is_playing or before != self._last_view)
         for layer in self._shown_layers():

@@ -95,6 +95,23 @@ class Structure:
         """As `vertex_normals`, but in float32, and with the sums worked out beforehand."""
         return self._summed_normals(self._faces_to_points, points)
 
+    def rough_normals(self, points: np.ndarray) -> np.ndarray:
+        """Across two chords of each point's neighbours, for play. They are not of unit length."""
+        a, b, c, d = points.take(self._chords, axis=0)
+        return cross((a - c).T, (b - d).T).T
+
+    @functools.cached_property
+    def _chords(self) -> np.ndarray:
+        """[4, n] the far sides of two triangles at each point: those that span the most area round it."""
+        at, after, before = (np.roll(self.triangles, -turn, axis=1).ravel() for turn in range(3))
+        chords = np.tile(np.arange(self._point_count), (4, 1))
+        chords[:2, at] = after, before
+        a, b, c, d = self._first_points.take(np.array([*chords[:2, at], after, before]), axis=0)
+        areas = dot(cross((a - c).T, (b - d).T), self.normals(self._first_points).take(at, axis=0).T)
+        order = np.argsort(areas)[np.count_nonzero(areas <= 0) :]
+        chords[2:, at[order]] = after[order], before[order]
+        return chords
+
     def corner_normals(self, points: np.ndarray) -> np.ndarray | None:
         """[3 t, 3] that keep a prop's sharp edges sharp. None if it has none, or is too fine for that."""
         faces_to_corners = self._faces_to_corners
@@ -173,7 +190,8 @@ class Drawn:
 
     @functools.cached_property
     def middle(self) -> np.ndarray:
-        return self.mesh.points[:: len(self.mesh.points) // 50 + 1].mean(axis=0)
+        some = self.mesh.points[:: len(self.mesh.points) // 50 + 1]
+        return np.add.reduce(some) / len(some)
 
     @functools.cached_property
     def normals(self) -> np.ndarray:

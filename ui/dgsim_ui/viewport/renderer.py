@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Sequence
 
 import attrs
 import numpy as np
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5, GL_2_0  # without wrappers, which cost more than the calls
 from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
 
 from dgsim_ui.viewport.camera import Camera
@@ -29,7 +31,7 @@ class _Buffers:
         self._used[key] = entry or (array, self._spare.pop() if self._spare else int(GL.glGenBuffers(1)))
         GL.glBindBuffer(target, self._used[key][1])
         if not entry:
-            GL.glBufferData(target, array.nbytes, array, GL.GL_DYNAMIC_DRAW)
+            GL_1_5.glBufferData(target, array.nbytes, ctypes.c_void_p(array.ctypes.data), GL.GL_DYNAMIC_DRAW)
 
     def end_picture(self) -> None:
         self._spare += [buffer for _, buffer in self._earlier.values()]
@@ -86,7 +88,7 @@ class Renderer(GLGraphicsItem):
             GL.glDrawArrays(mode, 0, len(mark.points))
         else:
             self._buffers.bind(GL.GL_ELEMENT_ARRAY_BUFFER, mark.indices)
-            GL.glDrawElements(mode, mark.indices.size, GL.GL_UNSIGNED_INT, None)
+            GL_1_1.glDrawElements(mode, mark.indices.size, GL.GL_UNSIGNED_INT, None)
 
     def _prepare(self, mark: Mark) -> tuple[Program, int]:
         if isinstance(mark, Ribbons):
@@ -124,7 +126,7 @@ class Renderer(GLGraphicsItem):
             self._buffers.bind(GL.GL_ARRAY_BUFFER, values)
             if not isinstance(was, np.ndarray):
                 GL.glEnableVertexAttribArray(location)
-            GL.glVertexAttribPointer(location, 3, GL.GL_FLOAT, False, 0, None)
+            GL_2_0.glVertexAttribPointer(location, 3, GL.GL_FLOAT, False, 0, None)
 
 
 def _is_solid(mark: Mark) -> bool:

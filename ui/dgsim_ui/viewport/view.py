@@ -20,7 +20,7 @@ from dgsim_ui.viewport.contents import is_among
 from dgsim_ui.viewport.display import Display, Preview
 from dgsim_ui.viewport.drawn import Drawn
 from dgsim_ui.viewport.marks import Mark
-from dgsim_ui.viewport.opengl import why_no_opengl
+from dgsim_ui.viewport.opengl import stand_in, why_no_opengl
 from dgsim_ui.viewport.pointer import Pointer, Tool
 from dgsim_ui.window import Editor
 
@@ -28,9 +28,13 @@ _SETTLING_MS = 250  # after which a picture that lacks something is drawn again
 
 
 class Viewport(QWidget):
-    """It exists with or without OpenGL. Without, `canvas` is None and `problem` says why."""
+    """It exists with or without OpenGL. Without, `canvas` is None and `problem` says why.
+
+    OpenGL's libraries take a second to load, so the canvas comes only with `open_canvas`.
+    """
 
     isolation_changed = Signal()
+    canvas_opened = Signal()
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -42,18 +46,27 @@ class Viewport(QWidget):
         self.shows_vertices = False
         self.tool_bar = QToolBar(iconSize=QSize(18, 18))
         self.canvas: Any = None
-        self.problem = why_no_opengl()
+        self.problem = ""
+        self._was_bare = False
         self._painted: object = None
         self._unframed: object = self._camera_place()  # until there is something to look at
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._settle)
-        layout = _flush_layout(self)
-        layout.addWidget(self.tool_bar)
-        layout.addWidget(self._explanation() if self.problem else self._new_canvas(), 1)
+        self._column, self._stand_in = _flush_layout(self), stand_in()
+        self._column.addWidget(self.tool_bar)
+        self._column.addWidget(self._stand_in, 1)
         self.session.changed.connect(self._hear)
         self._player.playing_changed.connect(lambda _: self._settling.start())
         self._player.reached.connect(self._catch_up)
         self._player.simulating_changed.connect(self._read_again)
+
+    def open_canvas(self) -> None:
+        self.problem = why_no_opengl()
+        shown = self._explanation() if self.problem else self._new_canvas()
+        self._column.replaceWidget(self._stand_in, shown)
+        self._stand_in.hide()
+        if self.canvas:
+            self.canvas_opened.emit()
 
     @property
     def drawn(self) -> list[Drawn]:
@@ -74,7 +87,7 @@ class Viewport(QWidget):
         display = self.display
         return (
             self._player.is_playing
-            and display.contents.is_final
+            and display.last_contents.is_final
             and not (display.colouring or display.preview)
         )
 
@@ -118,18 +131,24 @@ class Viewport(QWidget):
         """Soon. OpenGL draws again only if more has changed than what a tool paints."""
         if not self.canvas:
             return
-        self._glass.update()
+        was_bare, self._was_bare = self._was_bare, self.is_bare
+        if not (was_bare and self._was_bare):
+            self._glass.update()
         if self._painted != self._state():
-            self.canvas.update()
+            self.canvas.draw_soon()
 
     def _state(self) -> object:
-        return self.display.state(), self.shows_vertices, self._player.is_playing, attrs.astuple(self.camera)
+        return self.display.state(), self.shows_vertices, self._player.is_playing, self.camera.pose
 
     def _marks(self) -> list[Mark]:
-        self._frame_first_mesh()
-        self._painted = self._state()
-        self._settling.start()
-        return self.display.marks(self.shows_vertices, self._player.is_playing, self.canvas.is_software)
+        with self.session.telling_warnings():  # once, in place of once for each value that is read
+            self._frame_first_mesh()
+            self._painted = self._state()
+            self._settling.start()
+            marks = self.display.marks(self.shows_vertices, self._player.is_playing, self.canvas.is_software)
+        if self._was_bare and not self.is_bare:  # this frame has something to tell
+            self.redraw()
+        return marks
 
     def _settle(self) -> None:
         if self.display.is_unfinished:

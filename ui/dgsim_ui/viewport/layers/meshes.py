@@ -17,6 +17,7 @@ from dgsim_ui.viewport.picture import SHADED, WIRE, Layer, Picture
 LAST_SELECTED, SELECTED = rgb("#43ffa3"), rgb("#ffffff")
 VERTEX, SELECTED_VERTEX, VERTEX_MODE_WIRE = rgb("#c850e0"), rgb("#ffff00"), rgb("#64dcff")
 
+_MANY_TRIANGLES = 5000  # from which rough normals pass in play
 _UNSEEN_FACET = 4  # pixels; in play, smaller faces pass for smooth, which saves working out normals
 
 _PLAIN, _WIRE, _WIRE_ON_SHADED = rgb("#b4b4b6"), rgb("#9fb2cf"), rgb("#141c3a")
@@ -60,11 +61,16 @@ class Surfaces(Layer):
                 drawn.mesh.points,
                 colour,
                 drawn.triangles,
-                normals=None if is_fine else drawn.normals,
+                normals=None if is_fine else _normals(picture, drawn),
                 is_matte=drawn.shape in by_value,
                 glow=highlight(picture, drawn) or (0.0, 0.0, 0.0),
             )
             yield surface if drawn.is_cloth or is_fine else _creased(surface, drawn)
+
+
+def _normals(picture: Picture, drawn: Drawn) -> np.ndarray:
+    is_passing = picture.is_playing and len(drawn.triangles) > _MANY_TRIANGLES
+    return drawn.structure.rough_normals(drawn.mesh.points) if is_passing else drawn.normals
 
 
 def _creased(surface: Surface, drawn: Drawn) -> Surface:
