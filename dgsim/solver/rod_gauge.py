@@ -10,12 +10,15 @@ from dgsim.gpu.rod_columns import EXTENSION
 from dgsim.solver.easing import Easing
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Part
+from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.rods import KEPT
 from dgsim.solver.state import State
 from dgsim.solver.strands import Strands
 from dgsim.solver.structure import FINE, LONGEST_STEP
 
 _SAMPLES = 4000  # segments whose stretch is measured, in whole strands
+# An implicit step damps as a damping time of its own length does. It may add this share to the material's.
+_FALSE_DAMPING = 1 / 3
 
 
 class RodGauge:
@@ -34,7 +37,9 @@ class RodGauge:
         self._owners = np.unique(strands.strand[self._rows], return_inverse=True)[1]
 
     def set_material(self, body: Body) -> None:
-        pass
+        assert isinstance(body.material, Rod)
+        unnoticed = _FALSE_DAMPING * float(np.min(body.material.damping))
+        self.sag_step = min(max(unnoticed, LONGEST_STEP), 2 * LONGEST_STEP)
 
     def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
         """What contact and ties add to the lengths that the solve left, in 95 % of segments and strands."""
