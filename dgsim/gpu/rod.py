@@ -66,6 +66,7 @@ _IMMOVABLE = wp.constant(1e25)
 _TINY = wp.constant(1e-20)
 _ITERATIONS = wp.constant(6)
 _SMALL_TURN = wp.constant(0.06)  # radians. A segment that is turned by this much ends 0.2 % too long.
+_REGAINED = wp.constant(0.1)  # of a segment's length, in one substep
 _ROLLING = wp.constant(1e-6)  # of a joint's stiffness: without it, nothing decides a free strand's roll
 
 _table, _kept, _work = Columns(TABLE_COLUMNS), Columns(KEPT_COLUMNS), Columns(SCRATCH_COLUMNS)
@@ -164,7 +165,10 @@ def stretch_segment(p: Rods, at: Place) -> float:
     put(w, at, HERE, _INVERSE, inverse)
 
     stiffness, viscosity = given(p.table, at, OWN, STRETCH), given(p.table, at, OWN, DAMPING) * first(p.rate)
-    extension = wp.where(rest > 0.0, length - rest, 0.0)
+    # What contact has added is taken back by degrees, or the strand would be torn through what holds it.
+    began = get3(w, at, AHEAD, _X) - get3(w, at, HERE, _X)
+    added = wp.sqrt(wp.dot(began, began) + _TINY) - rest - get(w, at, HERE, _LAST)
+    extension = wp.where(rest > 0.0, length - rest - most(added - _REGAINED * rest, 0.0), 0.0)
     put(w, at, HERE, _NOW, extension)
     put(w, at, HERE, LINK, stiffness * (1.0 + viscosity))
     put(w, at, HERE, LINK + 1, stiffness * (extension + viscosity * (extension - get(w, at, HERE, _LAST))))

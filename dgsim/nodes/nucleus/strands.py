@@ -93,6 +93,7 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     field_magnitude = inert(NBase.field_magnitude, _NO_FACES)
     field_magnitude_maps = NBase.field_magnitude_maps.redeclared(of=field_magnitude)
     field_distance = inert(NBase.field_distance, _NO_FACES)
+    field_scale = inert(NBase.field_scale, _NO_FACES)
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
