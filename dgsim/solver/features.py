@@ -73,6 +73,10 @@ class Feature:
         """By the body's index, the N/m with which this really stretches it. That is no false stretch."""
         return {}
 
+    def added_masses(self, inputs: Inputs) -> np.ndarray | None:
+        """[cloth_count] in kilograms, on top of the points' own. Some may be negative."""
+        return None
+
     def load(self, frame: Frame) -> None:
         """Before each attempt."""
 

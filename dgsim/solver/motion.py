@@ -58,16 +58,21 @@ class Motion:
 
     def set_bodies(self, bodies: Sequence[Body], strengths: np.ndarray, air_density: float) -> None:
         layout, host, cloth = self._layout, self._host, slice(self._layout.cloth_count)
-        host["base"][cloth, 3] = (strengths < 1) / layout.masses(bodies)
-        host["travel"][cloth, 3] = (
-            air_density * layout.cloth_values(bodies, "drag") / layout.areal_densities(bodies)
-        )
+        self._is_free, self._masses = strengths < 1, layout.masses(bodies)
+        self._drags = air_density * layout.cloth_values(bodies, "drag") / layout.areal_densities(bodies)
+        self.add_masses([])
         soft = np.where(strengths < 1, strengths, 0)
         host["anchor"][cloth, 3] = _PIN_FREQUENCY * soft / (1 - soft)
         self.has_soft_pins = bool(soft.any())
         follows = layout.values(bodies, follows_input)[cloth] | (strengths > 0)
         self._led = np.append(np.flatnonzero(follows), np.arange(layout.cloth_count, layout.count))
         self._held = host["base"][self._led, 3] == 0
+
+    def add_masses(self, added: Sequence[np.ndarray]) -> None:
+        """In place of any that were added before."""
+        masses = sum(added, self._masses)
+        self._host["base"][: len(masses), 3] = self._is_free / masses
+        self._host["travel"][: len(masses), 3] = self._drags * (self._masses / masses)
 
     def set_surfaces(self, bodies: Sequence[Body]) -> None:
         for name, rows in surface_rows(self._layout, bodies).items():

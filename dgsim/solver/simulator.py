@@ -239,6 +239,9 @@ class Simulator:
                 feature.begin(before or inputs)
             uses = [feature.prepare(inputs, state) for feature in self._all_features]
         self._features = [f for f, use in zip(self._all_features, uses, strict=True) if use is not None]
+        added = [own for f in self._features if (own := f.added_masses(inputs)) is not None]
+        if self._changed("added masses", added, added and self._changed.keys["masses"]):
+            self._motion.add_masses(added)
         self._has_ground = inputs.world.ground is not None
         features = self._motion.has_soft_pins, self._has_ground, self._contact and self._contact.rules_in_use
         if self._changed("structure", tables, features, uses):

@@ -8,6 +8,7 @@ import numpy as np
 from dgsim.gpu import hinge
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.spring import LIMP
+from dgsim.solver.burdens import lent_masses
 from dgsim.solver.family import Family
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.hinges import hinge_angles
@@ -33,9 +34,12 @@ class Tying(Feature):
         self._mark()
         if not self._placing.placed:
             return None
-        pinned = self.bench.layout.pin_strengths(inputs.bodies) >= 1
+        self._pinned = pinned = self.bench.layout.pin_strengths(inputs.bodies) >= 1
         with self._changed:
             return self._links.prepare(pinned), self._lay_out_hinges(pinned)
+
+    def added_masses(self, inputs: Inputs) -> np.ndarray | None:
+        return lent_masses(self.bench.layout, inputs, self._placing.placed, self._pinned)
 
     def _mark(self) -> None:
         bonds = [placed.bond for placed in self._placing.placed]

@@ -89,3 +89,15 @@ def test_a_scene_with_nothing_visible_is_refused():
     dgsim.node("sheet")["visibility"] = False
     with pytest.raises(DgsimError, match="no mesh is visible"):
         blast()
+
+
+def test_strands_are_drawn_as_wide_as_they_are_and_where_they_fall():
+    cmds.file(new=True, force=True)
+    rope = cmds.nStrands(cmds.createCurves([np.linspace((-0.5, 0, 0), (0.5, 0, 0), 5)]))
+    cmds.setAttr(f"{rope}.radius", 0.05)
+    cmds.playblast(f="rope", fmt="image", wh=(192, 192), az=0, el=0, orn=False, st=1, et=5)
+    first, last = (is_cloth(np.array(Image.open(f"rope.{frame:04}.png"), int)) for frame in (1, 5))
+    metre = first.any(0).sum() / 1.1  # with its round ends
+    assert first[:, 96].sum() / metre == pytest.approx(0.1, rel=0.2)
+    fall = np.nonzero(last[:, 96])[0].mean() - np.nonzero(first[:, 96])[0].mean()
+    assert fall / metre == pytest.approx(9.8 / 2 * (4 / 24) ** 2, rel=0.2)
