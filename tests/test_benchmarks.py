@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from benchmarks import measure, run_dgsim
+from benchmarks import measure, proxy, run_dgsim
 from benchmarks.__main__ import main
 from benchmarks.judge import judge
 from benchmarks.modes import MODES
@@ -58,3 +58,18 @@ def test_the_judge_counts_crossings_and_measures_stretch():
     assert str(verdict) == "stretches, crosses, moves wrongly"
     frames[9, 0] = np.nan
     assert str(judge("drape", scene, frames)) == "not finite, or not whole"
+
+
+@pytest.mark.slow
+def test_the_proxy_benchmark_times_both_resolutions_and_wants_a_body(capsys):
+    assert proxy.main(["--frames", "1-2", "--runs", "1"]) == 0
+    full, reduced = tables(capsys.readouterr().out)
+    assert (full["Resolution"], reduced["Resolution"], reduced["Frames with crossings"]) == (
+        "full",
+        "25 %",
+        "0",
+    )
+    assert float(reduced["Substeps"]) < float(full["Substeps"])
+    with pytest.raises(SystemExit):
+        proxy.main(["dress.obj"])
+    assert "--on BODY" in capsys.readouterr().err

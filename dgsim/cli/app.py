@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -13,6 +15,8 @@ import typer
 import dgsim
 from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run
 from dgsim.cli.terminal import plain_notices, tell
+
+_FULL_COLLECTION_EVERY = 200  # partial ones
 
 app = typer.Typer(
     add_completion=False,
@@ -67,6 +71,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _prepare_process() -> None:
+    # Loading torch and Warp makes a million objects that are never garbage. Searching them again and again
+    # takes a second, and as long once more when the process ends.
+    gc.set_threshold(*gc.get_threshold()[:2], _FULL_COLLECTION_EVERY)
+    atexit.register(gc.freeze)
     # A render farm stops a job with SIGTERM, which should keep the finished frames as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A file's name may have letters that the output's encoding lacks.

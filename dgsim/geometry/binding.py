@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import coo_array, diags_array
+from scipy.sparse import coo_array, csr_array, diags_array
 from scipy.sparse.linalg import SuperLU, splu
 
 from dgsim.geometry.deformation import Deformation, unit_rows
@@ -99,25 +99,36 @@ class Carriage:
         driver_triangles: np.ndarray,
         clusters: np.ndarray,
     ) -> None:
-        self._sites = sites
-        self._offsets, self._distances = feet.offsets, feet.distances
-        places = np.arange(len(self._sites)).repeat(3), driver_triangles[feet.triangles].ravel()
-        self._weights = coo_array((feet.weights.ravel(), places), (len(self._sites), len(driver))).tocsr()
-        self._rest = driver
-        self._deformation = Deformation(driver, driver_triangles, clusters)
+        self._distances = feet.distances
+        corners, shape = driver_triangles[feet.triangles], (len(sites), len(driver))
+        places = np.arange(len(sites)).repeat(3), corners.ravel()
+        self._weights = coo_array((feet.weights.ravel(), places), shape).tocsr()
 
-    def at(self, driver: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each site's place and turn, from its own triangle alone."""
-        gradients, turns = self._deformation.at(driver)
+        def carrying(arms: np.ndarray) -> csr_array:
+            """Takes a matrix at each of the driver's points, and gives the mean of each times its arm."""
+            at = np.arange(len(sites)).repeat(9), (3 * corners[..., None] + np.arange(3)).ravel()
+            return coo_array(((feet.weights[..., None] * arms).ravel(), at), (shape[0], 3 * shape[1])).tocsr()
+
         # Half-way between the flat triangle and its corners' tangent planes, which hides the facets
         # (James 2020, "Phong Deformation").
-        feet = self._weights @ (driver - _applied(gradients, self._rest) / 2)
-        feet += _applied(self._at_sites(gradients), self._sites - self._offsets) / 2
-        turns = self._at_sites(turns)
-        return feet + self._distances[:, None] * unit_rows(_applied(turns, self._offsets)), turns
+        self._bulging = carrying(((sites - feet.offsets)[:, None] - driver[corners]) / 2)
+        self._lifting = carrying(feet.offsets[:, None])
+        self._deformation = Deformation(driver, driver_triangles, clusters)
 
-    def _at_sites(self, matrices: np.ndarray) -> np.ndarray:
-        return (self._weights @ matrices.reshape(-1, 9)).reshape(-1, 3, 3)
+    def places(self, driver: np.ndarray) -> np.ndarray:
+        """Each site's place, from its own triangle alone."""
+        return self._places(driver, *self._deformation.at(driver))
+
+    def at(self, driver: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each site's place and turn."""
+        gradients, turns = self._deformation.at(driver)
+        at_sites = (self._weights @ turns.reshape(-1, 9)).reshape(-1, 3, 3)
+        return self._places(driver, gradients, turns), at_sites
+
+    def _places(self, driver: np.ndarray, gradients: np.ndarray, turns: np.ndarray) -> np.ndarray:
+        bulges = self._bulging @ gradients.transpose(0, 2, 1).reshape(-1, 3)
+        lifts = self._lifting @ turns.transpose(0, 2, 1).reshape(-1, 3)
+        return self._weights @ driver + bulges + self._distances[:, None] * unit_rows(lifts)
 
 
 def _applied(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:

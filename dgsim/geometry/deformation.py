@@ -5,12 +5,14 @@ from __future__ import annotations
 import numpy as np
 import scipy  # which loads its parts when they are first used
 
+from dgsim.geometry.vectors import cross, dot
+
 __all__ = ["Deformation", "unit_rows"]
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """A row of zeros stays so."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    lengths = np.sqrt(dot(vectors.T, vectors.T))[:, None]
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
@@ -20,8 +22,8 @@ class Deformation:
     def __init__(self, rest: np.ndarray, triangles: np.ndarray, clusters: np.ndarray) -> None:
         """Every triangle has an area. Points of one cluster, as on a seam, are measured together."""
         self._triangles, self._clusters = triangles, clusters
-        axes = self._axes(rest)
-        self._inverse_axes = np.linalg.inv(axes)
+        axes = self._axes(rest).transpose(2, 0, 1)
+        self._inverse_axes = _columns(np.linalg.inv(axes))
         areas = np.linalg.det(axes).repeat(3)
         rows, count = clusters[triangles].ravel(), clusters.max() + 1
         shares = areas / np.bincount(rows, areas)[rows]
@@ -32,21 +34,33 @@ class Deformation:
         # As columns: two directions along the surface, then the one across it.
         basis = np.linalg.eigh(self._at_points(normals[:, :, None] * normals[:, None]))[1]
         basis[..., 2] = np.cross(basis[..., 0], basis[..., 1])
-        self._basis = basis
+        self._basis = _columns(basis)
 
     def at(self, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gradient at each point and the turn in it, both [n, 3, 3] for column vectors."""
-        gradients = self._at_points(self._axes(pose) @ self._inverse_axes)
-        first, second, _ = (gradients @ self._basis).transpose(2, 0, 1)
-        across = unit_rows(np.cross(first, second))
+        on_triangles = np.einsum("ikt,kjt->ijt", self._axes(pose), self._inverse_axes).transpose(2, 0, 1)
+        gradients = self._at_points(on_triangles)
+        first, second = np.einsum("ikn,kjn->jin", _columns(gradients), self._basis[:, :2])
+        across = _unit(cross(first, second))
         # The polar decomposition within the surface, which favours neither of its two directions.
-        along = unit_rows(first + np.cross(second, across))
-        turns = np.stack([along, np.cross(across, along), across], axis=2) @ self._basis.transpose(0, 2, 1)
-        return gradients[self._clusters], turns[self._clusters]
+        along = _unit(first + cross(second, across))
+        turns = np.einsum("kin,jkn->ijn", np.array([along, cross(across, along), across]), self._basis)
+        return gradients.take(self._clusters, 0), turns.transpose(2, 0, 1).take(self._clusters, 0)
 
     def _axes(self, pose: np.ndarray) -> np.ndarray:
-        a, b, c = pose[self._triangles.T]
-        return np.stack([b - a, c - a, unit_rows(np.cross(b - a, c - a))], axis=2)
+        """[xyz, 3, t] two sides and the normal."""
+        corners = pose.T.take(self._triangles.T, axis=1)
+        first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+        return np.stack([first, second, _unit(cross(first, second))], axis=1)
 
     def _at_points(self, matrices: np.ndarray) -> np.ndarray:
         return (self._mean @ matrices.reshape(-1, 9)).reshape(-1, 3, 3)
+
+
+def _columns(matrices: np.ndarray) -> np.ndarray:
+    """[3, 3, n], in which numpy multiplies many small matrices several times as fast."""
+    return np.ascontiguousarray(matrices.transpose(1, 2, 0))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return unit_rows(vectors.T).T

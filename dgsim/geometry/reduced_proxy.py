@@ -144,15 +144,13 @@ class ReducedProxy(Proxy):
         self._carriage = Carriage(points[lost], feet, self._rest, triangles, np.arange(len(self._rest)))
         numbers[lost] = len(self._rest) + np.arange(len(lost))
         self._rows = numbers[surface.clusters]
-        self._unwelding = visible.points - surface.centre - points[surface.clusters]
+        self._shifts = visible.points - points[surface.clusters]  # undo the centring and the welding
 
     def shown(self, points: np.ndarray) -> np.ndarray:
         if np.array_equal(points.astype(np.float32), self.mesh.points):
             return self._visible
         points = points - self._centre
-        return np.concatenate([points, self._carriage.at(points)[0]])[self._rows] + (
-            self._unwelding + self._centre
-        )
+        return np.concatenate([points, self._carriage.places(points)]).take(self._rows, 0) + self._shifts
 
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return visible[self.nearest]

@@ -14,6 +14,7 @@ from dgsim.gpu.tracing import measure_corners, trace_yarns
 from dgsim.solver.sheet import Sheet
 
 SPANS = (4.0, 16.0)  # in edges
+_SHORTEST_SPAN = 2.0
 _TRIANGLE_REACH = 2.0  # the triangles' own span, squared
 
 
@@ -25,6 +26,11 @@ class Cords:
     weights: np.ndarray  # [c] stiffness per unit of stretch modulus
     shorter_spans: np.ndarray  # [c] m^2: the squared spans of all that is shorter and pulls the same way
     paths: np.ndarray  # [c] its place among all that are traced; -1 for a sliver's
+
+
+def _spans(sheet: Sheet) -> np.ndarray:
+    """A reduced mesh has cords as long as its source's. Longer ones would lie slack round the same curves."""
+    return np.array(SPANS) / min(sheet.coarseness, SPANS[0] / _SHORTEST_SPAN)
 
 
 def _trace(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -39,7 +45,13 @@ def _trace(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> tuple[np.nda
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        results = np.array(SPANS, np.float32), ends, lengths, np.array(values, np.float32, order="C"), means
+        results = (
+            _spans(sheet).astype(np.float32),
+            ends,
+            lengths,
+            np.array(values, np.float32, order="C"),
+            means,
+        )
         share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results)
     return ends, lengths, means
 
@@ -57,8 +69,8 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
     def chords(pairs: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)
 
-    sets = []
-    for level, span in reversed(list(enumerate(SPANS))):
+    sets, spans = [], _spans(sheet)
+    for level, span in reversed(list(enumerate(spans))):
         reached = ends[..., level]
         # Every stretch of yarn was traced from both its ends, unless one is a pin.
         start, direction = np.nonzero(
@@ -69,7 +81,7 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
             lengths[start, direction, level], 0 if sheet.pattern else chords(pairs), dtype=float
         )
         weights = sheet.point_areas[start] / (length * span * spacing)
-        shorter = (_TRIANGLE_REACH + sum(other**2 for other in SPANS[:level])) * spacing**2
+        shorter = (_TRIANGLE_REACH + np.square(spans[:level]).sum()) * spacing**2
         sets.append(
             Cords(
                 pairs,

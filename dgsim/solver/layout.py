@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.solver.flesh import build_flesh
 from dgsim.solver.inputs import Body, Material, Varying
-from dgsim.solver.material_inputs import Rest
+from dgsim.solver.material_inputs import Coarseness, Rest
 from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
@@ -22,7 +22,8 @@ _NO_FACES = np.zeros((0, 4), int)
 
 
 def _sheet(shape: Shape, body: Body) -> Sheet:
-    return build_sheet(shape, body.topology, (body.effect(Rest) or Rest()).pattern_scale)
+    rest, reduced = body.effect(Rest) or Rest(), body.effect(Coarseness)
+    return build_sheet(shape, body.topology, rest.pattern_scale, reduced.ratio if reduced else 1.0)
 
 
 _BUILDERS: dict[type, Callable[[Shape, Body], Structure]] = {

@@ -23,6 +23,7 @@ from dgsim.solver.shape import Shape
 
 _SLIVER = 1e-3  # a triangle's height over its longest side; below this its gradients are noise
 _LIGHTEST = 0.05  # of the median point; a lighter one would be flung about by its neighbours
+_EVENING_ROUNDS = 16  # which spread an area over about three edges
 _LONE_SPACING = 0.01  # m, for a cloth that has no area at all
 
 
@@ -51,6 +52,7 @@ class Sheet:
     hinge_limits: np.ndarray  # [h] radians
     slivers: np.ndarray  # [s, 2] the edges of triangles too thin to stretch or bend
     point_areas: np.ndarray  # [m]
+    coarseness: float  # of a reduced mesh: its edges over the visible ones
     spacing: np.ndarray  # [m] the side of the square grid that is as fine as the mesh here
     pattern: (
         Pattern | None
@@ -66,7 +68,9 @@ class Sheet:
         return self.hinges[np.isfinite(self.hinge_limits)].reshape(-1, 2)
 
 
-def build_sheet(shape: Shape, topology: Topology, pattern_scale: float | None = None) -> Sheet:
+def build_sheet(
+    shape: Shape, topology: Topology, pattern_scale: float | None = None, coarseness: float = 1.0
+) -> Sheet:
     points, point_at = shape.points, shape.of_input.astype(np.int32)[topology.indices]
     cut, cut_at = points, point_at  # what sizes are measured on, and each corner's place in that
     if pattern_scale and topology.uvs is not None and topology.uv_indices is not None:
@@ -125,6 +129,7 @@ def build_sheet(shape: Shape, topology: Topology, pattern_scale: float | None = 
     usual = np.median(point_areas[point_areas > 0]) if len(areas) else _LONE_SPACING**2
     around = np.bincount(triangles.ravel(), minlength=len(points))
     cells = np.bincount(triangles.ravel(), np.repeat(2 * areas, 3), len(points)) / np.maximum(around, 1)
+    point_areas = np.where(point_areas > 0, np.maximum(point_areas, _LIGHTEST * usual), usual)
     return Sheet(
         triangles=triangles,
         layouts=layouts.result(),
@@ -135,10 +140,25 @@ def build_sheet(shape: Shape, topology: Topology, pattern_scale: float | None = 
         hinge_weights=hinges.weights,
         hinge_limits=hinges.limits,
         slivers=slivers,
-        point_areas=np.where(point_areas > 0, np.maximum(point_areas, _LIGHTEST * usual), usual),
+        point_areas=_evened(point_areas, triangles) if coarseness > 1 else point_areas,
+        coarseness=coarseness,
         pattern=pattern,
         spacing=np.sqrt(np.where(around > 0, cells, usual)),
     )
+
+
+def _evened(areas: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """Shared with the points a few edges around, so each piece keeps its sum.
+
+    A reduced mesh keeps small triangles where it curves, and their light points would set its substeps.
+    """
+    a, b = edges_of(sides_of(triangles)).T
+    degrees = np.bincount(np.append(a, b), minlength=len(areas))
+    shares = 1 / (1 + np.maximum(degrees[a], degrees[b]))
+    for _ in range(_EVENING_ROUNDS):
+        flows = shares * (areas[a] - areas[b])
+        areas = areas + np.bincount(b, flows, len(areas)) - np.bincount(a, flows, len(areas))
+    return areas
 
 
 def _sizes(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -63,14 +63,17 @@ class Pacer:
         self.spacing = min(gauge.spacing for gauge in self._gauges)
         self._has_strands = any(isinstance(structure, Strands) for _, structure in layout.solved)
         self.longest_substep = math.inf  # that the features allow
-        self._short_step = _SHORT_STEP
+        self._short_step, self._headroom = _SHORT_STEP, _HEADROOM
 
     def set_materials(self, bodies: Sequence[Body]) -> None:
         for gauge, (part, _) in zip(self._gauges, self._layout.solved, strict=True):
             gauge.set_material(bodies[part.index])
         # False stretch goes with the step over the edge, so a proxy matches its source at a longer one.
         reduced = (bodies[part.index].effect(Coarseness) for part, _ in self._layout.solved)
-        self._short_step = _SHORT_STEP * min(own.ratio if own else 1.0 for own in reduced)
+        ratio = min(own.ratio if own else 1.0 for own in reduced)
+        self._short_step = _SHORT_STEP * ratio
+        # With its even masses and short cords, it also needs fewer substeps than a plain mesh as coarse.
+        self._headroom = _HEADROOM / math.sqrt(ratio)
 
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""
@@ -110,7 +113,9 @@ class Pacer:
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
-        usual = max(_HEADROOM * self._least(world), world.duration * EFFORT[world.quality] / self._short_step)
+        usual = max(
+            self._headroom * self._least(world), world.duration * EFFORT[world.quality] / self._short_step
+        )
         ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
         if stretch > tolerance and taken < ceiling * (1 - 1e-5):
