@@ -1,7 +1,8 @@
 """Hinges, cords and triangles whose rest state changes within a frame: by animation, or by yielding.
 
 Each has the columns of its plain kind, and then its own. A *lag* is the rest value at the frame's start less
-that at its end, and a *set* is what yielding has added to it.
+that at its end, and a *set* is what yielding has added to it. After the columns that they read, cords and
+triangles add up the *loads* that they carry.
 """
 
 import warp as wp
@@ -20,6 +21,7 @@ ChangingCord = wp.types.vector(6, float)  # 5: the lag, as a share of the length
 # 11-13: the sets of warp, weft and shear. 14-16: their lags. 17: the yield tension times the area.
 ChangingMembrane = wp.types.vector(18, float)
 MEMBRANE_SETS = (11, 12, 13)
+CORD_LOADS, MEMBRANE_LOADS = (6,), (18, 19, 20)
 _SOFTEST = wp.constant(1e-3)  # of a hinge's stiffness, when it is flat
 
 
@@ -56,10 +58,12 @@ def stretch_changing(
         with_w(xyz(moves[0]), data[11] + moves[0, 3]),
         with_w(xyz(moves[1]), data[12] + moves[1, 3]),
         with_w(xyz(moves[2]), data[13] + moves[2, 3]),
-        wp.vec4(),
+        moves[3],
     )
 
 
 BEND = projection(bend_changing, Constraints, rows=("x", "s"), width=4, remember=[LAST_ANGLE, HINGE_SET])
-PULL = projection(pull_changing, Constraints, rows=("x", "s"), width=2)
-STRETCH = projection(stretch_changing, Constraints, rows=("x", "s"), width=3, remember=MEMBRANE_SETS)
+PULL = projection(pull_changing, Constraints, rows=("x", "s"), width=2, total=CORD_LOADS)
+STRETCH = projection(
+    stretch_changing, Constraints, rows=("x", "s"), width=3, remember=MEMBRANE_SETS, total=MEMBRANE_LOADS
+)

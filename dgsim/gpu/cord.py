@@ -16,6 +16,7 @@ _HARDEST = wp.constant(0.03)
 
 @wp.func
 def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44:
+    """Its pull times dt^2 returns in the last row."""
     moved = xyz(s[1]) - xyz(s[0])
     chord = xyz(x[1]) - xyz(x[0]) + moved
     length = wp.sqrt(wp.dot(chord, chord) + TINY)
@@ -27,9 +28,13 @@ def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44
     multiplier = wp.where(
         length > data[0], within(multiplier, -_HARDEST * data[0] / (mobility + TINY), 0.0), 0.0
     )
-    pull = chord * (inverse * bounded(multiplier, length, 0.0, data[3], mobility))
+    multiplier = bounded(multiplier, length, 0.0, data[3], mobility)
+    pull = chord * (inverse * multiplier)
     return wp.matrix_from_rows(
-        with_w(xyz(s[0]) - x[0, 3] * pull, 0.0), with_w(xyz(s[1]) + x[1, 3] * pull, 0.0), wp.vec4(), wp.vec4()
+        with_w(xyz(s[0]) - x[0, 3] * pull, 0.0),
+        with_w(xyz(s[1]) + x[1, 3] * pull, 0.0),
+        wp.vec4(),
+        wp.vec4(-multiplier, 0.0, 0.0, 0.0),
     )
 
 

@@ -33,22 +33,26 @@ def pull_yarn(
     strongest: float,
     yields: bool,
     rate: float,
-) -> tuple[wp.vec3, float]:
-    """The impulse along one yarn, whose rest length is 1 + `rest`, and how much longer that becomes."""
+) -> tuple[wp.vec3, float, float]:
+    """The impulse along a yarn of rest length 1 + `rest`; its multiplier; and how much that grows."""
     length = wp.sqrt(wp.dot(yarn, yarn) + TINY)
     inverse, strain, flow = 1.0 / length, length - 1.0 - rest, 0.0
     yielding = wp.where(strain > 0.0, compliance, data[7])
     multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8], rate)
     if yields:
         multiplier, flow = yielded(multiplier, strain, wp.where(strain > 0.0, strongest, 1e10))
-    return yarn * (inverse * bounded(multiplier, strain, data[10], data[9] - most(rest, 0.0), mobility)), flow
+    multiplier = bounded(multiplier, strain, data[10], data[9] - most(rest, 0.0), mobility)
+    return yarn * (inverse * multiplier), multiplier, flow
 
 
 @wp.func
 def solve_triangle(
     x: wp.mat44, s: wp.mat44, data: MembraneData, rest: wp.vec3, strongest: float, yields: bool, rate: float
 ) -> wp.mat44:
-    """`rest` holds the strains of warp, weft and shear at rest. Their flows return beside the moves."""
+    """`rest` holds the strains of warp, weft and shear at rest.
+
+    Their flows return beside the moves, and below those their tensions times the area and dt^2.
+    """
     u1, u2, v1, v2 = data[0], data[1], data[2], data[3]
     u0, v0 = -u1 - u2, -v1 - v2
     w0, w1, w2 = x[0, 3], x[1, 3], x[2, 3]
@@ -76,16 +80,20 @@ def solve_triangle(
     pu, pv = gu * multiplier, gv * multiplier
 
     moved = du + uu * pu + uv * pv
-    pull, warp_flow = pull_yarn(warp + moved, moved, uu, data[4], data, rest[0], strongest, yields, rate)
+    pull, on_warp, warp_flow = pull_yarn(
+        warp + moved, moved, uu, data[4], data, rest[0], strongest, yields, rate
+    )
     pu += pull
     moved = dv + uv * pu + vv * pv
-    pull, weft_flow = pull_yarn(weft + moved, moved, vv, data[5], data, rest[1], strongest, yields, rate)
+    pull, on_weft, weft_flow = pull_yarn(
+        weft + moved, moved, vv, data[5], data, rest[1], strongest, yields, rate
+    )
     pv += pull
     return wp.matrix_from_rows(
         with_w(xyz(s[0]) + w0 * (u0 * pu + v0 * pv), warp_flow),
         with_w(xyz(s[1]) + w1 * (u1 * pu + v1 * pv), weft_flow),
         with_w(xyz(s[2]) + w2 * (u2 * pu + v2 * pv), shear_flow),
-        wp.vec4(),
+        wp.vec4(-on_warp, -on_weft, -multiplier, 0.0),
     )
 
 

@@ -59,7 +59,13 @@ _ARRAYS = ("x", "s")
 BEND = projection(
     bend_together, Constraints, rows=_ARRAYS, width=4, remember=[LAST_ANGLE, HINGE_SET], into="sums"
 )
-PULL = projection(pull_together, Constraints, rows=_ARRAYS, width=2, into="sums")
+PULL = projection(pull_together, Constraints, rows=_ARRAYS, width=2, total=changing.CORD_LOADS, into="sums")
 STRETCH = projection(
-    stretch_together, Constraints, rows=_ARRAYS, width=3, remember=MEMBRANE_SETS, into="sums"
+    stretch_together,
+    Constraints,
+    rows=_ARRAYS,
+    width=3,
+    remember=MEMBRANE_SETS,
+    total=changing.MEMBRANE_LOADS,
+    into="sums",
 )

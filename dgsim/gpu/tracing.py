@@ -58,6 +58,11 @@ def meets_pin(is_pinned: int, at: wp.vec2, spacing: float) -> bool:
     return is_pinned == 1 and at[0] > 0.0 and wp.abs(at[1]) < wp.min(0.6 * spacing, _OFF_GRAIN * at[0])
 
 
+@wp.func
+def corner_at(triangles: wp.array[wp.vec3i], t: int, point: int) -> int:
+    return 3 * t + wp.where(triangles[t][0] == point, 0, wp.where(triangles[t][1] == point, 1, 2))
+
+
 @wp.kernel(enable_backward=False)
 def trace_yarns(
     triangles: wp.array[wp.vec3i],
@@ -73,13 +78,20 @@ def trace_yarns(
     lengths: wp.array3d[float],
     values: wp.array2d[float],  # [triangles, warp and weft], or empty
     means: wp.array3d[float],  # of those along each path
+    counts: wp.array3d[int],  # of each path's marks
+    first_marks: Ints,  # [points * 4 directions + 1], or empty to leave none
+    mark_corners: wp.array[wp.vec2i],  # between which a mark lies
+    mark_places: wp.array[wp.vec2],  # how far it is along the path, and its share of the way between those
     skipped: int,
 ) -> None:
-    """In the plane, the start is at the origin and the yarn runs along x. It ends early at a pin."""
+    """In the plane, the start is at the origin and the yarn runs along x. It ends early at a pin.
+
+    A path has a mark at its start, and one wherever it leaves a triangle.
+    """
     start, direction = (skipped + wp.tid()) // 4, (skipped + wp.tid()) % 4
     if first_corner[start] < 0:
         return
-    t, k = first_corner[start] // 3, first_corner[start] % 3
+    t, k = int(first_corner[start] // 3), first_corner[start] % 3
     h = spacing[start]
     origin = corner_of(layouts[t], k)
     flat = wp.matrix_from_rows(
@@ -110,8 +122,19 @@ def trace_yarns(
     averages, passed, total, value = values.shape[0] > 0, float(0.0), float(0.0), float(0.0)
     if averages:
         value = values[t, direction % 2]
-    for _ in range(_MOST_TRIANGLES):
+    mark, last_mark = int(0), int(0)
+    if first_marks.shape[0] > 0:
+        mark = item(first_marks, 4 * start + direction)
+        last_mark = item(first_marks, 4 * start + direction + 1)
+    if mark < last_mark:
+        mark_corners[mark] = wp.vec2i(first_corner[start], first_corner[start])
+    for step in range(_MOST_TRIANGLES):
         front = wp.max(at_a[0], at_b[0])
+        mark += 1
+        if mark < last_mark:
+            share = (line - at_a[1]) / (at_b[1] - at_a[1])
+            mark_corners[mark] = wp.vec2i(corner_at(triangles, t, a), corner_at(triangles, t, b))
+            mark_places[mark] = wp.vec2(wp.lerp(at_a[0], at_b[0], share), share)
         if averages:
             reached = at_a[0] + (at_b[0] - at_a[0]) * (line - at_a[1]) / (at_b[1] - at_a[1])
             total += value * (reached - passed)
@@ -122,6 +145,7 @@ def trace_yarns(
                 if meets_pin(item(pinned, point), at, h):
                     for rest in range(span, spans.shape[0]):
                         ends[start, direction, rest] = point
+                        counts[start, direction, rest] = step + 2
                         lengths[start, direction, rest] = wp.length(at)
                         if averages:
                             means[start, direction, rest] = value + (total - value * passed) / at[0]
@@ -130,6 +154,7 @@ def trace_yarns(
                 if miss < best:
                     best = miss
                     ends[start, direction, span] = point
+                    counts[start, direction, span] = step + 2
                     lengths[start, direction, span] = wp.length(at)
                     if averages:
                         means[start, direction, span] = value + (total - value * passed) / at[0]
@@ -140,8 +165,9 @@ def trace_yarns(
                 goal = spans[span] * h
         if facing < 0:
             return
+        t = facing // 3
         if averages:
-            value = values[facing // 3, direction % 2]
+            value = values[t, direction % 2]
         shape, link, edge = row(shapes, facing), links[facing], at_b - at_a
         begins_at_a = link[1] == a
         warp = edge * wp.where(begins_at_a, shape[2], -shape[2]) + quarter_turn(edge) * shape[3]

@@ -40,6 +40,14 @@ class AirForces(ClothFeature):
         self._flutter = max(self._flutter_of(cloth, state) for cloth in self.cloths)
         return cloths, self._wakes.prepare(inputs)
 
+    def follow_tears(self) -> bool:
+        if not self._built or self._wakes.are_in_use:
+            return False
+        parts = [self.bench.layout.part_of(index) for index in self._built]
+        self._areas.follow_tears(parts, [part.faces for part in parts])
+        self._changed.forget("values")
+        return True
+
     def build(self) -> None:
         bench, parts = self.bench, [cloth.part for cloth in self.cloths]
         self._areas = Areas(bench, parts, [cloth.part.faces for cloth in self.cloths])

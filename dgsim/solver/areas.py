@@ -26,10 +26,11 @@ class Areas:
     """Sums the area about each point of some parts. `faces` has those of each part."""
 
     def __init__(self, bench: Bench, parts: Sequence[Part], faces: Sequence[np.ndarray]) -> None:
-        spare = bench.layout.spare
-        ids = np.concatenate([own + part.first for part, own in zip(parts, faces, strict=True)])
-        slots, starts = colour(ids, np.arange(spare + 1) < spare)
-        ids = np.concatenate([ids, np.full((1, 4), spare)]).take(slots, 0)
+        self._spare = spare = bench.layout.spare
+        # The whole cloth's colours serve for any tear.
+        ids = np.concatenate([part.origins[own] + part.first for part, own in zip(parts, faces, strict=True)])
+        self._slots, starts = colour(ids, np.arange(spare + 1) < spare)
+        ids = self._slotted(parts, faces)
         self._table = FixedTable(ids, 1, starts, bench.device)
         self._table.write(ids[:, 2:3] == ids[:, 3:])
         self.rows = point_rows(bench)
@@ -42,6 +43,14 @@ class Areas:
         if strands:
             ends = Buffer.of(np.concatenate(strands).astype(np.int32).ravel(), bench.device)
             self._strands = bundle(Neighbours, x=bench.points.x, areas=self.rows, ends=ends)
+
+    def follow_tears(self, parts: Sequence[Part], faces: Sequence[np.ndarray]) -> None:
+        """The same faces, on other copies of their points."""
+        self._table.write_ids(self._slotted(parts, faces))
+
+    def _slotted(self, parts: Sequence[Part], faces: Sequence[np.ndarray]) -> np.ndarray:
+        ids = [own + part.first for part, own in zip(parts, faces, strict=True)]
+        return np.concatenate([*ids, np.full((1, 4), self._spare)]).take(self._slots, 0)
 
     def record(self, do: Recorder) -> None:
         do.over_table(SHARE_AREAS, self._arguments, self._table)

@@ -12,11 +12,14 @@ from dgsim.solver.anchors import Place, holds, with_anchors
 from dgsim.solver.cast_state import CastState, Seat
 from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
+from dgsim.solver.layout import Part
 from dgsim.solver.members import Role, Roll
 from dgsim.solver.simulator import Simulator
-from dgsim.solver.state import State
+from dgsim.solver.state import PER_POINT, State
+from dgsim.solver.torn import first_room, room_for
 
 _SIMULATORS_KEPT = 3  # so that scrubbing across a change builds none again
+_NO_ROOMS: Mapping[Role, int] = {}
 _FADING = 0.98  # in a frame: so slow that the added sag sets nothing swinging
 
 
@@ -25,7 +28,7 @@ class Cast:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._simulators: dict[tuple[Role, ...], Simulator] = {}  # the last used comes last
+        self._simulators: dict[tuple[tuple[Role, int], ...], Simulator] = {}  # the last used comes last
 
     def start(self, roll: Roll) -> CastState:
         return self._reseated(CastState(), roll)
@@ -44,21 +47,22 @@ class Cast:
         opening = Roll(before.world, setting_off)
         state = self._joined(state, opening)
         if state.seats:
-            state = self._stepped(state, opening.inputs, staying.inputs)
+            state = self._torn(self._stepped(state, opening.inputs, staying.inputs), staying)
         return self._joined(state, after)
 
     def simulator(self, state: CastState) -> Simulator:
         """The one whose layout the state has."""
-        return self._simulator({seat.role: seat.start for seat in state.seats.values()})
+        seats = state.seats.values()
+        return self._simulator({seat.role: seat.start for seat in seats}, [seat.room for seat in seats])
 
-    def _simulator(self, starts: Mapping[Role, Body]) -> Simulator:
-        roles = tuple(starts)
+    def _simulator(self, starts: Mapping[Role, Body], rooms: Sequence[int]) -> Simulator:
+        roles = tuple(zip(starts, rooms, strict=True))
         simulator = self._simulators.pop(roles, None)
         if simulator is None or not simulator.hardware_is_current():
             simulator = None  # free the old ones first
             for old in list(self._simulators)[: 1 - _SIMULATORS_KEPT]:
                 del self._simulators[old]
-            simulator = Simulator(Inputs(self._world, tuple(starts.values())))
+            simulator = Simulator(Inputs(self._world, tuple(starts.values())), rooms=rooms)
         self._simulators[roles] = simulator
         return simulator
 
@@ -93,6 +97,19 @@ class Cast:
             _FADING * state.least_substeps,
         )
 
+    def _torn(self, state: CastState, roll: Roll) -> CastState:
+        """Cloth tears between frames, by its tension in the one that led to this state."""
+        simulator, seats = self.simulator(state), list(state.seats.values())
+        if not (tears := simulator.new_tears(roll.inputs)):
+            return state
+        rooms = {}
+        for index, torn in tears.items():
+            splitting = simulator.layout.part_of(index).splitting
+            assert splitting
+            rooms[seats[index].role] = room_for(seats[index].start, splitting.room_needed(torn))
+        state = self._reseated(state, roll, rooms)
+        return attrs.evolve(state, solved=self.simulator(state).torn(state.solved, tears, roll.inputs))
+
     def _joined(self, last: CastState, roll: Roll) -> CastState:
         """The same as `_reseated`, for a frame after the first."""
         state, known = self._reseated(last, roll), {seat.role for seat in last.seats.values()}
@@ -106,15 +123,24 @@ class Cast:
             overlaps[role] = np.maximum(depths, overlaps.get(role, 0))
         return attrs.evolve(state, overlaps=overlaps)
 
-    def _reseated(self, state: CastState, roll: Roll) -> CastState:
-        """The state for exactly these bodies. Those that it lacks make their entrance."""
+    def _reseated(
+        self, state: CastState, roll: Roll, least_rooms: Mapping[Role, int] = _NO_ROOMS
+    ) -> CastState:
+        """The state for exactly these bodies, with room to tear. Those that it lacks make their entrance."""
         members = roll.members
         if not any(member.is_solved for member in members):
             return CastState()
-        if [member.role for member in members] == [seat.role for seat in state.seats.values()]:
+        old = {seat.role: seat for seat in state.seats.values()}
+        rooms = {
+            own.role: max(
+                first_room(own), least_rooms.get(own.role, 0), old[own.role].room if own.role in old else 0
+            )
+            for own in members
+        }
+        if list(rooms.items()) == [(role, seat.room) for role, seat in old.items()]:
             return state
-        simulator = self._simulator({member.role: member.start for member in members})
-        layout, old = simulator.layout, {seat.role: seat for seat in state.seats.values()}
+        simulator = self._simulator({member.role: member.start for member in members}, list(rooms.values()))
+        layout = simulator.layout
         positions, velocities = (
             np.zeros((layout.cloth_count, 3)),
             np.zeros((layout.cloth_count, 3), np.float32),
@@ -123,15 +149,16 @@ class Cast:
         traces = None if last.traces is None else np.zeros_like(last.traces[:1]).repeat(layout.count + 1, 0)
         for index, member in enumerate(members):
             part, seat = layout.part_of(index), old.get(member.role)
-            seats[member.identity] = Seat(member.role, member.start, index, part.rows, part.shape.of_input)
+            seats[member.identity] = Seat(
+                member.role, member.start, index, part.rows, part.shape.of_input, part.room
+            )
             if seat:
                 new_index[seat.index] = index
             if seat and traces is not None and last.traces is not None:
-                traces[part.rows] = last.traces[seat.rows]
+                traces[part.rows] = _padded(last.traces[seat.rows], part)
             if seat and member.is_solved:
                 positions[part.rows], velocities[part.rows] = (
-                    last.positions[seat.rows],
-                    last.velocities[seat.rows],
+                    _padded(values[seat.rows], part) for values in (last.positions, last.velocities)
                 )
             elif member.is_solved:
                 positions[part.rows], velocities[part.rows] = (
@@ -139,7 +166,9 @@ class Cast:
                 )
         if any(member.is_solved and member.role in old for member in members):
             memory = {
-                (new_index[body], name): kept
+                (new_index[body], name): _padded(kept, layout.part_of(new_index[body]))
+                if name.startswith(PER_POINT)
+                else kept
                 for (body, name), kept in last.memory.items()
                 if body in new_index
             }
@@ -148,9 +177,18 @@ class Cast:
             )
         else:
             solved = State(positions, velocities)
+        simulator.follow_tears(solved)
+        layout.shadow(positions, velocities)
         asked = [member.entrance.substeps for member in members if member.entrance and member.role not in old]
         solved, least = simulator.with_crossings(solved, roll.inputs), max([state.least_substeps, *asked])
         return attrs.evolve(state, seats=seats, solved=solved, least_substeps=least)
+
+
+def _padded(values: np.ndarray, part: Part) -> np.ndarray:
+    """With zeros for the spare points that a body has gained."""
+    return np.concatenate(
+        [values, np.zeros_like(values, shape=(len(part.shape.points) - len(values), *values.shape[1:]))]
+    )
 
 
 def _carried(state: State, seats: Sequence[Seat], jumps: Mapping[int, Jump]) -> State:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
+from dgsim.geometry.opening import Opening
 from dgsim.solver.anchors import Place
 from dgsim.solver.inputs import Body, Identity
 from dgsim.solver.jumps import Jump, Stride
 from dgsim.solver.members import Role
 from dgsim.solver.state import State
+from dgsim.solver.torn import Torn
 
 _NOTHING = State(np.zeros((0, 3)), np.zeros((0, 3), np.float32))
 
@@ -25,6 +27,7 @@ class Seat:
     index: int  # among the simulator's bodies
     rows: slice
     of_input: np.ndarray
+    room: int = 0  # among its rows, for the points that tears add
 
     @property
     def is_solved(self) -> bool:
@@ -54,10 +57,20 @@ class CastState:
         return identity in self.seats and self.seats[identity].is_solved
 
     def points(self, identity: Identity) -> np.ndarray:
-        """[n, 3] of a solved body, in the order of its input."""
-        seat = self.seats[identity]
-        return self.solved.positions[seat.rows].take(seat.of_input, axis=0)
+        """[n, 3] of a solved body, in the order of its input, or of its opening if it has one."""
+        return self.at_vertices(identity, self.solved.positions[self.seats[identity].rows])
 
     def velocities(self, identity: Identity) -> np.ndarray:
+        return self.at_vertices(identity, self.solved.velocities[self.seats[identity].rows])
+
+    def at_vertices(self, identity: Identity, values: np.ndarray) -> np.ndarray:
+        """Values of a solved body's rows, in that same order."""
         seat = self.seats[identity]
-        return self.solved.velocities[seat.rows].take(seat.of_input, axis=0)
+        torn = Torn.recalled(self.solved.memory, seat.index)
+        return values.take(torn.of_output(seat.of_input) if torn else seat.of_input, axis=0)
+
+    def opening(self, identity: Identity) -> Opening | None:
+        """None while the body is whole."""
+        seat = self.seats[identity]
+        torn = Torn.recalled(self.solved.memory, seat.index)
+        return torn.opening(len(seat.of_input)) if torn else None

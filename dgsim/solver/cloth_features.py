@@ -52,7 +52,7 @@ class ClothFeature(Feature):
     def prepare(self, inputs: Inputs, state: State) -> object:
         self.inputs = inputs
         self.cloths = [
-            Cloth(part, structure, body, effect, *self._measured(part, structure))
+            Cloth(part, structure, body, effect, *self._measured(part))
             for part, structure in self.bench.layout.solved
             if (effect := self.effect_on(body := inputs.bodies[part.index], inputs.world))
         ]
@@ -63,6 +63,9 @@ class ClothFeature(Feature):
             self.build()
             self._built = indices
         return indices
+
+    def follow_tears(self) -> bool:
+        return not any(self.bench.layout.part_of(index).room for index in self._built)
 
     def effect_on(self, body: Body, world: World) -> Any:
         """What becomes `Cloth.effect`. A cloth for which it is None or empty is left alone."""
@@ -92,8 +95,10 @@ class ClothFeature(Feature):
             found[cloth.part.rows] = cloth.part.shape.values(value(cloth.effect))
         return found
 
-    def _measured(self, part: Part, structure: Structure) -> tuple[float, float]:
+    def _measured(self, part: Part) -> tuple[float, float]:
         if part.index not in self._measures:
-            size = float(np.ptp(part.shape.points, axis=0).max())
-            self._measures[part.index] = size, float(np.percentile(structure.spacing, FINE))
+            whole = part.whole
+            assert whole.structure
+            size = float(np.ptp(whole.shape.points, axis=0).max())
+            self._measures[part.index] = size, float(np.percentile(whole.structure.spacing, FINE))
         return self._measures[part.index]

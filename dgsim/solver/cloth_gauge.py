@@ -25,11 +25,17 @@ class ClothGauge:
     remedy = "a coarser mesh, a heavier or limper fabric"
 
     def __init__(self, part: Part, sheet: Sheet) -> None:
+        part = part.whole
+        sheet = part.sheet or sheet
         self._part, self._sheet = part, sheet
+        self._rows, self._triangles = part.rows, sheet.triangles
         self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
         self.spacing = float(np.percentile(sheet.spacing, FINE))
         self.sag_step = min(_SAG * self.spacing / math.sqrt(EARTH * self._size), LONGEST_STEP)
         self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
+
+    def follow_tears(self, part: Part, sheet: Sheet) -> None:
+        self._rows, self._triangles = part.rows, sheet.triangles
 
     def set_material(self, body: Body) -> None:
         values, material = self._part.shape.values, body.fabric
@@ -66,7 +72,7 @@ class ClothGauge:
 
     def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
         """[2, t] of the warp and the weft."""
-        a, b, c = positions[self._part.rows].take(self._sheet.triangles[chosen].T, axis=0)
+        a, b, c = positions[self._rows].take(self._triangles[chosen].T, axis=0)
         (x1, y1), (x2, y2) = layouts[chosen].transpose(1, 2, 0)[..., None]
         yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
         return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / np.abs(x1 * y2 - x2 * y1)[:, 0] - 1

@@ -99,6 +99,16 @@ class ContactBuffers:
         arrays = {"first_neighbour": np.append(0, ends), "neighbours": np.append(high[low.argsort()], -1)}
         return {name: Buffer.of(ints.astype(np.int32), self._device) for name, ints in arrays.items()}
 
+    def follow_tears(self) -> bool:
+        """The rules must then be set again. Returns whether what was recorded still holds."""
+        layout = self.layout
+        self.forest.follow_tears(layout)
+        self._rest[:-1, :3] = layout.start - layout.start[0]
+        for number in [number for number in self._oriented if layout.parts[number].room]:
+            self._oriented.remove(number)
+            self._point_outward[layout.parts[number].rows] = 1
+        return vars(self).pop("neighbours", None) is None
+
     def set_rules(self, rules: Rules) -> None:
         self.rules_in_use = rules.in_use
         for part, layer in zip(self.layout.parts, rules.layers, strict=True):
@@ -120,7 +130,11 @@ class ContactBuffers:
         layout, part = self.layout, self.layout.parts[number]
         slots = self.forest.slots(FACES, part.rows)
         if len(slots):
-            cloth = None if part.structure else layout.start[: layout.cloth_count]
+            cloth = (
+                None
+                if part.structure
+                else np.concatenate([own.whole.shape.points for own, _ in layout.solved])
+            )
             self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth, not part.sheet)
             self._point_outward[self.forest.ids[slots]] = self._outward[slots, None]
         self._oriented.add(number)

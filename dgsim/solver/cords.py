@@ -6,6 +6,8 @@ rubber. Cords join points several edges apart along the yarns, and take the stif
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import attrs
 import numpy as np
 
@@ -16,6 +18,7 @@ from dgsim.solver.sheet import Sheet
 SPANS = (4.0, 16.0)  # in edges
 _SHORTEST_SPAN = 2.0
 _TRIANGLE_REACH = 2.0  # the triangles' own span, squared
+_NO_VALUES, _NO_MARKS = np.zeros((0, 2)), np.zeros(0, np.int32)
 
 
 @attrs.frozen
@@ -33,38 +36,54 @@ def _spans(sheet: Sheet) -> np.ndarray:
     return np.array(SPANS) / min(sheet.coarseness, SPANS[0] / _SHORTEST_SPAN)
 
 
-def _trace(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The ends, lengths and means of `trace_yarns`."""
+class _Traced(NamedTuple):
+    """The results of `trace_yarns`."""
+
+    ends: np.ndarray
+    lengths: np.ndarray
+    means: np.ndarray
+    counts: np.ndarray
+    mark_corners: np.ndarray
+    mark_places: np.ndarray
+
+
+def _trace(
+    sheet: Sheet, pinned: np.ndarray, values: np.ndarray = _NO_VALUES, first_marks: np.ndarray = _NO_MARKS
+) -> _Traced:
     first_corner = np.full(len(pinned), -1, np.int32)
     first_corner[sheet.triangles.ravel()] = np.arange(sheet.triangles.size)
     first_corner[pinned] = -1
     ends = np.full((len(pinned), 4, len(SPANS)), -1, np.int32)
-    lengths, means = np.zeros(ends.shape, np.float32), np.zeros(ends.shape, np.float32)
+    lengths, means, counts = (np.zeros(ends.shape, scalar) for scalar in (np.float32, np.float32, np.int32))
+    marks = [np.zeros((first_marks.max(initial=0), 2), scalar) for scalar in (np.int32, np.float32)]
     if len(sheet.triangles):
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        results = (
-            _spans(sheet).astype(np.float32),
-            ends,
-            lengths,
-            np.array(values, np.float32, order="C"),
-            means,
-        )
-        share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results)
-    return ends, lengths, means
+        results = _spans(sheet).astype(np.float32), ends, lengths, np.array(values, np.float32, order="C"), means
+        marking = counts, first_marks, *marks
+        share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results, *marking)
+    return _Traced(ends, lengths, means, counts, *marks)
 
 
 def path_means(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> np.ndarray:
     """[paths] the means along each of positive values, given as [triangles, warp and weft]."""
-    means = _trace(sheet, pinned, values)[2].ravel()
+    means = _trace(sheet, pinned, values).means.ravel()
     return np.clip(means, values.min(), values.max()) if len(values) else means + 1
+
+
+def trace_marks(sheet: Sheet, pinned: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """[paths] the first mark of each and how many it has; and the marks' corners and places."""
+    counts = _trace(sheet, pinned).counts
+    firsts = np.append(0, np.cumsum(counts.max(2))).astype(np.int32)
+    traced = _trace(sheet, pinned, first_marks=firsts)
+    return firsts[:-1].repeat(len(SPANS)), counts.ravel(), traced.mark_corners, traced.mark_places
 
 
 def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
     """One set for each span, the longest first, and last the cords that stand in for slivers."""
-    ends, lengths, _ = _trace(sheet, pinned, np.zeros((0, 2)))
+    ends, lengths = _trace(sheet, pinned)[:2]
 
     def chords(pairs: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)

@@ -14,15 +14,16 @@ from dgsim.solver.elements import Elements
 from dgsim.solver.family import Column, Family
 from dgsim.solver.features import Bench, Changes, Frame
 from dgsim.solver.inputs import Body, Inputs
-from dgsim.solver.material_inputs import Bending, Order, Rest, Yielding
+from dgsim.solver.layout import Part
+from dgsim.solver.material_inputs import Bending, Order, Rest, Tearing, Yielding
 from dgsim.solver.state import Memory, State
 
 # Names in `State.memory`.
 WINDING, CREASES, SETS = "winding", "creases", ("warp set", "weft set", "shear set")
-# The passes for hinges, cords and triangles, and how many columns each reads.
+# The passes for hinges, cords and triangles, and how many columns each has.
 _PLAIN = (hinge.BEND, 7), (cord.PULL, 5), (membrane.STRETCH, 11)
-_CHANGING = (changing.BEND, 11), (changing.PULL, 6), (changing.STRETCH, 18)
-_PARALLEL = (parallel.BEND, 11), (parallel.PULL, 6), (parallel.STRETCH, 18)
+_CHANGING = (changing.BEND, 11), (changing.PULL, 7), (changing.STRETCH, 21)
+_PARALLEL = (parallel.BEND, 11), (parallel.PULL, 7), (parallel.STRETCH, 21)
 
 
 def _bending(body: Body) -> Bending:
@@ -39,12 +40,17 @@ def _remembered(body: Body, index: int, memory: Memory) -> list[str]:
     return names
 
 
+def _is_measured(body: Body) -> bool:
+    """Whether anything asks for the cloth's tension."""
+    return body.effect(Tearing) is not None
+
+
 def _needs(body: Body, index: int, memory: Memory) -> tuple[str, bool, bool]:
     """The order; and whether the hinges, and the yarns, need more than their plain passes."""
     order, names = body.effect(Order), _remembered(body, index, memory)
     moves = body.effect(Rest) is not None or (index, EASE) in memory
     bends = CREASES in names or bool(np.any(_bending(body).dropoff))
-    return order.kind if order else "", moves or bends, moves or SETS[0] in names
+    return order.kind if order else "", moves or bends, moves or SETS[0] in names or _is_measured(body)
 
 
 class _Group:
@@ -73,6 +79,8 @@ class _Group:
         spans = zip(*(member.cords for member in members), strict=True)
         self.cords = [family(1, grows, [cords.ends for cords in span]) for span in spans]
         self.triangles = family(2, grows, [member.sheet.triangles for member in members])
+        self.families = [self.hinges, *self.cords, self.triangles]
+        self.loads: list[tuple[Family, int]] = []  # the columns that add them up
         # What passes change as they run.
         self.columns = {WINDING: (self.hinges, hinge.LAST_ANGLE)}
         if bends or order == "parallel":
@@ -81,22 +89,27 @@ class _Group:
             self.columns |= {
                 name: (self.triangles, at) for name, at in zip(SETS, changing.MEMBRANE_SETS, strict=True)
             }
+            self.loads = [(self.triangles, column) for column in changing.MEMBRANE_LOADS]
+            self.loads += [(family, *changing.CORD_LOADS) for family in self.cords[:-1]]
 
 
 class Elasticity:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._changed = bench, Changes()
-        self.easings = {part.index: Easing(part, sheet) for part, sheet in bench.layout.cloths}
+        self._wholes = [(part.whole, sheet) for part, _ in bench.layout.cloths if (sheet := part.whole.sheet)]
+        self.easings = {part.index: Easing(part, sheet) for part, sheet in self._wholes}
 
     def prepare(self, inputs: Inputs, state: State, pinned: np.ndarray) -> bytes:
-        """`pinned` marks the hard pins. The step has to be recorded again when the result changes."""
+        """`pinned` marks the whole cloths' hard pins. The step is recorded again when the result changes."""
         layout = self._bench.layout
         needs = [_needs(inputs.bodies[part.index], part.index, state.memory) for part, _ in layout.cloths]
         with self._changed:
             if self._changed("pins", pinned):
-                self._elements = [Elements(part, sheet, pinned[part.rows]) for part, sheet in layout.cloths]
+                self._elements = [Elements(part, sheet, pinned[part.rows]) for part, sheet in self._wholes]
             if self._changed("tables", self._changed.keys["pins"], needs):
                 self._build(needs, np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool)))
+            if self._changed("tears", self._changed.keys["tables"], layout.tears):
+                self._follow_tears()
         return self._changed.keys["tables"]
 
     def _build(self, needs: Sequence[tuple[str, bool, bool]], free: np.ndarray) -> None:
@@ -108,9 +121,18 @@ class Elasticity:
                 _Group(self._bench, [self._elements[k] for k in own], free, order, bends, grows)
             )
 
+    def _follow_tears(self) -> None:
+        layout = self._bench.layout
+        for group in self._groups:
+            parts = [layout.part_of(member.part.index) for member in group.members]
+            if any(part.room for part in parts):
+                found = (own.ids(part, layout.spare) for own, part in zip(group.members, parts, strict=True))
+                for family, ids in zip(group.families, zip(*found, strict=True), strict=True):
+                    family.write_ids(ids)
+
     def record(self, do: Recorder) -> None:
         for group in self._groups:
-            for family in (group.hinges, *group.cords, group.triangles):
+            for family in group.families:
                 family.record(do)
 
     def load(self, frame: Frame) -> None:
@@ -127,6 +149,24 @@ class Elasticity:
         for group in self._groups:
             for name, (family, column) in group.columns.items():
                 family.write_column(column, list(self._recalled(group, name, frame)))
+            for family, column in group.loads:
+                family.write_column(column, [0.0])
+        self._per_load = 1 / (frame.substeps * frame.dt**2)
+
+    def tensions(self, part: Part, scales: np.ndarray) -> np.ndarray:
+        """As `Tension.tensors`: the means over the frame just solved, for a cloth that is measured."""
+        group, place = next(
+            (group, place)
+            for group in self._groups
+            for place, member in enumerate(group.members)
+            if member.part.index == part.index
+        )
+        none = [0.0] * len(group.members)
+        loads = [family.read_column(column, none)[place] for family, column in group.loads]
+        assert part.sheet
+        return group.members[place].tension.tensors(
+            part.sheet, np.array(loads[:3]), np.concatenate(loads[3:]), scales * self._per_load
+        )
 
     def rest_lengths(self) -> dict[int, np.ndarray]:
         """As `Frame.rest_lengths`, for the frame that was loaded."""

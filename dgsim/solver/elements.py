@@ -8,6 +8,7 @@ import numpy as np
 
 from dgsim.base.content import content_key
 from dgsim.gpu.spring import LIMP
+from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, path_means, trace_cords
 from dgsim.solver.family import Column
 from dgsim.solver.inputs import Body, Material, Varying
@@ -15,6 +16,7 @@ from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Yielding
 from dgsim.solver.rest import Resting, lengths_of
 from dgsim.solver.sheet import Sheet
+from dgsim.solver.tension import Tension
 
 Change = tuple[Resting, Resting] | None  # from a frame's start to its end; None rests as at the start
 
@@ -29,12 +31,30 @@ def _compliance(stiffness: Column) -> Column:
 
 
 class Elements:
-    """Built for one set of hard pins. The columns are those of `dgsim.gpu.changing`."""
+    """Built for the whole cloth and one set of hard pins. The columns are those of `dgsim.gpu.changing`."""
 
     def __init__(self, part: Part, sheet: Sheet, pinned: np.ndarray) -> None:
         self.part, self.sheet, self._pinned = part, sheet, pinned
         self.cords = trace_cords(sheet, part.shape.points, pinned)
         self._means: dict[bytes, np.ndarray] = {}
+
+    @functools.cached_property
+    def paths(self) -> CordPaths:
+        return CordPaths(self.sheet, self._pinned, self.cords[:-1])
+
+    @functools.cached_property
+    def tension(self) -> Tension:
+        return Tension(self.part.shape, self.sheet, self.paths)
+
+    def ids(self, part: Part, spare: int) -> list[np.ndarray]:
+        """Of the hinges, each set of cords and the triangles, among all points, with the cloth as `part`."""
+        found = [self.sheet.hinges, *(cords.ends for cords in self.cords), self.sheet.triangles]
+        if part.torn:
+            sheet = part.sheet
+            assert part.splitting and sheet
+            found = [part.splitting.hinges(part.torn), *self.paths.ends(sheet.triangles)]
+            found += [sheet.slivers, sheet.triangles]
+        return [np.where(ids < 0, spare, ids + part.first) for ids in found]
 
     def _mean(self, varying: Varying, ids: np.ndarray) -> Column:
         return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying

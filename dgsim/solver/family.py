@@ -33,22 +33,33 @@ class Family:
         is_parallel: bool,
     ) -> None:
         self._work, self._columns, self._count = work, columns, bench.layout.cloth_count
-        self._bounds = np.cumsum([0, *map(len, ids)])
-        joined = np.concatenate([*ids, np.full((1, ids[0].shape[1]), bench.layout.spare)], dtype=np.int32)
+        self._bounds, self._spare = np.cumsum([0, *map(len, ids)]), bench.layout.spare
+        joined = self._joined_ids(ids)
         self._slots, starts = colour(joined[:-1], free, ranks)
         self._table = FixedTable(joined.take(self._slots, 0), columns, starts, bench.device)
         points = bench.points
         arrays, self._sharing = {"x": points.x, "s": points.s}, None
         if is_parallel:
             split, sums = (Buffer.zeros((len(free), 4), np.float32, bench.device, wp.vec4) for _ in range(2))
-            shares = Buffer.of(
-                np.bincount(joined[:-1].ravel(), minlength=len(free)).astype(np.float32), bench.device
-            )
-            self._sharing = bundle(parallel.Sharing, **arrays, split=split, sums=sums, shares=shares)
+            self._shares = Buffer.of(self._counted(joined).astype(np.float32), bench.device)
+            self._sharing = bundle(parallel.Sharing, **arrays, split=split, sums=sums, shares=self._shares)
             arrays |= {"x": split, "sums": sums}
         self._arguments = bundle(
             Constraints, table=self._table.struct, rate=points.rate, remaining=points.remaining, **arrays
         )
+
+    def write_ids(self, ids: Sequence[np.ndarray]) -> None:
+        """The same elements after a tear. Those that it has cut are on the spare point."""
+        joined = self._joined_ids(ids)
+        self._table.write_ids(joined.take(self._slots, 0))
+        if self._sharing:
+            self._shares.write(self._counted(joined))
+
+    def _joined_ids(self, ids: Sequence[np.ndarray]) -> np.ndarray:
+        return np.concatenate([*ids, np.full((1, ids[0].shape[1]), self._spare)], dtype=np.int32)
+
+    def _counted(self, joined: np.ndarray) -> np.ndarray:
+        return np.bincount(joined[:-1].ravel(), minlength=self._spare + 1)
 
     def record(self, do: Recorder) -> None:
         if not self._table.blocks:
@@ -60,11 +71,12 @@ class Family:
             do.each(parallel.TAKE_MEAN, self._sharing, self._count)
 
     def write(self, columns_by_cloth: Sequence[Sequence[Column]]) -> None:
-        """Columns beyond those that the table has are left out."""
+        """Columns beyond those that the table has are left out, and those that are not given are 0."""
         columns = [
             self._joined(column) for column in list(zip(*columns_by_cloth, strict=True))[: self._columns]
         ]
-        self._table.write(np.array(columns).take(self._slots, axis=1).T)
+        values = np.array(columns).take(self._slots, axis=1)
+        self._table.write(np.pad(values, ((0, self._columns - len(columns)), (0, 0))).T)
 
     def write_column(self, column: int, by_cloth: Sequence[Column]) -> None:
         is_zero = not any(np.ndim(values) or values for values in by_cloth)

@@ -65,6 +65,13 @@ class Feature:
         """
         raise NotImplementedError
 
+    def follow_tears(self) -> bool:
+        """After the layout has changed, ahead of `prepare`. Returns whether it has kept up, in place.
+
+        If not, a new feature takes its place and the step is recorded again, which is slow.
+        """
+        return False
+
     def longest_substep(self) -> float:
         """In seconds, at normal quality."""
         return np.inf
@@ -109,6 +116,10 @@ class Changes:
     def __exit__(self, error: object, *_: object) -> None:
         if error:
             self.keys.clear()
+
+    def forget(self, *names: str) -> None:
+        for name in names:
+            self.keys.pop(name, None)
 
     def __call__(self, name: str, *values: object) -> bool:
         last, self.keys[name] = self.keys.get(name), content_key(*values)

@@ -21,7 +21,7 @@ from dgsim.solver.rest import lengths_of, rest_points
 from dgsim.solver.state import Memory, State
 
 _LAYERS = ("damping", "firmness", "rigidity")  # fields of `Holding`
-_DENTS = "dent vectors"  # in `State.memory`: from each point to the shape that it keeps
+_DENTS = "point dent vectors"  # in `State.memory`: from each point to the shape that it keeps
 _GIVE = 0.005  # m, beyond which a dent stays
 _SPRING_DAMPING = 0.3  # a ratio
 _PIN_WEIGHT = 100.0  # of a group's hard pins, over that of its other points

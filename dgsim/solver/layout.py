@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import attrs
 import numpy as np
 
+from dgsim.base.content import content_key
 from dgsim.solver.flesh import build_flesh
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Coarseness, Rest
@@ -15,8 +16,11 @@ from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
 from dgsim.solver.solid_inputs import Solid
+from dgsim.solver.splitting import Splitting
+from dgsim.solver.state import Memory
 from dgsim.solver.strands import build_strands
 from dgsim.solver.structure import Structure
+from dgsim.solver.torn import Torn
 
 _NO_FACES = np.zeros((0, 4), int)
 
@@ -40,6 +44,37 @@ class Part:
     shape: Shape
     structure: Structure | None  # a collider has none
     faces: np.ndarray  # [f, 4] on which air and pressure act; a collider has none
+    # Of a cloth with room to tear. Its own points are followed by copies that tears have made, and then by
+    # spare ones, which are in no element, weigh next to nothing and stand still within a frame.
+    splitting: Splitting | None = None
+    torn: Torn | None = None
+    _whole: Part | None = None
+    _origins: np.ndarray | None = None
+
+    @property
+    def whole(self) -> Part:
+        """As it was built, with neither copies nor spare points."""
+        return self._whole or self
+
+    @property
+    def origins(self) -> np.ndarray:
+        """[points] the point of the whole body that each stands for."""
+        return np.arange(len(self.shape.points)) if self._origins is None else self._origins
+
+    @property
+    def room(self) -> int:
+        return len(self.shape.points) - len(self.whole.shape.points)
+
+    @property
+    def used(self) -> int:
+        """How many of its points are not spare."""
+        return len(self.whole.shape.points) + (len(self.torn.parents) if self.torn else 0)
+
+    def torn_as(self, torn: Torn | None, room: int) -> Part:
+        assert self.splitting
+        origins = self.splitting.origins(torn or self.splitting.whole, room)
+        shape, sheet, faces = self.splitting.laid_out(torn or self.splitting.whole, origins)
+        return Part(self.index, self.first, shape, sheet, faces, self.splitting, torn, self.whole, origins)
 
     @property
     def sheet(self) -> Sheet | None:
@@ -59,10 +94,11 @@ class Layout:
     """The solved bodies come first, then the colliders, and last one spare point, which fills up blocks.
 
     `cloth_count` counts the points of all solved bodies: to contact and to forces, they are all cloth.
+    `rooms` gives each body's room for the points that tears add.
     """
 
-    def __init__(self, bodies: Sequence[Body]) -> None:
-        self.parts: list[Part] = []
+    def __init__(self, bodies: Sequence[Body], rooms: Sequence[int] = ()) -> None:
+        parts = []
         self.count = self.cloth_count = 0
         for index, body in sorted(enumerate(bodies), key=lambda item: item[1].material is None):
             shape = build_shape(body)
@@ -70,14 +106,46 @@ class Layout:
                 ordered = pool.submit(in_spatial_order, shape)
                 faces = pool.submit(wound_faces, shape, body.topology) if body.material else None
                 structure = _BUILDERS[type(body.material)](shape, body) if body.material else None
-            self.parts.append(
-                Part(index, self.count, ordered.result(), structure, faces.result() if faces else _NO_FACES)
+            part = Part(
+                index, self.count, ordered.result(), structure, faces.result() if faces else _NO_FACES
             )
-            self.count += len(shape.points)
-            self.cloth_count += len(shape.points) if structure else 0
-        self.solved = [(part, part.structure) for part in self.parts if part.structure]
-        self.cloths = [(part, part.sheet) for part in self.parts if part.sheet]
-        self.start = np.concatenate([part.shape.points for part in self.parts])
+            if rooms and rooms[index] and part.sheet:
+                splitting = Splitting(part.shape, part.sheet, part.faces, body.topology)
+                part = attrs.evolve(part, splitting=splitting).torn_as(None, rooms[index])
+            parts.append(part)
+            self.count += len(part.shape.points)
+            self.cloth_count += len(part.shape.points) if structure else 0
+        self._set_parts(parts)
+
+    def _set_parts(self, parts: list[Part]) -> None:
+        self.parts = parts
+        self.solved = [(part, part.structure) for part in parts if part.structure]
+        self.cloths = [(part, part.sheet) for part in parts if part.sheet]
+        self.start = np.concatenate([part.shape.points for part in parts])
+        self.tears = content_key([part.torn for part in parts])
+
+    def follow_tears(self, memory: Memory) -> bool:
+        """Put the cloths as a state has them, in new parts with the same rows. Returns whether any differ."""
+        wanted = [Torn.recalled(memory, part.index) if part.splitting else None for part in self.parts]
+        if content_key(wanted) == self.tears:
+            return False
+        self._set_parts(
+            [
+                part if content_key(torn) == content_key(part.torn) else part.torn_as(torn, part.room)
+                for part, torn in zip(self.parts, wanted, strict=True)
+            ]
+        )
+        return True
+
+    def remembered_tears(self) -> Memory:
+        kept = [part.torn.remembered(part.index) for part in self.parts if part.torn]
+        return {key: values for own in kept for key, values in own.items()}
+
+    def shadow(self, *arrays: np.ndarray) -> None:
+        """In each of [cloth_count, ...], give the spare points the values of those that they double."""
+        for part, _ in self.cloths:
+            for values in arrays if part.room else ():
+                values[part.rows][part.used :] = values[part.first + part.origins[part.used :]]
 
     @property
     def spare(self) -> int:
@@ -115,9 +183,13 @@ class Layout:
         return np.concatenate([getattr(structure, name) for _, structure in self.solved])
 
     def pin_strengths(self, bodies: Sequence[Body]) -> np.ndarray:
-        """[cloth_count] the strongest pin on each point."""
+        """[cloth_count] the strongest pin on each point. Both lips of a tear keep it."""
         strengths = np.zeros(self.cloth_count)
         for part, _ in self.solved:
             for pin in bodies[part.index].pins:
                 np.maximum.at(strengths, part.first + part.shape.of_input[pin.vertices], pin.strength)
+            if part.torn:
+                strengths[part.whole.rows.stop : part.first + part.used] = strengths[
+                    part.first + part.torn.parents
+                ]
         return strengths

@@ -76,7 +76,7 @@ class LinkTable:
         self._arguments = bundle(
             links.Links, points=self.bench.points, first_anchor=self.bench.layout.count + 1, **self._buffers
         )
-        self._changed.keys.pop("faces", None)
+        self._changed.forget("faces")
 
     def load(self, frame: Frame) -> None:
         duration = frame.after.world.duration

@@ -39,6 +39,13 @@ class Yielding:
     tension: Varying  # N/m; a yarn that is pulled harder grows
 
 
+@attrs.frozen(kw_only=True)
+class Tearing:
+    threshold: Varying  # a tear begins at the tension that would truly stretch a yarn by this share
+    resistance: float = 0.5  # the share of that tension at which one runs on
+    most: int = 64  # points that split in a frame
+
+
 @attrs.frozen
 class Order:
     """Of the elastic constraints, instead of whichever is quickest."""

@@ -59,6 +59,10 @@ class Motion:
     def set_bodies(self, bodies: Sequence[Body], strengths: np.ndarray, air_density: float) -> None:
         layout, host, cloth = self._layout, self._host, slice(self._layout.cloth_count)
         self._is_free, self._masses = strengths < 1, layout.masses(bodies)
+        for part, _ in layout.cloths:
+            self._is_free[part.rows][part.used :] = False
+        # A point that is no longer led must not keep its last path.
+        host["travel"][:] = host["anchor"][:] = 0
         self._drags = air_density * layout.cloth_values(bodies, "drag") / layout.areal_densities(bodies)
         self.add_masses([])
         soft = np.where(strengths < 1, strengths, 0)
@@ -147,4 +151,5 @@ class Motion:
             steps[:, axis] = last[:, axis]
         is_pin = self._held & (self._led < len(positions))
         positions[self._led[is_pin]] = after[is_pin]
+        self._layout.shadow(positions, steps)
         return positions, steps

@@ -67,6 +67,9 @@ class Placing:
         self._triangles: dict[bytes, np.ndarray] = {}
         self._known: dict[tuple[int, bytes], dict[str, np.ndarray]] = {}  # by a cloth and its chosen points
 
+    def forget_faces(self) -> None:
+        self._known = {}
+
     def place(self, before: Inputs, inputs: Inputs, state: State) -> None:
         self._known_before, self._known = self._known, {}
         self.placed: list[Placed] = []

@@ -37,6 +37,9 @@ class RodElasticity(Feature):
         solved = bench.layout.solved
         self._bodies = [_Body(bench, part, own) for part, own in solved if isinstance(own, Strands)]
 
+    def follow_tears(self) -> bool:
+        return True
+
     def prepare(self, inputs: Inputs, state: State) -> object:
         return True if self._bodies else None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -32,6 +32,7 @@ from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
+from dgsim.solver.ripping import Ripping
 from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
@@ -39,6 +40,7 @@ from dgsim.solver.solids import Solids
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Distress, Pacer
 from dgsim.solver.ties import Tying
+from dgsim.solver.torn import Torn
 
 __all__ = ["Simulator", "State"]
 
@@ -62,20 +64,24 @@ def _hardware() -> tuple[torch.device, int]:
 class Simulator:
     """Holds what is built from the start frame. `step` is a pure function of its arguments.
 
-    `workers` overrides the number of CPU threads. `backwards` runs every pass in reverse, to reveal races.
+    `rooms` is as in `Layout`. `workers` overrides the number of CPU threads. `backwards` runs every pass in
+    reverse, to reveal races.
     """
 
-    def __init__(self, start: Inputs, *, workers: int | None = None, backwards: bool = False) -> None:
+    def __init__(
+        self, start: Inputs, *, rooms: Sequence[int] = (), workers: int | None = None, backwards: bool = False
+    ) -> None:
         self._hardware, self._start = _hardware(), start
         self._device, threads = self._hardware
-        self._layout = layout = Layout(start.bodies)
+        self._layout = layout = Layout(start.bodies, rooms)
         self._workers = workers or min(threads, layout.cloth_count // _POINTS_PER_WORKER + 1)
         self._new_program = functools.partial(
             Program, device=self._device, workers=self._workers, backwards=backwards
         )
         self._motion, self._pacer = Motion(layout, self._device), Pacer(layout)
         bench = Bench(layout, self._motion.points, self._device, self._workers, self._motion.marks)
-        self._elasticity = Elasticity(bench)
+        self._bench, self._elasticity = bench, Elasticity(bench)
+        self._ripping = Ripping(layout, self._elasticity)
         self._all_features = [kind(bench) for kind in _FEATURES]
         self._features: list[Feature] = []
         self._changed = Changes()
@@ -106,6 +112,15 @@ class Simulator:
     def hardware_is_current(self) -> bool:
         return self._hardware == _hardware()
 
+    def new_tears(self, inputs: Inputs) -> Mapping[int, Torn]:
+        """By their indices, the cloths that the step just taken tears further."""
+        return self._ripping.new_tears(inputs, self._pinned) if inputs.world.duration > 0 else {}
+
+    def torn(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:
+        """There must be room for them."""
+        opened = self._ripping.opened(state, tears, inputs)
+        return self.with_crossings(opened, inputs) if state.crossings else opened
+
     def points(self, state: State, body: int) -> np.ndarray:
         """[n, 3] a cloth's points, in the order of its input."""
         part = self._layout.part_of(body)
@@ -114,17 +129,19 @@ class Simulator:
     def stretch(self, state: State) -> float:
         """The strain that 95 % of the solved bodies' edges stay under."""
         found = []
+        self.follow_tears(state)
         for part, _ in self._layout.solved:
             rest, edges = state.memory.get((part.index, REST_LENGTHS)), part.shape.edges
             if rest is None:
                 easing = self._elasticity.easings.get(part.index)
                 rest = easing.started.edges if easing else lengths_of(part.shape.points, edges)
-            found.append(lengths_of(state.positions[part.rows], edges) / rest)
+            found.append(lengths_of(state.positions[part.rows], edges[: len(rest)]) / rest)
         ratios = np.concatenate(found)
         return float(np.percentile(ratios, 95) - 1) if len(ratios) else 0.0
 
     def energies(self, state: State, inputs: Inputs) -> tuple[float, float]:
         """In joules: of motion, and of height above the origin."""
+        self.follow_tears(state)
         masses = self._layout.masses(inputs.bodies)
         speeds = np.square(state.velocities, dtype=np.float64).sum(1)
         return float(masses @ speeds) / 2, -float(masses @ state.positions @ inputs.world.gravity)
@@ -157,7 +174,7 @@ class Simulator:
             frame = Frame(state, before, after, substeps, origin_near(state.positions))
             positions, velocities = self._attempt(frame, path, interval)
             frame = attrs.evolve(frame, ended=positions)
-            memory = dict(self._elasticity.remember(frame))
+            memory = {**self._layout.remembered_tears(), **self._elasticity.remember(frame)}
             for feature in self._features:
                 memory |= feature.remember(frame)
             ended = State(
@@ -231,6 +248,7 @@ class Simulator:
 
     def _prepare(self, inputs: Inputs, state: State, before: Inputs | None = None) -> None:
         """Bring the device up to date with all that is not a position."""
+        self.follow_tears(state)
         with self._changed:
             self._prepare_cloth(inputs)
             tables = self._elasticity.prepare(inputs, state, self._pinned)
@@ -247,11 +265,27 @@ class Simulator:
         if self._changed("structure", tables, features, uses):
             self._program = None
 
+    def follow_tears(self, state: State) -> None:
+        """Make the layout that of this state."""
+        if not self._layout.follow_tears(state.memory):
+            return
+        self._changed.forget("pins", "masses", "surfaces")
+        self._pacer.follow_tears()
+        if self._contact and not self._contact.follow_tears():
+            self._program = None
+        for place, feature in enumerate(self._all_features):
+            if not feature.follow_tears():
+                self._all_features[place] = type(feature)(self._bench)
+                self._program = None if feature in self._features else self._program
+
     def _prepare_cloth(self, inputs: Inputs) -> None:
         bodies = inputs.bodies
         if self._changed("pins", [body.pins for body in bodies]):
             self._strengths = self._layout.pin_strengths(bodies)
-            self._pinned = frozen_array(self._strengths >= 1, bool)
+            pinned = self._strengths >= 1
+            for part, _ in self._layout.cloths:
+                pinned[part.whole.rows.stop : part.rows.stop] = False
+            self._pinned = frozen_array(pinned, bool)  # of the whole bodies
         if self._changed("materials", [body.material for body in bodies]):
             self._pacer.set_materials(bodies)
         keys, follows = self._changed.keys, list(map(follows_input, bodies))

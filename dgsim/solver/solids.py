@@ -55,6 +55,9 @@ class Solids(Feature):
             **rows,
         )
 
+    def follow_tears(self) -> bool:
+        return True
+
     def prepare(self, inputs: Inputs, state: State) -> object:
         return True if self._solids else None
 

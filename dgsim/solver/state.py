@@ -10,6 +10,7 @@ import numpy as np
 # By a body's index in the inputs and a name. An array depends on that body alone, and on no place or turn of
 # it, unless its name ends in "places" or "vectors": it is then [n, 3] in world space.
 Memory = Mapping[tuple[int, str], np.ndarray]
+PER_POINT = "point "  # begins the name of one with a row for each of the body's points, which a tear copies
 NO_CROSSINGS = np.zeros((0, 2), np.int32)
 
 

@@ -75,6 +75,11 @@ class Pacer:
         # With its even masses and short cords, it also needs fewer substeps than a plain mesh as coarse.
         self._headroom = _HEADROOM / math.sqrt(ratio)
 
+    def follow_tears(self) -> None:
+        gauges = (gauge for gauge in self._gauges if isinstance(gauge, ClothGauge))
+        for gauge, (part, sheet) in zip(gauges, self._layout.cloths, strict=True):
+            gauge.follow_tears(part, sheet)
+
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""
         world = inputs.world

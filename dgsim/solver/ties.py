@@ -29,6 +29,10 @@ class Tying(Feature):
     def begin(self, before: Inputs) -> None:
         self._before = before
 
+    def follow_tears(self) -> bool:
+        self._placing.forget_faces()
+        return True
+
     def prepare(self, inputs: Inputs, state: State) -> object:
         self._placing.place(self._before, inputs, state)
         self._mark()

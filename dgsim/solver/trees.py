@@ -15,6 +15,7 @@ from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import LANES, FixedTable
 from dgsim.gpu.tree import FIT_LEAVES, FIT_NODES, Trees
 from dgsim.solver.layout import Layout, Part
+from dgsim.solver.splitting import EDGES_PER_SPARE
 
 POINTS, EDGES, FACES = range(3)
 
@@ -24,12 +25,17 @@ def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
     shape = part.shape
     if kind == POINTS:
         is_solid = part.structure and not part.sheet and len(shape.triangles)  # only its skin meets anything
-        ids = (np.unique(shape.triangles) if is_solid else np.arange(len(shape.points)))[:, None].repeat(
-            3, axis=1
-        )
+        ids = (np.unique(shape.triangles) if is_solid else np.arange(part.used))[:, None].repeat(3, axis=1)
+        size = len(ids) + len(shape.points) - part.used
+    elif kind == EDGES:
+        ids, size = shape.edges[:, [0, 1, 1]], len(part.whole.shape.edges) + EDGES_PER_SPARE * part.room
     else:
-        ids = shape.edges[:, [0, 1, 1]] if kind == EDGES else shape.triangles
-    return np.concatenate([ids + part.first, np.full((-len(ids) % LANES, 3), spare)])
+        ids, size = shape.triangles, len(shape.triangles)
+    return np.concatenate([ids + part.first, np.full((size + -size % LANES - len(ids), 3), spare)])
+
+
+def _runs(layout: Layout) -> list[list[np.ndarray]]:
+    return [[_leaves(part, kind, layout.spare) for part in layout.parts] for kind in (POINTS, EDGES, FACES)]
 
 
 def _leaves_under(slot_above: np.ndarray, leaves: int, blocks: int) -> tuple[np.ndarray, np.ndarray]:
@@ -48,9 +54,7 @@ class Forest:
     """The blocks of all three trees are in one table, level by level."""
 
     def __init__(self, layout: Layout, device: torch.device) -> None:
-        runs = [
-            [_leaves(part, kind, layout.spare) for part in layout.parts] for kind in (POINTS, EDGES, FACES)
-        ]
+        runs = _runs(layout)
         sizes = np.array([[len(ids) // LANES for ids in kind] for kind in runs])
         ends = np.cumsum(sizes.sum(1))
         self.leaves = [range(end - size, end) for end, size in zip(ends, sizes.sum(1), strict=True)]
@@ -86,6 +90,11 @@ class Forest:
             rules=self._rules,
             bodies=bodies,
         )
+
+    def follow_tears(self, layout: Layout) -> None:
+        ids = np.concatenate([ids for kind in _runs(layout) for ids in kind])
+        self.ids[: len(ids)] = ids
+        self._table.write_ids(self.ids)
 
     def set_rules(self, flags: np.ndarray) -> None:
         self._rules.write(np.column_stack([flags, np.bitwise_or.reduce(flags, axis=1)]))

@@ -29,6 +29,17 @@ def share_on_host(kernel: wp.Kernel, count: int, *arguments: Any) -> None:
         list(pool.map(run, range(0, count, size)))
 
 
+def bundle_on_host(struct: Any, **arrays: np.ndarray) -> Any:
+    """An instance of a Warp struct for those, which views the arrays in the order of their memory."""
+    start_warp()
+    instance = struct()
+    for name, values in arrays.items():
+        dtype = struct.vars[name].type.dtype
+        shaped = values.reshape(-1, *getattr(dtype, "_shape_", ()))
+        setattr(instance, name, wp.array(shaped, dtype=dtype, device="cpu", copy=False))
+    return instance
+
+
 def _loaded(kernel: wp.Kernel, arguments: tuple[Any, ...]) -> list[Any]:
     start_warp()
     load([kernel.module], wp.get_device("cpu"))

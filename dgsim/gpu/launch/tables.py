@@ -35,14 +35,19 @@ class FixedTable:
         self.starts = [int(start) // LANES for start in starts]
         self.blocks = len(ids) // LANES
         self.data = Buffer.zeros((self.blocks, columns, LANES), np.float32, device)
+        self._ids = Buffer.of(blocked(ids.astype(np.int32)), device)
         self.struct = bundle(
             Table,
-            ids=Buffer.of(blocked(ids.astype(np.int32)), device),
+            ids=self._ids,
             data=self.data,
             marks=Buffer.of(np.array(self.starts, np.int32), device),
             width=ids.shape[1],
             columns=columns,
         )
+
+    def write_ids(self, ids: np.ndarray) -> None:
+        """They must keep to the colours."""
+        self._ids.write(blocked(ids.astype(np.int32, copy=False)))
 
     def write(self, data: np.ndarray) -> None:
         self.data.write(blocked(data))

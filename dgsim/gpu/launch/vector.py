@@ -187,12 +187,14 @@ def projection(
     rows: tuple[str, str],
     width: int,
     remember: Sequence[int] = (),
+    total: Sequence[int] = (),
     into: str | None = None,
 ) -> Pass:
     """Colour by colour, replace the vectors in each element's rows of the second array by those returned.
 
-    The last numbers of the returned rows go to the columns `remember`. With `into`, the second array stays as
-    it is, and the changes are added to the array of that name.
+    The last numbers of the returned rows go to the columns `remember`. Of an element with under four points,
+    the numbers of the last row are added to the columns `total`. With `into`, the second array stays as it
+    is, and the changes are added to the array of that name.
     """
     cells = [(k, c) for k in range(width) for c in range(3)]
     if into:
@@ -207,6 +209,7 @@ def projection(
         store = "".join(f"B[{k}][{c}][i] = r.data[{k}][{c}];" for k, c in cells)
         store += "".join(f"B[{k}][3][i] = 0.0f;" for k in range(width))
     store += "".join(f"data[{column * LANES} + i] = r.data[{k}][3];" for k, column in enumerate(remember))
+    store += "".join(f"data[{column * LANES} + i] += r.data[3][{c}];" for c, column in enumerate(total))
     scatter = "".join(f"scatter(p.{target}.data, ids + {k * LANES}, {name}[{k}]);" for k in range(width))
     run = _native(before + _evaluate(function, rows, width, store) + scatter, arguments, function)
     return _over_colours(run, function)

@@ -8,7 +8,7 @@ import attrs
 
 from dgsim.geometry.proxy import Proxy
 from dgsim.graph import Bool, Context, Enum, Float, Plug, is_on
-from dgsim.nodes.nucleus import guides, material, pressure, rest_shape, vertex_properties
+from dgsim.nodes.nucleus import guides, material, pressure, rest_shape, tearing, vertex_properties
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import ClothBookkeeping
 from dgsim.nodes.nucleus.deformable import Deformable
@@ -19,6 +19,7 @@ from dgsim.nodes.nucleus.material import ClothMaterial
 from dgsim.nodes.nucleus.pressure import ClothPressure
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, surface_proxy
 from dgsim.nodes.nucleus.surface import BALL_SIZINGS, with_balls
+from dgsim.nodes.nucleus.tearing import ClothTearing
 from dgsim.nodes.nucleus.vertex_properties import ClothVertexProperties
 from dgsim.solver.inputs import Material, Pin, Surface
 
@@ -26,6 +27,7 @@ from dgsim.solver.inputs import Material, Pin, Surface
 class NCloth(
     ClothBookkeeping,
     ClothVertexProperties,
+    ClothTearing,
     ClothPressure,
     ClothGuides,
     ClothMaterial,
@@ -107,5 +109,5 @@ class NCloth(
 
     @classmethod
     def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
-        for section in (material, rest_shape, guides, pressure, vertex_properties):
+        for section in (material, rest_shape, guides, pressure, tearing, vertex_properties):
             yield from section.body_effects(body, setting)

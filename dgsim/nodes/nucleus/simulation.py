@@ -58,6 +58,8 @@ class Simulation:
         if not state.solves(slot):
             return None
         points = state.points(slot)
+        if not career.setting.proxy and (opening := state.opening(slot)):
+            return Mesh(points / sampler.space_scale, opening.applied(career.start.mesh.topology))
         if steps > whole and (later := self.timeline.state(sampler, whole + 1)).solves(slot):
             # The cloth is never seen halfway across a jump.
             ahead, jump = later.points(slot), later.jumps.get(slot)

@@ -1,0 +1,111 @@
+"""Where a cloth tears next, from its tension in the last frame."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from dgsim.geometry.adjacency import islands
+from dgsim.gpu import cracks
+from dgsim.gpu.launch.host import bundle_on_host, run_on_host
+from dgsim.gpu.tension import diffuse
+from dgsim.solver.layout import Part
+from dgsim.solver.material_inputs import Tearing
+from dgsim.solver.splitting import Splitting
+from dgsim.solver.tension import greatest
+from dgsim.solver.torn import Torn
+
+# Of the root of a cloth's area. Tension is judged over this reach, since at a pin or a crack's tip it would
+# otherwise rise without end as the mesh is refined.
+_REACH = 0.03
+_RELIEF = 0.2
+_MOST_STEPS = 200
+
+
+class Cracks:
+    def __init__(self, splitting: Splitting) -> None:
+        self._splitting, points, edges = splitting, splitting.shape.points, splitting.edges
+        self._size = math.sqrt(splitting.sheet.point_areas.sum())
+        cells = (_REACH * self._size / np.percentile(splitting.sheet.spacing, 20)) ** 2
+        self._steps = min(math.ceil(2.5 * cells), _MOST_STEPS)
+        ends = edges.ravel().argsort(kind="stable")
+        self._is_on_rim = np.bincount(edges[splitting.is_rim].ravel(), minlength=len(points)) > 0
+        self._web = {
+            "places": (points - points[0]).astype(np.float32),
+            "edges": edges,
+            "first_end": np.searchsorted(edges.ravel()[ends], np.arange(len(points) + 1)).astype(np.int32),
+            "ends": ends.astype(np.int32),
+            "pieces": islands(len(points), edges).astype(np.int32),
+        }
+
+    def after(
+        self, part: Part, tearing: Tearing, strains: np.ndarray, moduli: np.ndarray, pinned: np.ndarray
+    ) -> Torn | None:
+        """None if it tears no further. `strains` [points, 3, 3] are tensions over `moduli` [points]."""
+        splitting, torn, edges = self._splitting, part.torn or self._splitting.whole, self._splitting.edges
+        thresholds, loads = np.maximum(part.shape.values(tearing.threshold), 1e-9), greatest(strains)
+        resistance = tearing.resistance if part.torn else 1.0
+        if not part.torn and (loads * moduli).max() < (thresholds * moduli).min():
+            return None
+        ends = torn.point_at[splitting.edge_corners]
+        loads = (self._spread(part, ends, loads * moduli) / (moduli * thresholds)).astype(np.float32)
+        is_open = splitting.open_edges(torn)
+        turns, fates = np.zeros(len(self._is_on_rim), np.int32), np.where(is_open, cracks.CUT, cracks.UNCUT)
+        if loads.max() >= resistance:
+            fates[~splitting.can_cut | (pinned[edges[:, 0]] & pinned[edges[:, 1]])] = cracks.UNCUTTABLE
+            fates = fates.astype(np.int32)
+            loads[: len(pinned)][pinned] = np.minimum(loads[: len(pinned)][pinned], 0.999)
+            self._run(part, tearing, is_open, loads, strains, points=ends, fates=fates, turns=turns)
+        return splitting.split(torn, is_open | (fates == cracks.CUT), turns, tearing.most)
+
+    def _spread(self, part: Part, edges: np.ndarray, tensions: np.ndarray) -> np.ndarray:
+        assert part.sheet
+        values, areas, spacing = (
+            np.array(own, np.float32) for own in (tensions, part.sheet.point_areas, part.sheet.spacing)
+        )
+        scratch = np.zeros(len(values), np.int32), np.zeros(len(edges), np.float32), np.zeros_like(values)
+        run_on_host(diffuse, edges, areas, spacing, _REACH * self._size, self._steps, *scratch, values)
+        return values
+
+    def _run(
+        self,
+        part: Part,
+        tearing: Tearing,
+        is_open: np.ndarray,
+        loads: np.ndarray,
+        strains: np.ndarray,
+        **web: np.ndarray,
+    ) -> None:
+        count, places = len(self._is_on_rim), self._web["places"]
+        cut = self._splitting.edges[is_open]
+        degrees = np.bincount(cut.ravel(), minlength=count)
+        cut = np.concatenate([cut, cut[:, ::-1]])
+        behind, tips = cut[(degrees[cut[:, 1]] == 1) & ~self._is_on_rim[cut[:, 1]]].T
+        order = (-loads[tips]).argsort(kind="stable")
+        headings = (places[tips] - places[behind])[order]
+        headings /= np.linalg.norm(headings, axis=1, keepdims=True)
+        overloaded = np.flatnonzero(loads[: part.used] >= 1)
+        overloaded = overloaded[(-loads[overloaded]).argsort(kind="stable")]
+        arguments = bundle_on_host(
+            cracks.Web,
+            **self._web,
+            **web,
+            loads=loads[web["points"].ravel()],
+            tensors=strains,
+            is_open=(self._is_on_rim | (degrees > 0)).astype(np.int32),
+            is_running=np.zeros(count, np.int32),
+            tips=np.pad(tips[order], (0, 2)),
+            headings=np.pad(headings, ((0, 2), (0, 0))),
+        )
+        run_on_host(
+            cracks.run_cracks,
+            arguments,
+            len(tips),
+            part.origins[overloaded].astype(np.int32),
+            loads[overloaded],
+            tearing.resistance,
+            _RELIEF * self._size,
+            tearing.most,
+            np.zeros(min(2 * tearing.most, len(is_open)) + 1, np.int32),
+        )

@@ -1,0 +1,67 @@
+"""Tearing between frames: choosing the tears, and opening a state along them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+
+from dgsim.solver.cracks import Cracks
+from dgsim.solver.elastic import Elasticity
+from dgsim.solver.inputs import Inputs
+from dgsim.solver.layout import Layout
+from dgsim.solver.material_inputs import Tearing
+from dgsim.solver.state import PER_POINT, State
+from dgsim.solver.torn import Torn
+
+_FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
+_LIMPEST = 1e-6  # N/m
+
+
+class Ripping:
+    def __init__(self, layout: Layout, elasticity: Elasticity) -> None:
+        self._layout, self._elasticity = layout, elasticity
+        self._cracks: dict[int, Cracks] = {}
+
+    def new_tears(self, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
+        found = {}
+        for part, _ in self._layout.cloths:
+            body = inputs.bodies[part.index]
+            if not (part.splitting and (tearing := body.effect(Tearing))):
+                continue
+            if part.index not in self._cracks:
+                self._cracks[part.index] = Cracks(part.splitting)
+            warp, weft = (
+                np.maximum(part.shape.values(own), _LIMPEST)
+                for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
+            )
+            strains = self._elasticity.tensions(part, 1 / np.stack([warp, weft], axis=1))
+            held = pinned[part.whole.rows]
+            if torn := self._cracks[part.index].after(part, tearing, strains, np.sqrt(warp * weft), held):
+                found[part.index] = torn
+        return found
+
+    def opened(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:
+        """A new point has all the values of the one that it comes from."""
+        positions, velocities, memory = state.positions.copy(), state.velocities.copy(), dict(state.memory)
+        traces = None if state.traces is None else state.traces.copy()
+        for index, torn in tears.items():
+            part = self._layout.part_of(index)
+            assert part.splitting
+            last = Torn.recalled(memory, index) or part.splitting.whole
+            corners = np.flatnonzero(torn.point_at != last.point_at)
+            new, old = torn.point_at[corners], last.point_at[corners]
+            names = [key for key in memory if key[0] == index and key[1].startswith(PER_POINT)]
+            memory |= {key: memory[key].copy() for key in names} | torn.remembered(index)
+            shared = [own[part.rows] for own in (positions, velocities, traces) if own is not None]
+            for values in (*shared, *(memory[key] for key in names)):
+                values[new] = values[old]
+            lips, points = np.union1d(new, old), positions[part.rows]
+            steps = part.splitting.partings(torn, lips, points)
+            sources = part.splitting.shape.source[part.splitting.origins(torn, part.room)[lips]]
+            body = inputs.bodies[index]
+            furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
+            shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
+            points[lips] += steps * shares[:, None]
+        return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
