@@ -29,7 +29,7 @@ def lent_masses(
         return None
     held = {part.index for part, _ in layout.solved if pinned[part.rows].any()}
     pairs = [(tie, [end.index for end in tie.bond.ends]) for tie in ties if tie.bond.is_whole.any()]
-    held |= {index for _, both in pairs if None in both for index in both}
+    held |= {index for _, both in pairs if None in both for index in both if index is not None}
     grips: dict[int, np.ndarray] = {}  # by the load
     for tie, both in pairs:
         for carrier, load in (both, both[::-1]):

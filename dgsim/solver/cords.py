@@ -61,7 +61,13 @@ def _trace(
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        results = _spans(sheet).astype(np.float32), ends, lengths, np.array(values, np.float32, order="C"), means
+        results = (
+            _spans(sheet).astype(np.float32),
+            ends,
+            lengths,
+            np.array(values, np.float32, order="C"),
+            means,
+        )
         marking = counts, first_marks, *marks
         share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results, *marking)
     return _Traced(ends, lengths, means, counts, *marks)

@@ -53,7 +53,7 @@ class Ripping:
             corners = np.flatnonzero(torn.point_at != last.point_at)
             new, old = torn.point_at[corners], last.point_at[corners]
             names = [key for key in memory if key[0] == index and key[1].startswith(PER_POINT)]
-            memory |= {key: memory[key].copy() for key in names} | torn.remembered(index)
+            memory |= {**{key: memory[key].copy() for key in names}, **torn.remembered(index)}
             shared = [own[part.rows] for own in (positions, velocities, traces) if own is not None]
             for values in (*shared, *(memory[key] for key in names)):
                 values[new] = values[old]

@@ -155,8 +155,8 @@ class Splitting:
         shape, sheet, point_at = self.shape, self.sheet, torn.point_at
         points, lips = shape.points[origins], self.lips(torn)
         points[lips] += self.partings(torn, lips, points)
-        areas = np.bincount(point_at, self._corner_areas, len(origins))
-        areas = np.where(areas > 0, areas, sheet.point_areas[origins])
+        shares = np.bincount(point_at, self._corner_areas, len(origins))
+        areas = np.where(shares > 0, shares, sheet.point_areas[origins])
         areas[self._count + len(torn.parents) :] *= _SPARE_AREA
         hinges = self.hinges(torn)
         return (
