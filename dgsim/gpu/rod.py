@@ -54,6 +54,7 @@ from dgsim.gpu.rod_columns import (
     STRETCH,
     TABLE_COLUMNS,
     TENSION,
+    TIED,
     TWIST,
 )
 
@@ -166,9 +167,11 @@ def stretch_segment(p: Rods, at: Place) -> float:
 
     stiffness, viscosity = given(p.table, at, OWN, STRETCH), given(p.table, at, OWN, DAMPING) * first(p.rate)
     # What contact has added is taken back by degrees, or the strand would be torn through what holds it.
+    # That bounds the pull, so it is not done at a tie, which would pay out for ever under a greater load.
     began = get3(w, at, AHEAD, _X) - get3(w, at, HERE, _X)
     added = wp.sqrt(wp.dot(began, began) + _TINY) - rest - get(w, at, HERE, _LAST)
-    extension = wp.where(rest > 0.0, length - rest - most(added - _REGAINED * rest, 0.0), 0.0)
+    deferred = most(added - _REGAINED * rest, 0.0) * (1.0 - given(p.table, at, OWN, TIED))
+    extension = wp.where(rest > 0.0, length - rest - deferred, 0.0)
     put(w, at, HERE, _NOW, extension)
     put(w, at, HERE, LINK, stiffness * (1.0 + viscosity))
     put(w, at, HERE, LINK + 1, stiffness * (extension + viscosity * (extension - get(w, at, HERE, _LAST))))

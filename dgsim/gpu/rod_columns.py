@@ -13,7 +13,8 @@ PRETWIST = wp.constant(11)  # radians
 HELD = wp.constant(12)  # 1 if the input turns the segment's frame, and then
 SPIN = wp.constant(13)  # tan(angle / 2) about the axis of that turn in one substep
 DRAG = wp.constant(16)  # 1/s, as in `Points.travel`
-TABLE_COLUMNS = 17
+TIED = wp.constant(17)  # 1 if a tie acts on either end of the segment
+TABLE_COLUMNS = 18
 
 # Of what is kept from one substep to the next.
 FRAME = wp.constant(0)  # a quaternion that takes z to the segment

@@ -39,6 +39,7 @@ class Frame:
     origin: np.ndarray  # [3] the place from which the device measures positions
     # By a cloth's index, its edges at rest in the middle of the frame, unless they are as at its start.
     rest_lengths: Mapping[int, np.ndarray] = attrs.Factory(dict)
+    tied: tuple[np.ndarray, ...] = ()  # as `Feature.tied_points`
     ended: np.ndarray | None = None  # the positions that it led to, once it has been made
 
     @property
@@ -83,6 +84,10 @@ class Feature:
     def added_masses(self, inputs: Inputs) -> np.ndarray | None:
         """[cloth_count] in kilograms, on top of the points' own. Some may be negative."""
         return None
+
+    def tied_points(self) -> list[np.ndarray]:
+        """Indices of the points that this holds to others, and of led points beyond the cloth's."""
+        return []
 
     def load(self, frame: Frame) -> None:
         """Before each attempt."""

@@ -100,6 +100,9 @@ class _Body:
             if self._changed("drag", self._changed.keys["material"], air := frame.after.world.air_density):
                 drags = air * part.shape.values(rod.drag) * self.strands.point_areas / part.masses(body)
                 self._write(columns.DRAG, drags[self.strands.points])
+            if self._changed("tied", frame.tied):
+                is_tied = np.isin(part.first + self.strands.points, np.concatenate([[], *frame.tied]))
+                self._write(columns.TIED, is_tied | is_tied[self.strands.ahead])
         kept = self._recalled(memory)
         self._kept.write(kept)
         self._turn_clamps(kept, frame)

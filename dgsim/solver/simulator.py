@@ -167,11 +167,12 @@ class Simulator:
         drift = state.velocities[:: len(state.velocities) // 64 + 1].mean(0) * world.duration
         travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
         self._pacer.longest_substep = min((f.longest_substep() for f in self._features), default=np.inf)
+        tied = tuple(ids for feature in self._features for ids in feature.tied_points())
         is_good = False
         while not is_good:
             substeps = self._pacer.count(pace, after, travel)
             interval = self._pacer.interval(substeps, pace, world, travel)
-            frame = Frame(state, before, after, substeps, origin_near(state.positions))
+            frame = Frame(state, before, after, substeps, origin_near(state.positions), tied=tied)
             positions, velocities = self._attempt(frame, path, interval)
             frame = attrs.evolve(frame, ended=positions)
             memory = {**self._layout.remembered_tears(), **self._elasticity.remember(frame)}

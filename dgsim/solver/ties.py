@@ -45,6 +45,9 @@ class Tying(Feature):
     def added_masses(self, inputs: Inputs) -> np.ndarray | None:
         return lent_masses(self.bench.layout, inputs, self._placing.placed, self._pinned)
 
+    def tied_points(self) -> list[np.ndarray]:
+        return [placed.ids[placed.bond.is_whole].ravel() for placed in self._placing.placed]
+
     def _mark(self) -> None:
         bonds = [placed.bond for placed in self._placing.placed]
         is_marked = any(bond.tie.is_seam or bond.tie.excludes for bond in bonds)

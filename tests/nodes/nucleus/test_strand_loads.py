@@ -55,3 +55,16 @@ def test_hair_that_wraps_a_thin_fast_bar_slips_free_and_does_not_cross_it():
     for frame in range(3, 9):
         assert segments(frame, 32).sum(1) == pytest.approx(segments(1, 32).sum(1), rel=0.02)
     assert not any(cmds.getAttr("nucleus1.crossings", time=frame) for frame in range(2, 9))
+
+
+def test_strings_that_are_tied_end_to_end_do_not_pay_out_under_a_load():
+    for name, top, pins in (("upper", 1, "Roots"), ("lower", 0.8, "None")):
+        curves = cmds.createCurves([np.linspace((0, top, 0), (0, top - 0.2, 0), 11)], name=name)
+        set_all(cmds.nStrands(curves, "String"), pinPoints=pins, collide=False)
+    cube = cmds.polyCube(width=0.1, height=0.1, depth=0.1, name="load")[0]
+    cmds.setAttr("load.translateY", 0.55)
+    set_all(cmds.nSoftBody(cube, volumeResolution=2), density=300)
+    cmds.constrain("stitch", "upper.group[tips]", "lower.group[roots]")
+    cmds.constrain("attach", "lower.group[tips]", cube)
+    cmds.currentTime(12)
+    assert cmds.points(cube)[:, 1].max() > 0.5  # it began at 0.6, and falling freely would be at -0.4
