@@ -170,7 +170,7 @@ def export_frames(
         with writer:
             for frame in (first + count for count in range(math.floor(last - first + 1e-9) + 1)):
                 meshes = meshes if frame == first else meshes_at(frame)
-                writer.write([mesh.points for mesh in meshes])
+                writer.write(meshes)
                 if on_frame:
                     on_frame(frame, meshes)
     except SimulationError as error:

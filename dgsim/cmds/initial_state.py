@@ -79,7 +79,18 @@ def relaxInitialState(cloth: Any = None, frames: float = 200) -> None:
         groups.setdefault((frame, nucleus), {})[slot] = body
     for (frame, nucleus), bodies in sorted(groups.items(), key=lambda group: group[0][0]):
         snapshot = _snapshot(nucleus, frame, bodies)
+        if snapshot.torn:
+            torn = Slot(*min(snapshot.torn)).body_name(nucleus)
+            raise DgsimError(
+                f"{torn} has torn by frame {frame:g}, and so cannot stand in the way of relaxing; "
+                "turn its isDynamic off meanwhile."
+            )
         state, speed = relax(Roll(snapshot.roll.world, tuple(_held(snapshot, list(bodies)))), int(frames))
+        if tore := [body for slot, body in bodies.items() if state.opening(slot)]:
+            raise DgsimError(
+                f"{tore[0]} tore while it was relaxed, and an initial state holds no tears; "
+                "turn its tearing or breakage off meanwhile."
+            )
         for slot, body in bodies.items():
             positions = state.points(slot) / snapshot.space_scale
             _keep(body, snapshot.proxies.get(slot), positions, None, state.solved.substeps)
@@ -132,6 +143,11 @@ def _snapshot(nucleus: Node, frame: float, bodies: dict[Slot, Node]) -> Snapshot
             raise DgsimError(
                 f"{body} is not solved at frame {frame:g}; "
                 "turn isDynamic and active on, and playFromCache off."
+            )
+        if slot in snapshot.torn:
+            raise DgsimError(
+                f"{body} has torn by frame {frame:g}, and an initial state holds no tears; "
+                "take an earlier frame, or turn its tearing or breakage off meanwhile."
             )
     return snapshot
 

@@ -87,7 +87,7 @@ def _shows_body(shape: Node) -> bool:
 def _return_to_object_space(shape: Node) -> None:
     # A transform that is scaled to nothing has no object space, which must not stop a deletion.
     with contextlib.suppress(DgsimError):
-        shape["inMesh"] = shape["outMesh"].get()
+        shape["inMesh"] = shape["outMesh"].get().detached()
         shape["worldSpaceInput"] = False
 
 

@@ -11,7 +11,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
 from dgsim.formats.obj_curves import curve_statements
 from dgsim.formats.writer import FrameWriter, Shot
-from dgsim.geometry.mesh import Topology
+from dgsim.geometry.mesh import Mesh, Topology
 
 _FRAME_PATTERN = re.compile(r"#+(?=[^#]*$)")
 
@@ -24,25 +24,17 @@ class ObjWriter(FrameWriter):
         if not shot.start.is_integer():
             raise DgsimError(f"{path}: OBJ files are numbered by whole frames; start on one, or write USD.")
         self._is_pattern = "#" in path.name
-        self._first_frame: list[np.ndarray] = []
-        self._faces: list[str] = []
-        first_point = first_uv = 1
-        for mesh in shot.meshes:
-            if mesh.is_curves:
-                self._faces.append(curve_statements(mesh.topology, first_point))
-            else:
-                self._faces.append(_uvs_and_faces(mesh.topology, first_point, first_uv))
-            first_point += len(mesh.points)
-            first_uv += 0 if mesh.topology.uvs is None else len(mesh.topology.uvs)
+        self._first_frame: list[Mesh] = []
+        self._statements: dict[tuple[Topology, int, int], str] = {}  # of the last frame, but for its points
 
-    def _append(self, frame: float, points: list[np.ndarray]) -> None:
+    def _append(self, frame: float, meshes: list[Mesh]) -> None:
         if self.frame_count == 0 and not self._is_pattern:
             # Its name depends on whether a second frame comes.
-            self._first_frame = points
+            self._first_frame = meshes
             return
         if self.frame_count and not self.paths:
             self._save(self._numbered(self._shot.start), self._first_frame)
-        self._save(self._numbered(frame), points)
+        self._save(self._numbered(frame), meshes)
 
     def _finish(self, *, stopped: bool) -> None:
         if not self.paths:
@@ -53,15 +45,21 @@ class ObjWriter(FrameWriter):
         pattern = path.name if self._is_pattern else f"{path.stem}.####{path.suffix}"
         return path.with_name(_FRAME_PATTERN.sub(lambda run: f"{int(frame):0{len(run[0])}d}", pattern))
 
-    def _save(self, path: Path, points: list[np.ndarray]) -> None:
-        shot = self._shot
+    def _save(self, path: Path, meshes: list[Mesh]) -> None:
+        known, self._statements = self._statements, {}
+        first_point = first_uv = 1
         with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-            for name, mesh, positions, faces in zip(
-                shot.names, shot.meshes, points, self._faces, strict=True
-            ):
-                colors = [color[:, :3] for color in mesh.topology.color_sets.values()][:1]
+            for name, mesh in zip(self._shot.names, meshes, strict=True):
+                topology = mesh.topology
+                key = topology, first_point, first_uv
+                faces = self._statements[key] = known.get(key) or (
+                    curve_statements(topology, first_point) if mesh.is_curves else _uvs_and_faces(*key)
+                )
+                colors = [color[:, :3] for color in topology.color_sets.values()][:1]
                 one_word = re.sub(r"[^\w.:|-]", "_", name) or "mesh"
-                file.writelines([f"o {one_word}\n", _lines("v", np.hstack([positions, *colors])), faces])
+                file.writelines([f"o {one_word}\n", _lines("v", np.hstack([mesh.points, *colors])), faces])
+                first_point += len(mesh.points)
+                first_uv += 0 if topology.uvs is None else len(topology.uvs)
         self.paths.append(path)
 
 

@@ -15,6 +15,7 @@ from dgsim.formats.contents import FileSummary, PointCache, bounds_of, decimal
 from dgsim.formats.source import read_bytes
 from dgsim.formats.writer import FrameWriter
 from dgsim.geometry.build import checked_frames
+from dgsim.geometry.mesh import Mesh
 
 _HEADER = struct.Struct("<12siiffi")  # signature, version, points, start, step, samples
 _SIGNATURE = b"POINTCACHE2"
@@ -58,14 +59,15 @@ def summarize(path: Path) -> FileSummary:
 class Pc2Writer(FrameWriter):
     """Streams to disk. Several meshes are joined in order, as they are in an OBJ file."""
 
+    holds_changing_topology = False
     _file: BinaryIO | None = None
 
-    def _append(self, frame: float, points: list[np.ndarray]) -> None:
+    def _append(self, frame: float, meshes: list[Mesh]) -> None:
         if self._file is None:
             scratch = self._resources.enter_context(atomic_path(self._path))
             self._file = self._resources.enter_context(scratch.open("wb"))
         self._file.seek(self._size())
-        self._file.write(np.concatenate(points, dtype="<f4").tobytes())
+        self._file.write(np.concatenate([mesh.points for mesh in meshes], dtype="<f4").tobytes())
 
     def _finish(self, *, stopped: bool) -> None:
         assert self._file is not None

@@ -6,14 +6,14 @@ import abc
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.mesh import Mesh, same_polygons
 
 
 @attrs.frozen
@@ -30,6 +30,8 @@ class Shot:
 class FrameWriter(abc.ABC):
     """However its block ends, the output holds the frames written so far. With none, nothing is touched."""
 
+    holds_changing_topology: ClassVar[bool] = True
+
     def __init__(self, path: Path, shot: Shot) -> None:
         self.frame_count = 0
         self.paths: list[Path] = []  # the finished files
@@ -37,29 +39,41 @@ class FrameWriter(abc.ABC):
         self._shot = shot
         self._resources = contextlib.ExitStack()
 
-    def write(self, points: Sequence[ArrayLike]) -> None:
-        """Add the next frame: one [n, 3] array for each mesh."""
+    def write(self, points: Sequence[ArrayLike | Mesh]) -> None:
+        """Add the next frame: for each mesh an [n, 3] array, or a `Mesh` if its topology may change."""
         shot = self._shot
         frame = shot.start + self.frame_count
         place = f"{self._path}: at frame {frame:g}"
-        with np.errstate(over="ignore"):
-            arrays = [np.array(values, np.float32, order="C") for values in points]
-        if len(arrays) != len(shot.meshes):
-            raise DgsimError(f"{place} there are {len(arrays)} arrays; give {len(shot.meshes)}, one a mesh.")
-        for name, mesh, array in zip(shot.names, shot.meshes, arrays, strict=True):
-            if array.shape != mesh.points.shape:
-                raise DgsimError(
-                    f"{place} the points of {name} have shape {list(array.shape)}; "
-                    f"keep them {list(mesh.points.shape)} on every frame."
-                )
-            if not np.isfinite(array).all():
-                point = np.isfinite(array).all(1).argmin()
-                raise DgsimError(f"{place} point {point} of {name} is not finite; check what moves it.")
+        if len(points) != len(shot.meshes):
+            raise DgsimError(f"{place} there are {len(points)} arrays; give {len(shot.meshes)}, one a mesh.")
+        meshes = [self._checked(*each, place) for each in zip(points, shot.meshes, shot.names, strict=True)]
         try:
-            self._append(frame, arrays)
+            self._append(frame, meshes)
         except OSError as error:
             raise DgsimError(f"{place} writing failed ({error.strerror}); free some space.") from None
         self.frame_count += 1
+
+    def _checked(self, given: ArrayLike | Mesh, first: Mesh, name: str, place: str) -> Mesh:
+        with np.errstate(over="ignore"):
+            mesh = given if isinstance(given, Mesh) else first.with_points(given)
+        if mesh is not given and mesh.points.shape != first.points.shape:
+            raise DgsimError(
+                f"{place} the points of {name} have shape {list(mesh.points.shape)}; "
+                f"keep them {list(first.points.shape)} on every frame."
+            )
+        if not len(mesh.points) or mesh.is_curves != first.is_curves:
+            raise DgsimError(
+                f"{place} {name} has lost its faces or curves; end before that, or leave it out."
+            )
+        if not (self.holds_changing_topology or same_polygons(mesh, first)):
+            raise DgsimError(
+                f"{place} {name} has other points or faces than at first, which this format cannot hold; "
+                "write USD or OBJ."
+            )
+        if not np.isfinite(mesh.points).all():
+            point = np.isfinite(mesh.points).all(1).argmin()
+            raise DgsimError(f"{place} point {point} of {name} is not finite; check what moves it.")
+        return mesh
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +85,7 @@ class FrameWriter(abc.ABC):
             self._finish(stopped=kind is not None)
 
     @abc.abstractmethod
-    def _append(self, frame: float, points: list[np.ndarray]) -> None:
+    def _append(self, frame: float, meshes: list[Mesh]) -> None:
         """Store a checked frame. Ctrl-C may cut this short."""
 
     @abc.abstractmethod

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import copy
+
 import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array
 from scipy.sparse.linalg import SuperLU, splu
 
 from dgsim.geometry.deformation import Deformation, unit_rows
 from dgsim.geometry.footing import Feet, Ground
+from dgsim.geometry.opening import first_copies
 from dgsim.geometry.pieces import Shells, diameter, welded
 
 __all__ = ["Binding", "Carriage", "has_area", "triangles_with_area"]
@@ -73,6 +76,12 @@ class Binding:
         """Where the points stand on their own layer of the driver, as they were bound."""
         return self._ground.feet(points, self._stands[self._site_of])
 
+    def opened(self, sources: np.ndarray, driver_triangles: np.ndarray) -> Binding:
+        """For the driver once it has torn, as `Carriage.opened`."""
+        other = copy.copy(self)
+        other._rest, other._carriage = self._rest[sources], self._carriage.opened(sources, driver_triangles)
+        return other
+
     def follow(self, driver: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Where a pose of the driver takes the points. These may have moved since they were bound."""
         if np.array_equal(driver, self._rest):
@@ -99,6 +108,7 @@ class Carriage:
         driver_triangles: np.ndarray,
         clusters: np.ndarray,
     ) -> None:
+        self._sites, self._feet, self._rest, self._clusters = sites, feet, driver, clusters
         self._distances = feet.distances
         corners, shape = driver_triangles[feet.triangles], (len(sites), len(driver))
         places = np.arange(len(sites)).repeat(3), corners.ravel()
@@ -114,6 +124,13 @@ class Carriage:
         self._bulging = carrying(((sites - feet.offsets)[:, None] - driver[corners]) / 2)
         self._lifting = carrying(feet.offsets[:, None])
         self._deformation = Deformation(driver, driver_triangles, clusters)
+
+    def opened(self, sources: np.ndarray, driver_triangles: np.ndarray) -> Carriage:
+        """The same triangles, on points that are each a copy of one in `sources`. Sites stay on their own."""
+        clusters, firsts = len(self._rest) + np.arange(len(sources)), first_copies(sources)
+        clusters[firsts] = self._clusters[sources[firsts]]
+        clusters = np.unique(clusters, return_inverse=True)[1]
+        return Carriage(self._sites, self._feet, self._rest[sources], driver_triangles, clusters)
 
     def places(self, driver: np.ndarray) -> np.ndarray:
         """Each site's place, from its own triangle alone."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.binding import Binding, triangles_with_area
+from dgsim.geometry.binding import Binding, has_area
 from dgsim.geometry.footing import Feet
 from dgsim.geometry.merging import border_corners
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.opening import Opening
 from dgsim.geometry.pieces import diameter
-from dgsim.geometry.proxy import Proxy
+from dgsim.geometry.proxy import Proxy, Showing
 from dgsim.geometry.triangulate import triangulate
 
 __all__ = ["CustomProxy"]
@@ -26,7 +27,9 @@ class CustomProxy(Proxy):
     def __init__(self, visible: Mesh, own: Mesh) -> None:
         self.mesh = own
         self._visible, self._rest = visible.points.astype(np.float64), own.points.astype(np.float64)
-        self._visible_triangles, self._triangles = _triangles(visible), _triangles(own)
+        self._corners = _corners(own)
+        self._visible_triangles = visible.topology.indices[_corners(visible)]
+        self._triangles = own.topology.indices[self._corners]
         if not (len(self._triangles) and len(self._visible_triangles)):
             whose = "the input" if len(self._triangles) else "it"
             raise DgsimError(f"{whose} has no faces with an area; give a polygon mesh.")
@@ -54,6 +57,10 @@ class CustomProxy(Proxy):
         is_at_rest = np.array_equal(points.astype(np.float32), self.mesh.points)
         return self._visible if is_at_rest else self._binding.follow(points.astype(np.float64), self._visible)
 
+    def _showing_opened(self, opening: Opening) -> Showing:
+        binding = self._binding.opened(opening.sources, opening.indices[self._corners])
+        return lambda points: binding.follow(points.astype(np.float64), self._visible)
+
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return self._reverse.follow(visible.astype(np.float64), self._rest)
 
@@ -70,8 +77,10 @@ class CustomProxy(Proxy):
         return values
 
 
-def _triangles(mesh: Mesh) -> np.ndarray:
-    return triangles_with_area(mesh.points.astype(np.float64), mesh.topology.indices[triangulate(mesh)[0]])
+def _corners(mesh: Mesh) -> np.ndarray:
+    """Of the triangles that have an area."""
+    corners = triangulate(mesh)[0]
+    return corners[has_area(mesh.points.astype(np.float64), mesh.topology.indices[corners])]
 
 
 def _on_border(mesh: Mesh) -> np.ndarray:

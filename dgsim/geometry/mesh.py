@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 
 import attrs
@@ -90,6 +91,15 @@ class Topology:
     # "width" as their radius, and their output holds the result as "width": a file's widths come back out.
     curve_counts: np.ndarray = attrs.field(default=(), converter=_ints)  # [curves] points of each, 2 or more
     cyclic: np.ndarray = attrs.field(default=(), converter=_flags)  # [curves] its last joins its first
+    # Only on the output of a body that has torn or broken: [n] the input's vertex that each vertex is, or is
+    # a copy of. It is neither saved nor part of a content key.
+    sources: np.ndarray | None = attrs.field(
+        default=None, converter=attrs.converters.optional(_ints), eq=False
+    )
+
+    @functools.cached_property
+    def _without_sources(self) -> Topology:
+        return attrs.evolve(self, sources=None)
 
     @property
     def curve_starts(self) -> np.ndarray:
@@ -140,6 +150,16 @@ class Mesh:
 
     def with_points(self, points: ArrayLike) -> Mesh:
         return Mesh(points, self.topology)
+
+    @property
+    def whole_count(self) -> int:
+        """How many vertices it had before it tore."""
+        sources = self.topology.sources
+        return len(self.points) if sources is None else int(sources.max()) + 1
+
+    def detached(self) -> Mesh:
+        """As a mesh in its own right, whatever it was torn from."""
+        return self if self.topology.sources is None else Mesh(self.points, self.topology._without_sources)
 
     @property
     def is_curves(self) -> bool:

@@ -8,8 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.opening import Opening, first_copies
 
 _INSTANT = 1e-3  # s, over which a velocity is carried from one to the other
+
+Showing = Callable[[np.ndarray], np.ndarray]
 
 
 class Proxy(abc.ABC):
@@ -21,10 +24,23 @@ class Proxy(abc.ABC):
     weight_scale = 1.0  # of a cloth's density, which makes up for the area that it lacks
     coarseness = 1.0  # of a reduced mesh: its edges over the visible ones
     keeps_pattern = True  # whether its UVs, if it has any, are the user's
+    _last_opened: tuple[Opening, Showing] | None = None
 
     @abc.abstractmethod
     def shown(self, points: np.ndarray) -> np.ndarray:
         """[n, 3] the visible points, while its own are these. From `mesh.points` they come back exactly."""
+
+    def showing(self, opening: Opening | None) -> Showing:
+        """`shown`, for the points that its mesh has once it has opened so. What is visible stays whole."""
+        if opening is None:
+            return self.shown
+        if not (self._last_opened and self._last_opened[0] == opening):
+            self._last_opened = opening, self._showing_opened(opening)
+        return self._last_opened[1]
+
+    def _showing_opened(self, opening: Opening) -> Showing:
+        firsts = first_copies(opening.sources)
+        return lambda points: self.shown(points[firsts])
 
     @abc.abstractmethod
     def driven(self, visible: np.ndarray) -> np.ndarray:
@@ -90,6 +106,6 @@ class Chain(Proxy):
         return None if points is None else self.second.driven(points)
 
 
-def _rate(of: Callable[[np.ndarray], np.ndarray], points: np.ndarray, velocities: np.ndarray) -> np.ndarray:
+def _rate(of: Showing, points: np.ndarray, velocities: np.ndarray) -> np.ndarray:
     points, moves = points.astype(np.float64), _INSTANT * velocities.astype(np.float64)
     return np.subtract(of(points + moves), of(points - moves), dtype=np.float64) / (2 * _INSTANT)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,8 @@ from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
 from dgsim.geometry.grouping import Grouping, least_of_each
 from dgsim.geometry.mesh import Mesh, Topology
-from dgsim.geometry.proxy import Proxy
+from dgsim.geometry.opening import Opening
+from dgsim.geometry.proxy import Proxy, Showing
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.weld import weld
 
@@ -136,7 +138,8 @@ class ReducedProxy(Proxy):
         )
 
         self._visible, self._centre, self._rest = visible.points, surface.centre, points[is_kept]
-        triangles = triangles[has_area(self._rest, triangles)]
+        self._has_area = has_area(self._rest, triangles)
+        triangles = triangles[self._has_area]
         lost = np.flatnonzero(~is_kept)
         feet = _feet(
             points[lost], _normals(points, surface.triangles)[lost], owners[lost], self._rest, triangles
@@ -149,8 +152,16 @@ class ReducedProxy(Proxy):
     def shown(self, points: np.ndarray) -> np.ndarray:
         if np.array_equal(points.astype(np.float32), self.mesh.points):
             return self._visible
+        return self._carried(self._carriage, points)
+
+    def _showing_opened(self, opening: Opening) -> Showing:
+        triangles = opening.indices.reshape(-1, 3)[self._has_area]
+        return functools.partial(self._carried, self._carriage.opened(opening.sources, triangles))
+
+    def _carried(self, carriage: Carriage, points: np.ndarray) -> np.ndarray:
         points = points - self._centre
-        return np.concatenate([points, self._carriage.places(points)]).take(self._rows, 0) + self._shifts
+        kept = points[: len(self._rest)]
+        return np.concatenate([kept, carriage.places(points)]).take(self._rows, 0) + self._shifts
 
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return visible[self.nearest]

@@ -33,6 +33,7 @@ class MeshData(Attribute):
     def encode(self, value: Mesh) -> dict[str, Any]:
         fields = attrs.asdict(value.topology, recurse=False)
         groups = _encoded_groups(fields.pop("groups"))
+        del fields["sources"]
         if not len(value.topology.curve_counts):
             del fields["curve_counts"], fields["cyclic"]
         return {"points": value.points, **fields, **({"groups": groups} if groups else {})}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -11,6 +11,7 @@ import numpy as np
 from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.opening import counterparts
 from dgsim.geometry.triangulate import triangulate
 from dgsim.graph import Context, Float, Generic, Graph, Matrix, Node, Plug, Time
 from dgsim.graph.dag import inverse
@@ -26,7 +27,8 @@ class _Bound:
     binding: Binding
     matrix: np.ndarray  # the driven mesh's, at the bind frame
     point_count: int
-    driver_counts: dict[int, int]  # of points, by the index of the driver
+    bases: Mapping[int, Mesh]  # by the index of the driver
+    corners: np.ndarray  # [t, 3] of the binding's triangles, among those of all drivers
 
 
 class Wrap(Node, type_name="wrap"):
@@ -93,9 +95,10 @@ class Wrap(Node, type_name="wrap"):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._bound: _Bound | None = None
+        self._torn: tuple[bytes, Binding] | None = None
 
     def release(self) -> None:
-        self._bound = None
+        self._bound = self._torn = None
 
     def compute(self, plug: Plug, context: Context) -> Any:
         if plug.attribute is self.binding:
@@ -105,18 +108,31 @@ class Wrap(Node, type_name="wrap"):
         if bound is None:
             return mesh
         self._check_count("inputGeometry", mesh, bound.point_count)
-        poses = [self._pose(context, index, count) for index, count in bound.driver_counts.items()]
-        wrapped = bound.binding.follow(np.concatenate(poses, dtype=np.float64), _placed(mesh, bound.matrix))
+        poses = [self._pose(context, index, base) for index, base in bound.bases.items()]
+        wrapped = self._binding_for(bound, poses).follow(_all_points(poses), _placed(mesh, bound.matrix))
         # As a shift, so that points which have not moved keep their very bytes.
         matrix = context[self.geom_matrix]
         shifts = np.einsum("ni,ij->nj", wrapped - _placed(mesh, matrix), inverse(matrix, plug)[:3, :3])
         return mesh.with_points(mesh.points + envelope * shifts)
 
-    def _pose(self, context: Context, index: int, count: int) -> np.ndarray:
+    def _pose(self, context: Context, index: int, base: Mesh) -> Mesh:
         name = "driverMesh" if index in self["driverMesh"].indices else "baseMesh"
         mesh = context[self[name][index]]
-        self._check_count(f"{name}[{index}]", mesh, count)
-        return mesh.points
+        if len(mesh.points) != len(base.points) and (mesh.is_curves or counterparts(mesh, base) is None):
+            self._check_count(f"{name}[{index}]", mesh, len(base.points))
+        return mesh
+
+    def _binding_for(self, bound: _Bound, poses: list[Mesh]) -> Binding:
+        """Where a driver has torn, each point stays on its own piece."""
+        bases = list(bound.bases.values())
+        if [len(pose.points) for pose in poses] == [len(base.points) for base in bases]:
+            return bound.binding
+        poses = [b if len(a.points) == len(b.points) else a for a, b in zip(poses, bases, strict=True)]
+        key = content_key(bound.key, [pose.topology.indices for pose in poses])
+        if not (self._torn and self._torn[0] == key):
+            sources = _renumbered(map(counterparts, poses, bases), bases)
+            self._torn = key, bound.binding.opened(sources, _all_indices(poses)[bound.corners])
+        return self._torn[1]
 
     def _check_count(self, name: str, mesh: Mesh, count: int) -> None:
         if len(mesh.points) != count:
@@ -137,21 +153,37 @@ class Wrap(Node, type_name="wrap"):
         if self._bound is None or self._bound.key != key:
             from dgsim.geometry.binding import Binding  # loads scipy
 
-            binding = Binding(_placed(mesh, matrix), _triangles(mesh), *self._joined(bases), **options)
-            counts = {index: len(base.points) for index, base in bases.items()}
-            self._bound = _Bound(key, binding, matrix, len(mesh.points), counts)
+            drivers = list(bases.values())
+            points, indices = _all_points(drivers), _all_indices(drivers)
+            corners = self._corners(drivers, points, indices)
+            binding = Binding(_placed(mesh, matrix), _triangles(mesh), points, indices[corners], **options)
+            self._bound = _Bound(key, binding, matrix, len(mesh.points), bases, corners)
         return self._bound
 
-    def _joined(self, bases: Mapping[int, Mesh]) -> tuple[np.ndarray, np.ndarray]:
-        from dgsim.geometry.binding import triangles_with_area
+    def _corners(self, meshes: list[Mesh], points: np.ndarray, indices: np.ndarray) -> np.ndarray:
+        from dgsim.geometry.binding import has_area
 
-        meshes = list(bases.values())
-        points = np.concatenate([mesh.points for mesh in meshes], dtype=np.float64)
-        firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
-        every = np.concatenate([_triangles(mesh) + first for mesh, first in zip(meshes, firsts, strict=True)])
-        if not len(triangles := triangles_with_area(points, every)):
+        firsts = np.cumsum([0, *(len(mesh.topology.indices) for mesh in meshes[:-1])])
+        every = np.concatenate(
+            [triangulate(mesh)[0] + first for mesh, first in zip(meshes, firsts, strict=True)]
+        )
+        if not len(corners := every[has_area(points, indices[every])]):
             raise DgsimError(f"{self}.baseMesh has no face with an area at bindFrame; wrap to a surface.")
-        return points, triangles
+        return corners
+
+
+def _all_points(meshes: list[Mesh]) -> np.ndarray:
+    return np.concatenate([mesh.points for mesh in meshes], dtype=np.float64)
+
+
+def _all_indices(meshes: list[Mesh]) -> np.ndarray:
+    return _renumbered((mesh.topology.indices for mesh in meshes), meshes)
+
+
+def _renumbered(vertices: Iterable[Any], meshes: list[Mesh]) -> np.ndarray:
+    """Some of each mesh, among the points of all."""
+    firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
+    return np.concatenate([own + first for own, first in zip(vertices, firsts, strict=True)])
 
 
 def _triangles(mesh: Mesh) -> np.ndarray:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
+from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.opening import Opening
 from dgsim.solver.anchors import Place
 from dgsim.solver.inputs import Body, Identity
@@ -33,6 +34,11 @@ class Seat:
     def is_solved(self) -> bool:
         return self.start.material is not None
 
+    @property
+    def mesh(self) -> Mesh:
+        """As it started."""
+        return Mesh(self.start.points, self.start.topology)
+
 
 Seats = Mapping[Identity, Seat]  # in the order of the simulator's bodies
 
@@ -49,9 +55,13 @@ class CastState:
     least_substeps: float = 0.0  # that an entrance asked for, fading
 
     @property
+    def arrays(self) -> list[np.ndarray]:
+        moves = (stride.moves for stride in self.strides.values())
+        return [*self.solved.arrays, *self.overlaps.values(), *moves]
+
+    @property
     def nbytes(self) -> int:
-        arrays = *self.overlaps.values(), *(stride.moves for stride in self.strides.values())
-        return self.solved.nbytes + sum(array.nbytes for array in arrays)
+        return sum(array.nbytes for array in self.arrays)
 
     def solves(self, identity: Identity) -> bool:
         return identity in self.seats and self.seats[identity].is_solved
@@ -59,6 +69,11 @@ class CastState:
     def points(self, identity: Identity) -> np.ndarray:
         """[n, 3] of a solved body, in the order of its input, or of its opening if it has one."""
         return self.at_vertices(identity, self.solved.positions[self.seats[identity].rows])
+
+    def mesh(self, identity: Identity) -> Mesh:
+        """A solved body, with its tears."""
+        whole, opening = self.seats[identity].start.topology, self.opening(identity)
+        return Mesh(self.points(identity), opening.applied(whole) if opening else whole)
 
     def velocities(self, identity: Identity) -> np.ndarray:
         return self.at_vertices(identity, self.solved.velocities[self.seats[identity].rows])

@@ -52,6 +52,6 @@ class State:
         return np.flatnonzero([] if self.traces is None else np.square(self.traces[:, 1:4]).sum(1) > 2)
 
     @property
-    def nbytes(self) -> int:
+    def arrays(self) -> list[np.ndarray]:
         arrays = self.positions, self.velocities, self.crossed, self.traces, *self.memory.values()
-        return sum(array.nbytes for array in arrays if array is not None)
+        return [array for array in arrays if array is not None]

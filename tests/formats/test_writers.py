@@ -123,7 +123,7 @@ def test_a_half_stored_frame_is_dropped(tmp_path, extension, count):
     with open_writer(tmp_path / f"out.{extension}", MESHES, start=1, fps=24, metres_per_unit=1) as writer:
         for points in FRAMES[:count]:
             writer.write(points)
-        writer._append(1.0 + count, FRAMES[2])
+        writer._append(1.0 + count, [BOX, CAN])
     assert [summarize(path).frames for path in tmp_path.iterdir()] == ([count] if count else [])
 
 

@@ -210,7 +210,7 @@ class NBase(
         return super().compute(plug, context)
 
     def described_mesh(self, context: Context) -> Mesh:
-        return context[self.input_mesh]
+        return context[self.input_mesh].detached()
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         mesh = self.described_mesh(context)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ class KeptStates:
     def __init__(self) -> None:
         self._states: dict[int, CastState] = {}
         self._steps: list[int] = []  # in rising order
+        self._users = Counter[int]()  # of each array: frames with the same tears share those
         self.nbytes = 0
 
     def __getitem__(self, step: int) -> CastState:
@@ -36,7 +38,9 @@ class KeptStates:
     def add(self, step: int, state: CastState) -> None:
         self._states[step] = state
         bisect.insort(self._steps, step)
-        self.nbytes += state.nbytes
+        for array in state.arrays:
+            self.nbytes += 0 if self._users[id(array)] else array.nbytes
+            self._users[id(array)] += 1
         while self.nbytes > BUDGET_BYTES and (spare := self._least_missed(step)) is not None:
             self._remove(spare)
 
@@ -46,7 +50,11 @@ class KeptStates:
 
     def _remove(self, step: int) -> None:
         self._steps.remove(step)
-        self.nbytes -= self._states.pop(step).nbytes
+        for array in self._states.pop(step).arrays:
+            self._users[id(array)] -= 1
+            if not self._users[id(array)]:
+                del self._users[id(array)]
+                self.nbytes -= array.nbytes
 
     def _least_missed(self, newest: int) -> int | None:
         """Gaps grow with the distance from the newest state, so that a short scrub back stays cheap.

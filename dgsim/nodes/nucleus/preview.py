@@ -50,11 +50,10 @@ class Preview:
     def _resampled(self, member: Member) -> Member:
         """A body whose proxy has changed comes in anew, where it was seen and as it moved."""
         simulation, slot = self._nucleus.simulation, Slot(*member.identity)
-        motion = simulation.visible_motion(self.states[self.step], slot, with_velocities=True)
+        motion = simulation.visible_motion(self.states[self.step], slot)
         if not (motion and simulation.sampler):
             return member
         (points, velocities), setting = motion, simulation.sampler.careers[slot].setting
-        assert velocities is not None
         if proxy := setting.proxy:
             points, velocities = proxy.driven(points), proxy.driven_velocities(points, velocities)
         points, velocities = (metres(rows, setting.space_scale) for rows in (points, velocities))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import attrs
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
+from dgsim.geometry.opening import Opening
 from dgsim.nodes.nucleus import conversion, forces, lifecycle
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
 from dgsim.nodes.nucleus.places import Slot
@@ -23,6 +24,7 @@ from dgsim.solver.tie_inputs import Unwelded
 
 DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
 _SWING = 2.5
+_OPENINGS_KEPT = 3  # a frame and its neighbours
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -106,6 +108,8 @@ class Career:
         )
         self._solver_start, self._unwelded = solver_start, unwelded
         self._roles: dict[bool, Role] = {}
+        # Frames with the same tears share one topology.
+        self._opened = lru_cache(_OPENINGS_KEPT)(lambda opening: opening.applied(start.mesh.topology))
 
     @cached_property
     def setting(self) -> Setting:
@@ -124,12 +128,15 @@ class Career:
             lifecycle.start_mesh(first, self.setting.name) if first and lifecycle.is_solved(first) else None
         )
 
-    def shown(self, points: np.ndarray, steps: float) -> Mesh:
+    def mesh_of(self, visible: np.ndarray, opening: Opening | None) -> Mesh:
+        return Mesh(visible, self._opened(opening) if opening else self.start.mesh.topology)
+
+    def shown(self, points: np.ndarray, opening: Opening | None, steps: float) -> Mesh:
         """The visible mesh this long after the nucleus's start, when the solver's points are these."""
         setting = self.setting
         if not setting.proxy:
-            return self.start.mesh.with_points(points / setting.space_scale)
-        visible = setting.proxy.shown(points / setting.space_scale)
+            return self.mesh_of(points / setting.space_scale, opening)
+        visible = setting.proxy.showing(opening)(points / setting.space_scale)
         return self.start.mesh.with_points(self._pinned(visible, steps))
 
     def _pinned(self, visible: np.ndarray, steps: float) -> np.ndarray:

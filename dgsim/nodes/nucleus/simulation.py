@@ -10,7 +10,8 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import warn
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.mesh import Mesh, same_polygons
+from dgsim.geometry.opening import counterparts
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import lifecycle, notices
 from dgsim.nodes.nucleus.places import ACTIVE, Place, Slot
@@ -34,6 +35,7 @@ class Snapshot:
     space_scale: float
     substeps: int  # that led here
     proxies: Mapping[Identity, Proxy]  # of the bodies whose motions are those of a proxy's points
+    torn: frozenset[Identity]  # the bodies whose motions are those of an opened mesh
 
 
 class Simulation:
@@ -57,14 +59,14 @@ class Simulation:
         state = self.timeline.state(sampler, whole)
         if not state.solves(slot):
             return None
-        points = state.points(slot)
-        if not career.setting.proxy and (opening := state.opening(slot)):
-            return Mesh(points / sampler.space_scale, opening.applied(career.start.mesh.topology))
+        points, opening = state.points(slot), state.opening(slot)
         if steps > whole and (later := self.timeline.state(sampler, whole + 1)).solves(slot):
             # The cloth is never seen halfway across a jump.
             ahead, jump = later.points(slot), later.jumps.get(slot)
+            if later.opening(slot) != opening:  # it has the earlier frame's vertices until the later
+                ahead = ahead[counterparts(state.mesh(slot), later.mesh(slot))]
             points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
-        return career.shown(points, steps if steps == whole or later.solves(slot) else whole)
+        return career.shown(points, opening, steps if steps == whole or later.solves(slot) else whole)
 
     def has(self, step: int) -> bool:
         """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""
@@ -78,23 +80,34 @@ class Simulation:
         found = {}
         for slot, career in self.sampler.careers.items():
             if slot.array == ACTIVE:
-                motion = self.visible_motion(state, slot) if state and state.solves(slot) else None
-                found[slot.element] = (
-                    career.start.mesh.with_points(motion[0]) if motion else career.first_mesh
-                )
+                mesh = self._visible_mesh(state, slot) if state and state.solves(slot) else None
+                found[slot.element] = mesh or career.first_mesh
         return found
 
-    def visible_motion(
-        self, state: CastState, slot: Slot, *, with_velocities: bool = False
-    ) -> tuple[np.ndarray, np.ndarray | None] | None:
-        """In the scene's units, even if the body has a new proxy. None if its vertices are others."""
+    def _visible_mesh(self, state: CastState, slot: Slot) -> Mesh | None:
+        """Even if the body has a new proxy. None if its vertices are others."""
         assert self.sampler
-        career, seat, scale = self.sampler.careers[slot], state.seats[slot], self.sampler.space_scale
-        points, solved = state.points(slot) / scale, Mesh(seat.start.points, seat.start.topology)
-        velocities = state.velocities(slot) / scale if with_velocities else None
+        career, solved = self.sampler.careers[slot], state.seats[slot].mesh
+        points, opening = state.points(slot) / self.sampler.space_scale, state.opening(slot)
         if proxy := self._reductions.proxy_behind(slot, solved):
-            velocities = None if velocities is None else proxy.shown_velocities(points, velocities)
-            points = proxy.shown(points)
+            points, opening = proxy.showing(opening)(points), None
+        if (
+            same_polygons(solved, career.start.mesh)
+            if opening
+            else len(points) == len(career.start.mesh.points)
+        ):
+            return career.mesh_of(points, opening)
+        return None
+
+    def visible_motion(self, state: CastState, slot: Slot) -> tuple[np.ndarray, np.ndarray] | None:
+        """Points and velocities for a body to start anew from. None if it has torn, or has other vertices."""
+        assert self.sampler
+        if state.opening(slot):
+            return None
+        career, scale = self.sampler.careers[slot], self.sampler.space_scale
+        points, velocities = state.points(slot) / scale, state.velocities(slot) / scale
+        if proxy := self._reductions.proxy_behind(slot, state.seats[slot].mesh):
+            points, velocities = proxy.shown(points), proxy.shown_velocities(points, velocities)
         return (points, velocities) if len(points) == len(career.start.mesh.points) else None
 
     def proxy_mesh(self, element: int, frame: float, visible: np.ndarray) -> Mesh | None:
@@ -108,10 +121,9 @@ class Simulation:
             return None
         step = round(frame - sampler.start_frame)
         state = self.timeline.latest(step)[1] if step > 0 and self.has(step) else None
-        is_kept = state and state.solves(slot)
-        return proxy.mesh.with_points(
-            state.points(slot) / sampler.space_scale if state and is_kept else proxy.driven(visible)
-        )
+        if not (state and state.solves(slot)):
+            return proxy.mesh.with_points(proxy.driven(visible))
+        return Mesh(state.points(slot) / sampler.space_scale, state.mesh(slot).topology)
 
     def measure(self, context: Context, name: str) -> float:
         """One of the report's figures. Between two frames it is that of the later."""
@@ -146,7 +158,9 @@ class Simulation:
         proxies: dict[Identity, Proxy] = {
             slot: proxy for slot, career in sampler.careers.items() if (proxy := career.setting.proxy)
         }
-        return Snapshot(roll, motions, sampler.space_scale, state.solved.substeps if state else 0, proxies)
+        torn = frozenset(identity for identity in motions if state and state.opening(identity))
+        substeps = state.solved.substeps if state else 0
+        return Snapshot(roll, motions, sampler.space_scale, substeps, proxies, torn)
 
     def _places(self, sampler: Sampler, step: int, state: CastState) -> tuple[Place, ...]:
         if not state.solved.crossings:

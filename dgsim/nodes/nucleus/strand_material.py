@@ -134,7 +134,8 @@ def _sections(
 
 
 def _radii(topology: Topology, radius: float, radius_map: VertexMap | None) -> np.ndarray:
-    return (radius_map.applied_to(radius) if radius_map else radius) * radius_factors(topology).clip(0)
+    rows = slice(None) if topology.sources is None else topology.sources
+    return (radius_map.applied_to(radius)[rows] if radius_map else radius) * radius_factors(topology).clip(0)
 
 
 @functools.lru_cache(maxsize=16)

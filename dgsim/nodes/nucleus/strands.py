@@ -138,7 +138,7 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
         source = context["mapSources"].get("radius")
         # The map is read on the input, as the solver's is: `rootToTip` would differ on a stretched strand.
         radius_map = self.read_maps({"radius": source}, context["inputMesh"])["radius"] if source else None
-        if radius_map and len(radius_map.values) != len(mesh.points):
+        if radius_map and len(radius_map.values) != mesh.whole_count:
             return mesh  # a frame from before an edit
         return Mesh(mesh.points, strand_material.shown_topology(mesh.topology, context["radius"], radius_map))
 
