@@ -51,3 +51,29 @@ def crosses(frame, *nodes):
     points = np.concatenate([points for points, _ in meshes])
     faces = np.concatenate([own + first for (_, own), first in zip(meshes, firsts, strict=False)])
     return ipctk.has_intersections(ipctk.CollisionMesh(points, ipctk.edges(faces), faces), points)
+
+
+STRENGTH = 100.0  # N/m
+
+
+def hanging_strip(kind="grid", cells=8, quality="normal", *, loads, **values):
+    """1 m long and a quarter as wide. `loads` keys the tension at its top, over its strength, by gravity."""
+    points, faces = mesh_of(kind, (0.25, 1.0), (cells, 4 * cells))
+    cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, name="sheet"))
+    cmds.fabric(cloth, "cotton", density=10, stretchWarp=2000, stretchWeft=2000, stretchLimit=1)
+    set_all(cloth, **{"tearing": True, "tearThreshold": STRENGTH / 2000, "selfCollide": False} | values)
+    set_all("nucleus1", airDensity=0, solverQuality=quality)
+    cmds.pin(cloth, points[:, 2] == 0)
+    key("nucleus1.gravity", {frame: load * STRENGTH / 10 for frame, load in loads.items()})
+    return cloth
+
+
+def first_torn_frame(last, node="sheet"):
+    """None if it holds."""
+    cmds.currentTime(1)
+    whole = len(cmds.points(node))
+    for frame in range(2, last + 1):
+        cmds.currentTime(frame)
+        if len(cmds.points(node)) > whole:
+            return frame
+    return None
