@@ -33,6 +33,7 @@ class ClothGauge:
         self.spacing = float(np.percentile(sheet.spacing, FINE))
         self.sag_step = min(_SAG * self.spacing / math.sqrt(EARTH * self._size), LONGEST_STEP)
         self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
+        self.real_strains: np.ndarray | None = None
 
     def follow_tears(self, part: Part, sheet: Sheet) -> None:
         self._rows, self._triangles = part.rows, sheet.triangles
@@ -57,7 +58,10 @@ class ClothGauge:
             return 0.0
         layouts = easing.change[1].layouts if easing and easing.change else self._sheet.layouts
         strains = self._strains(state.positions, layouts, self._sample)
-        true_stretch = np.minimum((self._weight + tension) / self._moduli, self._limits[self._sample])
+        true_stretch = (self._weight + tension) / self._moduli
+        if self.real_strains is not None:
+            true_stretch[:] = self.real_strains[self._triangles[self._sample]].mean(1)
+        true_stretch = np.minimum(true_stretch, self._limits[self._sample])
         for yarn, name in zip(true_stretch, SETS, strict=False):
             if (self._part.index, name) in state.memory:
                 yarn += state.memory[self._part.index, name][self._sample]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from dgsim.gpu.tension import diffuse
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.splitting import Splitting
-from dgsim.solver.tension import greatest
 from dgsim.solver.torn import Torn
 
 # Of the root of a cloth's area. Tension is judged over this reach, since at a pin or a crack's tip it would
@@ -21,6 +21,14 @@ from dgsim.solver.torn import Torn
 _REACH = 0.03
 _RELIEF = 0.2
 _MOST_STEPS = 200
+
+
+class Load(NamedTuple):
+    """What a cloth's points have carried in a frame."""
+
+    tensors: np.ndarray  # [points, 3, 3] each yarn's tension over its modulus
+    strains: np.ndarray  # their greatest principal values
+    moduli: np.ndarray  # N/m, between the warp's and the weft's
 
 
 class Cracks:
@@ -39,25 +47,24 @@ class Cracks:
             "pieces": islands(len(points), edges).astype(np.int32),
         }
 
-    def after(
-        self, part: Part, tearing: Tearing, strains: np.ndarray, moduli: np.ndarray, pinned: np.ndarray
-    ) -> Torn | None:
-        """None if it tears no further. `strains` [points, 3, 3] are tensions over `moduli` [points]."""
+    def after(self, part: Part, tearing: Tearing, load: Load, pinned: np.ndarray) -> Torn | None:
+        """None if it tears no further."""
         splitting, torn, edges = self._splitting, part.torn or self._splitting.whole, self._splitting.edges
-        thresholds, loads = np.maximum(part.shape.values(tearing.threshold), 1e-9), greatest(strains)
+        strengths = np.maximum(part.shape.values(tearing.threshold), 1e-9) * load.moduli
+        tensions = load.strains * load.moduli
         resistance = tearing.resistance if part.torn else 1.0
-        if not part.torn and (loads * moduli).max() < (thresholds * moduli).min():
+        if not part.torn and tensions.max() < strengths.min():
             return None
         ends = torn.point_at[splitting.edge_corners]
-        loads = (self._spread(part, ends, loads * moduli) / (moduli * thresholds)).astype(np.float32)
+        loads = (self._spread(part, ends, tensions) / strengths).astype(np.float32)
         is_open = splitting.open_edges(torn)
         turns, fates = np.zeros(len(self._is_on_rim), np.int32), np.where(is_open, cracks.CUT, cracks.UNCUT)
         if loads.max() >= resistance:
             fates[~splitting.can_cut | (pinned[edges[:, 0]] & pinned[edges[:, 1]])] = cracks.UNCUTTABLE
             fates = fates.astype(np.int32)
             loads[: len(pinned)][pinned] = np.minimum(loads[: len(pinned)][pinned], 0.999)
-            self._run(part, tearing, is_open, loads, strains, points=ends, fates=fates, turns=turns)
-        return splitting.split(torn, is_open | (fates == cracks.CUT), turns, tearing.most)
+            self._run(part, tearing, is_open, loads, load.tensors, points=ends, fates=fates, turns=turns)
+        return splitting.split(torn, is_open | (fates == cracks.CUT), pinned, turns, tearing.most)
 
     def _spread(self, part: Part, edges: np.ndarray, tensions: np.ndarray) -> np.ndarray:
         assert part.sheet
@@ -74,7 +81,7 @@ class Cracks:
         tearing: Tearing,
         is_open: np.ndarray,
         loads: np.ndarray,
-        strains: np.ndarray,
+        tensors: np.ndarray,
         **web: np.ndarray,
     ) -> None:
         count, places = len(self._is_on_rim), self._web["places"]
@@ -92,7 +99,7 @@ class Cracks:
             **self._web,
             **web,
             loads=loads[web["points"].ravel()],
-            tensors=strains,
+            tensors=tensors,
             is_open=(self._is_on_rim | (degrees > 0)).astype(np.int32),
             is_running=np.zeros(count, np.int32),
             tips=np.pad(tips[order], (0, 2)),

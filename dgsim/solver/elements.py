@@ -44,7 +44,7 @@ class Elements:
 
     @functools.cached_property
     def tension(self) -> Tension:
-        return Tension(self.part.shape, self.sheet, self.paths)
+        return Tension(self.part.shape, self.sheet, self.paths, self._pinned)
 
     def ids(self, part: Part, spare: int) -> list[np.ndarray]:
         """Of the hinges, each set of cords and the triangles, among all points, with the cloth as `part`."""

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
-from dgsim.solver.cracks import Cracks
+from dgsim.solver.cracks import Cracks, Load
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.state import PER_POINT, State
+from dgsim.solver.tension import greatest
 from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
@@ -23,23 +24,32 @@ class Ripping:
     def __init__(self, layout: Layout, elasticity: Elasticity) -> None:
         self._layout, self._elasticity = layout, elasticity
         self._cracks: dict[int, Cracks] = {}
+        self._loads: dict[int, Load] = {}
 
-    def new_tears(self, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
-        found = {}
+    def measure(self, inputs: Inputs) -> dict[int, np.ndarray]:
+        """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
+        self._loads = {}
         for part, _ in self._layout.cloths:
             body = inputs.bodies[part.index]
-            if not (part.splitting and (tearing := body.effect(Tearing))):
-                continue
-            if part.index not in self._cracks:
-                self._cracks[part.index] = Cracks(part.splitting)
-            warp, weft = (
-                np.maximum(part.shape.values(own), _LIMPEST)
-                for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
-            )
-            strains = self._elasticity.tensions(part, 1 / np.stack([warp, weft], axis=1))
-            held = pinned[part.whole.rows]
-            if torn := self._cracks[part.index].after(part, tearing, strains, np.sqrt(warp * weft), held):
-                found[part.index] = torn
+            if part.splitting and body.effect(Tearing):
+                warp, weft = (
+                    np.maximum(part.shape.values(own), _LIMPEST)
+                    for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
+                )
+                tensors = self._elasticity.tensions(part, 1 / np.stack([warp, weft], axis=1))
+                self._loads[part.index] = Load(tensors, greatest(tensors), np.sqrt(warp * weft))
+        return {index: load.strains for index, load in self._loads.items()}
+
+    def new_tears(self, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
+        """By what was last measured."""
+        found = {}
+        for index, load in self._loads.items():
+            part, tearing = self._layout.part_of(index), inputs.bodies[index].effect(Tearing)
+            assert part.splitting and tearing
+            if index not in self._cracks:
+                self._cracks[index] = Cracks(part.splitting)
+            if torn := self._cracks[index].after(part, tearing, load, pinned[part.whole.rows]):
+                found[index] = torn
         return found
 
     def opened(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:

@@ -183,6 +183,7 @@ class Simulator:
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
+            self._pacer.note_strains(self._ripping.measure(after))
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces())

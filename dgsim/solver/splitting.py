@@ -91,13 +91,19 @@ class Splitting:
         is_open[self._edge_of_side[(here[:, 0] != there[:, 0]) | (here[:, 1] != there[:, 1])]] = True
         return is_open
 
-    def split(self, torn: Torn, is_cut: np.ndarray, turns: np.ndarray, most: int) -> Torn | None:
+    def split(
+        self, torn: Torn, is_cut: np.ndarray, pinned: np.ndarray, turns: np.ndarray, most: int
+    ) -> Torn | None:
         """Give a point to each fan of faces that cut edges part. None if there is no such fan.
 
         `is_cut` includes the open edges. Of the whole cloth's points, those with low `turns` split first.
+        One that is `pinned` stays whole, since its copies could never part.
         """
         is_touched = np.zeros(self._count, bool)
         is_touched[self.edges[is_cut]] = True
+        is_touched &= ~pinned
+        if not is_touched.any():
+            return None
         corners = np.flatnonzero(is_touched[self.whole.point_at])
         near = np.flatnonzero((is_touched[self.edges].any(1) & ~is_cut)[self._edge_of_side])
         links = np.stack([self._sides[near], self.edge_corners[self._edge_of_side[near]]], 2).reshape(-1, 2)

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 
 import attrs
+import numpy as np
 
 from dgsim.base.errors import SimulationError
 from dgsim.solver.cloth_gauge import ClothGauge
@@ -60,6 +61,7 @@ class Pacer:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._gauges = [_GAUGES[type(structure)](part, structure) for part, structure in layout.solved]
+        self._cloth_gauges = [gauge for gauge in self._gauges if isinstance(gauge, ClothGauge)]
         self.spacing = min(gauge.spacing for gauge in self._gauges)
         self._has_strands = any(isinstance(structure, Strands) for _, structure in layout.solved)
         self.longest_substep = math.inf  # that the features allow
@@ -76,9 +78,13 @@ class Pacer:
         self._headroom = _HEADROOM / math.sqrt(ratio)
 
     def follow_tears(self) -> None:
-        gauges = (gauge for gauge in self._gauges if isinstance(gauge, ClothGauge))
-        for gauge, (part, sheet) in zip(gauges, self._layout.cloths, strict=True):
+        for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.follow_tears(part, sheet)
+
+    def note_strains(self, strains: Mapping[int, np.ndarray]) -> None:
+        """Ahead of `review`: by a cloth's index, the real strain at its points, where that is known."""
+        for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
+            gauge.real_strains = strains.get(part.index)
 
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""

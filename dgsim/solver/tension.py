@@ -14,7 +14,8 @@ from dgsim.solver.sheet import Sheet
 class Tension:
     """Of one whole cloth."""
 
-    def __init__(self, shape: Shape, sheet: Sheet, paths: CordPaths) -> None:
+    def __init__(self, shape: Shape, sheet: Sheet, paths: CordPaths, pinned: np.ndarray) -> None:
+        self._is_held = pinned[sheet.triangles].sum(1) > 1
         self._spread, self._areas = paths.reach.T, sheet.areas.astype(np.float32)
         corners = shape.points[sheet.triangles]
         yarns = np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1])
@@ -35,7 +36,7 @@ class Tension:
                 np.ascontiguousarray(sheet.triangles, np.int32),
                 self._areas,
                 self._yarns,
-                carried,
+                self._bounded(carried),
                 (self._spread @ pulls).reshape(-1, 3, 2),
                 sheet.point_areas.astype(np.float32),
                 np.ascontiguousarray(scales, np.float32),
@@ -43,6 +44,13 @@ class Tension:
                 tensors,
             )
         return tensors
+
+    def _bounded(self, carried: np.ndarray) -> np.ndarray:
+        """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""
+        if not self._is_held.any():
+            return carried
+        most = np.abs(carried / self._areas).max(initial=0, where=~self._is_held) * self._areas
+        return np.clip(carried, -most, most)
 
 
 def greatest(tensors: np.ndarray) -> np.ndarray:
