@@ -23,8 +23,8 @@ _SPACING = 0.25  # cells, between the samples of a bone
 _MOST_SAMPLES = 2_000_000
 _BLENDED = 4  # samples for each point
 _TIE = 1.05  # points that are this much further from a sample than the nearest are held too
-# Beyond the held points the grip falls from this to 0 over a cell, or flesh could spin about a straight bone.
-_RIM_GRIP = 0.5
+# For a cell beyond the held points, fading over the next. Flesh would slip past a bone, or spin about it.
+_RIM_GRIP = 0.6
 _VOXELS = 128  # along the lattice, to tell which points are inside a mesh
 _BODY_SAY = 0.05  # in how the skeleton has turned as a whole, which a straight one cannot tell by itself
 
@@ -51,7 +51,7 @@ class Skeleton:
         distances, near = cKDTree(samples).query(flesh, range(1, min(_BLENDED, len(samples)) + 1))
         is_near = (distances[:, 0] <= radius) | np.any([_is_inside(flesh, part) for part in parts], 0)
         grips = np.zeros(len(flesh))
-        grips[lattice.inner] = _RIM_GRIP * np.clip(1.5 - (distances[lattice.inner, 0] - radius) / cell, 0, 1)
+        grips[lattice.inner] = _RIM_GRIP * np.clip(2 - (distances[lattice.inner, 0] - radius) / cell, 0, 1)
         grips[lattice.inner[is_near[lattice.inner]]] = 1
         grips[_nearest_to_each(samples, lattice)] = 1
         if not (grips == 1).any():

@@ -2,15 +2,14 @@
 
 The material is fixed corotated (Stomakhin et al. 2012): mu |F - R|^2 + lambda (J - 1)^2 / 2. Most of the
 change of volume is averaged at the points (Bonet and Burton 1998), or a lattice of flesh would lock.
+`dgsim.gpu.patches` does that, and carries a share of mu.
 """
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, set_row, with_w, within, xyz
-from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.arrays import Rows, least, most, with_w, within, xyz
 from dgsim.gpu.launch.tables import Table
 from dgsim.gpu.launch.vector import projection
-from dgsim.gpu.points import FALL, Points
 from dgsim.gpu.spring import TINY
 
 # Moduli are multiplied by dt^2. 0: the rest volume. 1: the root of the part of lambda that is averaged.
@@ -19,6 +18,7 @@ SwellingData = wp.types.vector(2, float)
 # against crushing. 14: damping over dt. 15: how many times stiffer the volume may get, and stay stable.
 # 16: the same for pressure, which stiffens as a shear modulus does.
 StressData = wp.types.vector(17, float)
+PATCH_SHARE = wp.constant(0.6)  # of mu. More makes coarse beams too soft, and single points a weak hold
 _CRUSHED = wp.constant(0.5)  # of the rest volume
 
 
@@ -29,15 +29,6 @@ class Tetrahedra:
     s: Rows
     swelling: Rows  # summed over the tetrahedra at each point
     moving: Rows  # the last substep's displacement, and the mean swelling
-
-
-@wp.struct
-class Averaging:
-    points: Points
-    members: Ints  # the points of all soft bodies
-    per_volume: Floats  # for each of them, 1 over the volume of its tetrahedra
-    swelling: Rows
-    moving: Rows
 
 
 @wp.func
@@ -55,16 +46,6 @@ def swell(x: wp.mat44, sums: wp.mat44, data: SwellingData) -> wp.mat44:
 
 
 @wp.func
-def average_swelling(p: Averaging, worker: int, k: int) -> None:
-    i = item(p.members, k)
-    moved = xyz(row(p.points.s, i))
-    if row(p.points.x, i)[3] > 0.0:  # or damping would hold up the points beside a pin
-        moved -= xyz(row(p.points.world, FALL)) * (1.0 - p.points.ballast[i])
-    set_row(p.moving, i, with_w(moved, row(p.swelling, i)[0] * p.per_volume[k]))
-    set_row(p.swelling, i, wp.vec4())
-
-
-@wp.func
 def nearer_trace(trace: float, size: float, areas: float, volume: float) -> float:
     """Newton's step towards the sum of the signed stretches, which is the largest root of a quartic."""
     excess = trace * trace - size
@@ -73,10 +54,14 @@ def nearer_trace(trace: float, size: float, areas: float, volume: float) -> floa
 
 
 @wp.func
-def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.mat44:
-    gradients = wp.mat33(data[2], data[3], data[4], data[5], data[6], data[7], data[8], data[9], data[10])
-    f = edges(x) * gradients
-    cofactors = wp.matrix_from_rows(wp.cross(f[1], f[2]), wp.cross(f[2], f[0]), wp.cross(f[0], f[1]))
+def cofactors_of(f: wp.mat33) -> wp.mat33:
+    return wp.matrix_from_rows(wp.cross(f[1], f[2]), wp.cross(f[2], f[0]), wp.cross(f[0], f[1]))
+
+
+@wp.func
+def nearest_rotation(f: wp.mat33) -> tuple[wp.mat33, float]:
+    """And the sum of the signed stretches."""
+    cofactors = cofactors_of(f)
     size, areas, volume = wp.ddot(f, f), wp.ddot(cofactors, cofactors), wp.dot(f[0], cofactors[0])
 
     # The nearest rotation is that sum's gradient (Lin, Chitalu and Komura 2022), inverted or not. Coming
@@ -87,10 +72,21 @@ def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.ma
     trace = nearer_trace(trace, size, areas, volume)
     slope = most(trace * (trace * trace - size) - 2.0 * volume, 1e-3 * size * trace + TINY)
     cubed = f * (wp.transpose(f) * f)
-    rotation = (f * (trace * trace + size) - cubed * 2.0 + cofactors * (2.0 * trace)) * (1.0 / slope)
+    return (f * (trace * trace + size) - cubed * 2.0 + cofactors * (2.0 * trace)) * (1.0 / slope), trace
+
+
+@wp.func
+def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.mat44:
+    gradients = wp.mat33(data[2], data[3], data[4], data[5], data[6], data[7], data[8], data[9], data[10])
+    f = edges(x) * gradients
+    cofactors = cofactors_of(f)
+    size, areas, volume = wp.ddot(f, f), wp.ddot(cofactors, cofactors), wp.dot(f[0], cofactors[0])
+    rotation, trace = nearest_rotation(f)
 
     shear, own = data[11], most(data[12], 0.0)
-    stress = (f - rotation) * shear + rotation * (least(data[12], 0.0) * (trace - 3.0))
+    stress = (f - rotation) * (shear * (1.0 - PATCH_SHARE)) + rotation * (
+        least(data[12], 0.0) * (trace - 3.0)
+    )
 
     swelling = 0.25 * (moving[0, 3] + moving[1, 3] + moving[2, 3] + moving[3, 3])
     tension = data[1] * swelling + own * (volume - 1.0) + data[13] * least(volume - _CRUSHED, 0.0)
@@ -116,5 +112,4 @@ def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.ma
 
 
 SWELL = projection(swell, Tetrahedra, rows=("x", "swelling"), width=4)
-AVERAGE_SWELLING = each(average_swelling)
 STRESS = projection(stress_tetrahedron, Tetrahedra, rows=("x", "moving"), width=4, into="s")

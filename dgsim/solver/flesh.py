@@ -7,6 +7,7 @@ import numpy as np
 
 from dgsim.base.errors import SimulationError
 from dgsim.solver.inputs import Body
+from dgsim.solver.patches import Patches, build_patches
 from dgsim.solver.quickness import tightness
 from dgsim.solver.shape import Shape
 from dgsim.solver.solid_inputs import Solid
@@ -21,6 +22,7 @@ class Flesh:
     tets: np.ndarray  # [t, 4] all of positive volume
     volumes: np.ndarray  # [t]
     gradients: np.ndarray  # [t, 4, 3] of each corner's weight
+    patches: Patches
     tightness: np.ndarray  # [3] as the function of that name gives it
     bulk: np.ndarray  # [m]
     point_areas: np.ndarray  # [m]
@@ -52,11 +54,13 @@ def build_flesh(shape: Shape, body: Body) -> Flesh:
     thirds = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 6
     gradients = np.concatenate([-gradients.sum(1, keepdims=True), gradients], axis=1)
     bulk = np.where(around > 0, bulk, _LOOSE * np.median(bulk[around > 0]))
+    patches = build_patches(tets, volumes, gradients, bulk)
     return Flesh(
         tets=tets,
         volumes=volumes,
         gradients=gradients,
-        tightness=tightness(tets, volumes, gradients, bulk),
+        patches=patches,
+        tightness=tightness(tets, volumes, gradients, bulk, patches.smoothing()),
         bulk=bulk,
         point_areas=np.maximum(
             np.bincount(shape.triangles.ravel(), thirds.repeat(3), count), _HIDDEN * spacing**2

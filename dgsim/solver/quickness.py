@@ -18,7 +18,9 @@ def quickness(tets: np.ndarray, volumes: np.ndarray, gradients: np.ndarray, mass
     return volumes * (per_mass[tets] * squares).sum(1) / claims
 
 
-def tightness(tets: np.ndarray, volumes: np.ndarray, gradients: np.ndarray, bulk: np.ndarray) -> np.ndarray:
+def tightness(
+    tets: np.ndarray, volumes: np.ndarray, gradients: np.ndarray, bulk: np.ndarray, smoothing: csr_array
+) -> np.ndarray:
     """The share of that bound which the whole body reaches: in shear, in volume, and in averaged volume."""
     count, size = len(bulk), len(tets)
     stiffness = volumes / quickness(tets, volumes, gradients, bulk)
@@ -30,6 +32,8 @@ def tightness(tets: np.ndarray, volumes: np.ndarray, gradients: np.ndarray, bulk
     slopes = [by_corner(weights[..., axis].astype(np.float32)) for axis in range(3)]
     means = by_corner(np.sqrt(volumes[:, None] / bulk[tets], dtype=np.float32) / 4)
 
+    smooth = (smoothing * np.sqrt(bulk)[:, None] * bulk**-0.5).astype(np.float32).tocsr()
+
     def shear(moves: np.ndarray) -> np.ndarray:
         changes = [[slope @ move for slope in slopes] for move in moves]
         return np.array(
@@ -38,7 +42,7 @@ def tightness(tets: np.ndarray, volumes: np.ndarray, gradients: np.ndarray, bulk
 
     def volume(moves: np.ndarray, is_averaged: bool = False) -> np.ndarray:
         swelling = sum(slope @ move for slope, move in zip(slopes, moves, strict=True))
-        swelling = means @ (means.T @ swelling) if is_averaged else swelling
+        swelling = means @ (smooth @ (smooth @ (means.T @ swelling))) if is_averaged else swelling
         return np.array([slope.T @ swelling for slope in slopes])
 
     return np.array([_largest(kind, count) for kind in (shear, volume, lambda moves: volume(moves, True))])

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from dgsim.gpu.tetrahedra import PATCH_SHARE
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.inputs import Body, Varying
 from dgsim.solver.layout import Part
@@ -79,6 +80,12 @@ class Moduli:
                 _PRESSING / self._per_shear,
             ]
         )
+
+    def patch_stiffness(self, dt: float) -> np.ndarray:
+        """[m] as `dgsim.gpu.patches` reads it. A harmonic mean, so that a stiff part holds no soft one."""
+        flesh, shear = self._flesh, self._shear * self._kept(dt) * dt**2
+        give = np.bincount(flesh.tets.ravel(), (flesh.volumes / shear).repeat(4), len(flesh.bulk)) / 4
+        return PATCH_SHARE * flesh.bulk**2 / np.where(give > 0, give, np.inf)
 
     def missing_damping(self, dt: float) -> np.ndarray:
         """In Pa s: twice the viscosity that substeps of this length cannot carry."""

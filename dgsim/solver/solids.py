@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 import warp as wp
 
-from dgsim.gpu import tetrahedra
+from dgsim.gpu import patches, tetrahedra
 from dgsim.gpu.colouring import colour
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
-from dgsim.gpu.launch.tables import FixedTable
+from dgsim.gpu.launch.tables import LANES, FixedTable
 from dgsim.solver.calming import Calming
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.flesh import Flesh
@@ -43,15 +43,34 @@ class Solids(Feature):
             for name in ("swelling", "moving")
         }
         self._tets = bundle(tetrahedra.Tetrahedra, table=self._table.struct, x=points.x, s=points.s, **rows)
-        members = np.concatenate([np.arange(layout.count)[part.rows] for part, _ in self._solids])
-        self._count = len(members)
-        volumes = np.concatenate([4 * flesh.bulk for _, flesh in self._solids])
         self._calming = Calming(self.bench, self._solids, rows["moving"])
-        self._averaging = bundle(
-            tetrahedra.Averaging,
-            points=points,
-            members=Buffer.of(members.astype(np.int32), device),
-            per_volume=Buffer.of((1 / volumes).astype(np.float32), device),
+        self._build_patches(rows)
+
+    def _build_patches(self, rows: dict[str, Buffer]) -> None:
+        layout, device = self.bench.layout, self.bench.device
+        members, sizes, ends, outward, inward = [], [], [], [], []
+        for part, flesh in self._solids:
+            own = flesh.patches
+            members.append(np.arange(layout.count)[part.rows])
+            sizes.append(np.diff(own.starts))
+            ends.append(own.ends + part.first)
+            outward.append(np.column_stack([own.gradients, own.shares / (4 * flesh.bulk[own.ends])]))
+            inward.append(np.column_stack([own.gradients[own.back], own.shares]))
+        self._count = sum(map(len, members))
+        places = np.concatenate([*members, np.full(-self._count % LANES, layout.spare)])
+        self._patch_table = FixedTable(
+            4 * places[:, None] + np.arange(3), 1, np.array([0, len(places)]), device
+        )
+        self._patches = bundle(
+            patches.Patches,
+            points=self.bench.points,
+            members=Buffer.of(np.concatenate(members, dtype=np.int32), device),
+            starts=Buffer.of(np.concatenate([[0], *sizes]).cumsum().astype(np.int32), device),
+            ends=Buffer.of(np.concatenate(ends, dtype=np.int32), device),
+            outward=Buffer.of(np.concatenate(outward, dtype=np.float32), device, wp.vec4),
+            inward=Buffer.of(np.concatenate(inward, dtype=np.float32), device, wp.vec4),
+            table=self._patch_table.struct,
+            stresses=Buffer.zeros((4 * layout.count + 4, 4), np.float32, device, wp.vec4),
             **rows,
         )
 
@@ -70,12 +89,17 @@ class Solids(Feature):
                 columns = [moduli.columns(frame.dt) for moduli in self._moduli]
                 filler = np.zeros((1, _COLUMNS))
                 self._table.write(np.concatenate([*columns, filler], dtype=np.float32)[self._slots])
+                stiffness = [moduli.patch_stiffness(frame.dt) for moduli in self._moduli]
+                unused = np.zeros(-self._count % LANES)
+                self._patch_table.write(np.concatenate([*stiffness, unused], dtype=np.float32)[:, None])
                 self._softenings = [moduli.softening(frame.dt) for moduli in self._moduli]
                 self._calming.write(frame, [moduli.missing_damping(frame.dt) for moduli in self._moduli])
 
     def record_forces(self, do: Recorder) -> None:
         do.over_table(tetrahedra.SWELL, self._tets, self._table)
-        do.each(tetrahedra.AVERAGE_SWELLING, self._averaging, self._count)
+        do.each(patches.STRAIN_PATCHES, self._patches, self._count)
+        do.over_table(patches.STRESS_PATCHES, self._patches, self._patch_table)
+        do.each(patches.PULL_POINTS, self._patches, self._count)
         self._calming.record(do)
         do.over_table(tetrahedra.STRESS, self._tets, self._table)
 

@@ -82,7 +82,16 @@ def test_flesh_squashes_alike_at_two_resolutions():
         points = run(inputs(body, ground=Ground(friction=2.0)), 24).points()
         return 0.102 - points[body.material.tets, 1].mean()
 
-    assert squash(5) == pytest.approx(squash(10), rel=0.1)
+    assert squash(4) == pytest.approx(squash(8), rel=0.1)
+
+
+@pytest.mark.parametrize("cells, within", [(2, 0.1), (4, 0.03)])
+def test_a_cantilever_sags_as_timoshenko_says(cells, within):
+    mesh, young, load = bar(cells // 2), 1e5, 1000 * 0.5
+    body = hung(mesh, young=young, poisson=0.3, damping=0.15)
+    tip = run(inputs(body, gravity=(0.5, 0, 0)), 30).points()[body.points[:, 1] == 0, 0].mean() - WIDTH / 2
+    bending, shearing = 1.5 * LENGTH**4 / WIDTH**2, 1.2 * 1.3 * LENGTH**2
+    assert tip == pytest.approx(load / young * (bending + shearing), rel=within)
 
 
 def test_a_bar_at_rest_stays_so():

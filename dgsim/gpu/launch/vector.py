@@ -79,6 +79,15 @@ VECTORISE = """
 #pragma clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1) unroll(disable)
 #endif
 """
+# A block with many columns takes so long that the CPU does not see by itself which comes next.
+_FETCH_AHEAD = """
+#ifndef __CUDA_ARCH__
+for (int c = 0; c < p.table.columns; ++c)
+    __builtin_prefetch(p.table.data.data + ((block + 2) * p.table.columns + c) * 16);
+for (int k = 0; k < p.table.width; ++k)
+    __builtin_prefetch(p.table.ids.data + ((block + 2) * p.table.width + k) * 16);
+#endif
+"""
 # A statement that turns `int flags[16]` into the bits of `int mask`.
 FLAGS_TO_MASK = """
 int mask = 0;
@@ -203,6 +212,7 @@ def projection(
             f"gather(p.{into}.data, p.table.ids.data + (block * {width} + {k}) * {LANES} + lane, C[{k}]);"
             for k in range(width)
         )
+        before += _FETCH_AHEAD
         store = "".join(f"C[{k}][{c}][i] += r.data[{k}][{c}] - B[{k}][{c}][i];" for k, c in cells)
     else:
         target, name, before = rows[1], "B", ""
