@@ -153,9 +153,14 @@ def shoot(
     if not meshes:
         raise DgsimError("playblast: no mesh is visible in these frames; import or show one.")
     camera = fit_camera((outermost(mesh.points) for mesh in meshes.values()), **attrs.asdict(view))
+    bodies = [find_geometry(shape).body for shape in cloths]
     with footage:
         for frame, (cloth, other) in zip(frames, seen, strict=False):
-            footage.write(frame, render(cloth, other, camera=camera))
+            heat = [
+                body["heatScale"].get(frame) if body and len(mesh.points) else None
+                for body, mesh in zip(bodies, cloth, strict=True)
+            ]
+            footage.write(frame, render(cloth, other, camera=camera, heat=heat))
             on_drawn(frame)
     if failure:
         raise SimulationError(f"{failure} {footage.outcome}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dgsim.base.errors import DgsimError, FlagError
+from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.resolve import find_plugs, flattened
 from dgsim.graph import Enum, FloatArray, Matrix, Plug, VectorArray
@@ -123,8 +123,17 @@ def getAttr(
     facts |= {"lock": lock, "keyable": keyable, "settable": settable}
     if any(facts.values()):
         return _fact(plugs[0], one_flag("getAttr", **facts))
+    _warn_if_off(plugs[0])
     values = [_as_maya_gives(target, target.get(time), asString) for target in plugs]
     return values if len(plugs) > 1 or plugs[0].children else values[0]
+
+
+def _warn_if_off(plug: Plug) -> None:
+    """Of an array that is computed only on demand."""
+    attribute, node = plug.attribute, plug.node
+    if attribute.computed and isinstance(attribute, FloatArray):
+        for needed in (condition for condition in attribute.applies_if if not condition.holds(node)):
+            warn(f"{plug} is empty unless {needed.text(node.schema.by_name)}; set {node}.{needed.switch}.")
 
 
 def _fact(plug: Plug, flag: str) -> Any:

@@ -14,9 +14,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path, check_writable
+from dgsim.formats.legend import with_legends
+from dgsim.geometry.heat import HeatScale
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.triangulate import triangulate
-from dgsim.geometry.tubes import tubes
+from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.widths import drawn_radii
 
 __all__ = [
@@ -39,6 +41,7 @@ _CLOTH_COLORS = [
     (0.24, 0.38, 0.20),
 ]
 _BODY_COLOR = (0.64, 0.53, 0.44)
+_HEAT_ALBEDO = 0.85  # so that the lit side has about the legend's colour
 _FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
 _FILLED = 0.88  # the share of the width or the height that the content takes
 _LONGEST_SIDE = 4096
@@ -102,11 +105,16 @@ def outermost(points: np.ndarray) -> np.ndarray:
 
 
 def render(
-    cloths: Sequence[Mesh], bodies: Sequence[Mesh] = (), *, camera: Camera | None = None
+    cloths: Sequence[Mesh],
+    bodies: Sequence[Mesh] = (),
+    *,
+    camera: Camera | None = None,
+    heat: Sequence[HeatScale | None] = (),
 ) -> np.ndarray:
     """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one.
 
-    Curves are drawn as round tubes. With a `camera`, there may be nothing to draw but the ground.
+    Curves are drawn as round tubes. With a `camera`, there may be nothing to draw but the ground. `heat`
+    has a scale for each cloth that is to be a heat map, with a legend, and None for the others.
     """
     from dgsim.gpu.render import cast_picture
 
@@ -122,16 +130,17 @@ def render(
         )
     camera = camera or fit_camera(mesh.points for mesh in meshes)
     sunk = max((drawn_radii(mesh).max() for mesh in meshes if mesh.is_curves), default=0)
-    meshes = [_as_tubes(mesh, camera) if mesh.is_curves else mesh for mesh in meshes]
+    plain = [*itertools.islice(itertools.cycle(_CLOTH_COLORS), len(cloths)), *[_BODY_COLOR] * len(bodies)]
+    painted = [_painted(*each, camera) for each in itertools.zip_longest(meshes, plain, heat)]
+    meshes = [mesh for mesh, _ in painted]
     firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
     triangles = [mesh.topology.indices[triangulate(mesh)[0]] for mesh in meshes]
     surfaces = np.repeat(np.arange(len(meshes)), [len(part) for part in triangles])
-    colors = [*itertools.islice(itertools.cycle(_CLOTH_COLORS), len(cloths)), *[_BODY_COLOR] * len(bodies)]
     linear = cast_picture(
         (np.vstack([mesh.points for mesh in meshes]) - camera.centre) / camera.radius,
         np.vstack(triangles) + firsts[surfaces, None],
         surfaces,
-        np.array(colors),
+        np.vstack([colors for _, colors in painted]),
         eye=(camera.eye - camera.centre) / camera.radius,
         axes=camera.axes,
         focal_length=_FOCAL_LENGTH * max(camera.size),
@@ -140,14 +149,26 @@ def render(
         size=camera.size,
     ).clip(0, 1)
     encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return np.round(255 * encoded).astype(np.uint8)
+    return with_legends(np.round(255 * encoded).astype(np.uint8), filter(None, heat))
 
 
-def _as_tubes(curves: Mesh, camera: Camera) -> Mesh:
+def _painted(
+    mesh: Mesh, plain: Sequence[float], heat: HeatScale | None, camera: Camera
+) -> tuple[Mesh, np.ndarray]:
+    """A surface, and the linear colour of each of its points."""
+    colors = _HEAT_ALBEDO * heat.colors(mesh) ** 2.2 if heat else np.tile(plain, (len(mesh.points), 1))
+    if not mesh.is_curves:
+        return mesh, colors
+    surface, owners = _as_tubes(mesh, camera)
+    return surface, colors[owners]
+
+
+def _as_tubes(curves: Mesh, camera: Camera) -> tuple[Mesh, np.ndarray]:
     pixel = float(np.linalg.norm(camera.eye - camera.centre)) / (_FOCAL_LENGTH * max(camera.size))
     radii = np.maximum(drawn_radii(curves), _THINNEST * pixel)
     widest = radii.max() / pixel
-    return tubes(curves, radii, sides=4 if widest < 1 else 8 if widest < 8 else 16)
+    sides = 4 if widest < 1 else 8 if widest < 8 else 16
+    return tubes(curves, radii, sides), tube_owners(curves.topology, sides)
 
 
 def contact_sheet(

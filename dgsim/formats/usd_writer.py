@@ -13,6 +13,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
 from dgsim.formats.usd_curves import CLOSED
+from dgsim.formats.usd_measures import without_measured, write_measures
 from dgsim.formats.usd_reader import GROUP_WEIGHTS
 from dgsim.formats.usd_samples import Samples
 from dgsim.formats.writer import FrameWriter, Shot
@@ -74,7 +75,7 @@ def _set_frames(prim: Any, frames: deque[Mesh], shot: Shot) -> None:
         if last and mesh.topology is last.topology:
             samples.keep()
         else:
-            order = _set_topology(prim, mesh, samples, is_periodic)
+            order = _set_topology(prim, without_measured(mesh), samples, is_periodic)
             radius = 0 if (widths := widths_of(mesh.topology)) is None else widths.max() / 2
         samples.end_frame()
         values = [
@@ -89,6 +90,7 @@ def _set_frames(prim: Any, frames: deque[Mesh], shot: Shot) -> None:
             attribute.Set(sample, frame)
             if last is None:
                 attribute.Set(sample)  # for readers that ask for no particular time
+        write_measures(prim, mesh.measures, order, frame)
         last = mesh
 
 

@@ -55,7 +55,7 @@ class FrameWriter(abc.ABC):
 
     def _checked(self, given: ArrayLike | Mesh, first: Mesh, name: str, place: str) -> Mesh:
         with np.errstate(over="ignore"):
-            mesh = given if isinstance(given, Mesh) else first.with_points(given)
+            mesh = given if isinstance(given, Mesh) else Mesh(given, first.topology)
         if mesh is not given and mesh.points.shape != first.points.shape:
             raise DgsimError(
                 f"{place} the points of {name} have shape {list(mesh.points.shape)}; "

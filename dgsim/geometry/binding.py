@@ -132,6 +132,10 @@ class Carriage:
         clusters = np.unique(clusters, return_inverse=True)[1]
         return Carriage(self._sites, self._feet, self._rest[sources], driver_triangles, clusters)
 
+    def values(self, driver: np.ndarray) -> np.ndarray:
+        """At each site's foot, what is given for the driver's points."""
+        return self._weights @ driver
+
     def places(self, driver: np.ndarray) -> np.ndarray:
         """Each site's place, from its own triangle alone."""
         return self._places(driver, *self._deformation.at(driver))

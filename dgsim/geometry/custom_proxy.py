@@ -46,6 +46,7 @@ class CustomProxy(Proxy):
             raise DgsimError(
                 f"it is {gap:.3g} units from the input at the start frame; move it onto the input."
             )
+        self._under, self._shares = self._triangles[feet.triangles], feet.weights
         self.stand_ins = _nearest_corners(visible, feet, own, self._triangles)
         self._reverse = Binding(
             self._rest, self._triangles, self._visible, self._visible_triangles, smoothness=0, rigid_size=0
@@ -63,6 +64,9 @@ class CustomProxy(Proxy):
 
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return self._reverse.follow(visible.astype(np.float64), self._rest)
+
+    def spread(self, own: np.ndarray) -> np.ndarray:
+        return np.einsum("nk,nk->n", self._shares, own[self._under])
 
     def steered(self, custom: np.ndarray) -> np.ndarray:
         return custom

@@ -35,6 +35,11 @@ class Embedding:
         self._blend.eliminate_zeros()
         self._gradients = _gradients(points, tets, faces)
 
+    def values(self, values: np.ndarray) -> np.ndarray:
+        """The riders', linearly from those of the tets' points."""
+        found = self._blend @ np.pad(values, (0, 3 * len(values)))
+        return found.clip(values.min(), values.max())
+
     def moves(self, moves: np.ndarray) -> np.ndarray:
         """The riders', from those of the tets' points. Any affine motion is passed on exactly."""
         return self._blend @ np.concatenate([moves, self._gradients @ moves])

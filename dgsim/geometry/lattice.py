@@ -75,6 +75,9 @@ class Lattice(Proxy):
         # Rounded, so that between weights of 1 a pin stays hard.
         return self._filled_in(outer).round(12).clip(visible.min(0), visible.max(0))
 
+    def spread(self, own: np.ndarray) -> np.ndarray:
+        return self._embedding.values(own)
+
     def chosen(self, vertices: np.ndarray) -> np.ndarray:
         marks = np.zeros(len(self._visible))
         marks[vertices] = 1

@@ -147,9 +147,11 @@ class Topology:
 class Mesh:
     points: np.ndarray = attrs.field(converter=_floats)  # [n, 3]
     topology: Topology
+    # [n] by name: what a simulation has measured in this frame. No solver and no scene file reads them.
+    measures: dict[str, np.ndarray] = attrs.field(factory=dict, converter=_named_floats, eq=False)
 
     def with_points(self, points: ArrayLike) -> Mesh:
-        return Mesh(points, self.topology)
+        return Mesh(points, self.topology, self.measures)
 
     @property
     def whole_count(self) -> int:
@@ -158,8 +160,10 @@ class Mesh:
         return len(self.points) if sources is None else int(sources.max()) + 1
 
     def detached(self) -> Mesh:
-        """As a mesh in its own right, whatever it was torn from."""
-        return self if self.topology.sources is None else Mesh(self.points, self.topology._without_sources)
+        """As a mesh in its own right, whatever it was torn from or was measured on it."""
+        if self.topology.sources is not None:
+            return Mesh(self.points, self.topology._without_sources)
+        return Mesh(self.points, self.topology) if self.measures else self
 
     @property
     def is_curves(self) -> bool:

@@ -23,6 +23,7 @@ class Proxy(abc.ABC):
     stand_ins: np.ndarray  # [n] its own point that is nearest to each visible one
     weight_scale = 1.0  # of a cloth's density, which makes up for the area that it lacks
     coarseness = 1.0  # of a reduced mesh: its edges over the visible ones
+    fullness: float | np.ndarray = 1.0  # of a lattice: the visible volume over its own
     keeps_pattern = True  # whether its UVs, if it has any, are the user's
     _last_opened: tuple[Opening, Showing] | None = None
 
@@ -49,6 +50,10 @@ class Proxy(abc.ABC):
     @abc.abstractmethod
     def values(self, visible: np.ndarray) -> np.ndarray:
         """[m] or [m, k] what is given for each visible point, interpolated at its own."""
+
+    @abc.abstractmethod
+    def spread(self, own: np.ndarray) -> np.ndarray:
+        """[n] what is given for each of its points, interpolated at the visible ones."""
 
     def chosen(self, vertices: np.ndarray) -> np.ndarray:
         """Its points that stand for some visible ones: those among them, and the nearest to each."""
@@ -97,6 +102,9 @@ class Chain(Proxy):
 
     def values(self, visible: np.ndarray) -> np.ndarray:
         return self.second.values(self.first.values(visible))
+
+    def spread(self, own: np.ndarray) -> np.ndarray:
+        return self.first.spread(self.second.spread(own))
 
     def chosen(self, vertices: np.ndarray) -> np.ndarray:
         return self.second.chosen(self.first.chosen(vertices))

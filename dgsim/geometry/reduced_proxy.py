@@ -169,6 +169,9 @@ class ReducedProxy(Proxy):
     def values(self, visible: np.ndarray) -> np.ndarray:
         return visible[self.nearest]
 
+    def spread(self, own: np.ndarray) -> np.ndarray:
+        return np.concatenate([own, self._carriage.values(own)])[self._rows]
+
     def chosen(self, vertices: np.ndarray) -> np.ndarray:
         return np.unique(self.stand_ins[vertices])
 

@@ -55,6 +55,14 @@ class StrandProxy(Proxy):
     def values(self, visible: np.ndarray) -> np.ndarray:
         return visible[self.nearest]
 
+    def spread(self, own: np.ndarray) -> np.ndarray:
+        """A follower has what its guides have that far from their roots."""
+        found = np.empty(len(self._rest))
+        found[self._on_guides] = self._shares @ own
+        if len(self._following):
+            found[self._following] = self._blend @ own[self.mesh.topology.segments].mean(1)
+        return found
+
     def held_at(self, visible: np.ndarray, vertices: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The rest of each strand goes along, so that it has no kink there."""
         moves = np.zeros((len(visible) + 1, 3))

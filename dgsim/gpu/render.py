@@ -29,8 +29,8 @@ def cast_picture(
 ) -> np.ndarray:
     """Linear RGB [height, width, 3] of triangles within about 1 of the origin, with Y up.
 
-    `surfaces` gives each triangle's row of `colors`. The rows of `axes` are the camera's right, up and
-    backward directions. `size` is width and height, in pixels as `focal_length` is.
+    `surfaces` gives each triangle's mesh, and `colors` each point's colour. The rows of `axes` are the
+    camera's right, up and backward directions. `size` is width and height, in pixels as `focal_length` is.
     """
     right, up, back = axes
     level = np.array([right, [0, 1, 0], np.cross(right, [0, 1, 0])])
@@ -51,13 +51,13 @@ def cast_picture(
 
         hits = wp.empty(samples, dtype=kernels.Hit)
         light, scratch = wp.empty(samples, dtype=wp.vec2), wp.empty(samples, dtype=wp.vec2)
-        wp.launch(kernels.trace, samples, [view, mesh.id, normals, _integers(surfaces), hits, light])
+        tints = wp.array(colors.astype(np.float32), dtype=wp.vec3)
+        wp.launch(kernels.trace, samples, [view, mesh.id, normals, _integers(surfaces), tints, hits, light])
         wp.launch(kernels.blur, samples, [view, hits, 0, 1, light, scratch])
         wp.launch(kernels.blur, samples, [view, hits, 1, 0, scratch, light])
 
         pixels = wp.empty((height, width), dtype=wp.vec3)
-        palette = wp.array(colors.astype(np.float32), dtype=wp.vec3)
-        wp.launch(kernels.shade, (height, width), [view, hits, light, palette, pixels])
+        wp.launch(kernels.shade, (height, width), [view, hits, light, pixels])
         return pixels.numpy().copy()
 
 

@@ -33,6 +33,7 @@ class Hit:
     surface: int  # a mesh's number, GROUND or NOTHING
     point: wp.vec3
     normal: wp.vec3
+    color: wp.vec3
 
 
 @wp.func
@@ -83,6 +84,7 @@ def trace(
     mesh: wp.uint64,
     normals: wp.array[wp.vec3],
     surfaces: wp.array[int],
+    colors: wp.array[wp.vec3],
     hits: wp.array2d[Hit],
     light: wp.array2d[wp.vec2],
 ) -> None:
@@ -103,6 +105,7 @@ def trace(
         for k in range(3):
             normal = normals[3 * query.face + k] * side
             hit.normal += normal * weights[k]
+            hit.color += colors[wp.mesh_get_index(mesh, 3 * query.face + k)] * weights[k]
             # Start from the curved surface that the normals imply, or coarse facets cast shadows.
             below = wp.dot(wp.mesh_get_point(mesh, 3 * query.face + k) - hit.point, normal)
             origin += normal * (weights[k] * wp.max(below, 0.0))
@@ -181,7 +184,6 @@ def shade(
     view: View,
     hits: wp.array2d[Hit],
     light: wp.array2d[wp.vec2],
-    colors: wp.array[wp.vec3],
     pixels: wp.array2d[wp.vec3],
 ) -> None:
     """Linear colour, from a pixel's four samples. The ground shows only as shadow on the backdrop."""
@@ -193,7 +195,7 @@ def shade(
         hit = hits[i, j]
         reached = light[i, j]
         if hit.surface > GROUND:
-            total += _lit(view, hit, reached, colors[hit.surface])
+            total += _lit(view, hit, reached, hit.color)
         else:
             total += backdrop * (0.15 + 0.35 * reached[0] + 0.5 * reached[1])
     pixels[row, column] = total * 0.25

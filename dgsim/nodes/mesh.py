@@ -54,7 +54,7 @@ class MeshShape(Shape, type_name="mesh"):
             return super().compute(plug, context)
         mesh, to_world = context[self.in_mesh], plug.attribute is self.world_mesh
         if groups := context[self.vertex_groups]:
-            mesh = Mesh(mesh.points, self._with_groups(mesh.topology, groups))
+            mesh = attrs.evolve(mesh, topology=self._with_groups(mesh.topology, groups))
         if context[self.world_space_input] == to_world:
             return mesh
         matrix = context[self.placement]
@@ -73,7 +73,7 @@ class MeshShape(Shape, type_name="mesh"):
             return mesh
         if widths_of(mesh.topology) is None:
             return mesh.with_points(points)
-        return Mesh(points, self._widened(mesh.topology, mean_scale(matrix)))
+        return Mesh(points, self._widened(mesh.topology, mean_scale(matrix)), mesh.measures)
 
     def _widened(self, topology: Topology, scale: float) -> Topology:
         """Rounded, so that the frames of an object that only moves and turns go on sharing one topology."""

@@ -15,6 +15,7 @@ from dgsim.solver.jumps import Jump, Stride
 from dgsim.solver.members import Role
 from dgsim.solver.state import State
 from dgsim.solver.torn import Torn
+from dgsim.solver.wear import KEPT
 
 _NOTHING = State(np.zeros((0, 3)), np.zeros((0, 3), np.float32))
 
@@ -77,6 +78,12 @@ class CastState:
 
     def velocities(self, identity: Identity) -> np.ndarray:
         return self.at_vertices(identity, self.solved.velocities[self.seats[identity].rows])
+
+    def measures(self, identity: Identity) -> dict[str, np.ndarray]:
+        """Its strain, stress and damage, if they were measured."""
+        index, memory = self.seats[identity].index, self.solved.memory
+        names = (name for name, kept in KEPT.items() if (index, kept) in memory)
+        return {name: self.at_vertices(identity, memory[index, KEPT[name]]) for name in names}
 
     def at_vertices(self, identity: Identity, values: np.ndarray) -> np.ndarray:
         """Values of a solved body's rows, in that same order."""

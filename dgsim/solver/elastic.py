@@ -17,6 +17,7 @@ from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Order, Rest, Tearing, Yielding
 from dgsim.solver.state import Memory, State
+from dgsim.solver.wear import Wear
 
 # Names in `State.memory`.
 WINDING, CREASES, SETS = "winding", "creases", ("warp set", "weft set", "shear set")
@@ -42,7 +43,7 @@ def _remembered(body: Body, index: int, memory: Memory) -> list[str]:
 
 def _is_measured(body: Body) -> bool:
     """Whether anything asks for the cloth's tension."""
-    return body.effect(Tearing) is not None
+    return bool(body.effect(Tearing) or body.effect(Wear))
 
 
 def _needs(body: Body, index: int, memory: Memory) -> tuple[str, bool, bool]:

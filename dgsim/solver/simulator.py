@@ -29,6 +29,7 @@ from dgsim.solver.holding import ShapeHolding
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import SelfPasses
+from dgsim.solver.measuring import Measuring
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rest import lengths_of
@@ -82,6 +83,7 @@ class Simulator:
         bench = Bench(layout, self._motion.points, self._device, self._workers, self._motion.marks)
         self._bench, self._elasticity = bench, Elasticity(bench)
         self._ripping = Ripping(layout, self._elasticity)
+        self._measuring = Measuring(layout, self._elasticity)
         self._all_features = [kind(bench) for kind in _FEATURES]
         self._features: list[Feature] = []
         self._changed = Changes()
@@ -186,7 +188,8 @@ class Simulator:
             self._pacer.note_strains(self._ripping.measure(after))
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
-        return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces())
+        memory |= self._measuring.remember(state, ended, after)
+        return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces(), memory=memory)
 
     def _attempt(
         self, frame: Frame, path: tuple[np.ndarray, np.ndarray], interval: int

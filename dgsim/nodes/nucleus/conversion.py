@@ -14,6 +14,7 @@ from dgsim.nodes.nucleus import (
     fields,
     forces,
     lifecycle,
+    simulation_data,
 )
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, Values
 from dgsim.nodes.nucleus.surface import surface
@@ -27,7 +28,7 @@ from dgsim.solver.inputs import (
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (air, fields, forces, lifecycle)
+_SECTIONS = (air, fields, forces, lifecycle, simulation_data)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:

@@ -16,6 +16,7 @@ from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
 from dgsim.nodes.nucleus.links import PinLink
 from dgsim.nodes.nucleus.pin import ClothPinning, painted_pins
 from dgsim.nodes.nucleus.playback import ClothPlayback
+from dgsim.nodes.nucleus.simulation_data import SimulationData
 
 if TYPE_CHECKING:
     from dgsim.geometry.proxy import Proxy
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 
 class Deformable(
+    SimulationData,
     ClothPlayback,
     ClothLifecycle,
     ClothPinning,

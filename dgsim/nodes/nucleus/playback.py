@@ -16,6 +16,7 @@ from dgsim.nodes.matrices import affine, transformed
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.lifecycle import start_mesh
 from dgsim.nodes.nucleus.links import BODY_STATE, Section, overridable, own
+from dgsim.nodes.nucleus.simulation_data import as_measured
 
 _ROWS = VectorArray("rows", name="rows")
 
@@ -103,6 +104,7 @@ class ClothPlayback(BodyPlayback):
                 own("active"),
                 BodyPlayback.cached_motion,
                 own("localSpaceOutput"),
+                own("simulationData"),
             ],
             sampled=[own("nextState"), own("inputMesh"), own("localSpaceMatrix")],
             doc="The simulated mesh, or the input while nothing simulates it.",
@@ -130,7 +132,7 @@ class ClothPlayback(BodyPlayback):
             case "outputMesh":
                 cached, is_solved = context[self.cached_motion], context["isDynamic"] and context["active"]
                 mesh = cached.mesh if cached else (is_solved and context["nextState"]) or context["inputMesh"]
-                mesh = self.finished(mesh, context)
+                mesh = self.finished(as_measured(mesh, context["simulationData"]), context)
                 return self._in_output_space(mesh, context) if context["localSpaceOutput"] else mesh
             case "outputStartMesh":
                 if (start := context["startState"]) is None:

@@ -18,6 +18,7 @@ from dgsim.nodes.nucleus.places import ACTIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.nodes.nucleus.roles import DECIMALS_OF_A_FRAME
 from dgsim.nodes.nucleus.sampler import Sampler
+from dgsim.nodes.nucleus.simulation_data import blended, with_measures
 from dgsim.nodes.nucleus.timeline import Timeline
 from dgsim.solver.members import Identity, Roll
 
@@ -60,13 +61,18 @@ class Simulation:
         if not state.solves(slot):
             return None
         points, opening = state.points(slot), state.opening(slot)
+        measures = state.measures(slot)
         if steps > whole and (later := self.timeline.state(sampler, whole + 1)).solves(slot):
             # The cloth is never seen halfway across a jump.
             ahead, jump = later.points(slot), later.jumps.get(slot)
+            coming = later.measures(slot)
             if later.opening(slot) != opening:  # it has the earlier frame's vertices until the later
-                ahead = ahead[counterparts(state.mesh(slot), later.mesh(slot))]
+                same = counterparts(state.mesh(slot), later.mesh(slot))
+                ahead, coming = ahead[same], {name: values[same] for name, values in coming.items()}
+            measures = blended(measures, coming, steps - whole)
             points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
-        return career.shown(points, opening, steps if steps == whole or later.solves(slot) else whole)
+        mesh = career.shown(points, opening, steps if steps == whole or later.solves(slot) else whole)
+        return with_measures(mesh, measures, career.setting.proxy, opening)
 
     def has(self, step: int) -> bool:
         """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""
@@ -96,7 +102,8 @@ class Simulation:
             if opening
             else len(points) == len(career.start.mesh.points)
         ):
-            return career.mesh_of(points, opening)
+            mesh = career.mesh_of(points, opening)
+            return with_measures(mesh, state.measures(slot), proxy, state.opening(slot))
         return None
 
     def visible_motion(self, state: CastState, slot: Slot) -> tuple[np.ndarray, np.ndarray] | None:

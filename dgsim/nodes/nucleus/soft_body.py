@@ -15,6 +15,7 @@ from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, is_reduced, surface_proxy
+from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.soft_material import SoftMaterial
 from dgsim.nodes.nucleus.soft_skeleton import SoftSkeleton
 from dgsim.solver.material_inputs import SelfPasses
@@ -42,6 +43,8 @@ class NSoftBody(SoftSkeleton, SoftMaterial, SimulationResolution, Deformable, ty
         "It is read at the start.",
         **sent_to(NBase.current_state, "Resolution", keyable=False),
     )
+
+    stress, stress_max = stress_attributes("Pa", 5000, "the von Mises stress.")
 
     self_collision_flag = applying_if(NBase.self_collision_flag, is_on("selfCollide"))
     self_collide_width_scale = applying_if(Deformable.self_collide_width_scale, is_on("selfCollide"))

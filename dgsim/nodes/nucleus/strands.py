@@ -17,6 +17,7 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import own
 from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
+from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.strand_anchors import Anchors, HoldLink, attached
 from dgsim.nodes.nucleus.strand_holds import StrandPinning
 from dgsim.nodes.nucleus.strand_material import StrandMaterial
@@ -59,6 +60,8 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
         "with nothing. It is read at the start.",
         **_resolution,
     )
+
+    stress, stress_max = stress_attributes("N", 10, "the force along the strand, pulling or pushing.")
 
     self_collide = Bool(
         "scld",
@@ -140,7 +143,8 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
         radius_map = self.read_maps({"radius": source}, context["inputMesh"])["radius"] if source else None
         if radius_map and len(radius_map.values) != mesh.whole_count:
             return mesh  # a frame from before an edit
-        return Mesh(mesh.points, strand_material.shown_topology(mesh.topology, context["radius"], radius_map))
+        topology = strand_material.shown_topology(mesh.topology, context["radius"], radius_map)
+        return attrs.evolve(mesh, topology=topology)
 
     @classmethod
     def proxy(cls, start: BodyDescription, name: str) -> Proxy | None:

@@ -139,6 +139,11 @@ def cloths(session: Session) -> Operands:
     return (_one_or_list(found),)
 
 
+def deformables(session: Session) -> Operands:
+    need(found := [g.body for g in _cloth_geometry(session)], "one or more cloths, soft bodies or strands")
+    return (_one_or_list(found),)
+
+
 def surface_bodies(session: Session) -> Operands:
     found = [g.body for g in selected_geometry(session) if g.body and "simulationResolution" in g.body]
     need(found, "one or more cloths or soft bodies")

@@ -49,6 +49,12 @@ def reduce(session: Session, operands: Operands, flags: Flags) -> None:
         session.run("setAttr", f"{body}.simulationResolution", flags["resolution"])
 
 
+def set_on_bodies(values: Flags, session: Session, operands: Operands, _: Flags) -> None:
+    for body in flattened(operands):
+        for attribute, value in values.items():
+            session.run("setAttr", f"{body}.{attribute}", value)
+
+
 def make_nucleus(session: Session, operands: Operands, flags: Flags) -> Any:
     nucleus = session.run("createNode", *operands, **flags)
     session.run("setAttr", f"{nucleus}.spaceScale", session.graph.settings.metres_per_unit)

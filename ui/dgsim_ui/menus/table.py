@@ -9,6 +9,7 @@ from dgsim import cmds
 from dgsim.base.units import FRAME_RATES, METRES_PER_UNIT
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.nodes.nucleus.resolution import SHARES
+from dgsim.nodes.nucleus.simulation_data import PREVIEW_COLORS
 from dgsim_ui.menus import operands as on
 from dgsim_ui.menus import recipes
 from dgsim_ui.menus.item import Item, Option
@@ -28,6 +29,13 @@ def _choice(name: str, choices: object, label: str = "") -> Option:
 
 def _file(name: str, files: str, *, is_written: bool = False) -> Option:
     return Option(name, "save" if is_written else "open", files=files, label="File", is_required=True)
+
+
+def _data_item(title: str, doc: str, **values: object) -> Item:
+    perform = partial(recipes.set_on_bodies, values)
+    return Item(
+        f"nCloth/Simulation Data/{title}", "setAttr", on.deformables, offers=(), perform=perform, doc=doc
+    )
 
 
 _ANY_MAP = _choice("attribute", lambda session: cmds.listMaps(*on.one_body(session), all=True), "Map")
@@ -111,6 +119,12 @@ ITEMS: list[Item | str] = [
          doc="Solve a coarse mesh in place of a cloth or a soft body. Select the body, and then the mesh."),
     Item("nCloth/Resolution/Back to Full", "setSimulationMesh", on.surface_bodies, flags={"remove": True},
          doc="Solve the selected cloths and soft bodies on their own meshes again."),
+    _data_item("Measure", "Measure the selected bodies' strain, stress and damage.", simulationData=True),
+    _data_item("Stop Measuring", "Save the time and the memory that it takes.", simulationData=False),
+    "nCloth/Simulation Data/",
+    *(_data_item(f"Show {name}", f"Measure the selected bodies, and colour them by their {name.lower()}.",
+                 simulationData=True, previewColor=name) for name in PREVIEW_COLORS[1:]),
+    _data_item("Show Material", "Hide the selected bodies' heat maps.", previewColor="Material"),
     _Asking("nCloth/Start Frame", "setStartFrame", on.bodies),
     Item("nCloth/Initial State/Set From Current", "setInitialState", on.cloths_or_nuclei,
          frame_read=recipes.frame_now),

@@ -110,6 +110,8 @@ class ViewportRecording(Recording):
             self._end()
 
     def _draw_next(self) -> None:
+        from dgsim.formats.legend import with_legends
+
         frame = self._left[0]
         if self._session.graph.time != frame:
             self._player.go_to(frame)
@@ -124,6 +126,8 @@ class ViewportRecording(Recording):
         except DgsimError as error:
             self._stop(str(error))
             return
+        if scales := self._viewport.display.picture(self._viewport.shows_vertices).heat_scales:
+            pixels = with_legends(pixels, scales.values())
         self._encode(self._footage.write, frame, pixels)
         self.advanced.emit(DRAWING, frame)
         if len(self._left) > 1:

@@ -9,18 +9,15 @@ import attrs
 import numpy as np
 
 from dgsim import DgsimError
+from dgsim.geometry.heat import ramp_colors
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import find_group
 from dgsim.graph import Node
 from dgsim_ui.viewport.drawn import Drawn
-from dgsim_ui.viewport.marks import rgb
 from dgsim_ui.viewport.picture import Picture, round_up
 
 RAMP = "#2d1e6b", "#38589c", "#21918c", "#5ec962", "#fde725"  # it brightens evenly, as viridis does
-_STOPS = np.array([rgb(colour) for colour in RAMP])
-_TABLE = np.stack(
-    [np.interp(np.linspace(0, len(RAMP) - 1, 256), range(len(RAMP)), part) for part in _STOPS.T], 1
-).astype(np.float32)
+_TABLE = ramp_colors(RAMP, np.linspace(0, 1, 256))
 
 
 @attrs.frozen

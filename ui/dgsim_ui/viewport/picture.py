@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 import numpy as np
 from PySide6.QtGui import QPainter
 
+from dgsim.geometry.heat import HeatScale
 from dgsim.graph import Node
 from dgsim.nodes.nucleus.descriptions import BodyDescription
 from dgsim_ui.reading import nuclei
@@ -61,6 +62,19 @@ class Picture:
     def cloths(self) -> Iterator[Drawn]:
         """With soft bodies and strands."""
         return (drawn for drawn in self.contents.drawn if drawn.is_simulated)
+
+    @functools.cached_property
+    def heat_scales(self) -> dict[Drawn, HeatScale]:
+        """Of the bodies that ask for a heat map. Colouring the whole view by something else hides them."""
+        asking = (drawn for drawn in self.cloths if drawn.mesh.measures and not self.colours)
+        found = {drawn: self.value(drawn.body, "heatScale") for drawn in asking if drawn.body}
+        return {drawn: scale for drawn, scale in found.items() if scale}
+
+    @functools.cached_property
+    def vertex_colours(self) -> Mapping[Node, np.ndarray]:
+        """[n, 3] by the shapes that are coloured by a value."""
+        heat = {drawn.shape: scale.colors(drawn.mesh) for drawn, scale in self.heat_scales.items()}
+        return self.colours.by_shape if self.colours else heat
 
     @functools.cached_property
     def by_body(self) -> dict[Node, Drawn]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
+from dgsim.geometry.heat import HEAT
 from dgsim_ui import theme
 from dgsim_ui.viewport.colouring import RAMP
 from dgsim_ui.viewport.contents import Contents
@@ -38,23 +40,31 @@ class Axes(Layer):
 
 class Legend(Layer):
     def paint(self, painter: QPainter, picture: Picture) -> None:
-        if not (colours := picture.colours):
-            return
-        camera = picture.camera
-        title = plate_for(painter, colours.title, 240)
-        box = QRectF(0, 0, max(title.width(), 190), title.height() + 31) if colours.limits else title
-        box.moveBottomRight(QPointF(camera.width - MARGIN, camera.height - MARGIN))
-        draw_plate(painter, box, colours.title, theme.TEXT)
-        if not colours.limits:
-            return
-        bar = QRectF(box.left() + 7, box.bottom() - 30, box.width() - 14, 10)
-        ramp = QLinearGradient(bar.topLeft(), bar.topRight())
-        for place, colour in zip(np.linspace(0, 1, len(RAMP)), RAMP, strict=True):
-            ramp.setColorAt(place, QColor(colour))
-        painter.fillRect(bar, ramp)
-        sides = _ALIGN.AlignLeft, _ALIGN.AlignHCenter, _ALIGN.AlignRight
-        for value, side in zip(np.linspace(*colours.limits, 3), sides, strict=True):
-            painter.drawText(bar.adjusted(0, 12, 0, 20), side, f"{value:g}")
+        corner = QPointF(picture.camera.width - MARGIN, picture.camera.height - MARGIN)
+        if colours := picture.colours:
+            _draw_legend(painter, corner, colours.title, colours.limits, RAMP)
+        for scale in dict.fromkeys(picture.heat_scales.values()):
+            corner.setY(_draw_legend(painter, corner, scale.title, (0, scale.top), HEAT).top() - 3)
+
+
+def _draw_legend(
+    painter: QPainter, corner: QPointF, text: str, limits: tuple[float, float] | None, colours: Sequence[str]
+) -> QRectF:
+    title = plate_for(painter, text, 240)
+    box = QRectF(0, 0, max(title.width(), 190), title.height() + 31) if limits else title
+    box.moveBottomRight(corner)
+    draw_plate(painter, box, text, theme.TEXT)
+    if not limits:
+        return box
+    bar = QRectF(box.left() + 7, box.bottom() - 30, box.width() - 14, 10)
+    ramp = QLinearGradient(bar.topLeft(), bar.topRight())
+    for place, colour in zip(np.linspace(0, 1, len(colours)), colours, strict=True):
+        ramp.setColorAt(place, QColor(colour))
+    painter.fillRect(bar, ramp)
+    sides = _ALIGN.AlignLeft, _ALIGN.AlignHCenter, _ALIGN.AlignRight
+    for value, side in zip(np.linspace(*limits, 3), sides, strict=True):
+        painter.drawText(bar.adjusted(0, 12, 0, 20), side, f"{value:g}")
+    return box
 
 
 def status_lines(contents: Contents) -> list[tuple[str, str]]:

@@ -49,7 +49,7 @@ class Surfaces(Layer):
     follows_camera = True
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
-        by_value = picture.colours.by_shape if picture.colours else {}
+        by_value = picture.vertex_colours
         own = {drawn.shape: _CLOTHS[k % len(_CLOTHS)] for k, drawn in enumerate(picture.cloths)}
         for drawn in picture.contents.drawn if picture.shading != WIRE else ():
             colour = by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN))
@@ -88,7 +88,7 @@ class Wires(Layer):
     follows_camera = True
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
-        by_value = picture.colours.by_shape if picture.colours else {}
+        by_value = picture.vertex_colours
         for drawn in picture.contents.drawn:
             colour = VERTEX_MODE_WIRE if _shows_vertices(picture, drawn) else highlight(picture, drawn)
             if picture.shading == SHADED and (

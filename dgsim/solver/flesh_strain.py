@@ -1,0 +1,29 @@
+"""The strain and the stress at a soft body's points, from where they are."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from dgsim.solver.flesh import Flesh
+
+
+class FleshStrain:
+    def __init__(self, flesh: Flesh) -> None:
+        self._flesh, count = flesh, len(flesh.bulk)
+        firsts = 4 * np.arange(len(flesh.tets) + 1)
+        sums = csr_array((flesh.volumes.repeat(4), flesh.tets.ravel(), firsts), (len(flesh.tets), count)).T
+        self._means = (diags_array(1 / np.maximum(sums.sum(1), 1e-300)) @ sums).tocsr()
+
+    def at_points(self, positions: np.ndarray, shear_moduli: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The greatest principal strain of either sign, and the von Mises stress in the moduli's unit.
+
+        Tensors are averaged over each point's tetrahedra first, so that the lattice's own noise cancels.
+        """
+        flesh = self._flesh
+        gradients = positions[flesh.tets].transpose(0, 2, 1) @ flesh.gradients
+        changes = (gradients @ gradients.transpose(0, 2, 1) - np.eye(3)).reshape(-1, 9)
+        stretches = np.sqrt(np.maximum(1 + np.linalg.eigvalsh((self._means @ changes).reshape(-1, 3, 3)), 0))
+        # Cauchy's stress of the fixed corotated material, less its pressure.
+        stresses = 2 * stretches * (stretches - 1) / np.maximum(stretches.prod(1, keepdims=True), 0.1)
+        return np.abs(stretches - 1).max(1), shear_moduli * np.sqrt(4.5 * stresses.var(1))
