@@ -82,6 +82,10 @@ class StrandProxy(Proxy):
         extents = self._coarse.extents
         return np.divide(amounts, extents, out=self.values(visible), where=extents > 0)
 
+    def least_onwards(self, visible: np.ndarray) -> np.ndarray:
+        """For each of its points, the least of the visible values from there up to the next."""
+        return np.minimum.reduceat(visible[self._on_guides], np.searchsorted(self._on_guides, self.nearest))
+
     def _bind_guides(self) -> None:
         coarse, points, count = self._coarse, self._on_guides, len(self.nearest)
         before = np.searchsorted(self.nearest, points, side="right") - 1

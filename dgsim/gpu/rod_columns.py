@@ -2,7 +2,7 @@
 
 import warp as wp
 
-# Of the table, which no kernel writes.
+# Of the table, which only a break writes to.
 ID = wp.constant(0)  # of the point, or -1
 LENGTH = wp.constant(1)  # of the segment at rest; 0 for a clamp
 CURL = wp.constant(2)  # tan(angle / 4) about the axis of the joint's turn as it was drawn

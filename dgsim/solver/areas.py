@@ -36,17 +36,17 @@ class Areas:
         self.rows = point_rows(bench)
         self.span = parts[-1].rows.stop, parts[0].first  # as `Recorder.each` takes it
         self._arguments = bundle(Faces, table=self._table.struct, x=bench.points.x, areas=self.rows)
-        strands = [
-            _neighbours(part) for part in parts if not len(part.shape.triangles) and len(part.shape.edges)
-        ]
-        self._strand_points = sum(map(len, strands))
-        if strands:
-            ends = Buffer.of(np.concatenate(strands).astype(np.int32).ravel(), bench.device)
-            self._strands = bundle(Neighbours, x=bench.points.x, areas=self.rows, ends=ends)
+        ends = _along_strands(parts)
+        self._strand_points = len(ends)
+        if len(ends):
+            self._ends = Buffer.of(ends, bench.device)
+            self._strands = bundle(Neighbours, x=bench.points.x, areas=self.rows, ends=self._ends)
 
     def follow_tears(self, parts: Sequence[Part], faces: Sequence[np.ndarray]) -> None:
         """The same faces, on other copies of their points."""
         self._table.write_ids(self._slotted(parts, faces))
+        if self._strand_points:
+            self._ends.write(_along_strands(parts))
 
     def _slotted(self, parts: Sequence[Part], faces: Sequence[np.ndarray]) -> np.ndarray:
         ids = [own + part.first for part, own in zip(parts, faces, strict=True)]
@@ -56,6 +56,11 @@ class Areas:
         do.over_table(SHARE_AREAS, self._arguments, self._table)
         if self._strand_points:
             do.each(NOTE_TANGENTS, self._strands, self._strand_points)
+
+
+def _along_strands(parts: Sequence[Part]) -> np.ndarray:
+    found = (_neighbours(part) for part in parts if not len(part.shape.triangles) and len(part.shape.edges))
+    return np.concatenate([np.zeros((0, 3), int), *found]).astype(np.int32)
 
 
 def _neighbours(part: Part) -> np.ndarray:

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dgsim.geometry.adjacency import islands
 from dgsim.gpu.links import FRAMED
+from dgsim.solver.features import NO_LINKS
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout, Part
 from dgsim.solver.placing import Placed
@@ -36,6 +38,11 @@ def lent_masses(
             if carrier in strands and carrier in held and load is not None and load not in held:
                 grip = _grip(tie, *strands[carrier], inputs.world.duration, layout.cloth_count)
                 grips[load] = grips.get(load, 0) + grip * ~pinned
+    for load, grip in grips.items():
+        others = [tie.ids[tie.bond.is_whole] for tie, both in pairs if load not in both]
+        for part, own in strands.values():
+            if part.broken is not None:
+                grip[part.rows] *= _is_still_held(part, own, pinned, np.concatenate([NO_LINKS, *others]))
     if not grips:
         return None
     masses, lent = layout.masses(inputs.bodies), np.zeros(layout.cloth_count)
@@ -46,6 +53,16 @@ def lent_masses(
         lent[hooks] += taken
         lent[rows] -= masses[rows] * (taken.sum() / whole)
     return lent
+
+
+def _is_still_held(part: Part, strands: Strands, pinned: np.ndarray, tied: np.ndarray) -> np.ndarray:
+    """[points] false on the pieces that have broken off, and have neither a pin nor one of these ties."""
+    count = len(part.shape.points)
+    pieces, has_hold = islands(count, part.shape.edges), np.isin(part.first + np.arange(count), tied)
+    is_held = np.isin(pieces, pieces[has_hold | pinned[part.rows]])
+    has_broken = strands.whole_lengths(part.broken) < strands.lengths
+    is_held[strands.points[~np.isin(strands.strand, strands.strand[has_broken])]] = True
+    return is_held
 
 
 def _grip(tie: Placed, carrier: Part, strands: Strands, duration: float, count: int) -> np.ndarray:

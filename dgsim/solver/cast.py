@@ -48,6 +48,7 @@ class Cast:
         state = self._joined(state, opening)
         if state.seats:
             state = self._torn(self._stepped(state, opening.inputs, staying.inputs), staying)
+            state = self._without_gaps(state, staying)
         return self._joined(state, after)
 
     def simulator(self, state: CastState) -> Simulator:
@@ -109,6 +110,12 @@ class Cast:
             rooms[seats[index].role] = room_for(seats[index].start, splitting.room_needed(torn))
         state = self._reseated(state, roll, rooms)
         return attrs.evolve(state, solved=self.simulator(state).torn(state.solved, tears, roll.inputs))
+
+    def _without_gaps(self, state: CastState, roll: Roll) -> CastState:
+        """Nothing crosses a segment that has just broken."""
+        if not (state.solved.crossings and (simulator := self.simulator(state)).follow_tears(state.solved)):
+            return state
+        return attrs.evolve(state, solved=simulator.with_crossings(state.solved, roll.inputs))
 
     def _joined(self, last: CastState, roll: Roll) -> CastState:
         """The same as `_reseated`, for a frame after the first."""

@@ -7,12 +7,14 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
+from dgsim.geometry.breaks import opening_at
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.opening import Opening
 from dgsim.solver.anchors import Place
 from dgsim.solver.inputs import Body, Identity
 from dgsim.solver.jumps import Jump, Stride
 from dgsim.solver.members import Role
+from dgsim.solver.rod_inputs import BROKEN
 from dgsim.solver.state import State
 from dgsim.solver.torn import Torn
 from dgsim.solver.wear import KEPT
@@ -88,11 +90,15 @@ class CastState:
     def at_vertices(self, identity: Identity, values: np.ndarray) -> np.ndarray:
         """Values of a solved body's rows, in that same order."""
         seat = self.seats[identity]
+        if (seat.index, BROKEN) in self.solved.memory and (opening := self.opening(identity)):
+            return values.take(seat.of_input[opening.sources], axis=0)
         torn = Torn.recalled(self.solved.memory, seat.index)
         return values.take(torn.of_output(seat.of_input) if torn else seat.of_input, axis=0)
 
     def opening(self, identity: Identity) -> Opening | None:
         """None while the body is whole."""
         seat = self.seats[identity]
+        if (broken := self.solved.memory.get((seat.index, BROKEN))) is not None:
+            return opening_at(seat.start.topology, broken)
         torn = Torn.recalled(self.solved.memory, seat.index)
         return torn.opening(len(seat.of_input)) if torn else None

@@ -16,6 +16,8 @@ from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.state import Memory, State
 
+NO_LINKS = np.zeros((0, 4), int)
+
 
 @attrs.frozen
 class Bench:
@@ -39,7 +41,7 @@ class Frame:
     origin: np.ndarray  # [3] the place from which the device measures positions
     # By a cloth's index, its edges at rest in the middle of the frame, unless they are as at its start.
     rest_lengths: Mapping[int, np.ndarray] = attrs.Factory(dict)
-    tied: tuple[np.ndarray, ...] = ()  # as `Feature.tied_points`
+    tied: np.ndarray = NO_LINKS  # all of `Feature.tied_points`
     ended: np.ndarray | None = None  # the positions that it led to, once it has been made
 
     @property
@@ -86,7 +88,7 @@ class Feature:
         return None
 
     def tied_points(self) -> list[np.ndarray]:
-        """Indices of the points that this holds to others, and of led points beyond the cloth's."""
+        """[links, 4] the points that this holds together. Those beyond the cloth's are led."""
         return []
 
     def load(self, frame: Frame) -> None:

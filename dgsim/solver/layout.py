@@ -9,16 +9,17 @@ import attrs
 import numpy as np
 
 from dgsim.base.content import content_key
+from dgsim.geometry.adjacency import edge_keys
 from dgsim.solver.flesh import build_flesh
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Coarseness, Rest
-from dgsim.solver.rod_inputs import Rod
+from dgsim.solver.rod_inputs import BROKEN, Rod
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
 from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.splitting import Splitting
 from dgsim.solver.state import Memory
-from dgsim.solver.strands import build_strands
+from dgsim.solver.strands import Strands, build_strands
 from dgsim.solver.structure import Structure
 from dgsim.solver.torn import Torn
 
@@ -50,6 +51,7 @@ class Part:
     torn: Torn | None = None
     _whole: Part | None = None
     _origins: np.ndarray | None = None
+    broken: np.ndarray | None = None  # of strands, as `BROKEN`. Those segments are not among the edges.
 
     @property
     def whole(self) -> Part:
@@ -70,11 +72,27 @@ class Part:
         """How many of its points are not spare."""
         return len(self.whole.shape.points) + (len(self.torn.parents) if self.torn else 0)
 
+    def opened(self, wanted: Torn | np.ndarray | None) -> Part:
+        """With these tears or breaks, in place of its own."""
+        if content_key(wanted) == content_key(self.torn or self.broken):
+            return self
+        if isinstance(wanted, np.ndarray):
+            return self._broken_at(wanted)
+        return self.torn_as(wanted, self.room) if self.splitting else self.whole
+
     def torn_as(self, torn: Torn | None, room: int) -> Part:
         assert self.splitting
         origins = self.splitting.origins(torn or self.splitting.whole, room)
         shape, sheet, faces = self.splitting.laid_out(torn or self.splitting.whole, origins)
         return Part(self.index, self.first, shape, sheet, faces, self.splitting, torn, self.whole, origins)
+
+    def _broken_at(self, broken: np.ndarray) -> Part:
+        whole, strands = self.whole, self.structure
+        assert isinstance(strands, Strands)
+        rows = np.flatnonzero(strands.whole_lengths(broken) < strands.lengths)
+        gaps = strands.points[[rows, strands.ahead[rows]]].T
+        edges = whole.shape.edges[~np.isin(edge_keys(whole.shape.edges), edge_keys(gaps))]
+        return attrs.evolve(whole, shape=attrs.evolve(whole.shape, edges=edges), whole=whole, broken=broken)
 
     @property
     def sheet(self) -> Sheet | None:
@@ -122,19 +140,17 @@ class Layout:
         self.solved = [(part, part.structure) for part in parts if part.structure]
         self.cloths = [(part, part.sheet) for part in parts if part.sheet]
         self.start = np.concatenate([part.shape.points for part in parts])
-        self.tears = content_key([part.torn for part in parts])
+        self.tears = content_key([part.torn or part.broken for part in parts])
 
     def follow_tears(self, memory: Memory) -> bool:
-        """Put the cloths as a state has them, in new parts with the same rows. Returns whether any differ."""
-        wanted = [Torn.recalled(memory, part.index) if part.splitting else None for part in self.parts]
+        """Put the bodies as a state has them, in new parts with the same rows. Returns whether any differ."""
+        wanted = [
+            Torn.recalled(memory, part.index) if part.splitting else memory.get((part.index, BROKEN))
+            for part in self.parts
+        ]
         if content_key(wanted) == self.tears:
             return False
-        self._set_parts(
-            [
-                part if content_key(torn) == content_key(part.torn) else part.torn_as(torn, part.room)
-                for part, torn in zip(self.parts, wanted, strict=True)
-            ]
-        )
+        self._set_parts([part.opened(own) for part, own in zip(self.parts, wanted, strict=True)])
         return True
 
     def remembered_tears(self) -> Memory:

@@ -10,7 +10,7 @@ from dgsim.gpu.rod_columns import EXTENSION
 from dgsim.solver.easing import Easing
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Part
-from dgsim.solver.rod_inputs import Rod
+from dgsim.solver.rod_inputs import BROKEN, Rod
 from dgsim.solver.rods import KEPT
 from dgsim.solver.state import State
 from dgsim.solver.strands import Strands
@@ -49,5 +49,6 @@ class RodGauge:
         starts, ends = state.positions[self._part.rows][strands.points[[rows, strands.ahead[rows]]]]
         rest, solved = strands.lengths[rows], state.memory[self._part.index, KEPT]
         excess = np.linalg.norm(ends - starts, axis=1) - rest - solved[strands.cells(rows, EXTENSION)][:, 0]
+        excess *= strands.whole_lengths(state.memory.get((self._part.index, BROKEN)))[rows] > 0
         whole = np.bincount(self._owners, excess) / np.bincount(self._owners, rest)
         return float(max(np.percentile(excess / rest, 95), np.percentile(whole, 95), 0))

@@ -6,6 +6,8 @@ import attrs
 import numpy as np
 
 Varying = float | np.ndarray  # as in `inputs`
+# In `State.memory`, once there are any: the input's vertices, in rising order, whose segments have broken.
+BROKEN = "rod breaks"
 
 
 @attrs.frozen(kw_only=True)
@@ -24,3 +26,11 @@ class Rod:
     is_straight: bool = False  # at rest, and not as it is drawn at the start
     clamps_ends: bool = True  # a hard pin on an end also holds the strand's direction and turn there
     loop_twist: float = 0.0  # radians that each closed curve was twisted by before its ends were joined
+
+
+@attrs.frozen(kw_only=True)
+class Breakage:
+    """An effect of strands. A segment breaks once its tension has been over `strain` times its EA."""
+
+    strain: Varying = 0.1  # of the segment that leaves each point
+    delay: float = 0.0  # s, for which it must stay so

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -13,11 +15,12 @@ from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import LANES
 from dgsim.gpu.rod import SOLVE_RODS, Rods
+from dgsim.solver.breaking import WEAR, Breaker
 from dgsim.solver.clamps import Clamps
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.inputs import Inputs, Varying
 from dgsim.solver.layout import Part
-from dgsim.solver.rod_inputs import Rod
+from dgsim.solver.rod_inputs import BROKEN, Breakage, Rod
 from dgsim.solver.state import Memory, State
 from dgsim.solver.strands import Strands
 
@@ -41,7 +44,7 @@ class RodElasticity(Feature):
         return True
 
     def prepare(self, inputs: Inputs, state: State) -> object:
-        return True if self._bodies else None
+        return [body.prepare(inputs) for body in self._bodies] or None
 
     def load(self, frame: Frame) -> None:
         for body in self._bodies:
@@ -50,6 +53,8 @@ class RodElasticity(Feature):
     def record_constraints(self, do: Recorder) -> None:
         for body in self._bodies:
             do.over_blocks(SOLVE_RODS, body.arguments, range(len(body.strands.blocks)))
+            if body.breakage:
+                body.breaker.record(do)
 
     def remember(self, frame: Frame) -> Memory:
         return {key: kept for body in self._bodies for key, kept in body.remember().items()}
@@ -58,6 +63,7 @@ class RodElasticity(Feature):
 class _Body:
     def __init__(self, bench: Bench, part: Part, strands: Strands) -> None:
         self._layout, self._part, self.strands, self._changed = bench.layout, part, strands, Changes()
+        self._bench = bench
         device, points, sizes = bench.device, bench.points, strands.blocks[:, 1]
         self._rows, longest = int(sizes.sum()), int(sizes.max()) + MARGIN
         room = bench.workers * longest if device.type == "cpu" else self._rows + MARGIN * len(sizes)
@@ -74,7 +80,17 @@ class _Body:
             longest=longest,
         )
         ids = np.where(strands.is_root_clamp, -1, part.first + strands.points)
-        self._write(columns.ID, ids, strands.lengths, *strands.curls.T)
+        self._write(columns.ID, ids)
+        self._write(columns.CURL, *strands.curls.T)
+
+    @functools.cached_property
+    def breaker(self) -> Breaker:
+        return Breaker(self._bench, self._part, self.strands, self._table, self._kept)
+
+    def prepare(self, inputs: Inputs) -> bool:
+        """Whether it may break."""
+        self.breakage = inputs.bodies[self._part.index].effect(Breakage)
+        return self.breakage is not None
 
     def _write(self, column: int, *values: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> None:
         """Fill columns from this one on, with 0 outside `rows`."""
@@ -88,21 +104,26 @@ class _Body:
         rod = body.material
         assert isinstance(rod, Rod)
         memory = {name: kept for (index, name), kept in frame.state.memory.items() if index == part.index}
+        self._broken = memory.get(BROKEN)
+        if "breaker" in vars(self) and self.breaker.has_broken():  # in the last attempt, and in the table
+            self._changed.forget("material")
         with self._changed:
             if self._changed("clamps", body.pins, rod.clamps_ends):
-                pinned = self._layout.pin_strengths(frame.after.bodies)[part.rows] >= 1
-                self._clamps = Clamps(part.shape, self.strands, pinned, rod.clamps_ends)
+                self._pinned = self._layout.pin_strengths(frame.after.bodies)[part.rows] >= 1
+                self._clamps = Clamps(part.shape, self.strands, self._pinned, rod.clamps_ends)
                 self._write(columns.HELD, np.ones(1), rows=self._clamps.rows)
             curled, was_wound = memory.get(_CURLED, (1.0, 0.0))
             self._ease(curled, bool(was_wound), rod, frame.after.world.duration)
-            if self._changed("material", self._changed.keys["clamps"], rod, self._is_wound):
+            if self._changed("material", self._changed.keys["clamps"], rod, self._is_wound, self._broken):
                 self._write_material(rod, part.masses(body))
             if self._changed("drag", self._changed.keys["material"], air := frame.after.world.air_density):
                 drags = air * part.shape.values(rod.drag) * self.strands.point_areas / part.masses(body)
                 self._write(columns.DRAG, drags[self.strands.points])
             if self._changed("tied", frame.tied):
-                is_tied = np.isin(part.first + self.strands.points, np.concatenate([[], *frame.tied]))
+                is_tied = np.isin(part.first + self.strands.points, frame.tied)
                 self._write(columns.TIED, is_tied | is_tied[self.strands.ahead])
+        if self.breakage:
+            self.breaker.load(frame, self.breakage, self._lengths, self._pinned)
         kept = self._recalled(memory)
         self._kept.write(kept)
         self._turn_clamps(kept, frame)
@@ -113,12 +134,13 @@ class _Body:
         def at_rows(varying: Varying) -> np.ndarray:
             return self._part.shape.values(varying)[strands.points]
 
-        is_real, limit = strands.lengths > 0, _STIFFEST * masses[strands.points]
+        self._lengths = strands.whole_lengths(self._broken)
+        self._write(columns.LENGTH, self._lengths)
+        is_real, limit = self._lengths > 0, _STIFFEST * masses[strands.points]
         is_firm = is_real.copy()
-        is_firm[self._clamps.rows] = True
+        is_firm[self._clamps.rows] = is_real[self._clamps.segments]
         per_joint = (is_firm & is_firm[strands.behind] & (joints > 0)) / np.maximum(joints, 1e-30)
-        stretch = at_rows(rod.stretch)
-        stretch = (stretch + stretch[strands.ahead]) / 2 * is_real / np.maximum(strands.lengths, 1e-30)
+        stretch = strands.means(self._part.shape.values(rod.stretch)) * is_real / np.maximum(strands.lengths, 1e-30)
         loops = strands.closed / np.maximum(np.bincount(strands.strand, strands.lengths), 1e-30)
         self._write(
             columns.STRETCH,
@@ -179,4 +201,10 @@ class _Body:
             _HELD: self._clamps.rows,
             _CURLED: np.array([self._curled, self._is_wound]),
         }
+        if self._broken is not None:
+            memory[BROKEN] = self._broken
+        if self.breakage:
+            memory[WEAR], broken = self.breaker.result()
+            if len(broken):
+                memory[BROKEN] = np.union1d(memory.get(BROKEN, broken), broken)
         return {(self._part.index, name): kept for name, kept in memory.items()}

@@ -22,7 +22,7 @@ from dgsim.solver import air, fields
 from dgsim.solver.contact import ContactBuffers
 from dgsim.solver.easing import REST_LENGTHS
 from dgsim.solver.elastic import Elasticity
-from dgsim.solver.features import Bench, Changes, Feature, Frame
+from dgsim.solver.features import NO_LINKS, Bench, Changes, Feature, Frame
 from dgsim.solver.guide_inputs import follows_input
 from dgsim.solver.guides import InputGuides
 from dgsim.solver.holding import ShapeHolding
@@ -169,7 +169,7 @@ class Simulator:
         drift = state.velocities[:: len(state.velocities) // 64 + 1].mean(0) * world.duration
         travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
         self._pacer.longest_substep = min((f.longest_substep() for f in self._features), default=np.inf)
-        tied = tuple(ids for feature in self._features for ids in feature.tied_points())
+        tied = np.concatenate([NO_LINKS, *(ids for own in self._features for ids in own.tied_points())])
         is_good = False
         while not is_good:
             substeps = self._pacer.count(pace, after, travel)
@@ -270,10 +270,10 @@ class Simulator:
         if self._changed("structure", tables, features, uses):
             self._program = None
 
-    def follow_tears(self, state: State) -> None:
-        """Make the layout that of this state."""
+    def follow_tears(self, state: State) -> bool:
+        """Make the layout that of this state. Returns whether it was another."""
         if not self._layout.follow_tears(state.memory):
-            return
+            return False
         self._changed.forget("pins", "masses", "surfaces")
         self._pacer.follow_tears()
         if self._contact and not self._contact.follow_tears():
@@ -282,6 +282,7 @@ class Simulator:
             if not feature.follow_tears():
                 self._all_features[place] = type(feature)(self._bench)
                 self._program = None if feature in self._features else self._program
+        return True
 
     def _prepare_cloth(self, inputs: Inputs) -> None:
         bodies = inputs.bodies

@@ -30,6 +30,7 @@ class Strands:
 
     strand: np.ndarray
     points: np.ndarray  # where the row's segment starts; the root, for its clamp
+    vertices: np.ndarray  # the input's that the segment leaves; of several in one place, the last
     behind: np.ndarray  # rows, round the strand
     ahead: np.ndarray
     lengths: np.ndarray
@@ -47,6 +48,14 @@ class Strands:
     def joint_lengths(self) -> np.ndarray:
         """Of the stretch of strand whose bend each joint stands for."""
         return (self.lengths + self.lengths[self.behind]) / 2
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """[rows] at the segments, of values at the points."""
+        return (values[self.points] + values[self.points[self.ahead]]) / 2
+
+    def whole_lengths(self, broken: np.ndarray | None) -> np.ndarray:
+        """`lengths`, with 0 for the segments that leave these vertices."""
+        return self.lengths if broken is None else self.lengths * ~np.isin(self.vertices, broken)
 
     def cells(self, rows: np.ndarray, columns: int | np.ndarray) -> tuple[np.ndarray, ...]:
         """An index into a table, which gives [rows, columns]."""
@@ -77,6 +86,8 @@ def build_strands(shape: Shape, body: Body) -> Strands:
     bulk = np.bincount(points, (lengths + lengths[behind]) / 2, len(shape.points))
     sides = np.bincount(points, (lengths > 0) * 0.5 + (lengths[behind] > 0) * 0.5, len(shape.points))
     bulk[bulk == 0] = _SPECK
+    vertices, (tails, heads) = shape.source.copy(), shape.of_input[topology.segments.T]
+    vertices[tails[tails != heads]] = topology.segments[tails != heads, 0]
     slots, blocks = _blocks(sizes, closed, shape.points[points[firsts + counts // 2]])
     return Strands(
         bulk=bulk,
@@ -85,6 +96,7 @@ def build_strands(shape: Shape, body: Body) -> Strands:
         diagonals=np.zeros((0, 2), int),
         strand=strand,
         points=points,
+        vertices=vertices[points],
         behind=behind,
         ahead=ahead,
         lengths=lengths,

@@ -46,7 +46,7 @@ class Tying(Feature):
         return lent_masses(self.bench.layout, inputs, self._placing.placed, self._pinned)
 
     def tied_points(self) -> list[np.ndarray]:
-        return [placed.ids[placed.bond.is_whole].ravel() for placed in self._placing.placed]
+        return [placed.ids[placed.bond.is_whole] for placed in self._placing.placed]
 
     def _mark(self) -> None:
         bonds = [placed.bond for placed in self._placing.placed]

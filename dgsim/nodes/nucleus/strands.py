@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import attrs
@@ -10,7 +11,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.graph import Bool, Context, Enum, Graph, Plug, is_on
-from dgsim.nodes.nucleus import strand_holds, strand_material
+from dgsim.nodes.nucleus import strand_breakage, strand_holds, strand_material
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
@@ -19,6 +20,7 @@ from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.strand_anchors import Anchors, HoldLink, attached
+from dgsim.nodes.nucleus.strand_breakage import VISIBLE_MAP, StrandBreakage
 from dgsim.nodes.nucleus.strand_holds import StrandPinning
 from dgsim.nodes.nucleus.strand_material import StrandMaterial
 from dgsim.solver.inputs import Surface
@@ -32,7 +34,7 @@ GUIDE_SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}
 _NO_FACES = "It acts through faces, and strands have none."
 
 
-class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
+class NStrands(StrandBreakage, StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     """Curves that move as rods, which stretch, bend and twist."""
 
     default_name = "nStrandsShape"
@@ -117,7 +119,7 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
             body,
             values={**body.values, **unused, "thickness": body.values["radius"]},
             maps={**body.maps, "thickness": radii},
-            links={**body.links, "lineDensity": masses},
+            links={**body.links, "lineDensity": masses, VISIBLE_MAP: body.maps.get("breakStrain")},
             pins=(*body.pins, *strand_holds.chosen_pins(body, self)),
         )
 
@@ -159,6 +161,10 @@ class NStrands(StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> Rod:
         return strand_material.material(body, setting)
+
+    @classmethod
+    def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
+        return strand_breakage.body_effects(body, setting)
 
     @classmethod
     def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
