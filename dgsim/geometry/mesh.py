@@ -210,5 +210,6 @@ def same_polygons(a: Mesh, b: Mesh) -> bool:
             np.array_equal(a.topology.counts, b.topology.counts)
             and np.array_equal(a.topology.indices, b.topology.indices)
             and np.array_equal(a.topology.curve_counts, b.topology.curve_counts)
+            and np.array_equal(a.topology.cyclic, b.topology.cyclic)
         )
     )

@@ -32,12 +32,16 @@ class Proxy(abc.ABC):
         """[n, 3] the visible points, while its own are these. From `mesh.points` they come back exactly."""
 
     def showing(self, opening: Opening | None) -> Showing:
-        """`shown`, for the points that its mesh has once it has opened so. What is visible stays whole."""
+        """`shown`, for the points that its mesh has once it has opened so. Their order is the input's."""
         if opening is None:
             return self.shown
         if not (self._last_opened and self._last_opened[0] == opening):
             self._last_opened = opening, self._showing_opened(opening)
         return self._last_opened[1]
+
+    def visible_opening(self, opening: Opening | None) -> Opening | None:
+        """How the visible geometry opens when its own does so. Only strands do: a surface stays whole."""
+        return None
 
     def _showing_opened(self, opening: Opening) -> Showing:
         firsts = first_copies(opening.sources)

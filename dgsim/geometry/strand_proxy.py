@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
@@ -9,9 +11,13 @@ from dgsim.geometry import guide_choice
 from dgsim.geometry.curve_frames import SegmentTurns
 from dgsim.geometry.curve_groups import curve_of_points, fractions_along, neighbours_among, segment_lengths
 from dgsim.geometry.mesh import Mesh, Topology
-from dgsim.geometry.proxy import Proxy
+from dgsim.geometry.opening import Opening, first_copies
+from dgsim.geometry.proxy import Proxy, Showing
 
-__all__ = ["StrandProxy"]
+if TYPE_CHECKING:
+    from dgsim.geometry.broken_guides import BrokenGuides
+
+__all__ = ["StrandProxy", "located", "turned"]
 
 _FEWEST_SEGMENTS = (2, 4)  # of an open and of a closed curve, so that it can still bend
 
@@ -22,6 +28,8 @@ class StrandProxy(Proxy):
     A guide is a spline through them, which carries the detail between. Any other strand starts at its own
     root, and each of its segments turns and stretches as its guides do that far from theirs.
     """
+
+    _last_broken: tuple[Opening, BrokenGuides] | None = None
 
     def __init__(self, rest: Mesh, segment_share: float, guide_share: float) -> None:
         self._rest, self._curves = rest.points.astype(np.float64), _Curves(rest)
@@ -48,6 +56,21 @@ class StrandProxy(Proxy):
 
     def shown(self, points: np.ndarray) -> np.ndarray:
         return self._rest + (self._posed(np.asarray(points, np.float64)) - self._posed_at_rest)
+
+    def visible_opening(self, opening: Opening | None) -> Opening | None:
+        return self._broken(opening).opening if opening else None
+
+    def _showing_opened(self, opening: Opening) -> Showing:
+        broken, firsts = self._broken(opening), first_copies(opening.sources)
+        return lambda points: broken.shown(points[firsts])
+
+    def _broken(self, opening: Opening) -> BrokenGuides:
+        from dgsim.geometry.broken_guides import BrokenGuides  # a subclass
+
+        if not (self._last_broken and self._last_broken[0] == opening):
+            self._last_broken = self._last_opened = None  # or its copy would keep all the earlier ones
+            self._last_broken = opening, BrokenGuides(self, opening)
+        return self._last_broken[1]
 
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return visible[self.nearest]
@@ -95,7 +118,14 @@ class StrandProxy(Proxy):
         t = _over(passed, arcs[before]).clip(0, 1)
         self.stand_ins[points] = np.where(t > 0.5, after, before)
         self._shares = _matrix([before, after], [1 - t, t], count)
-        # Hermite's cubic, with the chord between a point's neighbours for its tangent.
+        self._before, self._passed, self._arcs = before, t, arcs
+        self._middles = (self._curves.distances[self.nearest] + arcs / 2)[self.mesh.topology.segments[:, 0]]
+        self._fit_spline(before, t, arcs)
+
+    def _fit_spline(self, before: np.ndarray, t: np.ndarray, arcs: np.ndarray) -> None:
+        """Hermite's cubic, with the chord between a point's neighbours for its tangent."""
+        coarse, count = self._coarse, len(self.nearest)
+        after = coarse.next[before]
         spans = arcs + arcs[coarse.previous] * (coarse.previous != np.arange(count))
         leaving = _over(arcs[before], spans[before]) * t * (1 - t) ** 2
         arriving = _over(arcs[before], spans[after]) * t**2 * (t - 1)
@@ -105,8 +135,8 @@ class StrandProxy(Proxy):
             [1 - ease - arriving, ease + leaving, -leaving, arriving],
             count,
         )
-        self._details = self._rest[points] - self._spline @ self._rest[self.nearest]
-        self._carriers, self._arcs = coarse.segments[before], arcs
+        self._details = self._rest[self._on_guides] - self._spline @ self._rest[self.nearest]
+        self._carriers = coarse.segments[before]
 
     def _bind_followers(
         self, followers: np.ndarray, guides: np.ndarray, leaders: np.ndarray, weights: np.ndarray
@@ -123,38 +153,46 @@ class StrandProxy(Proxy):
         )
         self._root_details = self._rest[curves.starts[followers]] - self._roots @ self._rest[self.nearest]
 
-        leaders, weights = leaders.repeat(counts, axis=0).T, weights.repeat(counts, axis=0).T
-        alike = _located(coarse.owners, curves.fractions[self.nearest], leaders[0], curves.fractions[points])
+        self._leaders, self._weights = leaders, weights
+        leaders, weights, _, places = self._places()
+        alike = located(coarse.owners, curves.fractions[self.nearest], leaders[0], curves.fractions[points])
         self.stand_ins[points] = np.rint(alike)
-        starts = self.mesh.topology.segments[:, 0]
-        places = _located(
-            coarse.owners[starts],
-            (curves.distances[self.nearest] + self._arcs / 2)[starts],
-            leaders,
-            (curves.distances + curves.lengths / 2)[points],
-        )
-        past = places % 1
-        self._blend = _matrix(
-            [*np.floor(places), *np.ceil(places)], [*(weights * (1 - past)), *(weights * past)], len(starts)
-        )
+        self._set_blend(np.floor(places), np.ceil(places), places % 1, weights)
+
+    def _places(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """For the followers' segments: guides, weights, distances from the root, and the guides' segments."""
+        leaders, weights = (own.repeat(self._counts, axis=0).T for own in (self._leaders, self._weights))
+        distances = (self._curves.distances + self._curves.lengths / 2)[self._following]
+        owners = self._coarse.owners[self.mesh.topology.segments[:, 0]]
+        return leaders, weights, distances, located(owners, self._middles, leaders, distances)
+
+    def _set_blend(self, lower: np.ndarray, upper: np.ndarray, past: np.ndarray, weights: np.ndarray) -> None:
+        shares = [*(weights * (1 - past)), *(weights * past)]
+        self._blend = _matrix([*lower, *upper], shares, len(self._middles))
+
+    def _turns_at(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._turns.at(points)
 
     def _posed(self, points: np.ndarray) -> np.ndarray:
-        turns, stretches = self._turns.at(points)
+        turns, stretches = self._turns_at(points)
         posed = np.empty_like(self._rest)
-        posed[self._on_guides] = self._spline @ points + _turned(turns[self._carriers], self._details)
+        posed[self._on_guides] = self._spline @ points + turned(turns[self._carriers], self._details)
         if len(self._following):
-            steps = _turned((self._blend @ turns.reshape(-1, 9)).reshape(-1, 3, 3), self._steps)
+            steps = turned((self._blend @ turns.reshape(-1, 9)).reshape(-1, 3, 3), self._steps)
             lengths = self._curves.lengths[self._following] * (self._blend @ stretches)
             steps *= _over(lengths, np.sqrt(np.einsum("nc,nc->n", steps, steps)))[:, None]
-            reached = np.cumsum(steps, axis=0) - steps
-            own = self._coarse.starts
-            roots = self._roots @ points + self._root_details @ _best_turn(self.mesh.points[own], points[own])
-            reached += (roots - reached[self._firsts]).repeat(self._counts, axis=0)
-            if self._closing.any():
-                gaps = np.add.reduceat(steps, self._firsts).repeat(self._counts, axis=0)
-                reached -= self._closing[:, None] * gaps
-            posed[self._following] = reached
+            posed[self._following] = self._reached(points, turns, steps)
         return posed
+
+    def _reached(self, points: np.ndarray, turns: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """Where these steps take the followers from their roots."""
+        reached, own = np.cumsum(steps, axis=0) - steps, self._coarse.starts
+        roots = self._roots @ points + self._root_details @ _best_turn(self.mesh.points[own], points[own])
+        reached += (roots - reached[self._firsts]).repeat(self._counts, axis=0)
+        if self._closing.any():
+            gaps = np.add.reduceat(steps, self._firsts).repeat(self._counts, axis=0)
+            reached -= self._closing[:, None] * gaps
+        return reached
 
 
 class _Curves:
@@ -184,7 +222,7 @@ def _kept_points(topology: Topology, guides: np.ndarray, share: float) -> tuple[
     return topology.curve_starts[guides].repeat(counts) + along, counts
 
 
-def _located(owners: np.ndarray, marks: np.ndarray, curves: np.ndarray, asked: np.ndarray) -> np.ndarray:
+def located(owners: np.ndarray, marks: np.ndarray, curves: np.ndarray, asked: np.ndarray) -> np.ndarray:
     """The fractional index of each asked value among the rising marks of its curve, or else the nearest."""
     stride, every = 2 * max(marks.max(), asked.max()) or 1, np.arange(owners[-1] + 1)
     firsts, lasts = np.searchsorted(owners, every), np.searchsorted(owners, every, side="right") - 1
@@ -205,7 +243,7 @@ def _over(amounts: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return np.divide(amounts, totals, out=np.zeros_like(amounts), where=totals > 0)
 
 
-def _turned(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def turned(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.einsum("nij,nj->ni", turns, vectors)
 
 

@@ -49,11 +49,22 @@ def is_held(p: Breaking, strand: wp.vec3i, k: int) -> bool:
 
 
 @wp.func
+def is_gap(p: Breaking, strand: wp.vec3i, k: int) -> bool:
+    """A clamp is not there either, but never had a strength."""
+    return (
+        not is_there(p, strand, k) and row(p.limits, strand[0] + (k + strand[1]) % strand[1])[WEAKNESS] > 0.0
+    )
+
+
+@wp.func
 def breaks_for(p: Breaking, strand: wp.vec3i, k: int) -> int:
     """The segment that gives way when this one is overloaded, or -1.
 
-    A lone point is no curve, so a segment at an end passes its load on to the next.
+    A lone point is no curve, so a segment at an end passes its load on to the next. One beside a break
+    does not, or a weak spot would shed crumbs.
     """
+    if is_gap(p, strand, k - 1) or is_gap(p, strand, k + 1):
+        return -1
     chosen = k
     if not is_there(p, strand, k - 1):
         chosen = wp.where(is_held(p, strand, k + 1), -1, (k + 1) % strand[1])

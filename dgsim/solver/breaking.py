@@ -15,7 +15,7 @@ from dgsim.solver.rod_inputs import Breakage, Rod
 from dgsim.solver.strands import Strands
 
 WEAR = "rod wear"  # in `State.memory`, as `gpu.breaking.Breaking.wear`
-_WEAKEST = 1e-4  # the least break strain, where a map gives 0
+_WEAKEST = 1e-6  # the least break strain, where it is given as 0
 _CROSSINGS = 3  # of a strand by a wave, after which all of it has felt a break
 _LONGEST_RESPITE = 1.0  # s
 
@@ -101,7 +101,7 @@ class Breaker:
         return bool(self._wear.read(np.s_[:, breaking.IS_BROKEN]).any())
 
     def result(self) -> tuple[np.ndarray, np.ndarray]:
-        """The wear to remember, and the input's vertices at which the segments that have just broken start."""
+        """The wear to remember, and the segments that have just broken, as `BROKEN` names them."""
         wear = self._wear.read()
         broken = self._strands.vertices[wear[:, breaking.IS_BROKEN] > 0]
         wear[:, breaking.IS_BROKEN] = 0

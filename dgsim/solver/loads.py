@@ -56,6 +56,13 @@ class Loading(ClothFeature):
         self._needs_normals = any(drag.normal for one in borne if (drag := one.load.drag))
         return cloths, self._sizes, self._needs_normals
 
+    def follow_tears(self) -> bool:
+        if not super().follow_tears():
+            return False
+        if parts := [self.bench.layout.part_of(index) for index in self._built]:
+            self._areas.follow_tears(parts, [part.faces for part in parts])
+        return True
+
     def build(self) -> None:
         bench, count = self.bench, self.bench.layout.cloth_count
         parts = [cloth.part for cloth in self.cloths]

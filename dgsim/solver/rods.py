@@ -140,7 +140,9 @@ class _Body:
         is_firm = is_real.copy()
         is_firm[self._clamps.rows] = is_real[self._clamps.segments]
         per_joint = (is_firm & is_firm[strands.behind] & (joints > 0)) / np.maximum(joints, 1e-30)
-        stretch = strands.means(self._part.shape.values(rod.stretch)) * is_real / np.maximum(strands.lengths, 1e-30)
+        stretch = (
+            strands.means(self._part.shape.values(rod.stretch)) * is_real / np.maximum(strands.lengths, 1e-30)
+        )
         loops = strands.closed / np.maximum(np.bincount(strands.strand, strands.lengths), 1e-30)
         self._write(
             columns.STRETCH,

@@ -85,6 +85,11 @@ def busy():
     put_all("nucleus", windSpeed=2, airDensity=1)
 
 
+def overloaded():
+    """It weighs 0.16 N."""
+    strands([line(-Y)], pinPoints="Roots", stretchStiffness=5, damping=0.03, breakage=True, breakStrain=0.01)
+
+
 def root_drop():
     return drop(4, [0])()
 
@@ -99,6 +104,9 @@ ROWS = [
     falls("nStrands.damping", (0.005, 0.05), beam, wobble(Y, range(4, 10))),
     rises("nStrands.restShape", ("As Drawn", "Straight"), hook, lambda: np.ptp(at(12), axis=0).max()),
     rises("nStrands.loopTwist", (0, 1440), loop, lambda: np.ptp(at(6)[:, 1])),
+    rises("nStrands.breakage", OFF_ON, overloaded, drop(6, TIP)),
+    falls("nStrands.breakStrain", (0.01, 0.1), overloaded, drop(6, TIP)),
+    falls("nStrands.breakDelay", (0.05, 0.1), overloaded, drop(6, TIP)),
     falls("nStrands.clampEnds", OFF_ON, beam, drop(6, TIP)),
     falls("nStrands.pinPoints", ("None", "Roots", "Both Ends"), free, drop(6)),
     falls("nStrands.pinPoints", ("Tips", "Attribute"), free, drop(6)),

@@ -13,6 +13,7 @@ from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.geometry.opening import Opening
+from dgsim.geometry.proxy import Proxy
 from dgsim.nodes.nucleus import conversion, forces, lifecycle
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
 from dgsim.nodes.nucleus.places import Slot
@@ -136,8 +137,13 @@ class Career:
         setting = self.setting
         if not setting.proxy:
             return self.mesh_of(points / setting.space_scale, opening)
-        visible = setting.proxy.showing(opening)(points / setting.space_scale)
-        return self.start.mesh.with_points(self._pinned(visible, steps))
+        visible = self._pinned(setting.proxy.showing(opening)(points / setting.space_scale), steps)
+        return self.mesh_following(visible, setting.proxy, opening)
+
+    def mesh_following(self, visible: np.ndarray, proxy: Proxy, opening: Opening | None) -> Mesh:
+        """From points in the input's order, and the proxy's own opening."""
+        opening = proxy.visible_opening(opening)
+        return self.mesh_of(visible[opening.sources] if opening else visible, opening)
 
     def _pinned(self, visible: np.ndarray, steps: float) -> np.ndarray:
         """A vertex with a hard pin is exactly at the input, though it lies between the proxy's points."""

@@ -96,7 +96,9 @@ class Simulation:
         career, solved = self.sampler.careers[slot], state.seats[slot].mesh
         points, opening = state.points(slot) / self.sampler.space_scale, state.opening(slot)
         if proxy := self._reductions.proxy_behind(slot, solved):
-            points, opening = proxy.showing(opening)(points), None
+            points = proxy.showing(opening)(points)
+            is_same = len(points) == len(career.start.mesh.points)
+            return career.mesh_following(points, proxy, opening) if is_same else None
         if (
             same_polygons(solved, career.start.mesh)
             if opening

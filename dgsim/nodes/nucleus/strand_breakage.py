@@ -31,7 +31,7 @@ class StrandBreakage:
     break_strain = Float(
         "brst",
         0.1,
-        min=1e-4,
+        min=0,
         soft_max=1,
         doc="The strain at which a strand breaks. It is judged by force: the strength in N is this times "
         "stretchStiffness, at any resolution and quality.",
