@@ -10,6 +10,7 @@ from dgsim.solver.flesh import Flesh
 from dgsim.solver.flesh_strain import FleshStrain
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
+from dgsim.solver.rod_inputs import BROKEN
 from dgsim.solver.rods import KEPT
 from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
@@ -33,7 +34,7 @@ class Measuring:
             if not (wear := body.effect(Wear)):
                 continue
             if isinstance(structure, Strands):
-                strain, stress = _of_strands(structure, ended.memory[index, KEPT])
+                strain, stress = _of_strands(structure, ended.memory, index)
             elif isinstance(structure, Flesh):
                 strain, stress = self._of_flesh(part, body, ended, wear)
             else:
@@ -67,9 +68,9 @@ class Measuring:
         return self._fleshes[part.index].at_points(state.positions[part.rows], moduli)
 
 
-def _of_strands(strands: Strands, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _of_strands(strands: Strands, memory: Memory, index: int) -> tuple[np.ndarray, np.ndarray]:
     """Of the segment beside each point that has more, whether it is pulled or pushed."""
-    rows = np.flatnonzero(strands.lengths > 0)
+    rows, kept = np.flatnonzero(strands.whole_lengths(memory.get((index, BROKEN))) > 0), memory[index, KEPT]
     columns = np.array([rod_columns.EXTENSION, rod_columns.TENSION])
     extension, tension = np.abs(kept[strands.cells(rows, columns)]).T
     strain, stress = np.zeros((2, len(strands.bulk)))

@@ -97,15 +97,16 @@ class Simulation:
         points, opening = state.points(slot) / self.sampler.space_scale, state.opening(slot)
         if proxy := self._reductions.proxy_behind(slot, solved):
             points = proxy.showing(opening)(points)
-            is_same = len(points) == len(career.start.mesh.points)
-            return career.mesh_following(points, proxy, opening) if is_same else None
+            if len(points) != len(career.start.mesh.points):
+                return None
+            mesh = career.mesh_following(points, proxy, opening)
+            return with_measures(mesh, state.measures(slot), proxy, opening)
         if (
             same_polygons(solved, career.start.mesh)
             if opening
             else len(points) == len(career.start.mesh.points)
         ):
-            mesh = career.mesh_of(points, opening)
-            return with_measures(mesh, state.measures(slot), proxy, state.opening(slot))
+            return with_measures(career.mesh_of(points, opening), state.measures(slot), None, opening)
         return None
 
     def visible_motion(self, state: CastState, slot: Slot) -> tuple[np.ndarray, np.ndarray] | None:

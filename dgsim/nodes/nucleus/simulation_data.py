@@ -130,7 +130,8 @@ def with_measures(visible: Mesh, solved: Measures, proxy: Proxy | None, opening:
         return visible
     if proxy:
         whole = first_copies(opening.sources) if opening else np.s_[:]
-        solved = {name: proxy.spread(values[whole]) for name, values in solved.items()}
+        shown = parted.sources if (parted := proxy.visible_opening(opening)) else np.s_[:]
+        solved = {name: proxy.spread(values[whole])[shown] for name, values in solved.items()}
     return attrs.evolve(visible, measures=solved)
 
 

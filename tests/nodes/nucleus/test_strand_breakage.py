@@ -2,6 +2,17 @@
 
 import numpy as np
 import pytest
+from nodes.nucleus.break_scenes import (
+    breaking_frame,
+    counts,
+    hanging,
+    level,
+    ring,
+    shown,
+    strands,
+    tie_on,
+    weak_at,
+)
 from nodes.nucleus.cloth_scenes import afresh, at, key, nucleus, set_all
 
 from dgsim import cmds
@@ -10,46 +21,6 @@ from dgsim.geometry.curve_groups import segment_lengths
 pytestmark = pytest.mark.usefixtures("scene")
 G, ROPE_WEIGHT = 9.8, 700 * np.pi * 0.005**2 * 9.8  # N/m
 SETTINGS = [(16, "draft"), (16, "high"), (64, "normal")]
-
-
-def shown(frame):
-    return cmds.getAttr("outputCurves1.worldMesh", time=frame)
-
-
-def counts(frame):
-    return shown(frame).topology.curve_counts.tolist()
-
-
-def breaking_frame(last):
-    return next(frame for frame in range(2, last + 1) if shown(frame).topology.sources is not None)
-
-
-def strands(curves, preset="Rope", cyclic=False, quality="normal", **values):
-    body = cmds.nStrands(cmds.createCurves(curves, cyclic, name="rope"), preset)
-    set_all(body, **{"breakage": True} | values)
-    cmds.setAttr("nucleus1.solverQuality", quality)
-    return body
-
-
-def level(segments=20):
-    return np.linspace((0, 1, 0), (1, 1, 0), segments + 1)
-
-
-def hanging(segments=20, length=1.0):
-    return np.linspace((0, 1, 0), (0, 1 - length, 0), segments + 1)
-
-
-def weak_at(body, vertices, count, share=1e-3):
-    cmds.setMap(body, "breakStrain", np.where(np.isin(np.arange(count), vertices), share, 1.0))
-
-
-def tie_on(kilograms, top, vertices="rope.group[tips]"):
-    cube = cmds.polyCube(width=0.1, height=0.1, depth=0.1, name="load")[0]
-    cmds.setAttr("load.translateY", top - 0.05)
-    body = cmds.nSoftBody(cube, volumeResolution=2)
-    set_all(body, density=1000 * kilograms, shapeStiffness=100 * kilograms, volumeStiffness=200 * kilograms)
-    cmds.constrain("attach", vertices, cube)
-    return body
 
 
 def masses(frame):
@@ -172,11 +143,6 @@ def test_nothing_meets_the_gap_and_the_ends_leave_each_other_alone():
     assert at(12, "rope") == pytest.approx(before, abs=1e-4)
 
 
-def ring(count=16, radius=0.1):
-    angles = np.arange(count) * 2 * np.pi / count
-    return radius * np.stack([np.sin(angles), np.cos(angles), np.zeros(count)], axis=1)
-
-
 def test_a_loop_opens_into_one_curve_that_carries_its_data():
     data = {"attributes": {"number": np.arange(32.0)}, "radius": np.linspace(1, 2, 32)}
     body = cmds.nStrands(cmds.createCurves([ring(), ring() + 1], True, name="rope", **data))
@@ -241,25 +207,44 @@ def test_scrubbing_across_breaks_gives_the_same_bytes_and_records_nothing_again(
     assert np.array_equal(afresh(12, "rope"), played[12])
 
 
-@pytest.mark.parametrize("guides", ["full", "25%"])
-@pytest.mark.parametrize("segments", ["full", "25%"])
-@pytest.mark.parametrize("cyclic", [False, True])
-def test_visible_strands_part_where_their_guides_have(cyclic, segments, guides):
-    t = np.linspace(0, 1, 32)
-    line = ring(32) if cyclic else np.c_[0.004 * np.sin(20 * t), -0.5 * t, 0.004 * np.cos(20 * t)]
-    body = strands([np.add(line, (0, 0, 0.02 * k)) for k in range(8)], cyclic=cyclic, pinPoints="Roots")
-    set_all(body, stretchStiffness=200, breakStrain=0.05, segmentResolution=segments, guideDensity=guides)
-    weak = [6, 26] if cyclic else [14]
-    weak_at(body, np.add.outer(32 * np.arange(8), weak), 256)
-    rest, parted = shown(1), shown(10)
-    order, topology = parted.topology.sources, parted.topology
-    assert len(topology.curve_counts) == 16 and not topology.cyclic.any()
-    assert set(order[topology.curve_starts] % 32) <= {0, *np.add.outer(weak, [-1, 0, 1]).ravel()}
-    lengths = segment_lengths(parted)
-    assert lengths[lengths > 0] == pytest.approx(segment_lengths(rest)[order][lengths > 0], rel=0.15)
-    drops = rest.points[order, 1] - parted.points[:, 1]
-    is_held = np.logical_or.reduceat(order % 32 == 0, topology.curve_starts).repeat(topology.curve_counts)
-    assert drops[is_held].max() < 0.15 and drops[~is_held].min() > 0.35
-    frame = breaking_frame(10)
-    first = shown(frame)
-    assert np.abs(shown(frame - 0.001).points[first.topology.sources] - first.points).max() < 0.01
+def test_pins_and_attachments_keep_hold_of_their_own_pieces():
+    body = strands([level()], breakStrain=0.05)
+    cmds.pin(body, [0])
+    cmds.polyCube(width=0.1, height=0.1, depth=0.1, name="hook")
+    key("hook.translateX", {1: 1.05, 13: 1.35})
+    cmds.setAttr("hook.translateY", 1)
+    cmds.constrain("attach", "rope.group[tips]", "hook")
+    weak_at(body, [10], 21, 0.3)
+    assert sorted(counts(13)) == [10, 11]
+    points = at(13, "rope")
+    assert points[[0, -1]] == pytest.approx(np.array([(0, 1, 0), (1.3, 1, 0)]), abs=1e-4)
+    assert points[[9, 11], 1].max() < 0.75
+
+
+@pytest.mark.parametrize("self_collide", [False, True])
+def test_a_piece_that_falls_meets_the_other_strands_of_its_body(self_collide):
+    rails = [np.linspace((x, 0.9, -0.2), (x, 0.9, 0.2), 9) for x in (0.3, 0.5, 0.7)]
+    body = strands([level(), *rails], "Cable", pinPoints="Both Ends", selfCollide=self_collide)
+    weak_at(body, [3, 17], 48, 0)
+    key(f"{body}.breakage", {1: 1, 4: 0}, "step")
+    assert len(counts(14)) == 6
+    assert (at(14, "rope")[10, 1] > 0.89) == self_collide
+    assert not any(cmds.getAttr("nucleus1.crossings", time=frame) for frame in range(1, 15))
+
+
+def test_only_a_body_that_may_break_records_a_launch_for_it(monkeypatch):
+    from dgsim.gpu.launch.program import Program
+
+    body = strands([hanging()], pinPoints="Roots")
+    key(f"{body}.breakage", {1: 0, 3: 1, 4: 0}, "step")
+    passes, run = {}, Program.run
+    for frame in (2, 3, 4):
+
+        def noting(program, frame=frame):
+            passes[frame] = [work.name for work in program.passes]
+            return run(program)
+
+        monkeypatch.setattr(Program, "run", noting)
+        at(frame, "rope")
+    assert passes[2] == passes[4] == [name for name in passes[3] if name != "break_strand"]
+    assert len(passes[3]) == len(passes[2]) + 1
