@@ -21,6 +21,7 @@ from dgsim.gpu.contact import (
     RISING,
     ROUND_BODY,
     SAFE,
+    SOLIDS,
     SPARED,
     Contact,
     cushion_of,
@@ -51,6 +52,10 @@ class Gathering:
     # For points against points: the higher points that share a face with each, and where those begin.
     neighbours: Ints
     first_neighbour: Ints
+
+
+# A pair's side and gap; 1 within one body; its difference of layers; and 1 between soft bodies.
+Known = wp.types.vector(5, float)
 
 
 @wp.func
@@ -139,30 +144,32 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
     slot = append(p.kept, worker, wp.vec4i(ids[0], ids[1], wp.where(is_on_strand, ids[1], ids[2]), ids[3]))
     set_cell(p.kept, slot, 0, side)
     set_cell(p.kept, slot, 1, share)
+    set_cell(p.kept, slot, 2, float(rule & SOLIDS != 0))
 
 
 @wp.func
-def gap_of(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float, edges: bool) -> wp.vec4:
+def gap_of(rest: wp.mat44, traits: wp.mat44, data: wp.vec3, parted: float, edges: bool) -> Known:
     """What began closer than its thickness stays so within one cloth, and between two bodies parts slowly.
 
-    `data` is the side, and the share of the gap that is wanted. That is negative for strands, whose
-    parts part as two bodies do.
+    `data` is the side, the share of the gap that is wanted, and 1 between soft bodies. The share is negative
+    for strands, whose parts part as two bodies do.
     """
     at_rest, is_self = wp.length(weighted(rest, pair_weights(rest, edges))), traits[0, 2] == traits[3, 2]
     within = least(
         pair_sum(traits, 1, edges), wp.where(data[1] < 0.0, at_rest + parted, _REST_SHARE * at_rest)
     )
     between = least(pair_sum(traits, 0, edges), at_rest + parted)
-    return wp.vec4(
+    return Known(
         data[0],
         wp.abs(data[1]) * wp.where(is_self, within, between),
         wp.where(is_self, 1.0, 0.0),
         rest[3, 3] - rest[0, 3],
+        data[2],
     )
 
 
 @wp.func
-def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec4, edges: bool) -> Terms:
+def terms_of(grip: wp.mat44, tack: wp.mat44, known: Known, edges: bool) -> Terms:
     is_self, stickiness = known[2] > 0.0, pair_sum(tack, 1, edges)
     strengths, dampings = pair_means(grip, 3, edges), pair_means(tack, 2, edges)
     return Terms(
@@ -176,26 +183,27 @@ def terms_of(grip: wp.mat44, tack: wp.mat44, known: wp.vec4, edges: bool) -> Ter
         frequency_of(wp.where(is_self, tack[0, 3], least(strengths[0], strengths[1])) + 1e-6),
         dampings[0] * wp.where(is_self, 1.0, dampings[1]),
         known[3],
+        known[4],
     )
 
 
 @wp.func
-def face_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float) -> wp.vec4:
+def face_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec3, parted: float) -> Known:
     return gap_of(rest, traits, data, parted, False)
 
 
 @wp.func
-def edge_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec2, parted: float) -> wp.vec4:
+def edge_gap(rest: wp.mat44, traits: wp.mat44, data: wp.vec3, parted: float) -> Known:
     return gap_of(rest, traits, data, parted, True)
 
 
 @wp.func
-def face_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec4) -> Terms:
+def face_terms(grip: wp.mat44, tack: wp.mat44, data: Known) -> Terms:
     return terms_of(grip, tack, data, False)
 
 
 @wp.func
-def edge_terms(grip: wp.mat44, tack: wp.mat44, data: wp.vec4) -> Terms:
+def edge_terms(grip: wp.mat44, tack: wp.mat44, data: Known) -> Terms:
     return terms_of(grip, tack, data, True)
 
 
@@ -208,7 +216,7 @@ EMPTY_LIST = once(empty_list)
 LIST_PAIRS = search(list_pair)
 LIST_STRANGERS = search(list_strangers)
 KEEP_NEAR = [sieve(near, keep_near, rows=("start", "end")) for near in (near_face, near_edge)]
-SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=4) for gap in (face_gap, edge_gap)]
+SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=5) for gap in (face_gap, edge_gap)]
 SET_TERMS = [
     tabulation(terms, Contact, rows=("grip", "tack"), columns=TERM_COLUMNS)
     for terms in (face_terms, edge_terms)

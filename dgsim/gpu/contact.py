@@ -22,7 +22,8 @@ from dgsim.gpu.points import EVERYTHING, Points
     PUSHED_OUT,  # also those that are squarely behind none of its faces
     COLLIDER,  # one of the two is no cloth
     ROUND_BODY,  # one of the two is strands, which have no faces
-) = (wp.constant(1 << k) for k in range(13))
+    SOLIDS,  # both are soft bodies
+) = (wp.constant(1 << k) for k in range(14))
 
 # Places in `Contact.control`.
 (

@@ -6,8 +6,8 @@ from dgsim.gpu.launch.arrays import least, most
 
 # 0: the side on which a pair lies. 1: its gap. 2, 3: sliding and static friction. 4: bounce. 5, 6: how hard
 # it holds against pulling off and against sliding, in m/s^2. 7, 8: a weak contact's angular frequency, or 0
-# if it is firm, and its damping ratio. 9: the second body's layer less the first's.
-TERM_COLUMNS = 10
+# if it is firm, and its damping ratio. 9: the second body's layer less the first's. 10: 1 for two solids.
+TERM_COLUMNS = 11
 Terms = wp.types.vector(TERM_COLUMNS, float)
 
 HOLDING_RANGE = wp.constant(0.25)  # gaps beyond the gap, within which a sticky pair holds

@@ -29,7 +29,7 @@ from dgsim.gpu.contact import (
 )
 from dgsim.gpu.ground import meet_ground
 from dgsim.gpu.launch.arrays import choose, item, least, most, row, set_row, with_w, within, xyz
-from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.passes import Pass, each, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.tally import add
 from dgsim.gpu.launch.vector import sieve
@@ -37,8 +37,8 @@ from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
 from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of, take_friction, take_push
 
 # 0: the urgency. 1: the side. 2-9: the rest of the push. 10-13: its loads. 14: how far apart the pair would
-# end, in gaps. 15-18: its gap, frictions and difference of layers.
-Touch = wp.types.vector(19, float)
+# end, in gaps. 15-18: its gap, frictions and difference of layers. 19: 1 between soft bodies.
+Touch = wp.types.vector(20, float)
 _REMEMBERED = (URGENCY, 0, *range(WEIGHTS, PUSH_COLUMNS))
 _PARALLEL = wp.constant(1e-4)  # a squared sine
 _PRESSED = wp.constant(0.05)  # gaps beyond the core, a pair may yet be pushed into it
@@ -99,6 +99,7 @@ def touch(
     t[9] = wp.where(room < 1.0, 1.0 - is_free, 0.0)  # a pair that only clings has no load to give friction
     t[14] = room
     t[18] = terms[9]
+    t[19] = terms[10]
     return t
 
 
@@ -159,7 +160,7 @@ def keep_touch(p: Contact, worker: int, ids: wp.vec4i, t: Touch) -> None:
     if room < core and done + 1 < most_passes:
         raise_flag(p.control, CRUSHED)
     if done == 0:
-        terms = Terms(t[1], core * t[15], t[16], t[17], 0.0, 0.0, 0.0, 0.0, 0.0, t[18])
+        terms = Terms(t[1], core * t[15], t[16], t[17], 0.0, 0.0, 0.0, 0.0, 0.0, t[18], t[19])
         slot = append(p.noted, worker, ids)
         for column in range(TERM_COLUMNS):
             set_cell(p.noted, slot, column, terms[column])
@@ -199,10 +200,11 @@ def end_pass(p: Lists) -> None:
         clear(p.crushed_edges)
 
 
-TOUCH = [
-    sieve(function, keep_touch, rows=("x", "s"), remember=_REMEMBERED, always=2)
-    for function in (touch_face, touch_edge)
-]
+def touch_passes(*functions: wp.Function) -> list[Pass]:
+    return [sieve(law, keep_touch, rows=("x", "s"), remember=_REMEMBERED, always=2) for law in functions]
+
+
+TOUCH = touch_passes(touch_face, touch_edge)
 PUSH_POINTS = each(push_point)
 NOTE_CONTACTS = once(note_contacts)
 END_PASS = once(end_pass)

@@ -24,6 +24,7 @@ def shift_through(p: Contact, worker: int, ids: wp.vec4i, side: float, shift: wp
     slot = append(p.kept, worker, ids)
     set_cell(p.kept, slot, 0, HELD * side)
     set_cell(p.kept, slot, 1, 1.0)
+    set_cell(p.kept, slot, 2, 0.0)
     mobility = row(p.x, ids[0])[3] * row(p.relations, meeting(p, ids[0], ids[3]))[0]
     face = row(p.x, ids[1])[3] + row(p.x, ids[2])[3] + row(p.x, ids[3])[3]
     face *= row(p.relations, meeting(p, ids[3], ids[0]))[0] / 3.0

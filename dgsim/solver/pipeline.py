@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from dgsim.gpu import candidates, crossings, failsafe, intervals, lifting, response, untangling, zones
+from dgsim.gpu import (
+    candidates,
+    couples,
+    crossings,
+    failsafe,
+    intervals,
+    lifting,
+    response,
+    untangling,
+    zones,
+)
 from dgsim.gpu import contact as flags
 from dgsim.gpu.launch.memory import bundle
 from dgsim.gpu.launch.program import Recorder
@@ -68,9 +78,10 @@ class Pipeline:
 
     def respond(self) -> None:
         do, buffers = self._do, self._buffers
+        touch = couples.TOUCH if self._uses(flags.SOLIDS) else response.TOUCH
 
         def one_pass(lists: Sequence[GrowingList]) -> None:
-            for work, elements, crushed in zip(response.TOUCH, lists, buffers.crushed, strict=True):
+            for work, elements, crushed in zip(touch, lists, buffers.crushed, strict=True):
                 do.over_list(work, buffers.arguments(table=elements, noted=crushed), elements)
             self._share_pushes(lists)
             do.each(response.PUSH_POINTS, self._shared, self._cloth_count)

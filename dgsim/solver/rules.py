@@ -56,6 +56,8 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
                 lead = other.layer - own.layer if a.material and b.material else 0
                 pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
                 relations[i, j] = np.clip(1 - lead, 0, 1), pace, other.push_out, 0
+            if flags[i, j] and isinstance(a.material, Solid) and isinstance(b.material, Solid):
+                flags[i, j] |= bits.SOLIDS
     cushions = [
         _cushion(a, [bodies[j] for j in np.flatnonzero(flags[i]).tolist()]) for i, a in enumerate(bodies)
     ]

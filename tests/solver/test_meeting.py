@@ -161,8 +161,9 @@ def test_a_strand_that_comes_in_late_across_another_is_thinned():
     assert parting.overlaps(layout, scene, layout.start, [1])[1] == pytest.approx(0.006)
 
 
-def test_soft_cubes_that_meet_off_centre_keep_their_momenta():
-    cubes = [cube(0.1, centre, friction=0.1) for centre in ((0, 0, 0), (0.13, 0.04, 0.02))]
+@pytest.mark.parametrize("friction", [0.3, 1.0])
+def test_soft_cubes_that_meet_off_centre_keep_their_momenta(friction):
+    cubes = [cube(0.1, centre, friction=friction) for centre in ((0, 0, 0), (0.13, 0.04, 0.02))]
     played = (
         Run(inputs(*cubes, gravity=WEIGHTLESS)).disturb(velocity=lambda at: X * (at[:, :1] < 0.06)).play(4)
     )
@@ -174,8 +175,17 @@ def test_soft_cubes_that_meet_off_centre_keep_their_momenta():
         np.linalg.norm(momenta(played).sum(0) - X),
         np.linalg.norm(after - before) / np.linalg.norm(before),
     )
-    print(errors)
-    assert errors[0] < 1e-3 and errors[1] < 0.02 and momenta(played)[1, 0] > 0.4
+    assert errors[0] < 1e-3 and errors[1] < 1e-3 and momenta(played)[1, 0] > 0.4
+
+
+@pytest.mark.parametrize("kind", ["solid", "strands"])
+def test_a_body_that_bounces_on_undamped_cloth_gains_no_energy(kind):
+    sheet = grid(0.3, 6, origin=(-0.15, 0, -0.15))
+    scene = inputs(slab(kind, 0.1, mass=0.5, turn=1.0), cloth(sheet, pinned=[0, 6, -7, -1]))
+    played = run(scene, 48)
+    energies = np.array([sum(played.simulator.energies(state, scene)) for state in played.states])
+    assert np.diff(played.path()[:, :, 1].mean(1)).max() > 0.01, "it does bounce"
+    assert (np.diff(energies[1:].reshape(4, 12).max(1), prepend=energies[0]) < 0).all()
 
 
 def capstan_slip(ratio, frames=12):

@@ -44,6 +44,16 @@ def test_a_round_body_sags_alike_at_two_resolutions():
     assert hung_extension(body, range(7, 11)) == pytest.approx(coarse, rel=0.1)
 
 
+@pytest.mark.parametrize("cells", [10, 20])
+def test_a_beam_bends_as_timoshenko_says_at_two_resolutions(cells, measured):
+    body = block(cells=cells, youngsModulus=1e5, poissonRatio=0.3, damping=0.15)
+    set_all("nucleus1", gravity=0.5, gravityDirectionX=1, gravityDirectionY=0)
+    rest = at(1)
+    cmds.pin(body, rest[:, 1] > 0)
+    expected = 1000 * 0.5 / 1e5 * (1.5 * 0.2**4 / 0.04**2 + 1.2 * 1.3 * 0.2**2)
+    assert measured((at(31) - rest)[rest[:, 1] < 0, 0].mean() / expected) == pytest.approx(1, abs=0.04)
+
+
 def _by_group(body, top):
     cmds.setVertexGroup("sheet", "top", weights=top * 1.0)
     cmds.setAttr(f"{body}.pinGroup", "top", type="string")
