@@ -232,7 +232,7 @@ def test_hair_slips_off_a_fast_bar():
     assert not any(state.crossings for state in played.states)
 
 
-@pytest.mark.parametrize("name", ["trampoline", "net", "knot"])
+@pytest.mark.parametrize("name", ["trampoline", "net", "knot", "snapping_rope"])
 def test_an_example_holds_its_own_assertions(name, monkeypatch):
     monkeypatch.setattr("sys.argv", [name])
     runpy.run_path(str(Path(__file__).parents[2] / f"examples/{name}.py"), run_name="__main__")

@@ -180,8 +180,9 @@ def test_an_inert_attribute_has_a_reason_and_changes_nothing(kind, scene):
             continue
         values = other_values(attribute, count)
         assert values, attribute
+        element = f"{parent.name}[0]." if (parent := attribute.parent) and parent.array else ""
         for value in values:
-            put(f"{name}.{attribute.name}" + "[0]" * attribute.array, value)
+            put(f"{name}.{element}{attribute.name}" + "[0]" * attribute.array, value)
             assert np.array_equal(at(6), expected), (attribute, value)
     # Kept frames answered above, and would hide an effect that their keys miss.
     assert np.array_equal(afresh(6), expected)

@@ -1,4 +1,4 @@
-"""Curves, strands and soft bodies in the editor. Nothing here is simulated."""
+"""Curves, strands and soft bodies in the editor. Only the broken rope is simulated."""
 
 import numpy as np
 import pytest
@@ -61,6 +61,27 @@ def test_a_strand_is_drawn_as_wide_as_it_is_and_round(artist, points, kind):
     across = row[np.abs(row - background) > 0.02]
     assert len(across) == pytest.approx(0.4 / view.camera.pixel_size((0, 0, 0)), abs=3)
     assert across[len(across) // 3] > across[-3] + 0.15 and across[len(across) // 3] > across[2]
+
+
+@pytest.mark.parametrize(("radius", "kind"), [(0.05, Surface), (0.002, Ribbons)])
+def test_a_broken_rope_is_drawn_in_two_pieces_and_whole_again_before_its_break(artist, radius, kind):
+    view = artist.view
+    view.display.overlays.clear()
+    empty = frame_of(view)
+    body = cmds.nStrands(cmds.createCurves([np.linspace((0, 1, 0), (0, -0.4, 0), 29)], name="rope"))
+    for name, value in {"radius": radius, "pinPoints": "Roots", "breakage": True}.items():
+        cmds.setAttr(f"{body}.{name}", value)
+    cmds.setMap(body, "breakStrain", np.arange(29) != 14)
+    cmds.select(clear=True)
+
+    def pieces_drawn(frame):
+        cmds.currentTime(frame)
+        cmds.points("rope")
+        is_drawn = (np.abs(frame_of(view) - empty) > 0.02).any(axis=(1, 2))
+        assert len(marks(view, kind)) == 1
+        return np.count_nonzero(np.diff(is_drawn.astype(int), prepend=0) > 0)
+
+    assert [pieces_drawn(frame) for frame in (1, 7, 1)] == [1, 2, 1]
 
 
 def test_software_draws_a_share_of_a_dense_groom_until_the_camera_rests(artist):

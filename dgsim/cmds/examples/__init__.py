@@ -32,6 +32,7 @@ EXAMPLES = {
     "trampoline": Example("Trampoline", "A soft cube and a rope on cloth", 60, 48),
     "net": Example("Net", "Woven strands catch a soft ball", 48, 24),
     "knot": Example("Knot", "A rope is pulled tight", 48, 20),
+    "snapping_rope": Example("Snapping Rope", "A swinging weight is too heavy", 72, 13),
 }
 
 

@@ -248,3 +248,17 @@ def test_only_a_body_that_may_break_records_a_launch_for_it(monkeypatch):
         at(frame, "rope")
     assert passes[2] == passes[4] == [name for name in passes[3] if name != "break_strand"]
     assert len(passes[3]) == len(passes[2]) + 1
+
+
+def test_breaks_outlast_a_teleport_and_a_newcomer_and_are_mended_while_the_body_is_off():
+    body = strands([hanging()], pinPoints="Roots", selfCollide=True)
+    weak_at(body, [10], 21, 0)
+    key(f"{body}.breakage", {1: 1, 3: 0}, "step")
+    key("rope.translateX", {1: 0, 4: 100}, "step")
+    key(f"{body}.teleport", {1: 0, 4: 1, 5: 0}, "step")
+    key(f"{cmds.nCloth(cmds.polyPlane(sx=2, sy=2)[0])}.isDynamic", {1: 0, 6: 1}, "step")
+    key(f"{body}.isDynamic", {1: 1, 9: 0, 10: 1}, "step")
+    points = at(8, "rope")
+    assert counts(8) == counts(2) == [10, 11]
+    assert points[:, 0] == pytest.approx(100) and points[9, 1] - points[10, 1] > 0.3
+    assert counts(12) == [21]
