@@ -7,7 +7,6 @@ from types import MappingProxyType
 from typing import Any
 
 import attrs
-import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.current import scene
@@ -17,7 +16,7 @@ from dgsim.cmds.resolve import (
     find_nodes,
 )
 from dgsim.cmds.shapes import add_output_shape, create_shape
-from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.lengths import median_edge
 from dgsim.graph import Node, Plug, Selected
 from dgsim.nodes.nucleus import Deformable, Nucleus
 
@@ -97,7 +96,7 @@ def _make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | No
     for channel in ("translate", "rotate", "scale"):
         body.parent[channel].locked = True
     thickest = recipe.thickest / nucleus["spaceScale"].get()
-    thickness = min(_THICKNESS_PER_EDGE * _median_edge(mesh), thickest) or thickest
+    thickness = min(_THICKNESS_PER_EDGE * median_edge(mesh), thickest) or thickest
     lengths = {attribute: times * thickness for attribute, times in recipe.lengths.items()}
     for attribute, value in ({**recipe.settings, **lengths}).items():
         body[attribute] = value
@@ -127,13 +126,6 @@ def _join(body: Node, nucleus: Node, array: str) -> int:
     body["currentState"].connect(nucleus[array][index])
     body["startState"].connect(nucleus[f"{array}Start"][index], force=True)
     return index
-
-
-def _median_edge(mesh: Mesh) -> float:
-    """Of the polygons' sides that have a length, or 0 if none has."""
-    starts, ends = mesh.points[mesh.topology.sides.T].astype(np.float64)
-    lengths = np.linalg.norm(ends - starts, axis=1)
-    return float(np.median(lengths[lengths > 0])) if lengths.any() else 0.0
 
 
 def deformable_of(geometry: Geometry) -> Node:

@@ -12,6 +12,7 @@ from dgsim.geometry.deformation import Deformation, unit_rows
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.opening import first_copies
 from dgsim.geometry.pieces import Shells, diameter, welded
+from dgsim.geometry.turns import nearest_rotations
 
 __all__ = ["Binding", "Carriage", "has_area", "triangles_with_area"]
 
@@ -92,7 +93,7 @@ class Binding:
             motions = self._blender.solve(motions)
             turns = motions[:, :9].reshape(-1, 3, 3)
             places = motions[:, 9:] + _applied(turns, self._sites)
-        turns[self._soft_count :] = _nearest_rotations(turns[self._soft_count :])
+        turns[self._soft_count :] = nearest_rotations(turns[self._soft_count :])
         own = self._site_of
         return places[own] + _applied(turns[own], points - self._sites[own])
 
@@ -154,12 +155,6 @@ class Carriage:
 
 def _applied(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.einsum("nij,nj->ni", matrices, vectors)
-
-
-def _nearest_rotations(matrices: np.ndarray) -> np.ndarray:
-    left, _, right = np.linalg.svd(matrices)
-    left[..., 2] *= np.sign(np.linalg.det(left @ right))[:, None]
-    return left @ right
 
 
 def _own_layers(shells: Shells, ground: Ground) -> np.ndarray:

@@ -31,7 +31,7 @@ class PaintSurface:
 
     def __init__(self, mesh: Mesh) -> None:
         self._first, self._joined = welded(mesh.points)
-        self._edges = edges_of(self._joined[mesh.topology.links]).T.copy()
+        self._edges = edges_of(self._joined[mesh.topology.lines]).T.copy()
         self._higher_neighbours = Grouping(self._edges[0], self._edges[1], len(self._first))
 
     def are_joined(self, vertices: np.ndarray, seeds: np.ndarray, passable: np.ndarray) -> np.ndarray:

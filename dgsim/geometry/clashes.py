@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import cKDTree
 
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.vectors import cross, dot
 
 __all__ = ["CrossingWatch", "Triangles", "clashes"]
@@ -124,7 +125,7 @@ class CrossingWatch:
     def __init__(self, points: np.ndarray, triangles: np.ndarray, obstacles: np.ndarray) -> None:
         """`obstacles` are [t, 3 corners, 3]."""
         self._points, self._first = points, triangles
-        self._edge = float(np.median(np.linalg.norm(np.subtract(*points[triangles.T[:2]]), axis=1)))
+        self._edge = float(np.median(lengths_of(points, triangles[:, :2])))
         self._obstacles = Triangles(
             obstacles.reshape(-1, 3), np.arange(len(obstacles) * 3).reshape(-1, 3), len(points)
         )

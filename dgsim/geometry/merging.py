@@ -5,6 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Mesh, Topology
 
 __all__ = ["Merging", "border_corners", "joined", "plan_merging"]
@@ -105,11 +106,11 @@ def _clusters(points: np.ndarray, edges: np.ndarray, reach: float) -> np.ndarray
     from dgsim.geometry.adjacency import islands
 
     ends, shortest = np.unique(edges), np.full(len(points), np.inf)
-    lengths = np.linalg.norm(np.subtract(*points[edges.T]), axis=1)
+    lengths = lengths_of(points, edges)
     np.minimum.at(shortest, edges.ravel(), lengths.repeat(2))
     reach = min(reach, _PAIRED_WITHIN * lengths.max(initial=0))
     pairs = ends[cKDTree(points[ends]).query_pairs(reach, output_type="ndarray")]
-    gaps = np.linalg.norm(np.subtract(*points[pairs.T]), axis=1)
+    gaps = lengths_of(points, pairs)
     return islands(len(points), pairs[gaps <= _PAIRED_WITHIN * shortest[pairs].min(1)])
 
 

@@ -115,11 +115,6 @@ class Topology:
         return np.stack([points, following], axis=1)[following >= 0]
 
     @property
-    def links(self) -> np.ndarray:
-        """[m, 2] the curves' segments, or else the polygons' sides."""
-        return self.segments if len(self.curve_counts) else self.sides
-
-    @property
     def closed_walk(self) -> np.ndarray:
         """The points of all curves in order, with each loop's first again after its last."""
         starts, counts = self.curve_starts[self.cyclic], self.curve_counts

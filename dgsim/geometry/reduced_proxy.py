@@ -16,6 +16,7 @@ from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
 from dgsim.geometry.grouping import Grouping, least_of_each
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.opening import Opening
 from dgsim.geometry.proxy import Proxy, Showing
@@ -59,7 +60,7 @@ class _Surface:
     def __init__(self, mesh: Mesh, apart: np.ndarray) -> None:
         topology, points = mesh.topology, mesh.points.astype(np.float64)
         corners, faces = triangulate(mesh)
-        lengths = np.linalg.norm(np.subtract(*points[topology.indices[corners[:, :2].T]]), axis=1)
+        lengths = lengths_of(points, topology.indices[corners[:, :2]])
         clusters = weld(points, _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0)[1]
         clusters[apart] = len(points) + np.arange(len(apart))
         firsts, clusters = np.unique(clusters, return_index=True, return_inverse=True)[1:]
@@ -179,7 +180,7 @@ class ReducedProxy(Proxy):
 def _owners(surface: _Surface, is_kept: np.ndarray) -> np.ndarray:
     """The kept point that is nearest along the surface, so never one across a gap; or along a border."""
     edges = Edges(surface.triangles, surface.wedges)
-    lengths = np.linalg.norm(np.subtract(*surface.points[edges.ends]), axis=1)
+    lengths = lengths_of(surface.points, edges.ends.T)
     owners = np.zeros(len(is_kept), int)
     for at in (slice(None), edges.uses != 2):
         graph = coo_array(

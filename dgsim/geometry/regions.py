@@ -24,7 +24,7 @@ class Regions:
     def __init__(self, mesh: Mesh) -> None:
         self._mesh, self._count = mesh, len(mesh.points)
         keys, self._edge_of_side, faces = np.unique(
-            edge_keys(mesh.topology.links), return_inverse=True, return_counts=True
+            edge_keys(mesh.topology.lines), return_inverse=True, return_counts=True
         )
         self.edges = np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
         self._is_border = faces == 1

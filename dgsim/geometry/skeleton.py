@@ -15,6 +15,7 @@ from dgsim.geometry.lattice import Lattice
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.quaternions import least_turn, rotated
 from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.turns import nearest_rotations
 from dgsim.geometry.voxels import counted, spread, winding_numbers
 
 __all__ = ["Skeleton"]
@@ -69,9 +70,8 @@ class Skeleton:
         points = _points_of(parts)
         if np.array_equal(points, self._rest):
             return self._flesh[self.held]
-        left, _, right = np.linalg.svd(_spread(points, self._rest) + _BODY_SAY * _spread(flesh, self._flesh))
-        left[:, 2] *= np.sign(np.linalg.det(left @ right))
-        origins, axes = self._frames(points, left @ right)
+        turn = nearest_rotations(_spread(points, self._rest) + _BODY_SAY * _spread(flesh, self._flesh))
+        origins, axes = self._frames(points, turn)
         return np.einsum(
             "hk,hkc->hc", self._weights, origins + np.einsum("hkcj,hkj->hkc", axes, self._places)
         )

@@ -13,6 +13,7 @@ from dgsim.geometry.curve_groups import curve_of_points, fractions_along, neighb
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.opening import Opening, first_copies
 from dgsim.geometry.proxy import Proxy, Showing
+from dgsim.geometry.turns import least_best_turn
 
 if TYPE_CHECKING:
     from dgsim.geometry.broken_guides import BrokenGuides
@@ -248,8 +249,6 @@ def turned(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 
 def _best_turn(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Kabsch 1976, for row vectors. For points in a line, the added identity picks the least that fits."""
+    """For row vectors."""
     arms, turned = (rows - rows.mean(0, dtype=np.float64) for rows in (before, after))
-    moments = np.einsum("ni,nj->ij", arms, turned)
-    left, _, right = np.linalg.svd(moments + (1e-7 * np.abs(moments).max() or 1) * np.eye(3))
-    return left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
+    return least_best_turn(np.einsum("ni,nj->ij", arms, turned), 1e-7)

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from dgsim.geometry import quaternions
 from dgsim.geometry.quaternions import dots
+from dgsim.geometry.turns import least_best_turn
 from dgsim.solver.shape import Shape
 from dgsim.solver.strands import Strands
 
@@ -58,9 +59,7 @@ def _tangents(frames: np.ndarray) -> np.ndarray:
 
 
 def _best_turn(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Kabsch 1976. For points in a line, the added identity picks the least of the turns that fit."""
+    """As a quaternion."""
     chosen = np.linspace(0, len(before) - 1, min(len(before), _SAMPLES)).astype(int)
     arms, turned = (points[chosen] - points[chosen].mean(0) for points in (before, after))
-    moments = np.einsum("ni,nj->ij", turned, arms)
-    left, _, right = np.linalg.svd(moments + (1e-9 * np.abs(moments).max() or 1) * np.eye(3))
-    return Rotation.from_matrix(left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right).as_quat()
+    return Rotation.from_matrix(least_best_turn(np.einsum("ni,nj->ij", turned, arms))).as_quat()

@@ -7,6 +7,7 @@ import functools
 import numpy as np
 
 from dgsim.base.content import content_key
+from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.spring import LIMP
 from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, path_means, trace_cords
@@ -14,7 +15,7 @@ from dgsim.solver.family import Column
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Yielding
-from dgsim.solver.rest import Resting, lengths_of
+from dgsim.solver.rest import Resting
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.tension import Tension
 

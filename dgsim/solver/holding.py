@@ -8,6 +8,8 @@ import numpy as np
 import warp as wp
 
 from dgsim.geometry.adjacency import islands
+from dgsim.geometry.lengths import lengths_of
+from dgsim.geometry.turns import nearest_rotations
 from dgsim.gpu import fitting
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
@@ -17,7 +19,7 @@ from dgsim.solver.guide_inputs import Holding
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Rest
-from dgsim.solver.rest import lengths_of, rest_points
+from dgsim.solver.rest import rest_points
 from dgsim.solver.state import Memory, State
 
 _LAYERS = ("damping", "firmness", "rigidity")  # fields of `Holding`
@@ -45,13 +47,12 @@ def _means(values: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.nd
 
 
 def _best_fit(rest: np.ndarray, now: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`rest` with each group moved and turned as close to `now` as it goes (Kabsch 1976)."""
+    """`rest` with each group moved and turned as close to `now` as it goes."""
     centres = _means(now, groups, weights)[groups]
     arms = rest - _means(rest, groups, weights)[groups]
     products = ((now - centres)[:, :, None] * arms[:, None]).reshape(-1, 9)
-    left, _, right = np.linalg.svd(_means(products, groups, weights).reshape(-1, 3, 3))
-    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
-    return centres + np.einsum("mij,mj->mi", (left @ right)[groups], arms)
+    turns = nearest_rotations(_means(products, groups, weights).reshape(-1, 3, 3))
+    return centres + np.einsum("mij,mj->mi", turns[groups], arms)
 
 
 class _Layer:

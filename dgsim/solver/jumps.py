@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.content import frozen_array
+from dgsim.geometry.turns import least_best_turn
 from dgsim.solver.inputs import Body
 from dgsim.solver.members import Teleport
 
@@ -75,14 +76,11 @@ class _Move:
         return _longest((jump.places(start) if jump else start) - self._end[self._leaders])
 
     def fitted(self) -> Jump:
-        """Kabsch 1976. The added identity picks the least of the turns that fit equally well."""
         start, end, rest = self._start, self._end, slice(self._stride.pinned, None)
         moments = _moments(start[self._leaders], end[self._leaders])
         if len(start[rest]):
             moments += _TIE_BREAK * _moments(start[rest], end[rest])
-        left, _, right = np.linalg.svd(moments + (1e-9 * np.abs(moments).max() or 1) * np.eye(3))
-        turn = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
-        return Jump(turn, start[self._leaders].mean(0), end[self._leaders].mean(0))
+        return Jump(least_best_turn(moments), start[self._leaders].mean(0), end[self._leaders].mean(0))
 
 
 def _moments(start: np.ndarray, end: np.ndarray) -> np.ndarray:

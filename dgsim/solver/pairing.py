@@ -15,6 +15,7 @@ from dgsim.geometry.adjacency import edges_of, meeting_sides, sides_of
 from dgsim.geometry.binding import has_area
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.grouping import least_of_each
+from dgsim.geometry.lengths import lengths_of
 from dgsim.solver.tie_inputs import Tie
 
 MOST_LINKS = 2_000_000
@@ -86,12 +87,9 @@ class End:
     @functools.cached_property
     def spans(self) -> np.ndarray:
         """[m] half of the edges at each chosen point; or where it has none, the usual edge around them."""
-
-        def lengths(edges: np.ndarray) -> np.ndarray:
-            return np.linalg.norm(self.points[edges[:, 0]] - self.points[edges[:, 1]], axis=1)
-
-        spans = np.bincount(self.edges.ravel(), lengths(self.edges).repeat(2) / 2, len(self.points))
-        around = lengths(sides_of(self.near_triangles))
+        halves = lengths_of(self.points, self.edges).repeat(2) / 2
+        spans = np.bincount(self.edges.ravel(), halves, len(self.points))
+        around = lengths_of(self.points, sides_of(self.near_triangles))
         return np.where(spans > 0, spans, np.median(around) if len(around) else 0.01)
 
     def are_neighbours(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -200,7 +198,7 @@ def _along_border(end: End, a: np.ndarray, b: np.ndarray, limit: float) -> np.nd
     """The length of the shortest way over the side's edges, or infinity beyond `limit`."""
     chosen = np.flatnonzero(end.is_chosen)
     edges, a, b = (np.searchsorted(chosen, ids) for ids in (end.edges, a, b))
-    lengths = np.linalg.norm(np.subtract(*end.points[end.edges.T]), axis=1)
+    lengths = lengths_of(end.points, end.edges)
     graph = coo_array((lengths + 1e-12, edges.T.astype(np.int32)), shape=(len(chosen),) * 2).tocsr()
     found, size = np.empty(len(a)), max(_MOST_DISTANCES // len(chosen), 1)
     for start in range(0, len(chosen), size):

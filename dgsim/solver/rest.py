@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.content import frozen_array
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.surface import vertex_normals
 from dgsim.solver.hinges import hinge_angles
 from dgsim.solver.material_inputs import Rest
@@ -73,10 +74,6 @@ class Resting:
         slant, height = (b - a * later_b / later_a) / later_c, c / later_c
         weft = np.hypot(slant, height)
         return [a / later_a - 1, weft - 1, slant / weft]
-
-
-def lengths_of(points: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)
 
 
 def as_started(shape: Shape, sheet: Sheet) -> Resting:

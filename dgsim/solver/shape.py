@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.adjacency import distinct_triangles, edges_of, sides_of
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.ordering import spatial_order
 from dgsim.geometry.shells import quads_of, wound_alike
@@ -41,7 +42,7 @@ def build_shape(body: Body) -> Shape:
     triangles = body.topology.indices[corners]
     source = cluster = np.arange(len(body.points))
     if isinstance(body.material, Material):
-        lengths = np.linalg.norm(np.subtract(*body.points.take(triangles[:, :2].T, 0)), axis=1)
+        lengths = lengths_of(body.points, triangles[:, :2])
         tolerance, apart = _WELD_WITHIN * np.median(lengths) if len(lengths) else 0.0, body.effect(Unwelded)
         source, cluster = weld(body.points, tolerance)
         if apart:
@@ -61,7 +62,7 @@ def build_shape(body: Body) -> Shape:
 def _without_repeats(body: Body) -> tuple[np.ndarray, np.ndarray]:
     """As `weld`, but only across the segments of curves that have next to no length."""
     segments, count = body.topology.segments, len(body.points)
-    lengths = np.linalg.norm(np.subtract(*body.points.take(segments.T, 0)), axis=1)
+    lengths = lengths_of(body.points, segments)
     tail, head = segments[lengths <= _REPEAT_WITHIN * lengths.mean()].T
     is_new = np.ones(count, bool)
     is_new[head[head > tail]] = False

@@ -12,6 +12,7 @@ import torch
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import SimulationError
 from dgsim.base.hardware import thread_count
+from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.device import torch_device
 from dgsim.gpu.ground import REST_ON_GROUND
 from dgsim.gpu.intervals import FASTEST
@@ -32,7 +33,6 @@ from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.measuring import Measuring
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
-from dgsim.solver.rest import lengths_of
 from dgsim.solver.ripping import Ripping
 from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rooting import held_vertices, strand_rows

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from dgsim.geometry.lengths import lengths_of
 from dgsim.solver.easing import Easing
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Part
-from dgsim.solver.rest import lengths_of
 from dgsim.solver.solid_moduli import Moduli
 from dgsim.solver.solids import SOFTENING
 from dgsim.solver.state import State

@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from dgsim.geometry.turns import least_best_turn
+
 _SAMPLES = 128
 _LEAST_ANGLE = 0.1  # radians; below it a chord is within 0.1 % of its arc
 _MISFIT = 0.25  # of the turn's motion; beyond it the body deforms rather than turns
@@ -21,10 +23,7 @@ def find_spin(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     motion = np.square(turned - arms).sum()
     if motion <= 0.1 * _LEAST_ANGLE**2 * np.square(arms).sum():
         return spin
-    # Kabsch 1976. For points in a line, the added identity picks the least of the turns that fit.
-    moments = turned.T @ arms
-    left, _, right = np.linalg.svd(moments + 1e-6 * np.abs(moments).max() * np.eye(3))
-    rotation = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
+    rotation = least_best_turn(turned.T @ arms, 1e-6)
     vector = Rotation.from_matrix(rotation).as_rotvec()
     angle = np.linalg.norm(vector)
     if angle > _LEAST_ANGLE and np.square(arms @ rotation.T - turned).sum() < _MISFIT**2 * motion:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dgsim.geometry.adjacency import edges_of
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Topology
 from dgsim.solver.inputs import Balls, Body, Varying
 from dgsim.solver.layout import Layout
@@ -52,7 +53,7 @@ def _radii(shape: Shape, topology: Topology, balls: Balls) -> np.ndarray:
         return np.full(count, balls.size)
     sides = edges_of(shape.of_input[np.concatenate([topology.sides, topology.segments])])
     ends = sides.ravel()
-    lengths = np.linalg.norm(np.subtract(*shape.points[sides.T]), axis=1).repeat(2)
+    lengths = lengths_of(shape.points, sides).repeat(2)
     average = np.bincount(ends, lengths, count) / np.maximum(np.bincount(ends, minlength=count), 1)
     shortest, longest = average.copy(), average.copy()
     np.minimum.at(shortest, ends, lengths)

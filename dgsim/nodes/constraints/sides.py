@@ -11,6 +11,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError, MissingNameError
+from dgsim.geometry.lengths import lengths_of, median_edge
 from dgsim.geometry.merging import border_corners
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import find_group
@@ -67,13 +68,9 @@ def extents(mesh: Mesh, side: Weighted, space_scale: float) -> np.ndarray:
     found = np.bincount(topology.indices, shares.repeat(topology.counts), count)
     outline = topology.sides[~is_whole.repeat(topology.counts)]
     outline = np.unique(np.sort(outline[is_chosen[outline].all(1)]), axis=0)
-    lengths = np.linalg.norm(np.subtract(*mesh.points[outline.T], dtype=np.float64), axis=1) * space_scale
+    lengths = lengths_of(mesh.points.astype(np.float64), outline) * space_scale
     found = (found + np.bincount(outline.ravel(), lengths.repeat(2) / 2, count))[side.vertices]
     return np.where(found > 0, found, LONE_LENGTH)
-
-
-def median_edge(mesh: Mesh) -> float:
-    return float(np.median(np.linalg.norm(np.subtract(*mesh.points[mesh.topology.lines.T]), axis=1)))
 
 
 def coinciding(mesh: Mesh, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -110,5 +107,5 @@ def has_partners(mesh: Mesh, vertices: np.ndarray, reach: float) -> bool:
         return False
     tree, edges = cKDTree(mesh.points[vertices]), np.unique(np.sort(mesh.topology.lines), axis=0)
     edges = edges[_mask(mesh, vertices)[edges].all(1)]
-    lengths = np.linalg.norm(np.subtract(*mesh.points[edges.T], dtype=np.float64), axis=1)
+    lengths = lengths_of(mesh.points.astype(np.float64), edges)
     return bool((tree.count_neighbors(tree, reach) - len(vertices)) // 2 > (lengths <= reach).sum())

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.lengths import median_edge
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Float, Node
-from dgsim.nodes.constraints.sides import border_vertices, coinciding, has_partners, median_edge
+from dgsim.nodes.constraints.sides import border_vertices, coinciding, has_partners
 from dgsim.nodes.forces.base import OUT_FORCE, Force
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.forces import ForceDescription

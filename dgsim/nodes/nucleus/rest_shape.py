@@ -9,6 +9,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.surface import polygon_areas
 from dgsim.graph import Bool, Float, is_on
@@ -123,9 +124,7 @@ def _pattern_scale(setting: Setting) -> float | None:
         raise DgsimError(
             f"{setting.name}.restFromUVs is on, but its UVs have no area; unfold them, or turn it off."
         )
-    now, cut = (
-        np.linalg.norm(np.subtract(*own.points[own.topology.sides.T]), axis=1) for own in (mesh, flat)
-    )
+    now, cut = (lengths_of(own.points, own.topology.sides) for own in (mesh, flat))
     return float(values["patternScale"] or np.median(now[cut > 0] / cut[cut > 0])) * setting.space_scale
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dgsim.geometry.lengths import median_edge
 from dgsim.geometry.triangulate import triangulate
-from dgsim.nodes.constraints.sides import median_edge
 from dgsim.nodes.nucleus import notices
 from dgsim.scene.checks.findings import Finding
 from dgsim.scene.checks.survey import Survey

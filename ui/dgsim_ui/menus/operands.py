@@ -244,7 +244,7 @@ def _runs(session: Session, geometry: Geometry, items: list[Selected]) -> list[l
         return []
     count = len(reading.value.points)
     is_chosen = np.isin(np.arange(count), np.concatenate([item.vertices or () for item in items]))
-    sides = reading.value.topology.links
+    sides = reading.value.topology.lines
     starts, ends = sides[is_chosen[sides].all(1)].T
     labels = connected_components(coo_array((np.ones(len(starts)), (starts, ends)), (count, count)))[1]
     runs = np.unique(labels[is_chosen])[:3]

@@ -45,7 +45,7 @@ class Proxies(Layer):
                 continue
             if mesh := source.node.simulation.proxy_mesh(source.index, drawn.frame, drawn.mesh.points):
                 if mesh.topology not in self._edges:
-                    self._edges[mesh.topology] = np.ascontiguousarray(edges_of(mesh.topology.links), np.int32)
+                    self._edges[mesh.topology] = np.ascontiguousarray(edges_of(mesh.topology.lines), np.int32)
                 edges = self._edges[mesh.topology]
                 yield Lines(mesh.points, PROXY, edges, opacity=0.15, is_on_top=True)
                 yield Lines(mesh.points, PROXY, edges, opacity=0.8, lift=0.002, clearance=drawn.widest)
