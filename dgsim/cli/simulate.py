@@ -12,8 +12,10 @@ from dgsim.cli.progress import frame_progress
 from dgsim.cli.snapshots import Snapshots, spread_frames
 from dgsim.cli.summary import FrameReport, Summary
 from dgsim.cli.terminal import tell
+from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.exchange import export_frames
 from dgsim.cmds.handles import current_scene
+from dgsim.cmds.resolve import find_geometry
 from dgsim.geometry.mesh import Mesh
 from dgsim.nodes.nucleus.surface import ELEMENTS, SELF_ELEMENTS
 
@@ -33,6 +35,7 @@ def simulate(
     """Write the cache and then the picture, of the `pictured` frames or else of a few of the range."""
     began = time.monotonic()
     first, last = current_scene().settings.min_time, current_scene().settings.max_time
+    check_format_holds(outputs.cache, map(find_geometry, geometries), first, last)
     nuclei = cmds.ls(type="nucleus")
     start = min([first, *(cmds.getAttr(f"{nucleus}.startFrame") for nucleus in nuclei)])
     snapshots = Snapshots((pictured or spread_frames(first, last)) if outputs.picture else ())

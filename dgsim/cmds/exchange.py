@@ -13,6 +13,7 @@ import attrs
 
 from dgsim.base.errors import DgsimError, FlagError, SimulationError
 from dgsim.base.units import frame_rate, metres_per_unit
+from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry, find_nodes
@@ -154,6 +155,7 @@ def export_frames(
     if last < first:
         raise DgsimError(f"{target}: the frames cannot run from {first:g} back to {last:g}; give both ends.")
     geometries = list(dict.fromkeys(map(find_geometry, find_nodes(objects))))
+    check_format_holds(target, geometries, first, last)
     plugs = [geometry.visible_shape["worldMesh"][0] for geometry in geometries]
 
     def meshes_at(frame: float) -> list[Any]:

@@ -58,7 +58,7 @@ def mergeSeams(
 
     It serves the stitch, sew and sySew nodes that the cloths have now. A seam is merged in each frame in
     which it is within `distance`, by default twice the thickness. With `frame`, what is closed then is
-    merged throughout, as export needs. With no cloth, this acts on the selection.
+    merged throughout, as PC2 needs. With no cloth, this acts on the selection.
     """
     found = map(find_geometry, find_nodes([cloth], or_selection="mergeSeams"))
     geometries = {cloth_of(geometry): geometry for geometry in found}

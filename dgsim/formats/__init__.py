@@ -1,7 +1,14 @@
 """Geometry and point caches on disk, one file format to a module."""
 
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache
-from dgsim.formats.extensions import check_output, open_writer, read_geometry, read_point_cache, summarize
+from dgsim.formats.extensions import (
+    check_output,
+    holds_changing_topology,
+    open_writer,
+    read_geometry,
+    read_point_cache,
+    summarize,
+)
 from dgsim.formats.writer import FrameWriter
 
 __all__ = [
@@ -11,6 +18,7 @@ __all__ = [
     "NamedMesh",
     "PointCache",
     "check_output",
+    "holds_changing_topology",
     "open_writer",
     "read_geometry",
     "read_point_cache",

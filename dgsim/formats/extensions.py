@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,7 +25,7 @@ _SUMMARIZERS = {
     ".pc2": pc2.summarize,
     **dict.fromkeys(_READABLE_USD, usd_reader.summarize),
 }
-_WRITERS: dict[str, Callable[[Path, Shot], FrameWriter]] = {
+_WRITERS: dict[str, type[FrameWriter]] = {
     **dict.fromkeys(_USD, usd_writer.UsdWriter),
     ".pc2": pc2.Pc2Writer,
     ".obj": obj_writer.ObjWriter,
@@ -51,6 +51,11 @@ def check_output(path: str | os.PathLike[str]) -> None:
     """Refuse a path that `open_writer` would refuse, before there is anything to write."""
     _handler(path, _WRITERS, "write")
     check_writable(Path(path))
+
+
+def holds_changing_topology(path: str | os.PathLike[str]) -> bool:
+    """Whether a file of this name can be written with other points or faces from frame to frame."""
+    return _handler(path, _WRITERS, "write").holds_changing_topology
 
 
 def open_writer(

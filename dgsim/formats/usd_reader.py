@@ -135,7 +135,10 @@ def _world_samples(prim: Any, times: np.ndarray, source: str) -> np.ndarray:
     for sample, time in zip(samples, times, strict=True):
         points = _values(prim, "points", time)
         if points.shape != sample.shape:
-            raise DgsimError(f"{source}: its points change in number at frame {time:g}; export one topology.")
+            raise DgsimError(
+                f"{source}: its points change in number at frame {time:g}, as where cloth tears; export one "
+                "topology, or a single frame."
+            )
         matrix = np.array(UsdGeom.Xformable(prim).ComputeLocalToWorldTransform(time))
         with np.errstate(all="ignore"):
             sample[:] = points @ matrix[:3, :3] + matrix[3, :3]

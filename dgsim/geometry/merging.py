@@ -30,6 +30,15 @@ class Merging:
         merged[self.inserted[:, 0]] = (own + start + self.along[:, None] * (end - start)) / 2
         return Mesh(merged, self.topology)
 
+    def measures(self, panels: list[Mesh]) -> dict[str, np.ndarray]:
+        """Those that all the panels have, as the mean at each merged point."""
+        return {
+            name: np.bincount(self.cluster, np.concatenate([panel.measures[name] for panel in panels]))
+            / np.bincount(self.cluster)
+            for name in panels[0].measures
+            if all(name in panel.measures for panel in panels)
+        }
+
 
 def _edge_keys(sides: np.ndarray) -> np.ndarray:
     low, high = np.sort(sides).T.astype(np.int64)

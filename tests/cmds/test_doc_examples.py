@@ -17,6 +17,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "air.md",
         "strands.md",
         "maya_constraints.md",
+        "simulation_data.md",
     ],
 )
 def test_the_examples_run_and_their_assertions_hold(page, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
 import numpy as np
 
 from dgsim.base.content import content_key
@@ -40,7 +41,7 @@ class SeamMerge(Node, type_name="seamMerge"):
     hold = Bool(
         "hld",
         section="Merge",
-        doc="Merges in every frame what is near at holdFrame, so that the topology holds for export.",
+        doc="Merges in every frame what is near at holdFrame, so that the topology holds, as PC2 needs.",
     )
     hold_frame = Time(
         "hfr", 1, section="Merge", applies_if=is_on("hold"), doc="A frame at which the seams are closed."
@@ -68,7 +69,7 @@ class SeamMerge(Node, type_name="seamMerge"):
                 f"{self}.inputMesh has {len(points)} points, but {len(merging.cluster)} at holdFrame; keep "
                 "the topology the same on every frame, or turn hold off."
             )
-        return merging.mesh(points)
+        return attrs.evolve(merging.mesh(points), measures=merging.measures(list(meshes.values())))
 
     def _meshes(self, context: Context) -> dict[int, Mesh]:
         return {index: mesh for index, mesh in context[self.input_mesh].items() if len(mesh.points)}
@@ -79,10 +80,9 @@ class SeamMerge(Node, type_name="seamMerge"):
         if self._last is None or self._last[0] != key:
             chosen, first = [], 0
             for index, mesh in meshes.items():
-                count, place = len(mesh.points), f"{self}.vertices[{index}]"
-                chosen.append(
-                    first + within_mesh(listed.get(index, np.arange(count)), count, place, "its mesh")
-                )
-                first += count
+                count, place, sources = mesh.whole_count, f"{self}.vertices[{index}]", mesh.topology.sources
+                own = within_mesh(listed.get(index, np.arange(count)), count, place, "its mesh")
+                chosen.append(first + (own if sources is None else np.flatnonzero(np.isin(sources, own))))
+                first += len(mesh.points)
             self._last = key, plan_merging(joined(list(meshes.values())), np.concatenate(chosen), distance)
         return self._last[1]

@@ -75,10 +75,6 @@ class SimulationData(Section):
         doc="The damage that fades in a second while the strain is not above damageStart. At 0 it stays.",
         **_wear,
     )
-    strain = _measure("ostn", "the greatest elastic change of length: 0.02 is 2 %.")
-    stress, stress_max = stress_attributes("N/m", 20, "the tension in the direction that has most.")
-    damage = _measure("odmg", "the wear so far, from 0 to 1.")
-
     preview_color = Enum(
         "pvcl",
         labels=PREVIEW_COLORS,
@@ -95,6 +91,9 @@ class SimulationData(Section):
         applies_if=[_IS_ON, is_among("previewColor", "Strain")],
         doc="The strain that the heat map shows as red.",
     )
+    strain = _measure("ostn", "the greatest elastic change of length: 0.02 is 2 %.")
+    stress, stress_max = stress_attributes("N/m", 20, "the tension in the direction that has most.")
+    damage = _measure("odmg", "the wear so far, from 0 to 1.")
     heat_scale = Generic(
         "htsc",
         affected_by=[simulation_data, preview_color, strain_max, stress_max],

@@ -15,6 +15,7 @@ _GENERAL, _EXTRA, _WIRING = "Attributes", "Extra Attributes", "Inputs and Output
 _FIRST = (
     *("Body", "Force", "Constraint", "Solver", "Material", "Resolution", "Collisions", "Dynamic Properties"),
     *("Gravity and Wind", "Ground Plane", "Pinning", "Maps", "Air", "Pressure"),
+    *("Plasticity", "Tearing", "Breakage", "Simulation Data"),
 )
 _LAST = (
     "Color Balance",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from dgsim import DgsimError, cmds
+from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.exchange import file_path
 from dgsim.cmds.resolve import find_geometry
 from dgsim.graph import Node
@@ -59,6 +60,7 @@ class ExportDialog(OptionsDialog):
         check_output(path)  # before any time is spent on simulating
         if end < start:
             raise DgsimError(f"The frames cannot run from {start:g} back to {end:g}; swap them.")
+        check_format_holds(path, map(find_geometry, meshes), start, end)
         if path.exists() and path != self._may_replace:
             self._allow_replacing(path)
             raise DgsimError(f"{path} exists; press Export again to replace it.")

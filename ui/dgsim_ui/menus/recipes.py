@@ -50,9 +50,11 @@ def reduce(session: Session, operands: Operands, flags: Flags) -> None:
 
 
 def set_on_bodies(values: Flags, session: Session, operands: Operands, _: Flags) -> None:
+    """A value that it has is not set again, which would have all the kept frames checked."""
     for body in flattened(operands):
         for attribute, value in values.items():
-            session.run("setAttr", f"{body}.{attribute}", value)
+            if session.read(body[attribute]).value != value:
+                session.run("setAttr", f"{body}.{attribute}", value)
 
 
 def make_nucleus(session: Session, operands: Operands, flags: Flags) -> Any:

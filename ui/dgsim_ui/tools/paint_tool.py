@@ -120,11 +120,11 @@ class PaintTool:
         normals = np.broadcast_to(hit.normal, points.shape) if drawn.mesh.is_curves else drawn.normals
         self._paint_ring(painter, hit.position, normals[vertex], Qt.PenStyle.SolidLine)
         if self._stroke and now.mirrors_strokes:
-            twin = self._map.twins()[vertex]
+            twin = np.argmax(drawn.sources == self._map.twins()[drawn.sources[vertex]])
             self._paint_ring(painter, points[twin], normals[twin], Qt.PenStyle.DashLine)
         values = self._stroke.values if self._stroke else self._map.values
         if values is not None:
-            text = f"radius {now.radius:.3g}" if self.is_b_held else f"{values[vertex]:.3g}"
+            text = f"radius {now.radius:.3g}" if self.is_b_held else f"{values[drawn.sources[vertex]]:.3g}"
             for colour, shift in ((theme.LINE, 1), ("white", 0)):
                 painter.setPen(QColor(colour))
                 painter.drawText(self.pointer + QPointF(12 + shift, shift - 10), text)
@@ -142,7 +142,7 @@ class PaintTool:
     def _drawn(self) -> Drawn | None:
         drawn = self._picker.drawn(self._map.shape) if self._map.shape else None
         values = self._map.values
-        return drawn if drawn and values is not None and len(values) == len(drawn.mesh.points) else None
+        return drawn if drawn and values is not None and len(values) == drawn.input_count else None
 
     def _hit(self, at: QPointF) -> tuple[Drawn, Hit] | None:
         """Other objects are not in the way, so a body can be painted under its clothes."""
@@ -163,7 +163,9 @@ class PaintTool:
             # Paint spreads along the surface, and stops where that turns its back to the eye.
             side = np.sign(hit.normal @ self._picker.to_eye(hit.position[None])[0])
             facing = side * (drawn.normals[near] * unit_rows(self._picker.to_eye(points[near]))).sum(1)
-            near = near[self._map.surface().are_joined(near, hit.corners, near[facing > _TURNED_AWAY])]
-        opacity = np.zeros(len(points))
-        opacity[near] = now.opacity * FALLOFFS[now.falloff](shares[near].astype(float))
+            places = near, hit.corners, near[facing > _TURNED_AWAY]
+            near = near[self._map.surface().are_joined(*(drawn.sources[own] for own in places))]
+        opacity = np.zeros(drawn.input_count)
+        strengths = now.opacity * FALLOFFS[now.falloff](shares[near].astype(float))
+        np.maximum.at(opacity, drawn.sources[near], strengths)
         stroke.cover(np.maximum(opacity, opacity[self._map.twins()]) if now.mirrors_strokes else opacity)

@@ -71,8 +71,11 @@ class Selection(QObject):
         self._select(list(map(str, dict.fromkeys(nodes))), how)
 
     def choose_vertices(self, vertices: Mapping[Node, np.ndarray], how: str = "replace") -> None:
-        """Indices in rising order, by shape."""
-        items = [Selected(shape, tuple(indices.tolist())) for shape, indices in vertices.items()]
+        """Points on show, by shape. Both lips of a tear stand for the same vertices of the input."""
+        sources = {drawn.shape: drawn.sources for drawn in self._viewport.drawn}
+        items = [
+            Selected(shape, tuple(np.unique(sources[shape][own]).tolist())) for shape, own in vertices.items()
+        ]
         with self._session.step():
             if how != "replace" and self.objects:  # those that were selected when the mode began
                 self._select(list(map(str, self.objects)), "deselect")
@@ -127,7 +130,7 @@ class Selection(QObject):
 
     def _mask(self, drawn: Drawn) -> np.ndarray:
         # A selection outlives a change to its mesh, which may now have fewer points.
-        return np.isin(np.arange(len(drawn.mesh.points)), self.vertices.get(drawn.shape, []))
+        return np.isin(drawn.sources, self.vertices.get(drawn.shape, []))
 
     def _shown_objects(self) -> list[Node]:
         viewport = self._viewport

@@ -11,6 +11,7 @@ import numpy as np
 from dgsim import DgsimError
 from dgsim.geometry.heat import ramp_colors
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.opening import counterparts
 from dgsim.geometry.painted import find_group
 from dgsim.graph import Node
 from dgsim_ui.viewport.drawn import Drawn
@@ -52,25 +53,34 @@ def _painted(picture: Picture, drawn: Drawn) -> Mesh:
     return description.mesh if description else drawn.mesh
 
 
+def _shown(picture: Picture, drawn: Drawn, values: np.ndarray | None) -> np.ndarray | None:
+    """Values of `_painted`, at the points on show."""
+    return drawn.at_points(values) if values is not None and picture.description(drawn) else values
+
+
 def _maps(picture: Picture, drawn: Drawn) -> dict[str, np.ndarray]:
     description = picture.description(drawn)
     return {stem: found.values for stem, found in description.maps.items()} if description else {}
 
 
+def _map(picture: Picture, drawn: Drawn, name: str) -> np.ndarray | None:
+    return _shown(picture, drawn, _maps(picture, drawn).get(name))
+
+
 def _group(picture: Picture, drawn: Drawn, name: str) -> np.ndarray | None:
     with contextlib.suppress(DgsimError):
-        return find_group(_painted(picture, drawn), name).dense()
+        return _shown(picture, drawn, find_group(_painted(picture, drawn), name).dense())
     return None
 
 
 def _colour_set(picture: Picture, drawn: Drawn, name: str) -> np.ndarray | None:
-    colours = _painted(picture, drawn).topology.color_sets.get(name)
+    colours = _shown(picture, drawn, _painted(picture, drawn).topology.color_sets.get(name))
     return None if colours is None else colours[:, :3]
 
 
 def _attribute(picture: Picture, drawn: Drawn, name: str) -> np.ndarray | None:
     """Of a vector, its length."""
-    values = _painted(picture, drawn).topology.attributes.get(name)
+    values = _shown(picture, drawn, _painted(picture, drawn).topology.attributes.get(name))
     if values is None:
         return None
     return values.ravel() if values.size == len(values) else np.linalg.norm(values, axis=1)
@@ -80,17 +90,17 @@ def _speed(picture: Picture, drawn: Drawn, _name: str) -> np.ndarray | None:
     graph = picture.session.graph
     frame = drawn.frame if drawn.body else graph.time
     before = picture.value(drawn.shape, "worldMesh", frame - 1)
-    if before is None or before.points.shape != drawn.mesh.points.shape:
+    if before is None or (same := counterparts(drawn.mesh, before)) is None:
         return None
-    return np.linalg.norm(drawn.mesh.points - before.points, axis=1) * graph.settings.frame_rate
+    return np.linalg.norm(drawn.mesh.points - before.points[same], axis=1) * graph.settings.frame_rate
 
 
 def _stretch(picture: Picture, drawn: Drawn, _name: str) -> np.ndarray | None:
     """Of the most stretched edge at each vertex, against the input at the start."""
     start = picture.value(drawn.body, "startState") if drawn.body and drawn.is_simulated else None
-    if start is None or start.mesh.points.shape != drawn.mesh.points.shape:
+    if start is None or len(start.mesh.points) != drawn.input_count:
         return None
-    now, rest = map(drawn.structure.edge_lengths, (drawn.mesh.points, start.mesh.points))
+    now, rest = map(drawn.structure.edge_lengths, (drawn.mesh.points, drawn.at_points(start.mesh.points)))
     strains = np.divide(100 * (now - rest), rest, out=np.zeros_like(rest), where=rest > 0)
     greatest = np.zeros(len(drawn.mesh.points), strains.dtype)
     for ends in drawn.structure.edges.T:
@@ -101,7 +111,7 @@ def _stretch(picture: Picture, drawn: Drawn, _name: str) -> np.ndarray | None:
 SOURCES = {
     "Speed": Source(_speed, unit="units/s", least_top=0.1, percentile=99),
     "Stretch": Source(_stretch, unit="%", percentile=99),
-    "Map": Source(lambda picture, drawn, name: _maps(picture, drawn).get(name), _maps),
+    "Map": Source(_map, _maps),
     "Vertex Group": Source(_group, lambda picture, drawn: _painted(picture, drawn).topology.groups),
     "Colour Set": Source(_colour_set, lambda picture, drawn: _painted(picture, drawn).topology.color_sets),
     "Point Attribute": Source(

@@ -10,6 +10,7 @@ import numpy as np
 
 from dgsim import DgsimError
 from dgsim.cmds.resolve import find_geometry
+from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Plug
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
@@ -105,7 +106,7 @@ def _add_shape(
         frame = session.graph.time if reading.frame is None else reading.frame
         is_held = is_held and earlier is not None and frame < earlier.frame == session.graph.time
         is_same = earlier and earlier.mesh is mesh and (not body or earlier.frame == frame)
-        if earlier and earlier.body is body and (is_same or (is_held and earlier.structure.fits(mesh))):
+        if earlier and earlier.body is body and (is_same or (is_held and _is_of_one_input(earlier, mesh))):
             contents.drawn.append(earlier)
         else:
             structure = earlier.structure if earlier and earlier.structure.fits(mesh) else Structure(mesh)
@@ -114,6 +115,11 @@ def _add_shape(
         has_points = mesh is not None and len(mesh.points)
         position = mesh.points.mean(axis=0) if has_points else position_of(session, shape)
         contents.failures.append(Failure(shape, reading.error, position))
+
+
+def _is_of_one_input(earlier: Drawn, mesh: Mesh) -> bool:
+    """The same mesh, but for its tears."""
+    return earlier.input_count == mesh.whole_count if earlier.is_opened else earlier.structure.fits(mesh)
 
 
 def _stand_in(session: Session, shape: Node, body: Node | None) -> Reading:

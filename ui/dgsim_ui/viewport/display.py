@@ -122,9 +122,10 @@ class Display:
         return picture
 
     def _preview_colours(self) -> Colours | None:
-        sizes = {drawn.shape: (len(drawn.mesh.points),) for drawn in self.contents.drawn}
-        if (preview := self.preview) and sizes.get(preview.shape) == preview.values.shape:
-            return ramped(preview.title, {preview.shape: preview.values}, (0, 1))
+        preview = self.preview
+        for drawn in self.contents.drawn:
+            if preview and drawn.shape is preview.shape and preview.values.shape == (drawn.input_count,):
+                return ramped(preview.title, {drawn.shape: drawn.at_points(preview.values)}, (0, 1))
         return None
 
     def _chosen_colours(self, picture: Picture) -> Colours | None:

@@ -10,6 +10,7 @@ import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.opening import first_copies
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.vectors import cross, dot
@@ -161,6 +162,30 @@ class Drawn:
     @property
     def is_simulated(self) -> bool:
         return isinstance(self.body, Deformable)
+
+    @property
+    def is_opened(self) -> bool:
+        """Whether it has torn or broken, so that its points are not numbered as its input's are."""
+        return self.is_simulated and self.mesh.topology.sources is not None
+
+    @functools.cached_property
+    def sources(self) -> np.ndarray:
+        """[n] each point's vertex of the input. Selections, maps and constraints name those."""
+        sources = self.mesh.topology.sources
+        return sources if self.is_opened and sources is not None else np.arange(len(self.mesh.points))
+
+    @functools.cached_property
+    def input_count(self) -> int:
+        return self.mesh.whole_count if self.is_opened else len(self.mesh.points)
+
+    @functools.cached_property
+    def input_points(self) -> np.ndarray:
+        """Where each vertex of the input is. One that has split is on one of the lips."""
+        return self.mesh.points[first_copies(self.sources)] if self.is_opened else self.mesh.points
+
+    def at_points(self, values: np.ndarray) -> np.ndarray:
+        """From one value, or one for each vertex of the input."""
+        return values[self.sources] if self.is_opened and values.ndim else values
 
     @functools.cached_property
     def radii(self) -> np.ndarray:

@@ -56,7 +56,7 @@ class Picture:
     def description(self, drawn: Drawn) -> BodyDescription | None:
         """What the solver is told of a body, if that has the vertices which are on show."""
         found = self.value(drawn.body, "currentState") if drawn.body else None
-        return found if found and len(found.mesh.points) == len(drawn.mesh.points) else None
+        return found if found and len(found.mesh.points) == drawn.input_count else None
 
     @property
     def cloths(self) -> Iterator[Drawn]:
@@ -93,13 +93,15 @@ class Picture:
         return is_among(node, self.selected_nodes)
 
     def selected_vertices(self, drawn: Drawn) -> np.ndarray:
-        """They may have been named through a cloth's hidden input."""
+        """Among the points on show. They may have been named through a cloth's hidden input."""
         source = drawn.body["inputMesh"].source if drawn.body else None
         shapes = drawn.shape, source and source.node
         lists = [
             item.vertices for item in self.session.graph.selection if item.vertices and item.node in shapes
         ]
         vertices = np.concatenate([np.zeros(0, int), *lists])
+        if drawn.is_opened:
+            return np.flatnonzero(np.isin(drawn.sources, vertices))
         return vertices[vertices < len(drawn.mesh.points)]
 
 

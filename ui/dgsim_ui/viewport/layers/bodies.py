@@ -39,7 +39,7 @@ class Pins(Layer):
                 colours = strengths * PIN + (1 - strengths) * SOFT_PIN
                 crowd = (20, 200) if drawn.mesh.is_curves else (20, 1000)  # roots would cover their hair
                 size = np.interp(len(held), crowd, (8, 3.5))
-                yield Dots(drawn.mesh.points[held], colours, size=size, clearance=drawn.widest)
+                yield Dots(drawn.input_points[held], colours, size=size, clearance=drawn.widest)
 
 
 def _display_colour(picture: Picture, drawn: Drawn) -> Colour:
@@ -55,7 +55,7 @@ def _shells(drawn: Drawn, body: BodyDescription, colour: Colour, scale: float = 
         thickness, sides = np.asarray(body.values["outerZone"]), [1]
     else:
         thickness, sides = np.asarray(body.mapped("thickness", body.values["thickness"])), [-1, 1]
-    offsets = drawn.normals * (thickness * scale).astype(np.float32).reshape(-1, 1)
+    offsets = drawn.normals * (drawn.at_points(thickness) * scale).astype(np.float32).reshape(-1, 1)
     for side in sides:
         points = drawn.mesh.points + side * offsets
         yield Surface(points, colour, drawn.triangles, normals=drawn.normals, opacity=0.4)
@@ -89,7 +89,9 @@ class SolverDisplay(Layer):
             elif mode == _BEND_LINKS:
                 yield Lines(points, colour, _across_edges(drawn.triangles), opacity=0.8)
             elif mode == _WEIGHTING:
-                masses = np.broadcast_to(description.mapped("mass", 1), len(points))
+                masses = np.broadcast_to(
+                    drawn.at_points(np.asarray(description.mapped("mass", 1))), len(points)
+                )
                 yield Dots(points, np.outer(masses / (masses.max() or 1), colour), size=5)
 
 
@@ -114,8 +116,8 @@ class Crossings(Layer):
             for slot, vertices in places or ():
                 source = nucleus[slot.array][slot.element].source
                 drawn = picture.by_body.get(source.node) if source else None
-                if drawn and max(vertices) < len(drawn.mesh.points):
-                    points = drawn.mesh.points[list(vertices)]
+                if drawn and max(vertices) < drawn.input_count:
+                    points = drawn.input_points[list(vertices)]
                     yield Dots(points, (1.0, 1.0, 1.0), size=9, is_on_top=True)
                     yield Dots(points, CROSSING, size=7, is_on_top=True)
 

@@ -112,7 +112,7 @@ def _points_now(picture: Picture, staging: Staging, side: Side) -> np.ndarray | 
         return side.body.points / staging.space_scale
     body = staging.bodies[side.body]
     if body in picture.by_body:
-        return picture.by_body[body].mesh.points
+        return picture.by_body[body].input_points
     mesh = None if staging.is_cloth(side) else picture.value(body, "inputMesh")
     return None if mesh is None else mesh.points
 

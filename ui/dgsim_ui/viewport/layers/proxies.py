@@ -16,16 +16,31 @@ from dgsim_ui.viewport.picture import Layer, Picture
 SOURCE, PROXY = rgb("#c3ccd9"), rgb("#ffd24a")
 
 
+class _Edges:
+    """Of each topology, for as long as it lasts."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[Topology, np.ndarray] = WeakKeyDictionary()
+
+    def of(self, topology: Topology) -> np.ndarray:
+        if topology not in self._known:
+            self._known[topology] = np.ascontiguousarray(edges_of(topology.lines), np.int32)
+        return self._known[topology]
+
+
 class Sources(Layer):
     switch = "Sources"
     is_on_at_first = False
+
+    def __init__(self) -> None:
+        self._edges = _Edges()
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
         for drawn in picture.cloths:
             assert drawn.body
             mesh = picture.value(drawn.body, "inputMesh")
-            if mesh is not None and drawn.structure.fits(mesh):
-                yield Lines(mesh.points, SOURCE, drawn.structure.edges, opacity=0.5)
+            if mesh is not None and len(mesh.points):
+                yield Lines(mesh.points, SOURCE, self._edges.of(mesh.topology), opacity=0.5)
 
 
 class Proxies(Layer):
@@ -35,7 +50,7 @@ class Proxies(Layer):
     is_on_at_first = False
 
     def __init__(self) -> None:
-        self._edges: WeakKeyDictionary[Topology, np.ndarray] = WeakKeyDictionary()
+        self._edges = _Edges()
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
         for drawn in picture.cloths:
@@ -43,9 +58,7 @@ class Proxies(Layer):
             source = drawn.body["nextState"].source
             if not (source and source.index is not None and isinstance(source.node, Nucleus)):
                 continue
-            if mesh := source.node.simulation.proxy_mesh(source.index, drawn.frame, drawn.mesh.points):
-                if mesh.topology not in self._edges:
-                    self._edges[mesh.topology] = np.ascontiguousarray(edges_of(mesh.topology.lines), np.int32)
-                edges = self._edges[mesh.topology]
+            if mesh := source.node.simulation.proxy_mesh(source.index, drawn.frame, drawn.input_points):
+                edges = self._edges.of(mesh.topology)
                 yield Lines(mesh.points, PROXY, edges, opacity=0.15, is_on_top=True)
                 yield Lines(mesh.points, PROXY, edges, opacity=0.8, lift=0.002, clearance=drawn.widest)
