@@ -8,12 +8,13 @@ from dgsim.gpu.launch.tally import Tally, add, reset, total
 
 # The rows of a shell in `Gases.shells`.
 FILLING = wp.constant(0)  # its free volume as the frame began, its modulus, damping time, and m^3/s pumped in
-WALL = wp.constant(1)  # the area of its pores, 1 if its holes are capped, and 1 / its size as a volume
+WALL = wp.constant(1)  # the area of its pores, 1 if lids take force, 1 / its size, and the holes that leak
 OUTSIDE = wp.constant(2)  # the wind, and the density of the air
 NOW = wp.constant(3)  # free volume gained in this frame, the shell's volume, the pressure, and that damped
 SHELL_ROWS = wp.constant(4)
+MODELLED, TORN = wp.constant(1), wp.constant(2)  # bits for the kinds of holes; one may be of both
 
-_ORIFICE = wp.constant(0.6 * (2 / 1.2) ** 0.5)  # a hole's flow over its area and the root of the pressure
+ORIFICE = wp.constant(0.6 * (2 / 1.2) ** 0.5)  # a hole's flow over its area and the root of the pressure
 LEAST_DAMPING = wp.constant(0.25)  # substeps; it keeps the stiffest gas from ringing
 
 
@@ -23,7 +24,7 @@ class Gases:
     s: Rows
     rate: Floats
     areas: Rows
-    caps: Rows  # what the lids of holes add to the areas of the points on their rims
+    caps: Rows  # what the lids of holes add to the areas of the points on their rims; and 1 if that is pushed
     scales: Floats  # of the force on each point
     shell_of: Ints  # each point, or -1
     origins: Ints  # a point of each shell
@@ -31,14 +32,20 @@ class Gases:
     sums: Tally  # over a shell's size: its volume, what 1 Pa adds to that in a substep, and what it now gains
     first_holes: Ints  # of each shell, and last their number
     hole_shells: Ints
+    hole_kinds: Ints  # 0 for the room that is left for tears
     first_sides: Ints  # of each hole, and last their number
     sides: Ints  # two points each
-    holes: Rows  # the area of each, and that times the pressure of the air that blows into it
+    holes: Rows  # the area of each that leaks, and that times the pressure of the air that blows into it
 
 
 @wp.func
 def cap_hole(p: Gases, worker: int, hole: int) -> None:
     """The lid is a fan about the mean of the rim, whose points share the force on its centre."""
+    if item(p.hole_kinds, hole) == 0:
+        return
+    at = SHELL_ROWS * item(p.hole_shells, hole)
+    wall = row(p.shells, at + WALL)
+    leaks = float(wp.min(item(p.hole_kinds, hole) & int(wall[3]), 1))
     first, last = item(p.first_sides, hole), item(p.first_sides, hole + 1)
     share, centre, moved, area = 1.0 / float(last - first), wp.vec3(), wp.vec3(), wp.vec3()
     origin = xyz(row(p.x, item(p.sides, 2 * first)))
@@ -48,17 +55,26 @@ def cap_hole(p: Gases, worker: int, hole: int) -> None:
         centre += start * share
         moved += xyz(row(p.s, a)) * share
         area += wp.cross(xyz(row(p.x, b)) - origin, start) * 0.5
-        set_row(p.caps, a, wp.vec4())
+        set_row(p.caps, a, wp.vec4(0.0, 0.0, 0.0, wall[1] * (1.0 - leaks)))
     centre += origin
     for side in range(first, last):
         a, b = item(p.sides, 2 * side), item(p.sides, 2 * side + 1)
         third = wp.cross(xyz(row(p.x, b)) - centre, xyz(row(p.x, a)) - centre) / 6.0
         set_row(p.caps, a, row(p.caps, a) + with_w(third + area * (share / 3.0), 0.0))
         set_row(p.caps, b, row(p.caps, b) + with_w(third, 0.0))
-    outside = row(p.shells, SHELL_ROWS * item(p.hole_shells, hole) + OUTSIDE)
+    outside = row(p.shells, at + OUTSIDE)
     inflow = wp.dot(moved * p.rate[0] - xyz(outside), wp.normalize(area))
     ram = 0.5 * outside[3] * most(inflow, 0.0) * inflow
-    set_row(p.holes, hole, wp.vec4(1.0, ram, 0.0, 0.0) * wp.length(area))
+    set_row(p.holes, hole, wp.vec4(1.0, ram, 0.0, 0.0) * (leaks * wp.length(area)))
+
+
+@wp.func
+def opening_of(p: Gases, shell: int) -> wp.vec4:
+    """The sum of its pores and its `holes`."""
+    opening = wp.vec4(row(p.shells, SHELL_ROWS * shell + WALL)[0], 0.0, 0.0, 0.0)
+    for hole in range(item(p.first_holes, shell), item(p.first_holes, shell + 1)):
+        opening += row(p.holes, hole)
+    return opening
 
 
 @wp.func
@@ -75,7 +91,7 @@ def measure_gas(p: Gases, worker: int, i: int) -> None:
 @wp.func
 def leak(excess: float, opening: float, compliance: float, dt: float) -> float:
     """The volume that leaves. The law is taken at the step's end, so the flow never overshoots."""
-    flow = _ORIFICE * opening * dt
+    flow = ORIFICE * opening * dt
     drop = flow / compliance
     return flow * 2.0 * excess / (drop + wp.sqrt(drop * drop + 4.0 * wp.abs(excess)) + 1e-20)
 
@@ -92,10 +108,7 @@ def settle_gas(p: Gases, worker: int, shell: int) -> None:
     stiffest = most(mobility, wp.sqrt(mobility * (filling[0] + gained) / modulus))
     compliance = most(most(volume, 1e-6 / wall[2]) / modulus, stiffest)
 
-    opening = wp.vec4(wall[0], 0.0, 0.0, 0.0)
-    if wall[1] == 0.0:
-        for hole in range(item(p.first_holes, shell), item(p.first_holes, shell + 1)):
-            opening += row(p.holes, hole)
+    opening = opening_of(p, shell)
     if opening[0] > 0.0:
         excess = (filling[0] - volume + gained) / compliance - opening[1] / opening[0]
         gained = most(gained - leak(excess, opening[0], compliance, dt), -filling[0])
@@ -113,8 +126,8 @@ def press_gas(p: Gases, worker: int, i: int) -> None:
     """An open hole's lid takes no force, which leaves the thrust of the jet."""
     shell = item(p.shell_of, i)
     if shell >= 0:
-        at = SHELL_ROWS * shell
-        area = row(p.areas, i) + row(p.caps, i) * row(p.shells, at + WALL)[1]
+        at, cap = SHELL_ROWS * shell, row(p.caps, i)
+        area = row(p.areas, i) + with_w(xyz(cap) * cap[3], 0.0)
         reach = row(p.shells, at + NOW)[3] * p.scales[i] * row(p.x, i)[3] / (p.rate[0] * p.rate[0])
         set_row(p.s, i, row(p.s, i) + area * reach)
         set_row(p.areas, i, wp.vec4())

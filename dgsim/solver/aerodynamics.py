@@ -41,11 +41,10 @@ class AirForces(ClothFeature):
         return cloths, self._wakes.prepare(inputs)
 
     def follow_tears(self) -> bool:
-        if not self._built or self._wakes.are_in_use:
-            return False
-        parts = [self.bench.layout.part_of(index) for index in self._built]
-        self._areas.follow_tears(parts, [part.faces for part in parts])
-        self._changed.forget("values")
+        if parts := self.torn_parts():
+            self._areas.follow_tears(parts, [part.faces for part in parts])
+        if self._built:
+            self._wakes.follow_tears()
         return True
 
     def build(self) -> None:
@@ -77,7 +76,7 @@ class AirForces(ClothFeature):
 
     def tensions(self, state: State) -> Mapping[int, float]:
         loads = self._loads.read()
-        return {cloth.index: float(loads[cloth.part.rows].mean()) * cloth.size for cloth in self.cloths}
+        return {cloth.index: float(loads[cloth.part.used_rows].mean()) * cloth.size for cloth in self.cloths}
 
     def load(self, frame: Frame) -> None:
         world, bodies = frame.after.world, self.cloth_bodies()
@@ -122,7 +121,7 @@ class AirForces(ClothFeature):
 
     def _flutter_of(self, cloth: Cloth, state: State) -> float:
         """In rad/s, how quickly the air turns a wrinkle as fine as the mesh."""
-        world, velocities = self.inputs.world, state.velocities[cloth.part.rows]
+        world, velocities = self.inputs.world, state.velocities[cloth.part.used_rows]
         passing = steady_wind(cloth.body, world) - velocities[:: len(velocities) // 64 + 1].mean(0)
         speed = math.hypot(*passing) + self._wind.gusts * math.hypot(*self._wind.velocity)
         coefficient = max(np.max(cloth.effect.drag), np.max(np.abs(cloth.effect.lift)))

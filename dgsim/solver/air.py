@@ -3,6 +3,7 @@
 from dgsim.solver.aerodynamics import AirForces
 from dgsim.solver.features import Feature
 from dgsim.solver.gas import TrappedGas
+from dgsim.solver.leaking import LeakingPressure
 from dgsim.solver.loads import Loading
 from dgsim.solver.own_motion import OwnForces
 from dgsim.solver.pressure import GivenPressure
@@ -17,5 +18,6 @@ FEATURES: tuple[type[Feature], ...] = (
     KeptVolumes,
     ScriptedForces,
     GivenPressure,
+    LeakingPressure,
     TrappedGas,
 )

@@ -56,6 +56,7 @@ class OwnMotion:
 @attrs.frozen(kw_only=True)
 class Pressure:
     pascals: Varying
+    leaks: bool = False  # through tears
 
 
 @attrs.frozen(kw_only=True)
@@ -68,6 +69,7 @@ class Gas:
     pump: float = 0.0  # 1/s: free volume added, over that of a ball with the shell's area
     porosity: float = 0.0  # the share of the cloth's area that is open
     is_sealed: bool = True  # holes are capped
+    leaks: bool = False  # through tears, which are otherwise capped
     scale: Varying = 1.0  # of the force on each point
 
 

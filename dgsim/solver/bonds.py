@@ -11,13 +11,14 @@ import numpy as np
 from dgsim.base.content import content_key
 from dgsim.gpu import links as kinds
 from dgsim.solver.inputs import Varying
-from dgsim.solver.pairing import End, both_ends, curve_at, make_links, openings
+from dgsim.solver.pairing import End, after_tears, both_ends, curve_at, make_links, moored, openings
 from dgsim.solver.state import Memory
 from dgsim.solver.tie_inputs import Tie
 
 CLOSING_SPEED = 3.0  # m/s
 _HARDEST = 1.5  # thicknesses in a substep
 _COINCIDENT = 0.25  # of the thickness
+_KEPT = "recipe", "links", "fate", "age", "moorings"
 # What a link hands to the next frame: its length at rest, for how long it has been too open, whether it is
 # whole, and whether its seam has been shut.
 _FATE = np.dtype([("length", np.float32), ("strained", np.float32), ("is_whole", bool), ("is_sewn", bool)])
@@ -29,6 +30,7 @@ class Matter:
 
     masses: np.ndarray  # infinite where they are led
     thickness: np.ndarray
+    shares: Varying = 1.0  # of their masses before any tear, which the links go on holding
 
 
 class Bond:
@@ -38,8 +40,8 @@ class Bond:
         self, tie: Tie, owner: int, ends: tuple[End, End], matter: tuple[Matter, Matter], memory: Memory
     ) -> None:
         self.tie, self.ends, self._matter = tie, ends, matter
-        self._keys = {name: (owner, f"tie {tie.key}: {name}") for name in ("recipe", "links", "fate", "age")}
-        shapes = [(end.chosen, len(end.points), end.index is None) for end in ends]
+        self._keys = {name: (owner, f"tie {tie.key}: {name}") for name in _KEPT}
+        shapes = [(end.chosen, end.whole_count, end.index is None) for end in ends]
         recipe = content_key(shapes, tie.pairing, tie.max_distance, tie.density, tie.generation)
         self._recipe = np.frombuffer(recipe, np.uint8)
         known = {name: memory.get(key) for name, key in self._keys.items()}
@@ -47,10 +49,15 @@ class Bond:
         self._age = float(memory[self._keys["age"]][0]) if is_same else 0.0
         if is_same and not tie.relinks:
             self.links, self._fate = memory[self._keys["links"]], memory[self._keys["fate"]]
-            return
-        self.links = make_links(tie, *ends)
-        self._fate = np.zeros(len(self.links), _FATE)
-        self._fate["length"], self._fate["is_whole"] = self.links["length"], True
+            self._moorings = known["moorings"]
+        else:
+            self.links, self._moorings = make_links(tie, *ends), None
+            self._fate = np.zeros(len(self.links), _FATE)
+            self._fate["length"], self._fate["is_whole"] = self.links["length"], True
+        if self._moorings is not None:
+            self.links = after_tears(self.links, self._moorings, *ends)
+        if any(end.moorings for end in ends):
+            self._moorings = moored(self.links, *ends)  # for the tears that follow this frame
 
     @property
     def is_whole(self) -> np.ndarray:
@@ -153,7 +160,7 @@ class Bond:
 
     def _masses(self) -> np.ndarray:
         """What each link holds: a point's mass is shared among its links."""
-        point, other = self._at_ends(*(1 / matter.masses for matter in self._matter))
+        point, other = self._at_ends(*(matter.shares / matter.masses for matter in self._matter))
         keys = (
             2 * np.where(point > 0, self.links["point"], self.links["corners"][:, 0])
             + self.links["is_reversed"]
@@ -186,6 +193,8 @@ class Bond:
             fate["is_whole"] &= ~(is_open & (fate["strained"] >= tie.break_delay * (1 - 1e-5)))
         fate["is_whole"] &= ~snapped
         kept = {"recipe": self._recipe, "links": links, "fate": fate, "age": np.array([self._age + duration])}
+        if self._moorings is not None:
+            kept["moorings"] = self._moorings
         return {self._keys[name]: array for name, array in kept.items()}
 
 
@@ -197,4 +206,4 @@ def has_broken_links(tie: Tie, memory: Memory) -> bool:
 def _spread(end: End, values: Varying) -> np.ndarray:
     spread = np.zeros(len(end.points))
     spread[end.chosen] = values
-    return spread
+    return spread[end.moorings.origins] if end.moorings else spread

@@ -13,6 +13,7 @@ from dgsim.solver.features import Bench, Changes, Feature
 from dgsim.solver.inputs import Body, Inputs, Material, Varying, World
 from dgsim.solver.layout import Part
 from dgsim.solver.state import State
+from dgsim.solver.strands import Strands
 from dgsim.solver.structure import FINE, Structure
 
 
@@ -65,7 +66,15 @@ class ClothFeature(Feature):
         return indices
 
     def follow_tears(self) -> bool:
-        return not any(self.bench.layout.part_of(index).room for index in self._built)
+        return not self.torn_parts()
+
+    def torn_parts(self) -> list[Part]:
+        """All that it was built for, if any of them can tear or break. Its values then count as changed."""
+        parts = [self.bench.layout.part_of(index) for index in self._built]
+        if not any(part.room or isinstance(part.structure, Strands) for part in parts):
+            return []
+        self._changed.forget("values")
+        return parts
 
     def effect_on(self, body: Body, world: World) -> Any:
         """What becomes `Cloth.effect`. A cloth for which it is None or empty is left alone."""

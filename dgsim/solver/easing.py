@@ -42,8 +42,8 @@ class Easing:
     def started(self) -> Resting:
         return as_started(self._part.shape, self._sheet)
 
-    def load(self, frame: Frame) -> bytes | None:
-        """Returns a key of `change`."""
+    def load(self, frame: Frame, now: Part) -> bytes | None:
+        """`now` may be torn. Returns a key of `change`."""
         index = self._part.index
         before, after = (inputs.bodies[index].effect(Rest) for inputs in (frame.before, frame.after))
         known = frame.state.memory.get((index, EASE))
@@ -51,7 +51,7 @@ class Easing:
         if after is None and known is None:
             return None
         goals = self._goal(before), self._goal(after)
-        share = float(known[0]) if known is not None else self._reached(frame, goals[0])
+        share = float(known[0]) if known is not None else self._reached(frame, now, goals[0])
         time = max(_EASING_TIME, np.abs(goals[0].edges - self.started.edges).max(initial=0) / _EASING_SPEED)
         shares = share, min(share + frame.after.world.duration / float(time), 1.0)
         first, last = (
@@ -73,11 +73,11 @@ class Easing:
         self._goals = dict(list(self._goals.items())[-1:]) | {key: goal}
         return goal
 
-    def _reached(self, frame: Frame, goal: Resting) -> float:
+    def _reached(self, frame: Frame, part: Part, goal: Resting) -> float:
         """How far the cloth is on the way already: all of it, if it was relaxed before it started."""
         started = self.started.edges
         way = goal.edges - started
-        now = lengths_of(frame.state.positions[self._part.rows], self._part.shape.edges)
+        now = lengths_of(frame.state.positions[part.rows], part.shape.edges[: len(started)])
         if way @ way <= 1e-8 * (started @ started):
             return 1.0
         return math.acos(1 - 2 * np.clip((now - started) @ way / (way @ way), 0, 1)) / math.pi

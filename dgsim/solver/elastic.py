@@ -137,7 +137,7 @@ class Elasticity:
                 family.record(do)
 
     def load(self, frame: Frame) -> None:
-        keys = [easing.load(frame) for easing in self.easings.values()]
+        keys = [easing.load(frame, self._bench.layout.part_of(k)) for k, easing in self.easings.items()]
         values = [
             (body.material, body.effect(Bending), body.effect(Yielding), (k, SETS[0]) in frame.state.memory)
             for k, body in enumerate(frame.after.bodies)

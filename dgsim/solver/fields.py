@@ -54,9 +54,13 @@ class _Source:
     def __init__(self, bench: Bench, shared: _Pushes, part: Part, kind: type[Field]) -> None:
         self._part, self._cloth_count = part, bench.layout.cloth_count
         self._passes = kernels.OF_SURFACE if kind is SurfaceField else kernels.OF_POINTS
-        shape, device = part.shape, bench.device
-        ids = shape.triangles if kind is SurfaceField else np.arange(len(shape.points))[:, None].repeat(3, 1)
-        ids = ids[spatial_order(shape.points[ids].mean(1), kernels.LEAF)] + part.first
+        self._is_surface, shape, device = kind is SurfaceField, part.shape, bench.device
+        # The order is the whole cloth's, so that it does not depend on when the tree was built.
+        whole = self._elements(part.whole)
+        order = spatial_order(part.whole.shape.points[whole].mean(1), kernels.LEAF)
+        self._order = np.append(order, np.arange(len(whole), len(self._elements(part))))
+        ids = self._elements(part)[self._order] + part.first
+        self._ids = Buffer.of(ids.astype(np.int32), device)
         self._leaves = 1 << (math.ceil(len(ids) / kernels.LEAF) - 1).bit_length()
 
         def rows(count: int) -> Buffer:
@@ -68,7 +72,7 @@ class _Source:
         self._struct = bundle(
             kernels.Source,
             shared=shared.struct,
-            ids=Buffer.of(ids.astype(np.int32), device),
+            ids=self._ids,
             count=len(ids),
             leaves=self._leaves,
             first=part.rows.start,
@@ -81,6 +85,15 @@ class _Source:
         )
         self.reach = self.frequency = 0.0
 
+    def _elements(self, part: Part) -> np.ndarray:
+        shape = part.shape
+        return shape.triangles if self._is_surface else np.arange(len(shape.points))[:, None].repeat(3, 1)
+
+    def follow_tears(self, part: Part) -> None:
+        """The field must then be set again."""
+        self._part = part
+        self._ids.write((self._elements(part)[self._order] + part.first).astype(np.int32))
+
     def set_field(self, field: Field) -> None:
         values = np.zeros((len(self._part.shape.points), 4))
         values[:, 1] = reach = self._part.shape.values(field.reach)
@@ -89,19 +102,21 @@ class _Source:
             terms, strength = (0.0, 0.0, get_args(Sides).index(field.sides)), np.abs(values[:, 0]).max()
         else:
             within = np.minimum(self._areas.sum(), np.pi * reach**2)
-            values[:, 0] = self._areas / np.maximum(within, self._areas)
+            areas = self._areas[self._part.origins]
+            values[:, 0] = areas / np.maximum(within, areas) * self._part.shares
             terms = field.strength, field.own_strength, 0
             strength = max(abs(field.strength), abs(field.own_strength))
         self._values.write(values)
         self._terms.write([[*terms, 0]])
         self._falloff.write(field.falloff)
+        reach = self._part.whole.shape.values(field.reach)
         self.reach = max(float(np.median(reach[reach > 0])), _SHORTEST_REACH)
         self.frequency = math.sqrt(strength * np.abs(field.falloff).max() / self.reach)
 
     @functools.cached_property
     def _areas(self) -> np.ndarray:
-        """A point that is on no face counts as an ordinary one."""
-        shape = self._part.shape
+        """Of the whole body. A point that is on no face counts as an ordinary one."""
+        shape = self._part.whole.shape
         a, b, c = shape.points[shape.triangles.T]
         thirds = np.linalg.norm(np.cross(b - a, c - a), axis=1).repeat(3) / 6
         areas = np.bincount(shape.triangles.ravel(), thirds, len(shape.points))
@@ -143,6 +158,13 @@ class Fields(Feature):
         self._sources = [self._source(part, field) for part, field in used]
         return [(part.index, type(field).__name__) for part, field in used]
 
+    def follow_tears(self) -> bool:
+        for place, source in self._built.items():
+            if (part := self.bench.layout.part_of(place[0])).room:
+                source.follow_tears(part)
+                self._changed.forget(str(place))
+        return True
+
     def _source(self, part: Part, field: Field) -> _Source:
         place = part.index, type(field)
         if place not in self._built:
@@ -159,7 +181,7 @@ class Fields(Feature):
         layout, pushes = self.bench.layout, np.linalg.norm(self._shared.pushes.read(), axis=1)
         loads = pushes * self._weights * layout.areal_densities(self._bodies)
         return {
-            part.index: float(loads[part.rows].mean() * np.ptp(part.shape.points, axis=0).max())
+            part.index: float(loads[part.used_rows].mean() * np.ptp(part.whole.shape.points, axis=0).max())
             for part, _ in layout.solved
         }
 

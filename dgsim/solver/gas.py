@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.shells import Patches, turned
+from dgsim.geometry.shells import Patches
 from dgsim.gpu import gas
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.air_inputs import Gas, steady_wind
@@ -27,21 +27,20 @@ class _Shells(Shells):
     """Those of one cloth. Flat patches, such as a fin or a label, hold no gas."""
 
     def __init__(self, cloth: Cloth, first: int) -> None:
-        points, faces = cloth.part.shape.points, cloth.part.faces
-        patches = Patches(points, faces)
-        faces = turned(faces, (patches.volumes < 0)[patches.of_face])[~patches.are_flat[patches.of_face]]
-        if not len(faces):
+        patches = Patches(cloth.part.whole.shape.points, cloth.part.whole.faces)
+        chosen = np.flatnonzero(~patches.are_flat[patches.of_face])
+        if not len(chosen):
             raise DgsimError(
                 f"{cloth.body.name}.pressureMethod is Volume Tracking Model, but the mesh is flat and "
                 "encloses no volume. Model it with some depth, or use Manual Pressure Setting."
             )
-        super().__init__(cloth, faces, first)
+        super().__init__(cloth.part, chosen, (patches.volumes < 0)[patches.of_face[chosen]], first)
 
     def filling(self, cloth: Cloth, state: State) -> np.ndarray:
         """[shells, 3] as in `GAS`."""
         if (kept := state.memory.get((cloth.index, GAS))) is not None:
             return kept
-        volumes = Patches(state.positions[cloth.part.rows], self.faces, self.of_face).volumes
+        volumes = self.volumes(cloth.part, state)
         pressure = max(cloth.effect.start_pressure, -cloth.effect.modulus)
         free = np.maximum(volumes, 0) * (1 + pressure / cloth.effect.modulus)
         return np.column_stack([free, volumes, np.full(len(free), pressure)])
@@ -54,6 +53,10 @@ class TrappedGas(ClothFeature):
         if cloths := super().prepare(inputs, state):
             self._fillings = [shells.filling(cloth, state) for cloth, shells in self._each()]
         return cloths
+
+    def follow_tears(self) -> bool:
+        parts = self.torn_parts()
+        return not parts or self._vessels.follow_tears(parts)
 
     def build(self) -> None:
         self._shells: list[_Shells] = []
@@ -88,8 +91,9 @@ class TrappedGas(ClothFeature):
             rows[:, gas.FILLING] = np.column_stack(
                 [filling[:, 0], effect.modulus * ones, effect.damping * ones, effect.pump * shells.sizes]
             )
-            rows[:, gas.WALL, :3] = np.column_stack(
-                [effect.porosity * shells.rest.areas, effect.is_sealed * ones, 1 / shells.sizes]
+            leaking = gas.MODELLED * (not effect.is_sealed) + gas.TORN * effect.leaks
+            rows[:, gas.WALL] = np.column_stack(
+                [effect.porosity * shells.rest.areas, ones, 1 / shells.sizes, leaking * ones]
             )
             rows[:, gas.OUTSIDE] = *steady_wind(cloth.body, world), world.air_density
         self._vessels.rows.write(table)

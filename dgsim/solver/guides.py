@@ -31,6 +31,9 @@ class InputGuides(Feature):
         uses = self._attracts, self._attracts_last, self._confines
         return uses if any(uses) else None
 
+    def follow_tears(self) -> bool:
+        return True
+
     @functools.cached_property
     def _buffers(self) -> dict[str, Buffer]:
         shape = self.bench.layout.cloth_count, 4
@@ -48,8 +51,8 @@ class InputGuides(Feature):
                 continue
             strays = frame.state.positions[part.rows] - before.points[part.shape.source]
             first, last = (
-                _stops(part.shape, before, before.effect(Limits) or limits),
-                _stops(part.shape, after, limits),
+                _stops(part.whole.shape, before, before.effect(Limits) or limits)[part.origins],
+                _stops(part.whole.shape, after, limits)[part.origins],
             )
             reach = part.shape.values(_ANYWHERE if limits.reach is None else limits.reach)
             # Each limit sets off from where the point is, or a sudden one would fling it.

@@ -26,6 +26,7 @@ _LAYERS = ("damping", "firmness", "rigidity")  # fields of `Holding`
 _DENTS = "point dent vectors"  # in `State.memory`: from each point to the shape that it keeps
 _GIVE = 0.005  # m, beyond which a dent stays
 _SPRING_DAMPING = 0.3  # a ratio
+_SPARE_GROUPS = 16  # for pieces that tear off
 _PIN_WEIGHT = 100.0  # of a group's hard pins, over that of its other points
 
 
@@ -53,6 +54,22 @@ def _best_fit(rest: np.ndarray, now: np.ndarray, groups: np.ndarray, weights: np
     products = ((now - centres)[:, :, None] * arms[:, None]).reshape(-1, 9)
     turns = nearest_rotations(_means(products, groups, weights).reshape(-1, 3, 3))
     return centres + np.einsum("mij,mj->mi", turns[groups], arms)
+
+
+class _Pieces:
+    """Two ways to group a body's points."""
+
+    def __init__(self, part: Part) -> None:
+        self.shells = np.pad(islands(part.used, part.shape.edges), (0, len(part.shape.points) - part.used))
+        # Those that have torn off, and as 0 all the rest: the largest piece of each shell that was whole.
+        self.shreds = np.zeros_like(self.shells)
+        if part.torn and part.sheet:
+            whole, first = part.whole.shape, np.unique(self.shells, return_index=True)[1]
+            wholes = islands(len(whole.points), whole.edges)[part.origins[first]]
+            order = np.lexsort((-np.bincount(self.shells, part.sheet.point_areas), wholes))
+            is_shred = np.ones(len(first), bool)
+            is_shred[order[np.diff(wholes[order], prepend=-1) != 0]] = False
+            self.shreds = (np.cumsum(is_shred) * is_shred)[self.shells]
 
 
 class _Layer:
@@ -89,6 +106,7 @@ class ShapeHolding(Feature):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._layers: dict[str, _Layer] = {}
+        self._room = 0  # for groups
 
     def prepare(self, inputs: Inputs, state: State) -> object:
         held = [found for body in inputs.bodies if (found := body.effect(Holding))]
@@ -96,29 +114,37 @@ class ShapeHolding(Feature):
         self._used_last = [
             layer for layer in _LAYERS[1:] if any(_acts_last(own, layer).any() for own in held)
         ]
-        return (self._used, self._used_last) if self._used else None
+        if not self._used:
+            return None
+        if (needed := sum(pieces.shells.max() + 1 for pieces in self._pieces)) > self._room:
+            can_tear = any(part.room for part, _ in self.bench.layout.solved)
+            self._room, self._layers = int(2 * needed + _SPARE_GROUPS if can_tear else needed), {}
+        return self._used, self._used_last, self._room
+
+    def follow_tears(self) -> bool:
+        vars(self).pop("_pieces", None)
+        return True
 
     @functools.cached_property
-    def _shells(self) -> list[np.ndarray]:
-        """For each cloth, its points' connected pieces."""
-        return [islands(len(part.shape.points), part.shape.edges) for part, _ in self.bench.layout.solved]
+    def _pieces(self) -> list[_Pieces]:
+        return [_Pieces(part) for part, _ in self.bench.layout.solved]
 
     def load(self, frame: Frame) -> None:
         layout = self.bench.layout
-        firsts = np.cumsum([0, *(shells.max() + 1 for shells in self._shells)])
+        firsts = np.cumsum([0, *(pieces.shells.max() + 1 for pieces in self._pieces)])
         pinned = layout.pin_strengths(frame.after.bodies) >= 1
         for name in self._used:
             if name not in self._layers:
-                self._layers[name] = _Layer(self.bench, int(firsts[-1]), damps=name == "damping")
-            for (part, _), shells, first in zip(layout.solved, self._shells, firsts, strict=False):
-                self._load_cloth(name, frame, part, shells, first, pinned[part.rows])
+                self._layers[name] = _Layer(self.bench, self._room, damps=name == "damping")
+            for (part, _), pieces, first in zip(layout.solved, self._pieces, firsts, strict=False):
+                self._load_cloth(name, frame, part, pieces, first, pinned[part.rows])
 
     def _load_cloth(
         self,
         name: str,
         frame: Frame,
         part: Part,
-        shells: np.ndarray,
+        pieces: _Pieces,
         first: int,
         pinned: np.ndarray,
     ) -> None:
@@ -129,10 +155,11 @@ class ShapeHolding(Feature):
             return
         has_springs = bool(np.any(holding.rigidity) or np.any(holding.firmness))
         # Damping alone must not tie together pieces that nothing else joins.
-        groups = shells if holding.by_shell or not has_springs else np.zeros_like(shells)
+        groups = pieces.shells if holding.by_shell or not has_springs else pieces.shreds
         rates = values(np.broadcast_to(_rates(holding, name), len(body.points)))
         steps = (rates * frame.dt) ** (1 if name == "damping" else 2)
         shares = steps / (1 + steps)
+        shares[part.used :] = 0
         weights = _normalised(part.masses(body) * shares, groups)
         weights = _normalised(weights + _PIN_WEIGHT * _normalised(weights * pinned, groups), groups)
         now = frame.state.positions[part.rows]
@@ -145,7 +172,7 @@ class ShapeHolding(Feature):
         frames = np.column_stack([centres - frame.origin, np.full(len(centres), 1 / size)])
         buffers["frames"].write(frames, slice(first, first + len(frames)))
         if name == "rigidity":
-            goals = _best_fit(_rest_shape(part, body, frame), now, groups, weights) - now
+            goals = _best_fit(_rest_shape(part.whole, body, frame)[part.origins], now, groups, weights) - now
         else:
             goals = frame.state.memory.get((part.index, _DENTS), np.zeros_like(now))
         buffers["goals"].write(goals, np.s_[part.rows, :3])

@@ -80,6 +80,24 @@ class Part:
             return self._broken_at(wanted)
         return self.torn_as(wanted, self.room) if self.splitting else self.whole
 
+    @property
+    def used_rows(self) -> slice:
+        return slice(self.first, self.first + self.used)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """[points] how much each has of its origin's area and mass. A spare one has next to none."""
+        if not (self.room and self.sheet and self.whole.sheet):
+            return np.ones(len(self.shape.points))
+        return self.sheet.point_areas / self.whole.sheet.point_areas[self.origins]
+
+    def with_copies(self, points: np.ndarray) -> np.ndarray:
+        """[points] marks these points of the whole body, and all that tears have made of them."""
+        is_marked = np.zeros(len(self.shape.points), bool)
+        is_marked[points] = True
+        is_marked[: self.used] = is_marked[self.origins[: self.used]]
+        return is_marked
+
     def torn_as(self, torn: Torn | None, room: int) -> Part:
         assert self.splitting
         origins = self.splitting.origins(torn or self.splitting.whole, room)
@@ -166,6 +184,10 @@ class Layout:
     @property
     def spare(self) -> int:
         return self.count
+
+    def origins(self) -> np.ndarray:
+        """[count] as `Part.origins`, among all points."""
+        return np.concatenate([part.first + part.origins for part in self.parts])
 
     def part_of(self, body: int) -> Part:
         return next(part for part in self.parts if part.index == body)

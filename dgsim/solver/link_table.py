@@ -33,11 +33,10 @@ class LinkTable:
         """Colour each tie's links. Room is rounded up, so that new links seldom need a new recording."""
         layout, anchors = self.bench.layout, sum(len(start) for start, _ in self._placing.anchors)
         faces = np.concatenate([np.zeros((0, 3), int), *self._placing.faces])
-        # Links slide only over points that are led, which no colouring needs.
-        solved_ids = [
-            np.where(placed.ids < layout.cloth_count, placed.ids, layout.cloth_count)
-            for placed in self._placing.placed
-        ]
+        # Links slide only over points that are led, which no colouring needs. The whole cloth's serves
+        # for any tear.
+        origins = np.append(layout.origins()[: layout.cloth_count], layout.cloth_count)
+        solved_ids = [origins.take(placed.ids, mode="clip") for placed in self._placing.placed]
         if self._changed("links", solved_ids, self._pinned):
             self._slots: list[np.ndarray] = []
             self._colours: list[tuple[int, int]] = []

@@ -50,8 +50,8 @@ def pool_of(borne: list[Borne], cloth_count: int) -> tuple[np.ndarray, np.ndarra
         vertices, *others = one.pooled()
         mask = None
         if vertices is not None:
-            mask = np.zeros(cloth_count)
-            mask[one.cloth.part.first + one.cloth.part.shape.of_input[vertices]] = 1
+            mask, part = np.zeros(cloth_count), one.cloth.part
+            mask[part.rows] = part.with_copies(part.shape.of_input[vertices])
         for column, array in enumerate((mask, *others)):
             if array is not None:
                 own[column], size = size, size + array.size

@@ -50,17 +50,16 @@ class Loading(ClothFeature):
         self._borne = borne = [one for cloth in self.cloths for one in self._borne_by(cloth, state)]
         if self.changed([(one.cloth.index, one.pooled()) for one in borne]):
             self._fill_pool()
-        speeds = {cloth.index: _speed(state.velocities[cloth.part.rows]) for cloth in self.cloths}
+        speeds = {cloth.index: _speed(state.velocities[cloth.part.used_rows]) for cloth in self.cloths}
         self._frequency = max(1e-9, *(_frequency(one, speeds[one.cloth.index]) for one in borne))
         self._passing = max(_passing(one, speeds[one.cloth.index]) for one in borne)
         self._needs_normals = any(drag.normal for one in borne if (drag := one.load.drag))
         return cloths, self._sizes, self._needs_normals
 
     def follow_tears(self) -> bool:
-        if not super().follow_tears():
-            return False
-        if parts := [self.bench.layout.part_of(index) for index in self._built]:
+        if parts := self.torn_parts():
             self._areas.follow_tears(parts, [part.faces for part in parts])
+            self._rest_areas.write(self.bench.layout.gathered("point_areas"))
         return True
 
     def build(self) -> None:
@@ -70,11 +69,12 @@ class Loading(ClothFeature):
         self._beat = Buffer.zeros((2,), np.int32, bench.device)
         self._firsts = Buffer.zeros((len(bench.layout.solved) + 1,), np.int32, bench.device)
         self._felt = Buffer.zeros((count,), np.float32, bench.device)
+        self._rest_areas = Buffer.of(bench.layout.gathered("point_areas").astype(np.float32), bench.device)
         self._sizes = 0, 0
         self._fixed = {name: getattr(bench.points, name) for name in ("x", "s", "rate", "clock")} | {
             "beat": self._beat,
             "areas": self._areas.rows,
-            "rest_areas": Buffer.of(bench.layout.gathered("point_areas").astype(np.float32), bench.device),
+            "rest_areas": self._rest_areas,
             "bodies": self.cloth_numbers(),
             "firsts": self._firsts,
             "steps": Buffer.zeros((3 * count, 4), np.float32, bench.device, wp.vec4),
@@ -86,7 +86,7 @@ class Loading(ClothFeature):
 
     def tensions(self, state: State) -> Mapping[int, float]:
         felt = self._felt.read()
-        return {c.index: float(felt[c.part.rows].mean()) * c.density * c.size for c in self.cloths}
+        return {c.index: float(felt[c.part.used_rows].mean()) * c.density * c.size for c in self.cloths}
 
     def load(self, frame: Frame) -> None:
         rows, items = table_of(self._borne, self._starts, frame.origin)

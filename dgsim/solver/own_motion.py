@@ -19,6 +19,9 @@ from dgsim.solver.state import State
 class OwnForces(ClothFeature):
     kind = OwnMotion
 
+    def follow_tears(self) -> bool:
+        return True
+
     def build(self) -> None:
         points = self.bench.points
         self._falls = Buffer.zeros((len(self.bench.layout.solved), 4), np.float32, self.bench.device, wp.vec4)

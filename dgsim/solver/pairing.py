@@ -16,6 +16,7 @@ from dgsim.geometry.binding import has_area
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.grouping import least_of_each
 from dgsim.geometry.lengths import lengths_of
+from dgsim.solver.moorings import Moorings
 from dgsim.solver.tie_inputs import Tie
 
 MOST_LINKS = 2_000_000
@@ -48,9 +49,19 @@ class End:
     chosen: np.ndarray  # the point of each of the side's vertices
     index: int | None  # of its body, if that is cloth
     known: dict[str, np.ndarray] = attrs.Factory(dict)  # shared by ends that differ only in `points`
+    moorings: Moorings | None = None  # if it can tear. `chosen` is then of the whole cloth.
+
+    @property
+    def whole_count(self) -> int:
+        return self.moorings.whole_count if self.moorings else len(self.points)
+
+    def origins(self, points: np.ndarray) -> np.ndarray:
+        return self.moorings.origins[points] if self.moorings else points
 
     @functools.cached_property
     def is_chosen(self) -> np.ndarray:
+        if self.moorings:
+            return self.moorings.is_chosen
         return np.bincount(self.chosen, minlength=len(self.points)) > 0
 
     @functools.cached_property
@@ -93,8 +104,9 @@ class End:
         return np.where(spans > 0, spans, np.median(around) if len(around) else 0.01)
 
     def are_neighbours(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Whether at most two edges lie between these points."""
-        edges, count = sides_of(self.near_triangles), len(self.points)
+        """Whether at most two edges lie between these points, or did before a tear."""
+        edges, a, b = map(self.origins, (sides_of(self.near_triangles), a, b))
+        count = len(self.points)
         ends = np.concatenate([edges, edges[:, ::-1], np.arange(count).repeat(2).reshape(-1, 2)])
         joined = coo_array((np.ones(len(ends)), ends.T), shape=(count, count)).tocsr()
         return np.asarray((joined[a] * joined[b]).sum(1)).ravel() > 0
@@ -107,7 +119,8 @@ def make_links(tie: Tie, first: End, second: End) -> np.ndarray:
     links["length"] = np.linalg.norm(openings(links, first, second), axis=1)
     is_kept = links["length"] <= tie.max_distance
     if first.index == second.index:
-        is_kept &= ~((links["corners"] == links["point"][:, None]) & (links["weights"] > 0)).any(1)
+        is_own = first.origins(links["corners"]) == first.origins(links["point"])[:, None]
+        is_kept &= ~(is_own & (links["weights"] > 0)).any(1)
     if min(tie.density) < 1:
         shares = curve_at(tie.density, links["length"] / max(tie.max_distance, 1e-30))
         is_kept &= np.random.default_rng(0).random(len(links)) < shares
@@ -118,6 +131,31 @@ def make_links(tie: Tie, first: End, second: End) -> np.ndarray:
         links["span"][own] = end.spans[points] / np.bincount(points, minlength=1)[points]
     if tie.pairing == "seam":
         links["span"] /= 2  # each side covers the whole seam
+    return links
+
+
+def moored(links: np.ndarray, first: End, second: End) -> np.ndarray:
+    """[k, 4] the moorings of each link's point and corners, or -1. Those on a face go with that instead."""
+    found = np.full((len(links), 4), -1, np.int32)
+    for is_second, end in enumerate((first, second)):
+        if end.moorings:
+            own = links["is_reversed"] == is_second
+            found[own, 0] = end.moorings.of_points(links["point"][own])
+            own = ~own & (links["face"] < 0)
+            found[own, 1:] = end.moorings.of_places(links["corners"][own], links["weights"][own])
+    return found
+
+
+def after_tears(links: np.ndarray, moorings: np.ndarray, first: End, second: End) -> np.ndarray:
+    links = links.copy()
+    for is_second, end in enumerate((first, second)):
+        if end.moorings:
+            own = links["is_reversed"] == is_second
+            links["point"][own] = end.moorings.points_at(moorings[own, 0], links["point"][own])
+            links["corners"][~own] = end.moorings.points_at(moorings[~own, 1:], links["corners"][~own])
+    if second.moorings:
+        is_on_face = links["face"] >= 0
+        links["corners"][is_on_face] = second.triangles[links["face"][is_on_face]]
     return links
 
 
@@ -226,7 +264,7 @@ def _least(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def _seam(tie: Tie, first: End, second: End) -> np.ndarray:
     def onto(own: End, other: End) -> np.ndarray:
-        lone = np.setdiff1d(other.chosen, other.edges)
+        lone = np.setdiff1d(np.flatnonzero(other.is_chosen), other.edges)
         edges = np.concatenate([other.edges, lone.repeat(2).reshape(-1, 2)])
         points, found = _candidates(own, other.points[edges].mean(1), edges, _are_one(own, other))
         start, end = other.points[edges[found].T]

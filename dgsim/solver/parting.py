@@ -49,6 +49,7 @@ def overlaps(
                 within = _depths_in_strands(points, own, part.shape.edges, places, theirs, other.shape.edges)
             depths = np.maximum(depths, within)
         if depths.any():
+            np.maximum.at(depths, part.origins, depths.copy())  # the lips of a tear share their vertex
             found[part.index] = depths[part.shape.of_input]
     return found
 

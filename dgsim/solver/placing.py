@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 import numpy as np
 
@@ -12,6 +14,7 @@ from dgsim.solver.bonds import Bond, Matter, has_broken_links
 from dgsim.solver.carried import carried
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
+from dgsim.solver.moorings import Moorings
 from dgsim.solver.pairing import End, both_ends
 from dgsim.solver.seams import SeamHinges, seam_hinges
 from dgsim.solver.state import State
@@ -65,7 +68,7 @@ class Placing:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._triangles: dict[bytes, np.ndarray] = {}
-        self._known: dict[tuple[int, bytes], dict[str, np.ndarray]] = {}  # by a cloth and its chosen points
+        self._known: dict[tuple[int, bytes], dict[str, Any]] = {}  # by a cloth and its chosen points
 
     def forget_faces(self) -> None:
         self._known = {}
@@ -114,11 +117,16 @@ class Placing:
             masses = part.masses(body)
             key = index, chosen.tobytes()
             known = self._known.setdefault(key, self._known_before.get(key, {}))
-            end = End(state.positions[part.rows], shape.triangles, chosen, index, known)
+            if part.room and "moorings" not in known:
+                known["moorings"] = Moorings(part, chosen)
+            end = End(
+                state.positions[part.rows], shape.triangles, chosen, index, known, known.get("moorings")
+            )
         else:
             end = End(start[shape.source], shape.triangles, chosen, None)
-        matter = Matter(masses, shape.values(body.surface.thickness))
-        return _Stand(end, matter, part.first if part.structure else None, part.first + chosen)
+        matter = Matter(masses, shape.values(body.surface.thickness), part.shares if part.torn else 1.0)
+        touching = np.flatnonzero(end.is_chosen) if part.torn else chosen
+        return _Stand(end, matter, part.first if part.structure else None, part.first + touching)
 
     def _faces_of(self, anchor: Anchor) -> np.ndarray:
         """Split as a collapsed mesh would be, since the split must not depend on the frame."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from dgsim.solver.air_inputs import Pressure
 from dgsim.solver.areas import Areas
 from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
+from dgsim.solver.inputs import Body, World
+from dgsim.solver.layout import Part
 from dgsim.solver.state import State
 
 _NEARLY_CLOSED = 0.25  # the area of a patch's holes over its own; a hemisphere has 0.5
@@ -24,16 +26,17 @@ SHORTEST_STEP = 1 / 20_000  # s, that pressure asks for
 
 
 class Skin:
-    """Estimates how a pressure strains one cloth. `area` is that of its largest shell."""
+    """Estimates how a pressure strains some rows of `Part.faces`. `area` is that of their largest shell."""
 
-    def __init__(self, cloth: Cloth, faces: np.ndarray, area: float) -> None:
+    def __init__(self, part: Part, chosen: np.ndarray, area: float) -> None:
         self._radius = math.sqrt(area / (4 * math.pi))
-        self._sample = faces[:: len(faces) // _SAMPLES + 1]
-        self._rest_area = self._area(cloth.part.shape.points)
+        self._sample = chosen[:: len(chosen) // _SAMPLES + 1]
+        self._rest_area = self._area(part.whole, part.whole.shape.points)
 
     def tension(self, cloth: Cloth, pascals: float, state: State) -> float:
         """Per length at rest. It is twice a ball's, since a tube's is and a cushion's comes near."""
-        return pascals * self._radius * self._area(state.positions[cloth.part.rows]) / self._rest_area
+        area = self._area(cloth.part, state.positions[cloth.part.rows])
+        return pascals * self._radius * area / self._rest_area
 
     def longest_substep(self, cloth: Cloth, pascals: float) -> float:
         """One pass yields to a tension T by about T dt^2 / (density h^2)."""
@@ -43,24 +46,33 @@ class Skin:
         stiffness = max(stiffness, 10 * pascals * cloth.spacing, 1e-9)
         return max(cloth.spacing * math.sqrt(cloth.density / stiffness), SHORTEST_STEP)
 
-    def _area(self, points: np.ndarray) -> float:
-        return float(np.linalg.norm(vector_areas(points, self._sample), axis=1).sum()) + 1e-30
+    def _area(self, part: Part, points: np.ndarray) -> float:
+        return float(np.linalg.norm(vector_areas(points, part.faces[self._sample]), axis=1).sum()) + 1e-30
+
+
+def inward_faces(patches: Patches) -> np.ndarray:
+    """A given pressure pushes outwards on what is nearly closed, and elsewhere along the normals."""
+    is_closed = (patches.openings < _NEARLY_CLOSED * patches.areas) & ~patches.are_flat
+    return (is_closed & (patches.volumes < 0))[patches.of_face]
 
 
 class GivenPressure(ClothFeature):
-    """It pushes outwards on what is nearly closed, and elsewhere along the normals."""
+    def effect_on(self, body: Body, world: World) -> Pressure | None:
+        pressure = body.effect(Pressure)
+        return pressure if pressure and not pressure.leaks else None
 
-    kind = Pressure
+    def follow_tears(self) -> bool:
+        if parts := self.torn_parts():
+            self._areas.follow_tears(parts, self._faces(parts))
+        return True
 
     def build(self) -> None:
-        bench, outward, self._skins = self.bench, [], {}
-        for cloth in self.cloths:
-            faces = cloth.part.faces
-            patches = Patches(cloth.part.shape.points, faces)
-            is_closed = (patches.openings < _NEARLY_CLOSED * patches.areas) & ~patches.are_flat
-            outward.append(turned(faces, (is_closed & (patches.volumes < 0))[patches.of_face]))
-            self._skins[cloth.index] = Skin(cloth, faces, patches.areas.max(initial=0))
-        self._areas = Areas(bench, [cloth.part for cloth in self.cloths], outward)
+        bench, parts, self._inward, self._skins = self.bench, [cloth.part for cloth in self.cloths], {}, {}
+        for part in parts:
+            patches = Patches(part.whole.shape.points, part.whole.faces)
+            self._inward[part.index] = inward_faces(patches)
+            self._skins[part.index] = Skin(part, np.arange(len(part.faces)), patches.areas.max(initial=0))
+        self._areas = Areas(bench, parts, self._faces(parts))
         self._pascals = Buffer.zeros((bench.layout.cloth_count,), np.float32, bench.device)
         shared = {name: getattr(bench.points, name) for name in ("x", "s", "rate")}
         self._arguments = bundle(Pressures, **shared, areas=self._areas.rows, pascals=self._pascals)
@@ -78,6 +90,9 @@ class GivenPressure(ClothFeature):
     def record_forces(self, do: Recorder) -> None:
         self._areas.record(do)
         do.each(PRESS, self._arguments, *self._areas.span)
+
+    def _faces(self, parts: Sequence[Part]) -> list[np.ndarray]:
+        return [turned(part.faces, self._inward[part.index]) for part in parts]
 
 
 def _highest(cloth: Cloth) -> float:

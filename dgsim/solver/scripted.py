@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 
 import numpy as np
@@ -29,6 +30,9 @@ class ScriptedForces(ClothFeature):
         self._tensions: dict[int, float] = {}  # empty until the frame's first attempt
         return super().prepare(inputs, state)
 
+    def follow_tears(self) -> bool:
+        return True
+
     def build(self) -> None:
         self._newtons = point_rows(self.bench)
         shared = {name: getattr(self.bench.points, name) for name in ("x", "s", "rate")}
@@ -43,9 +47,11 @@ class ScriptedForces(ClothFeature):
         rows = np.zeros((self.bench.layout.count + 1, 4))
         for cloth in self.cloths:
             own = rows[cloth.part.rows, :3]
-            for force in cloth.effect:
+            masses, layers = _layers(cloth)
+            for force, (points, shares) in itertools.product(cloth.effect, layers):
                 chosen = slice(None) if force.vertices is None else force.vertices
-                np.add.at(own, cloth.part.shape.of_input[chosen], self._run(force, cloth, frame)[chosen])
+                newtons = self._run(force, cloth, self._tensors(force, cloth, frame, points, masses))
+                np.add.at(own, points[chosen], (newtons * shares[:, None])[chosen])
             pascals = np.linalg.norm(own, axis=1).sum() / cloth.structure.point_areas.sum()
             self._tensions[cloth.index] = float(pascals) * cloth.size
         self._newtons.write(rows)
@@ -53,8 +59,7 @@ class ScriptedForces(ClothFeature):
     def record_forces(self, do: Recorder) -> None:
         do.each(BEAR_FORCE, self._arguments, self.cloths[-1].part.rows.stop, self.cloths[0].part.first)
 
-    def _run(self, force: ScriptedForce, cloth: Cloth, frame: Frame) -> np.ndarray:
-        body = self._tensors(force, cloth, frame)
+    def _run(self, force: ScriptedForce, cloth: Cloth, body: BodyTensors) -> np.ndarray:
         shape, place = tuple(body.positions.shape), f"{force.name}, on {cloth.body.name}"
         try:
             with torch.no_grad():
@@ -76,19 +81,39 @@ class ScriptedForces(ClothFeature):
             )
         return newtons
 
-    def _tensors(self, force: ScriptedForce, cloth: Cloth, frame: Frame) -> BodyTensors:
-        """Copies, so that the plug-in can harm nothing. Vertices that are welded share their point's mass."""
-        shape, state = cloth.part.shape, frame.state
-        masses = cloth.part.masses(cloth.body) / np.bincount(shape.of_input)
+    def _tensors(
+        self, force: ScriptedForce, cloth: Cloth, frame: Frame, points: np.ndarray, masses: np.ndarray
+    ) -> BodyTensors:
+        """Copies, so that the plug-in can harm nothing."""
+        state = frame.state
 
         def tensor(values: np.ndarray) -> torch.Tensor:
-            return torch.from_numpy(values[shape.of_input].astype(np.float64)).to(self.bench.device)
+            return torch.from_numpy(values.astype(np.float64)).to(self.bench.device)
 
         return BodyTensors(
-            positions=tensor(state.positions[cloth.part.rows]),
-            velocities=tensor(state.velocities[cloth.part.rows]),
+            positions=tensor(state.positions[cloth.part.rows][points]),
+            velocities=tensor(state.velocities[cloth.part.rows][points]),
             masses=tensor(masses),
             time=state.elapsed,
             duration=frame.after.world.duration,
             metres_per_unit=force.metres_per_unit,
         )
+
+
+def _layers(cloth: Cloth) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
+    """Each vertex's mass; and for each run of the plug-in, the point of each vertex and its share of that.
+
+    Vertices that are welded share their point's mass. The plug-in always sees the input's vertices, so a
+    torn cloth takes further runs, in which those that have split are at their other copies.
+    """
+    part, count = cloth.part, len(cloth.body.points)
+    points = part.torn.of_output(part.shape.of_input) if part.torn else part.shape.of_input
+    vertices = part.torn.opening(count).sources if part.torn else np.arange(count)
+    own = part.masses(cloth.body)[points] / np.bincount(points)[points]
+    masses, left, layers = np.bincount(vertices, own), np.arange(len(points)), []
+    while len(left):
+        taken, first = np.unique(vertices[left], return_index=True)
+        layers.append((points[:count].copy(), np.zeros(count)))
+        layers[-1][0][taken], layers[-1][1][taken] = points[left[first]], own[left[first]] / masses[taken]
+        left = np.delete(left, first)
+    return masses, layers

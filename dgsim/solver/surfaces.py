@@ -27,7 +27,7 @@ def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray
             own_thickness = thickness * surface.self_width
             if balls := surface.balls:
                 own_thickness, own_strength, damping = (
-                    _radii(part.shape, bodies[part.index].topology, balls),
+                    _radii(part.whole.shape, bodies[part.index].topology, balls)[part.origins],
                     balls.stiffness,
                     balls.damping,
                 )

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from dgsim.base.content import content_key
-from dgsim.geometry.shells import Patches, turned
+from dgsim.geometry.shells import Patches
 from dgsim.gpu import gas
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.volume import SETTLE_VOLUME
@@ -26,9 +26,9 @@ _THINNEST = 0.1  # of a ball with the shell's area: the least volume that a chan
 class _Keeper:
     """One force on one cloth."""
 
-    def __init__(self, bench: Bench, cloth: Cloth, faces: np.ndarray) -> None:
-        patches = Patches(cloth.part.shape.points, faces)
-        self.shells = Shells(cloth, turned(faces, (patches.volumes < 0)[patches.of_face]), 0)
+    def __init__(self, bench: Bench, cloth: Cloth, chosen: np.ndarray) -> None:
+        patches = Patches(cloth.part.whole.shape.points, cloth.part.whole.faces[chosen])
+        self.shells = Shells(cloth.part, chosen, (patches.volumes < 0)[patches.of_face], 0)
         self.vessels = Vessels(bench, [cloth.part], [self.shells])
         self.vessels.scales.write(1)
         self._rest = self.shells.rest.volumes
@@ -38,7 +38,7 @@ class _Keeper:
         self.place = cloth.index, f"{effect.key} {content_key(effect.vertices).hex()} volumes"
         volumes = state.memory.get(self.place)
         if volumes is None:
-            volumes = Patches(state.positions[cloth.part.rows], shells.faces, shells.of_face).volumes
+            volumes = shells.volumes(cloth.part, state)
         self._volumes = volumes
         self._compliances = np.maximum(self._rest, _THINNEST * shells.sizes) / effect.modulus
 
@@ -83,6 +83,11 @@ class KeptVolumes(ClothFeature):
         self._known = built
         return list(built) if self._keepers else None
 
+    def follow_tears(self) -> bool:
+        known = filter(None, self._known.values() if self._built else ())
+        parts = [(keeper, self.bench.layout.part_of(keeper.cloth.index)) for keeper in known]
+        return all(keeper.vessels.follow_tears([part]) for keeper, part in parts if part.room)
+
     def build(self) -> None:
         self._known = {}
 
@@ -109,10 +114,11 @@ class KeptVolumes(ClothFeature):
 
     def _keeper(self, cloth: Cloth, effect: KeptVolume) -> _Keeper | None:
         """None if its vertices make no face that has an area."""
-        shape, faces = cloth.part.shape, cloth.part.faces
+        shape, faces = cloth.part.whole.shape, cloth.part.whole.faces
+        chosen = np.arange(len(faces))
         if effect.vertices is not None:
-            faces = faces[np.isin(faces, shape.of_input[effect.vertices]).all(1)]
-        if len(faces):
-            patches = Patches(shape.points, faces)
-            faces = faces[patches.areas[patches.of_face] > 0]
-        return _Keeper(self.bench, cloth, faces) if len(faces) else None
+            chosen = chosen[np.isin(faces, shape.of_input[effect.vertices]).all(1)]
+        if len(chosen):
+            patches = Patches(shape.points, faces[chosen])
+            chosen = chosen[patches.areas[patches.of_face] > 0]
+        return _Keeper(self.bench, cloth, chosen) if len(chosen) else None

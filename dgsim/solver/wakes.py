@@ -19,10 +19,12 @@ class _Maker:
     """A body that has a wake."""
 
     def __init__(self, bench: Bench, part: Part, wakes: Buffer) -> None:
-        self._part, shape, device = part, part.shape, bench.device
-        # The tree is built on the start shape and only refitted, so that ties fall alike in every run.
-        self._points = Buffer.of((shape.points - shape.points[0]).astype(np.float32), device, wp.vec3)
-        self._velocities = Buffer.zeros(shape.points.shape, np.float32, device, wp.vec3)
+        self._layout, shape, device = bench.layout, part.whole.shape, bench.device
+        # The tree is built on the whole start shape and only refitted, so that ties fall alike in every run.
+        points = shape.points[part.origins] - shape.points[0]
+        self._points = Buffer.of(points.astype(np.float32), device, wp.vec3)
+        self._velocities = Buffer.zeros(points.shape, np.float32, device, wp.vec3)
+        self._spacings = Buffer.zeros((bench.layout.cloth_count,), np.float32, device)
         self._corners = Buffer.of(shape.triangles.astype(np.int32), device)
         self._mesh = wp.Mesh(self._points.array, self._corners.array, self._velocities.array)
         self._settings = Buffer.zeros((RAYS + MOST_RAYS, 4), np.float32, device, wp.vec4)
@@ -32,10 +34,16 @@ class _Maker:
             first=part.first,
             last=part.rows.stop,
             x=bench.points.x,
-            spacings=Buffer.of(bench.layout.gathered("spacing").astype(np.float32), device),
+            spacings=self._spacings,
             settings=self._settings,
             wakes=wakes,
         )
+        self.follow_tears(part)
+
+    def follow_tears(self, part: Part) -> None:
+        self._part = part
+        self._corners.write(part.shape.triangles.astype(np.int32))
+        self._spacings.write(self._layout.gathered("spacing"))
 
     def load(self, frame: Frame) -> None:
         part, world = self._part, frame.after.world
@@ -80,6 +88,10 @@ class Wakes:
     @property
     def are_in_use(self) -> bool:
         return bool(self._in_use)
+
+    def follow_tears(self) -> None:
+        for index, maker in self._makers.items():
+            maker.follow_tears(self._bench.layout.part_of(index))
 
     def prepare(self, inputs: Inputs) -> list[int]:
         """Returns the bodies that have one."""

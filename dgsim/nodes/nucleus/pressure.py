@@ -102,6 +102,11 @@ class ClothPressure:
         doc="With volume tracking, caps the mesh's holes. Open ones let gas jet out, and oncoming air in.",
         **sent_to(BODY_STATE, "Pressure"),
     )
+    leak_on_tear = Bool(
+        "lkot",
+        doc="Lets the pressure out through tears, the faster the wider they gape. Off, a tear holds it.",
+        **sent_to(BODY_STATE, "Pressure"),
+    )
 
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
@@ -109,7 +114,7 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     if values["pressureMethod"] == 0:
         pascals = scaled_map(body, "pressure", values["pressure"], values["pressureUnit"], -math.inf)
         if np.any(pascals):
-            yield Pressure(pascals=pascals)
+            yield Pressure(pascals=pascals, leaks=values["leakOnTear"])
     elif values["incompressibility"]:
         yield Gas(
             modulus=MODULUS_PER_INCOMPRESSIBILITY * values["incompressibility"],
@@ -118,5 +123,6 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
             pump=PUMP_PER_RATE * values["pumpRate"],
             porosity=MOST_POROSITY * max(1 - values["airTightness"], 0),
             is_sealed=values["sealHoles"],
+            leaks=values["leakOnTear"],
             scale=scaled_map(body, "pressure", 1.0, 1.0),
         )
