@@ -17,12 +17,13 @@ from dgsim.cmds.resolve import find_body, find_geometry, find_node, is_component
 from dgsim.cmds.shapes import create_shape
 from dgsim.graph import Node, Selected
 from dgsim.nodes.maya_constraints.elements import BORDERS, EDGE, OBJECT, POINT
-from dgsim.nodes.nucleus import Deformable
+from dgsim.nodes.nucleus import Deformable, NCloth
 from dgsim.nodes.transform import Transform
 
 _NO_STRENGTH = {"strength": 0, "tangentStrength": 0}
 _EXCLUDING = _NO_STRENGTH | {"excludeCollisions": 1, "displayConnections": 0}
 _NEAREST = {"connectionMethod": 2, "componentRelation": 1}
+_WELD = {"constraintMethod": 0, "connectionMethod": 1, "componentRelation": 1, "connectWithinComponent": 1}
 SET_UPS: dict[str, dict[str, Any]] = {
     "transform": {"constraintRelation": 0},
     "pointToPoint": _NEAREST,
@@ -34,16 +35,11 @@ SET_UPS: dict[str, dict[str, Any]] = {
         "tangentStrength": 0.2,
         "localCollide": 1,
     },
-    "weldBorders": {
-        "constraintMethod": 0,
-        "connectionMethod": 1,
-        "componentRelation": 1,
-        "maxDistance": 0.05,
-        "connectWithinComponent": 1,
-    },
+    "weldBorders": _WELD | {"maxDistance": 0.05},
     "match": {"strength": 0.8, "tangentStrength": 0.2, "restLengthScale": 0},
     "force": _NO_STRENGTH
     | {"constraintRelation": 0, "force": 1, "dropoffDistance": 1, "strengthDropoff[1]": (1, 0, 1)},
+    "tearableSurface": _WELD | {"maxDistance": 0.01, "glueStrength": 0.1, "tearable": 1},
     "collisionExclusion": _NEAREST | _EXCLUDING,
     "disableCollision": {"constraintRelation": 0} | _EXCLUDING,
 }
@@ -120,6 +116,12 @@ def _parts(kind: str, first: list[Part], second: list[Part]) -> list[Part]:
             )
         return [second[0].as_surface(), *(part.as_points() for part in first)]
     parts = [*first, *second]
+    if kind == "tearableSurface":
+        if others := [part.geometry for part in parts if not isinstance(part.geometry.body, NCloth)]:
+            raise DgsimError(
+                f"constrain: tearableSurface tears only cloth, and {others[0].transform} is none; call nCloth "
+                "on a mesh first."
+            )
     if kind == "weldBorders":
         return [part.whole_as(EDGE, BORDERS) for part in parts]
     if kind in ("collisionExclusion", "disableCollision"):
@@ -174,15 +176,7 @@ def _place(node: Node, parts: list[Part], parent: Node | None, frame: float) -> 
     transform["translate"] = centre[:3]
 
 
-def _refuse_tearing(*_: Any) -> Node:
-    raise DgsimError(
-        "constrain: tearableSurface needs cloth that tears, which is not supported; split the mesh along the "
-        "tear and use weldBorders with a glueStrength below 1."
-    )
-
-
 MAYA_MAKERS: dict[str, Callable[..., Node]] = {
     **{kind: partial(_make, kind) for kind in SET_UPS},
     **{alias: partial(_make, kind) for alias, kind in _MENU_NAMES.items()},
-    "tearableSurface": _refuse_tearing,
 }

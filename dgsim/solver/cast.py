@@ -45,7 +45,7 @@ class Cast:
             for member in staying.members
         )
         opening = Roll(before.world, setting_off)
-        state = self._joined(state, opening)
+        state = self._joined(state, opening, {own.role: first_room(own) for own in staying.members})
         if state.seats:
             state = self._torn(self._stepped(state, opening.inputs, staying.inputs), staying)
             state = self._without_gaps(state, staying)
@@ -117,9 +117,9 @@ class Cast:
             return state
         return attrs.evolve(state, solved=simulator.with_crossings(state.solved, roll.inputs))
 
-    def _joined(self, last: CastState, roll: Roll) -> CastState:
+    def _joined(self, last: CastState, roll: Roll, least_rooms: Mapping[Role, int] = _NO_ROOMS) -> CastState:
         """The same as `_reseated`, for a frame after the first."""
-        state, known = self._reseated(last, roll), {seat.role for seat in last.seats.values()}
+        state, known = self._reseated(last, roll, least_rooms), {own.role for own in last.seats.values()}
         new = [seat.index for seat in state.seats.values() if seat.role not in known]
         if not new:
             return state

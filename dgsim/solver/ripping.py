@@ -48,7 +48,8 @@ class Ripping:
             assert part.splitting and tearing
             if index not in self._cracks:
                 self._cracks[index] = Cracks(part.splitting)
-            if torn := self._cracks[index].after(part, tearing, load, pinned[part.whole.rows]):
+            stays_whole = pinned[part.whole.rows] | np.isinf(part.whole.shape.values(tearing.threshold))
+            if torn := self._cracks[index].after(part, tearing, load, stays_whole):
                 found[index] = torn
         return found
 

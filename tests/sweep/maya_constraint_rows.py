@@ -166,6 +166,7 @@ ROWS = [
     falls(f"{NODE}.bendStrength", (0.1, 20), hinged, drop(4, LAST)),
     falls(f"{NODE}.glueStrength", (0.1, 1), hung, _FALL),
     falls(f"{NODE}.glueStrengthScale", (1, 10), hung, _FALL, glueStrength=0.1),
+    rises(f"{NODE}.tearable", OFF_ON, hung, _FALL),
     falls(f"{NODE}.bendBreakAngle", (0, 360), hinged, _FALL),
     rises(f"{NODE}.force", (0, 1), hung, _FALL),
     falls(f"{NODE}.dropoffDistance", (0.05, 1), hung, _FALL),

@@ -166,6 +166,12 @@ class DynamicConstraint(Constraining, Shape, type_name="dynamicConstraint"):
         **_sent("Strength"),
     )
 
+    tearable = Bool(
+        "tble",
+        doc="Makes a tearable surface instead of links: the components' vertices split at a tension of "
+        "200 N/m times glueStrength and glueStrengthScale. The links' other attributes then do nothing.",
+        **_sent("Breaking", keyable=False),
+    )
     glue_strength = Float(
         "gls",
         1,

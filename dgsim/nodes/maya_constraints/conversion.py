@@ -25,6 +25,7 @@ from dgsim.solver.tie_inputs import Curve, Pairing, Side, Tie
 STIFFNESS_PER_STRENGTH = 2000.0  # N/m for each kg that is linked
 LEAST_MASS = 0.1  # kg: a few vertices bear far more than their own weight, and weigh less on a finer mesh
 BREAK_PER_GLUE = 0.05  # m
+TENSION_PER_GLUE = 200.0  # N/m: what breaks the links that hold an edge of the default cloth
 PUSH_PER_FORCE = 9.8  # m/s^2
 _BREAKABLE_WELD = 20.0  # its strength: a rigid link would never open, and so never break
 _RATE_AT_HALF = 24.0  # 1/s, of friction and motionDrag
@@ -60,7 +61,7 @@ class MayaConstraint(ConstraintDescription):
     values: Values
 
     def ties(self, scene: Resolver) -> Iterator[Tie]:
-        if not (self.values["enable"] and self.values["isDynamic"]):
+        if self.values["tearable"] or not self._is_on:
             return
         groups = self._groups(scene)
         if self.values["constraintRelation"]:
@@ -72,10 +73,24 @@ class MayaConstraint(ConstraintDescription):
 
     def parting(self, scene: Resolver) -> Iterator[tuple[BodyHandle, np.ndarray]]:
         """A seam within one mesh can open or break only if the solver has not already welded it."""
-        if self.values["constraintRelation"] and self.values["isDynamic"]:
+        if self.values["constraintRelation"] and self.values["isDynamic"] and not self.values["tearable"]:
             for pair in self._pairs(self._groups(scene)):
                 if pair[0].body == pair[1].body and (self._is_weld or _are_edges(*pair)):
                     yield from ((group.body, group.vertices) for group in pair)
+
+    def weak_spots(self, scene: Resolver) -> Iterator[Side]:
+        if not (self.values["tearable"] and self._is_on):
+            return
+        tension = TENSION_PER_GLUE * min(self.values["glueStrengthScale"], _GREATEST)
+        for group in filter(None, self._groups(scene)):
+            glue = np.broadcast_to(group.glue * min(self.values["glueStrength"], 1), len(group.vertices))
+            if group.is_deformable and (is_weak := glue < _WHOLE_GLUE).any():
+                strengths = frozen_array(tension * glue[is_weak], np.float64)
+                yield scene.side(group.body, group.vertices[is_weak], glue=strengths)
+
+    @property
+    def _is_on(self) -> bool:
+        return bool(self.values["enable"] and self.values["isDynamic"])
 
     @property
     def _is_weld(self) -> bool:

@@ -32,8 +32,8 @@ def carried_tie(tie: Tie, first: Stand | None, second: Stand | None) -> Tie:
     """A side with no stand stays as it is."""
     if tie.pairing == "listed" and min(len(tie.first.vertices), len(tie.second.vertices)):
         return _listed(tie, first, second)
-    own = _region(tie.first, first, is_shared_out=tie.measure == "link")
-    other = _region(tie.second, second, needs_face=tie.pairing == "surface")
+    own = region(tie.first, first, is_shared_out=tie.measure == "link")
+    other = region(tie.second, second, needs_face=tie.pairing == "surface")
     # A stand-in lies beside its vertex, and so a little further from any partner.
     aside = max(
         _distances(stand, side).max(initial=0) for stand, side in ((first, tie.first), (second, tie.second))
@@ -53,9 +53,7 @@ def _distances(stand: Stand | None, side: Side) -> np.ndarray:
     return np.linalg.norm(stand.offsets[side.vertices], axis=1) if stand else np.zeros(len(side.vertices))
 
 
-def _region(
-    side: Side, stand: Stand | None, *, is_shared_out: bool = False, needs_face: bool = False
-) -> Side:
+def region(side: Side, stand: Stand | None, *, is_shared_out: bool = False, needs_face: bool = False) -> Side:
     """With `is_shared_out` the strengths keep their sum, and otherwise their mean."""
     if stand is None or not len(side.vertices):
         return side

@@ -14,6 +14,7 @@ from dgsim.geometry.mesh import Topology
 from dgsim.graph import Context, Generic, Plug
 from dgsim.nodes.nucleus import conversion, lifecycle
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
+from dgsim.nodes.nucleus.carried_ties import region
 from dgsim.nodes.nucleus.descriptions import BodyDescription
 from dgsim.nodes.nucleus.links import ConstraintLink, Section
 from dgsim.nodes.nucleus.places import Slot
@@ -32,6 +33,10 @@ class ConstraintDescription:
 
     def parting(self, scene: Resolver) -> Iterable[tuple[BodyHandle, np.ndarray]]:
         """Vertices that the solver must not weld. It is asked at the start, and may read only starts."""
+        return ()
+
+    def weak_spots(self, scene: Resolver) -> Iterable[Side]:
+        """Vertices of cloth that split under tension. Their `glue` is their strength in N/m."""
         return ()
 
 
@@ -149,6 +154,10 @@ class Resolver:
         """The tie between the points of the bodies' proxies, while these are solved."""
         first, second = self._resampler(tie.first), self._resampler(tie.second)
         return resampler.tie(tie, first, second) if (resampler := first or second) else tie
+
+    def carried_side(self, side: Side) -> Side:
+        """The same for vertices that are linked to nothing."""
+        return region(side, resampler.stand) if (resampler := self._resampler(side)) else side
 
     def anchor(self, points: np.ndarray, topology: Topology | None = None) -> Anchor:
         """From world space in the scene's units."""

@@ -14,7 +14,7 @@ from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.constraining import ConstraintDescription, Moment, Resolver, Stage
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Slot
-from dgsim.solver.tie_inputs import Tie
+from dgsim.solver.tie_inputs import Side, Tie
 
 Constraints = Mapping[int, ConstraintDescription]
 
@@ -26,10 +26,11 @@ class Tied:
     description: ConstraintDescription
     resolver: Resolver
     ties: tuple[Tie, ...]
+    weak_spots: tuple[Side, ...]
 
     @cached_property
     def key(self) -> bytes:
-        return content_key(self.ties)
+        return content_key(self.ties, self.weak_spots)
 
 
 def read_constraints(context: Context, array: str = "inputCurrent") -> Constraints:
@@ -50,7 +51,7 @@ class Gatherer:
 
     def gather(self, constraints: Constraints, moment: Moment) -> tuple[Tied, ...]:
         self._last = {index: self._tied(index, found, moment) for index, found in constraints.items()}
-        return tuple(tied for tied in self._last.values() if tied.ties)
+        return tuple(tied for tied in self._last.values() if tied.ties or tied.weak_spots)
 
     def unwelded(self, slot: Slot) -> list[np.ndarray]:
         return self._parting.get(slot, [])
@@ -74,7 +75,8 @@ class Gatherer:
             resolver.carried(attrs.evolve(tie, name=resolver.name, key=f"constraint {index} {tie.key}"))
             for tie in description.ties(resolver)
         )
-        return Tied(description, resolver, tuple(ties))
+        spots = map(resolver.carried_side, description.weak_spots(resolver))
+        return Tied(description, resolver, tuple(ties), tuple(spots))
 
     def _resolver(self, index: int, description: ConstraintDescription, moment: Moment) -> Resolver:
         source = self._nucleus["inputCurrent"][index].source or self._nucleus["inputStart"][index].source

@@ -20,6 +20,7 @@ from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.nodes.nucleus.resampling import joining_effects
 from dgsim.nodes.nucleus.resolution import is_reduced
 from dgsim.nodes.nucleus.roles import Career, Converted, changed_topology
+from dgsim.nodes.nucleus.weakening import weakened
 from dgsim.solver.inputs import World
 from dgsim.solver.members import Member, Roll
 from dgsim.solver.tie_inputs import Ties, Unwelded
@@ -40,10 +41,10 @@ class Sample:
         tied: Sequence[Tied],
     ) -> None:
         self._world, self._tied = world, tied
-        if tied:
-            ties = Ties(tuple(tie for constraint in tied for tie in constraint.ties))
-            world = attrs.evolve(world, effects=(*world.effects, ties))
-        self.roll = Roll(world, tuple(member for member, _ in bodies))
+        if ties := tuple(tie for constraint in tied for tie in constraint.ties):
+            world = attrs.evolve(world, effects=(*world.effects, Ties(ties)))
+        spots = [spot for constraint in tied for spot in constraint.weak_spots]
+        self.roll = Roll(world, tuple(weakened(member, spots) for member, _ in bodies))
         self._bodies, self._space_scale = bodies, space_scale
 
     def key_after(self, earlier_key: bytes | None) -> bytes:

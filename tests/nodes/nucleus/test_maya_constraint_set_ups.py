@@ -49,10 +49,6 @@ def test_each_set_up_has_the_values_of_mayas_table_and_otherwise_the_defaults(sh
     rows = read_table(shared_data.parent / "maya/constraints.tsv")
     assert len(rows) == 10
     for kind, listed, *_ in (row.values() for row in rows):
-        if kind == "tearableSurface":
-            with pytest.raises(DgsimError, match="tearableSurface needs cloth that tears"):
-                cmds.constrain(kind, "sheet")
-            continue
         node = find_node(cmds.constrain(kind, "sheet", "other"))
         wanted = {name: float(value) for name, value in re.findall(r"(\w+)=([\d.]+)", listed.split(";")[0])}
         plain = [one for one in node.attributes if one.keyable]

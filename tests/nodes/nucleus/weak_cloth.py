@@ -9,9 +9,9 @@ ROW, LAST = 9, 7
 BELOW = np.arange(64) >= 32  # of the curtain's faces
 
 
-def weaken(cloth, is_weak):
-    """Only there, and only in the first step."""
-    set_all(cloth, tearing=True, tearThreshold=1e-4, tearThresholdMapType=1)
+def weaken(cloth, is_weak, threshold=1e-4):
+    """A hundred times weaker there. It tears only in the first step."""
+    set_all(cloth, tearing=True, tearThreshold=threshold, tearThresholdMapType=1)
     set_all(cloth, tearThresholdPerVertex=np.where(is_weak, 0.01, 1).tolist())
     key(f"{cloth}.tearsPerFrame", {2: 64, 3: 0}, "step")
 

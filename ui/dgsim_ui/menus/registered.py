@@ -26,6 +26,7 @@ _MAYA_ITEMS = {
     "weldBorders": ("Weld Adjacent Borders", "Join the borders of the selected meshes where they are near."),
     "match": ("Attract to Matching Mesh", "Draw a cloth to a second mesh that has as many vertices."),
     "force": ("Force Field", "Push the vertices away from a point, or draw them to it."),
+    "tearableSurface": ("Tearable Surface", "Let the selected cloth, or its selected vertices, tear."),
     "collisionExclusion": ("Exclude Collide Pairs", "Let the selected parts pass through each other."),
     "disableCollision": ("Disable Collision", "Let the selected parts pass through everything."),
 }
