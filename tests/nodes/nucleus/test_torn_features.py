@@ -273,3 +273,34 @@ def test_a_cloth_that_comes_in_too_close_to_a_tear_parts_gently():
     cmds.setStartFrame(late, 4)
     assert 0 < (at(LAST, "late") - at(4, "late"))[:, 2].mean() < 0.015
     assert replays_alike()
+
+
+@pytest.mark.parametrize("kind", ["stitch", "weldBorders"])
+def test_a_seam_that_a_tear_crosses_holds_on_both_sides_and_not_across(kind):
+    """A second curtain is sewn to the first's side, and both tear."""
+    curtain()
+    fall(curtain(name="other"))
+    set_all("other", translateX=0.5)
+    ours, theirs = (
+        [f"{name}.vtx[{k}]" for k in range(first, 81, ROW)] for name, first in (("sheet", 8), ("other", 0))
+    )
+    cmds.constrain(kind, ours, theirs, **({} if kind == "stitch" else {"maxDistance": 0.01}))
+    ramp_up("nClothShape2.localForceX", 4)
+    assert pieces(2) == pieces(2, "other") == [64, 64]
+    assert drops() == pytest.approx(FREE_FALL, rel=0.05)
+    left, right = (corners(LAST, name).reshape(8, 8, 4, 3) for name in ("sheet", "other"))
+    gaps = np.linalg.norm(left[:, -1, [3, 2]] - right[:, 0, [0, 1]], axis=-1)
+    assert np.median(gaps) < 1e-3
+    assert gaps.max() < 0.01
+    assert replays_alike()
+    if kind == "stitch":
+        merged = cmds.mergeSeams(["sheet", "other"], distance=0.01)
+        assert pieces(LAST, merged) == [128, 128]
+        assert len(cmds.points(merged)) == 2 * 5 * 17
+
+
+def test_both_lips_keep_within_their_distance_of_the_input():
+    cloth = fall(curtain(colorSets={"reach": np.ones((ROW * ROW, 4))}))
+    set_all(cloth, motionConstraintsColorSet="reach", motionConstraintsDistance=0.05)
+    assert drops() == pytest.approx(0.05, abs=0.002)
+    assert replays_alike()

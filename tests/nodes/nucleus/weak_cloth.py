@@ -16,7 +16,7 @@ def weaken(cloth, is_weak, threshold=1e-4):
     key(f"{cloth}.tearsPerFrame", {2: 64, 3: 0}, "step")
 
 
-def curtain(*, is_cut=False, is_pinned=True, width=1.0):
+def curtain(*, name="sheet", is_cut=False, is_pinned=True, width=1.0, **data):
     """Half a metre square. A frame of weak gravity parts it along its middle row, as far as `width`.
 
     Or it is modelled with that cut. Its rows are numbered from the top.
@@ -28,7 +28,7 @@ def curtain(*, is_cut=False, is_pinned=True, width=1.0):
     if is_cut:
         faces = np.where(BELOW[:, None] & is_weak[faces], ROW * ROW + x[faces], faces)
         points = np.concatenate([points, points[is_weak] - (0, 5e-4, 0)])
-    cloth = cmds.nCloth(cmds.createMesh(points, faces, name="sheet"))
+    cloth = cmds.nCloth(cmds.createMesh(points, faces, name=name, **data))
     cmds.fabric(cloth, "cotton")
     set_all(cloth, selfCollide=False, thickness=5e-4)
     set_all("nucleus1", airDensity=0, subSteps=20)
