@@ -116,12 +116,11 @@ def _parts(kind: str, first: list[Part], second: list[Part]) -> list[Part]:
             )
         return [second[0].as_surface(), *(part.as_points() for part in first)]
     parts = [*first, *second]
-    if kind == "tearableSurface":
-        if others := [part.geometry for part in parts if not isinstance(part.geometry.body, NCloth)]:
-            raise DgsimError(
-                f"constrain: tearableSurface tears only cloth, and {others[0].transform} is none; call nCloth "
-                "on a mesh first."
-            )
+    others = [part.geometry.transform for part in parts if not isinstance(part.geometry.body, NCloth)]
+    if kind == "tearableSurface" and others:
+        raise DgsimError(
+            f"constrain: {kind} tears only cloth, and {others[0]} is none; call nCloth on a mesh."
+        )
     if kind == "weldBorders":
         return [part.whole_as(EDGE, BORDERS) for part in parts]
     if kind in ("collisionExclusion", "disableCollision"):
