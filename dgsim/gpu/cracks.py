@@ -6,6 +6,9 @@ from dgsim.gpu.launch.arrays import Floats, Ints
 
 UNCUT, CUT, UNCUTTABLE = wp.constant(0), wp.constant(1), wp.constant(2)
 _SHARPEST = wp.constant(-0.25)  # the cosine of a crack's turn; further, and it would cut out scraps
+# The cosine of a crack's whole turn in a frame. It steers by the tension from before it ran, and following
+# that round a blunt load, it would punch out a plug.
+_STEADINESS = wp.constant(0.6)
 _LEAST_ACROSS = wp.constant(0.3)  # of the pull, on an edge where a crack begins
 _MOMENTUM = wp.constant(1.5)  # of its heading, against its last edge
 _SHATTERING = wp.constant(2.0)  # the load at which a crack begins though another is running
@@ -29,6 +32,7 @@ class Web:
     is_running: Ints  # for each shell, whether a crack has run in this frame
     tips: Ints  # a ring of those that may run on, with
     headings: wp.array[wp.vec3]
+    courses: wp.array[wp.vec3]  # their first headings in this frame
 
 
 @wp.func
@@ -47,7 +51,20 @@ def share_across(web: Web, end: int) -> float:
 
 
 @wp.func
-def way_on(web: Web, tip: int, heading: wp.vec3, resistance: float) -> int:
+def steered(web: Web, heading: wp.vec3, end: int) -> wp.vec3:
+    return wp.normalize(_MOMENTUM * heading + direction_of(web, end))
+
+
+@wp.func
+def add_tip(web: Web, place: int, point: int, heading: wp.vec3, course: wp.vec3) -> None:
+    slot = place % web.tips.shape[0]
+    web.tips[slot] = point
+    web.headings[slot] = heading
+    web.courses[slot] = course
+
+
+@wp.func
+def way_on(web: Web, tip: int, heading: wp.vec3, course: wp.vec3, resistance: float) -> int:
     """The end at `tip` of the edge that is cut next, or -1."""
     best, highest = int(-1), float(0.0)
     for k in range(web.first_end[tip], web.first_end[tip + 1]):
@@ -55,7 +72,8 @@ def way_on(web: Web, tip: int, heading: wp.vec3, resistance: float) -> int:
         if web.fates[end // 2] == UNCUT and web.loads[end] >= resistance:
             straightness = wp.dot(heading, direction_of(web, end))
             score = (web.loads[end ^ 1] + 1e-6) * (0.1 + share_across(web, end)) * (1.0 + straightness)
-            if straightness > _SHARPEST and score > highest:
+            keeps_course = wp.dot(steered(web, heading, end), course) > _STEADINESS
+            if straightness > _SHARPEST and keeps_course and score > highest:
                 best, highest = end, score
     return best
 
@@ -109,11 +127,12 @@ def run_cracks(
     """Cracks that exist take turns to run. Only when they have all stopped does a new one begin."""
     size, head, tail, splits, count, tried = web.tips.shape[0], int(0), int(tips), int(0), int(0), int(0)
     while splits < most and count < cuts.shape[0] and (head < tail or tried < overloaded.shape[0]):
-        end, point, heading = int(-1), int(0), wp.vec3()
+        end, point, heading, course = int(-1), int(0), wp.vec3(), wp.vec3()
         if head < tail:
             point = web.tips[head % size]
             heading = web.headings[head % size]
-            end = way_on(web, point, heading, resistance)
+            course = web.courses[head % size]
+            end = way_on(web, point, heading, course, resistance)
             head += 1
         else:
             point = overloaded[tried]
@@ -121,15 +140,15 @@ def run_cracks(
             if may_begin and not is_relieved(web, point, cuts, count, relief):
                 end = weakest_end(web, point)
             tried += 1
-            if end >= 0 and web.is_open[point] == 0:
-                web.tips[tail % size] = point
-                web.headings[tail % size] = -direction_of(web, end)
-                tail += 1
+            if end >= 0:
+                course = direction_of(web, end)
+                if web.is_open[point] == 0:
+                    add_tip(web, tail, point, -course, -course)
+                    tail += 1
         if end >= 0:
             reached = web.edges[end // 2][1 - end % 2]
             if web.is_open[reached] == 0:
-                web.tips[tail % size] = reached
-                web.headings[tail % size] = wp.normalize(_MOMENTUM * heading + direction_of(web, end))
+                add_tip(web, tail, reached, steered(web, heading, end), course)
                 tail += 1
             splits += cut(web, end, splits + 1)
             cuts[count] = point

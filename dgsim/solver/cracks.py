@@ -104,6 +104,7 @@ class Cracks:
             is_running=np.zeros(count, np.int32),
             tips=np.pad(tips[order], (0, 2)),
             headings=np.pad(headings, ((0, 2), (0, 0))),
+            courses=np.pad(headings, ((0, 2), (0, 0))),
         )
         run_on_host(
             cracks.run_cracks,
