@@ -74,6 +74,11 @@ class ClothGauge:
             return max(stretch, _LIMIT_WEIGHT * float(overshoot))
         return stretch
 
+    def sweep(self, state: State) -> float:
+        """In cells a second, how fast its quickest point moves against the rest."""
+        velocities = state.velocities[self._part.rows]
+        return float(np.linalg.norm(velocities - velocities.mean(0), axis=1).max()) / self.spacing
+
     def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
         """[2, t] of the warp and the weft."""
         a, b, c = positions[self._rows].take(self._triangles[chosen].T, axis=0)

@@ -173,7 +173,7 @@ class Simulator:
         is_good = False
         while not is_good:
             substeps = self._pacer.count(pace, after, travel)
-            interval = self._pacer.interval(substeps, pace, world, travel)
+            interval = self._pacer.interval(substeps, pace, state, world, travel)
             frame = Frame(state, before, after, substeps, origin_near(state.positions), tied=tied)
             positions, velocities = self._attempt(frame, path, interval)
             frame = attrs.evolve(frame, ended=positions)

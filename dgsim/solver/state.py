@@ -25,6 +25,7 @@ class Pace:
     relapses: float = (
         0.0  # how often that has happened after coming back down to such a factor. Both fade with slack.
     )
+    vigilance: float = 0.0  # searches for contact, for each cell that the quickest of the cloth sweeps past
 
 
 @attrs.frozen

@@ -37,7 +37,7 @@ EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times t
 TOLERANCE = {"draft": 0.05, "normal": 0.016, "high": 0.008, "reference": 0.003}  # of false stretch
 _HEADROOM = 5.0  # the most substeps over the least
 _TOO_LOW, _AIM, _TOO_HIGH = 0.65, 0.8, 0.97  # of the tolerance; aiming below it, few frames are done twice
-_FEW_RESCUES = 6  # as in `Distress`
+_FEW_RESCUES, _MANY_RESCUES = 6, 24  # as in `Distress`
 _FEW_SQUEEZES, _MANY_SQUEEZES = 0.03, 0.3
 _SLACK = 1.4  # over stretch that is forced
 _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly bounces
@@ -47,6 +47,8 @@ _FEW_RELAPSES, _WARINESS, _FORGETTING = 1.2, 1.4, 0.985
 _ORDER = 1.4  # false stretch falls with about this power of the count
 _SHORT_STEP = 1 / 3840  # s, which even a coarse mesh may come down to
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
+_BURSTING = 0.05  # of false stretch, beyond the tolerance
+_CALMING = 0.97  # of the vigilance, in a frame that needs few rescues
 
 
 @attrs.frozen
@@ -98,11 +100,14 @@ class Pacer:
                 self._check(inputs)
         return min(math.ceil(wanted - 1e-6), world.most_substeps or MOST_SUBSTEPS, MOST_SUBSTEPS)
 
-    def interval(self, count: int, pace: Pace, world: World, travel: float) -> int:
-        """How many substeps one list of contacts serves."""
+    def interval(self, count: int, pace: Pace, state: State, world: World, travel: float) -> int:
+        """The fewest substeps that one list of contacts serves, in the frame after `state`."""
         searches = max(world.duration / self._sag_step(world), travel / self.spacing) / _SEARCH_STEPS
         if self._has_strands:  # a strand that is struck whips round things, far from any straight path
             searches *= max(pace.factor, 1)
+        if pace.vigilance:
+            sweep = max((gauge.sweep(state) for gauge in self._cloth_gauges), default=0.0)
+            searches = max(searches, pace.vigilance * sweep * world.duration)
         return math.ceil(count / max(round(searches), 1))
 
     def review(
@@ -129,6 +134,10 @@ class Pacer:
         )
         ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
+        # Where cloth whips against itself, the fail-safe stops it by whole cells at once, which bursts it.
+        is_bursting = stretch > _BURSTING + tolerance and distress.rescues > _MANY_RESCUES
+        if is_bursting and pace.vigilance < 2 and self._cloth_gauges:
+            return attrs.evolve(pace, vigilance=max(2 * pace.vigilance, 1.0)), False
         if stretch > tolerance and taken < ceiling * (1 - 1e-5):
             factor = taken * max((stretch / (_AIM * tolerance)) ** (1 / _ORDER), 1.2) * 1.1
             relapses = pace.relapses + (taken <= pace.failed * 1.15)
@@ -148,7 +157,8 @@ class Pacer:
             floor = max(floor, _WARINESS * pace.failed)
         fading = _FORGETTING if strain < _TOO_LOW / 2 else 1
         memories = pace.failed * fading, pace.relapses * fading
-        return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories), True
+        vigilance = pace.vigilance * (_CALMING if distress.rescues <= _FEW_RESCUES else 1)
+        return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories, vigilance), True
 
     def _least(self, world: World) -> float:
         return world.duration * EFFORT[world.quality] / self._sag_step(world)

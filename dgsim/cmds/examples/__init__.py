@@ -33,6 +33,8 @@ EXAMPLES = {
     "net": Example("Net", "Woven strands catch a soft ball", 48, 24),
     "knot": Example("Knot", "A rope is pulled tight", 48, 20),
     "snapping_rope": Example("Snapping Rope", "A swinging weight is too heavy", 72, 13),
+    "ball_through_sheet": Example("Ball Through a Sheet", "Cloth that tears", 36, 16),
+    "ripped_flag": Example("Ripped Flag", "Worn cloth in a rising gale", 48, 40),
 }
 
 

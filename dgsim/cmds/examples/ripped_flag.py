@@ -17,7 +17,7 @@ def build() -> None:
     cmds.setAttr(f"{cloth}.tearing", True)
     cmds.setAttr(f"{cloth}.tearThreshold", 0.1)
     # It is sound by the pole, and worn thin towards its free end.
-    cmds.setAttr(f"{cloth}.tearThresholdPerVertex", np.interp(rest[:, 0], (-0.6, -0.2, 0.6), (1, 0.1, 0.02)))
+    cmds.setMap(cloth, "tearThreshold", np.interp(rest[:, 0], (-0.6, -0.2, 0.6), (1, 0.1, 0.02)))
     cmds.setAttr("nucleus1.windNoise", 1)
     for frame, speed in ((1, 6), (48, 25)):
         cmds.setKeyframe("nucleus1.windSpeed", time=frame, value=speed)
