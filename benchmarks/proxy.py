@@ -1,6 +1,7 @@
 """How much quicker `dgsim drape` is at a reduced resolution: `python -m benchmarks.proxy`.
 
-The whole command is timed, with its start-up and its writing. With no files, it drapes the demo's sundress.
+The frames are timed, and so is the whole command, with its start-up and its writing. With no files, it drapes
+the demo's sundress.
 """
 
 from __future__ import annotations
@@ -22,11 +23,15 @@ from dgsim.cmds.shapes import create_mesh_shape
 from dgsim.geometry.figure import dance, mannequin
 from dgsim.geometry.sundress import sundress
 
-COLUMNS = "Resolution", "Seconds", "Substeps", "Worst stretch", "Frames with crossings", "Times faster"
+COLUMNS = (
+    *("Resolution", "ms a frame", "Times faster", "Whole command, s", "Times faster"),
+    *("Substeps", "Worst stretch", "Frames with crossings"),
+)
 
 
 @dataclass(frozen=True)
 class Run:
+    frame_seconds: float
     seconds: float
     substeps: float
     stretch: float
@@ -56,7 +61,8 @@ def drape(arguments: Sequence[object]) -> Run:
     summary = json.loads(finished.stdout)
     stepped = summary["per_frame"][1:] or summary["per_frame"]
     crossed = sum(frame["crossings"] > 0 for frame in summary["per_frame"])
-    return Run(seconds, mean(frame["substeps"] for frame in stepped), summary["stretch"], crossed)
+    frame_seconds, substeps = (mean(frame[name] for frame in stepped) for name in ("seconds", "substeps"))
+    return Run(frame_seconds, seconds, substeps, summary["stretch"], crossed)
 
 
 def main(arguments: list[str]) -> int:
@@ -85,8 +91,10 @@ def main(arguments: list[str]) -> int:
     full, reduced = (min(own, key=lambda run: run.seconds) for own in zip(*runs, strict=True))
     print(f"{report.hardware()}\n\n{report.header(COLUMNS)}")
     for label, run in (("full", full), (f"{options.resolution} %", reduced)):
-        measures = f"{run.seconds:.1f}", f"{run.substeps:.0f}", f"{100 * run.stretch:.1f} %"
-        print(report.row([label, *measures, run.crossed_frames, f"{full.seconds / run.seconds:.2f}"]))
+        frames = f"{1000 * run.frame_seconds:.0f}", f"{full.frame_seconds / run.frame_seconds:.2f}"
+        whole = f"{run.seconds:.1f}", f"{full.seconds / run.seconds:.2f}"
+        quality = f"{run.substeps:.0f}", f"{100 * run.stretch:.1f} %", run.crossed_frames
+        print(report.row([label, *frames, *whole, *quality]))
     return 0
 
 

@@ -30,6 +30,7 @@ class Web:
     turns: Ints  # how many cuts had been made in this frame when the point was split
     pieces: Ints  # the shell that a point is in
     is_running: Ints  # for each shell, whether a crack has run in this frame
+    meetings: Ints  # [1] how often a crack has run into a border or a cut
     tips: Ints  # a ring of those that may run on, with
     headings: wp.array[wp.vec3]
     courses: wp.array[wp.vec3]  # their first headings in this frame
@@ -90,6 +91,7 @@ def cut(web: Web, end: int, turn: int) -> int:
             splits += 1
         web.is_open[point] = 1
         web.is_running[web.pieces[point]] = 1
+    web.meetings[0] = web.meetings[0] + splits // 2
     return splits
 
 

@@ -63,7 +63,11 @@ class Cracks:
             fates[~splitting.can_cut | (pinned[edges[:, 0]] & pinned[edges[:, 1]])] = cracks.UNCUTTABLE
             fates = fates.astype(np.int32)
             loads[: len(pinned)][pinned] = np.minimum(loads[: len(pinned)][pinned], 0.999)
-            self._run(part, tearing, is_open, loads, load.tensors, points=ends, fates=fates, turns=turns)
+            meetings = np.zeros(1, np.int32)
+            web = {"points": ends, "fates": fates, "turns": turns, "meetings": meetings}
+            self._run(part, tearing, is_open, loads, load.tensors, **web)
+            if meetings.any():
+                fates[splitting.tethers(is_open, fates == cracks.CUT)] = cracks.UNCUT
         return splitting.split(torn, is_open | (fates == cracks.CUT), pinned, turns, tearing.most)
 
     def _spread(self, part: Part, edges: np.ndarray, tensions: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from dgsim.solver.torn import Torn
 
 EDGES_PER_SPARE = 3  # that the trees have room for
 _PARTING = 0.1  # of the way to the middle of its faces, that a point on a lip rests at for contact
+_SCRAP = 4  # faces
 _SPARE_AREA = 1e-12  # of its double's
 _LEAST_CORNER = 0.05  # of its point's mean corner, the area that any corner counts as
 
@@ -30,6 +31,7 @@ class Splitting:
         self._count = len(shape.points)
         point_at = shape.of_input[topology.indices]
         self.whole = Torn(point_at[:0], point_at, point_at[:0], topology.indices)
+        self._last_lips = point_at, shape.edges[:0]
         self._face_at = np.arange(len(topology.counts)).repeat(topology.counts)
         _, first = np.unique(point_at.astype(np.int64) << 32 | self._face_at, return_index=True)
         self._corners = scipy.sparse.csr_array(
@@ -82,6 +84,7 @@ class Splitting:
         self.can_cut = (
             is_between & (np.bincount(edge, ~is_sound[faces]) == 0) & (np.diff(self.edges)[:, 0] > 0)
         )
+        self._face_of_side = faces
         self.is_rim = ~is_between & is_sound[faces[is_first]] & (np.diff(self.edges)[:, 0] > 0)
 
     def open_edges(self, torn: Torn) -> np.ndarray:
@@ -90,6 +93,24 @@ class Splitting:
         is_open = np.zeros(len(self.edges), bool)
         is_open[self._edge_of_side[(here[:, 0] != there[:, 0]) | (here[:, 1] != there[:, 1])]] = True
         return is_open
+
+    def tethers(self, is_open: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
+        """For each scrap that several new cuts would set free at once, one of those edges.
+
+        Left whole, it keeps the scrap as a flap, which comes off later if something does pull on it.
+        """
+        faces, edges = self._face_of_side, self._edge_of_side
+        pairs = np.flatnonzero(np.diff(edges) == 0)
+        links, edges = np.stack([faces[pairs], faces[pairs + 1]], axis=1), edges[pairs]
+        pieces = islands(len(self._topology.counts), links[~is_cut[edges]])
+        is_new = (is_cut & ~is_open)[edges]
+        sides, edges = pieces[links[is_new]], edges[is_new]
+        sizes = np.bincount(pieces)[sides]
+        scraps = sides[np.arange(len(sides)), sizes.argmin(1)]
+        is_freed = (sizes.min(1) <= _SCRAP) & (sides[:, 0] != sides[:, 1])
+        order = np.flatnonzero(is_freed)[(-sizes.max(1)[is_freed]).argsort(kind="stable")]
+        _, first, counts = np.unique(scraps[order], return_index=True, return_counts=True)
+        return edges[order[first[counts > 1]]]
 
     def split(
         self, torn: Torn, is_cut: np.ndarray, pinned: np.ndarray, turns: np.ndarray, most: int
@@ -202,6 +223,11 @@ class Splitting:
 
     def _new_edges(self, torn: Torn) -> np.ndarray:
         """The second lips of the open edges."""
+        if torn.point_at is not self._last_lips[0]:
+            self._last_lips = torn.point_at, self._found_edges(torn)
+        return self._last_lips[1]
+
+    def _found_edges(self, torn: Torn) -> np.ndarray:
         is_split = np.zeros(self._count, bool)
         is_split[torn.parents] = True
 

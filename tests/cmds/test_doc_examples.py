@@ -18,9 +18,10 @@ DOCS = Path(__file__).parents[2] / "docs"
         "strands.md",
         "maya_constraints.md",
         "simulation_data.md",
+        "tearing.md",
     ],
 )
-def test_the_examples_run_and_their_assertions_hold(page, tmp_path, monkeypatch):
+def test_the_examples_run_and_their_assertions_hold(page, scene, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script = "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL))
     assert "assert " in script

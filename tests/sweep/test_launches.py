@@ -133,3 +133,10 @@ def test_a_rest_state_that_changes_adds_no_pass_but_takes_a_fuller_one(name, val
     bare()
     put(f"nCloth.{name}", value)
     assert passes(2) == f"{START} {elastic} count_substep".split()
+
+
+def test_tearing_adds_no_pass(passes):
+    cmds.nCloth(s.mesh(s.square(side=4)))
+    plain = passes(2)
+    put("nCloth.tearing", True)
+    assert len(passes(2)) == len(plain)

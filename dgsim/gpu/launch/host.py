@@ -1,5 +1,6 @@
-"""Kernels that run once at set-up, on the CPU whatever the device, over numpy arrays."""
+"""Kernels that run at set-up or between frames, on the CPU whatever the device, over numpy arrays."""
 
+import functools
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -40,9 +41,14 @@ def bundle_on_host(struct: Any, **arrays: np.ndarray) -> Any:
     return instance
 
 
-def _loaded(kernel: wp.Kernel, arguments: tuple[Any, ...]) -> list[Any]:
+@functools.cache
+def _load(kernel: wp.Kernel) -> None:
     start_warp()
     load([kernel.module], wp.get_device("cpu"))
+
+
+def _loaded(kernel: wp.Kernel, arguments: tuple[Any, ...]) -> list[Any]:
+    _load(kernel)
     return [
         wp.array(value, dtype=wanted.type.dtype, device="cpu", copy=False)
         if isinstance(value, np.ndarray)

@@ -1,0 +1,136 @@
+"""When and where cloth tears, and what a tear keeps."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from nodes.nucleus.cloth_scenes import afresh, at, key, nucleus, set_all
+from nodes.nucleus.tear_scenes import crosses, first_torn_frame, hanging_strip, pieces, pulled_sheet, surface
+
+from dgsim import cmds
+from dgsim.cmds import examples
+
+pytestmark = pytest.mark.usefixtures("scene")
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.mark.parametrize("quality", ["normal", "high"])
+@pytest.mark.parametrize(("load", "tears"), [(0.8, False), (1.2, True)])
+def test_a_strip_holds_below_its_strength_and_tears_above_it(quality, load, tears):
+    hanging_strip(cells=4, quality=quality, loads={1: 0, 36: load})
+    assert (len(pieces(48)) == 2) == tears
+    assert (first_torn_frame(48) is not None) == tears
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells", "quality"),
+    [("grid", 4, "normal"), ("grid", 8, "normal"), ("grid", 4, "high"), ("irregular", 8, "high")],
+)
+def test_a_strip_tears_at_its_strength_at_any_resolution_and_quality(kind, cells, quality):
+    hanging_strip(kind, cells, quality, loads={1: 0, 25: 0.8, 65: 1.2})
+    load = 0.8 + 0.01 * (first_torn_frame(65) - 25)
+    print(f"{load:.2f} of the strength")
+    assert load == pytest.approx(1, abs=0.075)
+
+
+def test_a_ball_breaks_through_at_one_depth_at_two_resolutions_and_qualities():
+    """Unlike the strip's, this load is concentrated. Past the first touch it goes with the depth squared."""
+    depths = []
+    for cells, quality in ((20, "normal"), (40, "normal"), (20, "high")):
+        cmds.file(new=True, force=True)
+        cmds.polyPlane(subdivisionsX=cells, subdivisionsY=cells, name="sheet")
+        rim = (np.abs(cmds.points("sheet")[:, ::2]) > 0.499).any(1)
+        cloth = cmds.nCloth("sheet")
+        cmds.fabric(cloth, "cotton", stretchWarp=1000, stretchWeft=1000, shear=300, stretchLimit=1)
+        cmds.pin(cloth, rim)
+        set_all(cloth, tearing=True, selfCollide=False, thickness=0.002)
+        set_all(cmds.nRigid(cmds.polySphere(radius=0.15, name="ball")[0]), thickness=0.002)
+        set_all("nucleus1", solverQuality=quality, gravity=0)
+        key("ball.translateY", {1: 0.155, 11: 0.055, 61: -0.095})
+        depths.append(0.1 + 0.003 * (first_torn_frame(61) - 11))
+    print(depths)
+    assert (max(depths) / min(depths)) ** 2 < 1.15
+
+
+@pytest.mark.parametrize("kind", ["grid", "irregular"])
+def test_a_pulled_sheet_parts_along_one_crack_and_nothing_crosses(kind):
+    pulled_sheet(kind, cells=16)
+    assert len(pieces(20)) == 2
+    assert len(at(20)) - len(at(1)) < 2 * 17
+    assert not any(crosses(frame) for frame in range(8, 21))
+
+
+def test_it_tears_along_a_painted_line():
+    cloth = pulled_sheet(cells=20)
+    x, _, z = at(1).T
+    is_weak = np.abs(x - 0.3 - 0.3 * z) < 0.04
+    cmds.setMap(cloth, "tearThreshold", np.where(is_weak, 0.2, 1))
+    assert len(pieces(16)) == 2
+    (points, after), (_, before) = surface(16), surface(1)
+    split = before[after != before]
+    assert np.abs(x - 0.3 - 0.3 * z)[split].max() < 0.07
+    assert np.median(np.linalg.norm(points[after[after != before]] - points[split], axis=1)) > 0.1
+
+
+@pytest.mark.parametrize("kind", ["grid", "irregular"])
+def test_mass_and_rest_area_are_kept(kind):
+    """Both are read from the solver that has just stepped the two pieces."""
+    cloth = pulled_sheet(kind, cells=12, pace=0.02)
+    cmds.fabric(cloth, "cotton", density=0.3)
+    assert len(pieces(14)) == 2
+    (simulator,) = nucleus().simulation.timeline._cast._simulators.values()
+    layout = simulator.layout
+    ((part, sheet),) = layout.cloths
+    assert part.used == len(at(14)) > len(at(1))
+    assert layout.masses(cmds.getAttr("nucleus1.snapshot").roll.inputs.bodies).sum() == pytest.approx(
+        0.3, 1e-5
+    )
+    assert sheet.areas.sum() == pytest.approx(1, 1e-5)
+    assert sheet.point_areas.sum() == pytest.approx(1, 1e-5)
+
+
+def test_scrubbing_back_across_a_tear_and_playing_on_gives_the_same_bytes():
+    cloth = pulled_sheet("irregular", cells=12, tearsPerFrame=3)
+    played, count = surface(18), len(at(1))
+    assert count == len(at(4)) < len(at(12)) < len(played[0])
+    for frame in (13, 5):
+        # An edit drops the kept frames from here on, so that they are solved again from a kept one.
+        key(f"{cloth}.friction", {1: 0.1, frame - 1: 0.1, frame: 0.2, frame + 1: 0.1})
+        at(frame)
+        cmds.cutKey(f"{cloth}.friction")
+        cmds.setAttr(f"{cloth}.friction", 0.1)
+        again = surface(18)
+        assert all(one.tobytes() == other.tobytes() for one, other in zip(played, again, strict=True))
+    assert np.array_equal(afresh(18), played[0])
+
+
+def test_no_more_points_split_in_a_frame_than_are_allowed():
+    cloth = pulled_sheet(cells=16, pace=0.03)
+    key(f"{cloth}.tearsPerFrame", {1: 2, 8: 0, 10: 3}, tangent="step")
+    counts = np.diff([len(at(frame)) for frame in range(1, 12)])
+    assert counts[:6].max() == 2 and list(counts[6:]) == [0, 0, 3, 3]
+
+
+def test_a_flag_that_whips_against_itself_in_a_gale_does_not_burst():
+    examples.load("ripped_flag")
+    cmds.setAttr("nClothShape1.tearing", False)
+    for frame in range(20, 31):
+        assert cmds.getAttr("nucleus1.stretch", time=frame) < 0.1
+        assert cmds.getAttr("nucleus1.crossings", time=frame) == 0
+
+
+@pytest.mark.parametrize("name", ["ball_through_sheet", "ripped_flag"])
+def test_an_example_holds_its_own_assertions(name, monkeypatch):
+    monkeypatch.setattr("sys.argv", [name])
+    runpy.run_path(str(ROOT / f"examples/{name}.py"), run_name="__main__")
+
+
+@pytest.mark.slow
+def test_the_benchmark_prints_a_sheet_that_tears(capsys):
+    from benchmarks.tearing import main
+
+    main(["--size", "8", "--runs", "1"])
+    rows = capsys.readouterr().out.splitlines()[-6:]
+    assert all(" of 47 |" in row and "| 0 of" not in row for row in rows)
