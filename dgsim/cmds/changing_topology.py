@@ -11,6 +11,8 @@ from dgsim.cmds.resolve import Geometry
 from dgsim.graph import Node, Plug
 from dgsim.nodes.constraints.seam_merge import SeamMerge
 from dgsim.nodes.mesh import MeshShape
+from dgsim.nodes.nucleus import NCloth
+from dgsim.nodes.nucleus.strands import NStrands
 
 
 def check_format_holds(path: Path, geometries: Iterable[Geometry], first: float, last: float) -> None:
@@ -20,8 +22,8 @@ def check_format_holds(path: Path, geometries: Iterable[Geometry], first: float,
     if holds_changing_topology(path) or last < first + 1:
         return
     for geometry in geometries:
-        switches = (_opening_switch(node, last) for node in _origins(geometry.visible_shape))
-        if (switch := next((found for found in switches if found is not None), None)) is not None:
+        bodies = _origins(geometry.visible_shape)
+        for switch in (switch for body in bodies for switch in _switches_on(body, last)):
             raise DgsimError(
                 f"{path}: {switch} is on, so the topology of {geometry.transform} may change, which this "
                 "format cannot hold; write USD or OBJ, or turn it off."
@@ -42,14 +44,21 @@ def _origins(node: Node) -> Iterator[Node]:
             yield from _origins(plug.source.node)
 
 
-def _opening_switch(node: Node, last: float) -> Plug | None:
-    """A surface under a proxy stays whole."""
-    if "tearing" in node and not node["simulationResolution"].get(node["startFrame"].get()):
-        switch = node["tearing"]
-    elif "breakage" in node:
-        switch = node["breakage"]
-    else:
-        return None
-    frames = range(math.floor(node["startFrame"].get()), math.ceil(last) + 1)
-    is_ever_on = any(switch.get(frame) and node["isDynamic"].get(frame) for frame in frames)
-    return switch if is_ever_on else None
+def _switches_on(body: Node, last: float) -> Iterator[Plug]:
+    """Those that let it open in some frame up to `last`."""
+    for switch, *others in _ways_to_open(body):
+        frames = range(math.floor(body["startFrame"].get()), math.ceil(last) + 1)
+        if any(all(plug.get(frame) for plug in (switch, *others, body["isDynamic"])) for frame in frames):
+            yield switch
+
+
+def _ways_to_open(body: Node) -> Iterator[list[Plug]]:
+    """Each is some switches that must all be on. A surface under a proxy stays whole."""
+    if isinstance(body, NStrands):
+        yield [body["breakage"]]
+    elif isinstance(body, NCloth) and not body["simulationResolution"].get(body["startFrame"].get()):
+        yield [body["tearing"]]
+        components = (plug.node for plug in body["nucleusId"].destinations if "outComponent" in plug.node)
+        for node in (plug.node for own in components for plug in own["outComponent"].destinations):
+            if "tearable" in node:
+                yield [node["tearable"], node["enable"], node["isDynamic"]]

@@ -83,6 +83,16 @@ def test_pc2_is_refused_for_strands_that_may_break_also_on_guides(steps, tmp_pat
     assert not steps
 
 
+def test_pc2_is_refused_for_a_tearable_surface_while_that_is_enabled(tmp_path):
+    painted_sheet(tearing=False)
+    cmds.constrain("tearableSurface", "sheet")
+    (constraint,) = cmds.ls(type="dynamicConstraint")
+    with pytest.raises(DgsimError, match=f"{constraint}.tearable is on"):
+        cmds.exportGeometry("sheet", tmp_path / "out.pc2", 1, 2)
+    cmds.setAttr(f"{constraint}.enable", False)
+    cmds.exportGeometry("sheet", tmp_path / "out.pc2", 1, 2)
+
+
 def test_pc2_is_written_of_what_stays_whole(tmp_path):
     cloth, out = painted_sheet(), tmp_path / "out.pc2"
     fine = cmds.createMesh(*mesh_of("grid", 1.0, 5))
