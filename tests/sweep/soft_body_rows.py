@@ -4,7 +4,7 @@ import numpy as np
 from nodes.nucleus.cloth_scenes import at
 from sweep import scenes as s
 from sweep.measures import X, Y, drop, height, shift, wobble
-from sweep.rows import OFF_ON, WIRED, From, falls, given, put_all, rises
+from sweep.rows import OFF_ON, WIRED, From, falls, put_all, rises
 
 from dgsim import cmds
 
@@ -23,7 +23,11 @@ def hanging():
     cmds.pin(block(shapeStiffness=5, volumeStiffness=20, damping=0.02), cmds.points("sheet")[:, 1] > 0)
 
 
-by_modulus = given(hanging, "nSoftBody", youngsModulus=1e4)
+def by_modulus():
+    cmds.polyCube(width=0.1, height=0.2, depth=0.1, subdivisionsY=2, name="sheet")
+    body = s.body("nSoftBody", "sheet", volumeResolution=4, youngsModulus=1e4, damping=0.02)
+    s.world()
+    cmds.pin(body, cmds.points("sheet")[:, 1] > 0.05)
 
 
 def beam():
@@ -31,7 +35,9 @@ def beam():
 
 
 def thinning():
-    return np.ptp(at(1)[_TIP, 0]) - np.ptp(at(6)[_TIP, 0])
+    """Halfway down: the free end bears no load, and keeps its width."""
+    waist = np.abs(at(1)[:, 1]) < 0.01
+    return np.ptp(at(1)[waist, 0]) - np.ptp(at(6)[waist, 0])
 
 
 def on_bone():
