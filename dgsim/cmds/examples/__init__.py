@@ -35,6 +35,7 @@ EXAMPLES = {
     "snapping_rope": Example("Snapping Rope", "A swinging weight is too heavy", 72, 13),
     "ball_through_sheet": Example("Ball Through a Sheet", "Cloth that tears", 36, 16),
     "ripped_flag": Example("Ripped Flag", "Worn cloth in a rising gale", 48, 40),
+    "bursting_balloon": Example("Bursting Balloon", "Gas that leaks through a tear", 60, 32),
 }
 
 

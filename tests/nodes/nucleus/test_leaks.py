@@ -25,7 +25,7 @@ def ball(name="sheet", *, slit=1, lacks=0, is_inside_out=False, **values):
     cmds.fabric(cloth, stretchWarp=STIFFNESS, stretchWeft=STIFFNESS, shear=STIFFNESS / 2)
     is_weak = np.isin(np.arange(len(points)), np.flatnonzero(np.abs(points[:, 1]) < 1e-3)[:slit])
     set_all(cloth, selfCollide=False, pressureUnit=1, **values)
-    weaken(cloth, is_weak, threshold=1 if slit else 100)
+    weaken(cloth, is_weak, threshold=0.5 if slit else 100)
     set_all("nucleus1", gravity=0, subSteps=60)
     return cloth
 

@@ -121,7 +121,7 @@ def test_a_flag_that_whips_against_itself_in_a_gale_does_not_burst():
         assert cmds.getAttr("nucleus1.crossings", time=frame) == 0
 
 
-@pytest.mark.parametrize("name", ["ball_through_sheet", "ripped_flag"])
+@pytest.mark.parametrize("name", ["ball_through_sheet", "ripped_flag", "bursting_balloon"])
 def test_an_example_holds_its_own_assertions(name, monkeypatch):
     monkeypatch.setattr("sys.argv", [name])
     runpy.run_path(str(ROOT / f"examples/{name}.py"), run_name="__main__")
