@@ -1,6 +1,6 @@
 """Geometry and point caches on disk, one file format to a module."""
 
-from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache
+from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, Reading
 from dgsim.formats.extensions import (
     check_output,
     holds_changing_topology,
@@ -17,6 +17,7 @@ __all__ = [
     "GeometryFile",
     "NamedMesh",
     "PointCache",
+    "Reading",
     "check_output",
     "holds_changing_topology",
     "open_writer",

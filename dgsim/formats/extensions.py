@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import check_writable
 from dgsim.formats import obj_reader, obj_writer, pc2, usd_reader, usd_writer
-from dgsim.formats.contents import FileSummary, GeometryFile, PointCache
+from dgsim.formats.contents import FileSummary, GeometryFile, PointCache, Reading
 from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Mesh
 
@@ -18,8 +18,13 @@ _Handler = TypeVar("_Handler")
 _USD = (".usd", ".usda", ".usdc")
 _READABLE_USD = (*_USD, ".usdz")
 
-_GEOMETRY_READERS = {".obj": obj_reader.read, **dict.fromkeys(_READABLE_USD, usd_reader.read)}
-_CACHE_READERS = {".pc2": pc2.read}
+_GEOMETRY_READERS: dict[str, Callable[[Path, Reading], GeometryFile]] = {
+    ".obj": obj_reader.read,
+    **dict.fromkeys(_READABLE_USD, usd_reader.read),
+}
+_CACHE_READERS: dict[str, Callable[[Path, Reading], PointCache]] = {
+    ".pc2": pc2.read,
+}
 _SUMMARIZERS = {
     ".obj": obj_reader.summarize,
     ".pc2": pc2.summarize,
@@ -32,18 +37,18 @@ _WRITERS: dict[str, type[FrameWriter]] = {
 }
 
 
-def read_geometry(path: str | os.PathLike[str]) -> GeometryFile:
-    """The meshes of an OBJ or USD file, at least one, in world space."""
-    return _handler(path, _GEOMETRY_READERS, "read meshes from")(Path(path))
+def read_geometry(path: str | os.PathLike[str], reading: Reading | None = None) -> GeometryFile:
+    """The meshes and curves of a file, at least one, in world space."""
+    return _handler(path, _GEOMETRY_READERS, "read meshes from")(Path(path), reading or Reading())
 
 
-def read_point_cache(path: str | os.PathLike[str]) -> PointCache:
-    """The samples of a PC2 file."""
-    return _handler(path, _CACHE_READERS, "read a point cache from")(Path(path))
+def read_point_cache(path: str | os.PathLike[str], reading: Reading | None = None) -> PointCache:
+    """The samples of a file that has only points."""
+    return _handler(path, _CACHE_READERS, "read a point cache from")(Path(path), reading or Reading())
 
 
 def summarize(path: str | os.PathLike[str]) -> FileSummary:
-    """Totals, bounds and declared units of an OBJ, PC2 or USD file."""
+    """Totals, bounds and declared units of any file that can be read."""
     return _handler(path, _SUMMARIZERS, "describe")(Path(path))
 
 

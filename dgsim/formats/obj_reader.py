@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
-from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, bounds_of
+from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, Reading, bounds_of
 from dgsim.formats.obj_curves import polylines, read_widths
 from dgsim.formats.obj_text import ObjText, Statements
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
@@ -22,7 +22,7 @@ from dgsim.geometry.widths import WIDTH
 _POLYPAINT = re.compile(rb"#MRGB +((?:[0-9a-fA-F]{8})+)")
 
 
-def read(path: Path) -> GeometryFile:
+def read(path: Path, reading: Reading | None = None) -> GeometryFile:
     text = ObjText(path)
     mesh = _mesh(text)
     found = _curves(text, mesh)

@@ -11,10 +11,10 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.base.files import atomic_path
-from dgsim.formats.contents import FileSummary, PointCache, bounds_of, decimal
+from dgsim.formats.contents import FileSummary, PointCache, Reading, bounds_of, decimal
 from dgsim.formats.source import read_bytes
+from dgsim.formats.stored import check_all, stored_samples
 from dgsim.formats.writer import FrameWriter
-from dgsim.geometry.build import checked_frames
 from dgsim.geometry.mesh import Mesh
 
 _HEADER = struct.Struct("<12siiffi")  # signature, version, points, start, step, samples
@@ -22,7 +22,7 @@ _SIGNATURE = b"POINTCACHE2"
 _POINT_BYTES = 12
 
 
-def read(path: Path) -> PointCache:
+def read(path: Path, reading: Reading | None = None) -> PointCache:
     header = read_bytes(path, _HEADER.size)
     if not _SIGNATURE.startswith(header[: len(_SIGNATURE)]):
         raise DgsimError(f"{path}: this is not a PC2 file, whatever its name; export it as Point Cache 2.")
@@ -42,9 +42,8 @@ def read(path: Path) -> PointCache:
         )
     if held > count:
         warn(f"{path}: the file has room for {held} samples, but only the {count} in its header are read.")
-    content = read_bytes(path, _HEADER.size + count * points * _POINT_BYTES)
-    samples = np.frombuffer(content, "<f4", offset=_HEADER.size).reshape(count, points, 3)
-    return PointCache(checked_frames(samples, points, source=str(path)), decimal(start), decimal(step))
+    samples = stored_samples(path.open("rb"), _HEADER.size, count, points, source=path)
+    return PointCache(check_all(samples), decimal(start), decimal(step))
 
 
 def summarize(path: Path) -> FileSummary:

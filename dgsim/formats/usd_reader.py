@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
-from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, bounds_of
+from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, Reading, bounds_of
 from dgsim.formats.source import read_bytes
 from dgsim.formats.usd_curves import CurvesPrim
 from dgsim.geometry.build import build_mesh, checked_frames
@@ -23,7 +23,7 @@ _MOST_FRAMES = 100_000
 GROUP_WEIGHTS = "dgsim:weights"  # on a subset of points, one for each index
 
 
-def read(path: Path) -> GeometryFile:
+def read(path: Path, reading: Reading | None = None) -> GeometryFile:
     from pxr import UsdGeom
 
     with _opened(path) as stage:

@@ -133,6 +133,17 @@ def checked_frames(frames: Any, point_count: int, *, source: str) -> np.ndarray:
     return _finite(samples, "point {1} of sample {0}", source)
 
 
+def checked_sample(points: Any, number: int, point_count: int, *, source: str) -> np.ndarray:
+    """One of those frames."""
+    sample = _numbers(points, "the points", source)
+    if sample.shape != (point_count, 3):
+        raise DgsimError(
+            f"{source}: sample {number} has {len(sample)} points, but the first has {point_count}; export "
+            "one topology, or a single frame."
+        )
+    return _finite(sample, f"point {{0}} of sample {number}", source)
+
+
 def _without_tensors(values: Any) -> Any:
     """Tensors are recognised by their methods, so that this module need not import torch."""
     if hasattr(values, "detach") and hasattr(values, "cpu"):

@@ -18,7 +18,7 @@ _SAME_SAMPLE = 1e-6
 
 @attrs.frozen(eq=False)
 class Clip:
-    """Evenly spaced samples. Each is one array object for good, so that its content key is found once."""
+    """Evenly spaced samples. One that is in use stays the same array, so its content key is found once."""
 
     samples: Sequence[np.ndarray]  # read-only float32 [points, 3]
     start: float
@@ -35,7 +35,7 @@ class Clip:
         if abs(position - round(position)) < _SAME_SAMPLE:
             return self.samples[round(position)]
         index = math.floor(position)
-        before, after = self.samples[index : index + 2]
+        before, after = self.samples[index], self.samples[index + 1]
         return before + (after - before) * np.float32(position - index)
 
 
@@ -63,12 +63,13 @@ class Animator(Node, type_name="pointAnimator", abstract=True):
         mesh = context[self.input_geometry]
         if not clip.samples:
             return mesh
-        if len(clip.samples[0]) != len(mesh.points):
+        points = clip.points(context[self.time])
+        if len(points) != len(mesh.points):
             raise DgsimError(
-                f"{self}: each frame has {len(clip.samples[0])} points, but its mesh has "
+                f"{self}: each frame has {len(points)} points, but its mesh has "
                 f"{len(mesh.points)}; use animation that was made from this mesh."
             )
-        return mesh.with_points(clip.points(context[self.time]))
+        return mesh.with_points(points)
 
 
 class PointAnimation(Animator, type_name="pointAnimation"):

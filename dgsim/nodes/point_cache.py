@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.samples import KeptSamples
 from dgsim.graph import Context, Enum, FilePath, Float, Int, Time
 from dgsim.nodes.animator import Animator, Clip
 from dgsim.nodes.matrices import affine, transformed
@@ -65,11 +66,16 @@ class PointCacheNode(Animator, type_name="pointCache"):
             return Clip((), 1.0)
         contents = read_shared(path, as_geometry=index >= 0)
         cache: PointCache = self._animation(contents, index, Path(path)) if index >= 0 else contents
-        own = cache.samples[:, context[self.first_point] :][:, : context[self.point_count] or None]
+        own = range(cache.samples.shape[1])[context[self.first_point] :][: context[self.point_count] or None]
         matrix = to_scene_matrix(context[self.unit_scale], self.up_axis.label(context[self.up_axis]))
         time_scale = context[self.time_scale]
+        name = str(self)
+
+        def in_scene(index: int) -> np.ndarray:
+            return transformed(cache.samples[index][own.start : own.stop], matrix, name)
+
         return Clip(
-            [transformed(sample, matrix, self) for sample in own],
+            KeptSamples(len(cache.samples), len(own), in_scene, path),
             cache.start * time_scale + context[self.frame_offset],
             cache.step * time_scale,
             contents,

@@ -20,7 +20,7 @@ def read(tmp_path, content):
 
 def test_samples_and_timing(tmp_path):
     cache = read(tmp_path, pc2())
-    assert (cache.start, cache.step, cache.samples.flags.writeable) == (1001, 0.1, False)
+    assert (cache.start, cache.step, cache.samples[0].flags.writeable) == (1001, 0.1, False)
     np.testing.assert_array_equal(cache.samples, SAMPLES)
 
 

@@ -1,0 +1,21 @@
+"""The most that is read from one file. A reader checks a claim here before it allocates anything."""
+
+from __future__ import annotations
+
+from dgsim.base.errors import DgsimError
+
+MOST = {
+    "points": 50_000_000,
+    "corners": 200_000_000,
+    "objects": 100_000,
+    "samples": 100_000,
+    "joints": 10_000,
+    "levels of nesting": 256,
+}
+
+
+def check_limit(count: float, what: str, source: object) -> None:
+    if not count <= MOST[what]:
+        raise DgsimError(
+            f"{source}: it has {count:,.0f} {what}, and the most is {MOST[what]:,}; export a part of it."
+        )
