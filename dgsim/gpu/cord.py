@@ -15,13 +15,18 @@ _HARDEST = wp.constant(0.03)
 
 
 @wp.func
+def own_stiffness(stiffness: float, carried: float, rate: float) -> float:
+    return most(stiffness - carried * (rate * rate), LIMP)
+
+
+@wp.func
 def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44:
     """Its pull times dt^2 returns in the last row."""
     moved = xyz(s[1]) - xyz(s[0])
     chord = xyz(x[1]) - xyz(x[0]) + moved
     length = wp.sqrt(wp.dot(chord, chord) + TINY)
     inverse, mobility = 1.0 / length, x[0, 3] + x[1, 3]
-    compliance = 1.0 / most(data[1] - data[4] * (rate * rate), LIMP)
+    compliance = 1.0 / own_stiffness(data[1], data[4], rate)
     multiplier = spring(
         length - data[0], lengthening(chord, moved, inverse), mobility, compliance, data[2], rate
     )

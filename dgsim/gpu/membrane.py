@@ -2,24 +2,16 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import least, most, with_w, xyz
+from dgsim.gpu.launch.arrays import most, with_w, xyz
 from dgsim.gpu.launch.vector import projection
+from dgsim.gpu.plastic import yielded
 from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import TINY, bounded, lengthening, spring
 
 # 0-3: the weights of the two edges in the warp, then in the weft. 4-7: the compliance of warp, weft, shear
 # and compression. 8: damping. 9, 10: the most and the least strain.
 MembraneData = wp.types.vector(11, float)
-
-
-@wp.func
-def yielded(multiplier: float, error: float, strongest: float) -> tuple[float, float]:
-    """The multiplier, no stronger than given; and how far the rest state flows so that it is no stronger.
-
-    Judging by force leaves out the false strain, which would flow too.
-    """
-    share = least(strongest / (wp.abs(multiplier) + TINY), 1.0)
-    return multiplier * share, error * (1.0 - share)
+Yields = wp.types.vector(4, float)  # the yield strains of warp, weft and shear; and the `flow_share`
 
 
 @wp.func
@@ -30,7 +22,8 @@ def pull_yarn(
     compliance: float,
     data: MembraneData,
     rest: float,
-    strongest: float,
+    limit: float,
+    share: float,
     yields: bool,
     rate: float,
 ) -> tuple[wp.vec3, float, float]:
@@ -40,14 +33,14 @@ def pull_yarn(
     yielding = wp.where(strain > 0.0, compliance, data[7])
     multiplier = spring(strain, lengthening(yarn, moved, inverse), mobility, yielding, data[8], rate)
     if yields:
-        multiplier, flow = yielded(multiplier, strain, wp.where(strain > 0.0, strongest, 1e10))
+        multiplier, flow = yielded(multiplier, most(strain, 0.0), yielding * (rate * rate), limit, share)
     multiplier = bounded(multiplier, strain, data[10], data[9] - most(rest, 0.0), mobility)
     return yarn * (inverse * multiplier), multiplier, flow
 
 
 @wp.func
 def solve_triangle(
-    x: wp.mat44, s: wp.mat44, data: MembraneData, rest: wp.vec3, strongest: float, yields: bool, rate: float
+    x: wp.mat44, s: wp.mat44, data: MembraneData, rest: wp.vec3, law: Yields, yields: bool, rate: float
 ) -> wp.mat44:
     """`rest` holds the strains of warp, weft and shear at rest.
 
@@ -76,17 +69,17 @@ def solve_triangle(
     skew, shear_flow = shear - rest[2], 0.0
     multiplier = spring(skew, wp.dot(gu, du) + wp.dot(gv, dv), mobility, data[6], data[8], rate)
     if yields:
-        multiplier, shear_flow = yielded(multiplier, skew, strongest)
+        multiplier, shear_flow = yielded(multiplier, skew, data[6] * (rate * rate), law[2], law[3])
     pu, pv = gu * multiplier, gv * multiplier
 
     moved = du + uu * pu + uv * pv
     pull, on_warp, warp_flow = pull_yarn(
-        warp + moved, moved, uu, data[4], data, rest[0], strongest, yields, rate
+        warp + moved, moved, uu, data[4], data, rest[0], law[0], law[3], yields, rate
     )
     pu += pull
     moved = dv + uv * pu + vv * pv
     pull, on_weft, weft_flow = pull_yarn(
-        weft + moved, moved, vv, data[5], data, rest[1], strongest, yields, rate
+        weft + moved, moved, vv, data[5], data, rest[1], law[1], law[3], yields, rate
     )
     pv += pull
     return wp.matrix_from_rows(
@@ -99,7 +92,7 @@ def solve_triangle(
 
 @wp.func
 def stretch_triangle(x: wp.mat44, s: wp.mat44, data: MembraneData, rate: float) -> wp.mat44:
-    return solve_triangle(x, s, data, wp.vec3(), 0.0, False, rate)
+    return solve_triangle(x, s, data, wp.vec3(), Yields(), False, rate)
 
 
 STRETCH = projection(stretch_triangle, Constraints, rows=("x", "s"), width=3)

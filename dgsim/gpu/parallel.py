@@ -6,13 +6,14 @@ for.
 
 import warp as wp
 
-from dgsim.gpu import changing
-from dgsim.gpu.changing import HINGE_SET, MEMBRANE_SETS, ChangingCord, ChangingHinge, ChangingMembrane
+from dgsim.gpu import yielding
+from dgsim.gpu.changing import MEMBRANE_LOADS
 from dgsim.gpu.hinge import LAST_ANGLE
 from dgsim.gpu.launch.arrays import Floats, Rows, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
+from dgsim.gpu.yielding import YieldingCord, YieldingHinge, YieldingMembrane
 
 
 @wp.struct
@@ -37,35 +38,48 @@ def take_mean(p: Sharing, worker: int, i: int) -> None:
 
 
 @wp.func
-def bend_together(x: wp.mat44, s: wp.mat44, data: ChangingHinge, rate: float, remaining: float) -> wp.mat44:
-    return changing.bend_changing(x, s, data, rate, remaining)
+def bend_together(x: wp.mat44, s: wp.mat44, data: YieldingHinge, rate: float, remaining: float) -> wp.mat44:
+    return yielding.bend_yielding(x, s, data, rate, remaining)
 
 
 @wp.func
-def pull_together(x: wp.mat44, s: wp.mat44, data: ChangingCord, rate: float, remaining: float) -> wp.mat44:
-    return changing.pull_changing(x, s, data, rate, remaining)
+def pull_together(x: wp.mat44, s: wp.mat44, data: YieldingCord, rate: float, remaining: float) -> wp.mat44:
+    return yielding.pull_yielding(x, s, data, rate, remaining)
 
 
 @wp.func
 def stretch_together(
-    x: wp.mat44, s: wp.mat44, data: ChangingMembrane, rate: float, remaining: float
+    x: wp.mat44, s: wp.mat44, data: YieldingMembrane, rate: float, remaining: float
 ) -> wp.mat44:
-    return changing.stretch_changing(x, s, data, rate, remaining)
+    return yielding.stretch_yielding(x, s, data, rate, remaining)
 
 
 SPLIT_MASS = each(split_mass)
 TAKE_MEAN = each(take_mean)
 _ARRAYS = ("x", "s")
 BEND = projection(
-    bend_together, Constraints, rows=_ARRAYS, width=4, remember=[LAST_ANGLE, HINGE_SET], into="sums"
+    bend_together,
+    Constraints,
+    rows=_ARRAYS,
+    width=4,
+    remember=[LAST_ANGLE, *yielding.HINGE_KEPT],
+    into="sums",
 )
-PULL = projection(pull_together, Constraints, rows=_ARRAYS, width=2, total=changing.CORD_LOADS, into="sums")
+PULL = projection(
+    pull_together,
+    Constraints,
+    rows=_ARRAYS,
+    width=2,
+    remember=[yielding.CORD_SET],
+    total=yielding.CORD_TOTALS,
+    into="sums",
+)
 STRETCH = projection(
     stretch_together,
     Constraints,
     rows=_ARRAYS,
     width=3,
-    remember=MEMBRANE_SETS,
-    total=changing.MEMBRANE_LOADS,
+    remember=yielding.MEMBRANE_KEPT,
+    total=MEMBRANE_LOADS,
     into="sums",
 )

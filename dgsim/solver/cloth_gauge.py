@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from dgsim.solver.easing import Easing
-from dgsim.solver.elastic import SETS
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Part
-from dgsim.solver.sheet import Sheet
+from dgsim.solver.sets import SETS, creases
+from dgsim.solver.sheet import Sheet, yarn_strains
 from dgsim.solver.state import State
 from dgsim.solver.structure import EARTH, FINE, LONGEST_STEP
 
@@ -18,6 +18,7 @@ _SAG = 0.42  # the step over h / sqrt(g L)
 _SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a large one
 _NEAR_LIMIT = 0.7  # of the stretch limit
 _LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
+_CREASING = 1.5  # times the steps, since a fold springs back by its false bend too
 _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 
 
@@ -45,6 +46,8 @@ class ClothGauge:
         rate = np.percentile(
             np.sqrt(6 * values(material.bend) / density) / self._sheet.spacing**2, 100 - FINE
         )
+        if creases(body):
+            rate *= _CREASING
         self.bend_step = 1 / float(rate) if rate else math.inf
         moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
         limits, corners = values(material.stretch_limit), self._sheet.triangles[:, 0]
@@ -81,7 +84,4 @@ class ClothGauge:
 
     def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
         """[2, t] of the warp and the weft."""
-        a, b, c = positions[self._rows].take(self._triangles[chosen].T, axis=0)
-        (x1, y1), (x2, y2) = layouts[chosen].transpose(1, 2, 0)[..., None]
-        yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
-        return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / np.abs(x1 * y2 - x2 * y1)[:, 0] - 1
+        return yarn_strains(positions[self._rows], self._triangles[chosen], layouts[chosen])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dgsim.geometry.adjacency import hops
-from dgsim.gpu import changing, cord, hinge, membrane, parallel
+from dgsim.gpu import changing, cord, hinge, membrane, parallel, yielding
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.easing import EASE, Easing
 from dgsim.solver.elements import Elements
@@ -16,15 +16,20 @@ from dgsim.solver.features import Bench, Changes, Frame
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Order, Rest, Tearing, Yielding
+from dgsim.solver.sets import CREASES, LAGS, SETS, Borne, Sets, creases, stretches
+from dgsim.solver.sheet import yarn_strains
 from dgsim.solver.state import Memory, State
 from dgsim.solver.wear import Wear
 
-# Names in `State.memory`.
-WINDING, CREASES, SETS = "winding", "creases", ("warp set", "weft set", "shear set")
-# The passes for hinges, cords and triangles, and how many columns each has.
-_PLAIN = (hinge.BEND, 7), (cord.PULL, 5), (membrane.STRETCH, 11)
-_CHANGING = (changing.BEND, 11), (changing.PULL, 7), (changing.STRETCH, 21)
-_PARALLEL = (parallel.BEND, 11), (parallel.PULL, 7), (parallel.STRETCH, 21)
+WINDING = "winding"  # in `State.memory`
+# The passes for hinges, cords and triangles, and how many columns each has. Each kind includes the last.
+_PLAIN, _CHANGING, _YIELDING, _PARALLEL = range(4)
+_PASSES = (
+    ((hinge.BEND, 7), (cord.PULL, 5), (membrane.STRETCH, 11)),
+    ((changing.BEND, 9), (changing.PULL, 7), (changing.STRETCH, 17)),
+    ((yielding.BEND, 14), (yielding.PULL, 12), (yielding.STRETCH, 28)),
+    ((parallel.BEND, 14), (parallel.PULL, 12), (parallel.STRETCH, 28)),
+)
 
 
 def _bending(body: Body) -> Bending:
@@ -34,9 +39,9 @@ def _bending(body: Body) -> Bending:
 def _remembered(body: Body, index: int, memory: Memory) -> list[str]:
     """The columns that this cloth hands from frame to frame. A set stays when its cause is gone."""
     names = [WINDING] if _bending(body).tracking == "always" else []
-    if np.isfinite(_bending(body).yield_angle).any() or (index, CREASES) in memory:
-        names.append(CREASES)
-    if body.effect(Yielding) or (index, SETS[0]) in memory:
+    if creases(body) or (index, CREASES[0]) in memory:
+        names += CREASES
+    if stretches(body) or (index, SETS[0]) in memory:
         names += SETS
     return names
 
@@ -46,12 +51,17 @@ def _is_measured(body: Body) -> bool:
     return bool(body.effect(Tearing) or body.effect(Wear))
 
 
-def _needs(body: Body, index: int, memory: Memory) -> tuple[str, bool, bool]:
-    """The order; and whether the hinges, and the yarns, need more than their plain passes."""
+def _needs(body: Body, index: int, memory: Memory) -> tuple[str, int, int]:
+    """The order; and the kinds of pass that the hinges, and the yarns, need."""
     order, names = body.effect(Order), _remembered(body, index, memory)
     moves = body.effect(Rest) is not None or (index, EASE) in memory
-    bends = CREASES in names or bool(np.any(_bending(body).dropoff))
-    return order.kind if order else "", moves or bends, moves or SETS[0] in names or _is_measured(body)
+    bends = _CHANGING if moves or np.any(_bending(body).dropoff) else _PLAIN
+    grows = _CHANGING if moves or _is_measured(body) else _PLAIN
+    return (
+        order.kind if order else "",
+        _YIELDING if CREASES[0] in names else bends,
+        _YIELDING if SETS[0] in names else grows,
+    )
 
 
 class _Group:
@@ -62,34 +72,43 @@ class _Group:
         bench: Bench,
         members: Sequence[Elements],
         free: np.ndarray,
-        order: str,
-        bends: bool,
-        grows: bool,
+        needs: Sequence[tuple[str, int, int]],
     ) -> None:
-        self.members, ranks = members, None
+        self.members, ranks, order = members, None, needs[0][0]
+        self.sets = list(map(Sets, members))
+        bends, grows = (
+            _PARALLEL if order == "parallel" else max(own) for own in list(zip(*needs, strict=True))[1:]
+        )
+        self.creases, self.stretches = bends >= _YIELDING, grows >= _YIELDING
         if order == "from pins":
             edges = np.concatenate([member.part.shape.edges + member.part.first for member in members])
             ranks = hops(edges, ~free)
 
-        def family(kind: int, changes: bool, ids: Sequence[np.ndarray]) -> Family:
-            work, columns = (_PARALLEL if order == "parallel" else _CHANGING if changes else _PLAIN)[kind]
+        def family(kind: int, ids: Sequence[np.ndarray]) -> Family:
+            work, columns = _PASSES[grows if kind else bends][kind]
+            solved = free.copy()
+            for member, need in zip(members, needs, strict=True):
+                # What pins hold altogether takes a set too.
+                solved[member.part.rows] |= kind != 1 and need[2 if kind else 1] == _YIELDING
             shifted = [own + member.part.first for own, member in zip(ids, members, strict=True)]
-            return Family(bench, work, columns, shifted, free, ranks if kind else None, order == "parallel")
+            return Family(bench, work, columns, shifted, solved, ranks if kind else None, order == "parallel")
 
-        self.hinges = family(0, bends, [member.sheet.hinges for member in members])
+        self.hinges = family(0, [member.sheet.hinges for member in members])
         spans = zip(*(member.cords for member in members), strict=True)
-        self.cords = [family(1, grows, [cords.ends for cords in span]) for span in spans]
-        self.triangles = family(2, grows, [member.sheet.triangles for member in members])
+        self.cords = [family(1, [cords.ends for cords in span]) for span in spans]
+        self.triangles = family(2, [member.sheet.triangles for member in members])
         self.families = [self.hinges, *self.cords, self.triangles]
         self.loads: list[tuple[Family, int]] = []  # the columns that add them up
         # What passes change as they run.
         self.columns = {WINDING: (self.hinges, hinge.LAST_ANGLE)}
-        if bends or order == "parallel":
-            self.columns[CREASES] = self.hinges, changing.HINGE_SET
-        if grows or order == "parallel":
+        if self.creases:
             self.columns |= {
-                name: (self.triangles, at) for name, at in zip(SETS, changing.MEMBRANE_SETS, strict=True)
+                name: (self.hinges, at) for name, at in zip(CREASES, yielding.HINGE_KEPT, strict=True)
             }
+        if self.stretches:
+            kept = zip(SETS, yielding.MEMBRANE_KEPT, strict=True)
+            self.columns |= {name: (self.triangles, at) for name, at in kept}
+        if grows:
             self.loads = [(self.triangles, column) for column in changing.MEMBRANE_LOADS]
             self.loads += [(family, *changing.CORD_LOADS) for family in self.cords[:-1]]
 
@@ -113,14 +132,12 @@ class Elasticity:
                 self._follow_tears()
         return self._changed.keys["tables"]
 
-    def _build(self, needs: Sequence[tuple[str, bool, bool]], free: np.ndarray) -> None:
+    def _build(self, needs: Sequence[tuple[str, int, int]], free: np.ndarray) -> None:
         self._groups = []
         for order in sorted({need[0] for need in needs}):
             own = [k for k, need in enumerate(needs) if need[0] == order]
-            bends, grows = (any(needs[k][kind] for k in own) for kind in (1, 2))
-            self._groups.append(
-                _Group(self._bench, [self._elements[k] for k in own], free, order, bends, grows)
-            )
+            members = [self._elements[k] for k in own]
+            self._groups.append(_Group(self._bench, members, free, [needs[k] for k in own]))
 
     def _follow_tears(self) -> None:
         layout = self._bench.layout
@@ -139,7 +156,7 @@ class Elasticity:
     def load(self, frame: Frame) -> None:
         keys = [easing.load(frame, self._bench.layout.part_of(k)) for k, easing in self.easings.items()]
         values = [
-            (body.material, body.effect(Bending), body.effect(Yielding), (k, SETS[0]) in frame.state.memory)
+            (body.material, body.effect(Bending), body.effect(Yielding))
             for k, body in enumerate(frame.after.bodies)
             if k in self.easings
         ]
@@ -152,21 +169,39 @@ class Elasticity:
                 family.write_column(column, list(self._recalled(group, name, frame)))
             for family, column in group.loads:
                 family.write_column(column, [0.0])
+            if group.stretches:
+                for name, column in zip(LAGS, yielding.SET_LAGS, strict=True):
+                    group.triangles.write_column(column, list(self._recalled(group, name, frame)))
+                sets = zip(*(own.cord_sets(frame.state.memory) for own in group.sets), strict=True)
+                for family, by_cloth in zip(group.cords, sets, strict=False):
+                    family.write_column(yielding.CORD_SET, by_cloth)
+                    family.write_column(yielding.CORD_SHED, [0.0])
         self._per_load = 1 / (frame.substeps * frame.dt**2)
 
     def tensions(self, part: Part, scales: np.ndarray) -> np.ndarray:
         """As `Tension.tensors`: the means over the frame just solved, for a cloth that is measured."""
-        group, place = next(
-            (group, place)
-            for group in self._groups
-            for place, member in enumerate(group.members)
-            if member.part.index == part.index
-        )
+        group, place = self._seat(part)
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
         assert part.sheet
         return group.members[place].tension.tensors(
             part.sheet, np.array(loads[:3]), np.concatenate(loads[3:]), scales * self._per_load
+        )
+
+    def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
+        """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""
+        if not stretches(body):
+            return np.ones((1, 2))
+        group, place = self._seat(part)
+        assert part.sheet
+        return group.sets[place].stretch_per_strain(body, part.sheet, memory)
+
+    def _seat(self, part: Part) -> tuple[_Group, int]:
+        return next(
+            (group, place)
+            for group in self._groups
+            for place, member in enumerate(group.members)
+            if member.part.index == part.index
         )
 
     def rest_lengths(self) -> dict[int, np.ndarray]:
@@ -176,16 +211,22 @@ class Elasticity:
 
     def _write(self, group: _Group, frame: Frame) -> None:
         hinges, cords, triangles = [], [], []
-        for member in group.members:
+        for member, sets in zip(group.members, group.sets, strict=True):
             index = member.part.index
             body, change = frame.after.bodies[index], self.easings[index].change
             hinges.append(member.hinge_columns(body, change))
-            cords.append(member.cord_columns(body, change, (index, SETS[0]) in frame.state.memory))
+            cords.append(member.cord_columns(body, change, stretches(body)))
             triangles.append(member.triangle_columns(body, change))
+            if group.creases:
+                hinges[-1] += sets.hinge_columns(body)
+            if group.stretches:
+                triangles[-1] += sets.triangle_columns(body)
+                for columns, more in zip(cords[-1], sets.cord_columns(body), strict=True):
+                    columns += more
         group.hinges.write(hinges)
         group.triangles.write(triangles)
-        for family, columns in zip(group.cords, zip(*cords, strict=True), strict=True):
-            family.write(columns)
+        for family, by_cloth in zip(group.cords, zip(*cords, strict=True), strict=True):
+            family.write(by_cloth)
 
     def _recalled(self, group: _Group, name: str, frame: Frame) -> Iterator[Column]:
         return (frame.state.memory.get((member.part.index, name), 0.0) for member in group.members)
@@ -203,4 +244,29 @@ class Elasticity:
                     for index, names, values in zip(indices, wanted, found, strict=True)
                     if name in names
                 }
+            if group.stretches:
+                memory |= self._taken_over(group, frame, memory)
+        return memory
+
+    def _taken_over(self, group: _Group, frame: Frame, ended: Memory) -> Memory:
+        none = [0.0] * len(group.members)
+        memory: dict[tuple[int, str], np.ndarray] = {}
+        loads = [family.read_column(column, none) for family, column in group.loads]
+        sheds = [family.read_column(yielding.CORD_SHED, none) for family in group.cords[:-1]]
+        for place, (member, sets) in enumerate(zip(group.members, group.sets, strict=True)):
+            part = self._bench.layout.part_of(member.part.index)
+            body, change = frame.after.bodies[part.index], self.easings[part.index].change
+            if not stretches(body):
+                continue
+            assert part.sheet and frame.ended is not None
+            layouts = change[1].layouts if change else part.sheet.layouts
+            borne = Borne(
+                part.sheet,
+                frame.after.world.duration,
+                np.array([own[place] for own in loads[:2]]) * self._per_load,
+                np.concatenate([own[place] for own in loads[3:]]) * self._per_load,
+                np.concatenate([own[place] for own in sheds]) / frame.dt**2,
+                yarn_strains(frame.ended[part.rows], part.sheet.triangles, layouts),
+            )
+            memory |= sets.taken_over(body, borne, frame.state.memory, ended)
         return memory

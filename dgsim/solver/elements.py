@@ -14,7 +14,7 @@ from dgsim.solver.cords import Cords, path_means, trace_cords
 from dgsim.solver.family import Column
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
-from dgsim.solver.material_inputs import Bending, Yielding
+from dgsim.solver.material_inputs import Bending
 from dgsim.solver.rest import Resting
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.tension import Tension
@@ -23,8 +23,10 @@ Change = tuple[Resting, Resting] | None  # from a frame's start to its end; None
 
 _MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
 _SOFTEST = 0.01  # compression, as a share of stretch
+# Where cords begin to take over, what is shorter delivers only this much of its most: the triangles, and all
+# under the long cords. Cloth that yields makes up for it, or the false stretch would be missing from its set.
+_DELIVERED = 0.6, 0.8
 _MEANS_KEPT = 5  # of the stiffness, and of the rest states at the start and around a frame
-_NEVER = 1e10  # a yield angle or tension
 
 
 def _compliance(stiffness: Column) -> Column:
@@ -57,12 +59,12 @@ class Elements:
             found += [sheet.slivers, sheet.triangles]
         return [np.where(ids < 0, spare, ids + part.first) for ids in found]
 
-    def _mean(self, varying: Varying, ids: np.ndarray) -> Column:
+    def mean(self, varying: Varying, ids: np.ndarray) -> Column:
         return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying
 
     def hinge_columns(self, body: Body, change: Change) -> list[Column]:
         sheet, material, bending = self.sheet, body.fabric, body.effect(Bending) or Bending()
-        mean = functools.partial(self._mean, ids=sheet.hinges)
+        mean = functools.partial(self.mean, ids=sheet.hinges)
         angles = change[1].angles if change else sheet.hinge_angles
         return [
             np.cos(angles),
@@ -72,15 +74,13 @@ class Elements:
             sheet.hinge_limits,
             np.isinf(sheet.hinge_limits) * float(bending.tracking != "never"),
             0.0,
-            0.0,
             change[0].angles - angles if change else 0.0,
-            np.minimum(mean(bending.yield_angle), _NEVER),
             mean(bending.dropoff),
         ]
 
     def triangle_columns(self, body: Body, change: Change) -> list[Column]:
-        sheet, material, yielding = self.sheet, body.fabric, body.effect(Yielding)
-        mean = functools.partial(self._mean, ids=sheet.triangles)
+        sheet, material = self.sheet, body.fabric
+        mean = functools.partial(self.mean, ids=sheet.triangles)
         (x1, y1), (x2, y2) = (change[1].layouts if change else sheet.layouts).transpose(1, 2, 0)
         doubled = x1 * y2 - x2 * y1
         areas = np.abs(doubled) / 2
@@ -92,9 +92,8 @@ class Elements:
             mean(material.stretch_damping),
             mean(material.stretch_limit),
             -_MOST_WRINKLING if material.compression is None else -1.0,
-            *[0.0] * 3,
             *(change[0].strains_from(change[1]) if change else [0.0] * 3),
-            mean(yielding.tension) * areas if yielding else _NEVER,
+            *[0.0] * 3,
         ]
 
     def _buckling(self, material: Material) -> Column:
@@ -104,34 +103,35 @@ class Elements:
         modulus = np.clip(100 * values(material.bend) / self.sheet.spacing**2, _SOFTEST * stretch, stretch)
         return modulus[self.sheet.triangles].mean(1)
 
-    def cord_columns(self, body: Body, change: Change, has_set: bool) -> list[list[Column]]:
-        """For each set of cords. They cannot yield, so in cloth that may or has they only limit stretch."""
+    def cord_columns(self, body: Body, change: Change, yields: bool) -> list[list[Column]]:
+        """For each set of cords."""
         material, sheet = body.fabric, self.sheet
         moduli = material.stretch_warp, material.stretch_weft
         is_uniform = not any(isinstance(modulus, np.ndarray) for modulus in moduli)
         if not is_uniform:  # a cord gives where the cloth under it does
             compliances = [
-                np.broadcast_to(_compliance(self._mean(own, sheet.triangles)), len(sheet.triangles))
+                np.broadcast_to(_compliance(self.mean(own, sheet.triangles)), len(sheet.triangles))
                 for own in moduli
             ]
             along_paths = 1 / self._along_paths(np.stack(compliances, axis=1))
-        is_limp = has_set or body.effect(Yielding) is not None
 
         def columns(cords: Cords) -> list[Column]:
-            mean, is_sliver = functools.partial(self._mean, ids=cords.ends), cords is self.cords[-1]
+            mean, is_sliver = functools.partial(self.mean, ids=cords.ends), cords is self.cords[-1]
             modulus = (
                 np.where(cords.is_weft, mean(moduli[1]), mean(moduli[0]))
                 if is_uniform or is_sliver
                 else along_paths[cords.paths]
             )
+            delivered = _DELIVERED[cords is not self.cords[-2]] if yields else 1.0
             earlier, lengths = (self._lengths(cords, rest) for rest in change or (None, None))
             return [
                 lengths,
-                modulus * cords.weights * (is_sliver or not is_limp),
+                modulus * cords.weights,
                 mean(material.stretch_damping),
                 lengths * (1 + mean(material.stretch_limit)),
-                mean(material.density) * cords.shorter_spans * cords.weights,
+                mean(material.density) * cords.shorter_spans * cords.weights * delivered,
                 earlier / np.maximum(lengths, 1e-30) - 1,
+                0.0,
             ]
 
         return list(map(columns, self.cords))

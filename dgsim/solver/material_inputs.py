@@ -30,13 +30,20 @@ class Bending:
     dropoff: Varying = (
         0.0  # the share of its stiffness that a hinge lacks at rest; it has all at a right angle
     )
-    yield_angle: Varying = math.inf  # radians; a hinge that is bent further takes a set
     tracking: Tracking = "frame"  # for how long a hinge knows that it has turned past half a turn
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Yielding:
-    tension: Varying  # N/m; a yarn that is pulled harder grows
+    """Of a cloth or a soft body, by the law of `dgsim.gpu.plastic`. The lowest yield counts."""
+
+    strain: Varying = math.inf
+    flow: Varying = math.inf  # 1/s
+    hardening: Varying = 0.0
+    # The rest are a cloth's.
+    thickness: Varying = 0.0  # m, through which bending strains it
+    tension: Varying = math.inf  # N/m
+    angle: Varying = math.inf  # radians, at a hinge
 
 
 @attrs.frozen(kw_only=True)

@@ -26,9 +26,9 @@ class Ripping:
         self._cracks: dict[int, Cracks] = {}
         self._loads: dict[int, Load] = {}
 
-    def measure(self, inputs: Inputs) -> dict[int, np.ndarray]:
+    def measure(self, inputs: Inputs, ended: State) -> dict[int, np.ndarray]:
         """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
-        self._loads = {}
+        self._loads, strains = {}, {}
         for part, _ in self._layout.cloths:
             body = inputs.bodies[part.index]
             if part.splitting and body.effect(Tearing):
@@ -36,9 +36,11 @@ class Ripping:
                     np.maximum(part.shape.values(own), _LIMPEST)
                     for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
                 )
-                tensors = self._elasticity.tensions(part, 1 / np.stack([warp, weft], axis=1))
+                with_set = self._elasticity.stretch_per_strain(part, body, ended.memory)
+                tensors = self._elasticity.tensions(part, with_set / np.stack([warp, weft], axis=1))
                 self._loads[part.index] = Load(tensors, greatest(tensors), np.sqrt(warp * weft))
-        return {index: load.strains for index, load in self._loads.items()}
+                strains[part.index] = self._loads[part.index].strains / with_set.max(1)
+        return strains
 
     def new_tears(self, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
         """By what was last measured."""

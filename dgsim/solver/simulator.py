@@ -37,6 +37,7 @@ from dgsim.solver.ripping import Ripping
 from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
+from dgsim.solver.sets import creases
 from dgsim.solver.solids import Solids
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.substeps import Distress, Pacer
@@ -185,7 +186,7 @@ class Simulator:
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            self._pacer.note_strains(self._ripping.measure(after))
+            self._pacer.note_strains(self._ripping.measure(after, ended))
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         memory |= self._measuring.remember(state, ended, after)
@@ -292,7 +293,7 @@ class Simulator:
             for part, _ in self._layout.cloths:
                 pinned[part.whole.rows.stop : part.rows.stop] = False
             self._pinned = frozen_array(pinned, bool)  # of the whole bodies
-        if self._changed("materials", [body.material for body in bodies]):
+        if self._changed("materials", [(body.material, creases(body)) for body in bodies]):
             self._pacer.set_materials(bodies)
         keys, follows = self._changed.keys, list(map(follows_input, bodies))
         if self._changed("masses", keys["materials"], keys["pins"], follows, inputs.world.air_density):

@@ -124,8 +124,9 @@ def test_a_feature_has_its_passes_only_while_it_is_on(switch, off, on, added, ne
     ("name", "value", "elastic"),
     [
         ("bendAngleDropoff", 0.5, "bend_changing stretch_triangle"),
-        ("restitutionAngle", 90, "bend_changing stretch_triangle"),
-        ("restitutionTension", 10, "bend_hinge stretch_changing"),
+        ("restitutionAngle", 90, "bend_yielding stretch_triangle"),
+        ("restitutionTension", 10, "bend_hinge stretch_yielding"),
+        ("plasticity", 1, "bend_yielding stretch_yielding"),
         ("restLengthScale", 0.9, "bend_changing stretch_changing"),
     ],
 )

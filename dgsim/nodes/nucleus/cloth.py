@@ -16,6 +16,7 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.guides import ClothGuides
 from dgsim.nodes.nucleus.links import FabricLink
 from dgsim.nodes.nucleus.material import ClothMaterial
+from dgsim.nodes.nucleus.plasticity import Plasticity
 from dgsim.nodes.nucleus.pressure import ClothPressure
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, surface_proxy
 from dgsim.nodes.nucleus.surface import BALL_SIZINGS, with_balls
@@ -28,6 +29,7 @@ class NCloth(
     ClothBookkeeping,
     ClothVertexProperties,
     ClothTearing,
+    Plasticity,
     ClothPressure,
     ClothGuides,
     ClothMaterial,

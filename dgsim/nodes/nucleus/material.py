@@ -12,12 +12,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.surface import polygon_areas
 from dgsim.graph import Bool, Enum, Float, Int, is_among, is_unconnected
-from dgsim.nodes.nucleus import vertex_properties
+from dgsim.nodes.nucleus import plasticity, vertex_properties
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
@@ -289,23 +290,40 @@ def _of_fabric(cloth: BodyDescription, fabric: Values, setting: Setting) -> dict
 
 def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     values = body.values
-    angle = body.mapped("restitutionAngle", values["restitutionAngle"])
     bending = Bending(
         dropoff=np.minimum(body.mapped("bendAngleDropoff", values["bendAngleDropoff"]), 1.0),
-        yield_angle=np.radians(angle) if np.min(angle) < 360 else math.inf,
         tracking=list(_TRACKING.values())[values["bendSolver"]],
     )
-    if np.any(bending.dropoff) or np.min(angle) < 360 or bending.tracking != "frame":
+    if np.any(bending.dropoff) or bending.tracking != "frame":
         yield bending
     if setting.proxy:
         yield Coarseness(setting.proxy.coarseness)
     yield SelfPasses(values["maxSelfCollisionIterations"])
     if values["evaluationOrder"] or values["sortLinks"]:
         yield Order("parallel" if values["evaluationOrder"] else "from pins")
-    if values["restitutionTension"] >= ClothMaterial.restitution_tension.default:
-        return
-    own = material(body, setting)
-    tension = STRETCH_PER_RESISTANCE * _scales(body, setting)[0] * values["restitutionTension"]
-    # No yarn grows to twice its length, so a yield beyond that is never reached.
-    if tension < max(np.max(own.stretch_warp), np.max(own.stretch_weft)):
-        yield Yielding(tension)
+    if law := _yielding(body, setting):
+        yield law
+
+
+def _yielding(body: BodyDescription, setting: Setting) -> Yielding | None:
+    """Maya's restitution gives two more yields, to the same law."""
+    values, law = body.values, plasticity.yielding(body)
+    if law:
+        law = attrs.evolve(law, thickness=_plate_thickness(body, setting))
+    if np.min(angle := body.mapped("restitutionAngle", values["restitutionAngle"])) < 360:
+        law = attrs.evolve(law or Yielding(), angle=np.radians(angle))
+    if values["restitutionTension"] < ClothMaterial.restitution_tension.default:
+        own = material(body, setting)
+        tension = STRETCH_PER_RESISTANCE * _scales(body, setting)[0] * values["restitutionTension"]
+        # No yarn grows to twice its length, so a yield beyond that is never reached.
+        if tension < max(np.max(own.stretch_warp), np.max(own.stretch_weft)):
+            law = attrs.evolve(law or Yielding(), tension=tension)
+    return law
+
+
+def _plate_thickness(cloth: BodyDescription, setting: Setting) -> Varying:
+    """The fabric's, or that of a solid plate as stiff. The thickness for contact goes with the mesh."""
+    if cloth.fabric and cloth.fabric["thickness"]:
+        return float(cloth.fabric["thickness"])
+    own = material(cloth, setting)
+    return np.sqrt(24 * own.bend / np.maximum(own.stretch_warp + own.stretch_weft, 1e-9))
