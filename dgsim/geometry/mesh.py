@@ -144,9 +144,11 @@ class Mesh:
     topology: Topology
     # [n] by name: what a simulation has measured in this frame. No solver and no scene file reads them.
     measures: dict[str, np.ndarray] = attrs.field(factory=dict, converter=_named_floats, eq=False)
+    # Frames between the samples of the animation that it comes from, so that a solver can follow them all.
+    sample_step: float = attrs.field(default=1.0, eq=False)
 
     def with_points(self, points: ArrayLike) -> Mesh:
-        return Mesh(points, self.topology, self.measures)
+        return Mesh(points, self.topology, self.measures, self.sample_step)
 
     @property
     def whole_count(self) -> int:

@@ -69,7 +69,7 @@ class Animator(Node, type_name="pointAnimator", abstract=True):
                 f"{self}: each frame has {len(points)} points, but its mesh has "
                 f"{len(mesh.points)}; use animation that was made from this mesh."
             )
-        return mesh.with_points(points)
+        return attrs.evolve(mesh, points=points, sample_step=clip.step)
 
 
 class PointAnimation(Animator, type_name="pointAnimation"):

@@ -47,7 +47,9 @@ class Cast:
         opening = Roll(before.world, setting_off)
         state = self._joined(state, opening, {own.role: first_room(own) for own in staying.members})
         if state.seats:
-            state = self._torn(self._stepped(state, opening.inputs, staying.inputs), staying)
+            is_same_cast = [own.role for own in before.members] == [own.role for own in after.members]
+            on_the_way = [roll.inputs for roll in after.on_the_way if is_same_cast]
+            state = self._torn(self._stepped(state, opening.inputs, staying.inputs, on_the_way), staying)
             state = self._without_gaps(state, staying)
         return self._joined(state, after)
 
@@ -67,7 +69,9 @@ class Cast:
         self._simulators[roles] = simulator
         return simulator
 
-    def _stepped(self, state: CastState, before: Inputs, after: Inputs) -> CastState:
+    def _stepped(
+        self, state: CastState, before: Inputs, after: Inputs, on_the_way: Sequence[Inputs]
+    ) -> CastState:
         simulator, solved, identities = self.simulator(state), state.solved, list(state.seats)
         seats = list(state.seats.values())
         places = {seat.index: solved.positions[seat.rows] for seat in seats if seat.is_solved}
@@ -82,20 +86,28 @@ class Cast:
             before = attrs.evolve(before, bodies=tuple(landed[:count]))
             before = with_anchors(before, dict(zip(anchors, landed[count:], strict=True)))
             solved = simulator.with_crossings(_carried(solved, seats, jumps), before)
-        growth, bodies, overlaps = parting.GROWTH * after.world.duration, list(after.bodies), {}
+            on_the_way = ()  # those samples lie in mid-jump
+        growth, overlaps = parting.GROWTH * after.world.duration, {}
         for seat in seats:
             if seat.role in state.overlaps and (depths := state.overlaps[seat.role] - growth).max() > 0:
                 overlaps[seat.role] = np.maximum(depths, 0)
-                bodies[seat.index] = parting.thinned(bodies[seat.index], overlaps[seat.role])
-        least = max(after.world.least_substeps, round(state.least_substeps))
-        world = attrs.evolve(after.world, least_substeps=least)
+        goals_in_turn, passed = [*on_the_way, after], []
+        for goal in goals_in_turn:
+            bodies = tuple(
+                parting.thinned(body, overlaps[seat.role]) if seat.role in overlaps else body
+                for seat, body in zip(seats, goal.bodies, strict=True)
+            )
+            world = _part_of_frame(goal.world, len(goals_in_turn), round(state.least_substeps))
+            solved, before = simulator.step(solved, before, Inputs(world, bodies, goal.identities)), goal
+            passed.append(solved)
         return CastState(
             state.seats,
-            simulator.step(solved, before, Inputs(world, tuple(bodies), after.identities)),
+            attrs.evolve(solved, substeps=sum(own.substeps for own in passed)),
             dict(zip(movers, map(Stride.between, landed, goals), strict=True)),
             {identities[index]: jump for index, jump in jumps.items()},
             overlaps,
             _FADING * state.least_substeps,
+            _waypoints(state, passed[:-1]),
         )
 
     def _torn(self, state: CastState, roll: Roll) -> CastState:
@@ -189,6 +201,25 @@ class Cast:
         asked = [member.entrance.substeps for member in members if member.entrance and member.role not in old]
         solved, least = simulator.with_crossings(solved, roll.inputs), max([state.least_substeps, *asked])
         return attrs.evolve(state, seats=seats, solved=solved, least_substeps=least)
+
+
+def _part_of_frame(world: World, parts: int, least_substeps: int) -> World:
+    return attrs.evolve(
+        world,
+        duration=world.duration / parts,
+        least_substeps=-(-max(world.least_substeps, least_substeps) // parts),
+        most_substeps=world.most_substeps and max(world.most_substeps // parts, 1),
+    )
+
+
+def _waypoints(began: CastState, passed: Sequence[State]) -> dict[Identity, np.ndarray]:
+    return {
+        identity: np.array(
+            [began.at_vertices(identity, own.positions[seat.rows]) for own in passed], np.float32
+        )
+        for identity, seat in began.seats.items()
+        if passed and seat.is_solved
+    }
 
 
 def _padded(values: np.ndarray, part: Part) -> np.ndarray:

@@ -56,11 +56,14 @@ class CastState:
     jumps: Mapping[Identity, Jump] = attrs.Factory(dict)  # that led here
     overlaps: Mapping[Role, np.ndarray] = attrs.Factory(dict)  # as in `parting`, while they last
     least_substeps: float = 0.0  # that an entrance asked for, fading
+    # [samples, n, 3] where each solved body was at even times since the frame before, with the vertices that
+    # it had then. Empty if the inputs were read only at the frames.
+    waypoints: Mapping[Identity, np.ndarray] = attrs.Factory(dict)
 
     @property
     def arrays(self) -> list[np.ndarray]:
         moves = (stride.moves for stride in self.strides.values())
-        return [*self.solved.arrays, *self.overlaps.values(), *moves]
+        return [*self.solved.arrays, *self.overlaps.values(), *moves, *self.waypoints.values()]
 
     @property
     def nbytes(self) -> int:

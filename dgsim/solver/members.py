@@ -56,6 +56,7 @@ class Roll:
 
     world: World
     members: tuple[Member, ...]
+    on_the_way: tuple[Roll, ...] = ()  # the same members at even times since the frame before
 
     @property
     def inputs(self) -> Inputs:

@@ -13,6 +13,13 @@ def upside_down():
     cmds.setAttr("nucleus1.rotateZ", 180)
 
 
+def flicked():
+    """The table jumps up and is back before the next frame."""
+    s.adrift()
+    s.held("nRigid", s.square(-0.02, size=1))
+    s.key("table.translateY", {1: 0, 1.5: 0.05, 2: 0})
+
+
 def gusts():
     """Across the wind."""
     return np.hypot(shift(Y, 3)(), shift(Z, 3)())
@@ -42,6 +49,7 @@ ROWS = [
     falls(
         "nucleus.solverQuality", ("draft", "normal", "high", "reference"), s.long_and_stiff, worst_stretch()
     ),
+    rises("nucleus.samplesPerFrame", (1, 2), flicked, shift(Y, 3)),
     falls("nucleus.subSteps", (3, 100), s.long_and_stiff, worst_stretch()),
     falls("nucleus.maxSubSteps", (4, 12), s.long_and_stiff, worst_stretch()),
     rises("nucleus.errorLimit", (0.002, 0.05), s.long_and_stiff, worst_stretch()),

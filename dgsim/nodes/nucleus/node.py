@@ -106,6 +106,16 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
         doc="The most substeps in a frame; 0 leaves it to solverQuality.",
         **_solver,
     )
+    samples_per_frame = Int(
+        "smpf",
+        0,
+        min=0,
+        max=32,
+        soft_max=8,
+        doc="How often in a frame the inputs are read, for limbs that swerve between frames. 0 follows the "
+        "finest cache that moves a body, up to 8.",
+        **_solver,
+    )
     error_limit = Float(
         "erl",
         0,

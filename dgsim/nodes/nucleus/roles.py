@@ -184,6 +184,14 @@ class Career:
         )
         return member, converted
 
+    def passing(self, member: Member, then: BodyDescription | None) -> tuple[Member, Converted] | None:
+        """A member as it was described shortly before its frame. None if it played another role then."""
+        is_same = then and then.values["isDynamic"] and lifecycle.is_solved(then) == member.is_solved
+        if not (then and is_same and same_polygons(then.mesh, self.start.mesh)):
+            return None
+        converted = self._roles[member.is_solved].converted(then)
+        return attrs.evolve(member, body=converted.body), converted
+
     def _present(self, step: int) -> BodyDescription | None:
         if step < self.first_step or not (body := self._described(step)).values["isDynamic"]:
             return None

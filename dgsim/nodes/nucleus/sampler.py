@@ -26,6 +26,7 @@ from dgsim.solver.members import Member, Roll
 from dgsim.solver.tie_inputs import Ties, Unwelded
 
 _FRAMES_KEPT = 3  # a body that comes in takes its velocity from the two before
+_MOST_FOLLOWED = 8  # samples in a frame, unless more are asked for
 
 Described = dict[Slot, BodyDescription]
 
@@ -39,18 +40,21 @@ class Sample:
         bodies: Sequence[tuple[Member, Converted]],
         space_scale: float,
         tied: Sequence[Tied],
+        on_the_way: Sequence[Sample] = (),
     ) -> None:
-        self._world, self._tied = world, tied
+        self._world, self._tied, self._on_the_way = world, tied, on_the_way
         if ties := tuple(tie for constraint in tied for tie in constraint.ties):
             world = attrs.evolve(world, effects=(*world.effects, Ties(ties)))
         spots = [spot for constraint in tied for spot in constraint.weak_spots]
-        self.roll = Roll(world, tuple(weakened(member, spots) for member, _ in bodies))
+        members = tuple(weakened(member, spots) for member, _ in bodies)
+        self.roll: Roll = Roll(world, members, tuple(sample.roll for sample in on_the_way))
         self._bodies, self._space_scale = bodies, space_scale
 
     def key_after(self, earlier_key: bytes | None) -> bytes:
         bodies = [(member.role, member.entrance, converted.key) for member, converted in self._bodies]
         ties = (constraint.key for constraint in self._tied)
-        return content_key(earlier_key, self._world, self._space_scale, bodies, *ties)
+        passed = (sample.key_after(None) for sample in self._on_the_way)
+        return content_key(earlier_key, self._world, self._space_scale, bodies, *ties, *passed)
 
 
 class Sampler:
@@ -173,16 +177,50 @@ class Sampler:
         for slot in described.keys() - self.careers.keys():
             if described[slot].values["isDynamic"]:
                 raise changed_topology(slot.body_name(self._nucleus), self.start_frame + step)
+        world = self._world(environment)
+        bodies = [body for career in self.careers.values() if (body := career.member(step, world.duration))]
+        count = environment["samplesPerFrame"] or _finest_sampling(described)
+        members = [member for member, _ in bodies]
+        passed = [self._passing(step - 1 + k / count, members) for k in range(1, count if step else 0)]
+        on_the_way = [sample for sample in passed if sample] if all(passed) else []
+        tied = self._tied(step, described, constraints, bodies)
+        return Sample(world, bodies, self.space_scale, tied, on_the_way)
+
+    def _passing(self, steps: float, members: Sequence[Member]) -> Sample | None:
+        """These members at a time between two frames, or None unless they all take part then."""
+        environment, described, constraints = self._read(self._at_start.at(self.start_frame + steps))
+        slots = [Slot(*member.identity) for member in members]
+        found = (
+            self.careers[s].passing(own, described.get(s)) for s, own in zip(slots, members, strict=True)
+        )
+        bodies = [body for body in found if body]
+        if len(bodies) < len(members):
+            return None
+        tied = self._tied(steps, described, constraints, bodies)
+        return Sample(self._world(environment), bodies, self.space_scale, tied)
+
+    def _tied(
+        self,
+        steps: float,
+        described: Described,
+        constraints: Constraints,
+        bodies: Sequence[tuple[Member, Converted]],
+    ) -> tuple[Tied, ...]:
+        converted = {Slot(*member.identity): member.body for member, _ in bodies}
+        return self._gatherer.gather(constraints, Moment(self.start_frame + steps, described, converted))
+
+    def _world(self, environment: Values) -> World:
         if environment is not self._last_world[0]:
             self._last_world = environment, self._new_world(environment)
-        world = self._last_world[1]
-        bodies = [body for career in self.careers.values() if (body := career.member(step, world.duration))]
-        converted = {Slot(*member.identity): member.body for member, _ in bodies}
-        tied = self._gatherer.gather(constraints, Moment(self.start_frame + step, described, converted))
-        return Sample(world, bodies, self.space_scale, tied)
+        return self._last_world[1]
 
     def _new_world(self, environment: Values) -> World:
         return conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
+
+
+def _finest_sampling(described: Described) -> int:
+    finest = min((body.mesh.sample_step for body in described.values()), default=1.0)
+    return min(max(round(1 / finest), 1), _MOST_FOLLOWED)
 
 
 def _may_meet(body: BodyDescription, other: BodyDescription) -> bool:

@@ -70,7 +70,9 @@ class Simulation:
                 same = counterparts(state.mesh(slot), later.mesh(slot))
                 ahead, coming = ahead[same], {name: values[same] for name, values in coming.items()}
             measures = blended(measures, coming, steps - whole)
-            points = points + (steps - whole) * ((jump.reversed().places(ahead) if jump else ahead) - points)
+            path = [points, *later.waypoints.get(slot, ()), jump.reversed().places(ahead) if jump else ahead]
+            leg, share = divmod((steps - whole) * (len(path) - 1), 1)
+            points = path[int(leg)] + share * (path[int(leg) + 1] - path[int(leg)])
         mesh = career.shown(points, opening, steps if steps == whole or later.solves(slot) else whole)
         return with_measures(mesh, measures, career.setting.proxy, opening)
 
