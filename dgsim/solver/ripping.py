@@ -18,6 +18,7 @@ from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
 _LIMPEST = 1e-6  # N/m
+_TAUT = 0.5  # of its strength
 
 
 class Ripping:
@@ -25,13 +26,14 @@ class Ripping:
         self._layout, self._elasticity = layout, elasticity
         self._cracks: dict[int, Cracks] = {}
         self._loads: dict[int, Load] = {}
+        self.is_taut = False  # whether a cloth that is still whole was near its strength, when last measured
 
     def measure(self, inputs: Inputs, ended: State) -> dict[int, np.ndarray]:
         """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
-        self._loads, strains = {}, {}
+        self._loads, self.is_taut, strains = {}, False, {}
         for part, _ in self._layout.cloths:
             body = inputs.bodies[part.index]
-            if part.splitting and body.effect(Tearing):
+            if part.splitting and (tearing := body.effect(Tearing)):
                 warp, weft = (
                     np.maximum(part.shape.values(own), _LIMPEST)
                     for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
@@ -40,6 +42,9 @@ class Ripping:
                 tensors = self._elasticity.tensions(part, with_set / np.stack([warp, weft], axis=1))
                 self._loads[part.index] = Load(tensors, greatest(tensors), np.sqrt(warp * weft))
                 strains[part.index] = self._loads[part.index].strains / with_set.max(1)
+                if not part.torn:
+                    strengths = _TAUT * part.shape.values(tearing.threshold)
+                    self.is_taut |= bool((self._loads[part.index].strains > strengths).any())
         return strains
 
     def new_tears(self, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:

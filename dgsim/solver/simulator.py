@@ -186,7 +186,7 @@ class Simulator:
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            self._pacer.note_strains(self._ripping.measure(after, ended))
+            self._pacer.note_strains(self._ripping.measure(after, ended), self._ripping.is_taut)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         memory |= self._measuring.remember(state, ended, after)

@@ -67,6 +67,7 @@ class Pacer:
         self.spacing = min(gauge.spacing for gauge in self._gauges)
         self._has_strands = any(isinstance(structure, Strands) for _, structure in layout.solved)
         self.longest_substep = math.inf  # that the features allow
+        self._may_ease = True
         self._short_step, self._headroom = _SHORT_STEP, _HEADROOM
 
     def set_materials(self, bodies: Sequence[Body]) -> None:
@@ -83,8 +84,12 @@ class Pacer:
         for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.follow_tears(part, sheet)
 
-    def note_strains(self, strains: Mapping[int, np.ndarray]) -> None:
-        """Ahead of `review`: by a cloth's index, the real strain at its points, where that is known."""
+    def note_strains(self, strains: Mapping[int, np.ndarray], is_taut: bool) -> None:
+        """Ahead of `review`: by a cloth's index, the real strain at its points, where that is known.
+
+        A count that rises and falls with the stretch sets cloth bouncing, which would tear it if `is_taut`.
+        """
+        self._may_ease = not is_taut
         for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.real_strains = strains.get(part.index)
 
@@ -149,7 +154,7 @@ class Pacer:
         factor = pace.factor
         if strain > _TOO_HIGH:
             factor = taken * (strain / _AIM) ** (1 / _ORDER)
-        elif strain < _TOO_LOW and distress.squeezes < _FEW_SQUEEZES:
+        elif strain < _TOO_LOW and self._may_ease and distress.squeezes < _FEW_SQUEEZES:
             factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
         if distress.rescues > _FEW_RESCUES or distress.squeezes > _MANY_SQUEEZES:
             factor = max(factor, 1.5 * taken)

@@ -22,7 +22,6 @@ def strip(load, side="sheet", **values):
 def test_it_tears_at_200_newtons_a_metre_times_the_glue(stiffness, load, tears):
     strip(load)
     set_all("fabric1", stretchWarp=stiffness, stretchWeft=stiffness)
-    set_all("nucleus1", subSteps=60)  # a count that changes would shake the strip
     assert (first_torn_frame(12) is not None) == tears
 
 
