@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from dgsim.base.wording import some
 from dgsim.cli import options
 from dgsim.cli.terminal import print_json, print_rows
 
@@ -15,7 +16,7 @@ _UNDECLARED = "not declared"
 
 
 def info(
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="OBJ, PC2, USD or a .dgs scene.")],
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="Geometry, a point cache or a .dgs scene.")],
     plugins: options.PluginOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -82,8 +83,5 @@ def _rows(facts: dict[str, Any]) -> dict[str, str]:
     rows["Unit"] = _UNDECLARED if facts["metres_per_unit"] is None else f"{facts['metres_per_unit']:g} m"
     rows["Up axis"] = _UNDECLARED if facts["up_axis"] is None else facts["up_axis"].upper()
     rows["Rate"] = _UNDECLARED if facts["fps"] is None else f"{facts['fps']:g} frames/s"
-    return rows | {kind: _some(names) for kind, names in facts.get("nodes", {}).items()}
-
-
-def _some(names: list[str], most: int = 6) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    rows |= {name.title(): some(facts[name], 40) for name in ("takes", "objects") if facts[name]}
+    return rows | {kind: some(names) for kind, names in facts.get("nodes", {}).items()}

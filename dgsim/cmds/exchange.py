@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import logging
 import math
 import os
@@ -15,9 +16,10 @@ from dgsim.base.errors import DgsimError, FlagError, SimulationError
 from dgsim.base.units import frame_rate, metres_per_unit
 from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.current import scene
+from dgsim.cmds.file_names import ImportedGroups, named_transform, picked
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry, find_nodes
-from dgsim.cmds.shapes import create_mesh_shape, insert_animator
+from dgsim.cmds.shapes import insert_animator, shape_name
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.widths import scaled_widths
 from dgsim.graph import Node, Selected
@@ -45,15 +47,30 @@ class _Conversion:
 
 @command()
 def importGeometry(
-    path: Any, cache: Any = None, units: str | None = None, upAxis: str | None = None, fps: Any = None
+    path: Any,
+    cache: Any = None,
+    units: str | None = None,
+    upAxis: str | None = None,
+    fps: Any = None,
+    meshes: Any = None,
+    take: str | None = None,
+    step: float = 1.0,
 ) -> list[str]:
     """Make a transform for each mesh or set of curves in a file, in scene units with Y up, and return them.
 
     They move if the file or the point `cache` does. `units`, `upAxis` and `fps` describe both files and
     override what they declare. What nobody declares is taken to be as in the scene.
+
+    `meshes` picks objects by a name, a group's name or a pattern such as "body*", or by a list of those.
+    `take` picks one of several animations. A skeleton is posed every `step` frames.
     """
     path = file_path(path)
-    contents: GeometryFile = read_shared(str(path), as_geometry=True)
+    if step < 1e-3:
+        raise FlagError(f"importGeometry: step cannot be {step:g}; give 0.001 frames or more, such as 0.25.")
+    rate = scene().settings.frame_rate if fps is None else frame_rate(fps)
+    contents: GeometryFile = read_shared(str(path), as_geometry=True, take=take, fps=rate, step=step)
+    chosen = picked(contents, meshes, path)
+    reading = {"take": take or "", "frameRate": rate, "sampleStep": step}
     conversion = _conversion(path, contents, units, upAxis, fps)
     matrix = to_scene_matrix(conversion.unit_scale, conversion.up_axis)
     if cache is not None:
@@ -63,25 +80,28 @@ def importGeometry(
                 f"{path}: its curves do not use a run of vertices in order, so {cache} cannot move them; "
                 "export the curves to a file of their own, or as USD."
             )
-        motion = read_shared(str(cache), as_geometry=False)
+        motion = read_shared(str(cache), as_geometry=False, fps=rate)
         held, needed = motion.samples.shape[1], sum(len(item.mesh.points) for item in contents.meshes)
         if held != needed:
             raise DgsimError(
                 f"{cache}: each frame has {held} points, but {path} has {needed}; "
                 "use a cache that was made from that mesh."
             )
-    transforms, first_point = [], 0
-    for index, item in enumerate(contents.meshes):
+    first_points = [0, *itertools.accumulate(len(item.mesh.points) for item in contents.meshes)]
+    transforms, groups = [], ImportedGroups()
+    for index in chosen:
+        item = contents.meshes[index]
         topology = scaled_widths(item.mesh.topology, conversion.unit_scale)
         mesh = Mesh(transformed(item.mesh.points, matrix, path), topology)
-        starts_well = item.name[:1].isascii() and item.name[:1].isalpha()
-        shape = create_mesh_shape(mesh, (item.name if starts_well else f"mesh_{item.name}").replace("#", "_"))
+        transform = named_transform(item.name, groups.at(item.parents), "mesh")
+        shape = scene().create("curves" if mesh.is_curves else "mesh", shape_name(transform.name), transform)
+        shape["inMesh"] = mesh
         if cache is not None:
-            _play(shape, cache, conversion, firstPoint=first_point, pointCount=len(mesh.points))
+            run = {"firstPoint": first_points[index], "pointCount": len(mesh.points)}
+            _play(shape, cache, conversion, frameRate=rate, **run)
         elif item.cache:
-            _play(shape, path, conversion, meshIndex=index)
-        first_point += len(mesh.points)
-        transforms.append(shape.parent or shape)
+            _play(shape, path, conversion, meshIndex=index, **reading)
+        transforms.append(transform)
     scene().selection = map(Selected, transforms)
     return [str(transform) for transform in transforms]
 
@@ -109,7 +129,7 @@ def _conversion(path: Path, file: GeometryFile, units: str | None, up: str | Non
     )
 
 
-def _play(shape: Node, path: Path, conversion: _Conversion, **choice: int) -> None:
+def _play(shape: Node, path: Path, conversion: _Conversion, **choice: Any) -> None:
     player = insert_animator(shape, "pointCache")
     player["fileName"], player["upAxis"] = path, conversion.up_axis
     player["unitScale"], player["timeScale"] = conversion.unit_scale, conversion.time_scale

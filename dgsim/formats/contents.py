@@ -36,6 +36,10 @@ class NamedMesh:
     skin: Skin | None = None  # what makes `cache`, sample for sample, if joints do
     parents: tuple[str, ...] = ()  # the names of the groups that it is in, from the top
 
+    @property
+    def path(self) -> str:
+        return "/".join((*self.parents, self.name))
+
     @classmethod
     def skinned(
         cls, name: str, mesh: Mesh, skin: Skin, start: float, step: float, *, source: object
@@ -92,7 +96,7 @@ def summary_of(format: str, file: GeometryFile) -> FileSummary:
         up_axis=file.up_axis,
         fps=file.fps,
         takes=file.takes,
-        objects=tuple("/".join((*item.parents, item.name)) for item in file.meshes),
+        objects=tuple(item.path for item in file.meshes),
     )
 
 

@@ -33,6 +33,17 @@ class Skin:
     def _unbinds(self) -> np.ndarray:
         return np.linalg.pinv(np.asarray(self.binds, np.float64))
 
+    def converted(self, matrix: np.ndarray) -> Skin:
+        """In other units and axes, to which `matrix` turns and scales. The joints gain no scale."""
+        back, linear = np.linalg.inv(matrix), matrix[:3, :3]
+        return attrs.evolve(
+            self,
+            skeleton=attrs.evolve(self.skeleton, poses=back @ self.skeleton.poses @ matrix),
+            points=self.points @ linear,
+            binds=back @ self.binds @ matrix,
+            morphs=None if self.morphs is None else self.morphs @ linear.astype(self.morphs.dtype),
+        )
+
     def sample(self, index: int) -> np.ndarray:
         morphing = None if self.morph_weights is None else self.morph_weights[index]
         return self.posed(self.skeleton.poses[index], morphing)

@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.skin import Skin
 from dgsim.graph import Context, Generic, Node, Plug, Time
 from dgsim.nodes.mesh_data import MeshData, PointFrames
 
@@ -24,6 +25,7 @@ class Clip:
     start: float
     step: float = 1.0
     origin: object = None  # whatever must live as long as the clip
+    skin: Skin | None = None  # what makes the samples, in their units and axes, if joints do
 
     @property
     def end(self) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.samples import KeptSamples
-from dgsim.graph import Context, Enum, FilePath, Float, Int, Time
+from dgsim.graph import Context, Enum, FilePath, Float, Int, String, Time
 from dgsim.nodes.animator import Animator, Clip
 from dgsim.nodes.matrices import affine, transformed
 
@@ -22,19 +22,28 @@ if TYPE_CHECKING:
 _in_use: weakref.WeakValueDictionary[tuple[object, ...], Any] = weakref.WeakValueDictionary()
 
 
-def read_shared(path: str, *, as_geometry: bool) -> Any:
+def read_shared(
+    path: str, *, as_geometry: bool, take: str | None = None, fps: float = 24.0, step: float = 1.0
+) -> Any:
     """A `GeometryFile` or a `PointCache`, read again only if the file has changed or nobody holds it."""
     from dgsim import formats
 
     read = formats.read_geometry if as_geometry else formats.read_point_cache
+    reading = formats.Reading(take or None, fps, step)
     try:
         status = os.stat(path)
     except (OSError, ValueError):
-        return read(path)  # for the reader's own error
-    key = (os.path.abspath(path), as_geometry, status.st_mtime_ns, status.st_size)
-    contents = _in_use.get(key)
-    if contents is None:
-        contents = _in_use[key] = read(path)
+        return read(path, reading)  # for the reader's own error
+    key = (os.path.abspath(path), as_geometry, status.st_mtime_ns, status.st_size, reading.take, step)
+    if contents := _in_use.get((*key, fps)) or _in_use.get(key):
+        return contents
+    contents = read(path, reading)
+    ignores_rate = False
+    if isinstance(contents, formats.GeometryFile):
+        if take and not contents.takes:
+            raise DgsimError(f"{path}: it has no takes, so there is no '{take}'; name none.")
+        ignores_rate = contents.fps not in (None, fps) or not any(item.cache for item in contents.meshes)
+    _in_use[key if ignores_rate else (*key, fps)] = contents
     return contents
 
 
@@ -57,6 +66,13 @@ class PointCacheNode(Animator, type_name="pointCache"):
     point_count = Int("pc", min=0, doc="How many points are this mesh's; 0 for all that follow.", **_FILE)
     unit_scale = Float("us", 1.0, min=1e-9, doc="Scene units in one of the file's.", **_FILE)
     up_axis = Enum("ua", labels=["y", "z"], doc="The file's up axis, which is turned to Y.", **_FILE)
+    take = String("tk", doc="Which of the file's animations to play; by default its own choice.", **_FILE)
+    frame_rate = Float(
+        "fr", 24.0, min=1e-3, doc="Frames in a second, for a file that is timed in seconds alone.", **_TIMING
+    )
+    sample_step = Float(
+        "sst", 1.0, min=1e-3, doc="The file's frames between the poses taken from a skeleton.", **_TIMING
+    )
     time_scale = Float("ts", 1.0, min=1e-6, doc="Scene frames in one of the file's.", **_TIMING)
     frame_offset = Time("fo", doc="Plays the file this much later.", **_TIMING)
 
@@ -64,11 +80,13 @@ class PointCacheNode(Animator, type_name="pointCache"):
         path, index = context[self.file_name], context[self.mesh_index]
         if not path:
             return Clip((), 1.0)
-        contents = read_shared(path, as_geometry=index >= 0)
+        take, fps, step = context[self.take], context[self.frame_rate], context[self.sample_step]
+        contents = read_shared(path, as_geometry=index >= 0, take=take, fps=fps, step=step)
         cache: PointCache = self._animation(contents, index, Path(path)) if index >= 0 else contents
         own = range(cache.samples.shape[1])[context[self.first_point] :][: context[self.point_count] or None]
         matrix = to_scene_matrix(context[self.unit_scale], self.up_axis.label(context[self.up_axis]))
         time_scale = context[self.time_scale]
+        skin = contents.meshes[index].skin if index >= 0 and len(own) == cache.samples.shape[1] else None
         name = str(self)
 
         def in_scene(index: int) -> np.ndarray:
@@ -79,6 +97,7 @@ class PointCacheNode(Animator, type_name="pointCache"):
             cache.start * time_scale + context[self.frame_offset],
             cache.step * time_scale,
             contents,
+            skin and skin.converted(matrix),
         )
 
     def _animation(self, contents: GeometryFile, index: int, path: Path) -> PointCache:
