@@ -11,6 +11,10 @@ MOST = {
     "samples": 100_000,
     "joints": 10_000,
     "levels of nesting": 256,
+    "properties": 1_000,
+    "bytes": 4_000_000_000,  # of what is read whole
+    "bytes of JSON": 64_000_000,
+    "unpacked bytes for each packed one": 200,  # of a zip that unpacks to more than that
 }
 
 

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import json
 import math
-import tokenize
-import zipfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +12,8 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
-from dgsim.formats.source import read_bytes
+from dgsim.formats.json_text import parse_json
+from dgsim.formats.zipped import DAMAGE, member_array, open_zip
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
 
 __all__ = ["MapSet", "Remap", "read_map_file", "write_map_file"]
@@ -24,11 +21,6 @@ __all__ = ["MapSet", "Remap", "read_map_file", "write_map_file"]
 VERSION = 1
 EXTENSION = ".dgmap"
 _FORMAT = "dgsim maps"
-# What the standard library's and numpy's parsers raise on bytes that are not what they expect.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, OSError, NotImplementedError),
-    *(ValueError, TypeError, LookupError, AttributeError, SyntaxError, RuntimeError, MemoryError),
-)
 
 
 class Remap(NamedTuple):
@@ -69,21 +61,22 @@ def write_map_file(path: Path, maps: MapSet) -> None:
 
 
 def read_map_file(path: Path) -> MapSet:
-    content = read_bytes(path)
     try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            index = json.loads(arrays["index"].item())
+        with open_zip(path) as archive, np.errstate(all="raise", under="ignore"):
+            index = parse_json(member_array(archive, "index.npy", "U").tobytes().decode("utf-32-le"), path)
             if index["format"] == _FORMAT and index["version"] > VERSION:
                 raise DgsimError(
                     f"{path}: it has version {index['version']} of the map format, and this dgsim reads up "
                     f"to {VERSION}; upgrade dgsim."
                 )
-            maps = _map_set(index, dict(arrays))
+            names = [name for name in archive.namelist() if name != "index.npy"]
+            arrays = {name.removesuffix(".npy"): member_array(archive, name) for name in names}
+            maps = _map_set(index, arrays)
             if index["format"] == _FORMAT and _is_sound(maps):
                 return maps
     except DgsimError:
         raise
-    except _DAMAGE:
+    except DAMAGE:
         pass
     raise DgsimError(f"{path}: it is damaged, cut short or no {EXTENSION} file; save it again with saveMaps.")
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, Reading, bounds_of
+from dgsim.formats.limits import check_limit
 from dgsim.formats.obj_curves import polylines, read_widths
 from dgsim.formats.obj_text import ObjText, Statements
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
@@ -59,10 +60,13 @@ def summarize(path: Path) -> FileSummary:
 def _mesh(text: ObjText) -> Mesh:
     if len(text.lines_of(b"v")) == 0:
         raise DgsimError(f"{text.path}: it has no vertices ('v' lines); export a mesh as Wavefront OBJ.")
+    check_limit(len(text.lines_of(b"v")), "points", text.path)
+    check_limit(len(text.lines_of(b"o")), "objects", text.path)
     text.check_keywords()
     vertices = _coordinates(text, b"v", (3, 4, 6, 7), "a vertex needs x, y and z, and may have a colour")
     uvs = _coordinates(text, b"vt", (1, 2, 3), "a UV needs u and v")
     face_lines, counts, point_numbers, uv_numbers = _corners(text, b"f", 3, "a face needs 3 or more corners")
+    check_limit(len(point_numbers), "corners", text.path)
     corner_lines = np.repeat(face_lines, counts)
     indices = _resolved(text, point_numbers, corner_lines, vertices.lines, "vertex")
     uv_rows = uv_indices = None

@@ -12,6 +12,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.base.files import atomic_path
 from dgsim.formats.contents import FileSummary, PointCache, Reading, bounds_of, decimal
+from dgsim.formats.limits import check_limit
 from dgsim.formats.source import read_bytes
 from dgsim.formats.stored import check_all, stored_samples
 from dgsim.formats.writer import FrameWriter
@@ -40,6 +41,8 @@ def read(path: Path, reading: Reading | None = None) -> PointCache:
             f"{path}: the header promises {count} samples of {points} points, but the file is cut short "
             f"after {held}; export or copy it again."
         )
+    check_limit(points, "points", path)
+    check_limit(count, "samples", path)
     if held > count:
         warn(f"{path}: the file has room for {held} samples, but only the {count} in its header are read.")
     samples = stored_samples(path.open("rb"), _HEADER.size, count, points, source=path)

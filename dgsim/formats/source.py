@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from dgsim.base.errors import DgsimError
+from dgsim.formats.limits import check_limit
 
 _LFS_POINTER = b"version https://git-lfs"
 
 
-def read_bytes(path: Path, limit: int = -1) -> bytes:
-    """The file's content, or its first `limit` bytes. It is never empty."""
+def read_bytes(path: Path, limit: int = -1, *, most: str = "bytes") -> bytes:
+    """The file's first `limit` bytes, or all of them if they are within the limit `most`. Never empty."""
     try:
         if path.is_dir():
             raise DgsimError(f"{path}: this is a folder; give a file in it.")
         with path.open("rb") as file:
+            if limit < 0:
+                check_limit(os.fstat(file.fileno()).st_size, most, path)
             content = file.read(limit)
     except FileNotFoundError:
         raise DgsimError(f"{path}: there is no such file; check the path.") from None

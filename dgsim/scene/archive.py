@@ -6,13 +6,11 @@ In the JSON, `{"$array": N}` stands for an array, `{"$path": "..."}` for a path 
 
 from __future__ import annotations
 
-import io
+import functools
 import json
-import math
 import os
-import tokenize
 import zipfile
-import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +23,6 @@ from dgsim.base.files import atomic_path
 VERSION = 1
 _FORMAT = "dgsim scene"
 _DOCUMENT = "scene.json"
-# What the standard library's and numpy's parsers raise on bytes that are not what they expect.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, OSError, NotImplementedError),
-    *(ValueError, TypeError, LookupError, OverflowError, SyntaxError, RuntimeError, MemoryError),
-)
 
 
 def damaged(path: Path, detail: str = "") -> DgsimError:
@@ -73,12 +66,12 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def read_archive(path: Path) -> dict[str, Any]:
-    from dgsim.formats.source import read_bytes
+    from dgsim.formats.json_text import parse_json
+    from dgsim.formats.zipped import DAMAGE, member_array, member_bytes, open_zip
 
-    read_bytes(path, 32)
     try:
-        with zipfile.ZipFile(path) as archive:
-            document = json.loads(archive.read(_DOCUMENT))
+        with open_zip(path) as archive:
+            document = parse_json(member_bytes(archive, _DOCUMENT, "bytes of JSON"), path)
             if document["format"] != _FORMAT or document["version"] < 1:
                 raise damaged(path)
             if document["version"] > VERSION:
@@ -86,22 +79,19 @@ def read_archive(path: Path) -> dict[str, Any]:
                     f"{path}: it has version {document['version']} of the scene format, and this dgsim reads "
                     f"up to {VERSION}; upgrade dgsim."
                 )
-            return _unpacked(document, archive, path.parent.resolve())
+            array = functools.cache(lambda number: member_array(archive, f"arrays/{number:d}.npy"))
+            return _unpacked(document, array, path.parent.resolve())
     except DgsimError:
         raise
-    except _DAMAGE:
+    except DAMAGE:
         raise damaged(path) from None
 
 
-def _unpacked(document: Any, archive: zipfile.ZipFile, folder: Path) -> Any:
-    arrays: dict[int, np.ndarray] = {}
-
+def _unpacked(document: Any, array: Callable[[int], np.ndarray], folder: Path) -> Any:
     def unpacked(value: Any) -> Any:
         match value:
             case {"$array": number}:
-                if number not in arrays:
-                    arrays[number] = _array(archive.read(f"arrays/{number}.npy"))
-                return arrays[number]
+                return array(number)
             case {"$path": relative}:
                 return Path(os.path.normpath(folder / relative))
             case {"$dict": pairs}:
@@ -113,13 +103,3 @@ def _unpacked(document: Any, archive: zipfile.ZipFile, folder: Path) -> Any:
         return value
 
     return unpacked(document)
-
-
-def _array(content: bytes) -> np.ndarray:
-    """A read-only view of the bytes, so a header that promises more than they hold allocates nothing."""
-    stream = io.BytesIO(content)
-    np.lib.format.read_magic(stream)
-    shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
-    if dtype.kind not in "biuf" or is_fortran:
-        raise ValueError("not a plain array of numbers")
-    return np.frombuffer(content, dtype, math.prod(shape), stream.tell()).reshape(shape)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from dgsim.base.errors import DgsimError, warn
 from dgsim.graph import Graph, Node, Plug, Settings
 from dgsim.graph.schema import NODE_TYPES
@@ -35,11 +37,11 @@ def import_scene(graph: Graph, path: Path, namespace: str = "") -> list[Node]:
 def _reading(graph: Graph, path: Path) -> Iterator[dict[str, Any]]:
     document = read_archive(path)
     try:
-        with graph.edit():
+        with graph.edit(), np.errstate(all="raise", under="ignore"):
             yield document
     except DgsimError as error:
         raise damaged(path, str(error).split(";")[0].rstrip(".")) from None
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
         raise damaged(path) from None
     for notice in missing_types(document["nodes"]):
         warn(f"{path}: {notice}")

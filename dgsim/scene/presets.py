@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import json
 import math
 import os
@@ -100,18 +101,19 @@ def read_preset(path: Path) -> Preset:
 
 
 def _parsed(path: Path) -> Any:
+    from dgsim.formats.json_text import parse_json
     from dgsim.formats.source import read_bytes
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        keys = [key for key, _ in pairs]
-        if len(set(keys)) < len(keys):
-            raise DgsimError(f"{path}: it has '{max(keys, key=keys.count)}' twice; keep one.")
+        for key, count in collections.Counter(key for key, _ in pairs).most_common(1):
+            if count > 1:
+                raise DgsimError(f"{path}: it has '{key}' twice; keep one.")
         return dict(pairs)
 
-    content = read_bytes(path)
+    content = read_bytes(path, most="bytes of JSON")
     try:
-        return json.loads(content, object_pairs_hook=without_repeats)
+        return parse_json(content, path, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise DgsimError(f"{path}, line {error.lineno}: it is not JSON ({error.msg}); correct it.") from None
-    except (ValueError, RecursionError):
+    except ValueError:
         raise DgsimError(f"{path}: it is not JSON text; save it as UTF-8.") from None
