@@ -1,4 +1,8 @@
+import importlib.util
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +24,30 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("../shared/data is absent")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def blender(tmp_path_factory):
+    """Runs a script in an empty Blender scene, with `bpy` and `np`. Returns what it leaves in `result`."""
+    python = os.environ.get("DGSIM_BPY") or (importlib.util.find_spec("bpy") and sys.executable)
+    if not python:
+        pytest.skip("set DGSIM_BPY to a Python that has Blender as a module (pip install bpy)")
+
+    def run(script):
+        answer = tmp_path_factory.mktemp("blender") / "result.json"
+        lines = [
+            "import bpy, json, os, pathlib, numpy as np",
+            "bpy.ops.wm.read_factory_settings(use_empty=True)",
+            "result = None",
+            script,
+            f"pathlib.Path({str(answer)!r}).write_text(json.dumps(result))",
+            "os._exit(0)",
+        ]
+        done = subprocess.run([python, "-c", "\n".join(lines)], capture_output=True, errors="replace")
+        assert done.returncode == 0, done.stderr
+        return json.loads(answer.read_text())
+
+    return run
 
 
 @pytest.fixture
