@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> int:
     if arguments[0] == "test":
         install(["test"])
         return call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], folder=ROOT)
-    install(["alembic", *{"edit": ["editor", "movie"], "playblast": ["movie"]}.get(arguments[0], [])])
+    install(["alembic", "fbx", *{"edit": ["editor", "movie"], "playblast": ["movie"]}.get(arguments[0], [])])
     return call([PYTHON, "-m", "dgsim", *arguments])
 
 

@@ -35,7 +35,7 @@ def installs(start):
 def test_it_installs_only_what_is_missing(start):
     for command in ("demo", "demo", "test", "demo", "test"):
         assert start.main([command]) == 0
-    assert installs(start) == [".[alembic]", ".[test]"]
+    assert installs(start) == [".[alembic,fbx]", ".[test]"]
     assert start.ran[0].startswith("-m venv")
     assert start.ran[-2:] == ["-m dgsim demo", "-m pytest -n auto"]
 
@@ -44,7 +44,7 @@ def test_it_installs_again_when_the_dependencies_change(start, tmp_path):
     start.main(["demo"])
     (tmp_path / "pyproject.toml").write_text("[project]")
     start.main(["demo"])
-    assert installs(start) == [".[alembic]"] * 2
+    assert installs(start) == [".[alembic,fbx]"] * 2
 
 
 def test_a_failed_install_is_tried_again(start):
@@ -53,7 +53,7 @@ def test_a_failed_install_is_tried_again(start):
         start.main(["demo"])
     start.failing.remove("--editable")
     start.main(["demo"])
-    assert installs(start) == [".[alembic]"] * 2
+    assert installs(start) == [".[alembic,fbx]"] * 2
 
 
 def test_it_passes_on_arguments_and_failure(start):

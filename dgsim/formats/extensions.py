@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import check_writable
-from dgsim.formats import alembic_reader, obj_reader, obj_writer, pc2, usd_reader, usd_writer
+from dgsim.formats import alembic_reader, fbx_reader, obj_reader, obj_writer, pc2, usd_reader, usd_writer
 from dgsim.formats.contents import FileSummary, GeometryFile, PointCache, Reading
 from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Mesh
@@ -20,6 +20,7 @@ _READABLE_USD = (*_USD, ".usdz")
 
 _GEOMETRY_READERS: dict[str, Callable[[Path, Reading], GeometryFile]] = {
     ".abc": alembic_reader.read,
+    ".fbx": fbx_reader.read,
     ".obj": obj_reader.read,
     **dict.fromkeys(_READABLE_USD, usd_reader.read),
 }
@@ -28,6 +29,7 @@ _CACHE_READERS: dict[str, Callable[[Path, Reading], PointCache]] = {
 }
 _SUMMARIZERS = {
     ".abc": alembic_reader.summarize,
+    ".fbx": fbx_reader.summarize,
     ".obj": obj_reader.summarize,
     ".pc2": pc2.summarize,
     **dict.fromkeys(_READABLE_USD, usd_reader.summarize),

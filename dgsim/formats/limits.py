@@ -10,6 +10,9 @@ MOST = {
     "objects": 100_000,
     "samples": 100_000,
     "joints": 10_000,
+    "joint poses": 10_000_000,  # joints times samples
+    "points in blend shapes": 100_000_000,
+    "numbers in one array": 600_000_000,
     "levels of nesting": 256,
     "properties": 1_000,
     "bytes": 4_000_000_000,  # of what is read whole

@@ -48,13 +48,17 @@ class Skin:
         morphing = None if self.morph_weights is None else self.morph_weights[index]
         return self.posed(self.skeleton.poses[index], morphing)
 
+    def morphed(self, morph_weights: np.ndarray | None) -> np.ndarray:
+        points = np.asarray(self.points, np.float64)
+        if self.morphs is None or morph_weights is None:
+            return points
+        used = np.flatnonzero(morph_weights)
+        return points + np.einsum("t,tnc->nc", morph_weights[used], self.morphs[used])
+
     def posed(self, pose: np.ndarray, morph_weights: np.ndarray | None = None) -> np.ndarray:
         """[n, 3] in the world. By `einsum`, since a matrix product may round with the number of threads."""
-        points = np.asarray(self.points, np.float64)
         with np.errstate(all="ignore"):
-            if self.morphs is not None and morph_weights is not None:
-                used = np.flatnonzero(morph_weights)
-                points = points + np.einsum("t,tnc->nc", morph_weights[used], self.morphs[used])
+            points = self.morphed(morph_weights)
             moves = np.einsum("jab,jbc->jac", self._unbinds, pose[:, :, :3])
             blended = np.zeros((len(points), 4, 3))
             for joints, weights in zip(self.joints.T, self.weights.T, strict=True):

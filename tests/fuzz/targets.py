@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from formats import plain_files
+from formats import fbx_files, plain_files
 
 from dgsim import DgsimError, DgsimWarning, cmds
 from dgsim.formats import read_geometry, read_point_cache, summarize
+from dgsim.formats.fbx_bytes import checked_bytes
 
 TESTS = Path(__file__).resolve().parents[1]
 # A zip's checksums stop nearly every change. So its members are also given in the open, with this between.
@@ -128,7 +129,14 @@ def _presets():
     return [*_samples("scene/samples/*.json"), json.dumps(whole, indent=1).encode()]
 
 
+def _fbx_files():
+    text = fbx_files.Fbx()
+    text.mesh(text.node("étoffe"))
+    return [text.text().encode(), *_samples("formats/samples/*.fbx")]
+
+
 TARGETS = {
+    "fbx": Target("a.fbx", checked_bytes, _fbx_files),  # the rest is ufbx's, in a child process
     "obj": Target("a.obj", _geometry, plain_files.obj_files),
     "pc2": Target("a.pc2", _cache, lambda: [plain_files.pc2()]),
     "dgmap": Target(

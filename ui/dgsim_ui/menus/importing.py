@@ -23,7 +23,7 @@ from dgsim_ui.window import Editor
 if TYPE_CHECKING:
     from dgsim.formats import GeometryFile
 
-GEOMETRY_FILES = "Geometry (*.abc *.obj *.usd *.usda *.usdc *.usdz)"
+GEOMETRY_FILES = "Geometry (*.abc *.fbx *.obj *.usd *.usda *.usdc *.usdz)"
 _DOC = "Check the size: cloth only moves rightly at its real scale. A point cache animates the mesh."
 _USUAL_METRES = (0.05, 20)  # the longest side of a garment, a body or a set
 _OPTIONS = [
