@@ -9,7 +9,16 @@ from typing import TypeVar
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import check_writable
-from dgsim.formats import alembic_reader, fbx_reader, obj_reader, obj_writer, pc2, usd_reader, usd_writer
+from dgsim.formats import (
+    alembic_reader,
+    fbx_reader,
+    gltf_reader,
+    obj_reader,
+    obj_writer,
+    pc2,
+    usd_reader,
+    usd_writer,
+)
 from dgsim.formats.contents import FileSummary, GeometryFile, PointCache, Reading
 from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Mesh
@@ -22,6 +31,7 @@ _GEOMETRY_READERS: dict[str, Callable[[Path, Reading], GeometryFile]] = {
     ".abc": alembic_reader.read,
     ".fbx": fbx_reader.read,
     ".obj": obj_reader.read,
+    **dict.fromkeys((".gltf", ".glb"), gltf_reader.read),
     **dict.fromkeys(_READABLE_USD, usd_reader.read),
 }
 _CACHE_READERS: dict[str, Callable[[Path, Reading], PointCache]] = {
@@ -31,6 +41,7 @@ _SUMMARIZERS = {
     ".abc": alembic_reader.summarize,
     ".fbx": fbx_reader.summarize,
     ".obj": obj_reader.summarize,
+    **dict.fromkeys((".gltf", ".glb"), gltf_reader.summarize),
     ".pc2": pc2.summarize,
     **dict.fromkeys(_READABLE_USD, usd_reader.summarize),
 }

@@ -13,6 +13,7 @@ MOST = {
     "joint poses": 10_000_000,  # joints times samples
     "points in blend shapes": 100_000_000,
     "numbers in one array": 600_000_000,
+    "numbers": 500_000_000,  # that a glTF file decodes to
     "levels of nesting": 256,
     "properties": 1_000,
     "bytes": 4_000_000_000,  # of what is read whole

@@ -130,6 +130,12 @@ class Topology:
         """[faces] the first corner of each polygon."""
         return np.cumsum(self.counts, dtype=np.int64) - self.counts
 
+    def flipped(self) -> Topology:
+        """With each polygon's corners backwards, as a mirror needs."""
+        order = np.repeat(2 * self.face_starts + self.counts - 1, self.counts) - np.arange(len(self.indices))
+        uv_indices = None if self.uv_indices is None else self.uv_indices[order]
+        return attrs.evolve(self, indices=self.indices[order], uv_indices=uv_indices)
+
     @property
     def sides(self) -> np.ndarray:
         """[corners, 2] the point at each corner, and the one at the next corner of its polygon."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from formats import fbx_files, plain_files
+from formats import fbx_files, gltf_files, plain_files
 
 from dgsim import DgsimError, DgsimWarning, cmds
 from dgsim.formats import read_geometry, read_point_cache, summarize
@@ -139,6 +139,7 @@ TARGETS = {
     "fbx": Target("a.fbx", checked_bytes, _fbx_files),  # the rest is ufbx's, in a child process
     "obj": Target("a.obj", _geometry, plain_files.obj_files),
     "pc2": Target("a.pc2", _cache, lambda: [plain_files.pc2()]),
+    "gltf": Target("a.gltf", _geometry, gltf_files.seeds),
     "dgmap": Target(
         "a.dgmap",
         lambda path: cmds.loadMaps(_new_cloth(), path),
