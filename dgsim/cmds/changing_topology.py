@@ -26,7 +26,7 @@ def check_format_holds(path: Path, geometries: Iterable[Geometry], first: float,
         for switch in (switch for body in bodies for switch in _switches_on(body, last)):
             raise DgsimError(
                 f"{path}: {switch} is on, so the topology of {geometry.transform} may change, which this "
-                "format cannot hold; write USD or OBJ, or turn it off."
+                "format cannot hold; write USD, Alembic or OBJ, or turn it off."
             )
 
 

@@ -16,7 +16,7 @@ from dgsim.base.errors import DgsimError, FlagError, SimulationError
 from dgsim.base.units import frame_rate, metres_per_unit
 from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.current import scene
-from dgsim.cmds.file_names import ImportedGroups, named_transform, picked
+from dgsim.cmds.file_names import ImportedGroups, export_path, named_transform, picked
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry, find_nodes
 from dgsim.cmds.shapes import insert_animator, shape_name
@@ -185,9 +185,10 @@ def export_frames(
     for geometry, mesh in zip(geometries, meshes, strict=True):
         if not len(mesh.points):
             raise DgsimError(f"{geometry.visible_shape} has no points to export; leave it out.")
-    named = zip([geometry.transform.name for geometry in geometries], meshes, strict=True)
+    paths = [export_path(geometry.transform) for geometry in geometries]
+    named, parents = zip([own[-1] for own in paths], meshes, strict=True), [own[:-1] for own in paths]
     units = {"fps": settings.frame_rate, "metres_per_unit": settings.metres_per_unit}
-    writer = formats.open_writer(target, named, start=first, **units)
+    writer = formats.open_writer(target, named, start=first, parents=parents, **units)
     try:
         with writer:
             for frame in (first + count for count in range(math.floor(last - first + 1e-9) + 1)):

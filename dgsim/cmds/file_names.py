@@ -35,6 +35,11 @@ def export_name(transform: Node) -> str:
     return kept if kept and isinstance(kept, str) else transform.name
 
 
+def export_path(transform: Node) -> tuple[str, ...]:
+    """The names of its parents from the top, and then its own."""
+    return (*(export_path(transform.parent) if transform.parent else ()), export_name(transform))
+
+
 class ImportedGroups:
     """The parents of one file's objects. They only group: the points are in world space already."""
 

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
-from dgsim.formats.alembic_properties import Parameter, extra_parameters, members, parameter, values_of
+from dgsim.formats.alembic_properties import (
+    Parameter,
+    PointData,
+    extra_parameters,
+    members,
+    parameter,
+    values_of,
+)
 from dgsim.geometry.mesh import Topology
 from dgsim.geometry.nurbs import knots_fit, nurbs_blend, repeated_points
 from dgsim.geometry.splines import Blend, Splines, places_along
@@ -79,18 +86,17 @@ class Curves:
 
     def topology(self, scale: float) -> Topology:
         """`scale` is the transform's."""
-        attributes: dict[str, np.ndarray] = {}
-        color_sets: dict[str, np.ndarray] = {}
-        widths = parameter(WIDTH, self._geometry.get("width"), self._source)
+        data, widths = PointData(), parameter(self._geometry.get(WIDTH), self._source)
         for each in [*extra_parameters(self._geometry, self._source), *filter(None, [widths])]:
             if each.scope == "con" and len(each.rows) > 1 and each is not widths:
                 continue
             if (values := self._spread(each)) is not None:
-                (color_sets if each.is_color else attributes)[each.name] = values
-        if WIDTH in attributes:
-            attributes[WIDTH] = attributes[WIDTH].clip(0) * scale
+                data.add(each, values)
+        if WIDTH in data.attributes:
+            data.attributes[WIDTH] = data.attributes[WIDTH].clip(0) * scale
+        counts = self._counts - self._dropped
         return Topology(
-            (), (), None, None, attributes, color_sets, {}, self._counts - self._dropped, self._closed
+            (), (), None, None, data.attributes, data.color_sets, data.groups, counts, self._closed
         )
 
     def _spread(self, given: Parameter) -> np.ndarray | None:

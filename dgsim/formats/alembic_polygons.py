@@ -9,11 +9,12 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.alembic_properties import (
     Parameter,
+    PointData,
     extra_parameters,
     members,
     parameter,
-    text_of,
     values_of,
+    wanted_name,
 )
 from dgsim.geometry.mesh import Topology, VertexGroup
 
@@ -37,29 +38,30 @@ def polygons(
     extras = list(extra_parameters(geometry, source))
     # Further UV sets are among the extras, and some exporters put the only one there.
     uv_sets = [each for each in extras if each.scope == "fvr" and each.values.shape[1:] == (2,)]
-    uvs, uv_indices = parameter("uv", geometry.get("uv"), source) or next(iter(uv_sets), None), None
+    uvs, uv_indices = parameter(geometry.get("uv"), source) or next(iter(uv_sets), None), None
     if uvs and len(indices):
         scope = uvs.scope_among({scope: sizes[scope] for scope in ("fvr", "vtx", "var")})
         if scope and uvs.is_sound and uvs.values.shape[1:] == (2,):
             uv_indices = (uvs.rows if scope == "fvr" else uvs.rows[indices])[order]
         else:
             warn(f"{source}: its UVs do not fit the mesh or are not finite, and are left out.")
+    data = _per_point(extras, sizes, counts, indices, source)
     return Topology(
         counts[counts >= 3],
         indices[order],
         uvs.values if uvs and uv_indices is not None else None,
         uv_indices,
-        *_per_point(extras, sizes, counts, indices, source),
-        _face_sets(shape, counts, indices, point_count, source),
+        data.attributes,
+        data.color_sets,
+        _face_sets(shape, counts, indices, point_count, source) | data.groups,
     )
 
 
 def _per_point(
     extras: list[Parameter], sizes: dict[str, int], counts: np.ndarray, indices: np.ndarray, source: str
-) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """Attributes and colour sets. Colours that are given for corners or faces are averaged."""
-    attributes: dict[str, np.ndarray] = {}
-    color_sets: dict[str, np.ndarray] = {}
+) -> PointData:
+    """Colours that are given for corners or faces are averaged."""
+    data = PointData()
     for each in extras:
         if not each.is_color and each.scope in ("con", "uni", "fvr"):
             continue
@@ -69,12 +71,12 @@ def _per_point(
             continue
         values = each.values[each.rows]
         if scope in ("vtx", "var"):
-            (color_sets if each.is_color else attributes)[each.name] = values
+            data.add(each, values)
         elif each.is_color:
             corners = np.repeat(values, counts if scope == "uni" else len(indices) // len(values), axis=0)
             sums = np.stack([np.bincount(indices, part, point_count) for part in corners.T], axis=1)
-            color_sets[each.name] = sums / np.bincount(indices, None, point_count).clip(1)[:, None]
-    return attributes, color_sets
+            data.add(each, sums / np.bincount(indices, None, point_count).clip(1)[:, None])
+    return data
 
 
 def _face_sets(
@@ -83,7 +85,7 @@ def _face_sets(
     groups = {}
     for child in map(shape.getChild, range(shape.getNumChildren())):
         if held := members(members(child.getProperties()).get(".faceset")):
-            name, faces = text_of(child.getName), values_of(held.get(".faces"), source)
+            name, faces = wanted_name(child), values_of(held.get(".faces"), source)
             if ((faces < 0) | (faces >= len(counts))).any():
                 warn(f"{source}: its face set '{name}' does not fit the mesh, and makes no vertex group.")
                 continue

@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import urllib.parse
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 
 from dgsim.formats.limits import check_limit
+from dgsim.formats.ogawa import NAME_KEY
+from dgsim.geometry.mesh import VertexGroup
 
+GROUP_KEY = "dgsimGroup"  # in the metadata of a parameter that holds the weights of a vertex group
 # The binding's arrays that have no buffer, by the start of their type's name.
 _COMPONENTS = {"C3": "rgb", "C4": "rgba", "V4": "xyzw", "Qu": "xyzr"}
 
 
-def text_of(get: Callable[[], str]) -> str:
-    """A name is bytes, which old exporters wrote in Latin-1."""
+def name_of(held: Any) -> str:
+    """Of an object or a property. It is bytes, which old exporters wrote in Latin-1."""
     try:
-        return get()
+        return held.getName()
     except UnicodeDecodeError as error:
         return error.object.decode("latin-1")
+
+
+def wanted_name(held: Any) -> str:
+    return urllib.parse.unquote(held.getMetaData().get(NAME_KEY)) or name_of(held)
 
 
 def members(compound: Any) -> dict[str, Any]:
     """Those of a compound property, which may be missing, that hold anything."""
     found = [] if compound is None else map(compound.getProperty, range(compound.getNumProperties()))
-    return {text_of(each.getName): each for each in found if each.isCompound() or each.getNumSamples()}
+    return {name_of(each): each for each in found if each.isCompound() or each.getNumSamples()}
 
 
 def values_of(array: Any, source: str, sample: int = 0) -> np.ndarray:
@@ -63,6 +71,7 @@ class Parameter:
     role: str  # such as "rgb" or "vector"
     values: np.ndarray
     rows: np.ndarray  # of `values`, for each point, corner, face or curve
+    is_group: bool
 
     @property
     def is_color(self) -> bool:
@@ -79,7 +88,20 @@ class Parameter:
         return self.scope if self.scope in fitting else next(iter(fitting), None)
 
 
-def parameter(name: str, held: Any, source: str) -> Parameter | None:
+@attrs.define
+class PointData:
+    attributes: dict[str, np.ndarray] = attrs.Factory(dict)
+    color_sets: dict[str, np.ndarray] = attrs.Factory(dict)
+    groups: dict[str, VertexGroup] = attrs.Factory(dict)
+
+    def add(self, given: Parameter, values: np.ndarray) -> None:
+        if given.is_group and values.ndim == 1:
+            self.groups[given.name] = VertexGroup.from_weights(values.clip(0, 1))
+        else:
+            (self.color_sets if given.is_color else self.attributes)[given.name] = values
+
+
+def parameter(held: Any, source: str) -> Parameter | None:
     """None if it is missing or holds no numbers."""
     if held is None:
         return None
@@ -92,10 +114,11 @@ def parameter(name: str, held: Any, source: str) -> Parameter | None:
         values = values.reshape(len(values) // width, -1)
     rows = values_of(parts.get(".indices"), source)
     rows = rows if len(rows) else np.arange(len(values))
-    return Parameter(name, about("geoScope"), about("interpretation"), values.astype(np.float64), rows)
+    scope, role, is_group = about("geoScope"), about("interpretation"), bool(about(GROUP_KEY))
+    return Parameter(wanted_name(held), scope, role, values.astype(np.float64), rows, is_group)
 
 
 def extra_parameters(geometry: dict[str, Any], source: str) -> Iterator[Parameter]:
-    for name, held in members(geometry.get(".arbGeomParams")).items():
-        if found := parameter(name, held, source):
+    for held in members(geometry.get(".arbGeomParams")).values():
+        if found := parameter(held, source):
             yield found

@@ -16,7 +16,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.alembic_curves import Curves
 from dgsim.formats.alembic_polygons import polygons
-from dgsim.formats.alembic_properties import members, text_of, values_of
+from dgsim.formats.alembic_properties import members, values_of, wanted_name
 from dgsim.formats.alembic_timing import Track, even_frames
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, Reading, summary_of
 from dgsim.formats.isolated import read_isolated
@@ -127,7 +127,7 @@ def _shapes(top: Any, fps: float, path: Path) -> Iterator[_Shape]:
         children = [link.held.getChild(index) for index in range(link.held.getNumChildren())]
         has_one_shape = kind == "Xform" and sum(_kind(child) in _READ for child in children) == 1
         for child in reversed(children):
-            own = (*names, text_of(child.getName))
+            own = (*names, wanted_name(child))
             waiting.append((_Shape(child, own, moves, f"{path}, /{'/'.join(own)}"), has_one_shape))
     if unread:
         warn(f"{path}: its {' and '.join(sorted(unread))} objects are left out; export them as polygons.")

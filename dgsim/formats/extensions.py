@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.base.files import check_writable
 from dgsim.formats import (
     alembic_reader,
+    alembic_writer,
     fbx_reader,
     gltf_reader,
     obj_reader,
@@ -20,7 +21,7 @@ from dgsim.formats import (
     usd_writer,
 )
 from dgsim.formats.contents import FileSummary, GeometryFile, PointCache, Reading
-from dgsim.formats.writer import FrameWriter, Shot
+from dgsim.formats.writer import FrameWriter, Shot, check_step
 from dgsim.geometry.mesh import Mesh
 
 _Handler = TypeVar("_Handler")
@@ -47,6 +48,7 @@ _SUMMARIZERS = {
 }
 _WRITERS: dict[str, type[FrameWriter]] = {
     **dict.fromkeys(_USD, usd_writer.UsdWriter),
+    ".abc": alembic_writer.AlembicWriter,
     ".pc2": pc2.Pc2Writer,
     ".obj": obj_writer.ObjWriter,
 }
@@ -85,13 +87,21 @@ def open_writer(
     start: float,
     fps: float,
     metres_per_unit: float,
+    step: float = 1.0,
+    parents: Sequence[Sequence[str]] = (),
 ) -> FrameWriter:
-    """A context manager whose `write` takes the meshes' points for frames `start`, `start + 1` and so on."""
+    """A context manager whose `write` takes the meshes' points for frames `start`, `start + step` and so on.
+
+    `parents` has, for each mesh, the names of the groups that it is in, from the top.
+    """
     check_output(path)
+    check_step(step, path)
     pairs = list(names_and_meshes)
     if not pairs:
         raise DgsimError(f"{path}: there is nothing to write; give at least one mesh.")
-    shot = Shot([name for name, _ in pairs], [mesh for _, mesh in pairs], start, fps, metres_per_unit)
+    names, meshes = [name for name, _ in pairs], [mesh for _, mesh in pairs]
+    groups = [tuple(own) for own in parents or [()] * len(pairs)]
+    shot = Shot(names, meshes, start, fps, metres_per_unit, step, groups)
     return _handler(path, _WRITERS, "write")(Path(path), shot)
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
 from dgsim.formats.obj_curves import curve_statements
 from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Mesh, Topology
 
 _FRAME_PATTERN = re.compile(r"#+(?=[^#]*$)")
+_MOST_DECIMALS = 4  # in the number of a sub-frame
+_NOT_IN_A_WORD = re.compile(r"[\s#\\\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class ObjWriter(FrameWriter):
@@ -21,8 +22,8 @@ class ObjWriter(FrameWriter):
 
     def __init__(self, path: Path, shot: Shot) -> None:
         super().__init__(path, shot)
-        if not shot.start.is_integer():
-            raise DgsimError(f"{path}: OBJ files are numbered by whole frames; start on one, or write USD.")
+        exact = (n for n in range(_MOST_DECIMALS) if all(round(x, n) == x for x in (shot.start, shot.step)))
+        self._decimals = next(exact, _MOST_DECIMALS)
         self._is_pattern = "#" in path.name
         self._first_frame: list[Mesh] = []
         self._statements: dict[tuple[Topology, int, int], str] = {}  # of the last frame, but for its points
@@ -43,7 +44,10 @@ class ObjWriter(FrameWriter):
     def _numbered(self, frame: float) -> Path:
         path = self._path
         pattern = path.name if self._is_pattern else f"{path.stem}.####{path.suffix}"
-        return path.with_name(_FRAME_PATTERN.sub(lambda run: f"{int(frame):0{len(run[0])}d}", pattern))
+        whole, dot, fraction = f"{frame:z.{self._decimals}f}".partition(".")
+        return path.with_name(
+            _FRAME_PATTERN.sub(lambda run: whole.zfill(len(run[0])) + dot + fraction, pattern)
+        )
 
     def _save(self, path: Path, meshes: list[Mesh]) -> None:
         known, self._statements = self._statements, {}
@@ -56,7 +60,7 @@ class ObjWriter(FrameWriter):
                     curve_statements(topology, first_point) if mesh.is_curves else _uvs_and_faces(*key)
                 )
                 colors = [color[:, :3] for color in topology.color_sets.values()][:1]
-                one_word = re.sub(r"[^\w.:|-]", "_", name) or "mesh"
+                one_word = _NOT_IN_A_WORD.sub("_", name) or "mesh"
                 file.writelines([f"o {one_word}\n", _lines("v", np.hstack([mesh.points, *colors])), faces])
                 first_point += len(mesh.points)
                 first_uv += 0 if topology.uvs is None else len(topology.uvs)

@@ -75,7 +75,8 @@ class Pc2Writer(FrameWriter):
         assert self._file is not None
         self._file.truncate(self._size())
         self._file.seek(0)
-        self._file.write(_HEADER.pack(_SIGNATURE, 1, self._points(), self._shot.start, 1, self.frame_count))
+        timing = self._shot.start, self._shot.step, self.frame_count
+        self._file.write(_HEADER.pack(_SIGNATURE, 1, self._points(), *timing))
         self.paths.append(self._path)
 
     def _points(self) -> int:

@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from dgsim.formats.writer import Shot
+
 
 class Samples:
-    """Of one prim and its subsets. It is given frames in order, one apart, and `end_frame` after each."""
+    """Of one prim and its subsets. It is given the shot's samples in order, and `end_frame` after each."""
 
-    def __init__(self, start: float) -> None:
-        self._start = self._frame = start
+    def __init__(self, shot: Shot) -> None:
+        self._shot, self._index = shot, 0
         self._last: dict[Any, np.ndarray] = {}
         self._now: dict[Any, np.ndarray] = {}
 
     def set(self, attribute: Any, values: np.ndarray) -> None:
         last = self._last.get(attribute)
         self._now[attribute] = values
-        if self._frame == self._start:
+        if self._index == 0:
             attribute.Set(_array(attribute, values))
         elif last is None or not np.array_equal(last, values):
             self._change(attribute, last, values)
@@ -30,12 +32,12 @@ class Samples:
     def end_frame(self) -> None:
         for attribute in self._last.keys() - self._now.keys():
             self._change(attribute, self._last[attribute], None)
-        self._last, self._now, self._frame = self._now, {}, self._frame + 1
+        self._last, self._now, self._index = self._now, {}, self._index + 1
 
     def _change(self, attribute: Any, last: np.ndarray | None, values: np.ndarray | None) -> None:
         # Without a sample just before, USD would blend all the way from the previous one.
-        attribute.Set(_array(attribute, last), self._frame - 1)
-        attribute.Set(_array(attribute, values), self._frame)
+        attribute.Set(_array(attribute, last), self._shot.frame(self._index - 1))
+        attribute.Set(_array(attribute, values), self._shot.frame(self._index))
 
 
 def _array(attribute: Any, values: np.ndarray | None) -> Any:

@@ -2,76 +2,129 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
-import re
-from collections import deque
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
+from dgsim.formats.outline import Branch, outline
+from dgsim.formats.spool import Spool
 from dgsim.formats.usd_curves import CLOSED
 from dgsim.formats.usd_measures import without_measured, write_measures
 from dgsim.formats.usd_reader import GROUP_WEIGHTS
 from dgsim.formats.usd_samples import Samples
+from dgsim.formats.velocities import velocities
 from dgsim.formats.writer import FrameWriter, Shot
-from dgsim.geometry.mesh import Mesh, Topology, VertexGroup, same_polygons
-from dgsim.geometry.opening import counterparts
+from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
 from dgsim.geometry.widths import WIDTH, widths_of
+
+_UNSAVED_BYTES = 16 << 20
 
 
 class UsdWriter(FrameWriter):
-    """The frames stay in memory until the end, since a late tear changes how all are written.
+    """The samples wait in a scratch file until the end, since a late tear changes how all are written.
 
     A time code is a frame.
     """
 
     def __init__(self, path: Path, shot: Shot) -> None:
         super().__init__(path, shot)
-        self._frames: list[list[Mesh]] = []
+        self._spools: list[Spool] = []
 
     def _append(self, frame: float, meshes: list[Mesh]) -> None:
-        self._frames.append(meshes)
+        if not self._spools:
+            # Beside the output, since the system's scratch folder may be in memory.
+            file = tempfile.TemporaryFile(dir=self._path.parent)  # noqa: SIM115
+            self._resources.callback(_discard, file)
+            self._spools = [Spool(file) for _ in meshes]
+        for spool, mesh in zip(self._spools, meshes, strict=True):
+            spool.append(mesh)
 
     def _finish(self, *, stopped: bool) -> None:
-        from pxr import Tf, Usd, UsdGeom
+        from pxr import Sdf, Tf
 
-        shot, stage = self._shot, Usd.Stage.CreateInMemory()
+        with atomic_path(self._path) as scratch:
+            is_text = scratch.suffix.lower() == ".usda"
+            binary = (scratch.with_suffix(".usdc") if is_text else scratch).absolute()
+            try:
+                self._write_binary(binary)
+                saved = not is_text or Sdf.Layer.FindOrOpen(str(binary)).Export(str(scratch))
+            except Tf.ErrorException:
+                saved = False
+            finally:
+                if is_text:
+                    binary.unlink(missing_ok=True)
+            if not saved:
+                raise DgsimError(f"{self._path}: USD could not write it; free space or use another path.")
+        self.paths.append(self._path)
+
+    def _write_binary(self, path: Path) -> None:
+        """Saving a binary layer adds the new samples to its file, and lets go of them."""
+        from pxr import Usd, UsdGeom
+
+        shot, count, stage = self._shot, self.frame_count, Usd.Stage.CreateNew(str(path))
         UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
         UsdGeom.SetStageMetersPerUnit(stage, shot.metres_per_unit)
         stage.SetTimeCodesPerSecond(shot.fps)
         stage.SetFramesPerSecond(shot.fps)
         stage.SetStartTimeCode(shot.start)
-        stage.SetEndTimeCode(shot.start + self.frame_count - 1)
-        stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, "/Root").GetPrim())
-        objects = list(map(deque, zip(*self._frames[: self.frame_count], strict=True)))
-        self._frames.clear()
-        taken: set[str] = set()
-        for name, frames in zip(shot.names, objects, strict=True):
-            schema = UsdGeom.BasisCurves if frames[0].is_curves else UsdGeom.Mesh
-            _set_frames(schema.Define(stage, f"/Root/{_identifier(name, taken)}"), frames, shot)
-        with atomic_path(self._path) as scratch:
-            try:
-                saved = stage.GetRootLayer().Export(str(scratch))
-            except Tf.ErrorException:
-                saved = False
-            if not saved:
-                raise DgsimError(f"{self._path}: USD could not write it; free space or use another path.")
-        self.paths.append(self._path)
+        stage.SetEndTimeCode(shot.frame(count - 1))
+        branches, unsaved = outline(shot), 0
+        if len(branches) > 1 or not branches[0].children:
+            branches = [Branch("Root", None, branches)]
+        for index, prim in _defined(stage.GetPseudoRoot(), branches, shot):
+            for mesh in _set_frames(prim, self._spools[index], count, shot):
+                unsaved += 2 * mesh.points.nbytes + sum(values.nbytes for values in mesh.measures.values())
+                if unsaved > _UNSAVED_BYTES:
+                    stage.Save()
+                    unsaved = 0
+        stage.SetDefaultPrim(stage.GetPseudoRoot().GetChildren()[0])
+        stage.Save()
 
 
-def _set_frames(prim: Any, frames: deque[Mesh], shot: Shot) -> None:
-    """Each frame is let go as the stage takes it."""
+def _discard(file: BinaryIO) -> None:
+    with contextlib.suppress(OSError):  # closing tries again to write to a full disk
+        file.close()
+
+
+def _defined(parent: Any, branches: list[Branch], shot: Shot) -> Iterator[tuple[int, Any]]:
+    """Each mesh's prim. One may not be inside another, so an object with children is a group of its name."""
+    from pxr import UsdGeom
+
+    taken: set[str] = set()
+    for branch in branches:
+        if branch.mesh is None or branch.children:
+            group = _child(UsdGeom.Xform, parent, branch.name, taken)
+            own = [] if branch.mesh is None else [Branch(branch.name, branch.mesh)]
+            yield from _defined(group.GetPrim(), own + branch.children, shot)
+        else:
+            schema = UsdGeom.BasisCurves if shot.meshes[branch.mesh].is_curves else UsdGeom.Mesh
+            yield branch.mesh, _child(schema, parent, branch.name, taken)
+
+
+def _child(schema: Any, parent: Any, name: str, taken: set[str]) -> Any:
+    identifier = _identifier(name, taken)
+    child = schema.Define(parent.GetStage(), parent.GetPath().AppendChild(identifier))
+    if identifier != name:
+        child.GetPrim().SetDisplayName(name.encode(errors="replace").decode())
+    return child
+
+
+def _set_frames(prim: Any, spool: Spool, count: int, shot: Shot) -> Iterator[Mesh]:
+    """Yields each sample once the stage has it."""
     from pxr import Vt
 
-    # USD cannot blend points that change in number, and renderers then blur by velocities.
-    has_velocities = not all(itertools.starmap(same_polygons, itertools.pairwise(frames)))
-    is_periodic = all(mesh.topology.cyclic.all() for mesh in frames)
-    samples, last = Samples(shot.start), None
-    for frame in shot.start + np.arange(len(frames)):
-        mesh = frames.popleft()
+    moves = any(not np.array_equal(a.points, b.points) for a, b in itertools.pairwise(spool.first(count)))
+    is_periodic = all(mesh.is_curves and mesh.topology.cyclic.all() for mesh in spool.first(count))
+    samples, last = Samples(shot), None
+    for index, (mesh, after) in enumerate(itertools.pairwise(itertools.chain(spool.first(count), [None]))):
+        assert mesh
         if last and mesh.topology is last.topology:
             samples.keep()
         else:
@@ -82,24 +135,18 @@ def _set_frames(prim: Any, frames: deque[Mesh], shot: Shot) -> None:
             (prim.GetPointsAttr(), mesh.points[order]),
             (prim.GetExtentAttr(), np.array([mesh.points.min(0) - radius, mesh.points.max(0) + radius])),
         ]
-        if has_velocities:
-            moves = _moves(last, mesh, frames[0] if frames else None)
-            values.append((prim.GetVelocitiesAttr(), moves[order] * np.float32(shot.fps)))
+        if moves:
+            values.append(
+                (prim.GetVelocitiesAttr(), velocities(last, mesh, after, shot.seconds_apart)[order])
+            )
         for attribute, rows in values:
             sample = Vt.Vec3fArray.FromNumpy(rows)
-            attribute.Set(sample, frame)
+            attribute.Set(sample, shot.frame(index))
             if last is None:
                 attribute.Set(sample)  # for readers that ask for no particular time
-        write_measures(prim, mesh.measures, order, frame)
+        write_measures(prim, mesh.measures, order, shot.frame(index))
+        yield mesh
         last = mesh
-
-
-def _moves(before: Mesh | None, mesh: Mesh, after: Mesh | None) -> np.ndarray:
-    """Of its points in a frame: on to the next, or failing that from the last."""
-    for other, sign in (after, 1), (before, -1):
-        if other and (same := counterparts(mesh, other)) is not None:
-            return sign * (other.points[same] - mesh.points)
-    return np.zeros_like(mesh.points)
 
 
 def _set_topology(prim: Any, mesh: Mesh, samples: Samples, is_periodic: bool) -> np.ndarray | slice:
@@ -113,8 +160,13 @@ def _set_topology(prim: Any, mesh: Mesh, samples: Samples, is_periodic: bool) ->
 
 
 def _identifier(name: str, taken: set[str]) -> str:
-    """A new name in plain ASCII, which is all that USD before version 24.03 reads."""
-    stem = re.sub(r"^(?=\d|$)|\W", "_", name, flags=re.ASCII)
+    """A new name of letters, digits and underscores."""
+    from pxr import Sdf
+
+    stem = "".join(
+        each if each.isprintable() and Sdf.Path.IsValidIdentifier(f"_{each}") else "_" for each in name
+    )
+    stem = stem if Sdf.Path.IsValidIdentifier(stem) else f"_{stem}"
     identifier, number = stem, 1
     while identifier in taken:
         identifier, number = f"{stem}_{number}", number + 1
@@ -164,12 +216,9 @@ def _set_groups(prim: Any, mesh: Mesh, samples: Samples) -> None:
     for name, group in mesh.topology.groups.items():
         if group.point_count != len(mesh.points):
             continue
-        identifier = _identifier(name, taken)
-        subset = UsdGeom.Subset.Define(prim.GetPrim().GetStage(), prim.GetPath().AppendChild(identifier))
+        subset = _child(UsdGeom.Subset, prim.GetPrim(), name, taken)
         subset.CreateElementTypeAttr(UsdGeom.Tokens.point)
         samples.set(subset.GetIndicesAttr(), group.vertices)
-        if identifier != name:
-            subset.GetPrim().SetDisplayName(name)
         if (group.weights < 1).any():
             weights = subset.GetPrim().CreateAttribute(GROUP_WEIGHTS, Sdf.ValueTypeNames.DoubleArray)
             samples.set(weights, group.weights)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import contextlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Self
@@ -15,6 +16,8 @@ from numpy.typing import ArrayLike
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
 
+_LEAST_STEP = 0.01
+
 
 @attrs.frozen
 class Shot:
@@ -25,6 +28,27 @@ class Shot:
     start: float = attrs.field(converter=float)
     fps: float = attrs.field(converter=float)
     metres_per_unit: float = attrs.field(converter=float)
+    step: float = attrs.field(converter=float)  # frames from one sample to the next
+    parents: list[tuple[str, ...]]  # for each mesh, the names of the groups that it is in, from the top
+
+    @property
+    def seconds_apart(self) -> float:
+        return self.step / self.fps
+
+    def frame(self, sample: int) -> float:
+        return sample_frame(self.start, self.step, sample)
+
+
+def check_step(step: float, path: object) -> None:
+    if not _LEAST_STEP <= step < math.inf:
+        raise DgsimError(
+            f"{path}: the step cannot be {step:g}; give {_LEAST_STEP} frames or more, as in 0.25."
+        )
+
+
+def sample_frame(start: float, step: float, sample: int) -> float:
+    """Rounded, so that 30 steps of 0.1 make a whole frame."""
+    return round(start + sample * step, 9)
 
 
 class FrameWriter(abc.ABC):
@@ -40,9 +64,9 @@ class FrameWriter(abc.ABC):
         self._resources = contextlib.ExitStack()
 
     def write(self, points: Sequence[ArrayLike | Mesh]) -> None:
-        """Add the next frame: for each mesh an [n, 3] array, or a `Mesh` if its topology may change."""
+        """Add the next sample: for each mesh an [n, 3] array, or a `Mesh` if its topology may change."""
         shot = self._shot
-        frame = shot.start + self.frame_count
+        frame = shot.frame(self.frame_count)
         place = f"{self._path}: at frame {frame:g}"
         if len(points) != len(shot.meshes):
             raise DgsimError(f"{place} there are {len(points)} arrays; give {len(shot.meshes)}, one a mesh.")
@@ -68,7 +92,7 @@ class FrameWriter(abc.ABC):
         if not (self.holds_changing_topology or same_polygons(mesh, first)):
             raise DgsimError(
                 f"{place} {name} has other points or faces than at first, which this format cannot hold; "
-                "write USD or OBJ."
+                "write USD, Alembic or OBJ."
             )
         if not np.isfinite(mesh.points).all():
             point = np.isfinite(mesh.points).all(1).argmin()

@@ -14,7 +14,7 @@ MISTAKES = {
     "drap": "Did you mean 'drape'",
     "drape cape.obj -o out.pc2": "Missing option '--on'",
     f"{DRAPE} -o out.pc2 --frame 1-2": "--frames",
-    f"{DRAPE} -o out.abc": "out.abc: cannot write a '.abc' file",
+    f"{DRAPE} -o out.fbx": "out.fbx: cannot write a '.fbx' file",
     f"{DRAPE} -o nowhere/out.pc2": "the folder nowhere does not exist",
     f"{DRAPE} -o slide.pc2": "slide.pc2: this is also an input",
     f"{DRAPE} -o out.pc2 --picture out.exr": "use .png",

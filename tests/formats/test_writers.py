@@ -25,7 +25,7 @@ BOX = Mesh(
 CAN = cylinder(subdivisions_axis=5)
 MESHES = [("1 box", BOX), ('1"box', CAN)]
 FRAMES = [[(mesh.points + RANDOM.random(3)).astype("f4") for _, mesh in MESHES] for _ in range(3)]
-EXTENSIONS = ["usd", "usda", "USDC", "pc2", "obj"]
+EXTENSIONS = ["usd", "usda", "USDC", "abc", "pc2", "obj"]
 
 
 def write(path, frames=FRAMES, then=None):
@@ -117,7 +117,7 @@ def test_ctrl_c_keeps_the_finished_frames(tmp_path, extension, count):
     assert sum(summarize(path).frames for path in tmp_path.iterdir()) == count
 
 
-@pytest.mark.parametrize("extension", ["usdc", "pc2"])
+@pytest.mark.parametrize("extension", ["usdc", "abc", "pc2"])
 @pytest.mark.parametrize("count", [0, 2])
 def test_a_half_stored_frame_is_dropped(tmp_path, extension, count):
     with open_writer(tmp_path / f"out.{extension}", MESHES, start=1, fps=24, metres_per_unit=1) as writer:
@@ -142,7 +142,7 @@ def test_a_bad_frame_is_refused(tmp_path, extension):
     assert sum(summarize(path).frames for path in tmp_path.iterdir()) == 3
 
 
-@pytest.mark.parametrize(("name", "message"), [("out.abc", "use .usd"), ("gone/out.pc2", "does not exist")])
+@pytest.mark.parametrize(("name", "message"), [("out.fbx", "use .usd"), ("gone/out.pc2", "does not exist")])
 def test_bad_paths_are_refused_before_any_work(tmp_path, name, message):
     with pytest.raises(DgsimError, match=message):
         check_output(tmp_path / name)

@@ -153,7 +153,10 @@ def test_export_refuses_pc2_before_it_simulates(artist, monkeypatch, tmp_path):
     monkeypatch.setattr(Player, "simulate_to", lambda *_: pytest.fail("it began to simulate"))
     dialog = pick(artist.editor, "File/Export")
     confirm(dialog, path=tmp_path / "shot.pc2")
-    assert f"{artist.cloth}.tearing is on" in dialog.error.text() and "USD or OBJ" in dialog.error.text()
+    assert (
+        f"{artist.cloth}.tearing is on" in dialog.error.text()
+        and "USD, Alembic or OBJ" in dialog.error.text()
+    )
 
 
 def test_choosing_a_heat_map_redraws_a_paused_frame_and_solves_none(artist, monkeypatch):

@@ -68,7 +68,9 @@ def test_an_obj_sequence_has_them_too_and_what_follows_in_a_file_keeps_its_faces
 def test_pc2_is_refused_before_a_frame_is_solved(steps, tmp_path):
     cloth, out, scene = painted_sheet(), tmp_path / "out.pc2", tmp_path / "in.dgs"
     for node in ("sheet", z_up_copy("sheet")):
-        with pytest.raises(DgsimError, match=f"{cloth}.tearing is on.*write USD or OBJ, or turn it off"):
+        with pytest.raises(
+            DgsimError, match=f"{cloth}.tearing is on.*write USD, Alembic or OBJ, or turn it off"
+        ):
             cmds.exportGeometry(node, out, 3, 4)
     cmds.file(scene, save=True)
     result = CliRunner().invoke(app, ["run", str(scene), "--frames", "3-4", "-o", str(out)])
