@@ -76,23 +76,24 @@ def nearest_rotation(f: wp.mat33) -> tuple[wp.mat33, float]:
 
 
 @wp.func
-def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.mat44:
-    gradients = wp.mat33(data[2], data[3], data[4], data[5], data[6], data[7], data[8], data[9], data[10])
-    f = edges(x) * gradients
-    cofactors = cofactors_of(f)
-    size, areas, volume = wp.ddot(f, f), wp.ddot(cofactors, cofactors), wp.dot(f[0], cofactors[0])
-    rotation, trace = nearest_rotation(f)
+def gradients_of(data: StressData) -> wp.mat33:
+    return wp.mat33(data[2], data[3], data[4], data[5], data[6], data[7], data[8], data[9], data[10])
 
+
+@wp.func
+def pull_corners(
+    x: wp.mat44, moving: wp.mat44, data: StressData, f: wp.mat33, of_shape: wp.mat33
+) -> wp.mat44:
+    """By the stress `of_shape`, and those of pressure and damping."""
+    gradients, cofactors = gradients_of(data), cofactors_of(f)
+    size, areas, volume = wp.ddot(f, f), wp.ddot(cofactors, cofactors), wp.dot(f[0], cofactors[0])
     shear, own = data[11], most(data[12], 0.0)
-    stress = (f - rotation) * (shear * (1.0 - PATCH_SHARE)) + rotation * (
-        least(data[12], 0.0) * (trace - 3.0)
-    )
 
     swelling = 0.25 * (moving[0, 3] + moving[1, 3] + moving[2, 3] + moving[3, 3])
     tension = data[1] * swelling + own * (volume - 1.0) + data[13] * least(volume - _CRUSHED, 0.0)
     stretched = most(size - 2.0, 1.0)  # about the square of the largest stretch
     strongest = data[16] / wp.sqrt(stretched)
-    stress += cofactors * within(
+    stress = of_shape + cofactors * within(
         tension * least(data[15] / most(areas - 2.0, 1.0), 1.0), -strongest, strongest
     )
 
@@ -109,6 +110,16 @@ def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.ma
         with_w(xyz(moving[2]) - pulls[1] * x[2, 3], 0.0),
         with_w(xyz(moving[3]) - pulls[2] * x[3, 3], 0.0),
     )
+
+
+@wp.func
+def stress_tetrahedron(x: wp.mat44, moving: wp.mat44, data: StressData) -> wp.mat44:
+    f = edges(x) * gradients_of(data)
+    rotation, trace = nearest_rotation(f)
+    stress = (f - rotation) * (data[11] * (1.0 - PATCH_SHARE)) + rotation * (
+        least(data[12], 0.0) * (trace - 3.0)
+    )
+    return pull_corners(x, moving, data, f, stress)
 
 
 SWELL = projection(swell, Tetrahedra, rows=("x", "swelling"), width=4)

@@ -15,13 +15,18 @@ class FleshStrain:
         sums = csr_array((flesh.volumes.repeat(4), flesh.tets.ravel(), firsts), (len(flesh.tets), count)).T
         self._means = (diags_array(1 / np.maximum(sums.sum(1), 1e-300)) @ sums).tocsr()
 
-    def at_points(self, positions: np.ndarray, shear_moduli: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def at_points(
+        self, positions: np.ndarray, shear_moduli: np.ndarray, rests: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The greatest principal strain of either sign, and the von Mises stress in the moduli's unit.
 
         Tensors are averaged over each point's tetrahedra first, so that the lattice's own noise cancels.
+        `rests` holds the deformation that each has kept, which is left out.
         """
         flesh = self._flesh
         gradients = positions[flesh.tets].transpose(0, 2, 1) @ flesh.gradients
+        if rests is not None:
+            gradients = gradients @ np.linalg.inv(rests)
         changes = (gradients @ gradients.transpose(0, 2, 1) - np.eye(3)).reshape(-1, 9)
         stretches = np.sqrt(np.maximum(1 + np.linalg.eigvalsh((self._means @ changes).reshape(-1, 3, 3)), 0))
         # Cauchy's stress of the fixed corotated material, less its pressure.

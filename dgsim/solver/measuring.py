@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.gpu import rod_columns
+from dgsim.solver.dents import rest_deformations
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.flesh_strain import FleshStrain
@@ -65,7 +66,8 @@ class Measuring:
         if part.index not in self._fleshes:
             self._fleshes[part.index] = FleshStrain(part.structure)
         moduli = part.shape.values(body.material.shear_modulus / wear.fullness)
-        return self._fleshes[part.index].at_points(state.positions[part.rows], moduli)
+        rests = rest_deformations(state.memory, part.index)
+        return self._fleshes[part.index].at_points(state.positions[part.rows], moduli, rests)
 
 
 def _of_strands(strands: Strands, memory: Memory, index: int) -> tuple[np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "graph.md",
         "contact.md",
         "wrap.md",
+        "plasticity.md",
         "presets.md",
         "air.md",
         "strands.md",

@@ -141,3 +141,11 @@ def test_tearing_adds_no_pass(passes):
     plain = passes(2)
     put("nCloth.tearing", True)
     assert len(passes(2)) == len(plain)
+
+
+def test_a_soft_body_that_yields_adds_no_pass_but_takes_fuller_ones(passes):
+    s.body("nSoftBody", cmds.polyCube(width=0.1, height=0.1, depth=0.1, name="sheet")[0], volumeResolution=2)
+    put("nSoftBody.plasticity", {1: 0, 3: 1})
+    fuller = {"swell": "swell_dented", "stress_patch": "dent_patch", "stress_tetrahedron": "dent_tetrahedron"}
+    plain = passes(2)
+    assert fuller.keys() <= set(plain) and passes(3) == [fuller.get(name, name) for name in plain]

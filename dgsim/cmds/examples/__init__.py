@@ -36,6 +36,7 @@ EXAMPLES = {
     "ball_through_sheet": Example("Ball Through a Sheet", "Cloth that tears", 36, 16),
     "ripped_flag": Example("Ripped Flag", "Worn cloth in a rising gale", 48, 40),
     "bursting_balloon": Example("Bursting Balloon", "Gas that leaks through a tear", 60, 32),
+    "dented_can": Example("Dented Can", "Thin metal that keeps a dent", 36, 36),
 }
 
 

@@ -58,6 +58,14 @@ class FixedTable:
     def read_column(self, column: int) -> np.ndarray:
         return self.data.read(np.s_[:, column]).ravel()
 
+    def write_columns(self, columns: slice, values: np.ndarray) -> None:
+        self.data.write(blocked(values), np.s_[:, columns])
+
+    def read_columns(self, columns: slice) -> np.ndarray:
+        """[elements, columns]"""
+        values = self.data.read(np.s_[:, columns])
+        return values.transpose(0, 2, 1).reshape(-1, values.shape[1])
+
 
 class GrowingList:
     """Elements that kernels append, each worker to a part of its own. Their order means nothing."""

@@ -197,13 +197,15 @@ def projection(
     width: int,
     remember: Sequence[int] = (),
     total: Sequence[int] = (),
+    rewrite: Sequence[int] = (),
     into: str | None = None,
 ) -> Pass:
     """Colour by colour, replace the vectors in each element's rows of the second array by those returned.
 
     The last numbers of the returned rows go to the columns `remember`. Of an element with under four points,
-    the numbers of the last row are added to the columns `total`. With `into`, the second array stays as it
-    is, and the changes are added to the array of that name.
+    the numbers of the last row are added to the columns `total`. Any rows beyond the fourth go to the columns
+    `rewrite`. With `into`, the second array stays as it is, and the changes are added to the array of that
+    name.
     """
     cells = [(k, c) for k in range(width) for c in range(3)]
     if into:
@@ -220,6 +222,9 @@ def projection(
         store += "".join(f"B[{k}][3][i] = 0.0f;" for k in range(width))
     store += "".join(f"data[{column * LANES} + i] = r.data[{k}][3];" for k, column in enumerate(remember))
     store += "".join(f"data[{column * LANES} + i] += r.data[3][{c}];" for c, column in enumerate(total))
+    store += "".join(
+        f"data[{column * LANES} + i] = r.data[{4 + k // 4}][{k % 4}];" for k, column in enumerate(rewrite)
+    )
     scatter = "".join(f"scatter(p.{target}.data, ids + {k * LANES}, {name}[{k}]);" for k in range(width))
     run = _native(before + _evaluate(function, rows, width, store) + scatter, arguments, function)
     return _over_colours(run, function)

@@ -27,8 +27,8 @@ class Plasticity:
     )
     flow = Float(
         "flw",
-        200,
-        soft_max=1000,
+        1000,
+        soft_max=2000,
         unit="1/s",
         doc="How quickly strain beyond the yield stays: 63 % of it in 1 / flow seconds. High dents at a "
         "blow, as metal does, and low creeps under a long load.",

@@ -13,6 +13,7 @@ from dgsim.nodes.nucleus import soft_material, soft_skeleton
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
+from dgsim.nodes.nucleus.plasticity import Plasticity, yielding
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, is_reduced, surface_proxy
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
 _USUAL_TETS, _FINEST = 1600, 24  # for the resolution that a new body is given
 
 
-class NSoftBody(SoftSkeleton, SoftMaterial, SimulationResolution, Deformable, type_name="nSoftBody"):
+class NSoftBody(
+    SoftSkeleton, Plasticity, SoftMaterial, SimulationResolution, Deformable, type_name="nSoftBody"
+):
     """A closed mesh that moves as an elastic solid. It rests in the shape that it has at the start frame."""
 
     default_name = "nSoftBodyShape"
@@ -78,6 +81,8 @@ class NSoftBody(SoftSkeleton, SoftMaterial, SimulationResolution, Deformable, ty
     @classmethod
     def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
         yield SelfPasses(body.values["maxSelfCollisionIterations"])
+        if law := yielding(body):
+            yield law
 
 
 def planned_lumps(start: BodyDescription, name: str) -> list[Lump]:

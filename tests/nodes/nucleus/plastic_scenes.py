@@ -47,7 +47,9 @@ def growth(frame, points, node="sheet", between=(0, LENGTH)):
     """The strain from one cross-section of `points` to another."""
     now = at(frame, node)
     first, last = (now[np.isclose(points[:, 0], x, atol=1e-6)].mean(0) for x in between)
-    return float(np.linalg.norm(last - first) / (between[1] - between[0]) - 1)
+    strain = float(np.linalg.norm(last - first) / (between[1] - between[0]) - 1)
+    print(f"strain {strain:.4f}")
+    return strain
 
 
 def eased(count):
@@ -72,9 +74,9 @@ def curvature(frame, points):
     now = at(frame).astype(float)
     edge = np.flatnonzero(points[:, 2] == 0)
     a, b, c = (now[edge[np.abs(points[edge, 0] - x).argmin()]] for x in (0, LENGTH / 2, LENGTH))
-    return float(
-        2 * np.linalg.norm(np.cross(b - a, c - a)) / np.linalg.norm([b - a, c - b, a - c], axis=1).prod()
-    )
+    found = 2 * np.linalg.norm(np.cross(b - a, c - a)) / np.linalg.norm([b - a, c - b, a - c], axis=1).prod()
+    print(f"curvature {found:.3f} /m")
+    return float(found)
 
 
 def weighted(kind="grid", cells=4, *, modulus=2000, strain, **values):
@@ -87,3 +89,27 @@ def weighted(kind="grid", cells=4, *, modulus=2000, strain, **values):
     loads = np.append(eased(25), np.maximum(eased(7)[::-1], 0.005)) * strain * modulus / (2 * LENGTH)
     key("nucleus1.gravity", dict(enumerate(loads, 1)))
     return cloth, points
+
+
+def bar(strain, cells=8, *, quality="normal", held=12, **values):
+    """A soft body along X, whose ends are parted by frame 7 and held. Then one is let go."""
+    points, faces = box((LENGTH, LENGTH / 4, LENGTH / 4), (8, 2, 2))
+    mesh = cmds.createMesh(points, faces, name="sheet")
+    cmds.animatePoints(mesh, stretched(strain)(points))
+    body = cmds.nSoftBody(mesh, volumeResolution=cells)
+    material = {"youngsModulus": 1e5, "poissonRatio": 0.3, "density": 100, "damping": 0.01}
+    set_all(body, **{"plasticity": True, "selfCollide": False} | material | values)
+    set_all("nucleus1", gravity=0, airDensity=0, solverQuality=quality)
+    cmds.pin(body, points[:, 0] == 0)
+    key(f"{cmds.pin(body, points[:, 0] == LENGTH)}.strength", {1: 1, held: 0}, "step")
+    return body, points
+
+
+def box(size, cells):
+    """Points and quads, from the origin along +X."""
+    flags = dict(zip(["width", "height", "depth"], size, strict=True))
+    flags |= {f"subdivisions{axis}": count for axis, count in zip("XYZ", cells, strict=True)}
+    cube = cmds.polyCube(**flags)[0]
+    points, faces = cmds.points(cube) + np.array([size[0] / 2, 0, 0]), cmds.faces(cube)
+    cmds.delete(cube)
+    return points.round(6), faces

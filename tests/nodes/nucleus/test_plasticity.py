@@ -1,5 +1,8 @@
 """Cloth that yields, against ideal plasticity and linear hardening."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from nodes.nucleus import tear_scenes
@@ -172,3 +175,8 @@ def test_a_negative_value_is_refused(name):
     cloth, _ = strip()
     with pytest.raises(DgsimError, match=name):
         cmds.setAttr(f"{cloth}.{name}", -1)
+
+
+def test_the_dented_can_holds_its_own_assertions(monkeypatch):
+    monkeypatch.setattr("sys.argv", ["dented_can"])
+    runpy.run_path(str(Path(__file__).parents[3] / "examples/dented_can.py"), run_name="__main__")
