@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,15 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink(missing_ok=True)
+
+
+def remove_leftovers(folder: Path, stem: str, suffix: str) -> None:
+    """The scratch files that a killed process left of the files whose stems match the expression `stem`."""
+    leftover = re.compile(rf"\.{stem}\.[0-9a-f]{{8}}\.part{re.escape(suffix)}")
+    for path in folder.iterdir():
+        if leftover.fullmatch(path.name):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def check_writable(path: Path) -> None:

@@ -66,6 +66,7 @@ def drape(
     assignments: options.SetOption = None,
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
+    resume: options.ResumeOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Simulate garments on a body, and write a cache.
@@ -102,4 +103,4 @@ def drape(
     # A file that cannot say which way is up has to match the garment's.
     if shot.conventions.up_axis == "z" and output.suffix.lower() in _WITHOUT_AXES:
         exported = list(map(z_up_copy, exported))
-    simulate(exported, outputs, shot.conventions).show(as_json=as_json)
+    simulate(exported, outputs, shot.conventions, resume=resume).show(as_json=as_json)

@@ -65,6 +65,10 @@ PluginOption = Annotated[
         "--plugin", metavar="NAME", help="Load a plug-in first: a .py file, or its name. May be repeated."
     ),
 ]
+ResumeOption = Annotated[
+    bool,
+    typer.Option("--resume", help="Go on from where the same command was stopped or killed, if it was."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterator
 
@@ -16,8 +17,13 @@ _SECONDS_BETWEEN_LINES = 10.0
 
 
 @contextlib.contextmanager
-def frame_progress(first: float, last: float) -> Iterator[Callable[[float], None]]:
-    """Yield a function to call with each finished frame. The rate leaves out the set-up before the first."""
+def frame_progress(
+    first: float, last: float, resumed: float = -math.inf
+) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with each finished frame.
+
+    The rate leaves out the set-up before the first, and the frames up to `resumed`, which are only loaded.
+    """
     console = Console(stderr=True, soft_wrap=True)
     bar = Progress(
         BarColumn(30),
@@ -28,7 +34,7 @@ def frame_progress(first: float, last: float) -> Iterator[Callable[[float], None
         disable=not console.is_interactive,
     )
     task = bar.add_task("Starting the solver", total=None)
-    marks: list[tuple[float, float]] = []  # a frame and when it was finished
+    marks: list[tuple[float, float]] = []  # the first and the last frame, and when each was finished
     told = time.monotonic()
 
     def finished(frame: float) -> None:
@@ -36,7 +42,7 @@ def frame_progress(first: float, last: float) -> Iterator[Callable[[float], None
         now = time.monotonic()
         if marks and frame <= marks[-1][0]:
             return
-        marks.append((frame, now))
+        marks[0 if marks and marks[-1][0] <= resumed else 1 :] = [(frame, now)]
         line = f"Frame {frame:g} of {first:g} to {last:g}"
         if len(marks) > 1:
             pace = (now - marks[0][1]) / (frame - marks[0][0])

@@ -20,6 +20,7 @@ def run(
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
     plugins: options.PluginOption = None,
+    resume: options.ResumeOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Simulate a saved scene, and write a cache of all its cloth, soft bodies and strands.
@@ -52,4 +53,4 @@ def run(
     settings = current_scene().settings
     origins = dict.fromkeys(("unit", "up_axis", "fps"), "from the scene")
     conventions = Conventions(settings.linear_unit, "y", settings.frame_rate, origins)
-    simulate(cloths, outputs, conventions).show(as_json=as_json)
+    simulate(cloths, outputs, conventions, resume=resume).show(as_json=as_json)

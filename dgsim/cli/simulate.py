@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
 
 from dgsim import cmds
 from dgsim.cli.conventions import Conventions
@@ -12,11 +16,11 @@ from dgsim.cli.progress import frame_progress
 from dgsim.cli.snapshots import Snapshots, spread_frames
 from dgsim.cli.summary import FrameReport, Summary
 from dgsim.cli.terminal import tell
-from dgsim.cmds.changing_topology import check_format_holds
-from dgsim.cmds.exchange import export_frames
+from dgsim.cmds.exchange import Export, export_frames, planned_export
 from dgsim.cmds.handles import current_scene
-from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.resuming import Resumable
 from dgsim.geometry.mesh import Mesh
+from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.surface import ELEMENTS, SELF_ELEMENTS
 
 
@@ -31,48 +35,91 @@ def simulate(
     conventions: Conventions,
     *,
     pictured: Sequence[float] = (),
+    resume: bool | None = None,
 ) -> Summary:
-    """Write the cache and then the picture, of the `pictured` frames or else of a few of the range."""
+    """Write the cache and then the picture, of the `pictured` frames or else of a few of the range.
+
+    `resume` is None for a command that has no such option.
+    """
     began = time.monotonic()
-    first, last = current_scene().settings.min_time, current_scene().settings.max_time
-    check_format_holds(outputs.cache, map(find_geometry, geometries), first, last)
-    nuclei = cmds.ls(type="nucleus")
+    export, nuclei = planned_export(geometries, outputs.cache), cmds.ls(type="nucleus")
+    for nucleus in current_scene().nodes:
+        if isinstance(nucleus, Nucleus):
+            nucleus.simulation.timeline.kept.is_frugal = True  # the journal has them all
+    with Resumable(export, resume=bool(resume), leaves_record=resume is not None) as run:
+        if files := run.finished_files:
+            seconds, outputs = time.monotonic() - began, attrs.evolve(outputs, picture=None)
+        else:
+            files, seconds = _write(export, run, nuclei, outputs, conventions, pictured)
+        facts = _facts(export, run, nuclei)
+        if not run.finished_files:
+            run.finish(files)
+    return Summary(
+        outputs=outputs,
+        files=files,
+        conventions=conventions,
+        seconds=seconds,
+        may_cross=list(_cheaper_contact()),
+        **facts,
+    )
+
+
+def _write(
+    export: Export,
+    run: Resumable,
+    nuclei: Sequence[str],
+    outputs: Outputs,
+    conventions: Conventions,
+    pictured: Sequence[float],
+) -> tuple[list[Path], float]:
+    """Returns the cache's files, and the seconds that they took."""
+    began, first, last = time.monotonic(), export.frames[0], export.frames[-1]
     start = min([first, *(cmds.getAttr(f"{nucleus}.startFrame") for nucleus in nuclei)])
-    snapshots = Snapshots((pictured or spread_frames(first, last)) if outputs.picture else ())
-    written: list[float] = []
-    reports: list[FrameReport] = []
+    in_picture = pictured or spread_frames(max(first, run.read_until), last)
+    snapshots, written = Snapshots(in_picture if outputs.picture else ()), None
     tell(f"Simulating frames {start:g} to {last:g}: {conventions}.")
     try:
-        with frame_progress(start, last) as finished:
-            _lead_in(nuclei, start, min(first + 1, last), finished)
-            start_crossings = [component for nucleus in nuclei for component in _start_crossings(nucleus)]
+        with frame_progress(start, last, run.reached) as finished:
+            if run.read_until < first:
+                _lead_in(nuclei, start, min(first + 1, last), finished)
 
-            def on_frame(frame: float, _: list[Mesh]) -> None:
-                written.append(frame)
-                reports.append(_report(nuclei, frame))
+            def on_frame(frame: float, meshes: list[Mesh]) -> None:
+                nonlocal written
+                written = frame
+                run.notes.setdefault("points", sum(len(mesh.points) for mesh in meshes))
+                _noted_report(run, nuclei, frame)
                 snapshots.take(frame)
                 finished(frame)
 
-            files = export_frames(geometries, outputs.cache, first, last, on_frame)
+            files = export_frames(export, on_frame, run.through)
         seconds = time.monotonic() - began
         if outputs.picture:
             tell("Rendering the picture.")
             snapshots.save(outputs.picture)
     except KeyboardInterrupt:
-        kept = f"keeps frames {first:g} to {written[-1]:g}" if written else "was not written"
-        tell(f"Stopped. {outputs.cache} {kept}.")
+        kept = "was not written" if written is None else f"keeps frames {first:g} to {written:g}"
+        tell(f"Stopped. {outputs.cache} {kept}.{' Go on with --resume.' if run.can_go_on else ''}")
         raise
-    points = sum(len(cmds.points(geometry)) for geometry in geometries)
-    return Summary(
-        outputs=outputs,
-        files=files,
-        conventions=conventions,
-        points=points,
-        seconds=seconds,
-        reports=reports,
-        start_crossings=start_crossings,
-        may_cross=list(_cheaper_contact()),
-    )
+    return files, seconds
+
+
+def _facts(export: Export, run: Resumable, nuclei: Sequence[str]) -> dict[str, Any]:
+    """For the summary. They are kept with a finished cache, whose states are gone."""
+    notes = run.notes
+    if "start_crossings" not in notes:
+        notes["start_crossings"] = [component for own in nuclei for component in _start_crossings(own)]
+    return {
+        "points": notes.get("points") or sum(len(own.mesh.points) for own in export.geometries),
+        "start_crossings": notes["start_crossings"],
+        "reports": [_noted_report(run, nuclei, frame) for frame in export.frames],
+    }
+
+
+def _noted_report(run: Resumable, nuclei: Sequence[str], frame: float) -> FrameReport:
+    reports = run.notes.setdefault("reports", {})
+    if frame not in reports:
+        reports[frame] = attrs.astuple(_report(nuclei, frame))
+    return FrameReport(*reports[frame])
 
 
 def _lead_in(nuclei: Sequence[str], start: float, until: float, finished: Callable[[float], None]) -> None:

@@ -18,7 +18,7 @@ from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.current import scene
 from dgsim.cmds.file_names import ImportedGroups, export_path, named_transform, picked
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import find_geometry, find_nodes
+from dgsim.cmds.resolve import Geometry, find_geometry, find_nodes
 from dgsim.cmds.shapes import insert_animator, shape_name
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.widths import scaled_widths
@@ -29,6 +29,10 @@ from dgsim.nodes.point_cache import read_shared, to_scene_matrix
 
 if TYPE_CHECKING:
     from dgsim.formats import GeometryFile
+
+_MOST_SAMPLES = 1_000_000
+
+MeshesAt = Callable[[float], list[Mesh]]
 
 
 def file_path(path: Any) -> Path:
@@ -147,40 +151,65 @@ def animation_range(geometry: Any) -> tuple[float, float] | None:
 
 
 @command(edits=False)
-def exportGeometry(node: Any, path: Any, start: float | None = None, end: float | None = None) -> str:
+def exportGeometry(
+    node: Any, path: Any, start: float | None = None, end: float | None = None, resume: bool = False
+) -> str:
     """Write the visible world-space geometry of one object or a list, a sample a frame, and return `path`.
 
     The extension picks the format, and the frames default to the playback range. If a simulation fails or
-    is interrupted, the output keeps the frames before that.
+    is interrupted, the output keeps the frames before that. `resume` goes on from where such an export
+    stopped, or was killed, and does nothing if it finished.
     """
-    export_frames([node], path, start, end)
+    from dgsim.cmds.resuming import Resumable
+
+    export = planned_export([node], path, start, end)
+    with Resumable(export, resume=resume, leaves_record=resume) as run:
+        if not run.finished_files:
+            run.finish(export_frames(export, through=run.through))
     return os.fspath(path)
 
 
-def export_frames(
-    objects: Sequence[Any],
-    path: Any,
-    start: float | None = None,
-    end: float | None = None,
-    on_frame: Callable[[float, list[Any]], object] | None = None,
-) -> list[Path]:
-    """`exportGeometry`, calling `on_frame(frame, meshes)` after each frame. Returns the files written."""
+@attrs.frozen
+class Export:
+    target: Path
+    geometries: list[Geometry]
+    frames: list[float]  # of the samples
+
+
+def planned_export(
+    objects: Sequence[Any], path: Any, start: float | None = None, end: float | None = None
+) -> Export:
+    """Checked as far as it can be without simulating."""
     from dgsim import formats
 
-    graph, target = scene(), file_path(path)
-    settings = graph.settings
+    settings, target = scene().settings, file_path(path)
     formats.check_output(target)
     first = settings.min_time if start is None else start
     last = settings.max_time if end is None else end
     if last < first:
         raise DgsimError(f"{target}: the frames cannot run from {first:g} back to {last:g}; give both ends.")
+    if last - first >= _MOST_SAMPLES:
+        raise DgsimError(f"{target}: it would hold over {_MOST_SAMPLES:,} samples; write fewer frames.")
     geometries = list(dict.fromkeys(map(find_geometry, find_nodes(objects))))
     check_format_holds(target, geometries, first, last)
+    return Export(target, geometries, [first + count for count in range(math.floor(last - first + 1e-9) + 1)])
+
+
+def export_frames(
+    export: Export,
+    on_frame: Callable[[float, list[Any]], object] | None = None,
+    through: Callable[[MeshesAt], MeshesAt] = lambda meshes_at: meshes_at,
+) -> list[Path]:
+    """Write it, calling `on_frame(frame, meshes)` after each sample. Returns the files written.
+
+    `through` may stand between the scene and the writer, and is asked for each of the frames once, in turn.
+    """
+    from dgsim import formats
+
+    graph, target, geometries, first = scene(), export.target, export.geometries, export.frames[0]
+    settings = graph.settings
     plugs = [geometry.visible_shape["worldMesh"][0] for geometry in geometries]
-
-    def meshes_at(frame: float) -> list[Any]:
-        return list(map(graph.at(frame).value, plugs))
-
+    meshes_at = through(lambda frame: list(map(graph.at(frame).value, plugs)))
     meshes = meshes_at(first)
     for geometry, mesh in zip(geometries, meshes, strict=True):
         if not len(mesh.points):
@@ -191,7 +220,7 @@ def export_frames(
     writer = formats.open_writer(target, named, start=first, parents=parents, **units)
     try:
         with writer:
-            for frame in (first + count for count in range(math.floor(last - first + 1e-9) + 1)):
+            for frame in export.frames:
                 meshes = meshes if frame == first else meshes_at(frame)
                 writer.write(meshes)
                 if on_frame:

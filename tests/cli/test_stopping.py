@@ -111,7 +111,7 @@ def test_stopping_keeps_the_finished_frames(studio, fail_at, output, error, stat
     fail_at(5, error)
     result = studio.call(f"{DRAPE} -o {output}")
     assert result.status == status
-    assert result.err.splitlines()[-1] == f"{opening} {output} keeps frames 1 to 4."
+    assert result.err.splitlines()[-1].startswith(f"{opening} {output} keeps frames 1 to 4.")
     assert summarize(output).frames == 4
 
 

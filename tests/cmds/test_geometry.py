@@ -4,7 +4,7 @@ import pytest
 import dgsim
 from dgsim import DgsimError, cmds, formats
 from dgsim.base.errors import SimulationError
-from dgsim.cmds.exchange import animation_range, export_frames
+from dgsim.cmds.exchange import animation_range, export_frames, planned_export
 from dgsim.cmds.resolve import find_geometry, find_vertices
 from dgsim.graph import Node, Time
 from dgsim.nodes.mesh_data import MeshData
@@ -138,6 +138,6 @@ def test_ctrl_c_keeps_the_frames_that_were_reported(tmp_path):
 
     cmds.animatePoints("sheet", FRAMES)
     with pytest.raises(KeyboardInterrupt):
-        export_frames(["sheet"], tmp_path / "a.pc2", on_frame=on_frame)
+        export_frames(planned_export(["sheet"], tmp_path / "a.pc2"), on_frame)
     assert np.array_equal(formats.read_point_cache(tmp_path / "a.pc2").samples, FRAMES[:3])
     assert np.array_equal(seen, FRAMES[:3])

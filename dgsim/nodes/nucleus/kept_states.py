@@ -22,6 +22,7 @@ class KeptStates:
         self._steps: list[int] = []  # in rising order
         self._users = Counter[int]()  # of each array: frames with the same tears share those
         self.nbytes = 0
+        self.is_frugal = False  # keeps only those that it never gives up
 
     def __getitem__(self, step: int) -> CastState:
         return self._states[step]
@@ -41,7 +42,8 @@ class KeptStates:
         for array in state.arrays:
             self.nbytes += 0 if self._users[id(array)] else array.nbytes
             self._users[id(array)] += 1
-        while self.nbytes > BUDGET_BYTES and (spare := self._least_missed(step)) is not None:
+        budget = 0 if self.is_frugal else BUDGET_BYTES
+        while self.nbytes > budget and (spare := self._least_missed(step)) is not None:
             self._remove(spare)
 
     def drop_from(self, step: int) -> None:

@@ -82,6 +82,12 @@ class Simulation:
         is_current = sampler is not None and sampler.revision == self._nucleus.graph.revision
         return is_current and self.timeline.has(sampler, step)
 
+    def key(self, step: int) -> bytes:
+        """Of all the inputs up to this many frames after the start."""
+        graph = self._nucleus.graph
+        context = Context(self._nucleus["snapshot"], graph.at(graph.time))
+        return self.timeline.key(self._sampler_for(context), step)
+
     def meshes_of(self, state: CastState | None) -> dict[int, Mesh | None]:
         """What `mesh` gives for each element where this is the state, or with None at the start."""
         assert self.sampler

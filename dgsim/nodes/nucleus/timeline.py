@@ -12,10 +12,11 @@ from dgsim.graph import Node
 from dgsim.nodes.nucleus.errands import Errand
 from dgsim.nodes.nucleus.kept_states import KeptStates
 from dgsim.nodes.nucleus.sampler import Sampler
+from dgsim.nodes.nucleus.stored_states import StoredStates
 from dgsim.nodes.nucleus.waiting import Pending, patience
 from dgsim.solver.cast_state import CastState
 from dgsim.solver.members import Roll
-from dgsim.solver.tasks import Report, Task
+from dgsim.solver.tasks import Report, Task, done_and_reported
 
 if TYPE_CHECKING:
     from dgsim.solver.cast import Cast
@@ -35,7 +36,8 @@ class Timeline:
         self, nucleus: Node, on_reached: Callable[[Sampler, int, CastState | None, CastState], None]
     ) -> None:
         self.kept = KeptStates()
-        self.reports: dict[int, Report] = {}  # of the steps that a worker has done
+        self.stored: StoredStates | None = None  # given only while the scene has the inputs of its keys
+        self.reports: dict[int, Report] = {}  # of the steps that a worker has done, or that are stored
         self.awaited = 0  # the step that was last asked of a worker
         self.changes = 0  # rises whenever a state is added or dropped
         self._nucleus, self._on_reached = nucleus, on_reached
@@ -53,17 +55,34 @@ class Timeline:
     def state(self, sampler: Sampler, step: int) -> CastState:
         self.check(sampler, step)
         reached, state = self.latest(step)
+        if self.stored and (stored := self.stored.latest(step)) > max(reached, 0):
+            self.key(sampler, stored)
+            last, is_next = state, stored == reached + 1
+            state, self.reports[stored] = self.stored.load(stored, sampler.sample(stored).roll)
+            self.kept.add(reached := stored, state)
+            self.changes += 1
+            if is_next:
+                self._on_reached(sampler, stored, last, state)
         for following in range(reached + 1, step + 1):
             with naming_frame(sampler.start_frame + following):
                 last, state = state, self._solved(sampler, following, state)
             if following:
                 self.kept.add(following, state)
+                if self.stored:
+                    self.stored.save(self._keys, following, state, self.reports[following])
             else:
                 self._start = state
             self.changes += 1
             self._on_reached(sampler, following, last, state)
         assert state
         return state
+
+    def key(self, sampler: Sampler, step: int) -> bytes:
+        """Of all the inputs up to this step. Nothing is simulated for it."""
+        self.check(sampler, step)
+        while self._checked <= step:
+            self._checked_sample(sampler, self._checked)
+        return self._keys[step]
 
     def has(self, sampler: Sampler | None, step: int) -> bool:
         return sampler is self._sampler and step < self._checked and self.latest(step)[0] == step
@@ -89,7 +108,10 @@ class Timeline:
             return Task(last, before, self._checked_sample(sampler, step))
 
         if patience.worker is None and patience.waits:
-            return task().done_by(self._cast_here(sampler))
+            if not self.stored:
+                return task().done_by(self._cast_here(sampler))
+            state, self.reports[step] = done_and_reported(task(), self._cast_here(sampler))
+            return state
         if self._checked <= step:
             if not (patience.starts_work or self._errand.is_done):
                 raise Pending(self._nucleus)

@@ -1,0 +1,33 @@
+"""All besides its inputs on which the bytes of a state depend."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import platform
+from importlib import metadata
+from pathlib import Path
+
+_PACKAGES = ("geometry", "gpu", "solver")
+_LIBRARIES = ("numpy", "scipy", "warp-lang")
+
+
+def provenance() -> dict[str, str]:
+    """In words that a message can show. It loads torch."""
+    import torch
+
+    from dgsim.gpu.device import torch_device
+
+    device = torch_device()
+    name = torch.cuda.get_device_name(device) if device.type == "cuda" else platform.machine()
+    return {"device": f"{device.type} ({name})", **_versions()}
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    # The version's number does not rise with every change to the solver.
+    code, root = hashlib.sha256(), Path(__file__).parents[1]
+    for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
+        code.update(path.read_bytes())
+    solver = code.hexdigest()[:12]
+    return {"solver": solver, **{name: metadata.version(name) for name in _LIBRARIES}}
