@@ -37,7 +37,8 @@ def drape(
     body: Annotated[Path, typer.Option("--on", metavar="BODY", help="OBJ, or USD that may be animated.")],
     output: options.OutputOption,
     motion: Annotated[
-        Path | None, typer.Option("--motion", metavar="PC2", help="A point cache that moves the body.")
+        Path | None,
+        typer.Option("--motion", metavar="CACHE", help="PC2, MDD or name.####.obj, to move the body."),
     ] = None,
     fabric: options.FabricOption = None,
     preset: options.PresetOption = None,

@@ -9,9 +9,15 @@ import attrs
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import check_writable
-from dgsim.formats import check_output
+from dgsim.formats import check_output, files_of
+from dgsim.formats.obj_writer import pattern_for
 from dgsim.formats.picture import check_picture_path
 from dgsim.scene import EXTENSION
+
+
+def identities(path: Path) -> set[tuple[int, int]]:
+    """Of the file or the sequence's files that are there now, whatever names they go by."""
+    return {(status.st_dev, status.st_ino) for status in map(Path.stat, files_of(path))}
 
 
 @attrs.frozen
@@ -28,7 +34,7 @@ class Outputs:
             if self.scene.suffix.lower() != EXTENSION:
                 raise DgsimError(f"{self.scene}: a scene is saved as {EXTENSION}; use that extension.")
             check_writable(self.scene)
-        sources = [path for path in inputs if path and path.exists()]
-        for target in (self.cache, self.scene):
-            if target and target.exists() and any(map(target.samefile, sources)):
+        sources = set().union(*(identities(path) for path in inputs if path))
+        for target in filter(None, (self.cache, self.scene)):
+            if sources & (identities(target) | identities(pattern_for(target))):
                 raise DgsimError(f"{target}: this is also an input; write to another file.")

@@ -13,6 +13,7 @@ import numpy as np
 from dgsim import cmds
 from dgsim.base.errors import DgsimError, warn
 from dgsim.cli.conventions import Conventions, Sources
+from dgsim.cli.outputs import identities
 from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.handles import create_node
@@ -114,7 +115,7 @@ def _read(paths: Sequence[Path]) -> dict[Path, GeometryFile]:
     files: dict[Path, GeometryFile] = {}
     for path in paths:
         file = read_shared(str(path), as_geometry=True)
-        if any(map(path.samefile, files)):
+        if identities(path) in map(identities, files):
             raise DgsimError(f"{path}: it is given twice; give each garment and the body once.")
         if not all(len(item.mesh.topology.counts) or item.mesh.is_curves for item in file.meshes):
             raise DgsimError(f"{path}: it has a mesh with no faces; export polygon meshes.")

@@ -84,6 +84,7 @@ def importGeometry(
                 f"{path}: its curves do not use a run of vertices in order, so {cache} cannot move them; "
                 "export the curves to a file of their own, or as USD."
             )
+        rate = contents.fps if fps is None and contents.fps else rate  # the frames that `conversion` expects
         motion = read_shared(str(cache), as_geometry=False, fps=rate)
         held, needed = motion.samples.shape[1], sum(len(item.mesh.points) for item in contents.meshes)
         if held != needed:

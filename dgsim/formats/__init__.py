@@ -9,6 +9,7 @@ from dgsim.formats.extensions import (
     read_point_cache,
     summarize,
 )
+from dgsim.formats.obj_sequence import files_of
 from dgsim.formats.writer import FrameWriter
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "PointCache",
     "Reading",
     "check_output",
+    "files_of",
     "holds_changing_topology",
     "open_writer",
     "read_geometry",

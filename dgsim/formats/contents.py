@@ -100,6 +100,14 @@ def summary_of(format: str, file: GeometryFile) -> FileSummary:
     )
 
 
+def cache_summary(format: str, cache: PointCache) -> FileSummary:
+    frames, points, _ = cache.samples.shape
+    bounds = bounds_of(cache.samples[0])
+    return FileSummary(
+        format=format, points=points, frames=frames, start=cache.start, step=cache.step, bounds=bounds
+    )
+
+
 def bounds_of(points: np.ndarray) -> Bounds | None:
     if len(points) == 0:
         return None

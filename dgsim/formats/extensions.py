@@ -14,9 +14,12 @@ from dgsim.formats import (
     alembic_writer,
     fbx_reader,
     gltf_reader,
-    obj_reader,
+    mdd,
+    obj_sequence,
     obj_writer,
     pc2,
+    ply,
+    stl,
     usd_reader,
     usd_writer,
 )
@@ -31,18 +34,25 @@ _READABLE_USD = (*_USD, ".usdz")
 _GEOMETRY_READERS: dict[str, Callable[[Path, Reading], GeometryFile]] = {
     ".abc": alembic_reader.read,
     ".fbx": fbx_reader.read,
-    ".obj": obj_reader.read,
     **dict.fromkeys((".gltf", ".glb"), gltf_reader.read),
+    ".obj": obj_sequence.read,
+    ".ply": ply.read,
+    ".stl": stl.read,
     **dict.fromkeys(_READABLE_USD, usd_reader.read),
 }
 _CACHE_READERS: dict[str, Callable[[Path, Reading], PointCache]] = {
     ".pc2": pc2.read,
+    ".mdd": mdd.read,
+    ".obj": obj_sequence.read_cache,
 }
 _SUMMARIZERS = {
     ".abc": alembic_reader.summarize,
     ".fbx": fbx_reader.summarize,
-    ".obj": obj_reader.summarize,
     **dict.fromkeys((".gltf", ".glb"), gltf_reader.summarize),
+    ".obj": obj_sequence.summarize,
+    ".ply": ply.summarize,
+    ".stl": stl.summarize,
+    ".mdd": mdd.summarize,
     ".pc2": pc2.summarize,
     **dict.fromkeys(_READABLE_USD, usd_reader.summarize),
 }

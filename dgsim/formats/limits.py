@@ -17,8 +17,9 @@ MOST = {
     "levels of nesting": 256,
     "properties": 1_000,
     "bytes": 4_000_000_000,  # of what is read whole
+    "bytes of header": 1_000_000,
     "bytes of JSON": 64_000_000,
-    "unpacked bytes for each packed one": 200,  # of a zip that unpacks to more than that
+    "unpacked bytes for each packed one": 200,  # of a zip that unpacks to more than the limit for JSON
 }
 
 

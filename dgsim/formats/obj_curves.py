@@ -7,7 +7,8 @@ import re
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.formats.obj_text import ObjText, parsed_numbers
+from dgsim.formats.obj_text import ObjText
+from dgsim.formats.plain_text import parsed_numbers
 from dgsim.geometry.chains import chained
 from dgsim.geometry.mesh import Topology
 from dgsim.geometry.splines import places_along

@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
-from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, Reading, bounds_of
+from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, bounds_of
 from dgsim.formats.limits import check_limit
 from dgsim.formats.obj_curves import polylines, read_widths
 from dgsim.formats.obj_text import ObjText, Statements
@@ -23,25 +23,35 @@ from dgsim.geometry.widths import WIDTH
 _POLYPAINT = re.compile(rb"#MRGB +((?:[0-9a-fA-F]{8})+)")
 
 
-def read(path: Path, reading: Reading | None = None) -> GeometryFile:
+def read(path: Path) -> GeometryFile:
     text = ObjText(path)
+    return geometry_file(text, parts(text, path.stem))
+
+
+def geometry_file(text: ObjText, parts: list[tuple[np.ndarray, NamedMesh]]) -> GeometryFile:
+    order = np.concatenate([vertices for vertices, _ in parts])
+    in_order = np.array_equal(order, np.arange(len(text.lines_of(b"v"))))
+    return GeometryFile([item for _, item in parts], keeps_order=in_order)
+
+
+def parts(text: ObjText, name: str) -> list[tuple[np.ndarray, NamedMesh]]:
+    """The mesh, the curves or both, each with the file's vertex at each of its points."""
     mesh = _mesh(text)
+    every = np.arange(len(mesh.points))
     found = _curves(text, mesh)
     if found is None:
-        return GeometryFile([NamedMesh(path.stem, mesh)])
+        return [(every, NamedMesh(name, mesh))]
     curves, used = found
-    parts = [(used, NamedMesh(path.stem, curves))]
-    if len(mesh.topology.counts):
-        rest = np.setdiff1d(np.arange(len(mesh.points)), used)
-        parts = [
-            (rest, NamedMesh(path.stem, _part(mesh, rest))),
-            (used, NamedMesh(f"{path.stem}_curves", curves)),
-        ]
-        parts.sort(key=lambda part: part[0][0])
-    in_order = np.array_equal(
-        np.concatenate([vertices for vertices, _ in parts]), np.arange(len(mesh.points))
-    )
-    return GeometryFile([named for _, named in parts], keeps_order=in_order)
+    if not len(mesh.topology.counts):
+        return [(used, NamedMesh(name, curves))]
+    rest = np.setdiff1d(every, used)
+    both = [(rest, NamedMesh(name, _part(mesh, rest))), (used, NamedMesh(f"{name}_curves", curves))]
+    return sorted(both, key=lambda part: part[0][0])
+
+
+def points(text: ObjText) -> np.ndarray:
+    """Of all the file's vertices, without the work of reading its faces."""
+    return _columns(_vertices(text), 0, 3, 0.0)
 
 
 def summarize(path: Path) -> FileSummary:
@@ -57,13 +67,17 @@ def summarize(path: Path) -> FileSummary:
     )
 
 
-def _mesh(text: ObjText) -> Mesh:
+def _vertices(text: ObjText) -> Statements:
     if len(text.lines_of(b"v")) == 0:
         raise DgsimError(f"{text.path}: it has no vertices ('v' lines); export a mesh as Wavefront OBJ.")
     check_limit(len(text.lines_of(b"v")), "points", text.path)
     check_limit(len(text.lines_of(b"o")), "objects", text.path)
     text.check_keywords()
-    vertices = _coordinates(text, b"v", (3, 4, 6, 7), "a vertex needs x, y and z, and may have a colour")
+    return _coordinates(text, b"v", (3, 4, 6, 7), "a vertex needs x, y and z, and may have a colour")
+
+
+def _mesh(text: ObjText) -> Mesh:
+    vertices = _vertices(text)
     uvs = _coordinates(text, b"vt", (1, 2, 3), "a UV needs u and v")
     face_lines, counts, point_numbers, uv_numbers = _corners(text, b"f", 3, "a face needs 3 or more corners")
     check_limit(len(point_numbers), "corners", text.path)

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-import warnings
 from pathlib import Path
 
 import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.formats.plain_text import (
+    first_unparsed,
+    line_error,
+    names_in,
+    parsed_numbers,
+    plainly_spaced,
+    without_mark,
+)
 from dgsim.formats.source import read_bytes
 
 _NEWLINE, _SPACE, _SLASH = b"\n /"
@@ -18,8 +24,6 @@ _NEWLINE, _SPACE, _SLASH = b"\n /"
 _BATCH_LINES, _BATCH_BYTES = 10_000, 1_000_000
 # Stands for the end of a continued line, so that errors can still give true line numbers.
 _JOINT = b"\v"
-_ODD_SPACING = b"\r\t\v\f\x1a\0"
-_PLAIN_SPACING = bytes.maketrans(_ODD_SPACING, b"\n     ")
 # "1.#QNAN" is how old Windows programs print NaN, not a number and a comment.
 _COMMENT = re.compile(rb"#(?<!\d\.#)[^\n]*")
 # A statement after a backslash is no continuation: paths and Shift JIS names can end with that byte.
@@ -68,12 +72,8 @@ class ObjText:
         return np.flatnonzero(matches)
 
     def words(self, line: int) -> list[str]:
-        """What follows a line's keyword. Text that is not UTF-8 is read as Latin-1."""
-        text = self._text[self._starts[line] : self._ends[line]]
-        try:
-            return text.decode().split()[1:]
-        except UnicodeDecodeError:
-            return [word.decode("latin-1") for word in text.split()[1:]]
+        """What follows a line's keyword."""
+        return names_in(self._text[self._starts[line] : self._ends[line]])[1:]
 
     def check_keywords(self) -> None:
         """Unknown statements are skipped, but a damaged `v` or `f` would shift or drop geometry."""
@@ -106,7 +106,7 @@ class ObjText:
             block = np.where(characters == _SLASH, _SPACE, characters).tobytes()
         numbers = parsed_numbers(block, len(before), dtype)
         if numbers is None:
-            line = lines[np.searchsorted(line_ends, _first_unparsed(block, before, dtype), side="right")]
+            line = lines[np.searchsorted(line_ends, first_unparsed(block, before, dtype), side="right")]
             wanted = "whole numbers" if slashes else "numbers such as -1.5 or 2e-3"
             raise self.error(line, f"'{keyword.decode()}' takes only {wanted}")
         return np.diff(line_ends, prepend=0), numbers, characters[before] == _SLASH
@@ -127,50 +127,14 @@ class ObjText:
     def error(self, line: int, fault: str) -> DgsimError:
         start, end = self._starts[line], self._ends[line]
         number = line + 1 + self._text.count(_JOINT, 0, start)
-        words = " ".join(self._text[start : min(end, start + 80)].decode(errors="replace").split())
-        quoted = "".join(character if character.isprintable() else "?" for character in words)
-        if self.stops_mid_line and line == len(self._starts) - 1:
-            remedy = "the file seems cut short, so export or copy it again"
-        else:
-            remedy = "correct that line or export the file again"
-        return DgsimError(f"{self.path}, line {number} ('{quoted}'): {fault}; {remedy}.")
+        is_cut = self.stops_mid_line and line == len(self._starts) - 1
+        return line_error(self.path, number, self._text[start:end], fault, is_cut=is_cut)
 
 
 def _plain_bytes(path: Path) -> bytes:
-    """Only groups' names are decoded, so any encoding that extends ASCII will do."""
-    content = read_bytes(path)
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", errors="replace").encode()
-    content = content.removeprefix(codecs.BOM_UTF8)
+    content = without_mark(read_bytes(path))
     if content.find(b"\0", 0, -3) >= 0:  # ZBrush does put one on the last line
         raise DgsimError(
             f"{path}: this holds binary data, so it is damaged or no OBJ file; export it as Wavefront OBJ."
         )
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n")
-    return content.translate(_PLAIN_SPACING) if any(byte in content for byte in _ODD_SPACING) else content
-
-
-def parsed_numbers(block: bytes, count: int, dtype: type[np.number]) -> np.ndarray | None:
-    """The `count` numbers that spaces separate in `block`, or None if it holds anything else."""
-    if count == 0:
-        return np.empty(0, dtype)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", DeprecationWarning)  # how older versions of numpy report bad text
-        try:
-            # A final number proves that parsing reached the end: a bare sign there would read as 0.
-            numbers = np.fromstring(block + b" 0", dtype, sep=" ")
-        except (ValueError, DeprecationWarning):
-            return None
-    return numbers[:-1] if len(numbers) == count + 1 else None
-
-
-def _first_unparsed(block: bytes, before: np.ndarray, dtype: type[np.number]) -> int:
-    low, high = 0, len(before)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if parsed_numbers(block[before[low] : before[middle]], middle - low, dtype) is None:
-            high = middle
-        else:
-            low = middle
-    return low
+    return plainly_spaced(content)

@@ -17,6 +17,11 @@ _MOST_DECIMALS = 4  # in the number of a sub-frame
 _NOT_IN_A_WORD = re.compile(r"[\s#\\\x00-\x1f\x7f\ud800-\udfff]")
 
 
+def pattern_for(path: Path) -> Path:
+    """The sequence that several frames make when they are written to this path."""
+    return path if "#" in path.name else path.with_name(f"{path.stem}.####{path.suffix}")
+
+
 class ObjWriter(FrameWriter):
     """Each mesh is one `o` object. Its first colour set goes on the `v` lines."""
 
@@ -43,7 +48,7 @@ class ObjWriter(FrameWriter):
 
     def _numbered(self, frame: float) -> Path:
         path = self._path
-        pattern = path.name if self._is_pattern else f"{path.stem}.####{path.suffix}"
+        pattern = pattern_for(path).name
         whole, dot, fraction = f"{frame:z.{self._decimals}f}".partition(".")
         return path.with_name(
             _FRAME_PATTERN.sub(lambda run: whole.zfill(len(run[0])) + dot + fraction, pattern)

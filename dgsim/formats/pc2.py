@@ -9,12 +9,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from dgsim.base.errors import DgsimError, warn
+from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path
-from dgsim.formats.contents import FileSummary, PointCache, Reading, bounds_of, decimal
-from dgsim.formats.limits import check_limit
+from dgsim.formats.contents import FileSummary, PointCache, Reading, cache_summary, decimal
 from dgsim.formats.source import read_bytes
-from dgsim.formats.stored import check_all, stored_samples
+from dgsim.formats.stored import claimed_samples
 from dgsim.formats.writer import FrameWriter
 from dgsim.geometry.mesh import Mesh
 
@@ -35,27 +34,11 @@ def read(path: Path, reading: Reading | None = None) -> PointCache:
             f"{path}: the header gives {points} points and {count} samples, {step:g} frames apart from "
             f"frame {start:g}, which cannot be; export it again."
         )
-    held = (path.stat().st_size - _HEADER.size) // (points * _POINT_BYTES)
-    if held < count:
-        raise DgsimError(
-            f"{path}: the header promises {count} samples of {points} points, but the file is cut short "
-            f"after {held}; export or copy it again."
-        )
-    check_limit(points, "points", path)
-    check_limit(count, "samples", path)
-    if held > count:
-        warn(f"{path}: the file has room for {held} samples, but only the {count} in its header are read.")
-    samples = stored_samples(path.open("rb"), _HEADER.size, count, points, source=path)
-    return PointCache(check_all(samples), decimal(start), decimal(step))
+    return PointCache(claimed_samples(path, _HEADER.size, count, points), decimal(start), decimal(step))
 
 
 def summarize(path: Path) -> FileSummary:
-    cache = read(path)
-    frames, points, _ = cache.samples.shape
-    bounds = bounds_of(cache.samples[0])
-    return FileSummary(
-        format="PC2", points=points, frames=frames, start=cache.start, step=cache.step, bounds=bounds
-    )
+    return cache_summary("PC2", read(path))
 
 
 class Pc2Writer(FrameWriter):

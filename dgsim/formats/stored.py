@@ -9,7 +9,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from dgsim.base.errors import DgsimError
+from dgsim.base.errors import DgsimError, warn
+from dgsim.formats.limits import check_limit
 from dgsim.geometry.samples import Samples
 
 
@@ -29,6 +30,21 @@ def stored_samples(
 
     weakref.finalize(make, file.close)
     return Samples(count, points, make, source)
+
+
+def claimed_samples(path: Path, offset: int, count: int, points: int, dtype: str = "<f4") -> Samples:
+    """Those that a header promises, if the file holds them and they are finite."""
+    held = max(path.stat().st_size - offset, 0) // (3 * points * np.dtype(dtype).itemsize)
+    if held < count:
+        raise DgsimError(
+            f"{path}: the header promises {count} samples of {points} points, but the file is cut short "
+            f"after {held}; export or copy it again."
+        )
+    check_limit(points, "points", path)
+    check_limit(count, "samples", path)
+    if held > count:
+        warn(f"{path}: the file has room for {held} samples, but only the {count} in its header are read.")
+    return check_all(stored_samples(path.open("rb"), offset, count, points, source=path, dtype=dtype))
 
 
 def check_all(samples: Samples) -> Samples:

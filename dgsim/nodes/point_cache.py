@@ -31,10 +31,11 @@ def read_shared(
     read = formats.read_geometry if as_geometry else formats.read_point_cache
     reading = formats.Reading(take or None, fps, step)
     try:
-        status = os.stat(path)
-    except (OSError, ValueError):
+        statuses = [(file.name, file.stat()) for file in formats.files_of(path)]
+    except OSError:
         return read(path, reading)  # for the reader's own error
-    key = (os.path.abspath(path), as_geometry, status.st_mtime_ns, status.st_size, reading.take, step)
+    stamps = tuple((name, status.st_mtime_ns, status.st_size) for name, status in statuses)
+    key = (os.path.abspath(path), as_geometry, stamps, reading.take, step)
     if contents := _in_use.get((*key, fps)) or _in_use.get(key):
         return contents
     contents = read(path, reading)

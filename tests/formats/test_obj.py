@@ -151,7 +151,7 @@ def test_random_damage_gives_a_sound_mesh_or_a_plain_error(tmp_path):
 
 def test_wrong_paths(tmp_path):
     (tmp_path / "folder.obj").mkdir()
-    for name, message in ("gone.obj", "no such file"), ("folder.obj", "a folder"), ("a.txt", "use .obj"):
+    for name, message in ("gone.obj", "no such file"), ("folder.obj", "a folder"), ("a.txt", "use .*obj"):
         for reader in read_geometry, summarize:
             with pytest.raises(DgsimError, match=f"{name}: .*{message}"):
                 reader(tmp_path / name)

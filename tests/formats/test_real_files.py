@@ -51,6 +51,13 @@ def test_pc2(shared_data):
         assert_size(summarize(path), facts)
 
 
+def test_the_mdd_flag_moves_as_blenders_usd_flag_does(shared_data):
+    cache = read_point_cache(shared_data / "pointcache/flag.mdd")
+    (flag,) = read_geometry(shared_data / "usd/flag_blender.usdc").meshes
+    assert (cache.samples.shape, cache.start, cache.step) == ((24, 221, 3), 0, 1)
+    np.testing.assert_allclose(flag.cache.samples[:][..., [0, 2, 1]] * [1, 1, -1], cache.samples, atol=1e-5)
+
+
 def test_usd(shared_data):
     for path, facts in listed(shared_data, ".usda", ".usdc", ".usdz"):
         summary = summarize(path)

@@ -138,6 +138,9 @@ def _fbx_files():
 TARGETS = {
     "fbx": Target("a.fbx", checked_bytes, _fbx_files),  # the rest is ufbx's, in a child process
     "obj": Target("a.obj", _geometry, plain_files.obj_files),
+    "ply": Target("a.ply", _geometry, plain_files.ply_files),
+    "stl": Target("a.stl", _geometry, plain_files.stl_files),
+    "mdd": Target("a.mdd", _cache, plain_files.mdd_files),
     "pc2": Target("a.pc2", _cache, lambda: [plain_files.pc2()]),
     "gltf": Target("a.gltf", _geometry, gltf_files.seeds),
     "dgmap": Target(

@@ -97,10 +97,12 @@ def _texts(survey: Survey, kind: type[String]) -> Iterator[tuple[Plug, str]]:
 
 
 def _files(plug: Plug, text: str) -> list[Path]:
-    """The one file, or those of an image sequence that the playback range reads."""
+    """The one file, those of an OBJ sequence, or those of an image sequence that the playback range reads."""
+    from dgsim.formats import files_of
+
     node, settings = plug.node, plug.node.graph.settings
     if not (isinstance(node, File) and node["useFrameExtension"].get()):
-        return [Path(text)]
+        return files_of(text) or [Path(text)]
     try:
         frames = range(math.floor(settings.min_time), math.ceil(settings.max_time) + 1)
         numbers = dict.fromkeys(map(node["frameExtension"].get, frames))

@@ -23,12 +23,12 @@ from dgsim_ui.window import Editor
 if TYPE_CHECKING:
     from dgsim.formats import GeometryFile
 
-GEOMETRY_FILES = "Geometry (*.abc *.fbx *.obj *.usd *.usda *.usdc *.usdz)"
+GEOMETRY_FILES = "Geometry (*.abc *.fbx *.obj *.ply *.stl *.usd *.usda *.usdc *.usdz)"
 _DOC = "Check the size: cloth only moves rightly at its real scale. A point cache animates the mesh."
 _USUAL_METRES = (0.05, 20)  # the longest side of a garment, a body or a set
 _OPTIONS = [
     Option("path", "open", files=GEOMETRY_FILES, label="File", is_required=True),
-    Option("cache", "open", files="Point caches (*.pc2)", label="Point Cache", hint="none"),
+    Option("cache", "open", files="Point caches (*.pc2 *.mdd *.obj)", label="Point Cache", hint="none"),
     Option("units", "choice", choices=list(METRES_PER_UNIT), hint="as declared, or else the scene's"),
     Option("upAxis", "choice", choices=["y", "z"], hint="as declared, or else y"),
     Option("fps", "number", label="Frame Rate", hint="as declared, or else the scene's"),

@@ -1,0 +1,96 @@
+"""How long a mesh of a million vertices takes to import, by format: `python -m benchmarks.reading`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import report
+from dgsim import cmds
+from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.primitives import plane
+
+COLUMNS = ("File", "MB", "Processor time, s")
+
+
+def _lines(template: str, rows: np.ndarray) -> bytes:
+    return (f"{template}\n" * len(rows) % tuple(rows.ravel().tolist())).encode()
+
+
+def _quads(mesh: Mesh) -> np.ndarray:
+    return mesh.topology.indices.reshape(-1, 4)
+
+
+def _triangles(mesh: Mesh) -> np.ndarray:
+    return _quads(mesh)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def bare_obj(mesh: Mesh) -> bytes:
+    return _lines("v %.6f %.6f %.6f", mesh.points) + _lines("f %d %d %d", _triangles(mesh) + 1)
+
+
+def full_obj(mesh: Mesh) -> bytes:
+    vertices = _lines("v %.6f %.6f %.6f", mesh.points) + _lines("vt %.6f %.6f", mesh.points[:, ::2])
+    faces = _lines("f" + " %d/%d/%d" * 4, _quads(mesh).repeat(3, axis=1) + 1)
+    return vertices + _lines("vn %.4f %.4f %.4f", mesh.points) + b"g sheet\n" + faces
+
+
+def binary_ply(mesh: Mesh) -> bytes:
+    quads, triangles = (
+        np.insert(_quads(mesh)[:-1], 0, 4, axis=1),
+        np.insert(_triangles(mesh)[-2:], 0, 3, axis=1),
+    )
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {len(mesh.points)}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        f"element face {len(quads) + 2}\nproperty list int int vertex_indices\nend_header\n"
+    )
+    return header.encode() + mesh.points.tobytes() + triangles.tobytes() + quads.tobytes()
+
+
+def binary_stl(mesh: Mesh) -> bytes:
+    records = np.zeros(2 * len(_quads(mesh)), "3<f4, (3, 3)<f4, <u2")
+    records["f1"] = mesh.points[_triangles(mesh)]
+    return bytes(80) + len(records).to_bytes(4, "little") + records.tobytes()
+
+
+FILES: dict[str, tuple[str, Callable[[Mesh], bytes]]] = {
+    "OBJ, triangles": (".obj", bare_obj),
+    "OBJ, quads with UVs and normals": (".obj", full_obj),
+    "Binary PLY, mixed polygons": (".ply", binary_ply),
+    "Binary STL": (".stl", binary_stl),
+}
+
+
+def import_seconds(path: Path) -> float:
+    cmds.file(new=True, force=True)
+    began = time.process_time()
+    cmds.importGeometry(path)
+    return time.process_time() - began
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1000, help="vertices along one side")
+    parser.add_argument("--runs", type=int, default=3, help="of which the quickest counts")
+    options = parser.parse_args(arguments)
+    sheet = plane(1, 1, options.size - 1, options.size - 1)
+    sheet = sheet.with_points(sheet.points + np.random.default_rng(0).normal(0, 1e-4, sheet.points.shape))
+    print(f"{report.hardware()}\n\n{report.header(COLUMNS)}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (extension, content) in FILES.items():
+            path = Path(folder, f"sheet{extension}")
+            size = path.write_bytes(content(sheet))
+            seconds = min(import_seconds(path) for _ in range(options.runs))
+            print(report.row([name, f"{size / 1e6:.0f}", f"{seconds:.1f}"]))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
