@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from dgsim.base.errors import DgsimError, FlagError, SimulationError
+from dgsim.base.errors import DgsimError, FlagError, SimulationError, warn
 from dgsim.base.units import frame_rate, metres_per_unit
 from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.current import scene
@@ -102,10 +102,16 @@ def importGeometry(
         shape = scene().create("curves" if mesh.is_curves else "mesh", shape_name(transform.name), transform)
         shape["inMesh"] = mesh
         if cache is not None:
-            run = {"firstPoint": first_points[index], "pointCount": len(mesh.points)}
+            run: dict[str, Any] = {"firstPoint": first_points[index], "pointCount": len(mesh.points)}
+            if item.cache_matrix is not None:
+                run["fileMatrix"] = item.cache_matrix
             _play(shape, cache, conversion, frameRate=rate, **run)
         elif item.cache:
             _play(shape, path, conversion, meshIndex=index, **reading)
+        if cache is None and item.cache_matrix is not None:
+            warn(
+                f"{path}: the point cache of '{item.name}' is not played; give it as `cache`, as PC2 or MDD."
+            )
         transforms.append(transform)
     scene().selection = map(Selected, transforms)
     return [str(transform) for transform in transforms]

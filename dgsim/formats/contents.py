@@ -35,6 +35,8 @@ class NamedMesh:
     cache: PointCache | None = None  # the file's own animation of the points; `mesh` is its first sample
     skin: Skin | None = None  # what makes `cache`, sample for sample, if joints do
     parents: tuple[str, ...] = ()  # the names of the groups that it is in, from the top
+    # If the file says that a cache in another file moves it: [4, 4] from that cache's points to the world.
+    cache_matrix: np.ndarray | None = None
 
     @property
     def path(self) -> str:

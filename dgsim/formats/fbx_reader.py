@@ -84,7 +84,8 @@ def _named_mesh(scene: FbxScene, node: Any, mesh: Mesh, skins: Skins, take: Take
     # A character that holds still keeps its skin, since its pose may not be the bind pose.
     if not (_moves(skin) or (first_skin(node) is not None and len(take.times) > 1)):
         item = NamedMesh(name, item.mesh)
-    return attrs.evolve(item, parents=tuple(parents))
+    is_cached = node.mesh is not None and len(node.mesh.cache_deformers) > 0
+    return attrs.evolve(item, parents=tuple(parents), cache_matrix=placement if is_cached else None)
 
 
 def _moves(skin: Skin) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.samples import KeptSamples
-from dgsim.graph import Context, Enum, FilePath, Float, Int, String, Time
+from dgsim.graph import Context, Enum, FilePath, Float, Int, Matrix, String, Time
 from dgsim.nodes.animator import Animator, Clip
 from dgsim.nodes.matrices import affine, transformed
 
@@ -65,6 +65,7 @@ class PointCacheNode(Animator, type_name="pointCache"):
     mesh_index = Int("mi", -1, min=-1, doc="Which mesh of a geometry file; -1 for a point cache.", **_FILE)
     first_point = Int("fp", min=0, doc="Where this mesh's points start, if the file joins several.", **_FILE)
     point_count = Int("pc", min=0, doc="How many points are this mesh's; 0 for all that follow.", **_FILE)
+    file_matrix = Matrix("fm", doc="Places the file's points, in its own units and axes.", **_FILE)
     unit_scale = Float("us", 1.0, min=1e-9, doc="Scene units in one of the file's.", **_FILE)
     up_axis = Enum("ua", labels=["y", "z"], doc="The file's up axis, which is turned to Y.", **_FILE)
     take = String("tk", doc="Which of the file's animations to play; by default its own choice.", **_FILE)
@@ -86,6 +87,7 @@ class PointCacheNode(Animator, type_name="pointCache"):
         cache: PointCache = self._animation(contents, index, Path(path)) if index >= 0 else contents
         own = range(cache.samples.shape[1])[context[self.first_point] :][: context[self.point_count] or None]
         matrix = to_scene_matrix(context[self.unit_scale], self.up_axis.label(context[self.up_axis]))
+        matrix = context[self.file_matrix] @ matrix
         time_scale = context[self.time_scale]
         skin = contents.meshes[index].skin if index >= 0 and len(own) == cache.samples.shape[1] else None
         name = str(self)

@@ -55,8 +55,7 @@ def test_a_character_moves_as_it_did_in_blender():
     assert_near(np.ptp(hat.skin.points[:, 1]), 20, 1e-3)  # level, on the unbent tube
 
 
-def test_import_converts_a_characters_units_and_rate():
-    cmds.file(new=True, force=True)
+def test_import_converts_a_characters_units_and_rate(scene):
     cmds.currentUnit(linear="m", time="pal")
     body, _ = cmds.importGeometry(SAMPLES / "character.fbx")
     cmds.currentTime(1060)
@@ -262,3 +261,12 @@ def test_curves(tmp_path):
     assert_near(arc.points, [[2, 0, 0], [2**0.5, 2**0.5, 0], [0, 2, 0]])
     assert loop.topology.cyclic.all()
     assert_near(loop.points, (SQUARE + 4 * np.roll(SQUARE, -1, 0) + np.roll(SQUARE, -2, 0)) / 6)
+
+
+def test_a_cache_that_the_file_names_is_in_its_meshs_space(tmp_path, scene):
+    file = Fbx(UnitScaleFactor=100)
+    mesh = file.mesh(file.node("square", Lcl_Translation=(0, 0, 3), Lcl_Rotation=(0, 0, 90)))
+    file.add("Deformer", "", "VertexCacheDeformer", "", mesh)
+    cmds.exportGeometry(cmds.createMesh(SQUARE * 2, [[0, 1, 2, 3]]), tmp_path / "local.pc2", 1, 2)
+    (square,) = cmds.importGeometry(file.save(tmp_path), cache=tmp_path / "local.pc2")
+    assert_near(cmds.points(square), turn("z", 90)(SQUARE * 2) + np.array([0, 0, 3]))
