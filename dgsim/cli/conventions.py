@@ -11,6 +11,7 @@ import attrs
 from dgsim.base.errors import DgsimError, warn
 from dgsim.base.units import METRES_PER_UNIT, frame_rate, length_unit
 from dgsim.formats import GeometryFile
+from dgsim.nodes.point_cache import read_shared
 
 
 @attrs.frozen
@@ -51,6 +52,16 @@ class Sources:
             "fps": self._fps,
         }
 
+    def rest_flags(self, path: Path) -> dict[str, Any]:
+        """For `preRoll`. A rest body that declares nothing is read as the garments are."""
+        file = read_shared(str(path), as_geometry=True)
+        return {
+            "units": self._unit
+            if self._is_overruled("metres_per_unit") or not file.metres_per_unit
+            else None,
+            "upAxis": self._up_axis if self._is_overruled("up_axis") or not file.up_axis else None,
+        }
+
     def conventions(self) -> Conventions:
         garment, *_, body = self._files
         flags = self.import_flags(garment)
@@ -67,8 +78,10 @@ class Sources:
         return Conventions(**values, origins={field: origin for field, (_, origin) in choices.items()})
 
     def _option_holds(self, path: Path, field: str) -> bool:
-        silent = [other for other, file in self._files.items() if getattr(file, field) is None]
-        return path in silent or not silent
+        return getattr(self._files[path], field) is None or self._is_overruled(field)
+
+    def _is_overruled(self, field: str) -> bool:
+        return all(getattr(file, field) is not None for file in self._files.values())
 
     def _unit_of(self, path: Path) -> str | None:
         metres = self._files[path].metres_per_unit

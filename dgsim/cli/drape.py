@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dgsim.base.errors import DgsimError
-from dgsim.cli import options
+from dgsim.cli import options, pre_rolling
 
 _WITHOUT_AXES = (".obj", ".pc2")
 _RESOLUTIONS = {"full": "full", "100": "full", "50": "50%", "33": "33%", "25": "25%"}
@@ -55,6 +55,10 @@ def drape(
         str | None, typer.Option("--fps", metavar="RATE", help="The motion's frame rate. Assumed to be 24.")
     ] = None,
     frames: options.FramesOption = None,
+    blend: pre_rolling.BlendOption = None,
+    settle: pre_rolling.SettleOption = None,
+    rest_body: pre_rolling.RestBodyOption = None,
+    writes_pre_roll: pre_rolling.WriteOption = False,
     quality: options.QualityOption = None,
     resolution: Annotated[
         str | None,
@@ -82,7 +86,7 @@ def drape(
     from dgsim.cli.staging import stage, z_up_copy
 
     outputs = Outputs(output, picture, scene)
-    outputs.check([*garments, body, motion])
+    outputs.check([*garments, body, motion, rest_body])
     wanted, share = options.frame_range(frames), _resolution(resolution)
     shot = stage(
         garments,
@@ -95,11 +99,14 @@ def drape(
         units=units,
         up_axis=up_axis,
         fps=fps,
+        pre_roll=pre_rolling.PreRolling(blend, settle, rest_body),
     )
     for cloth in cmds.ls(type="nCloth") if share else ():
         cmds.setAttr(f"{cloth}.simulationResolution", share)
     apply_edits(quality, assignments or ())
     save_scene(outputs)
+    if writes_pre_roll:
+        pre_rolling.include_pre_roll()
     exported = shot.garments
     # A file that cannot say which way is up has to match the garment's.
     if shot.conventions.up_axis == "z" and output.suffix.lower() in _WITHOUT_AXES:

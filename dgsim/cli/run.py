@@ -8,13 +8,17 @@ from typing import Annotated
 import typer
 
 from dgsim.base.errors import DgsimError
-from dgsim.cli import options
+from dgsim.cli import options, pre_rolling
 
 
 def run(
     source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
     output: options.OutputOption,
     frames: options.FramesOption = None,
+    blend: pre_rolling.BlendOption = None,
+    settle: pre_rolling.SettleOption = None,
+    rest_body: pre_rolling.RestBodyOption = None,
+    writes_pre_roll: pre_rolling.WriteOption = False,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
     picture: options.PictureOption = None,
@@ -36,7 +40,7 @@ def run(
     from dgsim.cmds.handles import current_scene
 
     outputs = Outputs(output, picture, scene)
-    outputs.check([source])
+    outputs.check([source, rest_body])
     wanted = options.frame_range(frames)
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
@@ -45,11 +49,14 @@ def run(
         raise DgsimError(
             f"{source}: the scene has no cloth, soft body or strands; make some and save it again."
         )
+    pre_rolling.PreRolling(blend, settle, rest_body).apply()
     if wanted:
         cmds.playbackOptions(minTime=wanted[0], maxTime=wanted[-1])
     apply_edits(quality, assignments or ())
     outputs.check(Path(cmds.getAttr(f"{player}.fileName")) for player in cmds.ls(type="pointCache"))
     save_scene(outputs)
+    if writes_pre_roll:
+        pre_rolling.include_pre_roll()
     settings = current_scene().settings
     origins = dict.fromkeys(("unit", "up_axis", "fps"), "from the scene")
     conventions = Conventions(settings.linear_unit, "y", settings.frame_rate, origins)

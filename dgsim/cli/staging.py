@@ -14,6 +14,7 @@ from dgsim import cmds
 from dgsim.base.errors import DgsimError, warn
 from dgsim.cli.conventions import Conventions, Sources
 from dgsim.cli.outputs import identities
+from dgsim.cli.pre_rolling import PreRolling
 from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.handles import create_node
@@ -28,6 +29,7 @@ _ATTRACTION = 0.4  # holds a garment on through quick moves, and still lets a he
 _NEVER_AFTER_CONTACT = 100  # a collideLastThreshold above any attraction
 _LAYER_STEP = 0.5  # a garment mostly has its way with the next one out, and wholly with those beyond
 _FRAMES_WITHOUT_MOTION = range(1, 49)
+_NO_PRE_ROLL = PreRolling()
 
 
 @attrs.frozen
@@ -49,6 +51,7 @@ def stage(
     units: str | None = None,
     up_axis: str | None = None,
     fps: str | None = None,
+    pre_roll: PreRolling = _NO_PRE_ROLL,
 ) -> Stage:
     """Replace the current scene."""
     sources = Sources(_read([*garments, body]), units, up_axis, fps)
@@ -76,10 +79,12 @@ def stage(
         cmds.setAttr(f"{cmds.nRigid(collider)}.friction", _FRICTION)
     _compare_sizes(cloths, colliders, body)
 
-    frames = _place_motion(colliders, frames, motion or body)
+    frames = _place_motion(colliders, frames, motion or body, pre_rolls=pre_roll.is_wanted)
     cmds.setAttr("nucleus1.startFrame", frames[0])
     cmds.playbackOptions(minTime=frames[0], maxTime=frames[-1])
     cmds.currentTime(frames[0])
+    rest_flags = sources.rest_flags(pre_roll.rest_body) if pre_roll.rest_body else {}
+    pre_roll.apply(cloths, **rest_flags)
     for cloth in cloths if follow else ():
         _follow(cloth, colliders)
     return Stage(cloths, frames, conventions)
@@ -135,7 +140,7 @@ def _compare_sizes(cloths: list[str], colliders: list[str], body: Path) -> None:
         )
 
 
-def _place_motion(colliders: list[str], wanted: range | None, source: Path) -> range:
+def _place_motion(colliders: list[str], wanted: range | None, source: Path, *, pre_rolls: bool) -> range:
     """The frames to simulate. The motion keeps its numbers unless `wanted` can only mean to replace them."""
     spans = [span for span in map(animation_range, colliders) if span]
     if not spans:
@@ -150,7 +155,7 @@ def _place_motion(colliders: list[str], wanted: range | None, source: Path) -> r
             cmds.setAttr(f"{player}.frameOffset", first - start)
         tell(f"{source} starts at frame {start:g}; it is played from frame {first} instead.")
         end += first - start
-    elif first > own[0]:
+    elif first > own[0] and not pre_rolls:
         warn(
             f"{source} starts at frame {start:g} and the cloth at {first}, so the garment must fit the body "
             f"as it is then. If it fits the first pose, use --frames {own[0]}-{last}."

@@ -27,6 +27,7 @@ from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.painting import mirrorMap, paintMap
 from dgsim.cmds.playblast import playblast
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
+from dgsim.cmds.pre_roll import preRoll
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.proxies import setSimulationMesh
@@ -101,6 +102,7 @@ __all__ = [
     "polyCylinder",
     "polyPlane",
     "polySphere",
+    "preRoll",
     "redo",
     "removeMultiInstance",
     "removeNCloth",

@@ -19,11 +19,10 @@ from dgsim.cmds.current import scene
 from dgsim.cmds.file_names import ImportedGroups, export_path, named_transform, picked
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import Geometry, find_geometry, find_nodes
-from dgsim.cmds.shapes import insert_animator, shape_name
+from dgsim.cmds.shapes import animator_of, insert_animator, shape_name
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.widths import scaled_widths
 from dgsim.graph import Node, Selected
-from dgsim.nodes.animator import Animator
 from dgsim.nodes.matrices import transformed
 from dgsim.nodes.point_cache import read_shared, to_scene_matrix
 
@@ -151,10 +150,8 @@ def _play(shape: Node, path: Path, conversion: _Conversion, **choice: Any) -> No
 
 def animation_range(geometry: Any) -> tuple[float, float] | None:
     """The first and last frames of the samples that move an object's input points, if any do."""
-    source = find_geometry(geometry).input_shape["inMesh"].source
-    if source and isinstance(source.node, Animator):
-        return source.node["firstFrame"].get(), source.node["lastFrame"].get()
-    return None
+    animator = animator_of(find_geometry(geometry).input_shape)
+    return (animator["firstFrame"].get(), animator["lastFrame"].get()) if animator else None
 
 
 @command(edits=False)

@@ -8,6 +8,7 @@ from dgsim.cmds.current import scene
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Plug, Selected
 from dgsim.nodes.animator import Animator
+from dgsim.nodes.pre_roll import PreRollMesh
 
 
 def shape_name(transform_name: str) -> str:
@@ -35,9 +36,38 @@ def select_transform(shape: Node) -> str:
     return str(transform)
 
 
+def history_of(shape: Node) -> list[Node]:
+    """The nodes that a shape's mesh passes through, the last first."""
+    nodes, source = [], shape["inMesh"].source
+    while source and "inputGeometry" in source.node:
+        nodes.append(source.node)
+        source = source.node["inputGeometry"].source
+    return nodes
+
+
+def animator_of(shape: Node) -> Node | None:
+    return next((node for node in history_of(shape) if isinstance(node, Animator)), None)
+
+
+def pre_roll_mesh_of(shape: Node) -> Node | None:
+    return next((node for node in history_of(shape) if isinstance(node, PreRollMesh)), None)
+
+
+def hand_over(old: Plug, new: Plug) -> None:
+    """Give `new` the source or the value that `old` has."""
+    if old.source:
+        old.source.connect(new, force=True)
+        return
+    mesh = old.get()
+    if new.source:
+        new.disconnect()
+    new.set(mesh)
+
+
 def insert_animator(shape: Node, type_name: str) -> Node:
-    """A new animator just before a mesh shape, in place of the one that is there."""
-    graph, end = scene(), shape["inMesh"]
+    """A new animator just before a mesh shape or its pre-roll, in place of the one that is there."""
+    graph, pre_roll = scene(), pre_roll_mesh_of(shape)
+    end = pre_roll["inputGeometry"] if pre_roll else shape["inMesh"]
     old = end.source.node if end.source and isinstance(end.source.node, Animator) else None
     start = old["inputGeometry"] if old else end
     animator = graph.create(type_name)
@@ -46,6 +76,8 @@ def insert_animator(shape: Node, type_name: str) -> Node:
     else:
         animator["inputGeometry"] = start.get()
     animator["outputGeometry"].connect(end, force=True)
+    if pre_roll:
+        animator["clip"].connect(pre_roll["clip"], force=True)
     if old and not old.outgoing():
         graph.delete([old])
     return animator

@@ -8,7 +8,8 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import Geometry, find_geometry, find_nodes
-from dgsim.graph import Node, Plug
+from dgsim.cmds.shapes import hand_over, pre_roll_mesh_of
+from dgsim.graph import Node
 from dgsim.graph.flow import find_path
 from dgsim.nodes.wrap import Wrap
 
@@ -54,6 +55,9 @@ def wrap(
         }.items():
             if value is not None:
                 node[attribute] = value
+        pre_roll = pre_roll_mesh_of(follower.input_shape)
+        if bindFrame is None and pre_roll and (route := pre_roll["route"].source):
+            route.node["startFrame"].connect(node["bindFrame"])
         node["binding"].get()  # so that meshes which cannot be bound fail here
         names.append(str(node))
     return names[0] if len(names) == 1 else names
@@ -71,7 +75,7 @@ def _usual_bind_frame(geometries: list[Geometry]) -> float:
 
 def _insert(follower: Geometry, drivers: list[Geometry], name: str | None) -> Node:
     shape, node = follower.input_shape, scene().create("wrap", name)
-    _hand_over(shape["inMesh"], node["inputGeometry"])
+    hand_over(shape["inMesh"], node["inputGeometry"])
     node["outputGeometry"].connect(shape["inMesh"], force=True)
     if not shape["worldSpaceInput"].get():
         shape["worldMatrix"].connect(node["geomMatrix"])
@@ -95,18 +99,7 @@ def _unwrap(shape: Node) -> bool:
     source = shape["inMesh"].source
     if not (source and isinstance(source.node, Wrap)):
         return False
-    _hand_over(source.node["inputGeometry"], shape["inMesh"])
+    hand_over(source.node["inputGeometry"], shape["inMesh"])
     if not source.node.outgoing():
         scene().delete([source.node])
     return True
-
-
-def _hand_over(old: Plug, new: Plug) -> None:
-    """Give `new` the source or the value that `old` has."""
-    if old.source:
-        old.source.connect(new, force=True)
-        return
-    mesh = old.get()
-    if new.source:
-        new.disconnect()
-    new.set(mesh)

@@ -11,6 +11,7 @@ from dgsim.nodes import (  # noqa: F401
     mesh,
     nucleus,
     point_cache,
+    pre_roll,
     primitives,
     time,
     transform,

@@ -48,7 +48,7 @@ class Animator(Node, type_name="pointAnimator", abstract=True):
 
     input_geometry = MeshData("ig", doc="The mesh whose polygons, UVs and attributes are kept.")
     time = Time("tim", 1.0, follows_scene=True, doc="The time to read; the scene's, unless it is connected.")
-    clip = Generic("clp", affected_by=[], connectable=False, hidden=True, doc="The samples, ready to read.")
+    clip = Generic("clp", affected_by=[], hidden=True, doc="The samples, ready to read.")
     first_frame = Time("ff", affected_by=[clip], doc="The time of the first sample.")
     last_frame = Time("lf", affected_by=[clip], doc="The time of the last sample.")
     output_geometry = MeshData("og", affected_by=[input_geometry, time, clip], doc="The moving mesh.")

@@ -20,6 +20,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "maya_constraints.md",
         "simulation_data.md",
         "tearing.md",
+        "starting.md",
     ],
 )
 def test_the_examples_run_and_their_assertions_hold(page, scene, tmp_path, monkeypatch):

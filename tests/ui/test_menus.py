@@ -165,6 +165,19 @@ def test_the_items_that_ask_do_what_was_asked(editor, tmp_path):
     assert cmds.objExists("towel")
 
 
+def test_a_pre_roll_is_made_in_a_dialog_and_removed(editor):
+    body = cmds.polyCube(name="body")[0]
+    cmds.polyCube(name="rest")
+    cmds.animatePoints(body, [cmds.points(body) + np.array([x, 0, 0]) for x in (20, 20.1)])
+    cmds.nRigid(body)
+    make_cloth(editor)
+    confirm(pick(editor, "nCloth/Pre-roll"), frames=8, restBody="rest")
+    assert cmds.getAttr("nucleus1.startFrame") == 1 - 8 - 10
+    assert abs(cmds.getAttr("nClothShape1.inputMesh").points[:, 0].mean() - 20) < 1
+    pick(editor, "nCloth/Remove Pre-roll")
+    assert cmds.getAttr("nucleus1.startFrame") == 1 and not cmds.ls(type="preRoll")
+
+
 def test_a_plug_ins_force_comes_and_goes(editor, tmp_path):
     make_cloth(editor)
     (path := tmp_path / "treacle.py").write_text(

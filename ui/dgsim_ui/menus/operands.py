@@ -102,6 +102,14 @@ def plain_curves(session: Session) -> Operands:
     return plain_meshes(session)
 
 
+def character_and_garments(session: Session) -> Operands:
+    """Whichever is not selected is left to the command to find."""
+    found = selected_geometry(session)
+    garments = [geometry.transform for geometry in _cloth_geometry(session)]
+    body = [geometry.transform for geometry in found if geometry.transform not in garments]
+    return (body or None, garments) if garments else (body,) if body else ()
+
+
 def scalp(session: Session) -> Operands:
     need(len(found := list(selected_geometry(session).items())) == 1, "one mesh, or some of its vertices")
     return (_one_or_list(_parts(*found[0])),)

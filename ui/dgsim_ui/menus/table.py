@@ -46,6 +46,18 @@ _NODE_TYPE = _choice("type", lambda _: [kind.type_name for kind in dgsim.node_ty
 _ATTRIBUTE_TYPE = Option(
     "attributeType", "choice", "double", ["double", "long", "bool", "enum"], label="Type"
 )
+_PRE_ROLL = [
+    Option("frames", "number", 20, label="Blend", unit="frames", doc="From the rest pose to the first."),
+    Option("settle", "number", 10, unit="frames", doc="For the cloth, after the blend."),
+    Option("firstFrame", "number", hint="the shot's", doc="The frame at which the pre-roll ends."),
+    Option(
+        "restBody", "open", files="All files (*)", hint="the bind pose", doc="A file, or an object's name."
+    ),
+    Option(
+        "units", "choice", choices=list(METRES_PER_UNIT), label="Its Unit", hint="the file's or the scene's"
+    ),
+    Option("upAxis", "choice", choices=["y", "z"], label="Its Up Axis", hint="the file's, or y"),
+]
 _SPRING, _MAGNET = ("sySpring", "spring force"), ("syMagnet", "magnet")
 _Asking = partial(Item, asks=True)
 
@@ -126,6 +138,10 @@ ITEMS: list[Item | str] = [
                  simulationData=True, previewColor=name) for name in PREVIEW_COLORS[1:]),
     _data_item("Show Material", "Hide the selected bodies' heat maps.", previewColor="Material"),
     _Asking("nCloth/Start Frame", "setStartFrame", on.bodies),
+    _Asking("nCloth/Pre-roll", "preRoll", on.character_and_garments, options=_PRE_ROLL, offers=(),
+            busy="Posing the character"),
+    Item("nCloth/Remove Pre-roll", "preRoll", on.meshes, flags={"remove": True}, offers=(),
+         doc="Take the pre-roll off the selected character, or off the one that wears the selected cloth."),
     Item("nCloth/Initial State/Set From Current", "setInitialState", on.cloths_or_nuclei,
          frame_read=recipes.frame_now),
     Item("nCloth/Initial State/Relax", "relaxInitialState", on.cloths_or_nuclei, busy="Relaxing the cloth"),

@@ -24,6 +24,7 @@ from dgsim.nodes.nucleus.constraining import Constraining
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.soft_body import NSoftBody
 from dgsim.nodes.nucleus.strands import NStrands
+from dgsim.nodes.pre_roll import PreRoll, PreRollMesh
 from dgsim.nodes.time import TimeNode
 from dgsim.nodes.transform import Transform
 from dgsim_ui import theme
@@ -41,7 +42,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "map": (Texture, DeformableMap, Place2dTexture),
     "curves": (CurvesShape,),
     "mesh": (MeshShape,),
-    "animation": (AnimCurve, Animator),
+    "animation": (AnimCurve, Animator, PreRoll, PreRollMesh),
     "time": (TimeNode,),
     "transform": (Transform,),
 }
