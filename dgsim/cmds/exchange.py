@@ -92,7 +92,7 @@ def importGeometry(
                 "use a cache that was made from that mesh."
             )
     first_points = [0, *itertools.accumulate(len(item.mesh.points) for item in contents.meshes)]
-    transforms, groups = [], ImportedGroups()
+    transforms, groups = [], ImportedGroups(contents.meshes)
     for index in chosen:
         item = contents.meshes[index]
         topology = scaled_widths(item.mesh.topology, conversion.unit_scale)

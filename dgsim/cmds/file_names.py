@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 _EXPORT_NAME = "exportName"
 
 
-def named_transform(name: str, parent: Node | None, kind: str) -> Node:
+def named_transform(name: str, parent: Node | None, kind: str, suffix: str = "") -> Node:
     """If a node cannot have the name, it keeps it as text, for `export_name`."""
     starts_well = name[:1].isascii() and name[:1].isalpha()
-    wanted = (name if starts_well else f"{kind}_{name}").replace("#", "_")
+    wanted = (name if starts_well else f"{kind}_{name}").replace("#", "_") + suffix
     transform = scene().create("transform", wanted, parent)
     if len(scene().find(transform.name)) > 1:  # a name that an earlier import returned must stay good
         transform.rename(f"{transform.name.rstrip('0123456789')}#")
@@ -43,22 +43,25 @@ def export_path(transform: Node) -> tuple[str, ...]:
 class ImportedGroups:
     """The parents of one file's objects. They only group: the points are in world space already."""
 
-    def __init__(self) -> None:
+    def __init__(self, objects: list[NamedMesh]) -> None:
+        self._reserved = {item.name for item in objects}
         self._made: dict[tuple[Node | None, str], Node] = {}
 
     def at(self, names: tuple[str, ...]) -> Node | None:
         group = None
         for name in names:
             if (group, name) not in self._made:
-                self._made[group, name] = named_transform(name, group, "group")
+                suffix = "_group" if name in self._reserved else ""
+                self._made[group, name] = named_transform(name, group, "group", suffix)
             group = self._made[group, name]
         return group
 
 
 def picked(file: GeometryFile, patterns: Any, path: Path) -> list[int]:
-    """The places of the objects that any pattern names, in the file's order; with None, of all."""
+    """The places of the objects that any pattern names, in the file's order; with None, of the usual."""
     if patterns is None:
-        return list(range(len(file.meshes)))
+        usual = [index for index, item in enumerate(file.meshes) if not item.is_spare]
+        return usual or list(range(len(file.meshes)))
     listed = patterns if isinstance(patterns, list | tuple) and patterns else [patterns]
     if not all(isinstance(pattern, str) for pattern in listed):
         raise FlagError(f"{path}: the meshes cannot be {patterns!r}; give a name or a pattern, or a list.")

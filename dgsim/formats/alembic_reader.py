@@ -17,10 +17,11 @@ from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.alembic_curves import Curves
 from dgsim.formats.alembic_polygons import polygons
 from dgsim.formats.alembic_properties import members, values_of, wanted_name
-from dgsim.formats.alembic_timing import Track, even_frames
+from dgsim.formats.alembic_timing import Track
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, Reading, summary_of
 from dgsim.formats.isolated import read_isolated
 from dgsim.formats.limits import check_limit
+from dgsim.formats.sampling import even_frames
 from dgsim.formats.source import read_bytes
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.samples import Samples
@@ -164,7 +165,7 @@ def _named_mesh(shape: _Shape, geometry: dict[str, Any], count: int, fps: float)
         return points
 
     local = Track(geometry["P"], fps, stored, source)
-    start, step, samples = even_frames([local, *shape.moves], source)
+    start, step, samples = even_frames(np.concatenate([it.frames for it in (local, *shape.moves)]), source)
     curves = Curves(geometry, stored(0), source) if _kind(shape.held) == "Curve" else None
 
     def in_world(index: int) -> np.ndarray:

@@ -37,6 +37,7 @@ class NamedMesh:
     parents: tuple[str, ...] = ()  # the names of the groups that it is in, from the top
     # If the file says that a cache in another file moves it: [4, 4] from that cache's points to the world.
     cache_matrix: np.ndarray | None = None
+    is_spare: bool = False  # a guide or a stand-in, which is imported only if it is picked
 
     @property
     def path(self) -> str:

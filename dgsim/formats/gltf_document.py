@@ -35,7 +35,7 @@ class Entry:
     def fault(self, what: str) -> DgsimError:
         return DgsimError(f"{self.path}: {self.place or 'its JSON'} {what}; export or copy the file again.")
 
-    def get(self, key: str, kind: type, default: Any = None) -> Any:
+    def get(self, key: str, kind: Any, default: Any = None) -> Any:
         value = self.values.get(key, default)
         if type(value) is float and value.is_integer():
             value = int(value)

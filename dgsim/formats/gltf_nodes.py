@@ -8,7 +8,7 @@ from dgsim.formats.gltf_accessors import Accessors
 from dgsim.formats.gltf_clips import Clip
 from dgsim.formats.gltf_document import Entry
 from dgsim.formats.limits import check_limit
-from dgsim.formats.rig import Rig, if_invertible
+from dgsim.formats.rig import Rig, if_invertible, usual_placing
 from dgsim.geometry.quaternions import dots, rotated
 from dgsim.geometry.skin import Skeleton
 
@@ -106,8 +106,6 @@ def node_rig(tree: Hierarchy, index: int) -> Rig:
 
 
 def skin_rig(tree: Hierarchy, joints: list[int], unbinds: np.ndarray) -> Rig:
-    """glTF does not say where the bind pose stands. If the nodes rest in it, most joints agree on that."""
+    """glTF does not say where the bind pose stands."""
     placings = unbinds @ np.concatenate([tree.world(joint, at_rest=True) for joint in joints])
-    usual = np.median(placings, axis=0)
-    agree = np.abs(placings - usual).max(axis=(1, 2)) <= 1e-3 * np.abs(usual[:, :3]).max()
-    return tree.rig(joints, unbinds, if_invertible(usual) if agree.mean() > 0.5 else np.eye(4))
+    return tree.rig(joints, unbinds, usual_placing(placings))

@@ -8,6 +8,7 @@ MOST = {
     "points": 50_000_000,
     "corners": 200_000_000,
     "objects": 100_000,
+    "prims": 1_000_000,  # of USD, with those of every copy
     "samples": 100_000,
     "joints": 10_000,
     "joint poses": 10_000_000,  # joints times samples

@@ -45,6 +45,13 @@ def if_invertible(matrix: np.ndarray) -> np.ndarray:
     return matrix if stretches[2] > max(1e-6 * stretches[0], 1e-12) else np.eye(4)
 
 
+def usual_placing(placings: np.ndarray) -> np.ndarray:
+    """Of each joint's matrix from the bind pose to its rest. Most agree if the two are one pose."""
+    usual = np.median(placings, axis=0)
+    agree = np.abs(placings - usual).max(axis=(1, 2)) <= 1e-3 * np.abs(usual[:, :3]).max()
+    return if_invertible(usual) if agree.mean() > 0.5 else np.eye(4)
+
+
 def mirrors(skin: Skin, placement: np.ndarray) -> bool:
     """Whether most of a mesh is inside out at the first sample, `placement` having led to its bind pose."""
     signs = np.sign(np.linalg.det(skin.skeleton.poses[0])) * np.sign(np.linalg.det(skin.binds))

@@ -61,7 +61,12 @@ class CurvesPrim:
         color_sets: dict[str, np.ndarray] = {}
         for primvar in UsdGeom.PrimvarsAPI(self._prim).GetPrimvarsWithAuthoredValues():
             name, values = primvar.GetPrimvarName(), np.array(primvar.ComputeFlattened(self._time), ndmin=1)
-            if values.dtype.kind not in "biuf" or values.ndim > 2 or name == "widths":
+            if (
+                values.dtype.kind not in "biuf"
+                or values.ndim > 2
+                or name == "widths"
+                or name.startswith("skel:")
+            ):
                 continue
             if not primvar.GetTypeName().isArray and len(values) > 1:
                 values = values[None]

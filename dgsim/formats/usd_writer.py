@@ -17,7 +17,7 @@ from dgsim.formats.outline import Branch, outline
 from dgsim.formats.spool import Spool
 from dgsim.formats.usd_curves import CLOSED
 from dgsim.formats.usd_measures import without_measured, write_measures
-from dgsim.formats.usd_reader import GROUP_WEIGHTS
+from dgsim.formats.usd_polygons import GROUP_WEIGHTS
 from dgsim.formats.usd_samples import Samples
 from dgsim.formats.velocities import velocities
 from dgsim.formats.writer import FrameWriter, Shot

@@ -22,6 +22,7 @@ def test_the_table_says_what_a_file_declares(studio):
         "Unit     0.01 m",
         "Up axis  Y",
         "Rate     30 frames/s",
+        "Objects  box",
     ]
     assert studio.call("info box.obj").out.count("not declared") == 3
 

@@ -64,7 +64,10 @@ def test_usd(shared_data):
         assert summary.points == number(r"(\d+) points", facts), path
         assert summary.faces == number(r"(\d+) faces", facts), path
         assert summary.curves == number(r"(\d+) curves", facts), path
-        assert summary.frames == max(1, number(r"(\d+) point samples", facts)), path
+        frames = (
+            number(r"0 to (\d+) at", facts) + 1 if "UsdSkel" in facts else number(r"(\d+) point s", facts)
+        )
+        assert summary.frames == max(1, frames), path
         assert f"up {summary.up_axis.upper()}, metersPerUnit {summary.metres_per_unit:g}" in facts
         json.dumps(attrs.asdict(summary), allow_nan=False)
 

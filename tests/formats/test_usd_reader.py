@@ -38,7 +38,6 @@ def test_transforms_winding_and_usds_defaults(tmp_path):
         ("(1, 0, 0)", "(nan, 0, 0)", "point 1 of sample 0"),
         (", (0, 1)]", "]", "UVs 'uv'"),
         ("5: ", "1e9: ", "shorter range"),
-        ("int[] faceVertexCounts", "rel skel:skeleton = </bones>\nint[] faceVertexCounts", "bake"),
         ("def Mesh", "def Points", "no Mesh"),
         (SCENE[200:], "", "damaged"),
         (SCENE, "v 0 0 0", "no USD file"),
