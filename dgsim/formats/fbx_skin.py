@@ -10,6 +10,7 @@ import numpy as np
 from dgsim.formats.fbx_scene import FbxScene, lineage, matrix, rows, whole_numbers
 from dgsim.formats.fbx_take import Take
 from dgsim.formats.limits import check_limit
+from dgsim.formats.rig import if_invertible
 from dgsim.geometry.dual_quaternions import DualQuaternionSkin
 from dgsim.geometry.skin import Skeleton, Skin
 
@@ -54,9 +55,7 @@ class Skins:
         joints = np.zeros(len(carriers), np.int32)
         joints[used] = [rig.joints[carriers[slot][0].element_id] for slot in used]
         to_joints = np.array([matrix(carriers[slot][1]) for slot in used])
-        to_world, binds = to_joints[0] @ rig.binds[joints[used[0]]], rig.binds.copy()
-        if not np.linalg.det(to_world):  # scaled to nothing, which it may not be later
-            to_world = np.eye(4)
+        to_world, binds = if_invertible(to_joints[0] @ rig.binds[joints[used[0]]]), rig.binds.copy()
         binds[joints[used]] = np.linalg.pinv(to_joints) @ to_world
         placed = np.einsum("na,ac->nc", points, to_world[:3, :3]) + to_world[3, :3]
         morphs, morph_weights = self._morphs(node, len(points), to_world[:3, :3], source)
@@ -85,8 +84,7 @@ class Skins:
                 binds[joint] = matrix(self._bound[node.element_id]) @ self._scene.to_world
             elif parent >= 0 and np.linalg.det(poses[0, parent]):  # it rides on its parent as it starts
                 binds[joint] = poses[0, joint] @ np.linalg.inv(poses[0, parent]) @ binds[parent]
-            if not np.linalg.det(binds[joint]):
-                binds[joint] = np.eye(4)
+            binds[joint] = if_invertible(binds[joint])
         poses = np.broadcast_to(poses, (len(self._take.times), *poses.shape[1:]))
         return _Rig(Skeleton([self._scene.name(node) for node in nodes], parents, poses), joints, binds)
 

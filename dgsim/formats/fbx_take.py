@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import attrs
 import numpy as np
 
-from dgsim.base.errors import DgsimError, suggestion
 from dgsim.formats.contents import Reading
 from dgsim.formats.fbx_bytes import damaged
 from dgsim.formats.fbx_scene import FbxScene
 from dgsim.formats.limits import check_limit
+from dgsim.formats.sampling import chosen_take, frames_spanning
 from dgsim.geometry.quaternions import rotated
 
 _INHERITS_MATRIX, _IGNORES_PARENT_SCALE = 0, 1  # the third way multiplies scales axis by axis
-_ROUNDING = 1e-2  # of a step, by which a take's ends may miss a sample
 
 
 @attrs.frozen(eq=False)
@@ -37,11 +35,12 @@ class _Placement:
 class Take:
     def __init__(self, scene: FbxScene, reading: Reading) -> None:
         self._scene, self.step = scene, reading.step
-        stack = _chosen_stack(scene, reading.take)
+        stack = _chosen_stack(scene, reading)
         self._animation = scene.loaded.anim if stack is None else stack.anim
         keyed = [] if stack is None else _keyed_properties(stack)
         self._keyed = {keys.element.element_id for keys in keyed}
-        frames = _frames(*_span(stack, keyed), scene, self.step) if keyed else np.zeros(1)
+        begin, end = _span(stack, keyed) if keyed else (0, 0)
+        frames = frames_spanning(begin * scene.fps, end * scene.fps, self.step, scene.path)
         self.start, self.times = float(frames[0]), (frames / scene.fps).tolist()
         root = _Placement(scene.to_world[None], np.ones((1, 3)), np.ones((1, 3)))
         self._placements = {scene.loaded.root_node.element_id: root}
@@ -87,15 +86,12 @@ def take_names(scene: FbxScene) -> tuple[str, ...]:
     return tuple(scene.name(stack) for stack in scene.loaded.anim_stacks)
 
 
-def _chosen_stack(scene: FbxScene, wanted: str | None) -> Any:
+def _chosen_stack(scene: FbxScene, reading: Reading) -> Any:
     names, stacks = take_names(scene), list(scene.loaded.anim_stacks)
-    if wanted is None:
+    if reading.take is None:
         keyed = [stack for stack in stacks if any(len(layer.anim_props) for layer in stack.layers)]
         return min(keyed, key=lambda stack: scene.name(stack) != scene.current_take, default=None)
-    if wanted not in names:
-        remedy = f"use one of {', '.join(map(repr, names))}" if names else "it has none, so name none"
-        raise DgsimError(f"{scene.path}: there is no take '{wanted}'; {remedy}.{suggestion(wanted, names)}")
-    return stacks[names.index(wanted)]
+    return stacks[chosen_take(names, reading, scene.path)] if stacks else None
 
 
 def _keyed_properties(stack: Any) -> list[Any]:
@@ -109,11 +105,3 @@ def _span(stack: Any, keyed: list[Any]) -> tuple[float, float]:
     curves = (curve for keys in keyed for curve in keys.anim_value.curves if curve is not None)
     ends = [end for curve in curves if len(curve.keyframes) for end in (curve.min_time, curve.max_time)]
     return min(ends, default=0), max(ends, default=0)
-
-
-def _frames(begin: float, end: float, scene: FbxScene, step: float) -> np.ndarray:
-    """They are counted from a whole frame, and cover the span."""
-    start = math.floor(begin * scene.fps + _ROUNDING)
-    count = max(math.ceil((end * scene.fps - start) / step - _ROUNDING), 0) + 1
-    check_limit(count, "samples", scene.path)
-    return start + step * np.arange(count, dtype=float)

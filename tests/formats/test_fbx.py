@@ -177,7 +177,7 @@ def test_takes_and_steps(tmp_path):
     assert lifted.start == -2
     assert_near(lifted.samples[:, 0, 1], [0, 2, 4, 6, 8])
     assert read(file, tmp_path, take="empty")["load"].cache is None
-    with pytest.raises(DgsimError, match=r"no take 'rol'; use one of 'empty', 'roll', 'lift'.*mean 'roll'"):
+    with pytest.raises(DgsimError, match=r"no take 'rol'; pick from .*empty.*roll.*lift.*mean 'roll'"):
         read(file, tmp_path, take="rol")
     file.current_take = "lift"
     summary = summarize(file.save(tmp_path))
@@ -270,3 +270,11 @@ def test_a_cache_that_the_file_names_is_in_its_meshs_space(tmp_path, scene):
     cmds.exportGeometry(cmds.createMesh(SQUARE * 2, [[0, 1, 2, 3]]), tmp_path / "local.pc2", 1, 2)
     (square,) = cmds.importGeometry(file.save(tmp_path), cache=tmp_path / "local.pc2")
     assert_near(cmds.points(square), turn("z", 90)(SQUARE * 2) + np.array([0, 0, 3]))
+
+
+def test_a_prop_may_grow_from_nothing(tmp_path):
+    file = Fbx()
+    hand = file.node("hand")
+    file.mesh(file.node("prop", hand, Lcl_Translation=(0, 0, 1)))
+    file.key(file.take("", 0, 1), hand, "Lcl Scaling", {0: (0, 0, 0), 1: (2, 2, 2)})
+    assert_near(read(file, tmp_path)["prop"].cache.samples, [SQUARE * 0, 2 * SQUARE + np.array([0, 0, 2])])

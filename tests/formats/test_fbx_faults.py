@@ -93,7 +93,7 @@ def long():
         (square().text().replace("a: 0.0", "a: nan"), "square: point 0 holds nan"),
         (Fbx().text(), "it has no mesh and no curve"),
         (deep(), "over 256 levels of nesting"),
-        (long(), "10,000,001 samples"),
+        (long(), "10,000,000 samples"),
     ],
     ids=["cut", "index", "nan", "empty", "deep", "long"],
 )
