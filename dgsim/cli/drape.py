@@ -55,6 +55,7 @@ def drape(
         str | None, typer.Option("--fps", metavar="RATE", help="The motion's frame rate. Assumed to be 24.")
     ] = None,
     frames: options.FramesOption = None,
+    step: options.StepOption = 1.0,
     blend: pre_rolling.BlendOption = None,
     settle: pre_rolling.SettleOption = None,
     rest_body: pre_rolling.RestBodyOption = None,
@@ -76,8 +77,8 @@ def drape(
 ) -> None:
     """Simulate garments on a body, and write a cache.
 
-    The cache has a sample a frame, the first being the input, and is in the garment's units. For --set, the
-    nodes are nucleus1, nClothShape1 and fabric1 for the first garment, and nRigidShape1 for the body.
+    The cache starts with the input, and is in the garment's units. For --set, the nodes are nucleus1,
+    nClothShape1 and fabric1 for the first garment, and nRigidShape1 for the body.
     """
     from dgsim import cmds
     from dgsim.cli.edits import apply_edits
@@ -85,7 +86,7 @@ def drape(
     from dgsim.cli.simulate import save_scene, simulate
     from dgsim.cli.staging import stage, z_up_copy
 
-    outputs = Outputs(output, picture, scene)
+    outputs = Outputs(output, picture, scene, options.samples_a_frame(step))
     outputs.check([*garments, body, motion, rest_body])
     wanted, share = options.frame_range(frames), _resolution(resolution)
     shot = stage(
@@ -109,6 +110,8 @@ def drape(
         pre_rolling.include_pre_roll()
     exported = shot.garments
     # A file that cannot say which way is up has to match the garment's.
-    if shot.conventions.up_axis == "z" and output.suffix.lower() in _WITHOUT_AXES:
+    # Programs take Alembic to be Y up, so that is turned only to match other Alembic.
+    extension, read = output.suffix.lower(), {path.suffix.lower() for path in (*garments, body)}
+    if shot.conventions.up_axis == "z" and (extension in _WITHOUT_AXES or extension in read & {".abc"}):
         exported = list(map(z_up_copy, exported))
     simulate(exported, outputs, shot.conventions, resume=resume).show(as_json=as_json)

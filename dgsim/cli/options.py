@@ -28,6 +28,10 @@ OutputOption = Annotated[
 FramesOption = Annotated[
     str | None, typer.Option("--frames", metavar="A-B", help="The first and last frames. By default, all.")
 ]
+StepOption = Annotated[
+    float,
+    typer.Option("--step", metavar="FRAMES", help="Between the cache's samples: 1, 0.5, 0.25 and so on."),
+]
 FabricOption = Annotated[
     str | None,
     typer.Option(
@@ -77,6 +81,13 @@ def load_plugins(names: list[str] | None) -> None:
         from dgsim import cmds
 
         cmds.loadPlugin(names, quiet=True)
+
+
+def samples_a_frame(step: float) -> int:
+    """A step of 0.33 makes 3."""
+    if not (0.01 <= step <= 1 and abs(step * round(1 / step) - 1) < 0.015):
+        raise DgsimError(f"--step is {step:g}; give an even part of a frame, from 0.01 to 1, such as 0.25.")
+    return round(1 / step)
 
 
 def frame_range(text: str | None) -> range | None:

@@ -25,6 +25,7 @@ class Outputs:
     cache: Path
     picture: Path | None = None
     scene: Path | None = None
+    samples_a_frame: int = 1  # in the cache
 
     def check(self, inputs: Iterable[Path | None]) -> None:
         check_output(self.cache)

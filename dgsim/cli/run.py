@@ -15,6 +15,7 @@ def run(
     source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
     output: options.OutputOption,
     frames: options.FramesOption = None,
+    step: options.StepOption = 1.0,
     blend: pre_rolling.BlendOption = None,
     settle: pre_rolling.SettleOption = None,
     rest_body: pre_rolling.RestBodyOption = None,
@@ -39,7 +40,7 @@ def run(
     from dgsim.cli.simulate import save_scene, simulate
     from dgsim.cmds.handles import current_scene
 
-    outputs = Outputs(output, picture, scene)
+    outputs = Outputs(output, picture, scene, options.samples_a_frame(step))
     outputs.check([source, rest_body])
     wanted = options.frame_range(frames)
     options.load_plugins(plugins)

@@ -42,7 +42,8 @@ def simulate(
     `resume` is None for a command that has no such option.
     """
     began = time.monotonic()
-    export, nuclei = planned_export(geometries, outputs.cache), cmds.ls(type="nucleus")
+    export = planned_export(geometries, outputs.cache, step=1 / outputs.samples_a_frame)
+    nuclei = cmds.ls(type="nucleus")
     for nucleus in current_scene().nodes:
         if isinstance(nucleus, Nucleus):
             nucleus.simulation.timeline.kept.is_frugal = True  # the journal has them all
@@ -77,6 +78,7 @@ def _write(
     start = min([first, *(cmds.getAttr(f"{nucleus}.startFrame") for nucleus in nuclei)])
     in_picture = pictured or spread_frames(max(first, run.read_until), last)
     snapshots, written = Snapshots(in_picture if outputs.picture else ()), None
+    whole_frames = set(_whole_frames(export))
     tell(f"Simulating frames {start:g} to {last:g}: {conventions}.")
     try:
         with frame_progress(start, last, run.reached) as finished:
@@ -87,9 +89,10 @@ def _write(
                 nonlocal written
                 written = frame
                 run.notes.setdefault("points", sum(len(mesh.points) for mesh in meshes))
-                _noted_report(run, nuclei, frame)
-                snapshots.take(frame)
-                finished(frame)
+                if frame in whole_frames:
+                    _noted_report(run, nuclei, frame)
+                    snapshots.take(frame)
+                    finished(frame)
 
             files = export_frames(export, on_frame, run.through)
         seconds = time.monotonic() - began
@@ -103,6 +106,10 @@ def _write(
     return files, seconds
 
 
+def _whole_frames(export: Export) -> list[float]:
+    return export.frames[:: round(1 / export.step)]
+
+
 def _facts(export: Export, run: Resumable, nuclei: Sequence[str]) -> dict[str, Any]:
     """For the summary. They are kept with a finished cache, whose states are gone."""
     notes = run.notes
@@ -111,7 +118,7 @@ def _facts(export: Export, run: Resumable, nuclei: Sequence[str]) -> dict[str, A
     return {
         "points": notes.get("points") or sum(len(own.mesh.points) for own in export.geometries),
         "start_crossings": notes["start_crossings"],
-        "reports": [_noted_report(run, nuclei, frame) for frame in export.frames],
+        "reports": [_noted_report(run, nuclei, frame) for frame in _whole_frames(export)],
     }
 
 

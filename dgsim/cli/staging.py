@@ -17,6 +17,7 @@ from dgsim.cli.outputs import identities
 from dgsim.cli.pre_rolling import PreRolling
 from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import animation_range
+from dgsim.cmds.file_names import export_name, named_transform
 from dgsim.cmds.handles import create_node
 from dgsim.cmds.resolve import find_body, find_geometry
 from dgsim.formats import GeometryFile
@@ -110,7 +111,9 @@ def _follow(cloth: str, colliders: list[str]) -> None:
 
 def z_up_copy(geometry: str) -> str:
     """A new object that shows this one turned back from the scene's Y up."""
-    copy = create_node("transform", f"{geometry}_zUp", rotateX=90)
+    original = find_geometry(geometry).transform
+    copy = named_transform(export_name(original), original.parent, "mesh")
+    copy["rotateX"] = 90
     find_geometry(geometry).visible_shape["worldMesh"].connect(create_node("mesh", parent=copy)["inMesh"])
     return str(copy)
 

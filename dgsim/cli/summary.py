@@ -49,6 +49,7 @@ class Summary:
             "frames": len(reports),
             "start": reports[0].frame,
             "end": reports[-1].frame,
+            "step": 1 / self.outputs.samples_a_frame,
             "seconds": round(self.seconds, 3),
             "stretch": max(report.stretch for report in reports),
             "crossings": max(report.crossings for report in reports),
@@ -68,12 +69,15 @@ class Summary:
                 f"in {len(crossed)} of {counted(len(reports), 'frame')}, "
                 f"at worst {counted(worst.crossings, 'edge')} at frame {worst.frame:g}"
             )
+        rate = self.outputs.samples_a_frame
+        steps = f" in steps of {1 / rate:.3g}" if rate > 1 else ""
         cheaper = ", ".join(self.may_cross)
         rows = {
             "Wrote": f"{files[0]} to {files[-1].name}" if len(files) > 1 else str(files[0]),
             "Picture": str(self.outputs.picture or ""),
             "Scene": str(self.outputs.scene or ""),
-            "Frames": f"{reports[0].frame:g} to {reports[-1].frame:g}, of {counted(self.points, 'point')}",
+            "Frames": f"{reports[0].frame:g} to {reports[-1].frame:g}{steps}, "
+            f"of {counted(self.points, 'point')}",
             "Time": f"{duration(self.seconds)}, or {self.seconds / len(reports):.2f} s a frame, "
             f"with up to {counted(max(report.substeps for report in reports), 'substep')}",
             "Stretch": f"at worst {100 * stretched.stretch:.1f} % at frame {stretched.frame:g} "

@@ -19,7 +19,7 @@ def check_format_holds(path: Path, geometries: Iterable[Geometry], first: float,
     """Refuse a format of fixed topology for what can tear or break by frame `last`."""
     from dgsim.formats import holds_changing_topology
 
-    if holds_changing_topology(path) or last < first + 1:
+    if holds_changing_topology(path) or last <= first:
         return
     for geometry in geometries:
         bodies = _origins(geometry.visible_shape)

@@ -156,17 +156,22 @@ def animation_range(geometry: Any) -> tuple[float, float] | None:
 
 @command(edits=False)
 def exportGeometry(
-    node: Any, path: Any, start: float | None = None, end: float | None = None, resume: bool = False
+    node: Any,
+    path: Any,
+    start: float | None = None,
+    end: float | None = None,
+    step: float = 1.0,
+    resume: bool = False,
 ) -> str:
-    """Write the visible world-space geometry of one object or a list, a sample a frame, and return `path`.
+    """Write the visible world-space geometry of one object or a list, and return `path`.
 
-    The extension picks the format, and the frames default to the playback range. If a simulation fails or
-    is interrupted, the output keeps the frames before that. `resume` goes on from where such an export
-    stopped, or was killed, and does nothing if it finished.
+    The extension picks the format. Samples are `step` frames apart, over the playback range by default. If a
+    simulation fails or is interrupted, the output keeps the frames before that. `resume` goes on from where
+    such an export stopped, or was killed, and does nothing if it finished.
     """
     from dgsim.cmds.resuming import Resumable
 
-    export = planned_export([node], path, start, end)
+    export = planned_export([node], path, start, end, step)
     with Resumable(export, resume=resume, leaves_record=resume) as run:
         if not run.finished_files:
             run.finish(export_frames(export, through=run.through))
@@ -178,13 +183,15 @@ class Export:
     target: Path
     geometries: list[Geometry]
     frames: list[float]  # of the samples
+    step: float
 
 
 def planned_export(
-    objects: Sequence[Any], path: Any, start: float | None = None, end: float | None = None
+    objects: Sequence[Any], path: Any, start: float | None = None, end: float | None = None, step: float = 1.0
 ) -> Export:
     """Checked as far as it can be without simulating."""
     from dgsim import formats
+    from dgsim.formats.writer import check_step, sample_frame
 
     settings, target = scene().settings, file_path(path)
     formats.check_output(target)
@@ -192,11 +199,13 @@ def planned_export(
     last = settings.max_time if end is None else end
     if last < first:
         raise DgsimError(f"{target}: the frames cannot run from {first:g} back to {last:g}; give both ends.")
-    if last - first >= _MOST_SAMPLES:
+    check_step(step, target)
+    if (last - first) / step >= _MOST_SAMPLES:
         raise DgsimError(f"{target}: it would hold over {_MOST_SAMPLES:,} samples; write fewer frames.")
     geometries = list(dict.fromkeys(map(find_geometry, find_nodes(objects))))
-    check_format_holds(target, geometries, first, last)
-    return Export(target, geometries, [first + count for count in range(math.floor(last - first + 1e-9) + 1)])
+    frames = [sample_frame(first, step, n) for n in range(math.floor((last - first) / step + 1e-6) + 1)]
+    check_format_holds(target, geometries, first, frames[-1])
+    return Export(target, geometries, frames, step)
 
 
 def export_frames(
@@ -221,7 +230,7 @@ def export_frames(
     paths = [export_path(geometry.transform) for geometry in geometries]
     named, parents = zip([own[-1] for own in paths], meshes, strict=True), [own[:-1] for own in paths]
     units = {"fps": settings.frame_rate, "metres_per_unit": settings.metres_per_unit}
-    writer = formats.open_writer(target, named, start=first, parents=parents, **units)
+    writer = formats.open_writer(target, named, start=first, step=export.step, parents=parents, **units)
     try:
         with writer:
             for frame in export.frames:
@@ -230,6 +239,6 @@ def export_frames(
                 if on_frame:
                     on_frame(frame, meshes)
     except SimulationError as error:
-        kept = first + writer.frame_count - 1
+        kept = export.frames[max(writer.frame_count - 1, 0)]
         raise SimulationError(f"{error} {target} keeps frames {first:g} to {kept:g}.") from None
     return writer.paths

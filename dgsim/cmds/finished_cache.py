@@ -80,7 +80,7 @@ def stem_expression(target: Path) -> str:
     """Matches the stems of all the files that a cache of this name may have."""
     if target.suffix.lower() != ".obj":
         return re.escape(target.stem)
-    return re.sub(r"(\\#)+", r"(-?\\d+|#+)", re.escape(target.stem)) + r"(\.-?\d+)?"
+    return re.sub(r"(\\#)+", r"(-?[\\d.]+|#+)", re.escape(target.stem)) + r"(\.-?\d+){0,2}"
 
 
 def _points_in(paths: Sequence[Path]) -> Iterator[np.ndarray]:

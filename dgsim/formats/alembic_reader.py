@@ -172,7 +172,9 @@ def _named_mesh(shape: _Shape, geometry: dict[str, Any], count: int, fps: float)
         frame = start + index * step
         with np.errstate(all="ignore"):
             points, matrix = local.at(frame), shape.matrix(frame)
-            return (curves.points(points) if curves else points) @ matrix[:3, :3] + matrix[3, :3]
+            points = curves.points(points) if curves else points
+            # Not by BLAS, whose threads make this far slower on a busy machine.
+            return np.einsum("pi,ij->pj", points, matrix[:3, :3]) + matrix[3, :3]
 
     moving = Samples(samples, len(in_world(0)), in_world, source)
     points, matrix = moving[0], shape.matrix(start)

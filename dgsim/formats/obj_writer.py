@@ -13,7 +13,6 @@ from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Mesh, Topology
 
 _FRAME_PATTERN = re.compile(r"#+(?=[^#]*$)")
-_MOST_DECIMALS = 4  # in the number of a sub-frame
 _NOT_IN_A_WORD = re.compile(r"[\s#\\\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -27,8 +26,6 @@ class ObjWriter(FrameWriter):
 
     def __init__(self, path: Path, shot: Shot) -> None:
         super().__init__(path, shot)
-        exact = (n for n in range(_MOST_DECIMALS) if all(round(x, n) == x for x in (shot.start, shot.step)))
-        self._decimals = next(exact, _MOST_DECIMALS)
         self._is_pattern = "#" in path.name
         self._first_frame: list[Mesh] = []
         self._statements: dict[tuple[Topology, int, int], str] = {}  # of the last frame, but for its points
@@ -49,7 +46,7 @@ class ObjWriter(FrameWriter):
     def _numbered(self, frame: float) -> Path:
         path = self._path
         pattern = pattern_for(path).name
-        whole, dot, fraction = f"{frame:z.{self._decimals}f}".partition(".")
+        whole, dot, fraction = f"{frame:z.4f}".rstrip("0").removesuffix(".").partition(".")
         return path.with_name(
             _FRAME_PATTERN.sub(lambda run: whole.zfill(len(run[0])) + dot + fraction, pattern)
         )

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QProgressDialog, QPushButton
 
 from dgsim import cmds, current_scene
-from dgsim.formats import read_point_cache
+from dgsim.formats import read_point_cache, summarize
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.scene.saving import scene_document
 from dgsim_ui import menus
@@ -288,6 +288,16 @@ def test_export_waits_for_the_true_states_and_can_be_cancelled(editor, qtbot, tm
     confirm(dialog)
     requests[2][1](True)
     assert read_point_cache(path).samples.shape == (2, 8, 3)
+
+
+def test_export_offers_alembic_and_a_step(editor, tmp_path):
+    pytest.importorskip("alembic3d")
+    cmds.polyCube()
+    dialog, path = pick(editor, "File/Export"), tmp_path / "out.abc"
+    confirm(dialog, path=path, end=2, step=0)
+    assert "step cannot be 0" in dialog.error.text()
+    confirm(dialog, step=0.25)
+    assert (summarize(path).frames, summarize(path).step) == (5, 0.25)
 
 
 def test_a_command_that_reads_the_frame_waits_for_it(editor, monkeypatch):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from dgsim import DgsimError, cmds
-from dgsim.cmds.changing_topology import check_format_holds
-from dgsim.cmds.exchange import file_path
+from dgsim.cmds.exchange import file_path, planned_export
 from dgsim.cmds.resolve import find_geometry
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Deformable
@@ -17,9 +16,9 @@ from dgsim_ui.menus.waiting import after_simulating, busy
 from dgsim_ui.window import Editor
 
 SIMULATED, SELECTION = "all that is simulated", "the selection"
-_FILES = "USD (*.usdc *.usda *.usd);;Point cache (*.pc2);;OBJ (*.obj)"
+_FILES = "USD (*.usdc *.usda *.usd);;Alembic (*.abc);;Point cache (*.pc2);;OBJ (*.obj)"
 _DOC = (
-    "Write the meshes frame by frame, as USD, PC2 or OBJ by the file's extension. "
+    "Write the meshes frame by frame, as USD, Alembic, PC2 or OBJ by the file's extension. "
     "Frames that are missing or only a preview are simulated first."
 )
 
@@ -33,6 +32,7 @@ class ExportDialog(OptionsDialog):
             Option("what", "choice", SIMULATED if has_cloth else SELECTION, [SIMULATED, SELECTION]),
             Option("start", "number", _tidy(graph.settings.min_time), label="First Frame"),
             Option("end", "number", _tidy(graph.settings.max_time), label="Last Frame"),
+            Option("step", "number", 1, label="Step"),
         ]
         super().__init__(editor, "Export", _DOC, options, self._export)
         self._editor, self._may_replace = editor, Path()
@@ -53,14 +53,11 @@ class ExportDialog(OptionsDialog):
         raise DgsimError("The scene has no cloth, soft body or strands; make some, or export the selection.")
 
     def _export(self, flags: Flags) -> None:
-        from dgsim.formats import check_output
-
         editor, meshes = self._editor, self._meshes(flags["what"])
         path, start, end = file_path(flags["path"]).absolute(), flags["start"], flags["end"]
-        check_output(path)  # before any time is spent on simulating
         if end < start:
             raise DgsimError(f"The frames cannot run from {start:g} back to {end:g}; swap them.")
-        check_format_holds(path, map(find_geometry, meshes), start, end)
+        planned_export(meshes, path, start, end, flags["step"])  # before any time is spent on simulating
         if path.exists() and path != self._may_replace:
             self._allow_replacing(path)
             raise DgsimError(f"{path} exists; press Export again to replace it.")
@@ -69,7 +66,7 @@ class ExportDialog(OptionsDialog):
             with busy(
                 editor, f"Writing {path.name}", done=f"Exported frames {start:g} to {end:g} to {path}."
             ):
-                editor.session.run("exportGeometry", meshes, path, start=start, end=end)
+                editor.session.run("exportGeometry", meshes, path, start=start, end=end, step=flags["step"])
 
         after_simulating(editor, "Export", end, write)
 
