@@ -3,11 +3,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from benchmarks import measure, proxy, run_dgsim
+from benchmarks import measure, proxy, reading, run_dgsim
 from benchmarks.__main__ import main
 from benchmarks.judge import judge
 from benchmarks.modes import MODES
 from benchmarks.scenes import SCENES
+from dgsim.formats import read_geometry
+from dgsim.geometry.primitives import plane
 
 
 def tables(text):
@@ -73,3 +75,10 @@ def test_the_proxy_benchmark_times_both_resolutions_and_wants_a_body(capsys):
     with pytest.raises(SystemExit):
         proxy.main(["dress.obj"])
     assert "--on BODY" in capsys.readouterr().err
+
+
+def test_the_files_of_the_reading_benchmark_hold_the_whole_sheet(tmp_path):
+    for extension, content in reading.FILES.values():
+        (tmp_path / f"a{extension}").write_bytes(content(plane(1, 1, 3, 3)))
+        mesh = read_geometry(tmp_path / f"a{extension}").meshes[0].mesh
+        assert (len(mesh.points), (mesh.topology.counts - 2).sum()) == (16, 18)

@@ -44,7 +44,7 @@ def parts(text: ObjText, name: str) -> list[tuple[np.ndarray, NamedMesh]]:
     curves, used = found
     if not len(mesh.topology.counts):
         return [(used, NamedMesh(name, curves))]
-    rest = np.setdiff1d(every, used)
+    rest = np.delete(every, used)
     both = [(rest, NamedMesh(name, _part(mesh, rest))), (used, NamedMesh(f"{name}_curves", curves))]
     return sorted(both, key=lambda part: part[0][0])
 
@@ -216,6 +216,7 @@ def _groups(
             words = text.words(lines[statement])
             for name in [" ".join(words)] if words and keyword == b"o" else words:
                 runs.setdefault(name, []).append(indices[bounds[statement] : bounds[statement + 1]])
+    check_limit(sum(len(part) for parts in runs.values() for part in parts), "corners", text.path)
     return {name: VertexGroup.of_vertices(np.concatenate(parts), count) for name, parts in runs.items()}
 
 

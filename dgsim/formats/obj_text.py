@@ -27,7 +27,7 @@ _JOINT = b"\v"
 # "1.#QNAN" is how old Windows programs print NaN, not a number and a comment.
 _COMMENT = re.compile(rb"#(?<!\d\.#)[^\n]*")
 # A statement after a backslash is no continuation: paths and Shift JIS names can end with that byte.
-_CONTINUATION = re.compile(rb"\\ *\n(?! *[A-Za-z])")
+_CONTINUATION = re.compile(rb"\\ *\n(?! *(?i:v[tnp]?|[fglops]|usemtl|mtllib)[ \n])")
 
 
 @attrs.frozen(eq=False)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import collections
 import json
-import math
 import os
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -87,7 +87,7 @@ def read_preset(path: Path) -> Preset:
         )
     if strange := [key for key in document if key not in _KEYS]:
         raise DgsimError(f"{path}: it has the unknown key '{strange[0]}'; attributes go inside 'values'.")
-    is_unit = isinstance(unit, int | float) and 0 < unit < math.inf
+    is_unit = isinstance(unit, int | float) and 0 < unit <= sys.float_info.max
     needs = {
         "'version' to be a whole number from 1": version in range(1, VERSION + 1),
         "'type' to be a node type's name": isinstance(document.get("type"), str),

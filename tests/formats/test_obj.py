@@ -66,6 +66,11 @@ def test_ordinary_variations_read_alike(tmp_path, content):
     assert mesh.topology.color_sets == {}
 
 
+def test_the_names_of_groups_may_be_continued(tmp_path):
+    mesh = read(tmp_path, CLEAN.replace("o sheet", "g left \\\n front"))
+    assert list(mesh.topology.groups) == ["left", "front"]
+
+
 def test_objects_join_and_negative_indices_count_from_their_line(tmp_path):
     triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
     text = f"o a\n{triangle}f -3//1 -2//1 -1//1\no b\n{triangle}vt 0 1\nf -1/1 -2/1 -3/1\nf 1 2 6\n"
