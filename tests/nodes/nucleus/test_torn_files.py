@@ -48,6 +48,24 @@ def test_usd_has_each_frames_faces_with_their_uvs_colours_and_groups(tmp_path):
         cmds.importGeometry(tmp_path / "out.usdc")
 
 
+def test_blender_follows_the_tear_in_alembic_between_frames_too(tmp_path, blender):
+    painted_sheet()
+    path = cmds.exportGeometry("sheet", tmp_path / "out.abc", 1, APART, step=0.5)
+    times = np.arange(1, APART + 0.1, 0.5).tolist()
+    found = blender(f"""
+bpy.ops.wm.alembic_import(filepath={path!r})
+result = []
+for time in {times}:
+    bpy.context.scene.frame_set(int(time), subframe=time % 1)
+    mesh = bpy.data.objects["sheet"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    result.append([[list(v.co) for v in mesh.vertices], [list(c.uv) for c in mesh.uv_layers[0].data]])
+""")
+    for time, (points, uvs) in zip(times, found, strict=True):
+        assert np.array(points)[:, [0, 2, 1]] * [1, 1, -1] == pytest.approx(shown(time).points, abs=1e-6)
+        assert np.allclose(uvs, np.column_stack([X, Z]))
+    assert len(points) > len(POINTS)
+
+
 def test_an_obj_sequence_has_them_too_and_what_follows_in_a_file_keeps_its_faces(tmp_path):
     painted_sheet()
     cube = cmds.polyCube()[0]
