@@ -34,7 +34,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 def remove_leftovers(folder: Path, stem: str, suffix: str) -> None:
     """The scratch files that a killed process left of the files whose stems match the expression `stem`."""
-    leftover = re.compile(rf"\.{stem}\.[0-9a-f]{{8}}\.part{re.escape(suffix)}")
+    leftover = re.compile(rf"\.{stem}\.[0-9a-f]{{8}}\.part{re.escape(suffix)}(\.\w+)?")
     for path in folder.iterdir():
         if leftover.fullmatch(path.name):
             with contextlib.suppress(OSError):

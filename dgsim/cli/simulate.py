@@ -77,7 +77,7 @@ def _write(
     began, first, last = time.monotonic(), export.frames[0], export.frames[-1]
     start = min([first, *(cmds.getAttr(f"{nucleus}.startFrame") for nucleus in nuclei)])
     in_picture = pictured or spread_frames(max(first, run.read_until), last)
-    snapshots, written = Snapshots(in_picture if outputs.picture else ()), None
+    snapshots, written = Snapshots(in_picture if outputs.picture else ()), run.read_until
     whole_frames = set(_whole_frames(export))
     tell(f"Simulating frames {start:g} to {last:g}: {conventions}.")
     try:
@@ -87,20 +87,20 @@ def _write(
 
             def on_frame(frame: float, meshes: list[Mesh]) -> None:
                 nonlocal written
-                written = frame
+                written = max(written, frame)
                 run.notes.setdefault("points", sum(len(mesh.points) for mesh in meshes))
                 if frame in whole_frames:
                     _noted_report(run, nuclei, frame)
                     snapshots.take(frame)
                     finished(frame)
 
-            files = export_frames(export, on_frame, run.through)
+            files = export_frames(export, on_frame, run)
         seconds = time.monotonic() - began
         if outputs.picture:
             tell("Rendering the picture.")
             snapshots.save(outputs.picture)
     except KeyboardInterrupt:
-        kept = "was not written" if written is None else f"keeps frames {first:g} to {written:g}"
+        kept = "was not written" if written < first else f"keeps frames {first:g} to {written:g}"
         tell(f"Stopped. {outputs.cache} {kept}.{' Go on with --resume.' if run.can_go_on else ''}")
         raise
     return files, seconds

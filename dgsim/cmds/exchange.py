@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import logging
 import math
@@ -27,6 +28,7 @@ from dgsim.nodes.matrices import transformed
 from dgsim.nodes.point_cache import read_shared, to_scene_matrix
 
 if TYPE_CHECKING:
+    from dgsim.cmds.resuming import Resumable
     from dgsim.formats import GeometryFile
 
 _MOST_SAMPLES = 1_000_000
@@ -174,7 +176,7 @@ def exportGeometry(
     export = planned_export([node], path, start, end, step)
     with Resumable(export, resume=resume, leaves_record=resume) as run:
         if not run.finished_files:
-            run.finish(export_frames(export, through=run.through))
+            run.finish(export_frames(export, run=run))
     return os.fspath(path)
 
 
@@ -211,18 +213,19 @@ def planned_export(
 def export_frames(
     export: Export,
     on_frame: Callable[[float, list[Any]], object] | None = None,
-    through: Callable[[MeshesAt], MeshesAt] = lambda meshes_at: meshes_at,
+    run: Resumable | None = None,
 ) -> list[Path]:
-    """Write it, calling `on_frame(frame, meshes)` after each sample. Returns the files written.
-
-    `through` may stand between the scene and the writer, and is asked for each of the frames once, in turn.
-    """
+    """Write it, calling `on_frame(frame, meshes)` after each sample. Returns the files written."""
     from dgsim import formats
 
     graph, target, geometries, first = scene(), export.target, export.geometries, export.frames[0]
     settings = graph.settings
     plugs = [geometry.visible_shape["worldMesh"][0] for geometry in geometries]
-    meshes_at = through(lambda frame: list(map(graph.at(frame).value, plugs)))
+
+    def in_scene(frame: float) -> list[Mesh]:
+        return list(map(graph.at(frame).value, plugs))
+
+    held, meshes_at = (run.read_until, run.through(in_scene)) if run else (-math.inf, in_scene)
     meshes = meshes_at(first)
     for geometry, mesh in zip(geometries, meshes, strict=True):
         if not len(mesh.points):
@@ -232,10 +235,13 @@ def export_frames(
     units = {"fps": settings.frame_rate, "metres_per_unit": settings.metres_per_unit}
     writer = formats.open_writer(target, named, start=first, step=export.step, parents=parents, **units)
     try:
-        with writer:
+        with writer, contextlib.ExitStack() as unless_caught_up:
+            unless_caught_up.callback(writer.discard)  # a finished cache gives way to no shorter one
             for frame in export.frames:
                 meshes = meshes if frame == first else meshes_at(frame)
                 writer.write(meshes)
+                if frame >= held:
+                    unless_caught_up.pop_all()
                 if on_frame:
                     on_frame(frame, meshes)
     except SimulationError as error:

@@ -19,6 +19,7 @@ from dgsim.base.errors import DgsimError, warn
 from dgsim.base.files import atomic_path, remove_leftovers
 from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import Export, MeshesAt
+from dgsim.cmds.file_names import export_path
 from dgsim.cmds.finished_cache import FinishedCache, SampleKeys, digests, meshes_key, stem_expression
 from dgsim.formats.journal import Journal, Label
 from dgsim.geometry.mesh import Mesh
@@ -254,7 +255,7 @@ class Resumable:
         except DgsimError as error:  # a node that needs the solved mesh
             shown = str(error)
         times = [(unsolved.value(own["enable"]), self._steps(str(own), frame)) for own in nuclei]
-        names = [geometry.transform.path for geometry in self._geometries]
+        names = [export_path(geometry.transform) for geometry in self._geometries]
         return content_key(shown, times, names, graph.settings.frame_rate, graph.settings.metres_per_unit)
 
     def _keys_used(self, name: str) -> list[bytes]:

@@ -51,7 +51,7 @@ class UsdWriter(FrameWriter):
 
         with atomic_path(self._path) as scratch:
             is_text = scratch.suffix.lower() == ".usda"
-            binary = (scratch.with_suffix(".usdc") if is_text else scratch).absolute()
+            binary = (scratch.with_name(f"{scratch.name}.usdc") if is_text else scratch).absolute()
             try:
                 self._write_binary(binary)
                 saved = not is_text or Sdf.Layer.FindOrOpen(str(binary)).Export(str(scratch))

@@ -99,6 +99,10 @@ class FrameWriter(abc.ABC):
             raise DgsimError(f"{place} point {point} of {name} is not finite; check what moves it.")
         return mesh
 
+    def discard(self) -> None:
+        """Leave an earlier file as it was. Nothing more can be written."""
+        self.frame_count = 0
+
     def __enter__(self) -> Self:
         return self
 

@@ -3,19 +3,21 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from nodes.nucleus import plastic_scenes
-from nodes.nucleus.cloth_scenes import flag, grid, key, set_all, sheet, table
+from nodes.nucleus.cloth_scenes import flag, grid, key, nucleus, set_all, sheet, table
 from nodes.nucleus.tear_scenes import pulled_sheet
 
 from dgsim import DgsimError, DgsimWarning, cmds
 from dgsim.cmds import examples
 from dgsim.formats import read_point_cache
 from dgsim.formats.journal import Journal
+from dgsim.geometry.primitives import plane
 
 ROOT = Path(__file__).parents[2]
 DRAPE = "drape cape.obj --on box.obj --motion slide.pc2"
@@ -68,7 +70,7 @@ def assert_goes_on(solver, line, name, most):
     assert json.loads(rest.out)["per_frame"] == json.loads(whole.out)["per_frame"]
 
 
-@pytest.mark.parametrize("name", ["out.pc2", "out.usdc", "out.usda", "out.obj", "out_##.obj"])
+@pytest.mark.parametrize("name", ["out.pc2", "out.usdc", "out.usda", "out.abc", "out.obj", "out_##.obj"])
 def test_each_format_has_the_bytes_of_an_unbroken_run(solver, name):
     assert_goes_on(solver, DRAPE, name, 3)
 
@@ -168,6 +170,20 @@ def test_frames_before_the_range_are_not_solved_again(solver):
     assert_goes_on(solver, f"{saved()} --frames 5-7", "out.pc2", 2)
 
 
+def test_samples_between_frames_are_taken_up_and_another_step_is_refused(solver):
+    assert_goes_on(solver, f"{DRAPE} --step 0.25 --frames 1-5", "out.pc2", 2)
+    assert_refused(
+        solver, f"{DRAPE} --step 0.5 --frames 1-5", "in steps of 0.25, and these differ from frame 1.25"
+    )
+    solver.call(f"{DRAPE} --step 0.25 -o a/out.pc2")
+    assert solver.call(f"{DRAPE} --step 0.25 -o b/out.pc2 --resume").solved == 1
+    assert files("a") == files("b")
+
+
+def test_a_pre_roll_is_taken_up(solver):
+    assert_goes_on(solver, f"{DRAPE} --rest-body box.obj --preroll 3 --settle 3", "out.pc2", 4)
+
+
 KILLED = """
 import os, sys
 from dgsim.cli import main
@@ -225,8 +241,7 @@ def test_a_finished_cache_that_is_gone_or_damaged_is_made_again(solver, harm):
     assert files("b") == whole
 
 
-@pytest.mark.parametrize("name", ["out.pc2", "out.usdc", "out.obj"])
-@pytest.mark.parametrize("first", [1, 3])
+@pytest.mark.parametrize(("name", "first"), [("out.pc2", 1), ("out.usdc", 1), ("out.abc", 3), ("out.obj", 3)])
 def test_a_finished_cache_goes_on_to_a_later_end(solver, name, first):
     flag()
     sheet("other", height=1)
@@ -243,7 +258,11 @@ def test_a_finished_cache_that_cannot_be_read_back_is_simulated_again(solver):
     line = saved()
     solver.call(f"{line} --frames 1-10 -o a/out.usdc")
     solver.call(f"{line} --frames 1-8 -o b/out.usdc")
-    assert "simulating it again" in solver.call(f"{line} --frames 1-10 -o b/out.usdc --resume").err
+    before = files("b")
+    stopped = solver.call(f"{line} --frames 1-10 -o b/out.usdc --resume", 3)
+    assert "simulating it again" in stopped.err and "keeps frames 1 to 8" in stopped.err
+    assert files("b") == before
+    solver.call(f"{line} --frames 1-10 -o b/out.usdc --resume")
     assert files("a") == files("b")
 
 
@@ -337,3 +356,21 @@ def test_a_journal_that_cannot_be_written_does_not_stop_the_run(solver, monkeypa
     with pytest.warns(DgsimWarning, match="No space left"):
         cmds.exportGeometry("sheet", "b/out.pc2", 1, 4)
     assert len(read_point_cache("b/out.pc2").samples) == 4
+
+
+def test_a_command_keeps_only_its_latest_states_in_memory(solver):
+    solver.call(f"{DRAPE} -o b/out.pc2")
+    assert nucleus().simulation.timeline.kept.steps == (4, 5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["out.pc2", "out.usdc", "out.abc"])
+def test_the_peak_of_memory_does_not_grow_with_the_shot(studio, name):
+    floor, peaks = plane(1, 1, 140, 140), []
+    for count in (2, 150, 300):  # the first loads the solver
+        studio.write("floor.usdc", floor, floor.points + np.arange(count)[:, None, None] * (1e-4, 0, 0))
+        tracemalloc.start()
+        assert studio.call(f"drape cape.obj --on floor.usdc --quality draft -o {name}").status == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] - peaks[1] < 0.05 * 150 * floor.points.nbytes

@@ -1,11 +1,14 @@
 """Each parser of ours, with sound files to start from. Whatever it is fed, it may raise only `DgsimError`."""
 
 import contextlib
+import importlib
 import io
 import json
+import struct
 import tempfile
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +20,7 @@ from formats import fbx_files, gltf_files, plain_files
 from dgsim import DgsimError, DgsimWarning, cmds
 from dgsim.formats import read_geometry, read_point_cache, summarize
 from dgsim.formats.fbx_bytes import checked_bytes
+from dgsim.formats.journal import Journal
 
 TESTS = Path(__file__).resolve().parents[1]
 # A zip's checksums stop nearly every change. So its members are also given in the open, with this between.
@@ -135,6 +139,23 @@ def _fbx_files():
     return [text.text().encode(), *_samples("formats/samples/*.fbx")]
 
 
+def _states(path):
+    importlib.import_module("dgsim.solver.tasks")
+    with contextlib.closing(Journal(path)) as journal:
+        for place, _ in list(journal.labels()):
+            journal.value(place)
+
+
+def _checksummed(content):
+    """Each whole record is given the checksum that lets it through."""
+    content, place = bytearray(content), 16
+    while place + 16 <= len(content):
+        end = place + 16 + sum(struct.unpack_from("<IQ", content, place))
+        struct.pack_into("<I", content, place + 12, zlib.crc32(content[place + 16 : end]))
+        place = end
+    return bytes(content)
+
+
 TARGETS = {
     "fbx": Target("a.fbx", checked_bytes, _fbx_files),  # the rest is ufbx's, in a child process
     "obj": Target("a.obj", _geometry, plain_files.obj_files),
@@ -149,6 +170,7 @@ TARGETS = {
         lambda: _with_opened(_samples("maps/samples/*.dgmap")),
         _zipped,
     ),
+    "states": Target("a.resume", _states, lambda: _samples("formats/samples/*.resume"), _checksummed),
     "preset": Target("a.json", lambda path: cmds.applyPreset(_new_cloth(), path), _presets),
     "dgs": Target("a.dgs", _scene, _scenes, _zipped),
 }
