@@ -10,6 +10,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds import rest_body
 from dgsim.cmds.current import scene
+from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry, find_nodes, is_body
 from dgsim.cmds.shapes import animator_of, hand_over, history_of, pre_roll_mesh_of
@@ -17,12 +18,10 @@ from dgsim.graph import Node, Plug
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import Deformable, Nucleus
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE
-from dgsim.nodes.point_cache import to_scene_matrix
 from dgsim.nodes.pre_roll import PreRoll
 from dgsim.nodes.wrap import Wrap
 
 _SHARED_TIMING = ("firstFrame", "blendFrames", "settleFrames")
-_CLEARLY_BETTER = 0.7
 
 
 @command(f="frames", s="settle", rb="restBody", ff="firstFrame", n="name", rm="remove")
@@ -54,13 +53,13 @@ def preRoll(
             raise DgsimError(f"preRoll: {named[0].parent if named else nucleus} has no pre-roll to remove.")
         return _remove(node)
     is_new = node is None
-    node = node or _create(nucleus, name)
+    colliders = _inputs(nucleus, PASSIVE)
+    node = node or _create(nucleus, named or _with_drivers(colliders), name)
     for attribute, value in zip(_SHARED_TIMING, (firstFrame, frames, settle), strict=True):
         if value is not None:
             (node[attribute].source or node[attribute]).set(value)
     if node["startFrame"].get() == node["firstFrame"].get():
         raise FlagError("preRoll: `frames` and `settle` are both 0; give some, or use `remove`.")
-    colliders = _inputs(nucleus, PASSIVE)
     worn = _shapes(garments) if garments is not None else _inputs(nucleus, ACTIVE)
     if is_new or named or restBody is not None:
         rests = _add_bodies(node, named or _with_drivers(colliders) or worn, restBody, units, upAxis)
@@ -73,6 +72,11 @@ def preRoll(
     if is_new or restBody is not None:
         _choose_start(node, worn, prefers_rest=restBody is not None or node["blendFrames"].get() > 0)
     _add_garments(node, worn, rests, are_named=garments is not None)
+    if node["approach"].get().jumps:
+        warn(
+            f"{node}: the character jumps just after frame {node['firstFrame'].get():g}, and would come into "
+            "the shot at that speed; start the shot after the jump."
+        )
     return str(node)
 
 
@@ -106,16 +110,23 @@ def _existing(bodies: Sequence[Node], nucleus: Node) -> Node | None:
     return next((route.node for route in routes if route), None)
 
 
-def _create(nucleus: Node, name: str | None) -> Node:
+def _create(nucleus: Node, bodies: Sequence[Node], name: str | None) -> Node:
     """A second character on a nucleus keeps time with the first."""
     node, start = scene().create("preRoll", name), nucleus["startFrame"]
     if leading := _leading(nucleus):
         for attribute in _SHARED_TIMING:
             leading[attribute].connect(node[attribute])
     else:
-        node["firstFrame"] = max(start.get(), scene().settings.min_time)
+        node["firstFrame"] = _shot_start(nucleus, bodies)
         node["startFrame"].connect(start, force=True)
     return node
+
+
+def _shot_start(nucleus: Node, bodies: Sequence[Node]) -> float:
+    """A range that ends before the animation starts has not been set yet."""
+    settings = scene().settings
+    moves = min((span[0] for span in map(animation_range, bodies) if span), default=settings.min_time)
+    return max(nucleus["startFrame"].get(), moves if moves > settings.max_time else settings.min_time)
 
 
 def _remove(node: Node) -> None:
@@ -220,6 +231,11 @@ def _modelled(shape: Node, frame: float) -> np.ndarray:
     return wraps[-1]["inputGeometry"].get(frame).points @ matrix[:3, :3] + matrix[3, :3]
 
 
+def _is_cloth(shape: Node) -> bool:
+    """Or a soft body or strands."""
+    return isinstance(find_geometry(shape).body, Deformable)
+
+
 def _choose_start(node: Node, worn: Sequence[Node], *, prefers_rest: bool) -> None:
     """Sets startPose and restMatrix by where the garments are."""
     from dgsim.geometry.wearing import Wearer  # loads scipy
@@ -229,7 +245,7 @@ def _choose_start(node: Node, worn: Sequence[Node], *, prefers_rest: bool) -> No
     node["restMatrix"].reset()
     approach, body = node["approach"].get(), node["parts"][node["parts"].indices[0]].source
     assert body
-    garments = [_modelled(s, first) for s in worn if not animator_of(s) and find_geometry(s).body]
+    garments = [_modelled(s, first) for s in worn if not animator_of(s) and _is_cloth(s)]
     if not approach.has_rest:
         node["startPose"] = "first frame"
         if prefers_rest:
@@ -238,23 +254,19 @@ def _choose_start(node: Node, worn: Sequence[Node], *, prefers_rest: bool) -> No
                 f"it at frame {first:g}. It only waits there and gathers speed."
             )
         return
-    # A bind pose is in its mesh's own space, which may have another place, size or up axis than the scene.
-    sizes = dict.fromkeys((1.0, approach.growth if approach.has_joints else 1.0))
-    spaces = [to_scene_matrix(size, up) for up in "yz"[: 1 + approach.has_joints] for size in sizes]
+    # A character may have been bound at the shot's place, or in another unit, or be moved by its transform.
+    spaces = [np.eye(4), *approach.other_spaces()]
     spaces += [space @ body.node["geomMatrix"].get(first) for space in spaces]
-    wearer, best = Wearer(approach.rest, approach.triangles), spaces[0]
-    for space in spaces[1:] if garments else ():
-        if wearer.misfit(garments, space) < _CLEARLY_BETTER * wearer.misfit(garments, best):
-            best = space
-    node["restMatrix"] = best
-    fits_rest = any(wearer.wears(garment, best) for garment in garments)
-    fits_first = any(map(Wearer(approach.first, approach.triangles).wears, garments))
-    if fits_first and not (fits_rest and prefers_rest):
+    wearer = Wearer(approach.rest, approach.triangles)
+    fits = [wearer.fit(garments, space) for space in spaces]
+    node["restMatrix"] = spaces[fits.index(max(fits))]
+    fits_first = Wearer(approach.first, approach.triangles).fit(garments)
+    if fits_first > max(fits) or (fits_first == max(fits) > 0 and not prefers_rest):
         node["startPose"] = "first frame"
         if prefers_rest:
             warn(
-                f"{node}: the garments are on the character at frame {first:g} and far from its rest pose, "
-                "so that is not used. It only waits there and gathers speed."
+                f"{node}: the garments fit the character at frame {first:g} and not its rest pose, so that "
+                "is not used. It only waits there and gathers speed."
             )
 
 

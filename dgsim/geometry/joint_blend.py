@@ -52,6 +52,7 @@ class JointBlend:
         parents = np.array([joint.parent for joint in self._joints])
         used = np.concatenate([own[_used(skin)] for skin, own in self._skins])
         self._parents = _without_scaffold(parents, np.unique(used))
+        self._has_scaffold = 0 not in used
 
     @staticmethod
     def joined(skin: Skin, to: Sequence[Skin]) -> bool:
@@ -91,6 +92,14 @@ class JointBlend:
         for index, joint in enumerate(joints):
             if numbers[index] >= first_new or (index in used and not joint.is_bound):
                 joint.bind, joint.is_bound = skin.binds[index] @ space, index in used
+
+    def to_origin(self) -> np.ndarray:
+        """Takes the top joint of the bind pose to the origin, and its X axis to X, keeping Y up."""
+        (x, _, z), place, matrix = self.rest[0, 0, :3], self.rest[0, 3, :3], np.eye(4)
+        if self._has_scaffold:
+            matrix[:3, :3] = Rotation.from_rotvec([0, np.arctan2(z, x), 0]).as_matrix().T
+            matrix[3, :3] = -place @ matrix[:3, :3]
+        return matrix
 
     @staticmethod
     def moved(pose: np.ndarray, matrix: np.ndarray) -> np.ndarray:

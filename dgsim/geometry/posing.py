@@ -16,6 +16,7 @@ from dgsim.geometry.binding import Binding, triangles_with_area
 from dgsim.geometry.joint_blend import JointBlend, has_bind_pose
 from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.pieces import diameter
 from dgsim.geometry.shape_blend import ShapeBlend
 from dgsim.geometry.skin import Skin
 from dgsim.geometry.triangulate import triangulate
@@ -24,6 +25,7 @@ from dgsim.geometry.turns import least_best_turn
 __all__ = ["Approach", "Part", "Timing"]
 
 _SAME_SIZE = 0.03  # posing alone changes the median edge by less
+_ON_BODY = 0.1  # of its size
 _SMOOTHNESS, _RIGID_SIZE = 2, 0.1  # of a follower's binding
 _moved = ShapeBlend.moved
 
@@ -122,6 +124,19 @@ class Approach:
         """From where the garments were modelled to where they start."""
         return self._placement @ self._travel(-self.timing.lag(self.timing.length, self.timing.run_up))
 
+    @property
+    def jumps(self) -> bool:
+        """Whether the first step is longer than the character, as when a file begins with a rest pose."""
+        start, end = (self._about_centre(points)[0] for points in (self.first, self.second))
+        return bool(np.linalg.norm(end - start) > diameter(self.first))
+
+    def other_spaces(self) -> list[np.ndarray]:
+        """Other likely matrices for a bind pose: its top node at the origin, and the size of the shot."""
+        if not self.has_joints:
+            return []
+        spaces = [np.eye(4), self._joints.to_origin()]
+        return [*spaces[1:], *(space * np.array([*[self.growth] * 3, 1]) for space in spaces)]
+
     def points(self, key: int, early: float) -> np.ndarray:
         timing = self.timing
         early = min(early, timing.length)
@@ -212,25 +227,19 @@ class Approach:
         part = self.parts[key]
         from_first = self._bound(part, part.first, self.first)
         step = self._on_the_spot(part.second) - from_first(self._on_the_spot(self.second))
-        rest, from_rest = self.rest_of(key), None
-        if rest is not None:
-            from_rest = self._bound(part, _moved(rest, self._placement), _moved(self.rest, self._placement))
+        from_rest, known = None, part.skin.points if part.rest is None and part.skin else part.rest
+        if known is not None and self.has_rest and self._rest_matrix is not None:
+            body = _moved(self.rest, self._placement)
+            rest = _moved(known, self._rest_matrix @ self._placement)
+            # A skin may have been bound somewhere else than the rest body stands.
+            if np.linalg.norm(rest - from_first(body), axis=1).mean() < _ON_BODY * diameter(body):
+                from_rest = self._bound(part, rest, body)
 
         def follow(led: np.ndarray, share: float, lag: float) -> np.ndarray:
             points = from_first(led) - share * lag * step
             return points + (1 - share) * (from_rest(led) - points) if from_rest and share < 1 else points
 
         return follow
-
-    def rest_of(self, key: int) -> np.ndarray | None:
-        """A part's points where the garments were modelled, if they are known."""
-        part = self.parts[key]
-        if key in self._rows:
-            return self.rest[self._rows[key]]
-        rest = part.skin.points if part.rest is None and part.skin and has_bind_pose(part.skin) else part.rest
-        if rest is None or self._rest_matrix is None or not self.has_rest:
-            return None
-        return _moved(rest, self._rest_matrix)
 
     def _bound(self, part: Part, points: np.ndarray, led: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         ground = triangles_with_area(led, self.triangles)
