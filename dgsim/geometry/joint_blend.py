@@ -46,7 +46,7 @@ class JointBlend:
         """Those that have a bind pose come first. One that has none must be `joined` to them."""
         self._size = diameter(np.vstack([skin.sample(0) for skin in skins]))
         self._joints: list[_Joint] = []
-        self._skins = [(skin, self._merged(skin)) for skin in skins]
+        self._skins = list(map(self._merged, skins))
         self.rest = np.array([joint.bind for joint in self._joints])
         self.first, self.second = np.stack([joint.poses for joint in self._joints], axis=1)
         parents = np.array([joint.parent for joint in self._joints])
@@ -64,8 +64,8 @@ class JointBlend:
             joints = joints[joints >= 0]
         return len(joints) > 0
 
-    def _merged(self, skin: Skin) -> np.ndarray:
-        """[its joints] among those of all. Two are the same if they have one name and one place."""
+    def _merged(self, skin: Skin) -> tuple[Skin, np.ndarray]:
+        """The skin, and its joints among those of all. Two are the same if they have one name and place."""
         skeleton, joints, numbers = skin.skeleton, self._joints, np.zeros(len(skin.binds), int)
         known, count = {joint.name: number for number, joint in enumerate(joints)}, len(joints)
         for index, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
@@ -74,15 +74,20 @@ class JointBlend:
                 twin = len(joints)
                 joints.append(_Joint(name, numbers[parent] if parent >= 0 else -1, poses, poses[0]))
             numbers[index] = twin
+        # Another exporter may give the same joint other axes, or another scale.
+        theirs = np.array([joints[number].poses[0] for number in numbers])
+        differs = (theirs != skeleton.poses[0]).any((1, 2), keepdims=True)
+        binds = np.where(differs, theirs @ np.linalg.pinv(skeleton.poses[0]) @ skin.binds, skin.binds)
+        skin = attrs.evolve(skin, binds=binds)
         if has_bind_pose(skin):
             self._take_binds(skin, numbers, count)
-            return numbers
+            return skin, numbers
         # What rides on one joint says nothing of the bind pose, and stays on its parent as it is.
         for joint in joints[count:]:
             if joint.parent >= 0:
                 above = joints[joint.parent]
                 joint.bind = joint.poses[0] @ np.linalg.pinv(above.poses[0]) @ above.bind
-        return numbers
+        return skin, numbers
 
     def _take_binds(self, skin: Skin, numbers: np.ndarray, first_new: int) -> None:
         """A skin knows best the joints that bend it. Its own space may not be that of the others."""

@@ -1,3 +1,4 @@
+import attrs
 import numpy as np
 import pytest
 from geometry import limbs
@@ -8,6 +9,8 @@ from dgsim import DgsimError, DgsimWarning, cmds, current_scene
 from dgsim.base.content import content_key
 from dgsim.formats import open_writer, read_point_cache
 from dgsim.geometry.mesh import Mesh
+from dgsim.nodes.animator import PointAnimation
+from dgsim.nodes.matrices import affine, rotation
 from dgsim.scene.saving import scene_document
 
 FIRST, START = 1001, 983
@@ -203,3 +206,55 @@ def test_bad_input_is_named_and_changes_nothing(shot, tmp_path):
         with pytest.raises(DgsimError, match=fault):
             cmds.preRoll(**flags)
         assert described() == before
+
+
+def skin_the_body(monkeypatch, bound_at=None):
+    """Gives its animation the joints that a skinned file's has."""
+    skin = limbs.skin(tube()[0], [limbs.pose(frame, bend=25) for frame in range(6)])
+    if bound_at is not None:
+        skin = attrs.evolve(skin, points=skin.posed(skin.binds @ bound_at), binds=skin.binds @ bound_at)
+    read = PointAnimation.read_clip
+    monkeypatch.setattr(PointAnimation, "read_clip", lambda *given: attrs.evolve(read(*given), skin=skin))
+    cmds.dgdirty(allPlugs=True)
+
+
+@pytest.mark.parametrize(
+    "bound_at", [None, affine(rotation([0, 125, 0]), PLACE), np.diag([100, 100, 100, 1])]
+)
+def test_a_bind_pose_is_found_under_the_garments_wherever_it_was_bound(shot, monkeypatch, bound_at):
+    badge = np.array([[0.1, 1, 0], [0.1, 1.05, 0], [0.1, 1, 0.05]])  # which shows a wrong turn
+    cloth = cmds.nCloth(cmds.createMesh(badge, [[0, 1, 2]]))
+    skin_the_body(monkeypatch, bound_at)
+    cmds.preRoll(**TIMING)
+    assert_worn(INNER[0], input_at("sleeve", START))
+    assert_worn(badge, input_at(cloth, START))
+
+
+def test_a_garment_that_the_bind_pose_would_pierce_is_taken_to_fit_the_first_frame(shot, monkeypatch):
+    cmds.animatePoints("body", limbs.shot(tube()[0], 6, bend=25) - PLACE, start=FIRST)
+    cmds.delete("inner", "sleeve")
+    cmds.nCloth(cmds.createMesh(limbs.shot(INNER[0], 1, bend=25)[0] - PLACE, INNER[1]))
+    skin_the_body(monkeypatch)
+    with pytest.warns(DgsimWarning, match="fit the character at frame 1001 and not its rest pose"):
+        cmds.preRoll(**TIMING)
+    assert cmds.getAttr("preRoll1.startPose", asString=True) == "first frame"
+
+
+def test_the_shot_starts_with_the_animation_if_the_range_was_not_set_and_a_jump_there_is_reported(shot):
+    cmds.playbackOptions(minTime=1, maxTime=48)
+    cmds.animatePoints("body", [tube()[0], *limbs.shot(tube()[0], 2)], start=FIRST)
+    with pytest.warns(DgsimWarning, match="jumps just after frame 1001"):
+        cmds.preRoll(restBody="rest")
+
+
+def test_a_skirt_on_the_bind_pose_of_a_real_character_reaches_a_far_shot(scene, shared_data):
+    (body,) = cmds.importGeometry(shared_data / "gltf/CesiumMan.glb")
+    cmds.xform(body, translation=(400, 0, -250), rotation=(0, 140, 0))
+    cmds.playbackOptions(minTime=24, maxTime=26)  # between strides, its hands pass through the waist
+    cmds.nRigid(body)
+    points, faces = tube(0.17, 0.45, 0.75, 5, is_open=True)
+    cmds.wrap(cmds.nCloth(cmds.createMesh(points, faces, name="skirt")), body)
+    cmds.pin("skirt", range(50, 60))
+    cmds.preRoll(frames=8, settle=4)
+    assert [cmds.getAttr("nucleus1.crossings", time=frame) for frame in range(12, 27)] == [0] * 15
+    assert np.abs(at("skirt", 26).mean(0) - at(body, 26).mean(0))[[0, 2]].max() < 0.1

@@ -163,3 +163,11 @@ def test_morphs_fade_in_and_a_larger_character_carries_larger_garments():
     widths = np.linalg.norm(np.subtract(*frames(body)[:, [0, 5]].swapaxes(0, 1)), axis=1)
     assert widths[[0, 8, 16]] == approx(1.2 * 0.16 * np.array([1, 1.5, 2]), rel=1e-5)
     assert np.linalg.det(Approach({0: body}, TIMING, np.eye(4)).carriage) == approx(1.2**3, rel=1e-5)
+
+
+def test_a_garment_whose_exporter_gives_the_joints_other_axes_takes_the_same_way():
+    sleeve = part("joints", tube(0.1, 0.5, 1.15, 13, is_open=True), is_body=False)
+    axes, skin = affine(100 * rotation([90, 0, 0]), np.zeros(3)), sleeve.skin
+    skeleton = attrs.evolve(skin.skeleton, poses=axes @ skin.skeleton.poses)
+    other = attrs.evolve(sleeve, skin=attrs.evolve(skin, skeleton=skeleton, binds=axes @ skin.binds))
+    assert frames(part("joints"), other)[1] == approx(frames(part("joints"), sleeve)[1], abs=1e-9)
