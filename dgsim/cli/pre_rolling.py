@@ -54,6 +54,10 @@ class PreRolling:
         existing = cmds.ls(type="preRoll")
         if self == PreRolling() or not (existing or self.is_wanted):
             return
+        if self == PreRolling(0, 0):
+            for _ in existing:
+                cmds.preRoll(remove=True)
+            return
         only_settles = self.blend is None and self.rest_body is None and not existing
         blend = 0 if only_settles else self.blend
         cmds.preRoll(None, garments, frames=blend, settle=self.settle, restBody=self.rest_body, **rest_flags)

@@ -8,9 +8,10 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import Geometry, find_geometry, find_nodes
-from dgsim.cmds.shapes import hand_over, pre_roll_mesh_of
+from dgsim.cmds.shapes import animator_of, hand_over, pre_roll_mesh_of
 from dgsim.graph import Node
 from dgsim.graph.flow import find_path
+from dgsim.nodes.pre_roll import PreRollMesh
 from dgsim.nodes.wrap import Wrap
 
 
@@ -55,9 +56,8 @@ def wrap(
         }.items():
             if value is not None:
                 node[attribute] = value
-        pre_roll = pre_roll_mesh_of(follower.input_shape)
-        if bindFrame is None and pre_roll and (route := pre_roll["route"].source):
-            route.node["startFrame"].connect(node["bindFrame"])
+        if bindFrame is None:
+            _bind_in_pre_roll(node, follower.input_shape)
         node["binding"].get()  # so that meshes which cannot be bound fail here
         names.append(str(node))
     return names[0] if len(names) == 1 else names
@@ -71,6 +71,17 @@ def _geometries(names: Any) -> list[Geometry]:
 def _usual_bind_frame(geometries: list[Geometry]) -> float:
     cloths = [g.body for g in geometries if g.body and g.visible_shape is not g.input_shape]
     return cloths[0]["startFrame"].get() if cloths else scene().time
+
+
+def _bind_in_pre_roll(node: Node, shape: Node) -> None:
+    """At its start; or at its end, for a still mesh that fits there, which the wrap then leads instead."""
+    mesh = pre_roll_mesh_of(shape)
+    if not (mesh and (pre_roll := mesh["firstFrame"].source)):
+        return
+    fits_end = mesh["role"].get() == PreRollMesh.role.labels["follower"] and not animator_of(shape)
+    pre_roll.node["firstFrame" if fits_end else "startFrame"].connect(node["bindFrame"])
+    if fits_end and mesh["route"].source:
+        mesh["route"].disconnect()
 
 
 def _insert(follower: Geometry, drivers: list[Geometry], name: str | None) -> Node:

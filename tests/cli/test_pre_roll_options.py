@@ -41,6 +41,8 @@ def test_run_repeats_changes_or_adds_a_pre_roll_and_writes_it_on_request(hero):
     assert hero.json("run with.dgs --settle 3 --write-preroll -o longer.pc2")["start"] == 994
 
     hero.json(f"{DRAPE} --save-scene without.dgs -o fallen.pc2")
+    hero.json("run with.dgs --preroll 0 --settle 0 -o none.pc2")
+    assert np.array_equal(centres("none.pc2")[1], centres("fallen.pc2")[1])
     hero.json(f"run without.dgs {options} -o added.pc2")
     assert np.array_equal(centres("added.pc2")[1], whole[6:])
 

@@ -134,10 +134,14 @@ def test_strands_soft_bodies_and_what_they_read_are_carried(shot):
     assert_worn(bone, at("bone", START))
 
 
-def test_a_garment_that_fits_the_first_frame_follows_the_body_back(shot):
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_a_garment_that_fits_the_first_frame_follows_the_body_back(shot, is_wrapped):
     posed = limbs.shot(OUTER[0], 1, bend=25)[0]
     cuff = cmds.nCloth(cmds.createMesh(posed, OUTER[1]))
     cmds.preRoll(restBody="rest", **TIMING)
+    if is_wrapped:
+        cmds.wrap(cuff, "body", rigidSize=0)
+    assert input_at(cuff, FIRST) == approx(posed, abs=1e-5)
     assert axis(input_at(cuff, START)) == approx(axis(at("body", START))[6:13], abs=0.01)  # of a gap of 0.04
 
 
