@@ -37,9 +37,14 @@ class Sources:
     """
 
     def __init__(
-        self, files: dict[Path, GeometryFile], units: str | None, up_axis: str | None, fps: str | None
+        self,
+        files: dict[Path, GeometryFile],
+        body: Path,
+        units: str | None,
+        up_axis: str | None,
+        fps: str | None,
     ) -> None:
-        self._files = files
+        self._files, self._body = files, body
         self._unit = None if units is None else length_unit(units)
         self._up_axis = up_axis
         self._fps = None if fps is None else frame_rate(fps)
@@ -63,7 +68,7 @@ class Sources:
         }
 
     def conventions(self) -> Conventions:
-        garment, *_, body = self._files
+        garment, body = next(iter(self._files)), self._body
         flags = self.import_flags(garment)
         # Files from one application share a unit, so a silent garment takes that of a file that has one.
         measured = next((path for path, file in self._files.items() if file.metres_per_unit), garment)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,15 +30,34 @@ def _resolution(text: str | None) -> str | None:
     return _RESOLUTIONS[choice]
 
 
+def _picking(name: str, text: str) -> Any:
+    return typer.Option(name, metavar="NAME", help=text, rich_help_panel="Picking from a file")
+
+
 def drape(
     garments: Annotated[
-        list[Path], typer.Argument(metavar="GARMENT", help="OBJ or USD, fitted to the body. Inner first.")
+        list[Path], typer.Argument(metavar="GARMENT", help="Meshes that fit the body, inner first.")
     ],
-    body: Annotated[Path, typer.Option("--on", metavar="BODY", help="OBJ, or USD that may be animated.")],
+    body: Annotated[Path, typer.Option("--on", metavar="BODY", help="A mesh or a character, in any format.")],
     output: options.OutputOption,
     motion: Annotated[
         Path | None,
         typer.Option("--motion", metavar="CACHE", help="PC2, MDD or name.####.obj, to move the body."),
+    ] = None,
+    garment_meshes: Annotated[
+        list[str] | None,
+        _picking("--garment-mesh", "Only these are cloth; repeat it for layers, inner first."),
+    ] = None,
+    body_meshes: Annotated[
+        list[str] | None,
+        _picking("--body-mesh", "Only these collide. A name, a group or a pattern like 'leg*'."),
+    ] = None,
+    take: Annotated[str | None, _picking("--take", "The animation to play; 'dgsim info' lists them.")] = None,
+    pins: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--pin", metavar="NAME", help="Pin a vertex group, a colour set such as paint.G, or 'top'."
+        ),
     ] = None,
     fabric: options.FabricOption = None,
     preset: options.PresetOption = None,
@@ -81,12 +100,14 @@ def drape(
     nClothShape1 and fabric1 for the first garment, and nRigidShape1 for the body.
     """
     from dgsim import cmds
+    from dgsim.cli.casting import Picks
     from dgsim.cli.edits import apply_edits
     from dgsim.cli.outputs import Outputs
     from dgsim.cli.simulate import save_scene, simulate
     from dgsim.cli.staging import stage, z_up_copy
 
-    outputs = Outputs(output, picture, scene, options.samples_a_frame(step))
+    samples_a_frame = options.samples_a_frame(step)
+    outputs, pose_step = Outputs(output, picture, scene, samples_a_frame), 1 / samples_a_frame
     outputs.check([*garments, body, motion, rest_body])
     wanted, share = options.frame_range(frames), _resolution(resolution)
     shot = stage(
@@ -96,6 +117,8 @@ def drape(
         fabric=fabric,
         preset=preset,
         follow=follow,
+        pins=pins or (),
+        picks=Picks(garment_meshes or (), body_meshes or (), take, pose_step),
         frames=wanted,
         units=units,
         up_axis=up_axis,

@@ -65,21 +65,20 @@ def picked(file: GeometryFile, patterns: Any, path: Path) -> list[int]:
     listed = patterns if isinstance(patterns, list | tuple) and patterns else [patterns]
     if not all(isinstance(pattern, str) for pattern in listed):
         raise FlagError(f"{path}: the meshes cannot be {patterns!r}; give a name or a pattern, or a list.")
-    return sorted({index for pattern in listed for index in _matches(file.meshes, pattern, path)})
+    found: set[int] = set()
+    for pattern in listed:
+        if not (places := matching(file.meshes, pattern)):
+            known = some([item.path for item in file.meshes], 40)
+            hint = suggestion(pattern, [item.name for item in file.meshes])
+            raise DgsimError(f"{path}: it has no object '{pattern}'; pick from {known}.{hint}")
+        found.update(places)
+    return sorted(found)
 
 
-def _matches(items: list[NamedMesh], pattern: str, path: Path) -> list[int]:
+def matching(items: list[NamedMesh], pattern: str) -> list[int]:
     """An object's name as it stands comes first, since it may hold brackets or be a group's too."""
-    wanted = pattern.strip("/")
-
-    def fits(item: NamedMesh) -> bool:
-        within = f"/{item.path}/"
-        return f"/{wanted}/" in within or fnmatch.fnmatchcase(within, f"*/{wanted}/*")
-
-    found = [index for index, item in enumerate(items) if pattern == item.name or wanted == item.path]
-    if found := found or [index for index, item in enumerate(items) if fits(item)]:
+    exact = (pattern, pattern.removeprefix("/"))
+    if found := [index for index, item in enumerate(items) if pattern == item.name or item.path in exact]:
         return found
-    hint = suggestion(pattern, [item.name for item in items])
-    raise DgsimError(
-        f"{path}: it has no object '{pattern}'; pick from {some([item.path for item in items], 40)}.{hint}"
-    )
+    wanted, paths = f"/{pattern.strip('/')}/", enumerate(f"/{item.path}/" for item in items)
+    return [index for index, path in paths if wanted in path or fnmatch.fnmatchcase(path, f"*{wanted}*")]

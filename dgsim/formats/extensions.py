@@ -62,6 +62,7 @@ _WRITERS: dict[str, type[FrameWriter]] = {
     ".pc2": pc2.Pc2Writer,
     ".obj": obj_writer.ObjWriter,
 }
+GEOMETRY_EXTENSIONS, CACHE_EXTENSIONS = tuple(_GEOMETRY_READERS), tuple(_CACHE_READERS)
 
 
 def read_geometry(path: str | os.PathLike[str], reading: Reading | None = None) -> GeometryFile:

@@ -13,6 +13,7 @@ from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.scene.saving import scene_document
 from dgsim_ui import menus
 from dgsim_ui.menus.dialog import OptionsDialog
+from tests.formats.gltf_files import arm
 from tests.ui.menu_driving import CTRL, SHIFT, confirm, drop, fill, name_file, pick, replay, shown
 
 # The commands that have no line in menus/table.py, by the part of the editor that runs them.
@@ -314,3 +315,22 @@ def test_a_command_that_reads_the_frame_waits_for_it(editor, monkeypatch):
     cmds.select("sheet")
     editor.action("Edit/Delete").trigger()  # nothing is left to keep the simulated shape
     assert not requests and not cmds.objExists("sheet")
+
+
+def test_the_import_dialog_offers_a_files_objects_and_takes(editor, qtbot, tmp_path):
+    file = arm()
+    file.shown(name="floor", scale=[9, 9, 9])
+    drop(editor, file.save(tmp_path / "arm.glb"))
+    qtbot.waitUntil(lambda: shown(editor) is not None)
+    dialog = shown(editor)
+    qtbot.waitUntil(dialog.ok_button.isEnabled)
+    assert dialog.size_label.text().startswith("9 m wide") and dialog.fields["take"].isVisible()
+    dialog.objects.item(1).setCheckState(Qt.Unchecked)
+    dialog.show_values({"take": "slide", "step": 0.5})
+    qtbot.waitUntil(dialog.ok_button.isEnabled)
+    assert (
+        dialog.size_label.text().startswith("1 m wide") and "1 mesh, 4 points" in dialog.contents_label.text()
+    )
+    confirm(dialog)
+    assert cmds.ls(type="mesh") == ["sleeveShape"] and cmds.getAttr("pointCache1.sampleStep") == 0.5
+    assert [cmds.playbackOptions(query=True, **{end: True}) for end in ("minTime", "maxTime")] == [24, 48]
