@@ -22,6 +22,12 @@ def run(
     writes_pre_roll: pre_rolling.WriteOption = False,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
+    take: Annotated[
+        Path | None, typer.Option("--take", metavar="CACHE", help="Keep this cache's frames up to --from.")
+    ] = None,
+    from_frame: Annotated[
+        int | None, typer.Option("--from", metavar="N", help="The last frame of --take that is kept.")
+    ] = None,
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
     plugins: options.PluginOption = None,
@@ -43,6 +49,8 @@ def run(
     outputs = Outputs(output, picture, scene, options.samples_a_frame(step))
     outputs.check([source, rest_body])
     wanted = options.frame_range(frames)
+    if (take is None) != (from_frame is None):
+        raise DgsimError("--take and --from go together; give both, as in --take old.abc --from 1060.")
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
     cloths = cmds.ls(type="nDeformable")
@@ -53,6 +61,8 @@ def run(
     pre_rolling.PreRolling(blend, settle, rest_body).apply()
     if wanted:
         cmds.playbackOptions(minTime=wanted[0], maxTime=wanted[-1])
+    if take:
+        cmds.newTake(take, from_frame)
     apply_edits(quality, assignments or ())
     outputs.check(Path(cmds.getAttr(f"{player}.fileName")) for player in cmds.ls(type="pointCache"))
     save_scene(outputs)

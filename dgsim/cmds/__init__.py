@@ -1,6 +1,6 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
-from dgsim.cmds import fields, forces, initial_state, magnets, maps
+from dgsim.cmds import deformers, fields, forces, initial_state, magnets, maps, takes
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.checking import checkScene
@@ -8,6 +8,7 @@ from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
+from dgsim.cmds.deformers import *  # noqa: F403
 from dgsim.cmds.elements import removeMultiInstance
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
@@ -37,6 +38,7 @@ from dgsim.cmds.sharing import shareSettings
 from dgsim.cmds.soft_bodies import addSkeleton, nSoftBody
 from dgsim.cmds.solve_order import solveOrder
 from dgsim.cmds.strands import nStrands
+from dgsim.cmds.takes import *  # noqa: F403
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.timing import dgtimer
 from dgsim.cmds.transforms import xform
@@ -122,3 +124,4 @@ __all__ = [
 ]
 __all__ += forces.__all__ + initial_state.__all__ + maps.__all__
 __all__ += fields.__all__ + magnets.__all__
+__all__ += deformers.__all__ + takes.__all__

@@ -10,6 +10,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.cmds.resolve import Geometry
 from dgsim.graph import Node, Plug
 from dgsim.nodes.constraints.seam_merge import SeamMerge
+from dgsim.nodes.fixes import Filter
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import NCloth
 from dgsim.nodes.nucleus.strands import NStrands
@@ -31,9 +32,11 @@ def check_format_holds(path: Path, geometries: Iterable[Geometry], first: float,
 
 
 def _origins(node: Node) -> Iterator[Node]:
-    """What makes the meshes that a node only passes on or merges."""
+    """What makes the meshes that a node only passes on, fixes or merges."""
     if isinstance(node, MeshShape):
         inputs = [node["inMesh"]]
+    elif isinstance(node, Filter):
+        inputs = [node["inputGeometry"]]
     elif isinstance(node, SeamMerge):
         inputs = list(node["inputMesh"])
     else:

@@ -76,7 +76,7 @@ def importGeometry(
     contents: GeometryFile = read_shared(str(path), as_geometry=True, take=take, fps=rate, step=step)
     chosen = picked(contents, meshes, path)
     reading = {"take": take or "", "frameRate": rate, "sampleStep": step}
-    conversion = _conversion(path, contents, units, upAxis, fps)
+    conversion = conversion_of(path, contents, units, upAxis, fps)
     matrix = to_scene_matrix(conversion.unit_scale, conversion.up_axis)
     if cache is not None:
         cache = file_path(cache)
@@ -118,7 +118,7 @@ def importGeometry(
     return [str(transform) for transform in transforms]
 
 
-def _conversion(path: Path, file: GeometryFile, units: str | None, up: str | None, fps: Any) -> _Conversion:
+def conversion_of(path: Path, file: GeometryFile, units: str | None, up: str | None, fps: Any) -> _Conversion:
     settings = scene().settings
     metres = file.metres_per_unit if units is None else metres_per_unit(units)
     up_axis = file.up_axis if up is None else up.lower()
@@ -142,7 +142,10 @@ def _conversion(path: Path, file: GeometryFile, units: str | None, up: str | Non
 
 
 def _play(shape: Node, path: Path, conversion: _Conversion, **choice: Any) -> None:
-    player = insert_animator(shape, "pointCache")
+    load_player(insert_animator(shape, "pointCache"), path, conversion, **choice)
+
+
+def load_player(player: Node, path: Path, conversion: _Conversion, **choice: Any) -> None:
     player["fileName"], player["upAxis"] = path, conversion.up_axis
     player["unitScale"], player["timeScale"] = conversion.unit_scale, conversion.time_scale
     for name, value in choice.items():

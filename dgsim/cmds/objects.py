@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
+from dgsim.cmds.chains import bypass
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import (
@@ -20,9 +21,10 @@ from dgsim.cmds.resolve import (
     matching_nodes,
     shapes_of,
 )
-from dgsim.cmds.shapes import shape_name
+from dgsim.cmds.shapes import shape_name, unfixed
 from dgsim.graph import Node, Selected, Shape
 from dgsim.graph.schema import node_type
+from dgsim.nodes.fixes import Filter, filters_before
 from dgsim.nodes.forces.base import Force
 from dgsim.nodes.mesh import MeshShape
 
@@ -58,7 +60,7 @@ def createNode(
 
 @command(ch="constructionHistory")
 def delete(*objects: Any, constructionHistory: bool = False) -> None:
-    """Delete nodes with all below them. What they drove keeps its value.
+    """Delete nodes with all below them. What they drove keeps its value, and a mesh does without a fix.
 
     With `constructionHistory`, the meshes stay as they are now, and their history goes instead.
     """
@@ -66,22 +68,26 @@ def delete(*objects: Any, constructionHistory: bool = False) -> None:
     nodes = find_nodes([objects or None], or_selection="delete")
     if not constructionHistory:
         simulated = [node for node in scene().nodes if isinstance(node, MeshShape) and _shows_body(node)]
+        for node in nodes:
+            if isinstance(node, Filter):
+                bypass(node)
         scene().delete(nodes)
         for output in simulated:
-            if output.exists and not output["inMesh"].source:
+            if output.exists and not unfixed(output).source:
+                scene().delete(filters_before(output["inMesh"]))
                 _return_to_object_space(output)
         return
     for shape in (below for node in nodes for below in node.walk() if isinstance(below, MeshShape)):
         source = shape["inMesh"].source
-        if source and not is_body(source.node):
+        if source and not ((origin := unfixed(shape).source) and is_body(origin.node)):
             shape["inMesh"].disconnect()
             if source.node.is_history and not source.node.outgoing():
                 scene().delete([source.node])
 
 
 def _shows_body(shape: Node) -> bool:
-    source = shape["inMesh"].source
-    return bool(source and is_body(source.node) and shape["worldSpaceInput"].get())
+    source = unfixed(shape).source
+    return bool(source and is_body(source.node))
 
 
 def _return_to_object_space(shape: Node) -> None:

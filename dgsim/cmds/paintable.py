@@ -1,4 +1,4 @@
-"""Whatever has a value at each vertex that can be painted: a node's map, or a vertex group's weights."""
+"""Whatever has a value at each vertex that can be painted: a map, or a deformer's or a group's weights."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ import numpy as np
 from dgsim.base.errors import DgsimError, MissingNameError, suggestion
 from dgsim.cmds.map_plugs import MapPlugs, find_map, maps_of
 from dgsim.cmds.maps import as_multipliers
-from dgsim.cmds.resolve import Geometry, find_geometry, find_node
+from dgsim.cmds.resolve import Geometry, find_geometry, find_node, shape_fixed_by
 from dgsim.cmds.vertex_groups import store_groups
 from dgsim.geometry.mesh import Mesh, VertexGroup
-from dgsim.graph import Node
+from dgsim.graph import Node, Plug
+from dgsim.nodes.fixes import Deformer
 from dgsim.nodes.maya_constraints.component import NComponent
 from dgsim.nodes.nucleus.maps import PER_VERTEX, MappedBody, Maps
 
@@ -92,6 +93,35 @@ class Paintable:
         return None
 
 
+class DeformerWeights(Paintable):
+    """`node` is a deformer, and `name` one of its `weight_plugs`."""
+
+    @property
+    def geometry(self) -> Geometry:
+        return find_geometry(shape_fixed_by(self.node))
+
+    @property
+    def group(self) -> None:
+        return None
+
+    def values(self) -> np.ndarray:
+        kept, count = self._plug().get(), self.geometry.point_count
+        return np.array(kept, float) if len(kept) == count else np.ones(count)
+
+    def store(self, values: np.ndarray) -> None:
+        self._plug().set(values)
+
+    def _plug(self) -> Plug:
+        assert isinstance(self.node, Deformer)
+        known = self.node.weight_plugs()
+        if self.name == "weights":  # whatever scales all of it
+            return next(iter(known.values()))
+        if self.name not in known:
+            hint = suggestion(self.name, known)
+            raise MissingNameError(f"{self.node} has no '{self.name}'; give one of {', '.join(known)}.{hint}")
+        return known[self.name]
+
+
 def declared_maps(node: Node | None) -> dict[str, Maps]:
     """Of a body or an nComponent, by their stems."""
     if isinstance(node, NComponent):
@@ -101,6 +131,8 @@ def declared_maps(node: Node | None) -> dict[str, Maps]:
 
 def find_paintable(owner: Any, name: str) -> Paintable:
     node = find_node(owner)
+    if isinstance(node, Deformer):
+        return DeformerWeights(node, name)
     if group := _GROUP.fullmatch(name):
         geometry = find_geometry(node)
         geometry.group(group[1])

@@ -30,7 +30,7 @@ def paintMap(
     vertices: Any = None,
     opacity: Any = 1,
 ) -> None:
-    """Paint a map of a body or an nComponent, or with "group[hem]" a vertex group's weights.
+    """Paint a map of a body or an nComponent, a deformer's "weights", or a group such as "group[hem]".
 
     `operation` is "replace", "add", "scale" or "smooth". `opacity`, from 0 to 1, is one number or one for
     each of `vertices`, which default to all. The map becomes per-vertex, and is held within its limits.

@@ -13,7 +13,7 @@ from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry, find_nodes, is_body
-from dgsim.cmds.shapes import animator_of, hand_over, history_of, pre_roll_mesh_of
+from dgsim.cmds.shapes import animator_of, hand_over, history_of, pre_roll_mesh_of, unfixed
 from dgsim.graph import Node, Plug
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import Deformable, Nucleus
@@ -202,9 +202,9 @@ def _add_bodies(
 
 
 def _insert(node: Node, shape: Node, role: str) -> Node:
-    """At the end of the shape's history, but before any wrap, which must be bound to what is carried."""
+    """Late in the shape's history, but before fixes and any wrap, which must be bound to what is carried."""
     mesh, wraps, animator = scene().create("preRollMesh"), _wraps(shape), animator_of(shape)
-    end: Plug = wraps[-1]["inputGeometry"] if wraps else shape["inMesh"]
+    end: Plug = wraps[-1]["inputGeometry"] if wraps else unfixed(shape)
     hand_over(end, mesh["inputGeometry"])
     mesh["outputGeometry"].connect(end, force=True)
     mesh["role"] = role

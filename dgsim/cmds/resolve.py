@@ -14,11 +14,13 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError
 from dgsim.cmds.current import scene
+from dgsim.cmds.shapes import unfixed
 from dgsim.geometry.mesh import Mesh, VertexGroup
 from dgsim.geometry.painted import find_group
 from dgsim.graph import Node, Plug, Selected, Shape
 from dgsim.graph.attribute import plain
 from dgsim.graph.values import finite_array
+from dgsim.nodes.fixes import BlendShape, Filter
 from dgsim.nodes.mesh import MeshShape
 
 _VERTICES = re.compile(r"([^.]+)\.(?:vtx|cv|vrts|pnts|pt)\[(?:\*|(\d{1,18})(?::(\d{1,18}))?)\]")
@@ -98,6 +100,8 @@ def plug_of(node: Node, path: str) -> Plug:
     attribute = re.split(r"[.\[]", path)[0]
     if attribute in node:
         return node[path]
+    if isinstance(node, BlendShape) and path in (aliases := node.target_indices()):
+        return node["weight"][aliases[path]]
     shapes = shapes_of(node)
     return next((shape for shape in shapes if attribute in shape), node)[path]
 
@@ -204,7 +208,7 @@ def _only_shape(node: Node) -> Node:
 
 
 def _body_of(shape: Node) -> Node | None:
-    source = shape["inMesh"].source
+    source = unfixed(shape).source
     if source and is_body(source.node):
         return source.node
     inputs = (plug for plug in shape["worldMesh"].destinations if plug.attribute.name == "inputMesh")
@@ -214,7 +218,24 @@ def _body_of(shape: Node) -> Node | None:
 
 def _output_shapes(body: Node) -> list[Node]:
     plugs = body["outputMesh"].destinations if "outputMesh" in body else []
-    return [plug.node for plug in plugs if isinstance(plug.node, MeshShape)]
+    return _shapes_beyond(plugs)
+
+
+def _shapes_beyond(plugs: list[Plug]) -> list[Node]:
+    """Those that these inputs belong to, or lead to through fixes."""
+    found: list[Node] = []
+    for plug in plugs:
+        if isinstance(plug.node, MeshShape):
+            found.append(plug.node)
+        elif isinstance(plug.node, Filter) and plug.attribute is Filter.input_geometry:
+            found += _shapes_beyond(plug.node["outputGeometry"].destinations)
+    return found
+
+
+def shape_fixed_by(node: Node) -> Node:
+    if shapes := _shapes_beyond(node["outputGeometry"].destinations):
+        return shapes[0]
+    raise DgsimError(f"{node} acts on no shape; connect its outputGeometry to a shape's inMesh.")
 
 
 def is_component(name: Any) -> bool:

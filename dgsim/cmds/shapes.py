@@ -8,6 +8,7 @@ from dgsim.cmds.current import scene
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Plug, Selected
 from dgsim.nodes.animator import Animator
+from dgsim.nodes.fixes import filters_before
 from dgsim.nodes.pre_roll import PreRollMesh
 
 
@@ -53,21 +54,27 @@ def pre_roll_mesh_of(shape: Node) -> Node | None:
     return next((node for node in history_of(shape) if isinstance(node, PreRollMesh)), None)
 
 
+def unfixed(shape: Node) -> Plug:
+    """Where a shape's mesh arrives, ahead of any fixes."""
+    chain = filters_before(shape["inMesh"])
+    return chain[0]["inputGeometry"] if chain else shape["inMesh"]
+
+
 def hand_over(old: Plug, new: Plug) -> None:
     """Give `new` the source or the value that `old` has."""
     if old.source:
         old.source.connect(new, force=True)
         return
-    mesh = old.get()
+    value = old.get()
     if new.source:
         new.disconnect()
-    new.set(mesh)
+    new.set(value)
 
 
 def insert_animator(shape: Node, type_name: str) -> Node:
-    """A new animator just before a mesh shape or its pre-roll, in place of the one that is there."""
+    """A new animator ahead of a shape's pre-roll and fixes, in place of the one that is there."""
     graph, pre_roll = scene(), pre_roll_mesh_of(shape)
-    end = pre_roll["inputGeometry"] if pre_roll else shape["inMesh"]
+    end = pre_roll["inputGeometry"] if pre_roll else unfixed(shape)
     old = end.source.node if end.source and isinstance(end.source.node, Animator) else None
     start = old["inputGeometry"] if old else end
     animator = graph.create(type_name)

@@ -11,6 +11,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.resolve import find_plugs, flattened
+from dgsim.cmds.vertex_weights import vertex_weights
 from dgsim.graph import Enum, FloatArray, Matrix, Plug, VectorArray
 from dgsim.graph.numbers import Number, finite_number
 
@@ -36,6 +37,9 @@ def setAttr(
     `clamp` moves a number into its limits. `channelBox`, `size` and `alteredValue` are hints to Maya's
     interface and loader, and have no effect here.
     """
+    if values and (weights := vertex_weights(plug)):
+        weights.set(values)
+        return
     plugs = find_plugs(plug)
     if type is not None and type not in _DATA_TYPES:
         raise FlagError(f"setAttr: '{type}' is not a data type; use one of {', '.join(sorted(_DATA_TYPES))}.")
@@ -118,6 +122,8 @@ def getAttr(
 
     As in Maya, a compound is `[(x, y, z)]`, a matrix is 16 numbers, and an empty array is None.
     """
+    if weights := vertex_weights(plug):
+        return weights.get()
     plugs = find_plugs(plug)
     facts = {"type": type, "size": size, "multiIndices": multiIndices}
     facts |= {"lock": lock, "keyable": keyable, "settable": settable}

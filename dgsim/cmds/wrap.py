@@ -8,7 +8,7 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import Geometry, find_geometry, find_nodes
-from dgsim.cmds.shapes import animator_of, hand_over, pre_roll_mesh_of
+from dgsim.cmds.shapes import animator_of, hand_over, pre_roll_mesh_of, unfixed
 from dgsim.graph import Node
 from dgsim.graph.flow import find_path
 from dgsim.nodes.pre_roll import PreRollMesh
@@ -86,8 +86,8 @@ def _bind_in_pre_roll(node: Node, shape: Node) -> None:
 
 def _insert(follower: Geometry, drivers: list[Geometry], name: str | None) -> Node:
     shape, node = follower.input_shape, scene().create("wrap", name)
-    hand_over(shape["inMesh"], node["inputGeometry"])
-    node["outputGeometry"].connect(shape["inMesh"], force=True)
+    hand_over(unfixed(shape), node["inputGeometry"])
+    node["outputGeometry"].connect(unfixed(shape), force=True)
     if not shape["worldSpaceInput"].get():
         shape["worldMatrix"].connect(node["geomMatrix"])
     for index, driver in enumerate(drivers):
@@ -107,10 +107,10 @@ def _insert(follower: Geometry, drivers: list[Geometry], name: str | None) -> No
 
 def _unwrap(shape: Node) -> bool:
     """Whether there was a wrap to take off."""
-    source = shape["inMesh"].source
+    source = unfixed(shape).source
     if not (source and isinstance(source.node, Wrap)):
         return False
-    hand_over(source.node["inputGeometry"], shape["inMesh"])
+    hand_over(source.node["inputGeometry"], unfixed(shape))
     if not source.node.outgoing():
         scene().delete([source.node])
     return True

@@ -4,6 +4,7 @@ from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCa
 from dgsim.formats.extensions import (
     check_output,
     holds_changing_topology,
+    holds_only_points,
     open_writer,
     read_geometry,
     read_point_cache,
@@ -22,6 +23,7 @@ __all__ = [
     "check_output",
     "files_of",
     "holds_changing_topology",
+    "holds_only_points",
     "open_writer",
     "read_geometry",
     "read_point_cache",

@@ -86,6 +86,12 @@ def check_output(path: str | os.PathLike[str]) -> None:
     check_writable(Path(path))
 
 
+def holds_only_points(path: str | os.PathLike[str]) -> bool:
+    """Whether a file of this name is for `read_point_cache`, and not for `read_geometry`."""
+    kinds = dict.fromkeys(_CACHE_READERS, True) | dict.fromkeys(_GEOMETRY_READERS, False)
+    return _handler(path, kinds, "read a cache from")
+
+
 def holds_changing_topology(path: str | os.PathLike[str]) -> bool:
     """Whether a file of this name can be written with other points or faces from frame to frame."""
     return _handler(path, _WRITERS, "write").holds_changing_topology

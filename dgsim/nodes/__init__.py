@@ -5,6 +5,7 @@ from dgsim.nodes import (  # noqa: F401
     animator,
     constraints,
     curves,
+    fixes,
     forces,
     maps,
     maya_constraints,

@@ -10,6 +10,7 @@ import numpy as np
 from dgsim.solver import parting
 from dgsim.solver.anchors import Place, holds, with_anchors
 from dgsim.solver.cast_state import CastState, Seat
+from dgsim.solver.continuing import continued
 from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
 from dgsim.solver.layout import Part
@@ -41,13 +42,17 @@ class Cast:
         setting_off = tuple(
             attrs.evolve(member, body=earlier[member.identity].body)
             if earlier[member.identity].role == member.role
-            else member
+            else attrs.evolve(member, body=member.past.body if member.past else member.body)
             for member in staying.members
         )
         opening = Roll(before.world, setting_off)
         state = self._joined(state, opening, {own.role: first_room(own) for own in staying.members})
+        if after.first:
+            solved = continued(state.solved, self.simulator(state).layout, opening, after.first)
+            state = attrs.evolve(state, solved=solved)
         if state.seats:
-            is_same_cast = [own.role for own in before.members] == [own.role for own in after.members]
+            roles = [earlier[own.identity].role if own.past else own.role for own in after.members]
+            is_same_cast = [own.role for own in before.members] == roles
             on_the_way = [roll.inputs for roll in after.on_the_way if is_same_cast]
             state = self._torn(self._stepped(state, opening.inputs, staying.inputs, on_the_way), staying)
             state = self._without_gaps(state, staying)

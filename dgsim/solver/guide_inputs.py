@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import attrs
+import numpy as np
 
 from dgsim.solver.inputs import Body, Varying
 
@@ -25,6 +26,13 @@ class Attraction:
     damping: float = 0.5  # that spring's damping ratio
     drag: float = 0.0  # 1/s, at which a point takes on its input's velocity
     last_above: float = math.inf  # the frequency above which the spring acts after contact, and not before
+
+
+@attrs.frozen(kw_only=True)
+class Target:
+    offsets: np.ndarray  # [n, 3] m, from each point of the input to its goal, so that both teleport together
+    frequency: Varying  # rad/s, of a spring from the point to that
+    damping: float  # the spring's damping ratio
 
 
 @attrs.frozen(kw_only=True)

@@ -18,12 +18,22 @@ class Teleport:
 
 
 @attrs.frozen
+class Past:
+    """Of a body that goes on from a cache, as if it had been solved all along."""
+
+    body: Body  # in the frame before, as it would have been solved
+    elapsed: float  # s since its start
+    first_positions: np.ndarray | None  # as in the entrance that it made then
+
+
+@attrs.frozen
 class Entrance:
     """The state in which a body begins to be solved. Arrays are frozen, [n, 3] in the order of its input."""
 
     positions: np.ndarray | None = None  # None for the body's own points
     velocities: np.ndarray | Vector = (0.0, 0.0, 0.0)
     substeps: int = 0  # with which the positions were reached: with far fewer, the cloth would sag and bounce
+    past: Past | None = None
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -37,6 +47,10 @@ class Member:
     @property
     def is_solved(self) -> bool:
         return self.body.material is not None
+
+    @property
+    def past(self) -> Past | None:
+        return self.entrance.past if self.entrance else None
 
     @property
     def role(self) -> Role:
@@ -57,6 +71,7 @@ class Roll:
     world: World
     members: tuple[Member, ...]
     on_the_way: tuple[Roll, ...] = ()  # the same members at even times since the frame before
+    first: Roll | None = None  # the frame in which its members with a past began
 
     @property
     def inputs(self) -> Inputs:

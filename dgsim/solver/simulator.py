@@ -20,6 +20,7 @@ from dgsim.gpu.launch.program import Program, Recorder
 from dgsim.gpu.motion import ADVANCE, COUNT_SUBSTEP, PULL_TO_INPUT
 from dgsim.gpu.points import CHECKS, CLOSES, OPENS, RUNNING
 from dgsim.solver import air, fields
+from dgsim.solver.attraction import Attracting
 from dgsim.solver.contact import ContactBuffers
 from dgsim.solver.easing import REST_LENGTHS
 from dgsim.solver.elastic import Elasticity
@@ -53,6 +54,7 @@ _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
     RodElasticity,
     ShapeHolding,
     InputGuides,
+    Attracting,
     Tying,
 )
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others

@@ -37,7 +37,7 @@ READINGS = [row for row in ROWS if isinstance(row, Reading)]
 # These, and what inherits them, give only geometry, animation or textures. Any other type is swept.
 NOT_SIMULATION = {
     *("time", "animCurve", "mesh", "polyPrimitive", "pointAnimator", "texture2d", "place2dTexture"),
-    *("unknown", "unknownDag", "unknownTransform"),
+    *("geometryFilter", "takeGroup", "unknown", "unknownDag", "unknownTransform"),
 }
 KINDS = [
     kind

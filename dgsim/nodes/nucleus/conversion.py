@@ -11,6 +11,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.nodes.nucleus import (
     air,
+    attraction,
     fields,
     forces,
     lifecycle,
@@ -28,7 +29,7 @@ from dgsim.solver.inputs import (
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (air, fields, forces, lifecycle, simulation_data)
+_SECTIONS = (air, attraction, fields, forces, lifecycle, simulation_data)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:

@@ -9,6 +9,7 @@ import attrs
 
 from dgsim.graph import Bool, Context, Float, Plug, is_off, is_on
 from dgsim.nodes.nucleus.air import ClothAir
+from dgsim.nodes.nucleus.attraction import TargetAttraction, check_target
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.forces import ClothForces
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 class Deformable(
     SimulationData,
+    TargetAttraction,
     ClothPlayback,
     ClothLifecycle,
     ClothPinning,
@@ -76,6 +78,7 @@ class Deformable(
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         body = super().describe(plug, context)
+        check_target(body, self)
         pins = [*painted_pins(body)]
         for index, choice in context[self.pins].items():
             if choice and (source := self["pins"][index].source):

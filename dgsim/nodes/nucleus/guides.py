@@ -87,7 +87,7 @@ class ClothGuides(ClothRestShape):
     attract_maps = Maps("inputAttract", ("iamp", "iapv", "iamt"), of=input_mesh_attract, default=0.0)
 
 
-def _attraction_frequency(value: Varying, locks: bool) -> Varying:
+def attraction_frequency(value: Varying, locks: bool) -> Varying:
     value = np.minimum(value, _STRONGEST)
     return ATTRACTION_FREQUENCY * np.sqrt((1.5 * value) ** 3 if locks else value**5)
 
@@ -100,10 +100,10 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     )
     if np.any(attract) or values["inputMotionDrag"]:
         yield Attraction(
-            frequency=_attraction_frequency(attract, locks),
+            frequency=attraction_frequency(attract, locks),
             damping=values["inputAttractDamp"],
             drag=RATE_PER_MOTION_DRAG * values["inputMotionDrag"],
-            last_above=float(_attraction_frequency(threshold, locks)),
+            last_above=float(attraction_frequency(threshold, locks)),
         )
     rigidity, firmness = (
         body.mapped("rigidity", values["rigidity"]),

@@ -15,7 +15,7 @@ from dgsim.graph.values import IDENTITY
 from dgsim.nodes.matrices import affine, transformed
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.lifecycle import start_mesh
-from dgsim.nodes.nucleus.links import BODY_STATE, Section, overridable, own
+from dgsim.nodes.nucleus.links import BODY_STATE, Link, Section, overridable, own
 from dgsim.nodes.nucleus.simulation_data import as_measured
 
 _ROWS = VectorArray("rows", name="rows")
@@ -36,6 +36,11 @@ class CachedMotion:
 
     mesh: Mesh
     velocities: np.ndarray | None
+    stride: np.ndarray | None = None  # the same for each frame, at the last one of a take
+
+
+class TakeLink(Link):
+    """A `CachedMotion`, or None once the body is solved."""
 
 
 class BodyPlayback(Section):
@@ -94,6 +99,11 @@ class BodyPlayback(Section):
 
 
 class ClothPlayback(BodyPlayback):
+    take = TakeLink(
+        "tak",
+        affects=[BodyPlayback.cached_motion],
+        doc="From a take node, which plays a cache in place of the body up to a frame.",
+    )
     output_mesh = overridable(
         MeshData(
             "omsh",
@@ -129,6 +139,14 @@ class ClothPlayback(BodyPlayback):
 
     def compute(self, plug: Plug, context: Context) -> Any:
         match plug.attribute.name:
+            case "cachedMotion" if (taken := context[self.take]) and not context[self.play_from_cache]:
+                mesh, points = context["inputMesh"], taken.mesh.points
+                if len(points) != len(mesh.points):
+                    raise DgsimError(
+                        f"{self}.take has {len(points)} vertices, but the mesh has {len(mesh.points)}; "
+                        "use a cache of this mesh, or removeTake."
+                    )
+                return attrs.evolve(taken, mesh=mesh.with_points(points))
             case "outputMesh":
                 cached, is_solved = context[self.cached_motion], context["isDynamic"] and context["active"]
                 mesh = cached.mesh if cached else (is_solved and context["nextState"]) or context["inputMesh"]

@@ -46,6 +46,8 @@ class Resampler:
         }
         if "restShapeMesh" in links:
             links["restShapeMesh"] = self._rest_shape(body)
+        if len(goals := links["attractMesh"].points):
+            links["attractMesh"] = self._pose("target", goals, self._proxy.driven)
         return attrs.evolve(
             body,
             mesh=self._mesh(body),

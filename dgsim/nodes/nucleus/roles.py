@@ -20,7 +20,7 @@ from dgsim.nodes.nucleus.places import Slot
 from dgsim.nodes.nucleus.resampling import Resampler
 from dgsim.nodes.nucleus.rigid import NRigid
 from dgsim.solver.inputs import Body
-from dgsim.solver.members import Entrance, Member
+from dgsim.solver.members import Entrance, Member, Past
 from dgsim.solver.tie_inputs import Unwelded
 
 DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
@@ -174,6 +174,8 @@ class Career:
         role, entrance = self._roles[is_solved], self._entrance(now, step, duration) if is_solved else None
         if entrance and self.resampler:
             entrance = self.resampler.entrance(entrance, now)
+        if entrance and self._ends_take(step - 1):
+            entrance = attrs.evolve(entrance, past=self._past(role, step - 1, duration))
         converted = role.converted(now)
         member = Member(
             identity=self._slot,
@@ -192,6 +194,16 @@ class Career:
         converted = self._roles[member.is_solved].converted(then)
         return attrs.evolve(member, body=converted.body), converted
 
+    def _ends_take(self, step: int) -> bool:
+        body = self._present(step)
+        return bool(body and (cached := body.links["cachedMotion"]) and cached.stride is not None)
+
+    def _past(self, role: Role, step: int, duration: float) -> Past:
+        first = lifecycle.first_entrance(self.start, self.setting)
+        first = self.resampler.entrance(first, self.start) if self.resampler else first
+        body = role.converted(self._described(step)).body
+        return Past(body, (step - self.first_step) * duration, first.positions)
+
     def _present(self, step: int) -> BodyDescription | None:
         if step < self.first_step or not (body := self._described(step)).values["isDynamic"]:
             return None
@@ -208,6 +220,8 @@ class Career:
         # A collider turns into cloth before the step. A body that was off comes in after it.
         shown, at = (before, step - 1) if before.values["isDynamic"] else (now, step)
         positions = lifecycle.given_mesh(shown).points
+        if self._ends_take(step - 1):  # it is not starting, and so gets no initialVelocity
+            now = attrs.evolve(now, values={**now.values, "initialVelocity": (0.0, 0.0, 0.0)})
         return lifecycle.entrance(now, self.setting, positions, self._velocities(at, duration))
 
     def _velocities(self, step: int, duration: float) -> np.ndarray | None:
@@ -215,6 +229,10 @@ class Career:
         now = self._described(step)
         if (cached := now.links["cachedMotion"]) and cached.velocities is not None:
             return cached.velocities
+        if cached and cached.stride is not None:
+            limit = now.values["teleportDistance"]
+            has_jumped = now.values["teleport"] or 0 < limit < np.linalg.norm(cached.stride, axis=1).max()
+            return None if has_jumped else cached.stride / duration
         if step == 0 or now.values["teleport"]:
             return None
         before = self._described(step - 1)

@@ -184,7 +184,11 @@ class Sampler:
         passed = [self._passing(step - 1 + k / count, members) for k in range(1, count if step else 0)]
         on_the_way = [sample for sample in passed if sample] if all(passed) else []
         tied = self._tied(step, described, constraints, bodies)
-        return Sample(world, bodies, self.space_scale, tied, on_the_way)
+        sample = Sample(world, bodies, self.space_scale, tied, on_the_way)
+        if starts := [self.careers[Slot(*own.identity)].first_step for own in members if own.past]:
+            first = self._convert(max(starts)) if 0 < max(starts) < step else self._first
+            sample.roll = attrs.evolve(sample.roll, first=first.roll)
+        return sample
 
     def _passing(self, steps: float, members: Sequence[Member]) -> Sample | None:
         """These members at a time between two frames, or None unless they all take part then."""

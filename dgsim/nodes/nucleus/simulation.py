@@ -59,7 +59,7 @@ class Simulation:
         whole = math.floor(steps)
         state = self.timeline.state(sampler, whole)
         if not state.solves(slot):
-            return None
+            return self._leaving_cache(sampler, slot, steps) if steps > whole else None
         points, opening = state.points(slot), state.opening(slot)
         measures = state.measures(slot)
         if steps > whole and (later := self.timeline.state(sampler, whole + 1)).solves(slot):
@@ -71,10 +71,22 @@ class Simulation:
                 ahead, coming = ahead[same], {name: values[same] for name, values in coming.items()}
             measures = blended(measures, coming, steps - whole)
             path = [points, *later.waypoints.get(slot, ()), jump.reversed().places(ahead) if jump else ahead]
-            leg, share = divmod((steps - whole) * (len(path) - 1), 1)
-            points = path[int(leg)] + share * (path[int(leg) + 1] - path[int(leg)])
+            points = _along(path, steps - whole)
         mesh = career.shown(points, opening, steps if steps == whole or later.solves(slot) else whole)
         return with_measures(mesh, measures, career.setting.proxy, opening)
+
+    def _leaving_cache(self, sampler: Sampler, slot: Slot, steps: float) -> Mesh | None:
+        """Between the last frame of a take and the first that is solved."""
+        roll = sampler.sample(math.ceil(steps)).roll
+        member = next((own for own in roll.members if own.identity == slot and own.past), None)
+        if member is None:
+            return None
+        (points, velocities), later = member.first_motion(), self.timeline.state(sampler, math.ceil(steps))
+        if later.opening(slot) or slot in later.jumps:
+            path = [points, points + velocities * roll.world.duration]
+        else:
+            path = [points, *later.waypoints.get(slot, ()), later.points(slot)]
+        return sampler.careers[slot].shown(_along(path, steps % 1), None, steps)
 
     def has(self, step: int) -> bool:
         """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""
@@ -218,6 +230,11 @@ class Simulation:
             if message not in self._warnings:
                 self._warnings.add(message)
                 warn(message)
+
+
+def _along(path: list[np.ndarray], share: float) -> np.ndarray:
+    leg, share = divmod(share * (len(path) - 1), 1)
+    return path[int(leg)] + share * (path[int(leg) + 1] - path[int(leg)])
 
 
 def _has_cloth(sampler: Sampler) -> bool:

@@ -18,7 +18,8 @@ from dgsim_ui.menus.waiting import after_simulating, busy
 from dgsim_ui.messages import menu_text, tooltip
 from dgsim_ui.window import Editor
 
-_NODE_MAKERS = ("force", "constrain", "pin", "fabric", "wrap")  # their node is shown, as it is not selected
+# Their node is shown, as it is not selected.
+_NODE_MAKERS = ("force", "constrain", "pin", "fabric", "wrap", "blendShape", "smooth", "pushOut")
 
 
 class Commands(QObject):

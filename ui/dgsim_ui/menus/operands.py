@@ -152,6 +152,28 @@ def deformables(session: Session) -> Operands:
     return (_one_or_list(found),)
 
 
+def any_deformables(session: Session) -> Operands:
+    found = [geometry.transform for geometry in _cloth_geometry(session)]
+    return (_one_or_list(found),) if found else ()
+
+
+def body_and_target(session: Session) -> Operands:
+    found = list(selected_geometry(session))
+    need(len(found) == 2 and isinstance(found[0].body, Deformable), "a cloth, and then another take of it")
+    return tuple(geometry.transform for geometry in found)
+
+
+def targets_and_base(session: Session) -> Operands:
+    need(len(found := list(selected_geometry(session))) > 1, "the targets, and then the mesh to change")
+    return tuple(geometry.transform for geometry in found)
+
+
+def mesh_and_obstacles(session: Session) -> Operands:
+    found = [geometry.transform for geometry in selected_geometry(session)]
+    need(found, "a mesh, and then what to push it out of, if not all colliders")
+    return (found[0], _one_or_list(found[1:])) if found[1:] else (found[0],)
+
+
 def surface_bodies(session: Session) -> Operands:
     found = [g.body for g in selected_geometry(session) if g.body and "simulationResolution" in g.body]
     need(found, "one or more cloths or soft bodies")

@@ -92,6 +92,20 @@ def make_group(session: Session, operands: Operands, flags: Flags) -> None:
     session.run("setVertexGroup", mesh, vertices=vertices, **flags)
 
 
+def on_cache(command: str, session: Session, _: Operands, flags: Flags) -> Any:
+    path, bodies = flags.pop("path"), on.any_deformables(session)
+    return session.run(command, path, **flags, **({"bodies": bodies[0]} if bodies else {}))
+
+
+def blend(session: Session, operands: Operands, flags: Flags) -> str:
+    """The first target is on at once, so that there is something to see and to paint."""
+    return session.run("blendShape", *operands, weight=(0, 1), **flags)[0]
+
+
+def sculpt_here(session: Session, operands: Operands, flags: Flags) -> str:
+    return blend(session, operands, {**flags, "sculptFrame": session.graph.time})
+
+
 def vertex_groups(session: Session) -> list[str]:
     return cmds.listVertexGroups(*on.one_mesh(session))
 

@@ -7,6 +7,7 @@ from functools import partial
 import dgsim
 from dgsim import cmds
 from dgsim.base.units import FRAME_RATES, METRES_PER_UNIT
+from dgsim.nodes.fixes.blend_shape import ORIGINS
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.nodes.nucleus.resolution import SHARES
 from dgsim.nodes.nucleus.simulation_data import PREVIEW_COLORS
@@ -38,6 +39,18 @@ def _data_item(title: str, doc: str, **values: object) -> Item:
     )
 
 
+def _blend_item(title: str, doc: str, **flags: object) -> Item:
+    options = [Option("origin", "choice", choices=ORIGINS, hint="as suits the targets")]
+    return Item(f"Fixes/{title}", "blendShape", on.targets_and_base, flags=flags, options=options,
+                offers=["name"], perform=recipes.blend, doc=doc)  # fmt: skip
+
+
+_CACHE = _file("path", "Caches (*.abc *.usd *.usda *.usdc *.usdz *.pc2 *.mdd *.obj *.fbx *.glb *.gltf)")
+_LAST_KEPT = Option("frame", "number", label="Last Frame Kept", hint="the present one")
+_OF_CACHE = [
+    Option("units", "choice", choices=list(METRES_PER_UNIT), hint="the file's, or the scene's"),
+    Option("upAxis", "choice", choices=["y", "z"], hint="the file's, or y"),
+]
 _ANY_MAP = _choice("attribute", lambda session: cmds.listMaps(*on.one_body(session), all=True), "Map")
 _USED_MAP = _choice("attribute", lambda session: cmds.listMaps(*on.one_body(session)), "Map")
 _PRESET = _choice("preset", lambda session: cmds.listPresets(on.objects(session)[0]))
@@ -183,5 +196,36 @@ ITEMS: list[Item | str] = [
     _Asking("Maps/Load Maps", "loadMaps", on.one_mesh, options=[_file("path", _MAPS), _METHOD]),
     Item("Maps/Transfer Maps", "transferMaps", on.source_and_target, options=[_METHOD]),
     "Maps/",
+
+    _Asking("Fixes/New Take From Cache", "newTake", options=[_CACHE, _LAST_KEPT, *_OF_CACHE],
+            perform=partial(recipes.on_cache, "newTake"), offers=["frameOffset"], busy="Reading the cache",
+            doc="Keep a cache up to a frame, and simulate on from its positions and velocities there. It "
+            "acts on the selected bodies, or else on all that the cache holds."),
+    _Asking("Fixes/Play Cache as Collider", "playCache", options=[_CACHE, *_OF_CACHE], offers=["frameOffset"],
+            perform=partial(recipes.on_cache, "playCache"), busy="Reading the cache",
+            doc="Play a cache in place of the selected bodies, or else of all that it holds. The others meet "
+            "them as colliders."),
+    Item("Fixes/Remove Take", "removeTake", on.deformables,
+         doc="Simulate the selected bodies from their start again."),
+    "Fixes/",
+    _Asking("Fixes/Import Take", "importTake", options=[_CACHE, *_OF_CACHE], offers=["name", "frameOffset"],
+            perform=partial(recipes.on_cache, "importTake"), busy="Reading the cache"),
+    _Asking("Fixes/Compare With Take", "compareTakes", offers=["spacing", "colliders"],
+            options=[_CACHE, Option("axis", "choice", "x", ["x", "y", "z"])], busy="Reading the cache",
+            perform=recipes.positional("compareTakes", "path")),
+    Item("Fixes/Stop Comparing", "compareTakes", flags={"remove": True}, offers=(),
+         doc="Delete the takes that stand beside the scene."),
+    "Fixes/",
+    Item("Fixes/Attract to Target", "attractTo", on.body_and_target, offers=["strength"]),
+    Item("Fixes/Remove Attract Target", "attractTo", on.deformables, flags={"remove": True}, offers=()),
+    "Fixes/",
+    _blend_item("Blend Shape", "Blend the last selected mesh towards the others, after its solver."),
+    _blend_item("Blend Shape Before Solver", "Blend the last selected mesh's input towards the others.",
+                before=True),
+    Item("Fixes/Sculpt at This Frame", "blendShape", on.targets_and_base, offers=["name"],
+         perform=recipes.sculpt_here, frame_read=recipes.frame_now,
+         doc="Add how a sculpt differs from the mesh at this frame. Select the sculpt, and then the mesh."),
+    Item("Fixes/Smooth", "smooth", on.meshes),
+    Item("Fixes/Push Out", "pushOut", on.mesh_and_obstacles),
 ]
 # fmt: on

@@ -8,9 +8,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
 from dgsim import DgsimError
+from dgsim.cmds.chains import fixes_of
 from dgsim.cmds.paintable import declared_maps
 from dgsim.cmds.resolve import Geometry
 from dgsim.graph import Node
+from dgsim.nodes.fixes import Deformer
 from dgsim.nodes.maya_constraints.component import NComponent
 from dgsim_ui import viewport
 from dgsim_ui.session import Changes
@@ -91,6 +93,9 @@ class Toolbox(QObject):
         readers = body["nucleusId"].destinations if body and "nucleusId" in body else []
         for component in (plug.node for plug in readers if isinstance(plug.node, NComponent)):
             found += [(f"{component}: {_label(it)}", component, it) for it in _acting_maps(component)]
+        for node in fixes_of(geometry):
+            if isinstance(node, Deformer):
+                found += [(f"{node}: {name}", node, name) for name in node.weight_plugs()]
         return found
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

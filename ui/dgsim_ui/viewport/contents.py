@@ -12,6 +12,7 @@ from dgsim import DgsimError
 from dgsim.cmds.resolve import find_geometry
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Plug
+from dgsim.nodes.fixes import TakeGroup
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
 from dgsim_ui.session import Reading, Session
@@ -80,7 +81,7 @@ def is_among(node: Node, chosen: Collection[Node]) -> bool:
 
 def _has_locator(node: Node) -> bool:
     """A solver, a field or an empty transform; a group shows through what it holds."""
-    return isinstance(node, Transform) and (type(node) is not Transform or not node.children)
+    return isinstance(node, Transform) and (type(node) not in (Transform, TakeGroup) or not node.children)
 
 
 def _is_shown(session: Session, node: Node, isolated: Collection[Node] | None) -> bool:

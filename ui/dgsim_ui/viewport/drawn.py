@@ -16,6 +16,7 @@ from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.vectors import cross, dot
 from dgsim.geometry.widths import drawn_radii
 from dgsim.graph import Node
+from dgsim.nodes.fixes import TakeGroup
 from dgsim.nodes.nucleus import Deformable, NCloth
 
 _CREASE = 0.6  # the cosine of the angle between two faces, under which their edge is sharp
@@ -162,6 +163,11 @@ class Drawn:
     @property
     def is_simulated(self) -> bool:
         return isinstance(self.body, Deformable)
+
+    @property
+    def take(self) -> Node | None:
+        """The group of the imported take that it is in."""
+        return next((above for above in self.shape.lineage() if isinstance(above, TakeGroup)), None)
 
     @property
     def is_opened(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
+from dgsim.graph import Node
 from dgsim_ui.viewport.contents import is_among
 from dgsim_ui.viewport.drawn import Drawn, owners_of
 from dgsim_ui.viewport.layers.strands import strand_surface
@@ -50,7 +51,7 @@ class Surfaces(Layer):
 
     def marks(self, picture: Picture) -> Iterator[Mark]:
         by_value = picture.vertex_colours
-        own = {drawn.shape: _CLOTHS[k % len(_CLOTHS)] for k, drawn in enumerate(picture.cloths)}
+        own = _own_colours(picture)
         for drawn in picture.contents.drawn if picture.shading != WIRE else ():
             colour = by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN))
             if drawn.mesh.is_curves:
@@ -66,6 +67,22 @@ class Surfaces(Layer):
                 glow=highlight(picture, drawn) or (0.0, 0.0, 0.0),
             )
             yield surface if drawn.is_cloth or is_fine else _creased(surface, drawn)
+
+
+def _own_colours(picture: Picture) -> dict[Node, Colour]:
+    """A take of a cloth has that cloth's."""
+    cloths = {drawn: _CLOTHS[k % len(_CLOTHS)] for k, drawn in enumerate(picture.cloths)}
+    own = {drawn.shape: colour for drawn, colour in cloths.items()}
+    for drawn in (drawn for drawn in picture.contents.drawn if drawn.take):
+        alike = [cloth for cloth in cloths if cloth.input_count == len(drawn.mesh.points)]
+        named = [cloth for cloth in alike if f"_{_name(cloth)}" in _name(drawn)]
+        if alike:
+            own.setdefault(drawn.shape, cloths[(named or alike)[0]])
+    return own
+
+
+def _name(drawn: Drawn) -> str:
+    return (drawn.shape.parent or drawn.shape).name
 
 
 def _normals(picture: Picture, drawn: Drawn) -> np.ndarray:
