@@ -72,14 +72,17 @@ def solve_triangle(
         multiplier, shear_flow = yielded(multiplier, skew, data[6] * (rate * rate), law[2], law[3])
     pu, pv = gu * multiplier, gv * multiplier
 
+    # A yarn that runs along an edge between two pins has the length that they give it. The third point has
+    # almost no say in that, and a full step would throw it far sideways.
+    least = wp.where(w0 * w1 + w1 * w2 + w2 * w0 > 0.0, 0.0, 0.25 * (uu + vv))
     moved = du + uu * pu + uv * pv
     pull, on_warp, warp_flow = pull_yarn(
-        warp + moved, moved, uu, data[4], data, rest[0], law[0], law[3], yields, rate
+        warp + moved, moved, most(uu, least), data[4], data, rest[0], law[0], law[3], yields, rate
     )
     pu += pull
     moved = dv + uv * pu + vv * pv
     pull, on_weft, weft_flow = pull_yarn(
-        weft + moved, moved, vv, data[5], data, rest[1], law[1], law[3], yields, rate
+        weft + moved, moved, most(vv, least), data[5], data, rest[1], law[1], law[3], yields, rate
     )
     pv += pull
     return wp.matrix_from_rows(

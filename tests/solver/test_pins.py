@@ -70,3 +70,18 @@ def test_a_soft_pin_lags_alike_on_any_mesh_and_catches_up():
     times = np.arange(25) / 24
     for mesh in MESHES.values():
         assert lag(mesh) == pytest.approx(times * np.exp(-10 * times), abs=0.002)
+
+
+@pytest.mark.parametrize("length", [0.7, 1.3])
+def test_a_pinned_edge_that_changes_length_leaves_the_cloth_below_calm(length):
+    """As skinning does to a waistband. Each yarn along the edge runs almost, but not quite, pin to pin."""
+    points, quads = grid(0.5, 10, axes=(X, -Y))
+    flag = cloth((points, quads), pinned=np.arange(11))
+    turned = points[:, :2] @ np.array([[1, 0.03], [-0.03, 1]])
+    flag = attrs.evolve(flag, topology=attrs.evolve(quads, uvs=turned, uv_indices=quads.indices))
+
+    def scene(frame):
+        return inputs(moved(flag, points * (1 + (length - 1) * min(frame / 10, 1), 1, 1)))
+
+    rows = run(scene, 30).points().reshape(11, 11, 3)
+    assert np.linalg.norm(np.diff(rows[1:], axis=1), axis=2).max() < 0.05 * max(length, 1.05)
