@@ -137,3 +137,20 @@ def skirt(around=40, down=12):
     beside = np.roll(grid, -1, axis=1)
     faces = np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1)
     return build_mesh(points.reshape(-1, 3), faces.reshape(-1, 4), source="skirt")
+
+
+@pytest.mark.slow
+def test_a_skirt_walks_with_a_real_character_from_one_command(studio, shared_data):
+    character = shared_data / "gltf/CesiumMan.glb"
+    studio.write("skirt.obj", modelled := skirt())
+    studio.json(f"drape skirt.obj --on {character} --pin top --preroll 12 -o skirt.usdc")
+    cloth, body = (read_geometry(path).meshes[0] for path in ("skirt.usdc", character))
+    worn, (a, b) = cloth.cache.samples[:], modelled.topology.sides.T
+    assert (cloth.cache.start, len(worn)) == (1, 48)
+    stretch = np.linalg.norm(worn[:, a] - worn[:, b], axis=2)
+    stretch /= np.linalg.norm(modelled.points[a] - modelled.points[b], axis=1)
+    assert np.percentile(stretch, 95, axis=1).max() < 1.05
+    waist, hem = worn[:, :40].mean(1), worn[:, -40:].mean(1)
+    belt = body.cache.samples[:, np.abs(body.skin.points - (0, 0.74, 0)).max(1) < 0.13].mean(1)
+    assert np.ptp(waist - belt, axis=0).max() < 0.03 < np.ptp(waist[:, 1])
+    assert (waist - hem)[:, 1].min() > 0.25  # of 0.38, so it never rides up

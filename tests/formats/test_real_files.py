@@ -8,7 +8,9 @@ import attrs
 import numpy as np
 import pytest
 
-from dgsim.formats import read_geometry, read_point_cache, summarize
+from dgsim import cmds
+from dgsim.cmds.resolve import find_geometry
+from dgsim.formats import Reading, read_geometry, read_point_cache, summarize
 from dgsim.geometry.primitives import cube
 from dgsim.geometry.triangulate import triangulate
 
@@ -28,6 +30,32 @@ def number(pattern, facts):
 def assert_size(summary, facts):
     size = [float(length) for length in re.search(r"size ([\d.e+x]+)", facts)[1].split("x")]
     assert np.ptp(summary.bounds, axis=0) == pytest.approx(size, rel=5e-3)
+
+
+@pytest.mark.filterwarnings("ignore:.*point cache of")
+@pytest.mark.usefixtures("scene")
+def test_every_file_of_geometry_loads_with_its_counts(shared_data):
+    pytest.importorskip("alembic3d")
+    pytest.importorskip("ufbx")
+    for path, facts in listed(shared_data, ""):
+        if path.suffix in ("", ".txt", ".json") or path.relative_to(shared_data).parts[0] == "maya":
+            continue
+        nouns = "points(?! a strand)|vertices", "faces|triangles", r"curves|l\b"
+        expected = [sum(map(int, re.findall(rf"(\d+) (?:{noun})", facts))) for noun in nouns]
+        summary = summarize(path)
+        assert [summary.points, summary.faces, summary.curves] == expected, path
+        if summary.faces or summary.curves:
+            imported = [find_geometry(name).mesh for name in cmds.importGeometry(path)]
+            assert sum(len(mesh.topology.counts) for mesh in imported) == expected[1], path
+            assert sum(len(mesh.points) for mesh in imported) == expected[0], path
+
+
+def test_gltf(shared_data):
+    for path, facts in listed(shared_data, ".glb"):
+        for name, seconds in re.findall(r"clip (\S+) to ([\d.]+) s", facts):
+            (item,) = read_geometry(path, Reading(None if name == "(unnamed)" else name)).meshes
+            assert item.cache.start + len(item.cache.samples) - 1 == np.ceil(24 * float(seconds) - 0.05), name
+            assert len(item.skin.skeleton.names) >= number(r"(\d+) joints", facts) > 0
 
 
 def test_obj(shared_data):
