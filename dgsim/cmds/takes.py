@@ -156,6 +156,7 @@ def importTake(
     cache = CacheFile(path, units, upAxis, fps, frameOffset)
     stem = re.sub(r"\W+", "_", cache.path.stem, flags=re.ASCII).strip("_")
     group = scene().create("takeGroup", name or (stem if stem[:1].isalpha() else f"take_{stem}"))
+    group["label"] = cache.path.name
     if cache.has_meshes and bodies is None and not all_deformables():
         made = [_adopted(own, group, frameOffset) for own in importGeometry(path, None, units, upAxis, fps)]
     else:

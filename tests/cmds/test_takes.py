@@ -143,7 +143,7 @@ def test_a_fix_after_the_solver_spares_the_kept_frames_and_eases_in():
     lifts = np.linalg.norm(frames() - plain, axis=2).mean(1)
     assert not lifts[:3].any() and lifts[3] < 0.25
     assert lifts[10:] == pytest.approx(1, abs=0.05)
-    cmds.setAttr("take1.blendFrames", 0)
+    cmds.setAttr("bodyTake1.blendFrames", 0)
     assert np.linalg.norm(at(4) - plain[3], axis=1).mean() == pytest.approx(1, abs=0.05)
 
 
@@ -158,7 +158,7 @@ def test_a_take_can_be_moved_switched_off_undone_and_removed():
     cmds.setAttr(f"{take}.frame", 5)
     assert np.array_equal(at(5), old[4])
     cmds.setAttr(f"{take}.frame", 50)
-    with pytest.raises(DgsimError, match=r"take1\.frame is 50, but the cache ends at 12"):
+    with pytest.raises(DgsimError, match=r"bodyTake1\.frame is 50, but the cache ends at 12"):
         at(5)
     cmds.setAttr(f"{take}.enable", False)
     assert np.array_equal(at(LAST), light)

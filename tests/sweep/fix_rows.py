@@ -26,7 +26,7 @@ def highest():
 
 
 ROWS = [
-    rises("nCloth.take", (From(None), From("take1.outTake")), beside_a_raised_copy, height()),
+    rises("nCloth.take", (From(None), From("bodyTake1.outTake")), beside_a_raised_copy, height()),
     rises("nCloth.attractMesh", (From(None), From("raisedShape.worldMesh")), beside_a_raised_copy, height()),
     falls("nCloth.targetAttract", (0.4, 1), drawn_up, drop(8)),
     falls("nCloth.targetAttractDamp", (0.1, 1), drawn_up, highest),

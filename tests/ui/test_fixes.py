@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
-from nodes.nucleus.cloth_scenes import at, grid
+from nodes.nucleus.cloth_scenes import afresh, at, grid
 
 from dgsim import cmds
 from dgsim_ui import menus, tools, viewport
@@ -76,3 +76,14 @@ def test_a_compared_take_is_drawn_aside_in_step(editor, tmp_path):
         live = at(frame)
         taken = [it for it in viewport.of(editor).drawn if it.take]
         assert len(taken) == 2 and taken[0].mesh.points == pytest.approx(np.add(live, (3, 0, 0)), abs=1e-6)
+
+
+def test_the_editors_solver_goes_on_from_a_take_as_a_script_does(editor, tmp_path, qtbot):
+    editor.session.run("smooth", "sheet")
+    editor.session.run("newTake", tmp_path / "old.pc2", 3)
+    editor.session.run("currentTime", 5)
+    view, reached = viewport.of(editor), []
+    editor.player.simulate_to(5, reached.append)
+    qtbot.waitUntil(lambda: reached == [True] and view.display.contents.is_final, timeout=120_000)
+    (drawn,) = (it for it in view.drawn if it.is_cloth)
+    assert drawn.mesh.points.tobytes() == afresh(5).tobytes()

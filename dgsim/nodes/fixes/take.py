@@ -10,7 +10,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.strides import stride_at
-from dgsim.graph import Bool, Context, Float, Graph, Plug, Time, is_on
+from dgsim.graph import Bool, Context, Float, Graph, Plug, String, Time, is_on
 from dgsim.nodes.fixes.base import Filter, for_each_point, shifted
 from dgsim.nodes.matrices import transformed
 from dgsim.nodes.mesh_data import MeshData
@@ -24,6 +24,8 @@ _ROUNDING = 4 * np.finfo(np.float32).eps
 
 class Take(Filter, type_name="take"):
     """Shows a cache in place of a body up to a frame, from which the body's solver goes on."""
+
+    default_name = "bodyTake"  # take1 is left for the group of a cache of that name
 
     enable = Bool("ena", True, section="Take", doc="While off, the body is simulated from its start.")
     resume = Bool(
@@ -120,3 +122,5 @@ class Take(Filter, type_name="take"):
 
 class TakeGroup(Transform, type_name="takeGroup"):
     """Holds the meshes of a cache. Moving it sets them aside for comparing, but not as targets."""
+
+    label = String("lbl", section="Take", doc="What the viewport calls it; at first its file's name.")

@@ -27,7 +27,7 @@ class TakeNames(Layer):
             place = np.mean([drawn.middle for drawn in members], axis=0)
             place[1] = max(drawn.mesh.points[:, 1].max() for drawn in members)
             if pixel := pixel_of(picture.camera, place):
-                text = take.name if take else _LIVE
+                text = (picture.value(take, "label") or take.name) if take else _LIVE
                 box = plate_for(painter, text, 300)
                 box.moveCenter(QPointF(pixel.x(), max(pixel.y() - box.height(), MARGIN + box.height() / 2)))
                 draw_plate(painter, box, text)
