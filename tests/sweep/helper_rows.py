@@ -60,7 +60,7 @@ WRAP = [
     falls("wrap.baseMesh[0]", (WIRED, From("stillShape.worldMesh")), _RIDING, shift(Y)),
     rises("wrap.driverMesh[0]", (From(None), From("stillShape.worldMesh")), _RIDING, height(2)),
     rises("wrap.geomMatrix", (WIRED, From("aside.worldMatrix")), on_turning_driver, shift(Y)),
-    Reading("wrap.binding", _RIDING, 4, lambda bound: (bound.point_count, bound.driver_counts), (9, {0: 9})),
+    Reading("wrap.binding", _RIDING, 4, lambda bound: (bound.point_count, list(bound.bases)), (9, [0])),
     Reading("wrap.outputGeometry", _RIDING, 4, lambda mesh: mesh.points[:, 1], approx(0.31)),
 ]
 
