@@ -57,8 +57,9 @@ def unpacked(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
                 return list(map(unpack, value))
             case {"array": int(place)}:
                 return array_at(place)
-            case {"number": number, "type": code}:
-                return plain_type(code).type(number)
+            case {"number": number, "type": code} if plain_type(code).kind in "biuf":
+                with np.errstate(over="ignore"):
+                    return plain_type(code).type(number)
             case {"bytes": digits}:
                 return bytes.fromhex(digits)
             case {"slice": ends}:
@@ -77,7 +78,11 @@ def unpacked(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
 
 def plain_type(description: Any) -> np.dtype:
     """From its description as in a `.npy` file."""
-    if (dtype := np.lib.format.descr_to_dtype(description)).hasobject:
+    try:
+        dtype = np.lib.format.descr_to_dtype(description)
+    except SyntaxError:
+        raise ValueError(f"{description} is no type") from None
+    if dtype.hasobject:
         raise ValueError("Python objects are never stored")
     return dtype
 
