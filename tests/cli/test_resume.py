@@ -180,6 +180,21 @@ def test_samples_between_frames_are_taken_up_and_another_step_is_refused(solver)
     assert files("a") == files("b")
 
 
+def test_a_new_take_is_taken_up_and_a_later_blend_is_noticed(solver):
+    flag()
+    cmds.exportGeometry("sheet", "take1.pc2", 1, 8)
+    cmds.newTake("take1.pc2", 3)
+    cmds.setAttr("nucleus1.windSpeed", 6)
+    cmds.smooth("sheet", iterations=3)
+    (blend,) = cmds.blendShape(cmds.importTake("take1.pc2")[0], "sheet")
+    key(f"{blend}.weight[0]", {6: 0, 8: 1})
+    assert_goes_on(solver, saved(8), "out.pc2", 4)
+    key(f"{blend}.weight[0]", {7: 0.2})
+    refused = solver.call(f"{saved(8)} -o b/out.pc2 --resume")
+    assert (refused.status, refused.solved) == (1, 3)  # up to the frame after the seam
+    assert "changed from frame 7." in refused.err and files("a") == files("b")
+
+
 def test_a_pre_roll_is_taken_up(solver):
     assert_goes_on(solver, f"{DRAPE} --rest-body box.obj --preroll 3 --settle 3", "out.pc2", 4)
 
