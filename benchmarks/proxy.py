@@ -59,7 +59,7 @@ def drape(arguments: Sequence[object]) -> Run:
     if finished.returncode:  # the command has said why
         sys.exit(finished.returncode)
     summary = json.loads(finished.stdout)
-    stepped = summary["per_frame"][1:] or summary["per_frame"]
+    stepped = summary["per_frame"][2:] or summary["per_frame"]
     crossed = sum(frame["crossings"] > 0 for frame in summary["per_frame"])
     frame_seconds, substeps = (mean(frame[name] for frame in stepped) for name in ("seconds", "substeps"))
     return Run(frame_seconds, seconds, substeps, summary["stretch"], crossed)

@@ -78,7 +78,7 @@ def _write(
     start = min([first, *(cmds.getAttr(f"{nucleus}.startFrame") for nucleus in nuclei)])
     in_picture = pictured or spread_frames(max(first, run.read_until), last)
     snapshots, written = Snapshots(in_picture if outputs.picture else ()), run.read_until
-    whole_frames = set(_whole_frames(export))
+    whole_frames, previous = set(_whole_frames(export)), began
     tell(f"Simulating frames {start:g} to {last:g}: {conventions}.")
     try:
         with frame_progress(start, last, run.reached) as finished:
@@ -86,13 +86,14 @@ def _write(
                 _lead_in(nuclei, start, min(first + 1, last), finished)
 
             def on_frame(frame: float, meshes: list[Mesh]) -> None:
-                nonlocal written
+                nonlocal written, previous
                 written = max(written, frame)
                 run.notes.setdefault("points", sum(len(mesh.points) for mesh in meshes))
                 if frame in whole_frames:
-                    _noted_report(run, nuclei, frame)
+                    _noted_report(run, nuclei, frame, time.monotonic() - previous)
                     snapshots.take(frame)
                     finished(frame)
+                    previous = time.monotonic()
 
             files = export_frames(export, on_frame, run)
         seconds = time.monotonic() - began
@@ -122,10 +123,10 @@ def _facts(export: Export, run: Resumable, nuclei: Sequence[str]) -> dict[str, A
     }
 
 
-def _noted_report(run: Resumable, nuclei: Sequence[str], frame: float) -> FrameReport:
+def _noted_report(run: Resumable, nuclei: Sequence[str], frame: float, seconds: float = 0.0) -> FrameReport:
     reports = run.notes.setdefault("reports", {})
     if frame not in reports:
-        reports[frame] = attrs.astuple(_report(nuclei, frame))
+        reports[frame] = attrs.astuple(attrs.evolve(_report(nuclei, frame), seconds=round(seconds, 4)))
     return FrameReport(*reports[frame])
 
 

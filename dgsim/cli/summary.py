@@ -19,6 +19,7 @@ class FrameReport:
     substeps: int
     stretch: float  # the strain that 95 % of the edges stay under
     crossings: int  # edges that pass through a face
+    seconds: float = 0.0  # since the frame before
 
 
 @attrs.frozen(kw_only=True)

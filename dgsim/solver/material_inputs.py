@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Literal
+from typing import Literal, get_args
 
 import attrs
 import numpy as np
@@ -11,6 +11,8 @@ import numpy as np
 from dgsim.solver.inputs import Varying
 
 Tracking = Literal["never", "frame", "always"]
+Mode = Literal["automatic", "local", "multigrid"]
+MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 @attrs.frozen(kw_only=True)
@@ -58,6 +60,13 @@ class Order:
     """Of the elastic constraints, instead of whichever is quickest."""
 
     kind: Literal["from pins", "parallel"]
+
+
+@attrs.frozen
+class Solving:
+    """The elastic solver of a cloth or a soft body. Without this effect, it is automatic."""
+
+    mode: Mode = "automatic"
 
 
 @attrs.frozen

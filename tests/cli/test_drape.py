@@ -37,6 +37,7 @@ def test_json_has_each_frames_figures(studio):
     assert summary["files"] == ["out.0001.obj", "out.0002.obj", "out.0003.obj"]
     assert [summary[key] for key in ("frames", "start", "end", "points", "crossings")] == [3, 1, 3, 49, 0]
     assert [report["substeps"] > 0 for report in summary["per_frame"]] == [False, True, True]
+    assert 0 < sum(report["seconds"] for report in summary["per_frame"]) < summary["seconds"] + 0.001
     assert summary["stretch"] == max(report["stretch"] for report in summary["per_frame"]) < 0.05
 
 

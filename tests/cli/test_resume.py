@@ -67,7 +67,10 @@ def assert_goes_on(solver, line, name, most):
     rest = solver.call(f"{line} -o b/{name} --resume --json")
     assert (rest.status, rest.solved) == (0, whole.solved - most), rest.err
     assert files("a") == files("b") != {}
-    assert json.loads(rest.out)["per_frame"] == json.loads(whole.out)["per_frame"]
+    reports = [
+        [frame | {"seconds": 0} for frame in json.loads(run.out)["per_frame"]] for run in (rest, whole)
+    ]
+    assert reports[0] == reports[1]
 
 
 @pytest.mark.parametrize("name", ["out.pc2", "out.usdc", "out.usda", "out.abc", "out.obj", "out_##.obj"])
