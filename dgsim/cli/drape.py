@@ -92,6 +92,7 @@ def drape(
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
     resume: options.ResumeOption = False,
+    profile: options.ProfileOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Simulate garments on a body, and write a cache.
@@ -137,4 +138,4 @@ def drape(
     extension, read = output.suffix.lower(), {path.suffix.lower() for path in (*garments, body)}
     if shot.conventions.up_axis == "z" and (extension in _WITHOUT_AXES or extension in read & {".abc"}):
         exported = list(map(z_up_copy, exported))
-    simulate(exported, outputs, shot.conventions, resume=resume).show(as_json=as_json)
+    simulate(exported, outputs, shot.conventions, resume=resume, profile=profile).show(as_json=as_json)

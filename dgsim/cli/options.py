@@ -73,6 +73,7 @@ ResumeOption = Annotated[
     bool,
     typer.Option("--resume", help="Go on from where the same command was stopped or killed, if it was."),
 ]
+ProfileOption = Annotated[bool, typer.Option("--profile", help="Also print where the time went, by stage.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

@@ -32,6 +32,7 @@ def run(
     scene: options.SaveSceneOption = None,
     plugins: options.PluginOption = None,
     resume: options.ResumeOption = False,
+    profile: options.ProfileOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Simulate a saved scene, and write a cache of all its cloth, soft bodies and strands.
@@ -71,4 +72,4 @@ def run(
     settings = current_scene().settings
     origins = dict.fromkeys(("unit", "up_axis", "fps"), "from the scene")
     conventions = Conventions(settings.linear_unit, "y", settings.frame_rate, origins)
-    simulate(cloths, outputs, conventions, resume=resume).show(as_json=as_json)
+    simulate(cloths, outputs, conventions, resume=resume, profile=profile).show(as_json=as_json)

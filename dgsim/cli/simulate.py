@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import attrs
 
 from dgsim import cmds
+from dgsim.base.profile import profiling, stage
 from dgsim.cli.conventions import Conventions
 from dgsim.cli.outputs import Outputs
 from dgsim.cli.progress import frame_progress
@@ -36,6 +38,7 @@ def simulate(
     *,
     pictured: Sequence[float] = (),
     resume: bool | None = None,
+    profile: bool = False,
 ) -> Summary:
     """Write the cache and then the picture, of the `pictured` frames or else of a few of the range.
 
@@ -47,7 +50,10 @@ def simulate(
     for nucleus in current_scene().nodes:
         if isinstance(nucleus, Nucleus):
             nucleus.simulation.timeline.kept.is_frugal = True  # the journal has them all
-    with Resumable(export, resume=bool(resume), leaves_record=resume is not None) as run:
+    with (
+        profiling("evaluate the graph") if profile else contextlib.nullcontext() as stages,
+        Resumable(export, resume=bool(resume), leaves_record=resume is not None) as run,
+    ):
         if files := run.finished_files:
             seconds, outputs = time.monotonic() - began, attrs.evolve(outputs, picture=None)
         else:
@@ -61,6 +67,7 @@ def simulate(
         conventions=conventions,
         seconds=seconds,
         may_cross=list(_cheaper_contact()),
+        profile=stages,
         **facts,
     )
 
@@ -99,7 +106,8 @@ def _write(
         seconds = time.monotonic() - began
         if outputs.picture:
             tell("Rendering the picture.")
-            snapshots.save(outputs.picture)
+            with stage("render"):
+                snapshots.save(outputs.picture)
     except KeyboardInterrupt:
         kept = "was not written" if written < first else f"keeps frames {first:g} to {written:g}"
         tell(f"Stopped. {outputs.cache} {kept}.{' Go on with --resume.' if run.can_go_on else ''}")

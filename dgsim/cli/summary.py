@@ -7,9 +7,11 @@ from typing import Any
 
 import attrs
 
+from dgsim.base.profile import Profile
 from dgsim.base.wording import counted, duration
 from dgsim.cli.conventions import Conventions
 from dgsim.cli.outputs import Outputs
+from dgsim.cli.profile_report import profile_table, profile_values
 from dgsim.cli.terminal import print_json, print_rows
 
 
@@ -32,12 +34,15 @@ class Summary:
     reports: list[FrameReport]
     start_crossings: list[str]  # components
     may_cross: list[str]  # the plugs that choose a cheaper or softer kind of contact
+    profile: Profile | None = None
 
     def show(self, *, as_json: bool) -> None:
         if as_json:
             print_json(self._values())
         else:
             print_rows(self._rows())
+            if self.profile:
+                print(f"\n{profile_table(self.profile, len(self.reports))}")
 
     def _values(self) -> dict[str, Any]:
         reports, picture, scene = self.reports, self.outputs.picture, self.outputs.scene
@@ -57,6 +62,7 @@ class Summary:
             "start_crossings": self.start_crossings,
             "may_cross": self.may_cross,
             "per_frame": list(map(attrs.asdict, reports)),
+            "profile": self.profile and profile_values(self.profile),
         }
 
     def _rows(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from dgsim.base.errors import DgsimError, FlagError, SimulationError, warn
+from dgsim.base.profile import stage
 from dgsim.base.units import frame_rate, metres_per_unit
 from dgsim.cmds.changing_topology import check_format_holds
 from dgsim.cmds.current import scene
@@ -236,13 +237,15 @@ def export_frames(
     paths = [export_path(geometry.transform) for geometry in geometries]
     named, parents = zip([own[-1] for own in paths], meshes, strict=True), [own[:-1] for own in paths]
     units = {"fps": settings.frame_rate, "metres_per_unit": settings.metres_per_unit}
-    writer = formats.open_writer(target, named, start=first, step=export.step, parents=parents, **units)
+    with stage("write"):
+        writer = formats.open_writer(target, named, start=first, step=export.step, parents=parents, **units)
     try:
         with writer, contextlib.ExitStack() as unless_caught_up:
             unless_caught_up.callback(writer.discard)  # a finished cache gives way to no shorter one
             for frame in export.frames:
                 meshes = meshes if frame == first else meshes_at(frame)
-                writer.write(meshes)
+                with stage("write"):
+                    writer.write(meshes)
                 if frame >= held:
                     unless_caught_up.pop_all()
                 if on_frame:

@@ -17,6 +17,7 @@ from typing import Any, Self
 from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError, warn
 from dgsim.base.files import atomic_path, remove_leftovers
+from dgsim.base.profile import stage
 from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import Export, MeshesAt
 from dgsim.cmds.file_names import export_path
@@ -102,6 +103,7 @@ class Resumable:
 
         return noted
 
+    @stage("write")
     def finish(self, files: Sequence[Path]) -> None:
         """The cache is whole, so the states that led to it can go."""
         path = self._journal.path
@@ -137,10 +139,12 @@ class Resumable:
             for name, nucleus in self._nuclei.items():
                 nucleus.simulation.timeline.stored = self._stored[name]
 
+    @stage("set up")
     def _opening(self) -> Label:
         seeds = {name: nucleus["runSeed"].get() for name, nucleus in self._nuclei.items()}
         return {"kind": "run", "made_with": provenance() if seeds else {}, "seeds": seeds}
 
+    @stage("write")
     def _add(self, label: Label, value: Any) -> int | None:
         try:
             if self._is_writable:

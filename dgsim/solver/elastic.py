@@ -151,7 +151,8 @@ class Elasticity:
     def record(self, do: Recorder) -> None:
         for group in self._groups:
             for family in group.families:
-                family.record(do)
+                with do.stage({group.hinges: "bend", group.triangles: "stretch"}.get(family, "cords")):
+                    family.record(do)
 
     def load(self, frame: Frame) -> None:
         keys = [easing.load(frame, self._bench.layout.part_of(k)) for k, easing in self.easings.items()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 import attrs
@@ -57,6 +58,11 @@ class Feature:
 
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+
+    @property
+    def stage(self) -> str:
+        """What a profile calls its passes."""
+        return " ".join(re.findall("[A-Z][a-z]*", type(self).__name__)).lower()
 
     def begin(self, before: Inputs) -> None:
         """Ahead of `prepare`, for a feature that needs the inputs at the frame's start there."""

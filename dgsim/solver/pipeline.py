@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from dgsim.gpu import (
@@ -37,6 +38,18 @@ _SEARCHES = (
 )
 
 
+def _stage(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def wrap(record: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(record)
+        def staged(pipeline: Pipeline, *arguments: Any) -> None:
+            with pipeline._do.stage(name):
+                record(pipeline, *arguments)
+
+        return staged
+
+    return wrap
+
+
 class Pipeline:
     """Records only what the rules use."""
 
@@ -46,6 +59,7 @@ class Pipeline:
         self._shared, self._steering = buffers.arguments(), buffers.steering()
         self._searches = [[search for search in kind if self._uses(search[0])] for kind in _SEARCHES]
 
+    @_stage("search")
     def open_interval(self) -> None:
         do, buffers = self._do, self._buffers
         for elements in (*buffers.contacts, *buffers.suspects):
@@ -76,6 +90,7 @@ class Pipeline:
                 do.over_list(work[kind], buffers.arguments(table=contacts), contacts)
         do.once(response.NOTE_CONTACTS, self._steering)
 
+    @_stage("respond")
     def respond(self) -> None:
         do, buffers = self._do, self._buffers
         touch = couples.TOUCH if self._uses(flags.SOLIDS) else response.TOUCH
@@ -90,10 +105,12 @@ class Pipeline:
         do.when(buffers.condition(flags.TOUCHING), lambda: one_pass(buffers.contacts))
         do.loop(buffers.condition(flags.ITERATING), lambda: one_pass(buffers.crushed))
 
+    @_stage("search")
     def check_interval(self) -> None:
         self._do.each(intervals.COUNT_STRAYS, self._shared, self._cloth_count)
         self._do.once(intervals.JUDGE_STRAYS, self._shared)
 
+    @_stage("make safe")
     def close_interval(self) -> None:
         do = self._do
         do.each(intervals.FINISH_PATHS, self._shared, self._count)
@@ -102,6 +119,7 @@ class Pipeline:
         if self._uses(flags.SAFE):
             do.loop(self._buffers.condition(flags.UNSAFE), self._make_safer)
 
+    @_stage("count crossings")
     def find_crossings(self, rule: int = flags.COUNTED) -> None:
         buffers = self._buffers
         self._do.each(crossings.STAND_STILL, self._shared, self._count)
@@ -133,6 +151,7 @@ class Pipeline:
         do.once(failsafe.END_ROUND, self._steering)
         do.once(intervals.GIVE_UP_IF_LOST, self._steering)
 
+    @_stage("push out")
     def _lift(self) -> None:
         do, buffers = self._do, self._buffers
         contact = buffers.arguments(kept=buffers.contacts[0])

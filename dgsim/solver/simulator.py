@@ -12,6 +12,7 @@ import torch
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import SimulationError
 from dgsim.base.hardware import thread_count
+from dgsim.base.profile import stage
 from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.device import torch_device
 from dgsim.gpu.ground import REST_ON_GROUND
@@ -72,6 +73,7 @@ class Simulator:
     reverse, to reveal races.
     """
 
+    @stage("set up")
     def __init__(
         self, start: Inputs, *, rooms: Sequence[int] = (), workers: int | None = None, backwards: bool = False
     ) -> None:
@@ -102,6 +104,7 @@ class Simulator:
     def layout(self) -> Layout:
         return self._layout
 
+    @stage("set up")
     def with_crossings(self, state: State, inputs: Inputs) -> State:
         """For a state that no step has led to."""
         state = attrs.evolve(state, crossed=NO_CROSSINGS)
@@ -117,10 +120,12 @@ class Simulator:
     def hardware_is_current(self) -> bool:
         return self._hardware == _hardware()
 
+    @stage("tear")
     def new_tears(self, inputs: Inputs) -> Mapping[int, Torn]:
         """By their indices, the cloths that the step just taken tears further."""
         return self._ripping.new_tears(inputs, self._pinned) if inputs.world.duration > 0 else {}
 
+    @stage("tear")
     def torn(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:
         """There must be room for them."""
         opened = self._ripping.opened(state, tears, inputs)
@@ -131,6 +136,7 @@ class Simulator:
         part = self._layout.part_of(body)
         return state.positions[part.rows].take(part.shape.of_input, axis=0)
 
+    @stage("host work")
     def stretch(self, state: State) -> float:
         """The strain that 95 % of the solved bodies' edges stay under."""
         found = []
@@ -162,6 +168,7 @@ class Simulator:
             return NO_CROSSINGS
         return self._layout.vertices(self._contact.forest.ids[state.crossed[:, 0], 0])
 
+    @stage("host work")
     def step(self, state: State, before: Inputs, after: Inputs) -> State:
         """Colliders and pins move from `before` to `after`. All other values are those of `after`."""
         world, pace = after.world, state.pace
@@ -228,24 +235,28 @@ class Simulator:
         motion, cloth = self._motion, self._layout.cloth_count
         contact = self._contact and Pipeline(self._contact, do)
 
-        def substep() -> None:
-            do.each(ADVANCE, motion.points, self._layout.count if contact else cloth)
+        def of_features(record: Callable[[Feature], None]) -> None:
             for feature in self._features:
-                feature.record_forces(do)
+                with do.stage(feature.stage):
+                    record(feature)
+
+        def substep() -> None:
+            with do.stage("predict"):
+                do.each(ADVANCE, motion.points, self._layout.count if contact else cloth)
+            of_features(lambda feature: feature.record_forces(do))
             if motion.has_soft_pins:
                 do.each(PULL_TO_INPUT, motion.points, cloth)
             if contact:
                 do.when(motion.condition(OPENS), contact.open_interval)
             self._elasticity.record(do)
-            for feature in self._features:
-                feature.record_constraints(do)
+            of_features(lambda feature: feature.record_constraints(do))
             if self._has_ground:
                 do.each(REST_ON_GROUND, motion.points, cloth)
-            do.once(COUNT_SUBSTEP, motion.points)
+            with do.stage("steer"):
+                do.once(COUNT_SUBSTEP, motion.points)
             if contact:
                 contact.respond()
-            for feature in self._features:
-                feature.record_last(do)
+            of_features(lambda feature: feature.record_last(do))
             if contact:
                 do.when(motion.condition(CHECKS), contact.check_interval)
                 do.when(motion.condition(CLOSES), contact.close_interval)

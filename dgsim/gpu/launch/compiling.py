@@ -8,10 +8,13 @@ from collections.abc import Iterable
 
 import warp as wp
 
+from dgsim.base.profile import stage
+
 _log = logging.getLogger("dgsim.compile")
 _PATIENCE = 1.5  # seconds; loading from Warp's disk cache takes less
 
 
+@stage("compile or load kernels")
 def load(modules: Iterable[wp.Module], device: wp.Device) -> None:
     notice = threading.Timer(_PATIENCE, _log.warning, ["Compiling kernels. They are kept for later runs."])
     notice.start()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,18 @@ import warp as wp
 from torch.overrides import TorchFunctionMode
 
 from dgsim.base.errors import DgsimError
+from dgsim.base.profile import current_profile, stage
 from dgsim.gpu.launch import control
 from dgsim.gpu.launch.compiling import load
 from dgsim.gpu.launch.memory import Buffer, bundle, recording, refuse_while_recording
 from dgsim.gpu.launch.passes import Pass
+from dgsim.gpu.launch.stopwatch import END_LAP, Lap, Stopwatch
 from dgsim.gpu.launch.tables import LANES, FixedTable, GrowingList
 from dgsim.gpu.launch.team import LINE, Team, yield_call
 
 _MOST_GPU_THREADS = 1 << 18
 _MOST_LOOPS = 32
+_STEERING = "steer"
 
 
 class _RefuseTorch(TorchFunctionMode):
@@ -35,11 +39,21 @@ class Recorder:
 
     def __init__(self, program: Program, worker: int, launch: Callable[..., None]) -> None:
         self._program, self._worker, self._launch = program, worker, launch
-        self._loops = 0
+        self._loops, self._stage = 0, ""
+        self.laps: list[Lap] = []
 
     def play(self, script: Callable[[Recorder], None]) -> None:
-        self.once(control.SET_UP_THREAD, control.Copy())
+        self._end_lap()
+        with self.stage(_STEERING):
+            self.once(control.SET_UP_THREAD, control.Copy())
         script(self)
+
+    @contextlib.contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """What a profile calls these passes. One that is in no stage goes by its own name."""
+        outer, self._stage = self._stage, name
+        yield
+        self._stage = outer
 
     def each(self, work: Pass, arguments: Any, last: int, first: int = 0) -> None:
         if last > first:
@@ -61,9 +75,9 @@ class Recorder:
         if self._program.device.is_cuda:
             for colour in colours:
                 if sizes[colour]:
-                    self._run(work, arguments, colour, colour + 1, sizes[colour] * LANES)
+                    self._run(work, arguments, colour, colour + 1, sizes[colour] * LANES, table)
         elif colours:
-            self._run(work, arguments, colours.start, colours.stop, 1)
+            self._run(work, arguments, colours.start, colours.stop, 1, table)
 
     def loop(self, condition: wp.array, body: Callable[[], None]) -> None:
         """Repeat `body` while the one integer in `condition` is not 0."""
@@ -83,10 +97,29 @@ class Recorder:
         if own is None:
             self._loops += 1
             own = self._program.cells[self._worker][self._loops - 1]
-        self._run(control.COPY, bundle(control.Copy, source=condition, target=own), 0, 1, 1)
+        with self.stage(self._stage or _STEERING):
+            self._run(control.COPY, bundle(control.Copy, source=condition, target=own), 0, 1, 1)
         return own
 
-    def _run(self, work: Pass, arguments: Any, first: int, last: int, elements: int) -> None:
+    def _run(
+        self,
+        work: Pass,
+        arguments: Any,
+        first: int,
+        last: int,
+        elements: int,
+        table: FixedTable | None = None,
+    ) -> None:
+        self._start(work, arguments, first, last, elements)
+        size = table.size_of(first, last) if table else ()
+        self.laps.append(Lap(self._stage or work.name.replace("_", " "), work.name, *size))
+        self._end_lap()
+
+    def _end_lap(self) -> None:
+        if self._program.stopwatch and self._worker == 0:
+            self._start(END_LAP, self._program.stopwatch.arguments, len(self.laps), 0, 1)
+
+    def _start(self, work: Pass, arguments: Any, first: int, last: int, elements: int) -> None:
         program = self._program
         threads = min(elements, _MOST_GPU_THREADS) if program.device.is_cuda else 1
         team = bundle(
@@ -113,6 +146,7 @@ def _check_gpu(workers: int) -> None:
 class Program:
     """`backwards` reverses each CPU worker's share of every pass: changed bits then betray a race."""
 
+    @stage("set up")
     def __init__(
         self,
         script: Callable[[Recorder], None],
@@ -133,7 +167,12 @@ class Program:
         ]
         self.passes: list[Pass] = []
         self._arguments: list[Any] = []  # a graph does not keep its tensors alive
-        Recorder(self, 0, self._rehearse).play(script)
+        self.stopwatch: Stopwatch | None = None
+        rehearsal = Recorder(self, 0, self._rehearse)
+        rehearsal.play(script)
+        if current_profile():
+            self.stopwatch = Stopwatch(rehearsal.laps, device)
+            self.passes.append(END_LAP)
         load({work.kernel.module for work in self.passes}, self.device)
         self._graphs = [self._record(script, worker) for worker in range(workers)]
 
@@ -165,6 +204,11 @@ class Program:
         return capture.graph
 
     def run(self) -> None:
+        profile = current_profile()
+        with self.stopwatch.timing(profile) if self.stopwatch and profile else contextlib.nullcontext():
+            self._replay()
+
+    def _replay(self) -> None:
         if self.device.is_cuda:
             # On torch's stream, so that tensor operations before and after stay in order.
             wp.capture_launch(self._graphs[0], stream=wp.stream_from_torch(self.torch_device))

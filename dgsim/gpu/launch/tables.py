@@ -45,6 +45,11 @@ class FixedTable:
             columns=columns,
         )
 
+    def size_of(self, first: int, last: int) -> tuple[int, int]:
+        """The elements and the bytes in this range of colours."""
+        elements = LANES * (self.starts[last] - self.starts[first])
+        return elements, 4 * elements * (self.struct.width + self.struct.columns)
+
     def write_ids(self, ids: np.ndarray) -> None:
         """They must keep to the colours."""
         self._ids.write(blocked(ids.astype(np.int32, copy=False)))

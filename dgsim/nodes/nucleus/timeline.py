@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from dgsim.base.errors import SimulationError
+from dgsim.base.profile import stage
 from dgsim.graph import Node
 from dgsim.nodes.nucleus.errands import Errand
 from dgsim.nodes.nucleus.kept_states import KeptStates
@@ -120,6 +121,7 @@ class Timeline:
         state, self.reports[step] = self._errand.result(self._keys[step], task)
         return state
 
+    @stage("set up")
     def _cast_here(self, sampler: Sampler) -> Cast:
         from dgsim.solver.cast import Cast  # loads torch
 
