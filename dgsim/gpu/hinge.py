@@ -10,7 +10,7 @@ from dgsim.gpu.spring import bounded, spring
 # The cosine and sine of the rest angle, the compliance, damping, and the furthest fold. Then 1 if the hinge
 # keeps count of its turns, and its angle from rest in the last substep.
 HingeData = wp.types.vector(7, float)
-LAST_ANGLE = wp.constant(6)
+COMPLIANCE, LAST_ANGLE = 2, wp.constant(6)
 FLAT = wp.constant(1e-30)  # squared areas are tiny themselves
 
 

@@ -22,6 +22,25 @@ _CREASING = 1.5  # times the steps, since a fold springs back by its false bend 
 _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 
 
+def _size(part: Part) -> float:
+    return max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
+
+
+def local_sag_step(part: Part, sheet: Sheet) -> float:
+    """As `Gauge.sag_step`, for a cloth with no levels."""
+    spacing = float(np.percentile(sheet.spacing, FINE))
+    return min(_SAG * spacing / math.sqrt(EARTH * _size(part)), LONGEST_STEP)
+
+
+def hinge_step(part: Part, sheet: Sheet, body: Body) -> float:
+    """In this step, a hinge's false compliance equals its true one."""
+    bend, density = map(part.shape.values, (body.fabric.bend, body.fabric.density))
+    rate = np.percentile(np.sqrt(6 * bend / density) / sheet.spacing**2, 100 - FINE)
+    if creases(body):
+        rate *= _CREASING
+    return 1 / float(rate) if rate else math.inf
+
+
 class ClothGauge:
     remedy = "a coarser mesh, a heavier or limper fabric"
 
@@ -30,9 +49,9 @@ class ClothGauge:
         sheet = part.sheet or sheet
         self._part, self._sheet = part, sheet
         self._rows, self._triangles = part.rows, sheet.triangles
-        self._size = max(float(np.ptp(part.shape.points, axis=0).max()), _SMALLEST_CLOTH)
+        self._size = _size(part)
         self.spacing = float(np.percentile(sheet.spacing, FINE))
-        self.sag_step = min(_SAG * self.spacing / math.sqrt(EARTH * self._size), LONGEST_STEP)
+        self.sag_step = self.local_step = local_sag_step(part, sheet)
         self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
         self.real_strains: np.ndarray | None = None
 
@@ -42,18 +61,17 @@ class ClothGauge:
     def set_material(self, body: Body) -> None:
         values, material = self._part.shape.values, body.fabric
         density = values(material.density)
-        # In this step, a hinge's false compliance equals its true one.
-        rate = np.percentile(
-            np.sqrt(6 * values(material.bend) / density) / self._sheet.spacing**2, 100 - FINE
-        )
-        if creases(body):
-            rate *= _CREASING
-        self.bend_step = 1 / float(rate) if rate else math.inf
+        self.bend_step = self._hinge_step = hinge_step(self._part, self._sheet, body)
         moduli = np.array([values(material.stretch_warp), values(material.stretch_weft)])
         limits, corners = values(material.stretch_limit), self._sheet.triangles[:, 0]
         self._weight = density[corners[self._sample]] * EARTH * self._size
         self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
         self._limits = limits[corners]
+
+    def set_levels(self, bend_step: float | None) -> None:
+        """That of the cloth's levels, if it has any. With those, the mesh asks for no substeps."""
+        steps = (self.local_step, self._hinge_step) if bend_step is None else (LONGEST_STEP, bend_step)
+        self.sag_step, self.bend_step = steps
 
     def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
         """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""

@@ -16,6 +16,8 @@ from dgsim.solver.features import Bench, Changes, Frame
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Order, Rest, Tearing, Yielding
+from dgsim.solver.multigrid.choice import Choice
+from dgsim.solver.multigrid.cloth import Levels
 from dgsim.solver.sets import CREASES, LAGS, SETS, Borne, Sets, creases, stretches
 from dgsim.solver.sheet import yarn_strains
 from dgsim.solver.state import Memory, State
@@ -98,6 +100,7 @@ class _Group:
         self.cords = [family(1, [cords.ends for cords in span]) for span in spans]
         self.triangles = family(2, [member.sheet.triangles for member in members])
         self.families = [self.hinges, *self.cords, self.triangles]
+        self.hinge_compliances: list[Column] = []  # by cloth, before any is left to its levels
         self.loads: list[tuple[Family, int]] = []  # the columns that add them up
         # What passes change as they run.
         self.columns = {WINDING: (self.hinges, hinge.LAST_ANGLE)}
@@ -117,6 +120,7 @@ class Elasticity:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._changed = bench, Changes()
         self._wholes = [(part.whole, sheet) for part, _ in bench.layout.cloths if (sheet := part.whole.sheet)]
+        self._choices = [Choice(part, sheet) for part, sheet in self._wholes]
         self.easings = {part.index: Easing(part, sheet) for part, sheet in self._wholes}
 
     def prepare(self, inputs: Inputs, state: State, pinned: np.ndarray) -> bytes:
@@ -124,13 +128,23 @@ class Elasticity:
         layout = self._bench.layout
         needs = [_needs(inputs.bodies[part.index], part.index, state.memory) for part, _ in layout.cloths]
         with self._changed:
-            if self._changed("pins", pinned):
-                self._elements = [Elements(part, sheet, pinned[part.rows]) for part, sheet in self._wholes]
+            chosen = [own.takes_multigrid(layout, inputs, pinned) for own in self._choices]
+            if self._changed("pins", pinned, chosen):
+                self._elements, self._levels = [], {}
+                for (part, sheet), has_levels in zip(self._wholes, chosen, strict=True):
+                    self._elements.append(Elements(part, sheet, pinned[part.rows], not has_levels))
+                    if has_levels:
+                        self._levels[part.index] = Levels(self._bench, self._elements[-1], pinned[part.rows])
             if self._changed("tables", self._changed.keys["pins"], needs):
                 self._build(needs, np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool)))
             if self._changed("tears", self._changed.keys["tables"], layout.tears):
                 self._follow_tears()
-        return self._changed.keys["tables"]
+        keys = [levels.prepare(inputs.bodies[index]) for index, levels in self._levels.items()]
+        return b"".join([self._changed.keys["tables"], *keys])
+
+    def bend_steps(self) -> dict[int, float]:
+        """Of the cloths that have levels, by their indices."""
+        return {index: levels.bend_step for index, levels in self._levels.items()}
 
     def _build(self, needs: Sequence[tuple[str, int, int]], free: np.ndarray) -> None:
         self._groups = []
@@ -150,21 +164,41 @@ class Elasticity:
 
     def record(self, do: Recorder) -> None:
         for group in self._groups:
-            for family in group.families:
-                with do.stage({group.hinges: "bend", group.triangles: "stretch"}.get(family, "cords")):
+            multigrid = [self._levels[k] for own in group.members if (k := own.part.index) in self._levels]
+            with do.stage("bend"):
+                for levels in multigrid:
+                    levels.bend.record_start(do)
+                group.hinges.record(do)
+                for levels in multigrid:
+                    levels.bend.record_end(do)
+            with do.stage("multigrid"):
+                for levels in multigrid:
+                    levels.stretch.record(do, bool(group.loads))
+            with do.stage("cords"):
+                for family in group.cords:
                     family.record(do)
+            with do.stage("stretch"):
+                group.triangles.record(do)
 
     def load(self, frame: Frame) -> None:
-        keys = [easing.load(frame, self._bench.layout.part_of(k)) for k, easing in self.easings.items()]
+        keys = {k: easing.load(frame, self._bench.layout.part_of(k)) for k, easing in self.easings.items()}
+        shares = {
+            k: levels.load(frame, self.easings[k].change, keys[k]) for k, levels in self._levels.items()
+        }
         values = [
             (body.material, body.effect(Bending), body.effect(Yielding))
             for k, body in enumerate(frame.after.bodies)
             if k in self.easings
         ]
         with self._changed:
-            if self._changed("columns", self._changed.keys["tables"], keys, values):
+            if self._changed("columns", self._changed.keys["tables"], [*keys.values()], values):
                 for group in self._groups:
                     self._write(group, frame)
+            if shares and self._changed("shares", self._changed.keys["columns"], [*shares.values()]):
+                for group in self._groups:
+                    given = zip(group.members, group.hinge_compliances, strict=True)
+                    softened = [own / shares.get(member.part.index, 1) for member, own in given]
+                    group.hinges.write_column(hinge.COMPLIANCE, softened)
         for group in self._groups:
             for name, (family, column) in group.columns.items():
                 family.write_column(column, list(self._recalled(group, name, frame)))
@@ -186,8 +220,13 @@ class Elasticity:
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
         assert part.sheet
         return group.members[place].tension.tensors(
-            part.sheet, np.array(loads[:3]), np.concatenate(loads[3:]), scales * self._per_load
+            part.sheet, self._carried(part, loads[:3]), np.concatenate(loads[3:]), scales * self._per_load
         )
+
+    def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:
+        """[warp, weft and shear, t] with what the cloth's levels have carried for them."""
+        levels = self._levels.get(part.index)
+        return np.array(by_triangles) + (levels.stretch.loads() if levels else 0)
 
     def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
         """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""
@@ -225,6 +264,7 @@ class Elasticity:
                 for columns, more in zip(cords[-1], sets.cord_columns(body), strict=True):
                     columns += more
         group.hinges.write(hinges)
+        group.hinge_compliances = [columns[hinge.COMPLIANCE] for columns in hinges]
         group.triangles.write(triangles)
         for family, by_cloth in zip(group.cords, zip(*cords, strict=True), strict=True):
             family.write(by_cloth)
@@ -264,7 +304,7 @@ class Elasticity:
             borne = Borne(
                 part.sheet,
                 frame.after.world.duration,
-                np.array([own[place] for own in loads[:2]]) * self._per_load,
+                self._carried(part, [own[place] for own in loads[:3]])[:2] * self._per_load,
                 np.concatenate([own[place] for own in loads[3:]]) * self._per_load,
                 np.concatenate([own[place] for own in sheds]) / frame.dt**2,
                 yarn_strains(frame.ended[part.rows], part.sheet.triangles, layouts),

@@ -36,14 +36,15 @@ def _compliance(stiffness: Column) -> Column:
 class Elements:
     """Built for the whole cloth and one set of hard pins. The columns are those of `dgsim.gpu.changing`."""
 
-    def __init__(self, part: Part, sheet: Sheet, pinned: np.ndarray) -> None:
+    def __init__(self, part: Part, sheet: Sheet, pinned: np.ndarray, has_cords: bool = True) -> None:
         self.part, self.sheet, self._pinned = part, sheet, pinned
-        self.cords = trace_cords(sheet, part.shape.points, pinned)
+        self._cordless = pinned | (not has_cords)  # the points from which none is traced
+        self.cords = trace_cords(sheet, part.shape.points, self._cordless)
         self._means: dict[bytes, np.ndarray] = {}
 
     @functools.cached_property
     def paths(self) -> CordPaths:
-        return CordPaths(self.sheet, self._pinned, self.cords[:-1])
+        return CordPaths(self.sheet, self._cordless, self.cords[:-1])
 
     @functools.cached_property
     def tension(self) -> Tension:
@@ -151,6 +152,6 @@ class Elements:
     def _along_paths(self, values: np.ndarray) -> np.ndarray:
         """[paths] the means of [triangles, warp and weft]."""
         key = content_key(values)
-        means = self._means.pop(key) if key in self._means else path_means(self.sheet, self._pinned, values)
+        means = self._means.pop(key) if key in self._means else path_means(self.sheet, self._cordless, values)
         self._means = dict(list(self._means.items())[1 - _MEANS_KEPT :]) | {key: means}
         return means

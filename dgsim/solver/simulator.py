@@ -271,6 +271,7 @@ class Simulator:
         with self._changed:
             self._prepare_cloth(inputs)
             tables = self._elasticity.prepare(inputs, state, self._pinned)
+            self._pacer.set_levels(self._elasticity.bend_steps())
             self._prepare_contact(inputs)
             for feature in self._all_features:
                 feature.begin(before or inputs)

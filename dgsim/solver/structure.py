@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dgsim.solver.inputs import Body
     from dgsim.solver.state import State
 
+EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count of substeps
 LONGEST_STEP = 1 / 384  # s, at normal quality
 EARTH = 9.81  # m/s^2: even with no gravity, cloth meets accelerations of this order
 FINE = 20  # the percentile of points that sets the step, so that a few slivers do not

@@ -24,7 +24,7 @@ from dgsim.solver.sheet import Sheet
 from dgsim.solver.solid_gauge import SolidGauge
 from dgsim.solver.state import Pace, State
 from dgsim.solver.strands import Strands
-from dgsim.solver.structure import EARTH, Gauge
+from dgsim.solver.structure import EARTH, EFFORT, Gauge
 
 _GAUGES: dict[type, Callable[..., Gauge]] = {
     Sheet: ClothGauge,
@@ -33,7 +33,6 @@ _GAUGES: dict[type, Callable[..., Gauge]] = {
 }
 
 MOST_SUBSTEPS = 4096
-EFFORT = {"draft": 0.6, "normal": 1.0, "high": 2.0, "reference": 8.0}  # times the least count
 TOLERANCE = {"draft": 0.05, "normal": 0.016, "high": 0.008, "reference": 0.003}  # of false stretch
 _HEADROOM = 5.0  # the most substeps over the least
 _TOO_LOW, _AIM, _TOO_HIGH = 0.65, 0.8, 0.97  # of the tolerance; aiming below it, few frames are done twice
@@ -80,6 +79,11 @@ class Pacer:
         # With its even masses and short cords, it also needs fewer substeps than a plain mesh as coarse.
         self._headroom = _HEADROOM / math.sqrt(ratio)
 
+    def set_levels(self, bend_steps: Mapping[int, float]) -> None:
+        """After `set_materials`: the `bend_step` of each cloth that has levels, by its index."""
+        for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
+            gauge.set_levels(bend_steps.get(part.index))
+
     def follow_tears(self) -> None:
         for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.follow_tears(part, sheet)
@@ -107,7 +111,7 @@ class Pacer:
 
     def interval(self, count: int, pace: Pace, state: State, world: World, travel: float) -> int:
         """The fewest substeps that one list of contacts serves, in the frame after `state`."""
-        searches = max(world.duration / self._sag_step(world), travel / self.spacing) / _SEARCH_STEPS
+        searches = max(world.duration / self._local_step(world), travel / self.spacing) / _SEARCH_STEPS
         if self._has_strands:  # a strand that is struck whips round things, far from any straight path
             searches *= max(pace.factor, 1)
         if pace.vigilance:
@@ -134,9 +138,8 @@ class Pacer:
         taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
         # With an error limit, only it and the user's bounds decide.
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
-        usual = max(
-            self._headroom * self._least(world), world.duration * EFFORT[world.quality] / self._short_step
-        )
+        effort = world.duration * EFFORT[world.quality]
+        usual = max(self._headroom * (effort / self._local_step(world)), effort / self._short_step)
         ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
         # Where cloth whips against itself, the fail-safe stops it by whole cells at once, which bursts it.
@@ -170,6 +173,10 @@ class Pacer:
 
     def _sag_step(self, world: World) -> float:
         return min(gauge.sag_step for gauge in self._gauges) / _weight(world)
+
+    def _local_step(self, world: World) -> float:
+        """Levels do nothing for contact, which goes by the mesh."""
+        return min([self._sag_step(world), *(own.local_step / _weight(world) for own in self._cloth_gauges)])
 
     def _check(self, inputs: Inputs) -> None:
         world = inputs.world

@@ -24,7 +24,16 @@ from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.nodes.nucleus.rest_shape import BodyRestShape
 from dgsim.solver.inputs import Material, Varying
-from dgsim.solver.material_inputs import Bending, Coarseness, Order, SelfPasses, Tracking, Yielding
+from dgsim.solver.material_inputs import (
+    MODES,
+    Bending,
+    Coarseness,
+    Order,
+    SelfPasses,
+    Solving,
+    Tracking,
+    Yielding,
+)
 
 DENSITY_PER_POINT_MASS = 0.2  # kg/m^2
 STRETCH_PER_RESISTANCE = 100.0  # N/m
@@ -176,6 +185,13 @@ class ClothMaterial:
         "frame ends, or always.",
         **_fixed,
     )
+    solver_mode = Enum(
+        "slvm",
+        labels=MODES,
+        doc="How stretch and bend are solved. multigrid takes fewer but dearer substeps, which pays on "
+        "fine or stiff cloth; it cannot tear. automatic picks whichever should be quicker.",
+        **_fixed,
+    )
     evaluation_order = Enum(
         "evo",
         "Sequential",
@@ -299,6 +315,8 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     if setting.proxy:
         yield Coarseness(setting.proxy.coarseness)
     yield SelfPasses(values["maxSelfCollisionIterations"])
+    if values["solverMode"]:
+        yield Solving(MODES[values["solverMode"]])
     if values["evaluationOrder"] or values["sortLinks"]:
         yield Order("parallel" if values["evaluationOrder"] else "from pins")
     if law := _yielding(body, setting):

@@ -1,0 +1,1 @@
+"""Cloth's multigrid solver. Coarse levels carry the stiffness that one pass over the elements cannot."""
