@@ -18,6 +18,11 @@ _HARMLESS = ("materials", "texture", "lights", "technique", "mesh_quantization",
 _KINDS = {int: "a whole number from 0", str: "text", list: "a list", dict: "an object", bool: "true or false"}
 
 
+def _whole(value: Any) -> Any:
+    """JSON does not tell 1.0 from 1."""
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
 class Entry:
     """An object in the JSON, which knows its place there."""
 
@@ -36,9 +41,7 @@ class Entry:
         return DgsimError(f"{self.path}: {self.place or 'its JSON'} {what}; export or copy the file again.")
 
     def get(self, key: str, kind: Any, default: Any = None) -> Any:
-        value = self.values.get(key, default)
-        if type(value) is float and value.is_integer():
-            value = int(value)
+        value = _whole(self.values.get(key, default))
         if type(value) is not kind or (kind is int and not 0 <= value < 2**53):
             raise self.fault(f"needs '{key}', as {_KINDS[kind]}")
         return value
@@ -71,7 +74,7 @@ class Entry:
         return self._checked(self.get(key, int), key, table)
 
     def indices(self, key: str, table: str) -> list[int]:
-        return [self._checked(index, key, table) for index in self.get(key, list, [])]
+        return [self._checked(_whole(index), key, table) for index in self.get(key, list, [])]
 
     def target(self, key: str, table: str) -> Entry:
         index = self.index(key, table)

@@ -1,5 +1,6 @@
 """glTF input, against values that follow from its specification."""
 
+import json
 import struct
 
 import numpy as np
@@ -33,6 +34,7 @@ def test_every_kind_of_buffer_and_text_reads_the_same(tmp_path):
         "embedded.gltf": file.text(),
         "external.gltf": file.text("the%20data.bin"),
         "marked.gltf": b"\xef\xbb\xbf" + file.text().replace(b", ", b",\r\n\t"),
+        "floats.gltf": json.dumps(json.loads(file.text(), parse_int=float)).encode(),
         "latin.gltf": file.text().decode().encode("latin-1"),
     }
     for name, content in contents.items():
