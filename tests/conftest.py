@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -27,11 +28,16 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def blender(tmp_path_factory):
-    """Runs a script in an empty Blender scene, with `bpy` and `np`. Returns what it leaves in `result`."""
+def blender_python():
     python = os.environ.get("DGSIM_BPY") or (importlib.util.find_spec("bpy") and sys.executable)
     if not python:
         pytest.skip("set DGSIM_BPY to a Python that has Blender as a module (pip install bpy)")
+    return python
+
+
+@pytest.fixture(scope="session")
+def blender(tmp_path_factory, blender_python):
+    """Runs a script in an empty Blender scene, with `bpy` and `np`. Returns what it leaves in `result`."""
 
     def run(script):
         answer = tmp_path_factory.mktemp("blender") / "result.json"
@@ -43,11 +49,22 @@ def blender(tmp_path_factory):
             f"pathlib.Path({str(answer)!r}).write_text(json.dumps(result))",
             "os._exit(0)",
         ]
-        done = subprocess.run([python, "-c", "\n".join(lines)], capture_output=True, errors="replace")
+        done = subprocess.run([blender_python, "-c", "\n".join(lines)], capture_output=True, errors="replace")
         assert done.returncode == 0, done.stderr
         return json.loads(answer.read_text())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def production_shot(tmp_path_factory, blender_python):
+    """A folder with the inputs of examples/production_shot."""
+    pytest.importorskip("alembic3d")
+    pytest.importorskip("ufbx")
+    folder = tmp_path_factory.mktemp("production_shot")
+    script = Path(__file__).parents[1] / "examples/production_shot/make_inputs.py"
+    runpy.run_path(str(script))["main"](folder, blender_python)
+    return folder
 
 
 @pytest.fixture
