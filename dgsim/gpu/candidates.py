@@ -31,11 +31,12 @@ from dgsim.gpu.contact import (
     ties_between,
 )
 from dgsim.gpu.launch.arrays import Ints, item, least, most, row
+from dgsim.gpu.launch.boxes import append_pairs
 from dgsim.gpu.launch.passes import once
 from dgsim.gpu.launch.tables import Table, append, clear, ids_at, set_cell
 from dgsim.gpu.launch.vector import sieve, tabulation
 from dgsim.gpu.law import TERM_COLUMNS, Terms, frequency_of
-from dgsim.gpu.tree import Query, Trees, search
+from dgsim.gpu.tree import Query, Trees, search, search_blocks
 
 _REST_SHARE = wp.constant(0.7)  # of their rest distance, the most gap that parts of one cloth keep
 _SEAM_SHARE = wp.constant(0.4)  # of their gap, what elements at a seam keep
@@ -59,12 +60,8 @@ Known = wp.types.vector(5, float)
 
 
 @wp.func
-def list_pair(p: Gathering, worker: int, slot: int, other: int) -> None:
-    a, b = ids_at(p.trees.table, slot), ids_at(p.trees.table, other)
-    if p.edges == 1:
-        append(p.kept, worker, wp.vec4i(a[0], a[1], b[0], b[1]))
-    else:
-        append(p.kept, worker, wp.vec4i(a[0], b[0], b[1], b[2]))
+def list_pairs(p: Gathering, worker: int, slot: int, block: int, lanes: int) -> None:
+    append_pairs(p.kept, worker, p.trees.table, slot, 1 + p.edges, block, lanes)
 
 
 @wp.func
@@ -213,7 +210,7 @@ def empty_list(p: Contact) -> None:
 
 
 EMPTY_LIST = once(empty_list)
-LIST_PAIRS = search(list_pair)
+LIST_PAIRS = search_blocks(list_pairs)
 LIST_STRANGERS = search(list_strangers)
 KEEP_NEAR = [sieve(near, keep_near, rows=("start", "end")) for near in (near_face, near_edge)]
 SET_GAPS = [tabulation(gap, Contact, rows=("rest", "traits"), columns=5) for gap in (face_gap, edge_gap)]

@@ -10,8 +10,7 @@ import warp as wp
 from dgsim.gpu.closest import direction_and_length
 from dgsim.gpu.contact import Contact
 from dgsim.gpu.launch.arrays import least, most, row, set_row, with_w, within, xyz
-from dgsim.gpu.launch.passes import each
-from dgsim.gpu.launch.tally import add, add_number, reset, take_number, total
+from dgsim.gpu.launch.tally import Tally, add, add_number, each_added_to, reset, reset_number, total, total_number
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import TERM_COLUMNS
 
@@ -39,10 +38,14 @@ def add_loads(p: Contact, worker: int, ids: wp.vec4i, loads: wp.vec4) -> None:
 
 
 @wp.func
+def loads_of(p: Contact) -> Tally:
+    return p.loads
+
+
+@wp.func
 def weigh_point(p: Contact, worker: int, i: int) -> None:
-    load, w = take_number(p.loads, i), row(p.x, i)[3]
-    if load > 0.0 or row(p.heft, i)[0] > 0.0:
-        set_row(p.heft, i, wp.vec4(w * load, w, 0.0, 0.0))
+    load, w = total_number(p.loads, i), row(p.x, i)[3]
+    set_row(p.heft, i, wp.vec4(w * most(load, 0.0), w, 0.0, 0.0))
 
 
 @wp.func
@@ -111,10 +114,12 @@ def add_share(p: Contact, worker: int, ids: wp.vec4i, share: Share) -> None:
 
 @wp.func
 def take_push(p: Contact, i: int) -> tuple[bool, wp.vec3]:
-    """Whether a point was pushed, and by how much. Its sum starts afresh."""
+    """Whether a point was pushed, and by how much. Its sums start afresh."""
     pushed, move = row(p.heft, i)[0] > 0.0, wp.vec3()
+    reset_number(p.loads, i)
     if pushed:
         move = xyz(total(p.moves, i))
+        set_row(p.heft, i, wp.vec4())
         reset(p.moves, i)
     return pushed, move
 
@@ -137,5 +142,5 @@ def take_friction(p: Contact, i: int, s: wp.vec3) -> wp.vec3:
     return -slip * wp.where(length <= carried[3] * squeeze, 1.0, pressed[3] * squeeze / length)
 
 
-WEIGH_POINTS = each(weigh_point)
+WEIGH_POINTS = each_added_to(weigh_point, loads_of)
 SHARE_PUSHES = sieve(share_of, add_share, rows=("heft", "s"), only_where=URGENCY)

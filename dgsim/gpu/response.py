@@ -29,12 +29,12 @@ from dgsim.gpu.contact import (
 )
 from dgsim.gpu.ground import meet_ground
 from dgsim.gpu.launch.arrays import choose, item, least, most, row, set_row, with_w, within, xyz
-from dgsim.gpu.launch.passes import Pass, each, once
+from dgsim.gpu.launch.passes import Pass, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
-from dgsim.gpu.launch.tally import add
+from dgsim.gpu.launch.tally import add, each_added_to
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
-from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of, take_friction, take_push
+from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of, loads_of, take_friction, take_push
 
 # 0: the urgency. 1: the side. 2-9: the rest of the push. 10-13: its loads. 14: how far apart the pair would
 # end, in gaps. 15-18: its gap, frictions and difference of layers. 19: 1 between soft bodies.
@@ -205,6 +205,6 @@ def touch_passes(*functions: wp.Function) -> list[Pass]:
 
 
 TOUCH = touch_passes(touch_face, touch_edge)
-PUSH_POINTS = each(push_point)
+PUSH_POINTS = each_added_to(push_point, loads_of)
 NOTE_CONTACTS = once(note_contacts)
 END_PASS = once(end_pass)

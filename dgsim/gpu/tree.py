@@ -61,6 +61,18 @@ def search(visit: wp.Function) -> Pass:
     The arguments hold `trees` and `query`.
     """
 
+    def visit_each(p: argument_type(visit), worker: int, slot: int, block: int, lanes: int) -> None:
+        left = lanes
+        while left != 0:
+            visit(p, worker, slot, block * LANES + lowest_bit(left))
+            left &= left - 1
+
+    return search_blocks(wp.func(visit_each, name=f"each_{visit.key}", module=visit.module))
+
+
+def search_blocks(visit: wp.Function) -> Pass:
+    """The same, as `visit(arguments, worker, slot, block, lanes)` with any number of others, or none."""
+
     def walk(p: argument_type(visit), worker: int, leaf: int, lanes: int) -> None:
         table = p.trees.table
         own = wp.where(lanes == _ALL_LANES, item(p.trees.slot_above, leaf), leaf * LANES + lowest_bit(lanes))
@@ -89,9 +101,7 @@ def search(visit: wp.Function) -> Pass:
                     if child == leaf:
                         hits &= -(mine & -mine)
                     mine &= mine - 1
-                    while hits != 0:
-                        visit(p, worker, slot, child * LANES + lowest_bit(hits))
-                        hits &= hits - 1
+                    visit(p, worker, slot, child, hits)
 
     return each_block(wp.func(walk, name=f"walk_to_{visit.key}", module=visit.module))
 

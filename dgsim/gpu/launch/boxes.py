@@ -6,8 +6,9 @@ arrives, and 0 if it holds anything that has to be searched for. So a box around
 
 import warp as wp
 
-from dgsim.gpu.launch.tables import LANES, Table
-from dgsim.gpu.launch.vector import FLAGS_TO_MASK, VECTORISE
+from dgsim.gpu.launch.tables import LANES, Table, append, ids_at
+from dgsim.gpu.launch.team import LINE
+from dgsim.gpu.launch.vector import FLAGS_TO_MASK, VECTORISE, lowest_bit
 
 BOX_COLUMNS = 13
 EMPTY = wp.constant(1e30)
@@ -62,6 +63,48 @@ return mask;
 """)
 def adjoining(table: Table, block: int, slot: int) -> int:
     """The lanes of `block` that have one of the first two points of the element in `slot`."""
+
+
+@wp.func_native(f"""
+#if defined(__AVX512F__) && !defined(__CUDA_ARCH__)
+typedef int I16 __attribute__((vector_size(64), aligned(4), may_alias));
+int* length = pairs.marks.data + worker * {LINE};
+if (*length + {LANES} > pairs.capacity) return false;
+const int* many = table.ids.data + (size_t)block * {3 * LANES};
+const int* one = {_place("ids", 3, "slot")};
+const unsigned place = worker * pairs.capacity + *length, lane = place % {LANES};
+const unsigned count = __builtin_popcount(lanes), all = (1 << count) - 1, fitting = all & (0xffff >> lane);
+int* at = pairs.ids.data + (size_t)(place / {LANES}) * {4 * LANES} + lane;
+*length += count;
+for (int k = 0; k < 4; ++k, at += {LANES}) {{
+    I16 ids = {{}};
+    if (k < taken) ids += one[k * {LANES}];
+    else ids = __builtin_ia32_compresssi512_mask(*(I16*)(many + (k - taken) * {LANES}), ids, lanes);
+    __builtin_ia32_storedqusi512_mask(at, ids, fitting);
+    __builtin_ia32_storedqusi512_mask(at + {3 * LANES}, ids, all ^ fitting);  // in the next block
+}}
+return true;
+#else
+return false;
+#endif
+""")
+def _append_at_once(
+    pairs: Table, worker: int, table: Table, slot: int, taken: int, block: int, lanes: int
+) -> bool:
+    """With no branch on `lanes`, which a CPU cannot predict. Returns whether it could."""
+
+
+@wp.func
+def append_pairs(pairs: Table, worker: int, table: Table, slot: int, taken: int, block: int, lanes: int) -> None:
+    """For each of the `lanes` of `block`, list the first `taken` points of `slot` and then the lane's own."""
+    left = wp.where(_append_at_once(pairs, worker, table, slot, taken, block, lanes), 0, lanes)
+    while left != 0:
+        a, b = ids_at(table, slot), ids_at(table, block * LANES + lowest_bit(left))
+        if taken == 2:
+            append(pairs, worker, wp.vec4i(a[0], a[1], b[0], b[1]))
+        else:
+            append(pairs, worker, wp.vec4i(a[0], b[0], b[1], b[2]))
+        left &= left - 1
 
 
 @wp.func_native(f"""

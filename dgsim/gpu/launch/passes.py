@@ -6,12 +6,13 @@ from typing import Any
 import attrs
 import warp as wp
 
-from dgsim.gpu.launch.team import Team, meet, run_of
+from dgsim.gpu.launch.team import Team, meet, run_of, size_of
 
 _OPTIONS = {
     "enable_backward": False,
     # Contraction changes rounding alike in every lane. Fast maths would also hide NaN from the checks.
-    "cpu_compiler_flags": f"{wp.config.cpu_compiler_flags} -ffp-contract=fast -fno-signed-zeros",
+    "cpu_compiler_flags": f"{wp.config.cpu_compiler_flags} -ffp-contract=fast -fno-signed-zeros"
+    " -mprefer-vector-width=512",
 }
 ALL_PASSES: list["Pass"] = []
 
@@ -42,8 +43,8 @@ def each(function: wp.Function) -> Pass:
 
     def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
         mine = run_of(team, wp.tid(), first, last)
-        for index in range(mine[0], mine[1], mine[2]):
-            function(arguments, team.worker, index)
+        for turn in range(size_of(mine)):
+            function(arguments, team.worker, mine[0] + turn * mine[2])
         meet(team)
 
     return make_pass(body, function)

@@ -110,7 +110,8 @@ class GrowingList:
 
 
 @wp.func_native(f"""
-const int* at = table.ids.data + (slot / {LANES}) * (size_t)table.width * {LANES} + slot % {LANES};
+const unsigned block = (unsigned)slot / {LANES}, lane = (unsigned)slot % {LANES};
+const int* at = table.ids.data + block * (size_t)table.width * {LANES} + lane;
 wp::vec4i ids;
 for (int k = 0; k < 4; ++k) ids.c[k] = at[(k < table.width ? k : 0) * {LANES}];
 return ids;

@@ -10,6 +10,10 @@ import warp as wp
 
 from dgsim.gpu.launch.arrays import Longs
 from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.passes import Pass, argument_type, make_pass
+from dgsim.gpu.launch.tables import LANES
+from dgsim.gpu.launch.team import Team, meet, run_of, size_of
+from dgsim.gpu.launch.vector import lowest_bit, unit_size
 
 _ONE = "0x1p44f"  # resolves 6e-14 and holds 5e5
 
@@ -22,12 +26,17 @@ class Tally:
 
 
 def new_tally(count: int, workers: int, device: torch.device, *, width: int = 4) -> Tally:
+    count += -count % LANES
     return bundle(
         Tally, sums=Buffer.zeros((workers, count, width), np.int64, device), count=count, workers=workers
     )
 
 
-_EACH_WORKER = '_Pragma("unroll 1") for (size_t w = 0; w < tally.workers; ++w)'
+_EACH_WORKER = """
+#ifndef __CUDA_ARCH__
+#pragma clang loop unroll(disable) vectorize(disable)
+#endif
+for (size_t w = 0; w < tally.workers; ++w)"""
 
 
 def read_totals(tally: Tally) -> np.ndarray:
@@ -97,11 +106,44 @@ def add_number(tally: Tally, worker: int, index: int, value: float) -> None: ...
 @wp.func_native(f"""
 long long sum = 0;
 {_EACH_WORKER} {{
-    wp::int64* at = tally.sums.data + w * tally.count + index;
-    sum += *at;
-    if (*at) *at = 0;
+    sum += tally.sums.data[w * tally.count + index];
 }}
 return (float)sum * (1.0f / {_ONE});
 """)
-def take_number(tally: Tally, index: int) -> float:
-    """The total, which then starts afresh."""
+def total_number(tally: Tally, index: int) -> float: ...
+
+
+@wp.func_native(f"{_EACH_WORKER} tally.sums.data[w * tally.count + index] = 0;")
+def reset_number(tally: Tally, index: int) -> None: ...
+
+
+@wp.func_native(f"""
+#ifdef __CUDA_ARCH__
+return tally.sums.data[first] != 0;
+#else
+typedef long long L16 __attribute__((ext_vector_type(16), aligned(8), may_alias));
+typedef bool B16 __attribute__((ext_vector_type(16)));
+L16 any = 0;
+{_EACH_WORKER} any |= *(L16*)(tally.sums.data + w * tally.count + first);
+return __builtin_bit_cast(unsigned short, __builtin_convertvector(any != 0, B16));
+#endif
+""")
+def _added_to(tally: Tally, first: int) -> int:
+    """A bit for each of one unit's single numbers."""
+
+
+def each_added_to(function: wp.Function, tally_of: wp.Function) -> Pass:
+    """As `each` from 0, but only where the single numbers `tally_of(arguments)` have been added to."""
+
+    def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
+        size = unit_size()
+        mine = run_of(team, wp.tid(), 0, (last + size - 1) // size)
+        for turn in range(size_of(mine)):
+            start = (mine[0] + turn * mine[2]) * size
+            lanes = _added_to(tally_of(arguments), start) & ((1 << wp.min(last - start, size)) - 1)
+            while lanes != 0:
+                function(arguments, team.worker, start + lowest_bit(lanes))
+                lanes &= lanes - 1
+        meet(team)
+
+    return make_pass(body, function)

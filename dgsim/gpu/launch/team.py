@@ -52,6 +52,12 @@ for (int spins = 0; __atomic_load_n(round, __ATOMIC_ACQUIRE) == now; ++spins)
 def meet(team: Team) -> None: ...
 
 
+@wp.func
+def size_of(share: wp.vec3i) -> int:
+    """A loop over this many compiles far better than a Warp range with a step that is not known."""
+    return (share[1] - share[0] + share[2] - wp.sign(share[2])) // share[2]
+
+
 def _share(on_cpu: str) -> str:
     return f"""
     #ifdef __CUDA_ARCH__

@@ -19,17 +19,18 @@ import warp as wp
 
 from dgsim.gpu.launch.passes import Pass, argument_type, make_pass
 from dgsim.gpu.launch.tables import LANES, Table, ids_at, part_length
-from dgsim.gpu.launch.team import Team, all_of, meet, run_of, turns_of
+from dgsim.gpu.launch.team import Team, all_of, meet, run_of, size_of, turns_of
 
 SMALL_COLOUR = 12  # blocks; waiting for other workers would take longer than doing these alone
 
 _PRELUDE = """
 #ifdef __CUDA_ARCH__
 const int L = 1;
-auto gather = [](const wp::vec4* rows, const int* ids, float out[][1]) {
+auto locate = [](const int* ids, unsigned* places) { places[0] = ids[0]; };
+auto gather = [](const wp::vec4* rows, const unsigned* ids, float out[][1]) {
     for (int c = 0; c < 4; ++c) out[c][0] = rows[ids[0]].c[c];
 };
-auto scatter = [](wp::vec4* rows, const int* ids, float in[][1]) {
+auto scatter = [](wp::vec4* rows, const unsigned* ids, float in[][1]) {
     rows[ids[0]] = wp::vec4(in[0][0], in[1][0], in[2][0], in[3][0]);
 };
 const size_t block = unit / 16, lane = unit % 16;
@@ -44,10 +45,16 @@ typedef float F16 __attribute__((vector_size(64), aligned(4), may_alias));
     F16 r = QUADS(v[2], v[3], 0, 16, 1, 17), s = QUADS(v[2], v[3], 2, 18, 3, 19); \\
     v[0] = QUADS(p, r, 0, 1, 16, 17); v[1] = QUADS(p, r, 2, 3, 18, 19); \\
     v[2] = QUADS(q, s, 0, 1, 16, 17); v[3] = QUADS(q, s, 2, 3, 18, 19); }
-#define ROW(i) (*(F4*)(rows + (unsigned)ids[i]))
+typedef unsigned U16 __attribute__((vector_size(64), aligned(4), may_alias));
+// Ids become offsets in bytes all at once. They must then pass through memory, to be picked out cheaply.
+auto locate = [](const int* ids, unsigned* places) __attribute__((always_inline)) {
+    *(U16*)places = *(U16*)ids * 16;
+    asm("" : "+m"(*(U16*)places));
+};
+#define ROW(i) (*(F4*)((char*)rows + places[i]))
 #define TWO(i) __builtin_shufflevector(ROW(i), ROW(i + 4), 0, 1, 2, 3, 4, 5, 6, 7)
 #define QUAD(v, i) __builtin_shufflevector(v, v, i, i + 1, i + 2, i + 3)
-auto gather = [](wp::vec4* rows, const int* ids, float out[][16]) __attribute__((always_inline)) {
+auto gather = [](wp::vec4* rows, const unsigned* places, float out[][16]) __attribute__((always_inline)) {
     F16 v[4];
     for (int k = 0; k < 4; ++k) {
         v[k] = __builtin_shufflevector(
@@ -59,7 +66,7 @@ auto gather = [](wp::vec4* rows, const int* ids, float out[][16]) __attribute__(
     TRANSPOSE(v)
     for (int c = 0; c < 4; ++c) *(F16*)(out[c]) = v[c];
 };
-auto scatter = [](wp::vec4* rows, const int* ids, float in[][16]) __attribute__((always_inline)) {
+auto scatter = [](wp::vec4* rows, const unsigned* places, float in[][16]) __attribute__((always_inline)) {
     F16 v[4];
     for (int c = 0; c < 4; ++c) v[c] = *(F16*)(in[c]);
     TRANSPOSE(v)
@@ -79,15 +86,7 @@ VECTORISE = """
 #pragma clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1) unroll(disable)
 #endif
 """
-# A block with many columns takes so long that the CPU does not see by itself which comes next.
-_FETCH_AHEAD = """
-#ifndef __CUDA_ARCH__
-for (int c = 0; c < p.table.columns; ++c)
-    __builtin_prefetch(p.table.data.data + ((block + 2) * p.table.columns + c) * 16);
-for (int k = 0; k < p.table.width; ++k)
-    __builtin_prefetch(p.table.ids.data + ((block + 2) * p.table.width + k) * 16);
-#endif
-"""
+_AHEAD = 2  # blocks; one takes so long that the CPU does not see by itself which comes next
 # A statement that turns `int flags[16]` into the bits of `int mask`.
 FLAGS_TO_MASK = """
 int mask = 0;
@@ -122,7 +121,7 @@ return __builtin_ctz(mask);
 def lowest_bit(mask: int) -> int: ...
 
 
-def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: str) -> str:
+def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: str, before: str = "") -> str:
     """Native code that runs `function` on one unit; `store` moves the result `r` of lane `i` somewhere."""
     reads = list(function.input_types.values())[2]._length_
     shared = list(function.input_types)[3:]
@@ -130,13 +129,22 @@ def _evaluate(function: wp.Function, rows: tuple[str, str], width: int, store: s
         ", ".join(f"{name}[{k}][{c}][i]" if k < width else "0.0f" for k in range(4) for c in range(4))
         for name in "AB"
     ]
+    pairs = [(k, *pair) for k in range(width) for pair in zip(rows, "AB", strict=True)]
+    gathers = [f"gather(p.{array}.data, at[{k}], {name}[{k}]);" for k, array, name in pairs]
     operands = ", ".join([*(f"wp::mat44({matrix})" for matrix in matrices), "d", *shared])
     return f"""
     const int* ids = p.table.ids.data + block * {width * LANES} + lane;
     float* data = p.table.data.data + block * p.table.columns * {LANES} + lane;
     alignas(64) float A[{width}][4][L], B[{width}][4][L];
-    {"".join(f"gather(p.{rows[0]}.data, ids + {k * LANES}, A[{k}]);" for k in range(width))}
-    {"".join(f"gather(p.{rows[1]}.data, ids + {k * LANES}, B[{k}]);" for k in range(width))}
+    alignas(64) unsigned at[{width}][L];
+    {"".join(f"locate(ids + {k * LANES}, at[{k}]);" for k in range(width))}
+    #ifndef __CUDA_ARCH__
+    const float* later = data + {_AHEAD * LANES} * p.table.columns;
+    {"".join(f"__builtin_prefetch(ids + {(_AHEAD * width + k) * LANES});" for k in range(width))}
+    {"".join(f"__builtin_prefetch(later + {c * LANES});" for c in range(reads))}
+    #endif
+    {before}
+    {"".join(gathers)}
     {"".join(f"const float {name} = p.{name}.data[0];" for name in shared)}
     {VECTORISE}
     for (int i = 0; i < L; ++i) {{
@@ -181,8 +189,8 @@ def _over_colours(run: wp.Function, function: wp.Function) -> Pass:
             mine = run_of(team, wp.tid(), begin * units, end * units)
             if small:
                 mine = all_of(team, wp.tid(), begin * units, wp.where(team.worker == 0, end, begin) * units)
-            for unit in range(mine[0], mine[1], mine[2]):
-                run(arguments, team.worker, unit, LANES)
+            for turn in range(size_of(mine)):
+                run(arguments, team.worker, mine[0] + turn * mine[2], LANES)
             if not small or colour + 1 == last or starts[colour + 2] - end >= SMALL_COLOUR:
                 meet(team)
 
@@ -211,10 +219,8 @@ def projection(
     if into:
         target, name = into, "C"
         before = f"alignas(64) float C[{width}][4][L];" + "".join(
-            f"gather(p.{into}.data, p.table.ids.data + (block * {width} + {k}) * {LANES} + lane, C[{k}]);"
-            for k in range(width)
+            f"gather(p.{into}.data, at[{k}], C[{k}]);" for k in range(width)
         )
-        before += _FETCH_AHEAD
         store = "".join(f"C[{k}][{c}][i] += r.data[{k}][{c}] - B[{k}][{c}][i];" for k, c in cells)
     else:
         target, name, before = rows[1], "B", ""
@@ -225,8 +231,8 @@ def projection(
     store += "".join(
         f"data[{column * LANES} + i] = r.data[{4 + k // 4}][{k % 4}];" for k, column in enumerate(rewrite)
     )
-    scatter = "".join(f"scatter(p.{target}.data, ids + {k * LANES}, {name}[{k}]);" for k in range(width))
-    run = _native(before + _evaluate(function, rows, width, store) + scatter, arguments, function)
+    scatter = "".join(f"scatter(p.{target}.data, at[{k}], {name}[{k}]);" for k in range(width))
+    run = _native(_evaluate(function, rows, width, store, before) + scatter, arguments, function)
     return _over_colours(run, function)
 
 
@@ -235,7 +241,8 @@ def _over_list(run: wp.Function, function: wp.Function) -> Pass:
         elements, step = p.table, unit_size() + lowest_bit(1)  # the call makes Warp emit that function
         count, base = part_length(elements, team.worker), team.worker * elements.capacity // step
         mine = all_of(team, wp.tid(), 0, (count + step - 1) // step)
-        for unit in range(mine[0], mine[1], mine[2]):
+        for turn in range(size_of(mine)):
+            unit = mine[0] + turn * mine[2]
             run(p, team.worker, base + unit, wp.min(count - unit * step, step))
         meet(team)
 
@@ -304,7 +311,8 @@ def each_block(function: wp.Function) -> Pass:
     def body(team: Team, first: int, last: int, arguments: argument_type(function)) -> None:
         size = unit_size()
         mine = turns_of(team, wp.tid(), first * LANES // size, last * LANES // size)
-        for unit in range(mine[0], mine[1], mine[2]):
+        for turn in range(size_of(mine)):
+            unit = mine[0] + turn * mine[2]
             function(arguments, team.worker, unit * size // LANES, ((1 << size) - 1) << (unit * size % LANES))
         meet(team)
 
