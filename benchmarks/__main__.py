@@ -7,14 +7,19 @@ stops, or if dgsim fails the judge at its default settings.
 from __future__ import annotations
 
 import argparse
+import functools
 import itertools
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from benchmarks import report
+from benchmarks import comparison, report, roofline
+from benchmarks.ledger import Ledger
 from benchmarks.measure import measure_blender, measure_dgsim
 from benchmarks.modes import DEFAULT, MODES, applies
 from benchmarks.peers import BLENDER, RunError
+from benchmarks.plot import save_plot
 from benchmarks.scenes import SCENES, USUAL
 
 _SMALLEST = 8  # vertices a side; with fewer, the twisted strip has no waist to judge
@@ -25,7 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
     scenes = options.scenes or ([_SCENE_FOR_MODES] if options.modes else USUAL)
     cases = list(itertools.product(scenes, options.sizes))
+    if options.device:
+        os.environ["DGSIM_DEVICE"] = options.device  # every runner reads it
     print(report.hardware(), end="\n\n")
+    if options.compare:
+        return _compare(cases, options)
     if options.modes:
         passes = [_print_modes(scene, size, options.runs) for scene, size in cases]
     else:
@@ -39,8 +48,9 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--scenes", nargs="+", choices=SCENES, help=f"by default, {', '.join(USUAL)}")
     parser.add_argument(
-        "--sizes", nargs="+", type=int, default=[100], help="vertices a side; by default, 100"
+        "--sizes", nargs="+", type=int, help="vertices a side; by default 100, or with --compare 32 100 316"
     )
+    parser.add_argument("--device", help="cpu or cuda, for dgsim and Newton")
     parser.add_argument("--runs", type=int, default=2, help="keep dgsim's fastest of so many; by default, 2")
     extra = parser.add_mutually_exclusive_group()
     extra.add_argument("--blender", action="store_true", help=f"also run Blender, installing {BLENDER} once")
@@ -49,10 +59,48 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         action="store_true",
         help=f"compare the kinds of contact; by default, on {_SCENE_FOR_MODES}",
     )
+    extra.add_argument(
+        "--compare",
+        type=Path,
+        metavar="FILE",
+        help="run Blender and Newton too, keep each run in this JSON file, and print all that it holds",
+    )
+    limited = parser.add_argument_group("with --compare")
+    for name, default, text in (
+        ("seconds", 30, "dgsim begins no frame after so long"),
+        ("peer-seconds", 10, "nor does a peer"),
+        ("patience", 300, "a run is stopped after so many seconds more, for setting up and its last frame"),
+    ):
+        limited.add_argument(f"--{name}", type=float, default=default, help=f"{text}; by default, {default}")
+    names = list(comparison.NAMES)
+    limited.add_argument("--only", nargs="*", choices=names, default=names, help="run just these")
+    limited.add_argument("--again", action="store_true", help="replace their kept runs")
+    limited.add_argument("--plot", type=Path, metavar="PNG", help="draw time against size")
     options = parser.parse_args(arguments)
+    options.sizes = options.sizes or ([32, 100, 316] if options.compare else [100])
     if min(options.sizes) < _SMALLEST or options.runs < 1:
         parser.error(f"give --sizes of {_SMALLEST} or more, and --runs of 1 or more")
     return options
+
+
+def _compare(cases: Sequence[tuple[str, int]], options: argparse.Namespace) -> int:
+    from dgsim.gpu.device import torch_device
+
+    ledger, device = Ledger(options.compare), torch_device().type
+    for (scene, size), simulator in itertools.product(cases, options.only):
+        default = comparison.default_case(scene, size, simulator, device)
+        limit = options.seconds if simulator == "dgsim" else options.peer_seconds
+        if options.again:
+            ledger.forget(default)
+        comparison.searched(default, functools.partial(ledger.run, limit=limit, patience=options.patience))
+    print(comparison.table(ledger, device))
+    defaults = [runs[0] for found in comparison.kept_runs(ledger, device) for runs in found if runs]
+    timed, ours = [run for run in defaults if not run.error], [run for run in defaults if not run.case.steps]
+    if options.plot and timed:
+        save_plot(timed, options.plot)
+    if device == "cpu" and "dgsim" in options.only:
+        print(f"\n{roofline.table(options.sizes)}")
+    return int(any(run.error or run.faults for run in ours))
 
 
 def _print_scene(scene: str, size: int, runs: int, with_blender: bool) -> bool:

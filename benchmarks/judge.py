@@ -31,10 +31,18 @@ class Verdict:
         return ", ".join(self.faults) or "passes"
 
 
+_UNSOUND = Verdict(math.nan, 0, ("not finite, or not whole",))
+
+
 def judge(name: str, scene: Scene, frames: np.ndarray) -> Verdict:
     """`frames` is [frames + 1, n, 3], of the scene of this name."""
-    if len(frames) != scene.frames + 1 or not np.isfinite(frames).all():
-        return Verdict(math.nan, 0, ("not finite, or not whole",))
+    return judge_so_far(name, scene, frames) if len(frames) == scene.frames + 1 else _UNSOUND
+
+
+def judge_so_far(name: str, scene: Scene, frames: np.ndarray) -> Verdict:
+    """The faults that no later frame could undo."""
+    if not np.isfinite(frames).all():
+        return _UNSOUND
     along = _strains(scene, frames, scene.edges)
     across = _strains(scene, frames, np.concatenate([scene.quads[:, [0, 2]], scene.quads[:, [1, 3]]]))
     stretch, is_wrung = float(np.percentile(along, 95, axis=1).max()), name == "twist"
@@ -49,7 +57,7 @@ def judge(name: str, scene: Scene, frames: np.ndarray) -> Verdict:
         "crosses": crossed,
         "goes through the ground": scene.ground and frames[..., 1].min() < -MOST_SINKING,
         "leaves its pins": np.abs(frames[:, scene.pins] - goals).max(initial=0) > MOST_PIN_ERROR,
-        "moves wrongly": not _moved_as_it_should(name, frames),
+        "moves wrongly": len(frames) > scene.frames and not _moved_as_it_should(name, frames),
     }
     return Verdict(stretch, crossed, tuple(fault for fault, found in faults.items() if found))
 

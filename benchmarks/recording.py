@@ -46,23 +46,35 @@ def runner_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("scene", choices=SCENES)
     parser.add_argument("size", type=int, help="vertices along one side")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="begin no frame after so long")
     parser.add_argument("output", type=Path, help="the .npz to write")
     return parser
 
 
 def record(
-    scene: Scene, step: Callable[[int], np.ndarray], substeps: Callable[[], int], bytes_before: float
+    scene: Scene,
+    step: Callable[[int], np.ndarray],
+    substeps: Callable[[], int],
+    bytes_before: float,
+    limit: float = math.inf,
 ) -> Recording:
-    """Time step(1), step(2), ..., each of which returns the points after that many frames."""
+    """Time step(1), step(2), ..., each of which returns the points after that many frames.
+
+    It stops once the frames after the first have taken `limit` seconds.
+    """
     points = np.empty((scene.frames + 1, *scene.points.shape), np.float32)
     points[0] = scene.points
-    seconds, counts = [], []
+    seconds: list[float] = []
+    counts = []
     for frame in range(1, scene.frames + 1):
         began = time.perf_counter()
         points[frame] = step(frame)
         seconds.append(time.perf_counter() - began)
         counts.append(substeps())
-    return Recording(points, np.array(seconds), np.array(counts), np.array([bytes_before, peak_bytes()]))
+        if sum(seconds[1:]) > limit:
+            break
+    memory = np.array([bytes_before, peak_bytes()])
+    return Recording(points[: len(seconds) + 1], np.array(seconds), np.array(counts), memory)
 
 
 def peak_bytes() -> float:

@@ -1,4 +1,4 @@
-"""Record one scene in Blender's cloth, at its default quality. It runs in a Python that has bpy."""
+"""Record one scene in Blender's cloth. It runs in a Python that has bpy."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _STIFFNESS = {"hang": 7, "drape": 15, "pile": 100, "twist": 15}
 FLOOR = [[-3, 0, -3], [-3, 0, 3], [3, 0, 3], [3, 0, -3]], [[0, 1, 2, 3]]
 
 
-def run(name: str, size: int) -> Recording:
+def run(name: str, size: int, steps: int, seconds: float) -> Recording:
     scene, bytes_before = scenes.SCENES[name](size), peak_bytes()
     bpy.ops.wm.read_factory_settings(use_empty=True)
     stage = bpy.context.scene
@@ -30,6 +30,7 @@ def run(name: str, size: int) -> Recording:
     cloth = add_mesh(scene.points, scene.quads)
     _animate_pins(cloth, scene)
     modifier = cloth.modifiers.new("cloth", "CLOTH")
+    modifier.settings.quality = steps
     _set_material(modifier.settings, name, size)
     _set_contact(modifier.collision_settings, scene)
     if len(scene.pins):
@@ -44,7 +45,7 @@ def run(name: str, size: int) -> Recording:
         vertices.foreach_get("co", points)
         return points.reshape(-1, 3)
 
-    return record(scene, step, lambda: _STEPS, bytes_before)
+    return record(scene, step, lambda: steps, bytes_before, seconds)
 
 
 def add_mesh(points: ArrayLike, faces: ArrayLike, edges: ArrayLike = ()) -> Any:
@@ -78,7 +79,6 @@ def _animate_pins(cloth: Any, scene: scenes.Scene) -> None:
 
 def _set_material(settings: Any, name: str, size: int) -> None:
     """Blender's units are not physical, so the values keep the proportions of its cotton preset."""
-    settings.quality = _STEPS
     settings.time_scale = 1000**0.5 / scenes.FPS  # its frame lasts 1/sqrt(1000) s whatever the rate
     settings.mass = 0.3 * (32 / size) ** 2
     settings.tension_stiffness = settings.compression_stiffness = _STIFFNESS[name]
@@ -99,5 +99,7 @@ def _set_contact(contact: Any, scene: scenes.Scene) -> None:
 
 
 if __name__ == "__main__":
-    arguments = runner_parser(__doc__).parse_args()
-    run(arguments.scene, arguments.size).save(arguments.output)
+    parser = runner_parser(__doc__)
+    parser.add_argument("--steps", type=int, default=_STEPS, help="its quality")
+    arguments = parser.parse_args()
+    run(arguments.scene, arguments.size, arguments.steps, arguments.seconds).save(arguments.output)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from benchmarks.recording import Recording, peak_bytes, record, runner_parser
 from dgsim import cmds
 
 
-def run(scene: scenes.Scene, mode: str = DEFAULT) -> Recording:
+def run(scene: scenes.Scene, mode: str = DEFAULT, seconds: float = math.inf) -> Recording:
     importlib.import_module("dgsim.solver.simulator")  # so that torch's memory is not taken for the scene's
     bytes_before = peak_bytes()
     sheet = build(scene)
@@ -25,7 +26,7 @@ def run(scene: scenes.Scene, mode: str = DEFAULT) -> Recording:
         cmds.currentTime(frame + 1)
         return cmds.points(sheet)
 
-    return record(scene, step, lambda: cmds.getAttr("nucleus1.substepsTaken"), bytes_before)
+    return record(scene, step, lambda: cmds.getAttr("nucleus1.substepsTaken"), bytes_before, seconds)
 
 
 def build(scene: scenes.Scene) -> str:
@@ -64,4 +65,6 @@ if __name__ == "__main__":
     parser = runner_parser(__doc__)
     parser.add_argument("--mode", choices=MODES, default=DEFAULT)
     arguments = parser.parse_args()
-    run(scenes.SCENES[arguments.scene](arguments.size), arguments.mode).save(arguments.output)
+    run(scenes.SCENES[arguments.scene](arguments.size), arguments.mode, arguments.seconds).save(
+        arguments.output
+    )
