@@ -154,6 +154,18 @@ class Bond:
             "hardest": hardest,
         }
 
+    def fixes_points(self, duration: float) -> np.ndarray:
+        """[k] true where a link leaves its point no freedom against its other end."""
+        columns = self.columns(duration)
+        kind, (along, sideways, _, length) = columns["kinds"], columns["springs"].T
+        is_short = np.maximum(length, columns["weights"][:, 3]) < 1e-6
+        is_firm = (
+            (kind > 0) & (kind & kinds.SLIDES == 0) & (along >= kinds.RIGID) & (columns["yielding"][:, 0] > 0)
+        )
+        return is_firm & np.where(
+            kind & kinds.FRAMED, (sideways >= kinds.RIGID) & (not self.tie.pulls_only), is_short
+        )
+
     def inverse_masses(self) -> np.ndarray:
         """[k, 4] of each link's point and corners."""
         return np.column_stack(both_ends(self.links, *(1 / matter.masses for matter in self._matter)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -29,6 +29,7 @@ class Bench:
     device: torch.device
     workers: int
     marks: Buffer  # behind `points.marks`
+    stiff_solids: set[int] = attrs.Factory(set)  # the soft bodies that multigrid solves, by their indices
 
 
 @attrs.frozen
@@ -43,6 +44,7 @@ class Frame:
     # By a cloth's index, its edges at rest in the middle of the frame, unless they are as at its start.
     rest_lengths: Mapping[int, np.ndarray] = attrs.Factory(dict)
     tied: np.ndarray = NO_LINKS  # all of `Feature.tied_points`
+    held: Sequence[np.ndarray] = ()  # all of `Feature.held_points`
     ended: np.ndarray | None = None  # the positions that it led to, once it has been made
 
     @property
@@ -97,17 +99,27 @@ class Feature:
         """[links, 4] the points that this holds together. Those beyond the cloth's are led."""
         return []
 
+    def held_points(self, duration: float) -> list[np.ndarray]:
+        """Those of `Bench.stiff_solids` that this holds as firmly as pins, in a frame of so many seconds."""
+        return []
+
     def load(self, frame: Frame) -> None:
         """Before each attempt."""
 
     def record_forces(self, do: Recorder) -> None:
         """In each substep, once gravity has been added to the displacements."""
 
+    def record_solve(self, do: Recorder) -> None:
+        """After all forces and soft pins, and before contact looks ahead."""
+
     def record_constraints(self, do: Recorder) -> None:
         """After stretch and bend, and before contact."""
 
     def record_last(self, do: Recorder) -> None:
         """After contact's response, and before its fail-safe."""
+
+    def record_end(self, do: Recorder) -> None:
+        """Once nothing more will move a point in this substep."""
 
     def remember(self, frame: Frame) -> Memory:
         """After each attempt. What it leaves out is forgotten."""

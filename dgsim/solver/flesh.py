@@ -32,6 +32,14 @@ class Flesh:
     def diagonals(self) -> np.ndarray:
         return np.zeros((0, 2), int)
 
+    @property
+    def links(self) -> np.ndarray:
+        """[l, 2] in order: every two points that share a tetrahedron, and each with itself."""
+        count, own = len(self.bulk), self.patches
+        keys = np.arange(count).repeat(np.diff(own.starts)) * count + own.ends
+        loose = np.flatnonzero(np.diff(own.starts) == 0)
+        return np.column_stack(np.divmod(np.sort(np.append(keys, loose * (count + 1))), count))
+
 
 def build_flesh(shape: Shape, body: Body) -> Flesh:
     assert isinstance(body.material, Solid)

@@ -45,11 +45,13 @@ def tightness(
         swelling = means @ (smooth @ (smooth @ (means.T @ swelling))) if is_averaged else swelling
         return np.array([slope.T @ swelling for slope in slopes])
 
-    return np.array([_largest(kind, count) for kind in (shear, volume, lambda moves: volume(moves, True))])
+    return np.array(
+        [largest_eigenvalue(kind, count) for kind in (shear, volume, lambda moves: volume(moves, True))]
+    )
 
 
-def _largest(apply: Callable[[np.ndarray], np.ndarray], count: int) -> float:
-    """The eigenvalue of a symmetric map of [3, count]."""
+def largest_eigenvalue(apply: Callable[[np.ndarray], np.ndarray], count: int) -> float:
+    """Of a symmetric map of [3, count]."""
     vector = np.random.default_rng(0).standard_normal((3, count), np.float32)
     vector /= np.sqrt(np.square(vector).sum())
     last, length, matrix = 0 * vector, 0.0, np.zeros((_ROUNDS + 1, _ROUNDS + 1))

@@ -42,6 +42,7 @@ from dgsim.solver.rules import meeting_rules
 from dgsim.solver.sets import creases
 from dgsim.solver.solids import Solids
 from dgsim.solver.state import NO_CROSSINGS, State
+from dgsim.solver.stiff_solids import StiffSolids
 from dgsim.solver.substeps import Distress, Pacer
 from dgsim.solver.ties import Tying
 from dgsim.solver.torn import Torn
@@ -56,6 +57,7 @@ _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
     ShapeHolding,
     InputGuides,
     Attracting,
+    StiffSolids,
     Tying,
 )
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
@@ -180,11 +182,12 @@ class Simulator:
         travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
         self._pacer.longest_substep = min((f.longest_substep() for f in self._features), default=np.inf)
         tied = np.concatenate([NO_LINKS, *(ids for own in self._features for ids in own.tied_points())])
+        held = [ids for own in self._features for ids in own.held_points(world.duration)]
         is_good = False
         while not is_good:
             substeps = self._pacer.count(pace, after, travel)
             interval = self._pacer.interval(substeps, pace, state, world, travel)
-            frame = Frame(state, before, after, substeps, origin_near(state.positions), tied=tied)
+            frame = Frame(state, before, after, substeps, origin_near(state.positions), tied=tied, held=held)
             positions, velocities = self._attempt(frame, path, interval)
             frame = attrs.evolve(frame, ended=positions)
             memory = {**self._layout.remembered_tears(), **self._elasticity.remember(frame)}
@@ -246,6 +249,7 @@ class Simulator:
             of_features(lambda feature: feature.record_forces(do))
             if motion.has_soft_pins:
                 do.each(PULL_TO_INPUT, motion.points, cloth)
+            of_features(lambda feature: feature.record_solve(do))
             if contact:
                 do.when(motion.condition(OPENS), contact.open_interval)
             self._elasticity.record(do)
@@ -260,6 +264,7 @@ class Simulator:
             if contact:
                 do.when(motion.condition(CHECKS), contact.check_interval)
                 do.when(motion.condition(CLOSES), contact.close_interval)
+            of_features(lambda feature: feature.record_end(do))
 
         do.loop(motion.condition(RUNNING), substep)
         if contact:
@@ -270,6 +275,7 @@ class Simulator:
         self.follow_tears(state)
         with self._changed:
             self._prepare_cloth(inputs)
+            self._pacer.choose_solid_solvers(inputs.bodies, state.memory, self._bench.stiff_solids)
             tables = self._elasticity.prepare(inputs, state, self._pinned)
             self._pacer.set_levels(self._elasticity.bend_steps())
             self._prepare_contact(inputs)

@@ -25,6 +25,7 @@ _LEAST_DAMPING = 0.5  # substeps, which quiets the vibrations that are too fine 
 _DAMPED_STEP = 1 / 1920  # s, the shortest that damping asks for, since its cost grows with the square
 _QUICK = 98  # the percentile of tetrahedra that sets the step, so that a few slivers do not
 _LIMP = 1e-6  # Pa
+_UNLIMITED = 1e20
 
 
 class Moduli:
@@ -44,6 +45,7 @@ class Moduli:
         self._own = np.minimum(lame, self._shear / 4)
         self._averaged = lame - self._own
         self._damping = mean(material.damping)
+        self.most_damping = float(self._damping.max())
 
         # Each is a w^2: first for a pascal, then for the material.
         bound = quickness(flesh.tets, flesh.volumes, flesh.gradients, part.masses(body))
@@ -65,15 +67,11 @@ class Moduli:
 
     def columns(self, dt: float) -> np.ndarray:
         """[t, 17] as `dgsim.gpu.tetrahedra` reads them."""
-        flesh, scale = self._flesh, self._kept(dt) * dt**2
+        scale = self._kept(dt) * dt**2
         of_shape, of_volume = scale * self._of_shape, scale * (self._of_all - self._of_shape)
         return np.column_stack(
             [
-                flesh.volumes,
-                np.sqrt(self._averaged * scale),
-                flesh.gradients[:, 1:].reshape(-1, 9),
-                self._shear * scale,
-                self._own * scale,
+                *self._elastic(scale),
                 np.minimum((self._shear * 4 + self._averaged) * scale, _CRUSHING / self._per_own),
                 self._carried(dt),
                 (_WITH_STIFFENING - of_shape) / np.maximum(of_volume, 1e-9),
@@ -83,13 +81,42 @@ class Moduli:
 
     def patch_stiffness(self, dt: float) -> np.ndarray:
         """[m] as `dgsim.gpu.patches` reads it. A harmonic mean, so that a stiff part holds no soft one."""
-        flesh, shear = self._flesh, self._shear * self._kept(dt) * dt**2
-        give = np.bincount(flesh.tets.ravel(), (flesh.volumes / shear).repeat(4), len(flesh.bulk)) / 4
-        return PATCH_SHARE * flesh.bulk**2 / np.where(give > 0, give, np.inf)
+        return self._patches(self._kept(dt) * dt**2)
+
+    def whole(self, dt: float) -> tuple[np.ndarray, np.ndarray]:
+        """Those two for an implicit step, which carries all of the stiffness and damps by itself."""
+        limits = np.broadcast_to([0, _UNLIMITED, _UNLIMITED], (len(self._shear), 3))
+        crushing = (self._shear * 4 + self._averaged) * dt**2
+        return np.column_stack([*self._elastic(dt**2), crushing, limits]), self._patches(dt**2)
+
+    def viscous(self, dt: float, damped: float) -> np.ndarray:
+        """[t, 14] as `dgsim.gpu.viscosity` reads them: dt^2 of the stiffness, and `damped` of the damping."""
+        stiffness, damping = self._linear()
+        crushing, gradients = self._shear * 4 + self._averaged, self._flesh.gradients[:, 1:].reshape(-1, 9)
+        moduli = *(dt**2 * stiffness + damped * damping), dt**2 * crushing, dt**2 * self._shear
+        return np.column_stack([self._flesh.volumes, gradients, *moduli])
+
+    def linear(self) -> np.ndarray:
+        """[2, 2, t] of the stiffness and of the damping: 2 mu and lambda, times the volume."""
+        return self._linear() * self._flesh.volumes
 
     def missing_damping(self, dt: float) -> np.ndarray:
         """In Pa s: twice the viscosity that substeps of this length cannot carry."""
         return self._shear * np.maximum(self._damping / dt - self._carried(dt), 0) * dt
+
+    def _linear(self) -> np.ndarray:
+        own = np.maximum(self._own, 0)
+        return np.array([[self._shear, own + self._averaged], np.array([self._shear, own]) * self._damping])
+
+    def _elastic(self, scale: Varying) -> list[np.ndarray]:
+        flesh, averaged = self._flesh, np.sqrt(self._averaged * scale)
+        gradients = flesh.gradients[:, 1:].reshape(-1, 9)
+        return [flesh.volumes, averaged, gradients, self._shear * scale, self._own * scale]
+
+    def _patches(self, scale: Varying) -> np.ndarray:
+        flesh, shear = self._flesh, self._shear * scale
+        give = np.bincount(flesh.tets.ravel(), (flesh.volumes / shear).repeat(4), len(flesh.bulk)) / 4
+        return PATCH_SHARE * flesh.bulk**2 / np.where(give > 0, give, np.inf)
 
     def _carried(self, dt: float) -> np.ndarray:
         """The damping, in substeps."""

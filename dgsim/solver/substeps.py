@@ -14,6 +14,7 @@ import numpy as np
 
 from dgsim.base.errors import SimulationError
 from dgsim.solver.cloth_gauge import ClothGauge
+from dgsim.solver.dents import is_dented
 from dgsim.solver.easing import Easing
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.inputs import Body, Inputs, World
@@ -21,8 +22,9 @@ from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Coarseness
 from dgsim.solver.rod_gauge import RodGauge
 from dgsim.solver.sheet import Sheet
+from dgsim.solver.solid_choice import stiff_solids
 from dgsim.solver.solid_gauge import SolidGauge
-from dgsim.solver.state import Pace, State
+from dgsim.solver.state import Memory, Pace, State
 from dgsim.solver.strands import Strands
 from dgsim.solver.structure import EARTH, EFFORT, Gauge
 
@@ -83,6 +85,26 @@ class Pacer:
         """After `set_materials`: the `bend_step` of each cloth that has levels, by its index."""
         for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.set_levels(bend_steps.get(part.index))
+
+    def choose_solid_solvers(self, bodies: Sequence[Body], memory: Memory, chosen: set[int]) -> None:
+        """After `set_materials`. `chosen` becomes the indices of the soft bodies that multigrid solves."""
+        gauges = {
+            part.index: gauge for (part, _), gauge in zip(self._layout.solved, self._gauges, strict=True)
+        }
+        solids = {index: gauge for index, gauge in gauges.items() if isinstance(gauge, SolidGauge)}
+        if not solids:
+            return
+        steps = (min(own.sag_step, math.inf if at in solids else own.bend_step) for at, own in gauges.items())
+        chosen.clear()
+        chosen |= stiff_solids(
+            bodies,
+            {index: (gauge.tets, gauge.local_step) for index, gauge in solids.items()},
+            [index for index in solids if is_dented(bodies[index], index, memory)],
+            min(steps),
+            sum(len(part.shape.points) for part, _ in self._layout.solved if part.index not in solids),
+        )
+        for index, gauge in solids.items():
+            gauge.set_solver(index in chosen)
 
     def follow_tears(self) -> None:
         for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):

@@ -48,6 +48,14 @@ class Tying(Feature):
     def tied_points(self) -> list[np.ndarray]:
         return [placed.ids[placed.bond.is_whole] for placed in self._placing.placed]
 
+    def held_points(self, duration: float) -> list[np.ndarray]:
+        is_led = np.append(self._pinned, True)
+        return [
+            own.ids[own.bond.fixes_points(duration) & is_led.take(own.ids[:, 1:], mode="clip").all(1), 0]
+            for own in self._placing.placed
+            if own.bond.ends[0].index in self.bench.stiff_solids
+        ]
+
     def _mark(self) -> None:
         bonds = [placed.bond for placed in self._placing.placed]
         is_marked = any(bond.tie.is_seam or bond.tie.excludes for bond in bonds)

@@ -8,6 +8,7 @@ from solver.scenes import NO_CONTACT, collider, topology
 
 from dgsim.base.content import frozen_array
 from dgsim.solver.inputs import Pin
+from dgsim.solver.material_inputs import Solving
 from dgsim.solver.solid_inputs import Solid
 
 
@@ -29,7 +30,9 @@ def volume_ratios(body, points):
     return volumes(points, body.material.tets) / volumes(body.points, body.material.tets)
 
 
-def solid(mesh, *, young=1e5, poisson=0.3, surface=NO_CONTACT, pinned=None, name="jelly", **material):
+def solid(
+    mesh, *, young=1e5, poisson=0.3, surface=NO_CONTACT, pinned=None, name="jelly", mode=None, **material
+):
     """`mesh` is points and tetrahedra. `pinned` is a mask. The rest go to `Solid`."""
     points, tets = mesh
     positive = np.where(volumes(points, tets)[:, None] > 0, tets, tets[:, [0, 1, 3, 2]])
@@ -40,4 +43,5 @@ def solid(mesh, *, young=1e5, poisson=0.3, surface=NO_CONTACT, pinned=None, name
         collider((points, topology(faces[first[counts == 1]])), surface=surface, name=name),
         material=Solid(tets=frozen_array(tets, np.int32), **moduli | material),
         pins=() if pinned is None else (Pin(frozen_array(np.flatnonzero(pinned), np.int32)),),
+        effects=(Solving(mode),) if mode else (),
     )

@@ -161,10 +161,12 @@ def test_a_hard_landing_gains_no_energy(world):
 
 
 def test_substeps_follow_the_speed_of_sound():
-    soft, stiff = (run(inputs(solid(bar(), young=young)), 1).state.substeps for young in (1e5, 4e5))
+    soft, stiff = (
+        run(inputs(solid(bar(), young=young, mode="local")), 1).state.substeps for young in (1e5, 4e5)
+    )
     assert stiff == pytest.approx(2 * soft, abs=2)
     with pytest.raises(SimulationError, match=r"jelly needs [\d,]+ substeps.*volumeResolution"):
-        run(inputs(solid(bar(), young=2e11)), 1)
+        run(inputs(solid(bar(), young=2e11, mode="local")), 1)
 
 
 def test_a_flat_body_is_refused():

@@ -34,6 +34,14 @@ def beam():
     cmds.pin(block((0.2, 0.05, 0.05)), cmds.points("sheet")[:, 0] < 0)
 
 
+def stiff():
+    cmds.pin(block(youngsModulus=1e7), cmds.points("sheet")[:, 1] > 0)
+
+
+def substeps():
+    return cmds.getAttr("nucleus1.substepsTaken", time=3)
+
+
 def thinning():
     """Halfway down: the free end bears no load, and keeps its width."""
     waist = np.abs(at(1)[:, 1]) < 0.01
@@ -64,6 +72,7 @@ ROWS = [
     rises("nSoftBody.density", (500, 1000), hanging, _SAG),
     falls("nSoftBody.damping", (0.001, 0.02), hanging, wobble(Y, range(4, 10), _TIP)),
     rises("nSoftBody.volumeResolution", (1, 4), beam, drop(range(4, 8))),
+    falls("nSoftBody.solverMode", (1, 2), stiff, substeps),
     falls("nSoftBody.skeleton[0]", (From(None), WIRED), on_bone, drop()),
     falls("nSoftBody.skeletonStrength", (0, 0.5, 1), on_bone, drop()),
     falls("nSoftBody.skeletonRadius", (0, 0.1), on_bone, drop(range(4, 8))),

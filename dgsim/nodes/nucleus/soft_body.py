@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.proxy import Chain, Proxy
-from dgsim.graph import Int, is_on
+from dgsim.graph import Enum, Int, is_on
 from dgsim.nodes.nucleus import soft_material, soft_skeleton
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
@@ -19,7 +19,7 @@ from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolutio
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.soft_material import SoftMaterial
 from dgsim.nodes.nucleus.soft_skeleton import SoftSkeleton
-from dgsim.solver.material_inputs import SelfPasses
+from dgsim.solver.material_inputs import MODES, SelfPasses, Solving
 from dgsim.solver.solid_inputs import Solid
 
 if TYPE_CHECKING:
@@ -45,6 +45,14 @@ class NSoftBody(
         doc="The lattice's cells along the body's longest side. Twice as many take about 16 times as long. "
         "It is read at the start.",
         **sent_to(NBase.current_state, "Resolution", keyable=False),
+    )
+
+    solver_mode = Enum(
+        "slmd",
+        labels=MODES,
+        doc="local needs more substeps the stiffer and finer the body is. multigrid takes few at any "
+        "stiffness, each about five times as costly, and refuses plasticity. automatic takes the quicker.",
+        **sent_to(NBase.current_state, "Material", keyable=False),
     )
 
     stress, stress_max = stress_attributes("Pa", 5000, "the von Mises stress.")
@@ -81,6 +89,8 @@ class NSoftBody(
     @classmethod
     def own_effects(cls, body: BodyDescription, setting: Setting) -> Iterator[object]:
         yield SelfPasses(body.values["maxSelfCollisionIterations"])
+        if mode := body.values["solverMode"]:
+            yield Solving(MODES[mode])
         if law := yielding(body):
             yield law
 
