@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
 from benchmarks import report
@@ -46,7 +47,7 @@ def searched(default: Case, run_of: Callable[[Case], Run | None]) -> list[Run]:
     for steps in ladder[:place][::-1] if first.passes else ladder[place + 1 :]:
         if not last.is_whole or last.passes != first.passes:
             break
-        run = run_of(Case(**vars(default) | {"steps": steps}))
+        run = run_of(dataclasses.replace(default, steps=steps))
         if not run or (first.passes and not run.passes):
             break
         last = run

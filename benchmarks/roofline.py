@@ -39,7 +39,7 @@ def _row(size: int) -> str:
     with profiling("graph") as profile:
         run_dgsim.run(dataclasses.replace(hang(size), frames=_FRAMES))
     substeps = profile.passes["predict"]["advance_point"].runs
-    each: dict[str, float] = collections.Counter()
+    each: dict[str, float] = collections.defaultdict(float)
     for stage in _STAGES:
         for name, own in profile.passes[stage].items():
             each["seconds"] += own.seconds / substeps

@@ -10,7 +10,16 @@ import warp as wp
 from dgsim.gpu.closest import direction_and_length
 from dgsim.gpu.contact import Contact
 from dgsim.gpu.launch.arrays import least, most, row, set_row, with_w, within, xyz
-from dgsim.gpu.launch.tally import Tally, add, add_number, each_added_to, reset, reset_number, total, total_number
+from dgsim.gpu.launch.tally import (
+    Tally,
+    add,
+    add_number,
+    each_added_to,
+    reset,
+    reset_number,
+    total,
+    total_number,
+)
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import TERM_COLUMNS
 

@@ -34,7 +34,16 @@ from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.tally import add, each_added_to
 from dgsim.gpu.launch.vector import sieve
 from dgsim.gpu.law import HOLDING_RANGE, TERM_COLUMNS, Terms, contact_push
-from dgsim.gpu.pushes import PUSH_COLUMNS, URGENCY, WEIGHTS, add_loads, load_of, loads_of, take_friction, take_push
+from dgsim.gpu.pushes import (
+    PUSH_COLUMNS,
+    URGENCY,
+    WEIGHTS,
+    add_loads,
+    load_of,
+    loads_of,
+    take_friction,
+    take_push,
+)
 
 # 0: the urgency. 1: the side. 2-9: the rest of the push. 10-13: its loads. 14: how far apart the pair would
 # end, in gaps. 15-18: its gap, frictions and difference of layers. 19: 1 between soft bodies.

@@ -23,7 +23,7 @@ def prolongations(
     sizes = np.bincount(islands)
     enough = np.clip(2 * np.sqrt(sizes), _FEWEST, _MOST)  # the inverse then costs no more than the points do
     places = _in_cells(points, links, islands, np.bincount(islands, spacing) / sizes)
-    found = []
+    found: list[csr_array] = []
     while not found or (np.bincount(islands) > enough).any():
         is_done = (np.bincount(islands) <= enough)[islands]
         weights, places, links, islands = _coarsened(places / 2, links, islands, is_done)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.sparse import csr_array
 
-_ROUNDS = 12  # of Lanczos's method, which then falls short by a few per cent
+from dgsim.solver.lanczos import largest_eigenvalue
 
 
 def quickness(tets: np.ndarray, volumes: np.ndarray, gradients: np.ndarray, masses: np.ndarray) -> np.ndarray:
@@ -46,21 +44,5 @@ def tightness(
         return np.array([slope.T @ swelling for slope in slopes])
 
     return np.array(
-        [largest_eigenvalue(kind, count) for kind in (shear, volume, lambda moves: volume(moves, True))]
+        [largest_eigenvalue(kind, (3, count)) for kind in (shear, volume, lambda moves: volume(moves, True))]
     )
-
-
-def largest_eigenvalue(apply: Callable[[np.ndarray], np.ndarray], count: int) -> float:
-    """Of a symmetric map of [3, count]."""
-    vector = np.random.default_rng(0).standard_normal((3, count), np.float32)
-    vector /= np.sqrt(np.square(vector).sum())
-    last, length, matrix = 0 * vector, 0.0, np.zeros((_ROUNDS + 1, _ROUNDS + 1))
-    for k in range(_ROUNDS):
-        image = apply(vector)
-        matrix[k, k] = along = (image * vector).sum()
-        image -= along * vector + length * last
-        matrix[k + 1, k] = length = np.sqrt(np.square(image).sum())
-        if length < 1e-4:  # a body of a few points has no more directions
-            break
-        last, vector = vector, image / length
-    return float(np.linalg.eigvalsh(matrix[:-1, :-1])[-1])

@@ -13,7 +13,7 @@ from scipy.sparse import bsr_array, coo_array, csc_array, csr_array
 from dgsim.gpu import vcycle
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
-from dgsim.solver.quickness import largest_eigenvalue
+from dgsim.solver.lanczos import largest_eigenvalue
 
 _EYE = np.eye(3)
 _SMOOTHING = 1.5  # over the largest eigenvalue; from 2, the cycle would diverge
@@ -192,5 +192,7 @@ def _smoothers(matrix: bsr_array, own: np.ndarray) -> np.ndarray:
         return np.einsum("nab,nb->an", roots, image.reshape(-1, 3))
 
     return (
-        np.einsum("nab,nac->nbc", roots, roots) * _SMOOTHING / max(largest_eigenvalue(scaled, len(own)), 1.5)
+        np.einsum("nab,nac->nbc", roots, roots)
+        * _SMOOTHING
+        / max(largest_eigenvalue(scaled, (3, len(own))), 1.5)
     )

@@ -10,6 +10,7 @@ from dgsim.base.content import frozen_array
 from dgsim.geometry import primitives
 from dgsim.geometry.mesh import Topology
 from dgsim.solver.inputs import Body, Inputs, Material, Pin, Surface, World
+from dgsim.solver.material_inputs import Solving
 from dgsim.solver.simulator import Simulator
 
 G = 9.81
@@ -52,9 +53,11 @@ def box(size, *, centre=(0, 0, 0), cells=1):
     return mesh.points.astype(float) + centre, mesh.topology
 
 
-def cloth(mesh, *, surface=_DEFAULT_SURFACE, pinned=None, strength=1.0, name="cloth", **material):
+def cloth(mesh, *, surface=_DEFAULT_SURFACE, pinned=None, strength=1.0, name="cloth", mode=None, **material):
     """`mesh` is points and a topology. `pinned` is indices or a mask. The rest go to `Material`."""
     body = attrs.evolve(collider(mesh, surface=surface, name=name), material=Material(**material))
+    if mode:
+        body = attrs.evolve(body, effects=(Solving(mode),))
     if pinned is None:
         return body
     vertices = frozen_array(np.arange(len(body.points))[pinned], np.int32)

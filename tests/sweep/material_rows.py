@@ -75,6 +75,7 @@ MATERIAL = [
     falls("nCloth.bendSolver", ("Simple", "High Quality"), flipping, past_half_a_turn(9)),
     falls("nCloth.bendSolver", ("High Quality", "Flip Tracking"), flipped_and_held, past_half_a_turn(13)),
     rises("nCloth.evaluationOrder", ("Sequential", "Parallel"), _FEW_STEPS, worst_stretch()),
+    falls("nCloth.solverMode", ("local", "multigrid"), _FEW_STEPS, _LENGTHENING),
     falls("nCloth.sortLinks", OFF_ON, _FEW_STEPS, _LENGTHENING),
 ]
 

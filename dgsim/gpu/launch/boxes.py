@@ -95,7 +95,9 @@ def _append_at_once(
 
 
 @wp.func
-def append_pairs(pairs: Table, worker: int, table: Table, slot: int, taken: int, block: int, lanes: int) -> None:
+def append_pairs(
+    pairs: Table, worker: int, table: Table, slot: int, taken: int, block: int, lanes: int
+) -> None:
     """For each of the `lanes` of `block`, list the first `taken` points of `slot` and then the lane's own."""
     left = wp.where(_append_at_once(pairs, worker, table, slot, taken, block, lanes), 0, lanes)
     while left != 0:

@@ -16,7 +16,7 @@ from dgsim.solver.elements import Elements
 from dgsim.solver.features import Bench
 from dgsim.solver.multigrid.coarsening import (
     interpolations,
-    largest_eigenvalue,
+    largest_of,
     normalised,
     per_corner,
     rising_from,
@@ -95,10 +95,12 @@ class BendLevels:
 
     def set_stiffness(self, moduli: np.ndarray | float) -> None:
         """In N m, at the hinges."""
-        is_even = not np.ndim(moduli)
-        if is_even and self._even is None:  # kept, since the modulus may be animated
-            self._even = self._squared_frequencies(1.0)
-        squares = self._even * moduli if is_even else self._squared_frequencies(moduli)
+        if np.ndim(moduli):
+            squares = self._squared_frequencies(moduli)
+        else:
+            if self._even is None:  # kept, since the modulus may be animated
+                self._even = self._squared_frequencies(1.0)
+            squares = self._even * moduli
         self._reaches = _MOST_GAIN / np.maximum(squares, 1e-30)  # the squared step at which each carries all
 
     def _squared_frequencies(self, moduli: np.ndarray | float) -> np.ndarray:
@@ -107,7 +109,7 @@ class BendLevels:
         operator = self._slopes.T @ stiffnesses @ self._slopes
         for interpolation, masses in zip(self._interpolations, self._masses, strict=True):
             operator, scale = interpolation.T @ operator @ interpolation, diags_array(masses**-0.5)
-            found.append(largest_eigenvalue(scale @ operator @ scale))
+            found.append(largest_of(scale @ operator @ scale))
         return np.array(found)
 
     def longest_step(self, local_step: float) -> float:

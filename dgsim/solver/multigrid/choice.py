@@ -34,7 +34,7 @@ class Choice:
         """`pinned` is over all points."""
         part, body = self._part, inputs.bodies[self._part.index]
         mode = (body.effect(Solving) or Solving()).mode
-        tears = body.effect(Tearing) or layout.part_of(part.index).room
+        tears = bool(body.effect(Tearing) or layout.part_of(part.index).room)
         if mode == "multigrid" and tears:
             raise SimulationError(
                 f"{body.name}.solverMode is multigrid, which cannot tear. Make it automatic or local, or "

@@ -14,6 +14,7 @@ from dgsim.geometry.adjacency import hops
 from dgsim.gpu.launch.host import run_on_host
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.levels import Links, pick_centres
+from dgsim.solver.lanczos import largest_eigenvalue
 
 _FIRST_REACH, _FIRST_SMOOTHING = 3, 3  # in edges, and in rounds
 _STRONG = 0.04  # the overlap, of a patch's own, that makes two of them neighbours
@@ -94,22 +95,9 @@ def normalised(matrix: csr_array) -> csr_array:
     return csr_array(diags_array(1 / np.maximum(matrix.sum(1), 1e-300)) @ matrix)
 
 
-def largest_eigenvalue(operator: scipy.sparse.linalg.LinearOperator) -> float:
-    """Of a symmetric one, by Lanczos's method. No sum goes through BLAS, whose threads would change it."""
-    size = operator.shape[0]
-    vector, previous, length = np.random.default_rng(0).standard_normal(size), np.zeros(size), 0.0
-    vector /= np.sqrt(np.square(vector).sum())
-    diagonal, beside = [], []
-    for _ in range(min(size, 16)):
-        image = operator @ vector - length * previous
-        diagonal.append((image * vector).sum())
-        image -= diagonal[-1] * vector
-        length = np.sqrt(np.square(image).sum())
-        if length <= 1e-9 * abs(diagonal[-1]):
-            break
-        beside.append(length)
-        vector, previous = image / length, vector
-    return float(scipy.linalg.eigvalsh_tridiagonal(diagonal, beside[: len(diagonal) - 1])[-1])
+def largest_of(operator: csr_array) -> float:
+    """The largest eigenvalue of a symmetric one."""
+    return largest_eigenvalue(operator.dot, operator.shape[0], 16)
 
 
 def links_of(matrices: list[csr_array], device: torch.device, shift: int = 0) -> Links:

@@ -21,7 +21,7 @@ from dgsim.solver.inputs import Body
 from dgsim.solver.multigrid.coarsening import (
     corner_means,
     interpolations,
-    largest_eigenvalue,
+    largest_of,
     links_of,
     normalised,
     per_corner,
@@ -90,9 +90,7 @@ def _mobilities(couplings: Sequence[csr_array], areas: np.ndarray) -> np.ndarray
     own = np.maximum(own, 1e-3 * own.mean() + 1e-30)  # pins may hold a whole patch
     scale = diags_array(own.ravel() ** -0.5)
     own *= (
-        areas
-        * _MARGIN
-        * max(largest_eigenvalue(scale @ scipy.sparse.block_array([[uu, uv], [vu, vv]]) @ scale), 1)
+        areas * _MARGIN * max(largest_of(scale @ scipy.sparse.block_array([[uu, uv], [vu, vv]]) @ scale), 1)
     )
     return own.T
 
