@@ -5,7 +5,8 @@ their mean length at rest however the cloth is folded. The unknowns are four *pu
 each axis and each bias: vectors of tension times dt^2. Cloth that only pulls is a convex problem in those,
 and whatever values they have, their forces keep momentum.
 
-Each substep solves the coarsest level, and each finer one from the pulls of the last.
+Each substep solves the coarsest level, and each finer one from the pulls of the last. To those it first adds
+most of the *detail* that it added a substep ago, so a steady load is solved better than a few sweeps could.
 
 Blocks of four rows hold, for each patch:
 - a *goal*: the axes if nothing pulled, each with its length at the stretch limit; then the lengths at rest,
@@ -26,6 +27,7 @@ from dgsim.gpu.spring import TINY
 
 _DIAGONAL = wp.constant(0.5**0.5)
 _FALSE_SOFTNESS = wp.constant(0.5)  # that one pass adds to the triangles, over the most that they carry
+_KEPT = wp.constant(0.9)  # of a detail, from one substep to the next
 _NO_LIMIT = wp.constant(1e6)
 _LIMPEST = wp.constant(1e-9)  # N/m
 
@@ -56,7 +58,17 @@ class Transfer:
     links: Links
     source: Rows
     target: Rows
-    derived: Rows  # from the target: its goals, or its stress
+    derived: Rows  # from the target: its goals
+
+
+@wp.struct
+class Start:
+    links: Links
+    coarser: Rows  # the pulls of the level above
+    given: Rows  # what that gave in the last substep
+    pulls: Rows
+    ahead: Rows
+    stress: Rows
 
 
 @wp.struct
@@ -124,10 +136,12 @@ def average_goals(p: Transfer, worker: int, i: int) -> None:
 
 
 @wp.func
-def interpolate_pulls(p: Transfer, worker: int, i: int) -> None:
-    pulls = linked_sums(p.links, i, p.source)
-    set_block(p.target, i, pulls)
-    set_block(p.derived, i, stress_of(pulls))
+def interpolate_pulls(p: Start, worker: int, i: int) -> None:
+    given = linked_sums(p.links, i, p.coarser)
+    pulls = given + (block(p.pulls, i) - block(p.given, i)) * _KEPT
+    set_block(p.given, i, given)
+    set_block(p.ahead, i, pulls)
+    set_block(p.stress, i, stress_of(pulls))
 
 
 @wp.func

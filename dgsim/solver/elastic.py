@@ -274,6 +274,8 @@ class Elasticity:
 
     def remember(self, frame: Frame) -> Memory:
         memory = {key: kept for easing in self.easings.values() for key, kept in easing.remember().items()}
+        for levels in self._levels.values():
+            memory |= levels.remember(frame)
         for group in self._groups:
             indices = [member.part.index for member in group.members]
             wanted = [_remembered(frame.after.bodies[k], k, frame.state.memory) for k in indices]

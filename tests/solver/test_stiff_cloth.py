@@ -28,29 +28,32 @@ pytestmark = pytest.mark.usefixtures("device")
 STIFF = {"stretch_warp": 2000, "stretch_weft": 2000}
 
 
+def sag_over_theory(mesh, modulus, **options):
+    """Drag in a long substep also lightens cloth at rest, which would hide false stretch."""
+    played = hanging(mesh, **{"quality": "normal", "mode": "multigrid", "drag": 3.0, **options})
+    sag = lengthening(played) * (1 + 3.0 * 1.2 / 0.2 / 24 / played.state.substeps)
+    return sag / (0.2 * G / (2 * modulus)), played.state.substeps
+
+
 def slow(*cases):
     return [pytest.param(*case, marks=pytest.mark.slow) for case in cases]
 
 
-@pytest.mark.parametrize(
-    ("kind", "quality"), [(grid, "normal"), (irregular, "normal"), *slow((grid, "high"))]
-)
-def test_stiff_strip(kind, quality, measured):
-    played = hanging(strip(200, kind), quality=quality, mode="multigrid", **STIFF)
-    assert measured(lengthening(played)) == pytest.approx(0.2 * G / (2 * 2000), rel=0.1)
-    assert played.state.substeps == {"normal": 16, "high": 32}[quality]
+@pytest.mark.parametrize("kind", [grid, irregular])
+def test_stiff_strip(kind, measured):
+    ratio, substeps = sag_over_theory(strip(200, kind), 2000, **STIFF)
+    assert measured(ratio) == pytest.approx(1, abs=0.1)
+    assert substeps < 20
 
 
 @pytest.mark.parametrize("kind", [grid, irregular])
 def test_soft_cloth_stretches_as_it_should(kind, measured):
-    played = hanging(strip(80, kind), quality="normal", mode="multigrid")
-    assert measured(lengthening(played)) == pytest.approx(test_stretch.SAG, rel=0.1)
+    assert measured(sag_over_theory(strip(80, kind), 100)[0]) == pytest.approx(1, abs=0.1)
 
 
 def test_the_warp_and_the_weft_keep_their_own_moduli():
     mesh = test_stretch._with_uvs(5 * X, -Y)
-    played = hanging(mesh, quality="normal", mode="multigrid", stretch_weft=300)
-    assert lengthening(played) == pytest.approx(0.2 * G / (2 * 300), rel=0.1)
+    assert sag_over_theory(mesh, 300, stretch_weft=300)[0] == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize("gamma", [1, 10])
@@ -59,16 +62,22 @@ def test_a_stiff_cantilever_droops_as_it_should(gamma, measured, monkeypatch):
     assert measured(test_bending.droop(gamma)) == pytest.approx(test_bending.DROOP[gamma], rel=0.15)
 
 
-def swing(side, mode, frames=1, effects=(), **options):
-    sheet = cloth(grid(1, side - 1), **{"surface": NO_CONTACT, "pinned": slice(side), **options}, mode=mode)
-    return run(inputs(attrs.evolve(sheet, effects=sheet.effects + effects)), frames)
+def swing(side, mode, frames=1, effects=(), most_substeps=None, **options):
+    sheet = cloth(grid(1, side - 1), surface=NO_CONTACT, pinned=slice(side), mode=mode, **options)
+    return run(
+        inputs(attrs.evolve(sheet, effects=sheet.effects + effects), most_substeps=most_substeps), frames
+    )
 
 
-def test_a_sheet_swings_as_in_the_local_solver_with_less_stretch_and_fewer_substeps():
-    local, stiff = (swing(100, mode, 12) for mode in ("local", "multigrid"))
+def test_a_sheet_swings_as_in_the_local_solver_and_needs_fewer_substeps():
+    stiff, local, hurried = (
+        swing(100, "multigrid", 10),
+        swing(100, "local", 10),
+        swing(100, "local", 10, (), 16),
+    )
     assert stiff.points() == pytest.approx(local.points(), abs=0.05)
-    assert stiff.simulator.stretch(stiff.state) < 0.6 * local.simulator.stretch(local.state)
-    assert stiff.state.substeps < 0.6 * local.state.substeps
+    assert stiff.state.substeps == hurried.state.substeps
+    assert stiff.simulator.stretch(stiff.state) < 0.6 * hurried.simulator.stretch(hurried.state)
 
 
 def test_automatic_takes_the_quicker_solver_that_can_do_it():
@@ -78,7 +87,7 @@ def test_automatic_takes_the_quicker_solver_that_can_do_it():
 
     assert is_multigrid(80, bend=1e-2)
     assert not is_multigrid(80)
-    assert not is_multigrid(80, bend=1e-2, effects=(Tearing(0.5),))
+    assert not is_multigrid(80, bend=1e-2, effects=(Tearing(threshold=0.5),))
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,14 @@ from dgsim.solver.inputs import Body
 from dgsim.solver.multigrid.bend import BendLevels
 from dgsim.solver.multigrid.stretch import StretchLevels
 from dgsim.solver.sets import LAGS, SETS, creases
+from dgsim.solver.state import Memory
 from dgsim.solver.structure import EFFORT
+
+_DETAILS = "detail vectors"  # in `State.memory`
 
 
 class Levels:
-    """Built for the whole cloth and one set of hard pins. Nothing in them outlives a substep."""
+    """Built for the whole cloth and one set of hard pins."""
 
     def __init__(self, bench: Bench, elements: Elements, pinned: np.ndarray) -> None:
         self._elements, self._pinned, self._changed = elements, pinned, Changes()
@@ -48,5 +51,8 @@ class Levels:
             if self._changed("material", body.material, change_key, sets, lags):
                 earlier = [own + lag for own, lag in zip(sets, [*lags, 0.0], strict=True)]
                 self.stretch.write(body, change, (earlier, sets))
-        self.stretch.clear_loads()
+        self.stretch.load(memory.get((index, _DETAILS)), frame.dt)
         return self.bend.share_out(self._hinge_step / EFFORT[frame.after.world.quality], frame.dt)
+
+    def remember(self, frame: Frame) -> Memory:
+        return {(self._elements.part.index, _DETAILS): self.stretch.details(frame.dt)}

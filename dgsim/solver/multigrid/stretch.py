@@ -32,7 +32,7 @@ from dgsim.solver.sheet import Sheet
 
 _DIRECTIONS = np.array([[1, 0], [0, 1], [1, 1], [1, -1]]) / np.sqrt([[1], [1], [2], [2]])
 _SWEEPS = 3, 4, 6, 8  # from the first level up; the last serves all that are coarser
-_TRIANGLE_REACH = 2.0  # as for cords
+_TRIANGLE_REACH = 1.6  # the most stiffness that one pass carries, times dt^2, over the mass of a cell
 _DAMPING_ROOM = 0.025  # as in `dgsim.gpu.spring`, for the whole cloth's sag
 _RIM = 4  # edges. Patches along a border have twins, so that the tension can fall to nothing there.
 _MARGIN = 1.05  # over an eigenvalue that is only estimated
@@ -47,8 +47,8 @@ class _Level:
 
     def __init__(self, bench: Bench, couplings: Sequence[csr_array], areas: np.ndarray, sweeps: int) -> None:
         device, self.count = bench.device, len(areas)
-        self.goals, self.summaries, self.pulls, self.ahead, *self.stresses = (
-            _blocks(self.count, device) for _ in range(6)
+        self.goals, self.summaries, self.pulls, self.given, self.ahead, *self.stresses = (
+            _blocks(self.count, device) for _ in range(7)
         )
         shared = {
             "goals": self.goals,
@@ -142,11 +142,9 @@ class StretchLevels:
                     derived=level.goals,
                 )
             )
-            self._down.append(self._transfer(interpolation, level.pulls, finer))
+            self._down.append(self._start(interpolation, level.pulls, finer))
         # The coarsest starts from nothing.
-        self._down.append(
-            self._transfer(csr_array((len(areas), 1)), self._levels[-1].pulls, self._levels[-1])
-        )
+        self._down.append(self._start(csr_array((len(areas), 1)), self._levels[-1].pulls, self._levels[-1]))
         first, points, part = self._levels[0], bench.points, self._elements.part
         forces = [csr_array(own.T @ diags_array(self._areas)) for own in self._gradients]
         self._finest = bundle(
@@ -163,10 +161,16 @@ class StretchLevels:
             loads=self._loads,
         )
 
-    def _transfer(self, interpolation: csr_array, pulls: Buffer, finer: _Level) -> kernels.Transfer:
+    def _start(self, interpolation: csr_array, pulls: Buffer, finer: _Level) -> kernels.Start:
         links = links_of([interpolation] * 4, self._bench.device)
         return bundle(
-            kernels.Transfer, links=links, source=pulls, target=finer.ahead, derived=finer.stresses[0]
+            kernels.Start,
+            links=links,
+            coarser=pulls,
+            given=finer.given,
+            pulls=finer.pulls,
+            ahead=finer.ahead,
+            stress=finer.stresses[0],
         )
 
     def record(self, do: Recorder, is_measured: bool) -> None:
@@ -220,8 +224,21 @@ class StretchLevels:
         warp, weft = x * (1 + sets[0]), y * (1 + sets[1])
         return np.sqrt(np.maximum(warp**2 + weft**2 + 2 * warp * weft * sets[2], 1e-6))
 
-    def clear_loads(self) -> None:
+    def load(self, details: np.ndarray | None, dt: float) -> None:
+        """As `details` gave them at the end of the last frame."""
         self._loads.write(0)
+        bounds = np.cumsum([0, *(4 * level.count for level in self._levels)])
+        rows = np.zeros((bounds[-1], 4), np.float32)
+        if details is not None:
+            rows[:, :3] = details * np.float32(dt**2)
+        for level, own in zip(self._levels, np.split(rows, bounds[1:-1]), strict=True):
+            level.pulls.write(own)
+            level.given.write(0)
+
+    def details(self, dt: float) -> np.ndarray:
+        """[n, 3] the tensions that each level has added to those of the one above."""
+        added = np.concatenate([level.pulls.read() - level.given.read() for level in self._levels])
+        return added[:, :3] / np.float32(dt**2)
 
     def loads(self) -> np.ndarray:
         """[warp, weft and shear, t] as the triangles add up theirs."""
