@@ -45,7 +45,7 @@ def judge_so_far(name: str, scene: Scene, frames: np.ndarray) -> Verdict:
         return _UNSOUND
     along = _strains(scene, frames, scene.edges)
     across = _strains(scene, frames, np.concatenate([scene.quads[:, [0, 2]], scene.quads[:, [1, 3]]]))
-    stretch, is_wrung = float(np.percentile(along, 95, axis=1).max()), name == "twist"
+    stretch, is_wrung = worst_stretch(scene, frames), name == "twist"
     shear = np.percentile(np.abs(across), 95, axis=1).max()
     crossed = _frames_with_crossings(scene, frames) if scene.self_collide else 0
     path_of_pins = scene.pin_path or (lambda _: scene.points[scene.pins])
@@ -60,6 +60,10 @@ def judge_so_far(name: str, scene: Scene, frames: np.ndarray) -> Verdict:
         "moves wrongly": len(frames) > scene.frames and not _moved_as_it_should(name, frames),
     }
     return Verdict(stretch, crossed, tuple(fault for fault, found in faults.items() if found))
+
+
+def worst_stretch(scene: Scene, frames: np.ndarray) -> float:
+    return float(np.percentile(_strains(scene, frames, scene.edges), 95, axis=1).max())
 
 
 def _strains(scene: Scene, frames: np.ndarray, pairs: np.ndarray) -> np.ndarray:

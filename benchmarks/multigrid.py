@@ -1,24 +1,46 @@
-"""Time `hang` in both of the cloth's solvers, each held under 1 % of stretch. Run it on a quiet machine.
+"""Time `hang` in both of the cloth's solvers, held under 1 % of stretch. Run it on a quiet machine.
 
-Each has an `errorLimit`, so it takes only the substeps that a frame needs. The exit status is 1 if multigrid
-fails the judge or that stretch, is not 3 times as quick on the larger sheet, or its frame grows over 1.5 times
-as fast as the vertices.
+Each gets the fewest substeps that do so, sought in steps of a tenth from its default. The exit status is 1 if
+multigrid fails the judge, is not 3 times as quick on the larger sheet, or its frame grows over 1.5 times as
+fast as the vertices.
 """
 
 from __future__ import annotations
 
 import argparse
+import math
 import sys
+import time
 from collections.abc import Sequence
 
-from benchmarks import report
-from benchmarks.judge import judge
-from benchmarks.peers import record_in
-from benchmarks.scenes import hang
+import numpy as np
 
-_MOST_STRETCH = 0.01
-_ERROR_LIMIT = 0.009  # it is judged on a sample of the yarns, and leaves out their true stretch
-_COLUMNS = "Solver", "Vertices", "ms a frame", "Substeps", "Worst stretch", "Verdict"
+from benchmarks import report, run_dgsim
+from benchmarks.judge import judge, worst_stretch
+from benchmarks.scenes import Scene, hang
+from dgsim import cmds
+
+_MOST_STRETCH, _RISE = 0.01, 1.1
+_COLUMNS = "Solver", "Vertices", "Substeps", "ms a frame", "Worst stretch", "Verdict"
+
+
+def cheapest(scene: Scene, mode: str) -> tuple[int, float, np.ndarray]:
+    """The substeps, the seconds for a frame after the first, and the points at every frame."""
+    sheet = run_dgsim.build(scene)
+    cmds.setAttr("nClothShape1.solverMode", mode)
+    substeps = cmds.getAttr("nucleus1.substepsTaken", time=2)
+    while True:
+        cmds.setAttr("nucleus1.subSteps", substeps)
+        cmds.setAttr("nucleus1.maxSubSteps", substeps)
+        frames, seconds = [scene.points], []
+        while worst_stretch(scene, frames[-1][None]) < _MOST_STRETCH:
+            if len(frames) > scene.frames:
+                return substeps, float(np.mean(seconds[1:])), np.array(frames)
+            began = time.perf_counter()
+            cmds.currentTime(len(frames) + 1)
+            frames.append(cmds.points(sheet))
+            seconds.append(time.perf_counter() - began)
+        substeps = math.ceil(substeps * _RISE)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -26,24 +48,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--sizes", type=int, nargs=2, default=[100, 316], help="by default, 100 and 316")
     small, large = parser.parse_args(arguments).sizes
     print(f"{report.hardware()}\n\n{report.header(_COLUMNS)}", flush=True)
-    seconds, holds = {}, True
+    seconds, passes = {}, True
     for size in small, large:
         for mode in "multigrid", "local":
-            settings = f"nClothShape1.solverMode={mode}", f"nucleus1.errorLimit={_ERROR_LIMIT}"
-            run = record_in("dgsim", "run_dgsim", *(f"--set={own}" for own in settings), "hang", size)
-            verdict, seconds[mode, size] = judge("hang", hang(size), run.points), run.seconds[1:].mean()
-            holds &= mode == "local" or (not verdict.faults and verdict.stretch < _MOST_STRETCH)
-            figures = (
-                f"{1e3 * seconds[mode, size]:,.0f}",
-                f"{run.mean_substeps:.0f}",
-                f"{verdict.stretch:.2%}",
-            )
-            print(report.row([mode, f"{size**2:,}", *figures, str(verdict)]), flush=True)
+            substeps, seconds[mode, size], frames = cheapest(hang(size), mode)
+            verdict = judge("hang", hang(size), frames)
+            passes &= mode == "local" or not verdict.faults
+            figures = f"{1e3 * seconds[mode, size]:,.0f}", f"{100 * verdict.stretch:.2f} %"
+            print(report.row([mode, f"{size**2:,}", substeps, *figures, verdict]), flush=True)
     speedup = seconds["local", large] / seconds["multigrid", large]
     growth, more = seconds["multigrid", large] / seconds["multigrid", small], (large / small) ** 2
     print(f"\nOn the larger sheet, multigrid is {speedup:.1f} times as quick.")
     print(f"Its frame takes {growth:.1f} times as long for {more:.1f} times the vertices.")
-    return int(not holds or speedup < 3 or growth > 1.5 * more)
+    return int(not passes or speedup < 3 or growth > 1.5 * more)
 
 
 if __name__ == "__main__":

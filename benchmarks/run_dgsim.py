@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,19 +12,15 @@ from benchmarks import scenes
 from benchmarks.modes import DEFAULT, MODES
 from benchmarks.recording import Recording, peak_bytes, record, runner_parser
 from dgsim import cmds
-from dgsim.cli.edits import apply_edits
 
 
-def run(
-    scene: scenes.Scene, mode: str = DEFAULT, seconds: float = math.inf, settings: Sequence[str] = ()
-) -> Recording:
+def run(scene: scenes.Scene, mode: str = DEFAULT, seconds: float = math.inf) -> Recording:
     importlib.import_module("dgsim.solver.simulator")  # so that torch's memory is not taken for the scene's
     bytes_before = peak_bytes()
     sheet = build(scene)
     for node_type, values in MODES[mode].items():
         for node in cmds.ls(type=node_type):
             _set(node, **values)
-    apply_edits(None, settings)
 
     def step(frame: int) -> np.ndarray:
         cmds.currentTime(frame + 1)
@@ -69,7 +64,7 @@ def _set(node: str, **values: Any) -> None:
 if __name__ == "__main__":
     parser = runner_parser(__doc__)
     parser.add_argument("--mode", choices=MODES, default=DEFAULT)
-    parser.add_argument("--set", action="append", default=[], metavar="PLUG=VALUE")
     arguments = parser.parse_args()
-    chosen = scenes.SCENES[arguments.scene](arguments.size)
-    run(chosen, arguments.mode, arguments.seconds, arguments.set).save(arguments.output)
+    run(scenes.SCENES[arguments.scene](arguments.size), arguments.mode, arguments.seconds).save(
+        arguments.output
+    )

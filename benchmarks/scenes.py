@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Scene:
     def triangles(self) -> np.ndarray:
         return np.concatenate([self.quads[:, [0, 1, 2]], self.quads[:, [0, 2, 3]]])
 
-    @property
+    @cached_property
     def edges(self) -> np.ndarray:
         sides = np.stack([self.quads, np.roll(self.quads, -1, 1)], -1).reshape(-1, 2)
         return np.unique(np.sort(sides, 1), axis=0)
