@@ -70,9 +70,9 @@ def test_what_holds_for_the_local_solver(test, arguments, monkeypatch):
 
 
 @pytest.mark.parametrize("young", [1e7, 5e9])
-def test_a_stiff_cantilever_needs_no_more_substeps(young):
+def test_a_stiff_cantilever_needs_no_more_substeps(young, measured):
     played = run(inputs(hung(bar(2), young=young, poisson=0.3, damping=0.02), gravity=(G, 0, 0)), 5)
-    assert tip(played) == pytest.approx(BENDING * G / young, rel=0.03)
+    assert measured(tip(played) / (BENDING * G / young)) == pytest.approx(1, rel=0.03)
     assert {state.substeps for state in played.states[1:]} == {16}
 
 
