@@ -67,10 +67,10 @@ def search(visit: wp.Function) -> Pass:
             visit(p, worker, slot, block * LANES + lowest_bit(left))
             left &= left - 1
 
-    return search_blocks(wp.func(visit_each, name=f"each_{visit.key}", module=visit.module))
+    return search_blocks(wp.func(visit_each, name=f"each_{visit.key}", module=visit.module), visit.key)
 
 
-def search_blocks(visit: wp.Function) -> Pass:
+def search_blocks(visit: wp.Function, name: str = "") -> Pass:
     """The same, as `visit(arguments, worker, slot, block, lanes)` with any number of others, or none."""
 
     def walk(p: argument_type(visit), worker: int, leaf: int, lanes: int) -> None:
@@ -103,7 +103,7 @@ def search_blocks(visit: wp.Function) -> Pass:
                     mine &= mine - 1
                     visit(p, worker, slot, child, hits)
 
-    return each_block(wp.func(walk, name=f"walk_to_{visit.key}", module=visit.module))
+    return each_block(wp.func(walk, name=f"walk_to_{name or visit.key}", module=visit.module))
 
 
 FIT_LEAVES = tabulation(fit_leaf, Trees, rows=("start", "end"), columns=13, width=3)

@@ -76,6 +76,7 @@ MATERIAL = [
     falls("nCloth.bendSolver", ("High Quality", "Flip Tracking"), flipped_and_held, past_half_a_turn(13)),
     rises("nCloth.evaluationOrder", ("Sequential", "Parallel"), _FEW_STEPS, worst_stretch()),
     falls("nCloth.solverMode", ("local", "multigrid"), _FEW_STEPS, _LENGTHENING),
+    falls("nCloth.solverMode", ("automatic", "multigrid"), _FEW_STEPS, _LENGTHENING),
     falls("nCloth.sortLinks", OFF_ON, _FEW_STEPS, _LENGTHENING),
 ]
 

@@ -15,13 +15,13 @@ CROSSINGS = "stand_still fit_leaf fit_node walk_to_mark_piercing"
 SEARCH = f"""
     empty_list empty_list empty_list empty_list begin_finding {CROSSINGS}
     plan_interval predict_path shift_point fit_leaf fit_node
-    empty_list walk_to_list_pair near_face face_gap face_terms
-    empty_list walk_to_list_pair near_edge edge_gap edge_terms note_contacts
+    empty_list walk_to_list_pairs near_face face_gap face_terms
+    empty_list walk_to_list_pairs near_edge edge_gap edge_terms note_contacts
 """
 RESPONSE = "touch_face touch_edge weigh_point share_of share_of push_point end_pass"
 FAIL_SAFE = """
     count_stray judge_strays finish_path end_interval give_up_if_lost
-    fit_leaf fit_node walk_to_list_pair walk_to_list_pair doubt_face doubt_edge judge_round
+    fit_leaf fit_node walk_to_list_pairs walk_to_list_pairs doubt_face doubt_edge judge_round
     weigh_point share_of push_path move_zones end_round give_up_if_lost
 """
 START, ELASTIC = "flush_tiny_numbers advance_point", "bend_hinge stretch_triangle count_substep"
