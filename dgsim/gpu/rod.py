@@ -67,7 +67,7 @@ _IMMOVABLE = wp.constant(1e25)
 _TINY = wp.constant(1e-20)
 _ITERATIONS = wp.constant(6)
 _SMALL_TURN = wp.constant(0.06)  # radians. A segment that is turned by this much ends 0.2 % too long.
-_REGAINED = wp.constant(0.1)  # of a segment's length, in one substep
+_REGAINED = wp.constant(0.15)  # of a segment's length, in one substep
 _ROLLING = wp.constant(1e-6)  # of a joint's stiffness: without it, nothing decides a free strand's roll
 
 _table, _kept, _work = Columns(TABLE_COLUMNS), Columns(KEPT_COLUMNS), Columns(SCRATCH_COLUMNS)

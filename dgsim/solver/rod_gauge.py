@@ -19,7 +19,6 @@ from dgsim.solver.structure import FINE, LONGEST_STEP
 _SAMPLES = 4000  # segments whose stretch is measured, in whole strands
 # An implicit step damps as a damping time of its own length does. It may add this share to the material's.
 _FALSE_DAMPING = 1 / 3
-_OUTLIER = 0.8  # of the longest strand's stretch counts too: even one that is drawn out shows
 
 
 class RodGauge:
@@ -52,6 +51,4 @@ class RodGauge:
         excess = np.linalg.norm(ends - starts, axis=1) - rest - solved[strands.cells(rows, EXTENSION)][:, 0]
         excess *= strands.whole_lengths(state.memory.get((self._part.index, BROKEN)))[rows] > 0
         whole = np.bincount(self._owners, excess) / np.bincount(self._owners, rest)
-        return float(
-            max(np.percentile(excess / rest, 95), np.percentile(whole, 95), _OUTLIER * whole.max(), 0)
-        )
+        return float(max(np.percentile(excess / rest, 95), np.percentile(whole, 95), 0))
