@@ -1,6 +1,5 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
-from dgsim.cmds import deformers, fields, forces, initial_state, magnets, maps, takes
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.checking import checkScene
@@ -8,22 +7,23 @@ from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
-from dgsim.cmds.deformers import *  # noqa: F403
+from dgsim.cmds.deformers import blendShape, pushOut, smooth
 from dgsim.cmds.elements import removeMultiInstance
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, importGeometry
-from dgsim.cmds.fields import *  # noqa: F403
+from dgsim.cmds.fields import air, connectDynamic, drag, gravity, turbulence, vortex
 from dgsim.cmds.files import file
-from dgsim.cmds.forces import *  # noqa: F403
+from dgsim.cmds.forces import force, resetSimulation
 from dgsim.cmds.geometry import animatePoints, createCurves, createMesh, faces, points
 from dgsim.cmds.grooming import createRope, growHair
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
-from dgsim.cmds.initial_state import *  # noqa: F403
+from dgsim.cmds.initial_state import clearInitialState, relaxInitialState, setInitialState, setStartFrame
 from dgsim.cmds.key_edits import cutKey, findKeyframe, keyframe, keyTangent
 from dgsim.cmds.keys import setKeyframe
-from dgsim.cmds.magnets import *  # noqa: F403
-from dgsim.cmds.maps import *  # noqa: F403
+from dgsim.cmds.magnets import getVertexMagnet, setVertexMagnet
+from dgsim.cmds.map_exchange import loadMaps, saveMaps, transferMaps
+from dgsim.cmds.maps import convertMap, getMap, listMaps, removeMap, setMap
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.painting import mirrorMap, paintMap
 from dgsim.cmds.playblast import playblast
@@ -38,23 +38,31 @@ from dgsim.cmds.sharing import shareSettings
 from dgsim.cmds.soft_bodies import addSkeleton, nSoftBody
 from dgsim.cmds.solve_order import solveOrder
 from dgsim.cmds.strands import nStrands
-from dgsim.cmds.takes import *  # noqa: F403
+from dgsim.cmds.takes import attractTo, compareTakes, importTake, newTake, playCache, removeTake
 from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.timing import dgtimer
 from dgsim.cmds.transforms import xform
 from dgsim.cmds.values import getAttr, setAttr
+from dgsim.cmds.vertex_groups import getVertexGroup, listVertexGroups, removeVertexGroup, setVertexGroup
 from dgsim.cmds.wrap import wrap
 
 __all__ = [
     "addAttr",
     "addSkeleton",
     "addSpring",
+    "air",
     "animatePoints",
     "applyPreset",
+    "attractTo",
     "attributeQuery",
+    "blendShape",
     "checkScene",
+    "clearInitialState",
+    "compareTakes",
     "connectAttr",
+    "connectDynamic",
     "constrain",
+    "convertMap",
     "createCurves",
     "createMesh",
     "createNode",
@@ -68,21 +76,31 @@ __all__ = [
     "dgeval",
     "dgtimer",
     "disconnectAttr",
+    "drag",
     "exportGeometry",
     "fabric",
     "faces",
     "file",
     "findKeyframe",
+    "force",
     "getAttr",
+    "getMap",
+    "getVertexGroup",
+    "getVertexMagnet",
+    "gravity",
     "growHair",
     "importGeometry",
+    "importTake",
     "isDirty",
     "keyTangent",
     "keyframe",
     "listAttr",
     "listConnections",
+    "listMaps",
     "listPresets",
     "listRelatives",
+    "listVertexGroups",
+    "loadMaps",
     "loadPlugin",
     "ls",
     "mergeSeams",
@@ -91,11 +109,13 @@ __all__ = [
     "nRigid",
     "nSoftBody",
     "nStrands",
+    "newTake",
     "nodeType",
     "objExists",
     "paintMap",
     "parent",
     "pin",
+    "playCache",
     "playbackOptions",
     "playblast",
     "pluginInfo",
@@ -105,23 +125,36 @@ __all__ = [
     "polyPlane",
     "polySphere",
     "preRoll",
+    "pushOut",
     "redo",
+    "relaxInitialState",
+    "removeMap",
     "removeMultiInstance",
     "removeNCloth",
+    "removeTake",
+    "removeVertexGroup",
     "rename",
+    "resetSimulation",
+    "saveMaps",
     "savePreset",
     "select",
     "setAttr",
+    "setInitialState",
     "setKeyframe",
+    "setMap",
     "setSimulationMesh",
+    "setStartFrame",
+    "setVertexGroup",
+    "setVertexMagnet",
     "shareSettings",
+    "smooth",
     "solveOrder",
+    "transferMaps",
+    "turbulence",
     "undo",
     "unknownNode",
     "unloadPlugin",
+    "vortex",
     "wrap",
     "xform",
 ]
-__all__ += forces.__all__ + initial_state.__all__ + maps.__all__
-__all__ += fields.__all__ + magnets.__all__
-__all__ += deformers.__all__ + takes.__all__

@@ -17,8 +17,6 @@ from dgsim.nodes.fixes import BlendShape, TakeGroup
 from dgsim.nodes.fixes.blend_shape import ORIGINS, item_index
 from dgsim.nodes.nucleus.rigid import NRigid
 
-__all__ = ["blendShape", "pushOut", "smooth"]
-
 _USUAL_DISTANCE = 0.002  # m
 
 

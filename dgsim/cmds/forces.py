@@ -27,8 +27,6 @@ from dgsim.nodes.forces.flow import FlowField
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.forces import new_seed
 
-__all__ = ["force", "resetSimulation"]
-
 Target = tuple[Geometry, np.ndarray | None]
 
 

@@ -19,8 +19,6 @@ from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Slot
 from dgsim.nodes.nucleus.simulation import Snapshot
 from dgsim.solver.members import Entrance, Identity, Member, Roll
 
-__all__ = ["clearInitialState", "relaxInitialState", "setInitialState", "setStartFrame"]
-
 _RESTLESS = 0.05  # m/s
 _MOTION = ("startPositions", "startVelocities", "startProxyPositions", "startProxyVelocities")
 

@@ -15,8 +15,6 @@ from dgsim.cmds.resolve import find_geometry, find_node, flattened, is_body
 from dgsim.graph import Selected
 from dgsim.nodes.forces.magnet import SyMagnet
 
-__all__ = ["getVertexMagnet", "setVertexMagnet"]
-
 
 @command()
 def setVertexMagnet(magnet: Any = None, vertices: Any = None) -> None:

@@ -11,30 +11,13 @@ from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.handles import create_node
-from dgsim.cmds.map_exchange import loadMaps, saveMaps, transferMaps
 from dgsim.cmds.map_plugs import MapPlugs, find_map, in_use, maps_of
 from dgsim.cmds.resolve import find_body, find_node, find_plug, find_values, is_plug_name
-from dgsim.cmds.vertex_groups import getVertexGroup, listVertexGroups, removeVertexGroup, setVertexGroup
 from dgsim.geometry.uv_samples import missing_uvs, uv_samples
 from dgsim.graph import Plug
 from dgsim.nodes.maps.deformable_map import SOURCES, DeformableMap
 from dgsim.nodes.maps.file import FRAME_MARK
 from dgsim.nodes.nucleus.maps import PER_VERTEX
-
-__all__ = [
-    "convertMap",
-    "getMap",
-    "getVertexGroup",
-    "listMaps",
-    "listVertexGroups",
-    "loadMaps",
-    "removeMap",
-    "removeVertexGroup",
-    "saveMaps",
-    "setMap",
-    "setVertexGroup",
-    "transferMaps",
-]
 
 # What a map acts on in a fabric: the first of these that is not 0.
 _FABRIC_VALUES = {

@@ -25,8 +25,6 @@ from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus.rigid import NRigid
 from dgsim.nodes.point_cache import PointCacheNode
 
-__all__ = ["attractTo", "compareTakes", "importTake", "newTake", "playCache", "removeTake"]
-
 _AXES = ("x", "y", "z")
 _ROOM = 1.25  # from one take to the next, in their widths
 

@@ -16,25 +16,31 @@ for (int link = first; link < last; ++link) {
 """
 
 
-@wp.func_native(f"""
+def _of_two(on_rows: int) -> str:
+    """So many of the weights go to `rows`, and the rest to `others`."""
+    picks = ", ".join(str(c + 4 * (k >= on_rows)) for k in range(4) for c in range(4))
+    return f"""
 wp::mat44 result(0.0f);
 #ifdef __CUDA_ARCH__
 for (int link = first; link < last; ++link)
     for (int k = 0; k < 4; ++k)
         for (int c = 0; c < 4; ++c) {{
             const int end = ends.data[link];
-            const float value = k < 3 ? rows.data[end].c[c] - centre.c[c] : others.data[end].c[c];
+            const float value = k < {on_rows} ? rows.data[end].c[c] - centre.c[c] : others.data[end].c[c];
             result.data[k][c] += weights.data[link].c[k] * value;
         }}
 #else
 {_ON_CPU}
     const F4 a = *(F4*)(rows.data + end) - *(F4*)centre.c, b = *(F4*)(others.data + end);
-    sum += spread * __builtin_shufflevector(a, b, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 4, 5, 6, 7);
+    sum += spread * __builtin_shufflevector(a, b, {picks});
 }}
 *(F16*)result.data = sum;
 #endif
 return result;
-""")
+"""
+
+
+@wp.func_native(_of_two(3))
 def spread_sums(
     ends: Ints, weights: Rows, first: int, last: int, rows: Rows, centre: wp.vec4, others: Rows
 ) -> wp.mat44:
@@ -60,25 +66,7 @@ def paired_sums(ends: Ints, weights: Rows, first: int, last: int, rows: Rows) ->
     """A row for each weight, where each end has four `rows`: one for each."""
 
 
-@wp.func_native(f"""
-wp::mat44 result(0.0f);
-#ifdef __CUDA_ARCH__
-for (int link = first; link < last; ++link)
-    for (int k = 0; k < 4; ++k)
-        for (int c = 0; c < 4; ++c) {{
-            const int end = ends.data[link];
-            const float value = k < 2 ? rows.data[end].c[c] - centre.c[c] : others.data[end].c[c];
-            result.data[k][c] += weights.data[link].c[k] * value;
-        }}
-#else
-{_ON_CPU}
-    const F4 a = *(F4*)(rows.data + end) - *(F4*)centre.c, b = *(F4*)(others.data + end);
-    sum += spread * __builtin_shufflevector(a, b, 0, 1, 2, 3, 0, 1, 2, 3, 4, 5, 6, 7, 4, 5, 6, 7);
-}}
-*(F16*)result.data = sum;
-#endif
-return result;
-""")
+@wp.func_native(_of_two(2))
 def halved_sums(
     ends: Ints, weights: Rows, first: int, last: int, rows: Rows, centre: wp.vec4, others: Rows
 ) -> wp.mat44:
