@@ -30,6 +30,7 @@ for frame in 1001, 1030, 1059, 1060, 1100:
 
 
 @pytest.mark.slow
-def test_the_whole_job_from_a_script(production_shot, blender, scene):
-    runpy.run_path(str(SHOT))["main"](production_shot / "hero.fbx")
-    assert_sits_on_the_hero(blender, production_shot / "fbx_take2.abc")
+@pytest.mark.parametrize("kind", ["fbx", "abc"])
+def test_the_whole_job_from_a_script(kind, production_shot, blender, scene):
+    runpy.run_path(str(SHOT))["main"](production_shot / f"hero.{kind}")
+    assert_sits_on_the_hero(blender, production_shot / f"{kind}_take2.abc")

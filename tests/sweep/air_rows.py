@@ -1,10 +1,15 @@
 """Air, pressure and force fields."""
 
+from nodes.nucleus import test_leaks
 from sweep import scenes as s
 from sweep.measures import X, Y, breathing, drop, growth, shift
 from sweep.rows import OFF_ON, falls, given, put, rises, vector_rises
 
 _BLOWN = shift(X, 2)
+
+
+def _slit_ball():
+    test_leaks.ball(slit=2, **test_leaks.METHODS["gas"])
 
 
 def _wakes(kind):
@@ -34,7 +39,6 @@ AIR = [
 _GAS = given(s.balloon(), "nCloth", pressureMethod="Volume Tracking Model", startPressure=4)
 _RINGING = given(_GAS, "nucleus", airDensity=0, timeScale=0.1, subSteps=20)
 _HOLED = given(s.balloon(is_open=True), "nCloth", pressureMethod=1, startPressure=4)
-_TEARING = given(_GAS, "nCloth", tearing=True, tearThreshold=0.005)
 _SWELLING = growth(range(3, 7))
 
 PRESSURE = [
@@ -47,7 +51,7 @@ PRESSURE = [
     falls("nCloth.pressureDamping", (0, 0.5), _RINGING, breathing(range(8, 14)), stretchDamp=0),
     rises("nCloth.airTightness", (0, 1), _GAS, growth(10)),
     rises("nCloth.sealHoles", OFF_ON, _HOLED, _SWELLING),
-    falls("nCloth.leakOnTear", OFF_ON, _TEARING, _SWELLING),
+    falls("nCloth.leakOnTear", OFF_ON, _slit_ball, lambda: test_leaks.growth(12)),
 ]
 
 _LIFTED = shift(Y, 3)

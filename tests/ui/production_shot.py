@@ -56,13 +56,15 @@ class ProductionShot(Shot):
         if not (through := settings.findChild(QAbstractButton, "paints_through")).isChecked():
             QTest.keyClick(through, Qt.Key_Space)
         (garment,) = (drawn for drawn in self.view.drawn if drawn.shape.parent.name == name)
-        ring = self.view.camera.project(garment.mesh.points[-64:-32])[:, :2]
-        places = [QPoint(round(x), round(y)) for x, y in ring]
-        QTest.mousePress(self.view.canvas, LEFT, pos=places[0])
-        for place in places[1:]:
-            QTest.mouseMove(self.view.canvas, place)
-        QTest.mouseRelease(self.view.canvas, LEFT, pos=places[-1])
-        self.settle()
+        for _ in "front", "back":
+            ring = self.view.camera.project(garment.mesh.points[-64:-32])[:, :2]
+            places = [QPoint(round(x), round(y)) for x, y in ring]
+            QTest.mousePress(self.view.canvas, LEFT, pos=places[0])
+            for place in places[1:]:
+                QTest.mouseMove(self.view.canvas, place)
+            QTest.mouseRelease(self.view.canvas, LEFT, pos=places[-1])
+            self.view.camera.yaw += 180
+            self.settle()
         self.picture(f"paint_{name}")
         self.key(Qt.Key_Q)
 

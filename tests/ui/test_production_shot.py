@@ -9,9 +9,10 @@ from tests.ui.production_shot import LAYERS, ProductionShot
 
 
 @pytest.mark.slow
-def test_the_whole_job_by_mouse_and_keys(editor_with, production_shot, blender):
+@pytest.mark.parametrize("character", ["hero.fbx", "hero.abc"])
+def test_the_whole_job_by_mouse_and_keys(character, editor_with, production_shot, blender):
     editor = editor_with()
-    shot = ProductionShot(editor, production_shot / "hero.abc")
+    shot = ProductionShot(editor, production_shot / character)
     shot.do()
     assert [message for message in editor.messages if message.level in ("warning", "error")] == []
     assert cmds.getAttr("nucleus1.startFrame") == 971
