@@ -32,7 +32,8 @@ def cheapest(scene: Scene, mode: str) -> tuple[int, float, np.ndarray]:
     while True:
         cmds.setAttr("nucleus1.subSteps", substeps)
         cmds.setAttr("nucleus1.maxSubSteps", substeps)
-        frames, seconds = [scene.points], []
+        frames = [scene.points]
+        seconds: list[float] = []
         while worst_stretch(scene, frames[-1][None]) < _MOST_STRETCH:
             if len(frames) > scene.frames:
                 return substeps, float(np.mean(seconds[1:])), np.array(frames)

@@ -42,7 +42,8 @@ class Choice:
             )
         if mode != "automatic":
             return mode == "multigrid" and len(self._sheet.triangles) > 0
-        if len(part.shape.points) < _FEWEST_POINTS or tears or stretches(body) or body.effect(Order):
+        is_ordered = body.effect(Order) is not None
+        if len(part.shape.points) < _FEWEST_POINTS or tears or stretches(body) or is_ordered:
             return False
         has_point_loads = _has_point_loads(body, inputs, pinned[part.rows])
         if self._changed("work", body.material, creases(body), has_point_loads):
