@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import numbers
 import os
@@ -46,11 +47,16 @@ def thread_count() -> int:
 def usable_cores() -> int:
     """The cores that this process may use, given its affinity and its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _quota() or cores)
+
+
+@functools.cache
+def _quota() -> int | None:
     try:
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return min(cores, math.ceil(int(quota) / int(period)))
+        return math.ceil(int(quota) / int(period))
     except (OSError, ValueError):  # no such file, or a quota of "max"
-        return cores
+        return None
 
 
 def _checked_device(device: str, source: str) -> str:

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import item, least, row, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import item, least, number, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.points import (
     CHECKS,
@@ -37,20 +37,21 @@ def input_offset(p: Points, i: int, substeps: int) -> wp.vec3:
 
 @wp.func
 def advance_point(p: Points, worker: int, i: int) -> None:
-    offset = row(p.offset, i) + row(p.s, i)
-    x = row(p.base, i) + offset
-    fall = row(p.world, FALL)
-    lightness = 1.0 - p.ballast[i]
-    if lightness < 1.0:
-        lightness = least(lightness * (1.0 + fall[3] * _RECOVERY), 1.0)
+    """Whole rows are added and scaled, which a CPU does in one instruction."""
+    last, fall, ballast = row(p.s, i), row(p.world, FALL), number(p.ballast, i)
+    offset = row(p.offset, i) + last
+    x, pull = row(p.base, i) + offset, wp.cw_mul(fall, wp.vec4(1.0, 1.0, 1.0, 0.0))
+    if ballast > 0.0:
+        lightness = least((1.0 - ballast) * (1.0 + fall[3] * _RECOVERY), 1.0)
         p.ballast[i] = 1.0 - lightness
-    x[3] = x[3] * lightness
-    s = (xyz(row(p.s, i)) + xyz(fall) * lightness) * (1.0 / (1.0 + row(p.travel, i)[3] * fall[3]))
-    if x[3] == 0.0:
-        s = input_offset(p, i, p.clock[DONE] + 1) - xyz(offset)
+        x[3] = x[3] * lightness
+        pull *= lightness
     set_row(p.offset, i, offset)
     set_row(p.x, i, x)
-    set_row(p.s, i, with_w(s, 0.0))
+    if x[3] == 0.0:
+        set_row(p.s, i, with_w(input_offset(p, i, p.clock[DONE] + 1) - xyz(offset), 0.0))
+    else:
+        set_row(p.s, i, (last + pull) * (1.0 / (1.0 + row(p.travel, i)[3] * fall[3])))
 
 
 @wp.func

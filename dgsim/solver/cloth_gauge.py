@@ -78,20 +78,21 @@ class ClothGauge:
         if not len(self._sample):
             return 0.0
         layouts = easing.change[1].layouts if easing and easing.change else self._sheet.layouts
-        strains = self._strains(state.positions, layouts, self._sample)
+        points, limits = state.positions[self._rows], self._limits.take(self._sample)
+        strains = yarn_strains(points, self._triangles.take(self._sample, 0), layouts.take(self._sample, 0))
         true_stretch = (self._weight + tension) / self._moduli
         if self.real_strains is not None:
             true_stretch[:] = self.real_strains[self._triangles[self._sample]].mean(1)
-        true_stretch = np.minimum(true_stretch, self._limits[self._sample])
+        true_stretch = np.minimum(true_stretch, limits)
         for yarn, name in zip(true_stretch, SETS, strict=False):
             if (self._part.index, name) in state.memory:
                 yarn += state.memory[self._part.index, name][self._sample]
         excess = (strains - true_stretch).ravel()
         rank = int(0.95 * len(excess))
         stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
-        if (strains > _NEAR_LIMIT * self._limits[self._sample]).any():
+        if (strains > _NEAR_LIMIT * limits).any():
             # A limit is a promise about every yarn, not about most.
-            overshoot = (self._strains(state.positions, layouts, slice(None)) - self._limits).max()
+            overshoot = (yarn_strains(points, self._triangles, layouts) - self._limits).max()
             return max(stretch, _LIMIT_WEIGHT * float(overshoot))
         return stretch
 
@@ -99,7 +100,3 @@ class ClothGauge:
         """In cells a second, how fast its quickest point moves against the rest."""
         velocities = state.velocities[self._part.rows]
         return float(np.linalg.norm(velocities - velocities.mean(0), axis=1).max()) / self.spacing
-
-    def _strains(self, positions: np.ndarray, layouts: np.ndarray, chosen: np.ndarray | slice) -> np.ndarray:
-        """[2, t] of the warp and the weft."""
-        return yarn_strains(positions[self._rows], self._triangles[chosen], layouts[chosen])

@@ -26,6 +26,11 @@ def origin_near(positions: np.ndarray) -> np.ndarray:
     return np.round(4 * positions[:: len(positions) // 64 + 1].mean(0)) / 4
 
 
+def _first_three(rows: np.ndarray) -> np.ndarray:
+    """[n, 3] of [n, 4] floats. Each is copied as one item, which is several times quicker."""
+    return np.ndarray(len(rows), "V12", rows, strides=(16,)).copy().view(np.float32).reshape(-1, 3)
+
+
 class Motion:
     def __init__(self, layout: Layout, device: torch.device) -> None:
         self._layout = layout
@@ -145,10 +150,7 @@ class Motion:
         """Where the cloth that began at `positions` is now, and its last displacement."""
         last, moves = (self._rows[name].read(slice(len(positions))) for name in ("s", "offset"))
         moves += last
-        positions, steps = positions.copy(), np.empty(positions.shape, np.float32)
-        for axis in range(3):
-            positions[:, axis] += moves[:, axis]
-            steps[:, axis] = last[:, axis]
+        positions, steps = positions + _first_three(moves), _first_three(last)
         is_pin = self._held & (self._led < len(positions))
         positions[self._led[is_pin]] = after[is_pin]
         self._layout.shadow(positions, steps)

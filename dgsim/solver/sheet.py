@@ -150,9 +150,10 @@ def build_sheet(
 def yarn_strains(points: np.ndarray, triangles: np.ndarray, layouts: np.ndarray) -> np.ndarray:
     """[2, t] of the warp and the weft."""
     a, b, c = points.take(triangles.T, axis=0)
-    (x1, y1), (x2, y2) = layouts.transpose(1, 2, 0)[..., None]
-    yarns = np.array([y2 * (b - a) - y1 * (c - a), x1 * (c - a) - x2 * (b - a)])
-    return np.sqrt(np.einsum("ytc,ytc->yt", yarns, yarns)) / np.abs(x1 * y2 - x2 * y1)[:, 0] - 1
+    first, second = (b - a).T.copy(), (c - a).T.copy()  # numpy is several times slower over rows of three
+    (x1, y1), (x2, y2) = layouts.transpose(1, 2, 0).copy()
+    yarns = np.array([y2 * first - y1 * second, x1 * second - x2 * first])
+    return np.sqrt(np.square(yarns).sum(1)) / np.abs(x1 * y2 - x2 * y1) - 1
 
 
 def _evened(areas: np.ndarray, triangles: np.ndarray) -> np.ndarray:

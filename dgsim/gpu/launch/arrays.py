@@ -21,6 +21,10 @@ def item(a: Ints, i: int) -> int: ...
 
 
 @wp.func_native("return a.data[i];")
+def number(a: Floats, i: int) -> float: ...
+
+
+@wp.func_native("return a.data[i];")
 def marks_at(a: wp.array[wp.vec4i], i: int) -> wp.vec4i: ...
 
 

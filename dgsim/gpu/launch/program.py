@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -20,10 +21,11 @@ from dgsim.gpu.launch.memory import Buffer, bundle, recording, refuse_while_reco
 from dgsim.gpu.launch.passes import Pass
 from dgsim.gpu.launch.stopwatch import END_LAP, Lap, Stopwatch
 from dgsim.gpu.launch.tables import LANES, FixedTable, GrowingList
-from dgsim.gpu.launch.team import LINE, Team, yield_call
+from dgsim.gpu.launch.team import LINE, Team, system_calls
 
 _MOST_GPU_THREADS = 1 << 18
 _MOST_LOOPS = 32
+_NAP = 5e-5  # s
 _STEERING = "steer"
 
 
@@ -129,7 +131,7 @@ class Recorder:
             threads=threads,
             backwards=int(program.backwards),
             barrier=program.barrier,
-            yield_call=yield_call(),
+            **system_calls(),
         )
         self._launch(work, threads, [team, first, last, arguments])
 
@@ -158,7 +160,7 @@ class Program:
         if device.type == "cuda":
             _check_gpu(workers)
         self.torch_device, self.workers, self.backwards = device, workers, backwards
-        self.barrier = Buffer.zeros((2 * LINE,), np.int32, device)
+        self.barrier = Buffer.zeros((2 * LINE + workers,), np.int32, device)
         self.device = self.barrier.array.device
         cells = Buffer.zeros((workers * _MOST_LOOPS * LINE,), np.int32, device).array
         self.cells = [
@@ -220,8 +222,14 @@ class Program:
         # their thread rounds.
         done, failures = threading.Event(), []
 
+        def follow(graph: wp.Graph) -> None:
+            # A new thread often starts on its maker's core and stays for milliseconds. One that wakes from
+            # a sleep is given an idle core, if there is one.
+            time.sleep(_NAP)
+            wp.capture_launch(graph)
+
         def lead() -> None:
-            others = [threading.Thread(target=wp.capture_launch, args=(graph,)) for graph in self._graphs[1:]]
+            others = [threading.Thread(target=follow, args=(graph,)) for graph in self._graphs[1:]]
             try:
                 for thread in others:
                     thread.start()

@@ -5,6 +5,7 @@ of its own, in which every kernel does that worker's share and then waits for th
 """
 
 import ctypes
+import functools
 import sys
 
 import warp as wp
@@ -12,6 +13,7 @@ import warp as wp
 from dgsim.gpu.launch.arrays import Ints
 
 LINE = wp.constant(32)  # integers between the counters of two workers, so that they share no cache line
+_SHORT_SPIN, _LONG_SPIN = 1000, 200_000  # turns of a loop, before a waiting worker gives up its core
 
 
 @wp.struct
@@ -20,17 +22,20 @@ class Team:
     workers: int
     threads: int  # of this launch, on a GPU
     backwards: int  # take elements in reverse order: a change in the result betrays a race
-    barrier: Ints
+    barrier: Ints  # a line each for the arrivals and the round; then the core that each worker was last on
     yield_call: wp.uint64
+    core_call: wp.uint64
 
 
-def yield_call() -> int:
-    """The address of the system call that hands this core to another thread."""
+@functools.cache
+def system_calls() -> dict[str, int]:
+    """The addresses of the calls that hand this core to another thread, and that tell which core it is."""
     if sys.platform == "win32":
-        call = ctypes.windll.kernel32.SwitchToThread
+        calls = ctypes.windll.kernel32.SwitchToThread, ctypes.windll.kernel32.GetCurrentProcessorNumber
     else:
-        call = ctypes.CDLL(None).sched_yield
-    return ctypes.cast(call, ctypes.c_void_p).value or 0
+        calls = ctypes.CDLL(None).sched_yield, getattr(ctypes.CDLL(None), "sched_getcpu", None)
+    addresses = (ctypes.cast(call or 0, ctypes.c_void_p).value or 0 for call in calls)
+    return dict(zip(("yield_call", "core_call"), addresses, strict=True))
 
 
 @wp.func_native(f"""
@@ -38,15 +43,21 @@ def yield_call() -> int:
 if (team.workers == 1) return;
 int* arrived = team.barrier.data;
 int* round = team.barrier.data + {LINE};
+volatile int* cores = team.barrier.data + {2 * LINE};
+int core = team.core_call ? ((signed (*)())team.core_call)() : 0;
+if (cores[team.worker] != core) cores[team.worker] = core;
 int now = __atomic_load_n(round, __ATOMIC_ACQUIRE);
 if (__atomic_add_fetch(arrived, 1, __ATOMIC_ACQ_REL) == team.workers) {{
     __atomic_store_n(arrived, 0, __ATOMIC_RELAXED);
     __atomic_add_fetch(round, 1, __ATOMIC_RELEASE);
     return;
 }}
-// Spin only briefly: the worker that is awaited may need this very core.
-for (int spins = 0; __atomic_load_n(round, __ATOMIC_ACQUIRE) == now; ++spins)
-    if (spins > 4000) ((signed (*)())team.yield_call)();
+// A worker on this very core needs it now. Any other program would keep it for milliseconds.
+int patience = {_LONG_SPIN};
+for (int k = 0; k < team.workers; ++k)
+    if (k != team.worker && cores[k] == core) patience = {_SHORT_SPIN};
+while (__atomic_load_n(round, __ATOMIC_ACQUIRE) == now)
+    if (patience) --patience; else ((signed (*)())team.yield_call)();
 #endif
 """)
 def meet(team: Team) -> None: ...
