@@ -1,9 +1,8 @@
-"""How far the elastic passes of `hang` are from what this processor could do at most."""
+"""How far the local solver's elastic passes on `hang` are from what this processor could do at most."""
 
 from __future__ import annotations
 
 import collections
-import dataclasses
 import functools
 import re
 import timeit
@@ -33,11 +32,15 @@ def _row(size: int) -> str:
     import torch
 
     from benchmarks import run_dgsim
+    from dgsim import cmds
     from dgsim.base.hardware import thread_count
     from dgsim.base.profile import profiling
 
     with profiling("graph") as profile:
-        run_dgsim.run(dataclasses.replace(hang(size), frames=_FRAMES))
+        sheet = run_dgsim.build(hang(size))
+        cmds.setAttr("nClothShape1.solverMode", "local")
+        cmds.currentTime(1 + _FRAMES)
+        cmds.points(sheet)
     substeps = profile.passes["predict"]["advance_point"].runs
     each: dict[str, float] = collections.defaultdict(float)
     for stage in _STAGES:
