@@ -16,6 +16,7 @@ from dgsim.cmds.files import file
 from dgsim.cmds.forces import force, resetSimulation
 from dgsim.cmds.geometry import animatePoints, createCurves, createMesh, faces, points
 from dgsim.cmds.grooming import createRope, growHair
+from dgsim.cmds.happenings import events, trigger
 from dgsim.cmds.hierarchy import listRelatives, parent
 from dgsim.cmds.history import redo, undo
 from dgsim.cmds.initial_state import clearInitialState, relaxInitialState, setInitialState, setStartFrame
@@ -77,6 +78,7 @@ __all__ = [
     "dgtimer",
     "disconnectAttr",
     "drag",
+    "events",
     "exportGeometry",
     "fabric",
     "faces",
@@ -150,6 +152,7 @@ __all__ = [
     "smooth",
     "solveOrder",
     "transferMaps",
+    "trigger",
     "turbulence",
     "undo",
     "unknownNode",

@@ -63,6 +63,10 @@ class Bond:
     def is_whole(self) -> np.ndarray:
         return self._fate["is_whole"]
 
+    def broken_by(self, memory: Memory) -> np.ndarray:
+        """[k] true for the links that broke in this frame, which led to that memory."""
+        return self.is_whole & ~memory[self._keys["fate"]]["is_whole"]
+
     def _at_ends(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points, corners = both_ends(self.links, first, second)
         return points, (corners * self.links["weights"]).sum(1)

@@ -105,9 +105,10 @@ class Cast:
             world = _part_of_frame(goal.world, len(goals_in_turn), round(state.least_substeps))
             solved, before = simulator.step(solved, before, Inputs(world, bodies, goal.identities)), goal
             passed.append(solved)
+        events = tuple(events for own in passed for events in own.events)
         return CastState(
             state.seats,
-            attrs.evolve(solved, substeps=sum(own.substeps for own in passed)),
+            attrs.evolve(solved, substeps=sum(own.substeps for own in passed), events=events),
             dict(zip(movers, map(Stride.between, landed, goals), strict=True)),
             {identities[index]: jump for index, jump in jumps.items()},
             overlaps,

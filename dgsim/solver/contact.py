@@ -174,6 +174,10 @@ class ContactBuffers:
         slots = np.flatnonzero(marks)
         return np.stack([slots, marks[slots]], axis=1).astype(np.int32)
 
+    def touching(self) -> list[list[GrowingList]]:
+        """The lists, in twos, of all pairs that may touch in this interval."""
+        return [self.contacts]
+
     def has_overflowed(self) -> bool:
         """Whether pairs were lost, so that the frame is wrong."""
         return any(elements.peak() > elements.capacity for elements in self._lists)

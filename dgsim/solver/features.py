@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -13,9 +14,13 @@ from dgsim.base.content import content_key
 from dgsim.gpu.launch.memory import Buffer
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.points import Points
+from dgsim.solver.events import Events
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.state import Memory, State
+
+if TYPE_CHECKING:
+    from dgsim.solver.contact import ContactBuffers
 
 NO_LINKS = np.zeros((0, 4), int)
 
@@ -46,6 +51,7 @@ class Frame:
     tied: np.ndarray = NO_LINKS  # all of `Feature.tied_points`
     held: Sequence[np.ndarray] = ()  # all of `Feature.held_points`
     ended: np.ndarray | None = None  # the positions that it led to, once it has been made
+    contact: ContactBuffers | None = None  # from `Feature.load` on; None while no bodies meet
 
     @property
     def dt(self) -> float:
@@ -124,6 +130,10 @@ class Feature:
     def remember(self, frame: Frame) -> Memory:
         """After each attempt. What it leaves out is forgotten."""
         return {}
+
+    def events(self, frame: Frame) -> Iterable[Events]:
+        """After `remember`, of the attempt that is kept."""
+        return ()
 
 
 class Changes:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dgsim.solver.cracks import Cracks, Load
 from dgsim.solver.elastic import Elasticity
+from dgsim.solver.events import Events, identities_of
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Tearing
@@ -64,6 +65,7 @@ class Ripping:
         """A new point has all the values of the one that it comes from."""
         positions, velocities, memory = state.positions.copy(), state.velocities.copy(), dict(state.memory)
         traces = None if state.traces is None else state.traces.copy()
+        events = list(state.events)
         for index, torn in tears.items():
             part = self._layout.part_of(index)
             assert part.splitting
@@ -76,10 +78,12 @@ class Ripping:
             for values in (*shared, *(memory[key] for key in names)):
                 values[new] = values[old]
             lips, points = np.union1d(new, old), positions[part.rows]
+            events.append(Events("tear", identities_of(inputs, index), points[np.unique(new)]))
             steps = part.splitting.partings(torn, lips, points)
             sources = part.splitting.shape.source[part.splitting.origins(torn, part.room)[lips]]
             body = inputs.bodies[index]
             furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
             shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
             points[lips] += steps * shares[:, None]
+        state = attrs.evolve(state, events=tuple(events))
         return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)

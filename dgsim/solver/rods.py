@@ -17,6 +17,7 @@ from dgsim.gpu.launch.tables import LANES
 from dgsim.gpu.rod import SOLVE_RODS, Rods
 from dgsim.solver.breaking import WEAR, Breaker
 from dgsim.solver.clamps import Clamps
+from dgsim.solver.events import Events, identities_of
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.inputs import Inputs, Varying
 from dgsim.solver.layout import Part
@@ -58,6 +59,9 @@ class RodElasticity(Feature):
 
     def remember(self, frame: Frame) -> Memory:
         return {key: kept for body in self._bodies for key, kept in body.remember().items()}
+
+    def events(self, frame: Frame) -> list[Events]:
+        return [body.breaks(frame) for body in self._bodies if body.breakage and len(body.newly_broken)]
 
 
 class _Body:
@@ -196,6 +200,14 @@ class _Body:
         shares = np.tan(np.arctan2(sines, turns[:, 3]) / frame.substeps) / np.maximum(sines, 1e-30)
         self._write(columns.SPIN, *(turns[:, :3].T * shares), rows=rows)
 
+    def breaks(self, frame: Frame) -> Events:
+        """Each lies half way between its two new ends."""
+        assert frame.ended is not None
+        strands = self.strands
+        rows = np.flatnonzero(strands.whole_lengths(self.newly_broken) < strands.lengths)
+        places = frame.ended[self._part.rows][strands.points[[rows, strands.ahead[rows]]]].mean(0)
+        return Events("break", identities_of(frame.after, self._part.index), places)
+
     def remember(self) -> Memory:
         memory = {
             KEPT: self._kept.read(),
@@ -207,6 +219,7 @@ class _Body:
             memory[BROKEN] = self._broken
         if self.breakage:
             memory[WEAR], broken = self.breaker.result()
+            self.newly_broken = broken
             if len(broken):
                 memory[BROKEN] = np.union1d(memory.get(BROKEN, broken), broken)
         return {(self._part.index, name): kept for name, kept in memory.items()}

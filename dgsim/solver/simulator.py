@@ -29,6 +29,7 @@ from dgsim.solver.features import NO_LINKS, Bench, Changes, Feature, Frame
 from dgsim.solver.guide_inputs import follows_input
 from dgsim.solver.guides import InputGuides
 from dgsim.solver.holding import ShapeHolding
+from dgsim.solver.impacts import Impacts
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import SelfPasses
@@ -50,6 +51,7 @@ from dgsim.solver.torn import Torn
 __all__ = ["Simulator", "State"]
 
 _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
+    Impacts,
     Solids,
     *air.FEATURES,
     *fields.FEATURES,
@@ -202,6 +204,7 @@ class Simulator:
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         memory |= self._measuring.remember(state, ended, after)
+        ended = attrs.evolve(ended, events=tuple(e for own in self._features for e in own.events(frame)))
         return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces(), memory=memory)
 
     def _attempt(
@@ -216,7 +219,7 @@ class Simulator:
             motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
             self._elasticity.load(frame)
-            frame = attrs.evolve(frame, rest_lengths=self._elasticity.rest_lengths())
+            frame = attrs.evolve(frame, rest_lengths=self._elasticity.rest_lengths(), contact=contact)
             for feature in self._features:
                 feature.load(frame)
             if contact:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
+from dgsim.solver.events import Events
+
 # By a body's index in the inputs and a name. An array depends on that body alone, and on no place or turn of
 # it, unless its name ends in "places" or "vectors": it is then [n, 3] in world space.
 Memory = Mapping[tuple[int, str], np.ndarray]
@@ -42,6 +44,7 @@ class State:
 
     traces: np.ndarray | None = None  # ballast and fatigue, as in `dgsim.gpu.points.Points`; None if all 0
     memory: Memory = attrs.Factory(dict)  # of the features
+    events: tuple[Events, ...] = ()  # of the step that led here
 
     @property
     def crossings(self) -> int:
@@ -55,4 +58,5 @@ class State:
     @property
     def arrays(self) -> list[np.ndarray]:
         arrays = self.positions, self.velocities, self.crossed, self.traces, *self.memory.values()
-        return [array for array in arrays if array is not None]
+        happened = (array for own in self.events for array in (own.places, own.speeds))
+        return [array for array in (*arrays, *happened) if array is not None]

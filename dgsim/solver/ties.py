@@ -9,6 +9,7 @@ from dgsim.gpu import hinge
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.spring import LIMP
 from dgsim.solver.burdens import lent_masses
+from dgsim.solver.events import Events, identities_of
 from dgsim.solver.family import Family
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.hinges import hinge_angles
@@ -90,7 +91,7 @@ class Tying(Feature):
     def remember(self, frame: Frame) -> Memory:
         assert frame.ended is not None
         positions = frame.ended
-        memory = dict(self._placing.grips)
+        memory, self._events = dict(self._placing.grips), []
         everywhere = np.concatenate(
             [
                 positions,
@@ -110,4 +111,12 @@ class Tying(Feature):
                 snapped[placed.hinges.links[is_bent & (placed.hinges.weights > 0)]] = True
             slid = self._links.slid(number, first, second) if bond.tie.slides and len(bond.links) else {}
             memory |= bond.remember(frame.after.world.duration, (first, second), slid, snapped)
+            if (broken := bond.broken_by(memory)).any():
+                bodies = identities_of(
+                    frame.after, *(end.index for end in bond.ends if end.index is not None)
+                )
+                self._events.append(Events("break", bodies, everywhere[placed.ids[broken, 0]]))
         return memory
+
+    def events(self, frame: Frame) -> list[Events]:
+        return self._events

@@ -10,6 +10,7 @@ from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.air import BodyAir
 from dgsim.nodes.nucleus.bookkeeping import BodyBookkeeping
 from dgsim.nodes.nucleus.descriptions import BodyDescription, links_behind, sent_to, values_behind
+from dgsim.nodes.nucleus.events import BodyEvents
 from dgsim.nodes.nucleus.fields import BodyFields
 from dgsim.nodes.nucleus.lifecycle import BodyLifecycle
 from dgsim.nodes.nucleus.links import BODY_STATE, BodyLink, ResultLink
@@ -19,6 +20,7 @@ from dgsim.nodes.nucleus.material import BodyMaterial
 
 class NBase(
     BodyBookkeeping,
+    BodyEvents,
     BodyLifecycle,
     BodyFields,
     BodyAir,

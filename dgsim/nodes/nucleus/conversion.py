@@ -12,6 +12,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.nodes.nucleus import (
     air,
     attraction,
+    events,
     fields,
     forces,
     lifecycle,
@@ -29,7 +30,7 @@ from dgsim.solver.inputs import (
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (air, attraction, fields, forces, lifecycle, simulation_data)
+_SECTIONS = (air, attraction, events, fields, forces, lifecycle, simulation_data)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:

@@ -212,6 +212,13 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
         doc="Where those edges are, for the crossings command.",
         **_result,
     )
+    events = Generic(
+        "evts",
+        connectable=False,
+        hidden=True,
+        doc="The contacts, tears and breaks on the way to this frame, for the events command.",
+        **_result,
+    )
     snapshot = Generic(
         "snap",
         connectable=False,
@@ -238,6 +245,8 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
                 return self.simulation.measure(context, measure) if context[self.enable] else 0
             case "crossingPlaces":
                 return self.simulation.crossing_places(context) if context[self.enable] else ()
+            case "events":
+                return self.simulation.events(context) if context[self.enable] else ()
             case "snapshot":
                 return self.simulation.snapshot(context) if context[self.enable] else None
         return super().compute(plug, context)

@@ -14,6 +14,7 @@ from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.geometry.opening import counterparts
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import lifecycle, notices
+from dgsim.nodes.nucleus.events import Event, in_scene
 from dgsim.nodes.nucleus.places import ACTIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.nodes.nucleus.roles import DECIMALS_OF_A_FRAME
@@ -172,6 +173,12 @@ class Simulation:
         """A vertex of each edge that passes through a face. Between two frames, those of the later."""
         sampler, step = self._sampler_for(context), math.ceil(_steps_since_start(context))
         return self._places(sampler, step, self.timeline.state(sampler, step)) if _has_cloth(sampler) else ()
+
+    def events(self, context: Context) -> tuple[Event, ...]:
+        """Between two frames, those of the later."""
+        sampler, step = self._sampler_for(context), math.ceil(_steps_since_start(context))
+        found = self.timeline.state(sampler, step).solved.events if step else ()
+        return in_scene(found, self._nucleus, sampler.start_frame + step, sampler.space_scale)
 
     def snapshot(self, context: Context) -> Snapshot:
         """Between two frames, the later."""

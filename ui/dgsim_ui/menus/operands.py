@@ -163,6 +163,12 @@ def body_and_target(session: Session) -> Operands:
     return tuple(geometry.transform for geometry in found)
 
 
+def emitter(session: Session) -> Operands:
+    waiting = [n for n in selected_nodes(session) if any("triggerEvent" in own for own in (n, *n.children))]
+    need(len(waiting) == 1, "one emitter")
+    return (waiting[0],)
+
+
 def targets_and_base(session: Session) -> Operands:
     need(len(found := list(selected_geometry(session))) > 1, "the targets, and then the mesh to change")
     return tuple(geometry.transform for geometry in found)

@@ -44,6 +44,12 @@ def make_bodies(command: str, session: Session, operands: Operands, flags: Flags
     return bodies
 
 
+def trigger(session: Session, operands: Operands, flags: Flags) -> None:
+    """A body that is selected with the emitter is the one whose events count."""
+    bodies = [own.body for own in on.selected_geometry(session) if own.body]
+    session.run("trigger", *operands, **flags, **({"body": bodies[-1]} if bodies else {}))
+
+
 def reduce(session: Session, operands: Operands, flags: Flags) -> None:
     for body in flattened(operands):
         session.run("setAttr", f"{body}.simulationResolution", flags["resolution"])

@@ -11,6 +11,7 @@ from dgsim.nodes.fixes.blend_shape import ORIGINS
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.nodes.nucleus.resolution import SHARES
 from dgsim.nodes.nucleus.simulation_data import PREVIEW_COLORS
+from dgsim.solver.events import EVENT_KINDS
 from dgsim_ui.menus import operands as on
 from dgsim_ui.menus import recipes
 from dgsim_ui.menus.item import Item, Option
@@ -163,6 +164,9 @@ ITEMS: list[Item | str] = [
     Item("nCloth/Share Settings", "shareSettings", on.meshes, flags={"remove": None}),
     Item("nCloth/Stop Sharing Settings", "shareSettings", on.bodies, flags={"remove": True}, offers=()),
     Item("nCloth/Merge Seams", "mergeSeams", on.cloths),
+    _Asking("nCloth/Burst on Event", "trigger", on.emitter, perform=recipes.trigger,
+            options=[Option("kind", "choice", "contact", EVENT_KINDS)],
+            doc="Make the selected emitter release a burst at each event of the selected body, or of any."),
     Item("nCloth/New Random Seed", "resetSimulation", on.nuclei),
 
     Item("Constraints/Pin", "pin", on.cloth_vertices),
