@@ -12,6 +12,7 @@ from dgsim.base.files import check_writable
 from dgsim.formats import check_output, files_of
 from dgsim.formats.obj_writer import pattern_for
 from dgsim.formats.picture import check_picture_path
+from dgsim.formats.vdb import check_vdb_path
 from dgsim.scene import EXTENSION
 
 
@@ -26,9 +27,13 @@ class Outputs:
     picture: Path | None = None
     scene: Path | None = None
     samples_a_frame: int = 1  # in the cache
+    volumes: Path | None = None  # the same as `cache` where nothing else is written
 
     def check(self, inputs: Iterable[Path | None]) -> None:
-        check_output(self.cache)
+        if self.volumes:
+            check_vdb_path(self.volumes)
+        if self.cache != self.volumes:
+            check_output(self.cache)
         if self.picture:
             check_picture_path(self.picture)
         if self.scene:

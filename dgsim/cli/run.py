@@ -13,7 +13,16 @@ from dgsim.cli import options, pre_rolling
 
 def run(
     source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
-    output: options.OutputOption,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The cache to write: .abc, .usdc, .usda, .pc2 or .obj."
+        ),
+    ] = None,
+    volumes: Annotated[
+        Path | None,
+        typer.Option("--volumes", metavar="VDB", help="Write the smoke, to a name such as smoke.####.vdb."),
+    ] = None,
     frames: options.FramesOption = None,
     step: options.StepOption = 1.0,
     blend: pre_rolling.BlendOption = None,
@@ -38,7 +47,7 @@ def run(
     """Simulate a saved scene, and write a cache of all its cloth, soft bodies and strands.
 
     --frames picks what is written. Each body still starts at its nucleus's startFrame, so a part of a shot
-    matches the whole.
+    matches the whole. For the smoke alone, give --volumes and leave out -o.
     """
     from dgsim import cmds
     from dgsim.cli.conventions import Conventions
@@ -46,19 +55,28 @@ def run(
     from dgsim.cli.outputs import Outputs
     from dgsim.cli.simulate import save_scene, simulate
     from dgsim.cmds.handles import current_scene
+    from dgsim.cmds.volume_files import volume_shapes
+    from dgsim.formats.vdb import EXTENSION
 
-    outputs = Outputs(output, picture, scene, options.samples_a_frame(step))
+    if output and output.suffix.lower() == EXTENSION:
+        if volumes:
+            raise DgsimError(f"{output}: --volumes names the smoke's files too; give one of them.")
+        volumes = output
+    if not (output := output or volumes):
+        raise DgsimError("There is nothing to write; give -o cloth.abc, --volumes smoke.####.vdb, or both.")
+    outputs = Outputs(output, picture, scene, options.samples_a_frame(step), volumes)
     outputs.check([source, rest_body])
     wanted = options.frame_range(frames)
     if (take is None) != (from_frame is None):
         raise DgsimError("--take and --from go together; give both, as in --take old.abc --from 1060.")
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
-    cloths = cmds.ls(type="nDeformable")
-    if not cloths:
-        raise DgsimError(
-            f"{source}: the scene has no cloth, soft body or strands; make some and save it again."
-        )
+    cloths = cmds.ls(type="nDeformable") if output != volumes else []
+    if volumes and not volume_shapes():
+        raise DgsimError(f"{source}: the scene has no smoke to write to {volumes}; make a pyro and save it.")
+    if not cloths and output != volumes:
+        remedy = "give --volumes in place of -o" if volume_shapes() else "make some and save it again"
+        raise DgsimError(f"{source}: the scene has no cloth, soft body or strands; {remedy}.")
     pre_rolling.PreRolling(blend, settle, rest_body).apply()
     if wanted:
         cmds.playbackOptions(minTime=wanted[0], maxTime=wanted[-1])

@@ -21,6 +21,7 @@ from dgsim.cli.terminal import tell
 from dgsim.cmds.exchange import Export, export_frames, planned_export
 from dgsim.cmds.handles import current_scene
 from dgsim.cmds.resuming import Resumable
+from dgsim.cmds.volume_files import volume_shapes
 from dgsim.geometry.mesh import Mesh
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.surface import ELEMENTS, SELF_ELEMENTS
@@ -45,7 +46,8 @@ def simulate(
     `resume` is None for a command that has no such option.
     """
     began = time.monotonic()
-    export = planned_export(geometries, outputs.cache, step=1 / outputs.samples_a_frame)
+    volumes = (volume_shapes(), outputs.volumes) if outputs.volumes else None
+    export = planned_export(geometries, outputs.cache, step=1 / outputs.samples_a_frame, volumes=volumes)
     nuclei = cmds.ls(type="nucleus")
     for nucleus in current_scene().nodes:
         if isinstance(nucleus, Nucleus):
@@ -64,6 +66,7 @@ def simulate(
     return Summary(
         outputs=outputs,
         files=files,
+        volumes=[file.path for file in export.volumes],
         conventions=conventions,
         seconds=seconds,
         may_cross=list(_cheaper_contact()),

@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from dgsim import cmds
+from dgsim.cmds.handles import current_scene
+from dgsim.cmds.playblast import shown_volumes
 from dgsim.cmds.resolve import find_geometry
-from dgsim.formats.picture import contact_sheet, fit_camera, render, save_picture
+from dgsim.formats.picture import contact_sheet, fit_camera, render, save_picture, smoke_outline
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.volume import Volume
 
 _COUNT = 4
 _SIZE = (450, 600)
@@ -25,15 +28,23 @@ class Snapshots:
     def __init__(self, frames: Sequence[float]) -> None:
         self._frames = frames
         self._taken: dict[float, tuple[list[Mesh], list[Mesh]]] = {}
+        self._volumes: dict[float, list[Volume]] = {}
 
     def take(self, frame: float) -> None:
         if frame in self._frames:
             self._taken[frame] = _meshes("nDeformable", frame), _meshes("nRigid", frame)
+            self._volumes[frame] = shown_volumes(frame)
 
     def save(self, path: Path) -> None:
-        shots = self._taken.values()
-        camera = fit_camera((mesh.points for cloths, bodies in shots for mesh in cloths + bodies), size=_SIZE)
-        pictures = [render(cloths, bodies, camera=camera) for cloths, bodies in shots]
+        volumes = [volume for own in self._volumes.values() for volume in own]
+        points = [mesh.points for cloths, bodies in self._taken.values() for mesh in cloths + bodies]
+        points += filter(len, map(smoke_outline, volumes))
+        camera = fit_camera(points or [volume.box for volume in volumes], size=_SIZE)
+        metres = current_scene().settings.metres_per_unit
+        pictures = [
+            render(*meshes, camera=camera, volumes=self._volumes[frame], metres_per_unit=metres)
+            for frame, meshes in self._taken.items()
+        ]
         save_picture(path, contact_sheet(pictures, labels=[f"frame {frame:g}" for frame in self._taken]))
 
 

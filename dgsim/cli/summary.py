@@ -28,6 +28,7 @@ class FrameReport:
 class Summary:
     outputs: Outputs
     files: list[Path]  # of the cache: one, or a sequence
+    volumes: list[Path]
     conventions: Conventions
     points: int
     seconds: float
@@ -48,6 +49,7 @@ class Summary:
         reports, picture, scene = self.reports, self.outputs.picture, self.outputs.scene
         return {
             "files": list(map(str, self.files)),
+            "volumes": list(map(str, self.volumes)),
             "picture": picture and str(picture),
             "scene": scene and str(scene),
             **attrs.asdict(self.conventions),
@@ -66,7 +68,7 @@ class Summary:
         }
 
     def _rows(self) -> dict[str, str]:
-        reports, files = self.reports, self.files
+        reports = self.reports
         stretched = max(reports, key=lambda report: report.stretch)
         crossed = [report for report in reports if report.crossings]
         crossings = "none"
@@ -80,11 +82,12 @@ class Summary:
         steps = f" in steps of {1 / rate:.3g}" if rate > 1 else ""
         cheaper = ", ".join(self.may_cross)
         rows = {
-            "Wrote": f"{files[0]} to {files[-1].name}" if len(files) > 1 else str(files[0]),
+            "Wrote": _span(self.files),
+            "Volumes": _span(self.volumes) if self.volumes not in ([], self.files) else "",
             "Picture": str(self.outputs.picture or ""),
             "Scene": str(self.outputs.scene or ""),
-            "Frames": f"{reports[0].frame:g} to {reports[-1].frame:g}{steps}, "
-            f"of {counted(self.points, 'point')}",
+            "Frames": f"{reports[0].frame:g} to {reports[-1].frame:g}{steps}"
+            + (f", of {counted(self.points, 'point')}" if self.points else ""),
             "Time": f"{duration(self.seconds)}, or {self.seconds / len(reports):.2f} s a frame, "
             f"with up to {counted(max(report.substeps for report in reports), 'substep')}",
             "Stretch": f"at worst {100 * stretched.stretch:.1f} % at frame {stretched.frame:g} "
@@ -92,4 +95,10 @@ class Summary:
             "Crossings": crossings,
             "Note": f"cloth may cross with the contact set by {cheaper}" if cheaper else "",
         }
+        if not self.points:
+            del rows["Stretch"], rows["Crossings"]
         return {label: text for label, text in rows.items() if text}
+
+
+def _span(files: list[Path]) -> str:
+    return f"{files[0]} to {files[-1].name}" if len(files) > 1 else str(files[0])

@@ -10,7 +10,7 @@ from dgsim.cmds.contact import crossings
 from dgsim.cmds.deformers import blendShape, pushOut, smooth
 from dgsim.cmds.elements import removeMultiInstance
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
-from dgsim.cmds.exchange import exportGeometry, importGeometry
+from dgsim.cmds.exchange import exportGeometry, exportVolume, importGeometry
 from dgsim.cmds.fields import air, connectDynamic, drag, gravity, turbulence, vortex
 from dgsim.cmds.files import file
 from dgsim.cmds.forces import force, resetSimulation
@@ -80,6 +80,7 @@ __all__ = [
     "drag",
     "events",
     "exportGeometry",
+    "exportVolume",
     "fabric",
     "faces",
     "file",

@@ -22,6 +22,7 @@ from dgsim.cmds.file_names import ImportedGroups, export_path, named_transform, 
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import Geometry, find_geometry, find_nodes
 from dgsim.cmds.shapes import animator_of, insert_animator, shape_name
+from dgsim.cmds.volume_files import VolumeFile, find_volumes, planned_files
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.widths import scaled_widths
 from dgsim.graph import Node, Selected
@@ -175,13 +176,29 @@ def exportGeometry(
     simulation fails or is interrupted, the output keeps the frames before that. `resume` goes on from where
     such an export stopped, or was killed, and does nothing if it finished.
     """
+    _write(planned_export([node], path, start, end, step), resume)
+    return os.fspath(path)
+
+
+@command(edits=False)
+def exportVolume(
+    node: Any, path: Any, start: float | None = None, end: float | None = None, resume: bool = False
+) -> str:
+    """Write the smoke of a pyro, or of a list of them, as an OpenVDB file for each frame, and return `path`.
+
+    The frame's number replaces #### in a name such as smoke.####.vdb. The frames are the playback range's by
+    default. `resume` goes on from where such an export stopped.
+    """
+    _write(planned_export([], path, start, end, volumes=(find_volumes(node), path)), resume)
+    return os.fspath(path)
+
+
+def _write(export: Export, resume: bool) -> None:
     from dgsim.cmds.resuming import Resumable
 
-    export = planned_export([node], path, start, end, step)
     with Resumable(export, resume=resume, leaves_record=resume) as run:
         if not run.finished_files:
             run.finish(export_frames(export, run=run))
-    return os.fspath(path)
 
 
 @attrs.frozen
@@ -190,17 +207,31 @@ class Export:
     geometries: list[Geometry]
     frames: list[float]  # of the samples
     step: float
+    volumes: Sequence[VolumeFile] = ()
+
+    @property
+    def is_only_volumes(self) -> bool:
+        """`target` then names their files."""
+        return bool(self.volumes) and not self.geometries
 
 
 def planned_export(
-    objects: Sequence[Any], path: Any, start: float | None = None, end: float | None = None, step: float = 1.0
+    objects: Sequence[Any],
+    path: Any,
+    start: float | None = None,
+    end: float | None = None,
+    step: float = 1.0,
+    *,
+    volumes: tuple[Sequence[Node], Any] | None = None,
 ) -> Export:
-    """Checked as far as it can be without simulating."""
+    """Checked as far as it can be without simulating. `volumes` are shapes, and the name of their files."""
     from dgsim import formats
     from dgsim.formats.writer import check_step, sample_frame
 
     settings, target = scene().settings, file_path(path)
-    formats.check_output(target)
+    has_cache = bool(objects or not volumes)
+    if has_cache:
+        formats.check_output(target)
     first = settings.min_time if start is None else start
     last = settings.max_time if end is None else end
     if last < first:
@@ -210,8 +241,10 @@ def planned_export(
         raise DgsimError(f"{target}: it would hold over {_MOST_SAMPLES:,} samples; write fewer frames.")
     geometries = list(dict.fromkeys(map(find_geometry, find_nodes(objects))))
     frames = [sample_frame(first, step, n) for n in range(math.floor((last - first) / step + 1e-6) + 1)]
-    check_format_holds(target, geometries, first, frames[-1])
-    return Export(target, geometries, frames, step)
+    if has_cache:
+        check_format_holds(target, geometries, first, frames[-1])
+    files = planned_files(volumes[0], file_path(volumes[1]), frames) if volumes else []
+    return Export(target, geometries, frames, step, files)
 
 
 def export_frames(
@@ -219,7 +252,34 @@ def export_frames(
     on_frame: Callable[[float, list[Any]], object] | None = None,
     run: Resumable | None = None,
 ) -> list[Path]:
-    """Write it, calling `on_frame(frame, meshes)` after each sample. Returns the files written."""
+    """Write it, calling `on_frame(frame, meshes)` after each sample.
+
+    Returns the cache's files, or with no cache the volumes'.
+    """
+    due = {frame: list(own) for frame, own in itertools.groupby(export.volumes, lambda file: file.frame)}
+
+    def after_meshes(frame: float, meshes: list[Mesh]) -> None:
+        for file in due.get(int(frame), ()) if frame == int(frame) else ():
+            if not (run and run.has(file)):
+                file.write()
+        if on_frame:
+            on_frame(frame, meshes)
+
+    if not export.is_only_volumes:
+        return _export_meshes(export, after_meshes, run)
+    noted = run.through(lambda _: []) if run else lambda _: []
+    for done, frame in enumerate(export.frames):
+        try:
+            after_meshes(frame, noted(frame))
+        except SimulationError as error:
+            kept = f"keeps frames {export.frames[0]:g} to {export.frames[done - 1]:g}"
+            raise SimulationError(f"{error} {export.target} {kept if done else 'was not written'}.") from None
+    return [file.path for file in export.volumes]
+
+
+def _export_meshes(
+    export: Export, on_frame: Callable[[float, list[Any]], object], run: Resumable | None
+) -> list[Path]:
     from dgsim import formats
 
     graph, target, geometries, first = scene(), export.target, export.geometries, export.frames[0]
@@ -248,8 +308,7 @@ def export_frames(
                     writer.write(meshes)
                 if frame >= held:
                     unless_caught_up.pop_all()
-                if on_frame:
-                    on_frame(frame, meshes)
+                on_frame(frame, meshes)
     except SimulationError as error:
         kept = export.frames[max(writer.frame_count - 1, 0)]
         raise SimulationError(f"{error} {target} keeps frames {first:g} to {kept:g}.") from None

@@ -33,6 +33,7 @@ class FinishedCache:
     files: dict[str, bytes]  # a digest of each, by name
     keys: dict[str, list[bytes]]  # of each nucleus's inputs, from its start
     notes: dict[str, Any]  # for whoever wrote it
+    volumes: dict[str, bytes] = attrs.Factory(dict)  # a digest of each `VolumeFile`, by its label
 
     @classmethod
     def from_stored(cls, values: dict[str, Any]) -> FinishedCache:

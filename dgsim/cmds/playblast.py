@@ -14,7 +14,9 @@ from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.volume_files import volume_shapes
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.volume import Volume
 from dgsim.graph import Graph, Node
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import Deformable
@@ -133,16 +135,21 @@ def shoot(
     on_drawn: Callable[[int], object] = lambda frame: None,
 ) -> None:
     """Simulate all frames, so as to aim the camera, then draw them. Those before a failure are drawn too."""
-    from dgsim.formats.picture import fit_camera, outermost, render
+    from dgsim.formats.picture import fit_camera, outermost, render, smoke_outline
 
     view.check()
     shapes = [node for node in scene().nodes if isinstance(node, MeshShape)]
     cloths = [shape for shape in shapes if _is_simulated(shape)]
     others = [shape for shape in shapes if shape not in cloths]
     seen: list[tuple[list[Mesh], list[Mesh]]] = []
+    outlines: list[np.ndarray] = []  # volumes are too large to hold, and are asked for again
+    boxes: list[np.ndarray] = []
     failure = None
     try:
         for frame in frames:
+            for volume in shown_volumes(frame):
+                outlines += filter(len, [smoke_outline(volume)])
+                boxes.append(volume.box)
             seen.append((list(_shown(cloths, frame)), list(_shown(others, frame))))
             on_simulated(frame)
     except SimulationError as error:
@@ -150,9 +157,10 @@ def shoot(
             raise
         failure = error
     meshes = {id(mesh.points): mesh for cloth, other in seen for mesh in cloth + other if len(mesh.points)}
-    if not meshes:
+    if not (meshes or boxes):
         raise DgsimError("playblast: no mesh is visible in these frames; import or show one.")
-    camera = fit_camera((outermost(mesh.points) for mesh in meshes.values()), **attrs.asdict(view))
+    outlines += (outermost(mesh.points) for mesh in meshes.values())
+    camera, metres = fit_camera(outlines or boxes, **attrs.asdict(view)), scene().settings.metres_per_unit
     bodies = [find_geometry(shape).body for shape in cloths]
     with footage:
         for frame, (cloth, other) in zip(frames, seen, strict=False):
@@ -160,7 +168,10 @@ def shoot(
                 body["heatScale"].get(frame) if body and len(mesh.points) else None
                 for body, mesh in zip(bodies, cloth, strict=True)
             ]
-            footage.write(frame, render(cloth, other, camera=camera, heat=heat))
+            volumes = shown_volumes(frame)
+            footage.write(
+                frame, render(cloth, other, camera=camera, heat=heat, volumes=volumes, metres_per_unit=metres)
+            )
             on_drawn(frame)
     if failure:
         raise SimulationError(f"{failure} {footage.outcome}")
@@ -175,8 +186,18 @@ def _shown(shapes: list[MeshShape], frame: int) -> Iterator[Mesh]:
     """A hidden mesh is an empty one, so that the others keep their colours."""
     moment = scene().at(frame)
     for shape in shapes:
-        is_hidden = any(
-            moment.value(node["intermediateObject"]) or not moment.value(node["visibility"])
-            for node in shape.lineage()
-        )
+        is_hidden = _is_hidden(shape, frame)
         yield shape["inMesh"].attribute.default if is_hidden else moment.value(shape["worldMesh"][0])
+
+
+def shown_volumes(frame: float) -> list[Volume]:
+    shapes = (shape for shape in volume_shapes() if not _is_hidden(shape, frame))
+    return list(filter(None, (shape["outputVolume"].get(frame) for shape in shapes)))
+
+
+def _is_hidden(shape: Node, frame: float) -> bool:
+    moment = scene().at(frame)
+    return any(
+        moment.value(node["intermediateObject"]) or not moment.value(node["visibility"])
+        for node in shape.lineage()
+    )

@@ -22,6 +22,7 @@ from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import Export, MeshesAt
 from dgsim.cmds.file_names import export_path
 from dgsim.cmds.finished_cache import FinishedCache, SampleKeys, digests, meshes_key, stem_expression
+from dgsim.cmds.volume_files import VolumeFile, remove_unfinished
 from dgsim.formats.journal import Journal, Label
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph.flow import dependents
@@ -50,6 +51,8 @@ class Resumable:
         self.reached = -math.inf  # the frame up to which an earlier run has done the work
         self.notes: dict[str, Any] = {}  # the caller's, kept with the record
         self._target, self._geometries, self._frames = export.target, export.geometries, export.frames
+        self._volumes, self._has_cache = export.volumes, not export.is_only_volumes
+        self._volume_digests: dict[str, bytes] = {}  # of a finished run with the same inputs
         self._resume, self._leaves_record = resume, leaves_record
         self._nuclei = {str(node): node for node in scene().nodes if isinstance(node, Nucleus)}
         self._plugs = [geometry.visible_shape["worldMesh"][0] for geometry in export.geometries]
@@ -64,6 +67,7 @@ class Resumable:
             if path.exists():
                 remove_leftovers(path.parent, stem_expression(self._target), self._target.suffix)
                 remove_leftovers(path.parent, re.escape(path.stem), path.suffix)
+                remove_unfinished(self._volumes)
             self._start_afresh()
             if self._resume:
                 self._take_up()
@@ -86,11 +90,17 @@ class Resumable:
         """The last frame that may come from the cache, and whose state is then not at hand."""
         return self._finished.frames[-1] if self._finished else -math.inf
 
+    def has(self, file: VolumeFile) -> bool:
+        """Whether a finished run wrote it, and it is as that left it."""
+        known = self._volume_digests.get(file.label)
+        return known is not None and known == digests([file.path]).get(file.path.name)
+
     def through(self, meshes_at: MeshesAt) -> MeshesAt:
         """The same meshes, for each of the frames in turn. Those of a finished cache are read from it."""
         if cache := self._finished:
             samples = cache.read_back(self._target.parent, lambda: meshes_at(self.read_until))
-            self._read_back = zip(cache.frames, samples, strict=False)
+            none: Iterator[list[Mesh]] = itertools.repeat([])
+            self._read_back = zip(cache.frames, samples if self._has_cache else none, strict=False)
 
         def noted(frame: float) -> list[Mesh]:
             held, meshes = next(self._read_back, (None, []))
@@ -114,7 +124,8 @@ class Resumable:
         lasts = {name: self._steps(name, self._frames[-1]) for name in self._nuclei}
         cache = FinishedCache(
             samples=[self._samples[frame] for frame in self._frames],
-            files=digests(files),
+            files=digests(files) if self._has_cache else {},
+            volumes={file.label: digests([file.path]).get(file.path.name, b"") for file in self._volumes},
             keys={name: self._keys_used(name) for name in self._nuclei},
             notes=self.notes,
         )
@@ -168,6 +179,7 @@ class Resumable:
                 stored = self._journal.value(labels[kinds.index("finished")][0])
                 self._finished = FinishedCache.from_stored(stored)
         paths = self._finished.paths(target.parent) if self._finished else []
+        paths = paths if self._has_cache else [file.path for file in self._volumes]
         if len(kinds) < 2 or (kinds[-1] == "finished" and not any(map(Path.exists, paths))):
             self._start_afresh()
             _tell(f"{target}: there is nothing to resume; starting from the beginning.")
@@ -181,8 +193,9 @@ class Resumable:
         self._compare_inputs()
         if cache := self._finished:
             self._compare_samples(cache)
-            self.notes = cache.notes
-            if cache.frames == self._frames and cache.is_intact(target.parent):
+            self.notes, self._volume_digests = cache.notes, cache.volumes
+            is_whole = cache.frames == self._frames and cache.is_intact(target.parent)
+            if is_whole and all(map(self.has, self._volumes)):
                 self.finished_files = paths
                 _tell(f"{target} is finished already; there is nothing to do.")
                 return
@@ -265,7 +278,7 @@ class Resumable:
     def _keys_used(self, name: str) -> list[bytes]:
         nucleus = self._nuclei[name]
         outputs = [nucleus["outputObjects"][index] for index in nucleus["inputActive"].indices]
-        if dependents(outputs).isdisjoint(self._plugs):
+        if not self._volumes and dependents(outputs).isdisjoint(self._plugs):
             return []
         steps = (self._steps(name, frame) for frame in self._frames if nucleus["enable"].get(frame))
         return list(map(nucleus.simulation.key, range(math.ceil(max(steps, default=-1)) + 1)))

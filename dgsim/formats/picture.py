@@ -1,4 +1,4 @@
-"""Pictures of meshes, with no display or OpenGL. A picture is uint8 sRGB, [height, width, 3]. Y is up."""
+"""Pictures of meshes and smoke, with no display. A picture is uint8 sRGB, [height, width, 3]. Y is up."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from PIL import Image, ImageDraw, ImageFont
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path, check_writable
 from dgsim.formats.legend import with_legends
+from dgsim.geometry.fog import fog_of, plainly_seen
 from dgsim.geometry.heat import HeatScale
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.tubes import tube_owners, tubes
+from dgsim.geometry.volume import Volume
 from dgsim.geometry.widths import drawn_radii
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "outermost",
     "render",
     "save_picture",
+    "smoke_outline",
 ]
 
 # Linear RGB: coral, teal, mustard, indigo and sage cloth on pale clay.
@@ -45,6 +48,7 @@ _HEAT_ALBEDO = 0.85  # so that the lit side has about the legend's colour
 _FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
 _FILLED = 0.88  # the share of the width or the height that the content takes
 _LONGEST_SIDE = 4096
+_MOST_FOG_CELLS = 200**3
 _THINNEST = 0.35  # the least radius of a strand, in pixels: a thinner one would fall between the rays
 EXTENSIONS = (".png", ".jpg", ".jpeg")
 
@@ -104,31 +108,41 @@ def outermost(points: np.ndarray) -> np.ndarray:
     return points[np.unique((directions @ (points - points[0]).T).argmax(1))]
 
 
+def smoke_outline(volume: Volume) -> np.ndarray:
+    """[n, 3] points for `fit_camera`, round the smoke and flame. There are none if it is all but clear."""
+    points = plainly_seen(volume)
+    return outermost(points) if len(points) else points
+
+
 def render(
     cloths: Sequence[Mesh],
     bodies: Sequence[Mesh] = (),
     *,
     camera: Camera | None = None,
     heat: Sequence[HeatScale | None] = (),
+    volumes: Sequence[Volume] = (),
+    metres_per_unit: float = 1.0,
 ) -> np.ndarray:
     """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one.
 
     Curves are drawn as round tubes. With a `camera`, there may be nothing to draw but the ground. `heat`
-    has a scale for each cloth that is to be a heat map, with a legend, and None for the others.
+    has a scale for each cloth that is to be a heat map, with a legend, and None for the others. `volumes`
+    are drawn as smoke and flame, which hide as much as their depth in metres makes them.
     """
     from dgsim.gpu.render import cast_picture
 
     meshes = [*cloths, *bodies]
-    if not any(len(mesh.topology.counts) or mesh.is_curves for mesh in meshes):
-        if camera is None:
-            raise DgsimError("There is nothing to draw; give at least one mesh with faces, or curves.")
-        # The ray caster needs a triangle, and sees none that has no area.
-        return render([Mesh(np.tile(camera.centre, (3, 1)), Topology([3], [0, 1, 2]))], camera=camera)
+    is_bare = not any(len(mesh.topology.counts) or mesh.is_curves for mesh in meshes)
+    if is_bare and not (camera or volumes):
+        raise DgsimError("There is nothing to draw; give at least one mesh with faces, or curves.")
     if not all(np.isfinite(mesh.points).all() for mesh in meshes):
         raise DgsimError(
             "A mesh has points that are not finite, so it cannot be drawn; use an earlier frame."
         )
-    camera = camera or fit_camera(mesh.points for mesh in meshes)
+    camera = camera or fit_camera([*(mesh.points for mesh in meshes), *(volume.box for volume in volumes)])
+    if is_bare:  # the ray caster needs a triangle, and sees none that has no area
+        speck = Mesh(np.tile(camera.centre, (3, 1)), Topology([3], [0, 1, 2]))
+        return render([speck], camera=camera, volumes=volumes, metres_per_unit=metres_per_unit)
     sunk = max((drawn_radii(mesh).max() for mesh in meshes if mesh.is_curves), default=0)
     plain = [*itertools.islice(itertools.cycle(_CLOTH_COLORS), len(cloths)), *[_BODY_COLOR] * len(bodies)]
     painted = [_painted(*each, camera) for each in itertools.zip_longest(meshes, plain, heat)]
@@ -147,9 +161,20 @@ def render(
         # A little low, so that cloth which lies on the ground still casts a shadow.
         ground=(camera.ground - float(sunk) - camera.centre[1]) / camera.radius - 0.002,
         size=camera.size,
+        fogs=_fogs(volumes, metres_per_unit, camera),
     ).clip(0, 1)
     encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     return with_legends(np.round(255 * encoded).astype(np.uint8), filter(None, heat))
+
+
+def _fogs(
+    volumes: Sequence[Volume], metres_per_unit: float, camera: Camera
+) -> list[tuple[np.ndarray, float, np.ndarray, np.ndarray]]:
+    fogs = filter(None, (fog_of(volume, metres_per_unit, _MOST_FOG_CELLS) for volume in volumes))
+    return [
+        ((fog.corner - camera.centre) / camera.radius, fog.cell / camera.radius, fog.smoke, fog.flame)
+        for fog in sorted(fogs, key=lambda fog: math.dist(fog.corner + fog.size / 2, camera.eye))
+    ]
 
 
 def _painted(

@@ -31,3 +31,23 @@ class Volume:
         tiled[tuple(self.tiles.T)] = values
         whole = np.moveaxis(tiled, (3, 4), (1, 3)).reshape(*(TILE * n for n in counts), *values.shape[4:])
         return whole[: self.shape[0], : self.shape[1], : self.shape[2]]
+
+    @property
+    def box(self) -> np.ndarray:
+        """[2, 2, 2, 3] its corners."""
+        return self.corner + np.moveaxis(np.indices((2, 2, 2)), 0, -1) * self.shape * self.cell
+
+    @classmethod
+    def from_dense(cls, corner: tuple[float, float, float], cell: float, **fields: np.ndarray) -> Volume:
+        """From arrays of one shape. Tiles in which all of them are 0 are left out."""
+        x, y, z = next(iter(fields.values())).shape[:3]
+        tiled = {name: _in_tiles(np.asarray(values, np.float32)) for name, values in fields.items()}
+        used = np.logical_or.reduce([own.reshape(*own.shape[:3], -1).any(3) for own in tiled.values()])
+        kept = {name: own[used] for name, own in tiled.items()}
+        return cls(corner=corner, cell=cell, shape=(x, y, z), tiles=np.argwhere(used), fields=kept)
+
+
+def _in_tiles(values: np.ndarray) -> np.ndarray:
+    padded = np.pad(values, [(0, -size % TILE if axis < 3 else 0) for axis, size in enumerate(values.shape)])
+    x, y, z = (size // TILE for size in padded.shape[:3])
+    return np.moveaxis(padded.reshape(x, TILE, y, TILE, z, TILE, *values.shape[3:]), (1, 3), (3, 4))

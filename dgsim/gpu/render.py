@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import warp as wp
 
+from dgsim.gpu import render_fog
 from dgsim.gpu import render_kernels as kernels
 from dgsim.gpu.device import warp_device
 
@@ -26,11 +29,13 @@ def cast_picture(
     focal_length: float,
     ground: float,
     size: tuple[int, int],
+    fogs: Sequence[tuple[np.ndarray, float, np.ndarray, np.ndarray]] = (),
 ) -> np.ndarray:
     """Linear RGB [height, width, 3] of triangles within about 1 of the origin, with Y up.
 
     `surfaces` gives each triangle's mesh, and `colors` each point's colour. The rows of `axes` are the
     camera's right, up and backward directions. `size` is width and height, in pixels as `focal_length` is.
+    `fogs` has the corner, cell, smoke and flame of each `Fog`, the nearest first.
     """
     right, up, back = axes
     level = np.array([right, [0, 1, 0], np.cross(right, [0, 1, 0])])
@@ -56,8 +61,18 @@ def cast_picture(
         wp.launch(kernels.blur, samples, [view, hits, 0, 1, light, scratch])
         wp.launch(kernels.blur, samples, [view, hits, 1, 0, scratch, light])
 
+        veils = wp.full(samples if fogs else (0, 0), wp.vec4(0, 0, 0, 1), dtype=wp.vec4)
+        for corner, cell, smoke, flame in fogs:
+            grid = render_fog.Grid()
+            grid.corner, grid.cell = wp.vec3(*corner), cell
+            grid.smoke, grid.flame = wp.array(smoke, dtype=wp.vec4), wp.array(flame, dtype=wp.vec4)
+            grid.lit = wp.empty_like(grid.smoke)
+            wp.launch(render_fog.light_cells, smoke.shape[:3], [view, mesh.id, grid])
+            wp.launch(render_fog.cast_shadow, samples, [view, grid, hits, light])
+            wp.launch(render_fog.veil_pixels, (height, width), [view, grid, hits, veils])
+
         pixels = wp.empty((height, width), dtype=wp.vec3)
-        wp.launch(kernels.shade, (height, width), [view, hits, light, pixels])
+        wp.launch(kernels.shade, (height, width), [view, hits, light, veils, pixels])
         return pixels.numpy().copy()
 
 

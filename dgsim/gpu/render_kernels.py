@@ -11,7 +11,7 @@ wp.set_module_options({"enable_backward": False})
 TILE = wp.constant(8)
 NOTHING = wp.constant(-2)
 GROUND = wp.constant(-1)
-_FAR = wp.constant(100.0)
+FAR = wp.constant(100.0)
 _SKY_REACH = wp.constant(0.45)
 _LIFT = wp.constant(3.0e-4)
 _KEY_SPREAD = wp.constant(0.22)
@@ -72,7 +72,7 @@ def _around(axis: wp.vec3, radius: float, turns: float) -> wp.vec3:
 
 
 @wp.func
-def _ray(view: View, row: int, column: int, rows: int, columns: int) -> wp.vec3:
+def sample_ray(view: View, row: int, column: int, rows: int, columns: int) -> wp.vec3:
     x = float(column) + 0.5 - 0.5 * float(columns) + (float(row % 2) - 0.5) * 0.5
     y = float(row) + 0.5 - 0.5 * float(rows) - (float(column % 2) - 0.5) * 0.5
     return wp.normalize(view.forward + view.right * x + view.down * y)
@@ -90,11 +90,11 @@ def trace(
 ) -> None:
     """Find what each sample sees, and whether the key light and the sky reach it."""
     row, column = wp.tid()
-    ray = _ray(view, row, column, hits.shape[0], hits.shape[1])
+    ray = sample_ray(view, row, column, hits.shape[0], hits.shape[1])
     hit = Hit()
     hit.surface = NOTHING
     origin = wp.vec3()
-    query = wp.mesh_query_ray(mesh, view.eye, ray, _FAR)
+    query = wp.mesh_query_ray(mesh, view.eye, ray, FAR)
     if query.result:
         flat = wp.normalize(_area_normal(mesh, query.face))
         side = -wp.sign(wp.dot(flat, ray))
@@ -124,7 +124,7 @@ def trace(
         radius = wp.sqrt((seed + 0.5) / float(TILE * TILE))
         turns = seed * 0.381966
         to_key = _around(view.key, radius * _KEY_SPREAD, turns)
-        if wp.dot(hit.normal, to_key) <= 0.0 or wp.mesh_query_ray_anyhit(mesh, origin, to_key, _FAR):
+        if wp.dot(hit.normal, to_key) <= 0.0 or wp.mesh_query_ray_anyhit(mesh, origin, to_key, FAR):
             reached[0] = 0.0
         if wp.mesh_query_ray_anyhit(mesh, origin, _around(hit.normal, radius, turns), _SKY_REACH):
             reached[1] = 0.0
@@ -184,9 +184,13 @@ def shade(
     view: View,
     hits: wp.array2d[Hit],
     light: wp.array2d[wp.vec2],
+    veils: wp.array2d[wp.vec4],
     pixels: wp.array2d[wp.vec3],
 ) -> None:
-    """Linear colour, from a pixel's four samples. The ground shows only as shadow on the backdrop."""
+    """Linear colour, from a pixel's four samples. The ground shows only as shadow on the backdrop.
+
+    Where there is smoke, `veils` has the light that it adds to each sample, and the share that it passes.
+    """
     row, column = wp.tid()
     backdrop = _backdrop(float(column) / float(pixels.shape[1]), float(row) / float(pixels.shape[0]))
     total = wp.vec3()
@@ -194,8 +198,11 @@ def shade(
         i, j = 2 * row + sample // 2, 2 * column + sample % 2
         hit = hits[i, j]
         reached = light[i, j]
+        seen = backdrop * (0.15 + 0.35 * reached[0] + 0.5 * reached[1])
         if hit.surface > GROUND:
-            total += _lit(view, hit, reached, hit.color)
-        else:
-            total += backdrop * (0.15 + 0.35 * reached[0] + 0.5 * reached[1])
+            seen = _lit(view, hit, reached, hit.color)
+        if veils.shape[0] > 0:
+            veil = veils[i, j]
+            seen = seen * veil[3] + wp.vec3(veil[0], veil[1], veil[2])
+        total += seen
     pixels[row, column] = total * 0.25

@@ -7,7 +7,7 @@ import pytest
 import warp as wp
 
 import dgsim.gpu
-from dgsim.gpu import render_kernels
+from dgsim.gpu import render_fog, render_kernels
 from dgsim.gpu.device import start_warp
 from dgsim.gpu.launch.passes import ALL_PASSES
 
@@ -16,7 +16,7 @@ for found in pkgutil.walk_packages(dgsim.gpu.__path__, "dgsim.gpu."):
 PASS_MODULES = sorted({work.kernel.module.name for work in ALL_PASSES if "dgsim." in work.kernel.module.name})
 
 
-@pytest.mark.parametrize("name", [*PASS_MODULES, render_kernels.__name__])
+@pytest.mark.parametrize("name", [*PASS_MODULES, render_kernels.__name__, render_fog.__name__])
 @pytest.mark.slow
 def test_compiles_for_cuda(name):
     start_warp()

@@ -18,7 +18,7 @@ from tests.ui.menu_driving import CTRL, SHIFT, confirm, drop, fill, name_file, p
 
 # The commands that have no line in menus/table.py, by the part of the editor that runs them.
 ELSEWHERE = {
-    "menus": "undo redo importGeometry exportGeometry",
+    "menus": "undo redo importGeometry exportGeometry exportVolume",
     "documents": "file",
     "timeline": "setKeyframe cutKey playbackOptions",
     "plots": "keyframe keyTangent",

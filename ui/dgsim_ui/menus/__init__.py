@@ -5,7 +5,7 @@ from __future__ import annotations
 from dgsim_ui.menus import table
 from dgsim_ui.menus.commands import Commands
 from dgsim_ui.menus.dropping import DropTarget, import_files, scenes_among
-from dgsim_ui.menus.exporting import ExportDialog
+from dgsim_ui.menus.exporting import ExportDialog, VolumeDialog
 from dgsim_ui.menus.files import choose_file
 from dgsim_ui.menus.importing import GEOMETRY_FILES
 from dgsim_ui.menus.registered import constraint_items
@@ -32,6 +32,7 @@ def _add_exchange(editor: Editor) -> None:
 
     editor.add_action("File/Import", choose_import, "Ctrl+I").setText("Import…")
     editor.add_action("File/Export", lambda: ExportDialog(editor).show()).setText("Export…")
+    editor.add_action("File/Export Volumes", lambda: VolumeDialog(editor).show()).setText("Export Volumes…")
     DropTarget(editor, lambda paths: not scenes_among(paths), lambda paths: import_files(editor, paths))
 
 

@@ -1,4 +1,4 @@
-"""Exporting geometry, from true states only."""
+"""Exporting geometry and volumes, from true states only."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from pathlib import Path
 from dgsim import DgsimError, cmds
 from dgsim.cmds.exchange import file_path, planned_export
 from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.volume_files import volume_shapes
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Deformable
 from dgsim_ui.menus import operands as on
@@ -20,6 +21,10 @@ _FILES = "USD (*.usdc *.usda *.usd);;Alembic (*.abc);;Point cache (*.pc2);;OBJ (
 _DOC = (
     "Write the meshes frame by frame, as USD, Alembic, PC2 or OBJ by the file's extension. "
     "Frames that are missing or only a preview are simulated first."
+)
+_VOLUME_DOC = (
+    "Write the selected smoke, or else all of it, as an OpenVDB file for each frame. "
+    "The frame's number replaces ####, or else goes before the extension."
 )
 
 
@@ -69,6 +74,42 @@ class ExportDialog(OptionsDialog):
                 editor.session.run("exportGeometry", meshes, path, start=start, end=end, step=flags["step"])
 
         after_simulating(editor, "Export", end, write)
+
+
+class VolumeDialog(OptionsDialog):
+    def __init__(self, editor: Editor) -> None:
+        if not volume_shapes():
+            raise DgsimError("The scene has no smoke; make some with Smoke > Create Pyro.")
+        settings = editor.session.graph.settings
+        options = [
+            Option("path", "save", files="OpenVDB (*.vdb)", label="Files", is_required=True),
+            Option("start", "number", _tidy(settings.min_time), label="First Frame"),
+            Option("end", "number", _tidy(settings.max_time), label="Last Frame"),
+        ]
+        super().__init__(editor, "Export Volumes", _VOLUME_DOC, options, self._export)
+        self._editor, self._may_replace = editor, Path()
+        if scene := cmds.file(query=True, sceneName=True):
+            self.show_values({"path": Path(scene).with_suffix(".####.vdb")})
+
+    def _export(self, flags: Flags) -> None:
+        editor, selected = self._editor, set(on.selected_nodes(self._editor.session))
+        shapes = [shape for shape in volume_shapes() if selected & set(shape.lineage())] or volume_shapes()
+        if not shapes:
+            raise DgsimError("The scene no longer has any smoke.")
+        path, start, end = file_path(flags["path"]).absolute(), flags["start"], flags["end"]
+        files = planned_export([], path, start, end, volumes=(shapes, path)).volumes
+        taken = next((file.path for file in files if file.path.exists()), None)
+        if taken and path != self._may_replace:
+            self._may_replace = path
+            raise DgsimError(f"{taken} exists; press Export Volumes again to replace it.")
+
+        def write() -> None:
+            with busy(
+                editor, f"Writing {path.name}", done=f"Exported frames {start:g} to {end:g} to {path}."
+            ):
+                editor.session.run("exportVolume", shapes, path, start=start, end=end)
+
+        after_simulating(editor, "Export Volumes", end, write)
 
 
 def _tidy(frame: float) -> float:

@@ -10,7 +10,9 @@ import numpy as np
 
 from dgsim import DgsimError
 from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.volume_files import is_volume
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.volume import Volume
 from dgsim.graph import Node, Plug
 from dgsim.nodes.fixes import TakeGroup
 from dgsim.nodes.mesh import MeshShape
@@ -29,6 +31,7 @@ class Failure:
 @attrs.define(eq=False)
 class Contents:
     drawn: list[Drawn] = attrs.Factory(list)
+    volumes: dict[Node, Volume] = attrs.Factory(dict)  # by shape
     locators: list[tuple[Node, np.ndarray]] = attrs.Factory(list)
     failures: list[Failure] = attrs.Factory(list)
     lagging_frame: float | None = None  # what cloth shows while it catches up
@@ -55,6 +58,9 @@ def read_contents(
         if isinstance(node, MeshShape):
             if _is_shown(session, node, isolated):
                 _add_shape(contents, session, node, earlier.get(node), node is painted)
+        elif is_volume(node):
+            if _is_shown(session, node, isolated):
+                _add_volume(contents, session, node)
         elif _has_locator(node) and _is_shown(session, node, isolated):
             contents.locators.append((node, position_of(session, node)))
     return contents
@@ -94,14 +100,28 @@ def _is_shown(session: Session, node: Node, isolated: Collection[Node] | None) -
     )
 
 
-def _add_shape(
-    contents: Contents, session: Session, shape: Node, earlier: Drawn | None, is_held: bool
-) -> None:
-    body, reading = body_of(shape), session.read_nearest(shape["worldMesh"].single)
+def _read(contents: Contents, session: Session, plug: Plug) -> Reading:
+    reading = session.read_nearest(plug)
     contents.is_preview |= reading.is_preview
     contents.is_waiting |= reading.is_pending and reading.value is None
     if reading.frame is not None:
         contents.lagging_frame = reading.frame
+    return reading
+
+
+def _add_volume(contents: Contents, session: Session, shape: Node) -> None:
+    reading, position = _read(contents, session, shape["outputVolume"]), position_of(session, shape)
+    contents.locators.append((shape.parent or shape, position))  # by which it is picked
+    if reading.value:
+        contents.volumes[shape] = reading.value
+    if reading.error:
+        contents.failures.append(Failure(shape, reading.error, position))
+
+
+def _add_shape(
+    contents: Contents, session: Session, shape: Node, earlier: Drawn | None, is_held: bool
+) -> None:
+    body, reading = body_of(shape), _read(contents, session, shape["worldMesh"].single)
     mesh = reading.value or _stand_in(session, shape, body).value
     if mesh is not None and len(mesh.points):
         frame = session.graph.time if reading.frame is None else reading.frame

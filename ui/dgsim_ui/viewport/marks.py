@@ -67,6 +67,17 @@ class Film(Mark):
 
 
 @attrs.frozen(eq=False)
+class Slices(Mark):
+    """Triangles through a box of smoke, the furthest first."""
+
+    # uint16 [x, y, z, 4]: each cell's colour times its opacity, and that opacity.
+    texture: np.ndarray = attrs.field(kw_only=True)
+    corner: tuple[float, ...] = attrs.field(kw_only=True)
+    size: tuple[float, ...] = attrs.field(kw_only=True)
+    spacing: float = attrs.field(kw_only=True)  # in cells
+
+
+@attrs.frozen(eq=False)
 class Lines(Mark):
     """One between each two points."""
 

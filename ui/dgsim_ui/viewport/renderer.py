@@ -12,8 +12,15 @@ from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5, GL_2_0  # without wrappers, wh
 from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
 
 from dgsim_ui.viewport.camera import Camera
-from dgsim_ui.viewport.marks import Dots, Lines, Mark, Ribbons, Surface
-from dgsim_ui.viewport.shaders import COLOUR, NORMAL, POSITION, Program, compile_programs
+from dgsim_ui.viewport.marks import Dots, Lines, Mark, Ribbons, Slices, Surface
+from dgsim_ui.viewport.shaders import (
+    COLOUR,
+    NORMAL,
+    POSITION,
+    Program,
+    compile_programs,
+    compile_smoke_program,
+)
 
 
 class _Buffers:
@@ -38,6 +45,32 @@ class _Buffers:
         self._earlier, self._used = self._used, {}
 
 
+class _Textures:
+    """As `_Buffers`, for the cells of smoke."""
+
+    def __init__(self) -> None:
+        self._used: dict[int, tuple[np.ndarray, int]] = {}
+        self._earlier: dict[int, tuple[np.ndarray, int]] = {}
+
+    def bind(self, cells: np.ndarray) -> None:
+        key, target = id(cells), GL.GL_TEXTURE_3D
+        entry = self._used.get(key) or self._earlier.pop(key, None)
+        self._used[key] = entry or (cells, int(GL.glGenTextures(1)))
+        GL.glBindTexture(target, self._used[key][1])
+        if not entry:
+            for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+                GL.glTexParameteri(target, name, GL.GL_LINEAR)
+            for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T, GL.GL_TEXTURE_WRAP_R):
+                GL.glTexParameteri(target, name, GL.GL_CLAMP_TO_EDGE)
+            sides = cells.shape[2::-1]
+            GL.glTexImage3D(target, 0, GL.GL_RGBA16, *sides, 0, GL.GL_RGBA, GL.GL_UNSIGNED_SHORT, cells)
+
+    def end_picture(self) -> None:
+        for _, texture in self._earlier.values():
+            GL.glDeleteTextures([texture])
+        self._earlier, self._used = self._used, {}
+
+
 class Renderer(GLGraphicsItem):
     def __init__(self) -> None:
         super().__init__()
@@ -47,7 +80,8 @@ class Renderer(GLGraphicsItem):
 
     def initializeGL(self) -> None:
         self._lit, self._flat, self._ribbon = compile_programs()
-        self._buffers = _Buffers()
+        self._smoke: Program | None = None  # compiled when there is first some
+        self._buffers, self._textures = _Buffers(), _Textures()
         self._sent_camera: Camera | None = None
 
     def paint(self) -> None:
@@ -72,6 +106,7 @@ class Renderer(GLGraphicsItem):
             if len(mark.points) and (mark.indices is None or len(mark.indices)):
                 self._draw(mark)
         self._buffers.end_picture()
+        self._textures.end_picture()
         GL.glDepthMask(True)
 
     def _draw(self, mark: Mark) -> None:
@@ -91,6 +126,8 @@ class Renderer(GLGraphicsItem):
             GL_1_1.glDrawElements(mode, mark.indices.size, GL.GL_UNSIGNED_INT, None)
 
     def _prepare(self, mark: Mark) -> tuple[Program, int]:
+        if isinstance(mark, Slices):
+            return self._prepare_smoke(mark), GL.GL_TRIANGLES
         if isinstance(mark, Ribbons):
             self._ribbon.use()
             self._ribbon.set("matte", mark.is_matte)
@@ -114,6 +151,17 @@ class Renderer(GLGraphicsItem):
             GL.glPointSize(mark.size * self.pixel_ratio)
             return self._flat, GL.GL_POINTS
         return self._flat, GL.GL_TRIANGLES
+
+    def _prepare_smoke(self, mark: Slices) -> Program:
+        program = self._smoke = self._smoke or compile_smoke_program()
+        program.use()
+        program.set_matrix("view", self.camera.view_matrix())
+        program.set_matrix("projection", self.camera.projection_matrix())
+        program.set("corner", *mark.corner, 0)
+        program.set("size", *mark.size, 0)
+        program.set("spacing", mark.spacing)
+        self._textures.bind(mark.texture)
+        return program
 
     def _feed(self, location: int, values: np.ndarray | tuple[float, ...]) -> None:
         was, self._fed[location] = self._fed.get(location), values

@@ -1,4 +1,4 @@
-"""The shader programs: lit surfaces, lit ribbons, and flat lines and dots."""
+"""The shader programs: lit surfaces, lit ribbons, flat lines and dots, and slices of smoke."""
 
 from __future__ import annotations
 
@@ -88,6 +88,25 @@ void main() {
     gl_FragColor = vec4(tint, opacity * (1.0 - rim) * max(1.0 - dot(away, away), 0.0));
 }"""
 
+_SMOKE_VERTEX = """
+uniform mat4 view, projection;
+uniform vec4 corner, size;
+attribute vec3 position;
+varying vec3 place;
+void main() {
+    place = ((position - corner.xyz) / size.xyz).zyx;
+    gl_Position = projection * (view * vec4(position, 1.0));
+}"""
+
+_SMOKE_FRAGMENT = """
+uniform sampler3D cells;
+uniform float spacing;
+varying vec3 place;
+void main() {
+    vec4 cell = texture3D(cells, place);
+    gl_FragColor = vec4(cell.rgb / max(cell.a, 1e-5), 1.0 - pow(max(1.0 - cell.a, 1e-5), spacing));
+}"""
+
 
 class Program:
     def __init__(self, vertex: str, fragment: str) -> None:
@@ -118,3 +137,7 @@ class Program:
 def compile_programs() -> tuple[Program, Program, Program]:
     lit, flat = Program(_LIT_VERTEX, _LIT_FRAGMENT), Program(_FLAT_VERTEX, _FLAT_FRAGMENT)
     return lit, flat, Program(_RIBBON_VERTEX, _RIBBON_FRAGMENT)
+
+
+def compile_smoke_program() -> Program:
+    return Program(_SMOKE_VERTEX, _SMOKE_FRAGMENT)

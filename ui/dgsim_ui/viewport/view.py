@@ -98,8 +98,8 @@ class Viewport(QWidget):
         self.redraw()
 
     def frame(self, nodes: Iterable[Node] | None = None) -> None:
-        """Fill the view with these nodes, or with every mesh."""
-        points = self._points_of(nodes) if nodes is not None else [drawn.mesh.points for drawn in self.drawn]
+        """Fill the view with these nodes, or with every mesh and box of smoke."""
+        points = self._points_of(nodes) if nodes is not None else list(self._extents().values())
         self._fit(points or ([position[None] for _, position in self.locators] if nodes is None else []))
 
     def frame_selection(self) -> None:
@@ -175,15 +175,19 @@ class Viewport(QWidget):
 
     def _frame_first_mesh(self) -> None:
         """A scene may be of any size, so the camera finds it, unless the artist has moved that already."""
-        if self._unframed == self._camera_place() and self.drawn:
+        if self._unframed == self._camera_place() and self._extents():
             self.frame()
 
     def _camera_place(self) -> object:
         return self.camera.centre, self.camera.distance
 
+    def _extents(self) -> dict[Node, np.ndarray]:
+        boxes = {shape: volume.box.reshape(-1, 3) for shape, volume in self.display.contents.volumes.items()}
+        return {drawn.shape: drawn.mesh.points for drawn in self.drawn} | boxes
+
     def _points_of(self, nodes: Iterable[Node]) -> list[np.ndarray]:
         chosen = set(nodes)
-        points = [drawn.mesh.points for drawn in self.drawn if is_among(drawn.shape, chosen)]
+        points = [own for shape, own in self._extents().items() if is_among(shape, chosen)]
         return points + [position[None] for node, position in self.locators if is_among(node, chosen)]
 
     def _fit(self, points: list[np.ndarray]) -> None:

@@ -9,6 +9,7 @@ from dgsim_ui.viewport.layers.forces import Forces, Locators
 from dgsim_ui.viewport.layers.heads_up import Axes, Failures, Legend, Status
 from dgsim_ui.viewport.layers.meshes import Surfaces, Vertices, Wires
 from dgsim_ui.viewport.layers.proxies import Proxies, Sources
+from dgsim_ui.viewport.layers.smoke import Smoke, SmokeBoxes
 from dgsim_ui.viewport.layers.takes import TakeNames
 from dgsim_ui.viewport.picture import Layer
 
@@ -22,6 +23,8 @@ LAYERS: list[type[Layer]] = [
     Thickness,
     Sources,
     Proxies,
+    SmokeBoxes,
+    Smoke,
     Constraints,
     Pins,
     Vertices,
