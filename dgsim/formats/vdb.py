@@ -60,7 +60,7 @@ def _grid(volume: Volume, field: str, place: int) -> bytes:
     origins, active = origins[leaves], active[leaves]
     masks = np.packbits(active, axis=1, bitorder="little")
 
-    facts = {"class": "fog volume", "name": name, "is_saved_as_half_float": False, "is_local_space": False}
+    facts: dict[str, str | bool] = {"class": "fog volume", "name": name, "is_local_space": False}
     if width == 3:
         facts["vector_type"] = "contravariant relative" if field == "velocity" else "invariant"
     label = _text(name) + _text(f"Tree_{'vec3s' if width == 3 else 'float'}_5_4_3") + _text("")

@@ -36,7 +36,8 @@ def test_openvdb_reads_every_value_at_its_place(tmp_path):
     write_vdb(tmp_path / "a.vdb", Volume.from_dense(CORNER, CELL, **fields), metres_per_unit=0.01)
     about, grids = opened(tmp_path / "a.vdb")
     assert about == {"creator": "dgsim", "metres_per_unit": 0.01}
-    assert sorted(grids) == sorted(names := ["density", "temperature", "fuel", "flame", "Cd", "vel"])
+    names = ["density", "temperature", "fuel", "flame", "Cd", "vel"]
+    assert sorted(grids) == sorted(names)
     for grid, values in zip(map(grids.get, names), fields.values(), strict=True):
         indices, facts = np.array(grid["indices"]), grid["metadata"]
         found = np.zeros_like(values)
