@@ -33,6 +33,7 @@ from dgsim.cmds.pre_roll import preRoll
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
 from dgsim.cmds.proxies import setSimulationMesh
+from dgsim.cmds.pyro import pyro, pyroSource, volume
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.sharing import shareSettings
@@ -129,6 +130,8 @@ __all__ = [
     "polySphere",
     "preRoll",
     "pushOut",
+    "pyro",
+    "pyroSource",
     "redo",
     "relaxInitialState",
     "removeMap",
@@ -158,6 +161,7 @@ __all__ = [
     "undo",
     "unknownNode",
     "unloadPlugin",
+    "volume",
     "vortex",
     "wrap",
     "xform",

@@ -54,13 +54,13 @@ def names_of(nodes: list[Node]) -> str | list[str]:
 
 def make_bodies(recipe: Recipe, meshes: Any, name: str | None) -> str | list[str]:
     geometries = geometries_of(meshes, recipe.kind)
-    nucleus = _active_nucleus()
+    nucleus = active_nucleus()
     bodies = [_make_body(recipe, geometry, nucleus, name) for geometry in geometries]
     scene().selection = map(Selected, bodies)
     return names_of(bodies)
 
 
-def _active_nucleus() -> Node:
+def active_nucleus() -> Node:
     """The selected nucleus, or else the last in the scene, or else a new one."""
     graph = scene()
     candidates = [*graph.nodes, *(item.node for item in graph.selection)]

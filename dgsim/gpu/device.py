@@ -10,7 +10,7 @@ import torch
 import warp as wp
 
 from dgsim.base.errors import DgsimError
-from dgsim.base.hardware import requested_device
+from dgsim.base.hardware import requested_device, thread_count
 
 
 def torch_device() -> torch.device:
@@ -24,6 +24,12 @@ def torch_device() -> torch.device:
             "use 'cpu', or install a CUDA build of torch and a driver."
         )
     return torch.device("cuda", index)
+
+
+def hardware() -> tuple[torch.device, int]:
+    """The device, and how many threads of the host share its work."""
+    device = torch_device()
+    return device, thread_count() if device.type == "cpu" else 1
 
 
 def warp_device() -> wp.Device:

@@ -14,6 +14,7 @@ from dgsim.nodes import (  # noqa: F401
     point_cache,
     pre_roll,
     primitives,
+    pyro,
     time,
     transform,
     unknown,

@@ -7,6 +7,7 @@ from dgsim.solver.leaking import LeakingPressure
 from dgsim.solver.loads import Loading
 from dgsim.solver.own_motion import OwnForces
 from dgsim.solver.pressure import GivenPressure
+from dgsim.solver.pyro.buffeting import Buffeting
 from dgsim.solver.scripted import ScriptedForces
 from dgsim.solver.volumes import KeptVolumes
 
@@ -17,6 +18,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Loading,
     KeptVolumes,
     ScriptedForces,
+    Buffeting,
     GivenPressure,
     LeakingPressure,
     TrappedGas,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -15,9 +16,13 @@ from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
 from dgsim.solver.layout import Part
 from dgsim.solver.members import Role, Roll
+from dgsim.solver.pyro.inputs import Pyro
 from dgsim.solver.simulator import Simulator
 from dgsim.solver.state import PER_POINT, State
 from dgsim.solver.torn import first_room, room_for
+
+if TYPE_CHECKING:
+    from dgsim.solver.pyro.stepping import Stepper
 
 _SIMULATORS_KEPT = 3  # so that scrubbing across a change builds none again
 _NO_ROOMS: Mapping[Role, int] = {}
@@ -30,12 +35,14 @@ class Cast:
     def __init__(self, world: World) -> None:
         self._world = world
         self._simulators: dict[tuple[tuple[Role, int], ...], Simulator] = {}  # the last used comes last
+        self._gas: Stepper | None = None
 
     def start(self, roll: Roll) -> CastState:
         return self._reseated(CastState(), roll)
 
     def step(self, state: CastState, before: Roll, after: Roll) -> CastState:
         """The bodies that are in both frames take the step. One that is new in `after` comes in after it."""
+        smoke = state.smoke if after.world.effect(Pyro) else None
         earlier = {member.identity: member for member in before.members}
         staying = Roll(after.world, tuple(member for member in after.members if member.identity in earlier))
         # One that changes between being solved and being followed has no path to come by.
@@ -50,13 +57,26 @@ class Cast:
         if after.first:
             solved = continued(state.solved, self.simulator(state).layout, opening, after.first)
             state = attrs.evolve(state, solved=solved)
+        roles = [earlier[own.identity].role if own.past else own.role for own in after.members]
+        is_same_cast = [own.role for own in before.members] == roles
+        on_the_way = [roll.inputs for roll in after.on_the_way if is_same_cast]
         if state.seats:
-            roles = [earlier[own.identity].role if own.past else own.role for own in after.members]
-            is_same_cast = [own.role for own in before.members] == roles
-            on_the_way = [roll.inputs for roll in after.on_the_way if is_same_cast]
-            state = self._torn(self._stepped(state, opening.inputs, staying.inputs, on_the_way), staying)
-            state = self._without_gaps(state, staying)
-        return self._joined(state, after)
+            state = self._stepped(
+                attrs.evolve(state, smoke=smoke), opening.inputs, staying.inputs, on_the_way
+            )
+            state, smoke = self._without_gaps(self._torn(state, staying), staying), state.smoke
+        elif after.world.effect(Pyro):
+            starts, last = [member.start for member in staying.members], opening.inputs
+            for goal in (*on_the_way, staying.inputs):
+                part = attrs.evolve(goal, world=_part_of_frame(goal.world, len(on_the_way) + 1, 0))
+                smoke, last = self._stepper().step(smoke, state.solved, starts, last, part, None)[0], goal
+        return attrs.evolve(self._joined(state, after), smoke=smoke)
+
+    def _stepper(self) -> Stepper:
+        from dgsim.solver.pyro.stepping import Stepper  # defining its kernels takes a while
+
+        self._gas = self._gas or Stepper()
+        return self._gas
 
     def simulator(self, state: CastState) -> Simulator:
         """The one whose layout the state has."""
@@ -96,14 +116,19 @@ class Cast:
         for seat in seats:
             if seat.role in state.overlaps and (depths := state.overlaps[seat.role] - growth).max() > 0:
                 overlaps[seat.role] = np.maximum(depths, 0)
-        goals_in_turn, passed = [*on_the_way, after], []
+        goals_in_turn, passed, smoke = [*on_the_way, after], [], state.smoke
         for goal in goals_in_turn:
             bodies = tuple(
                 parting.thinned(body, overlaps[seat.role]) if seat.role in overlaps else body
                 for seat, body in zip(seats, goal.bodies, strict=True)
             )
             world = _part_of_frame(goal.world, len(goals_in_turn), round(state.least_substeps))
-            solved, before = simulator.step(solved, before, Inputs(world, bodies, goal.identities)), goal
+            inputs, firsts = Inputs(world, bodies, goal.identities), [seat.start for seat in seats]
+            if world.effect(Pyro):
+                smoke, solved = self._stepper().step(smoke, solved, firsts, before, inputs, simulator)
+            else:
+                solved = simulator.step(solved, before, inputs)
+            before = goal
             passed.append(solved)
         events = tuple(events for own in passed for events in own.events)
         return CastState(
@@ -114,6 +139,7 @@ class Cast:
             overlaps,
             _FADING * state.least_substeps,
             _waypoints(state, passed[:-1]),
+            smoke=smoke,
         )
 
     def _torn(self, state: CastState, roll: Roll) -> CastState:

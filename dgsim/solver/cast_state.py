@@ -14,10 +14,11 @@ from dgsim.solver.anchors import Place
 from dgsim.solver.inputs import Body, Identity
 from dgsim.solver.jumps import Jump, Stride
 from dgsim.solver.members import Role
+from dgsim.solver.pyro.state import Smoke
 from dgsim.solver.rod_inputs import BROKEN
 from dgsim.solver.state import State
 from dgsim.solver.torn import Torn
-from dgsim.solver.wear import KEPT
+from dgsim.solver.wear import KEPT, SCORCH
 
 _NOTHING = State(np.zeros((0, 3)), np.zeros((0, 3), np.float32))
 
@@ -48,7 +49,7 @@ Seats = Mapping[Identity, Seat]  # in the order of the simulator's bodies
 
 @attrs.frozen(eq=False)
 class CastState:
-    """All that one frame hands to the next. While no body is solved, it is empty."""
+    """All that one frame hands to the next. While no body is solved, it has no seats."""
 
     seats: Seats = attrs.Factory(dict)
     solved: State = _NOTHING
@@ -59,11 +60,13 @@ class CastState:
     # [samples, n, 3] where each solved body was at even times since the frame before, with the vertices that
     # it had then. Empty if the inputs were read only at the frames.
     waypoints: Mapping[Identity, np.ndarray] = attrs.Factory(dict)
+    smoke: Smoke | None = None  # from the first step of a pyro
 
     @property
     def arrays(self) -> list[np.ndarray]:
         moves = (stride.moves for stride in self.strides.values())
-        return [*self.solved.arrays, *self.overlaps.values(), *moves, *self.waypoints.values()]
+        gas = self.smoke.arrays if self.smoke else ()
+        return [*self.solved.arrays, *self.overlaps.values(), *moves, *self.waypoints.values(), *gas]
 
     @property
     def nbytes(self) -> int:
@@ -87,8 +90,10 @@ class CastState:
     def measures(self, identity: Identity) -> dict[str, np.ndarray]:
         """Its strain, stress and damage, if they were measured."""
         index, memory = self.seats[identity].index, self.solved.memory
-        names = (name for name, kept in KEPT.items() if (index, kept) in memory)
-        return {name: self.at_vertices(identity, memory[index, KEPT[name]]) for name in names}
+        found = {name: memory[index, kept] for name, kept in KEPT.items() if (index, kept) in memory}
+        if found and (index, SCORCH) in memory:
+            found["damage"] = np.minimum(found["damage"] + memory[index, SCORCH], 1)
+        return {name: self.at_vertices(identity, values) for name, values in found.items()}
 
     def at_vertices(self, identity: Identity, values: np.ndarray) -> np.ndarray:
         """Values of a solved body's rows, in that same order."""

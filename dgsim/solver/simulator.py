@@ -7,14 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 import attrs
 import numpy as np
-import torch
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import SimulationError
-from dgsim.base.hardware import thread_count
 from dgsim.base.profile import stage
 from dgsim.geometry.lengths import lengths_of
-from dgsim.gpu.device import torch_device
+from dgsim.gpu.device import hardware
 from dgsim.gpu.ground import REST_ON_GROUND
 from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Program, Recorder
@@ -65,11 +63,6 @@ _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
 
-def _hardware() -> tuple[torch.device, int]:
-    device = torch_device()
-    return device, thread_count() if device.type == "cpu" else 1
-
-
 class Simulator:
     """Holds what is built from the start frame. `step` is a pure function of its arguments.
 
@@ -81,7 +74,7 @@ class Simulator:
     def __init__(
         self, start: Inputs, *, rooms: Sequence[int] = (), workers: int | None = None, backwards: bool = False
     ) -> None:
-        self._hardware, self._start = _hardware(), start
+        self._hardware, self._start = hardware(), start
         self._device, threads = self._hardware
         self._layout = layout = Layout(start.bodies, rooms)
         self._workers = workers or min(threads, layout.cloth_count // _POINTS_PER_WORKER + 1)
@@ -122,7 +115,7 @@ class Simulator:
         return attrs.evolve(state, crossed=contact.crossed())
 
     def hardware_is_current(self) -> bool:
-        return self._hardware == _hardware()
+        return self._hardware == hardware()
 
     @stage("tear")
     def new_tears(self, inputs: Inputs) -> Mapping[int, Torn]:

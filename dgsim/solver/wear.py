@@ -10,6 +10,7 @@ from dgsim.solver.state import PER_POINT
 
 STRAIN, STRESS, DAMAGE = (f"{PER_POINT}{name}" for name in ("strain", "stress", "damage"))
 KEPT = {"strain": STRAIN, "stress": STRESS, "damage": DAMAGE}  # their names in `State.memory`
+SCORCH = f"{PER_POINT}scorch"  # the damage of heat, which is kept whether or not the rest is measured
 
 
 @attrs.frozen(kw_only=True)

@@ -18,6 +18,7 @@ from dgsim.nodes.nucleus.links import FabricLink
 from dgsim.nodes.nucleus.material import ClothMaterial
 from dgsim.nodes.nucleus.plasticity import Plasticity
 from dgsim.nodes.nucleus.pressure import ClothPressure
+from dgsim.nodes.nucleus.pyro import SurfacePyro
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, surface_proxy
 from dgsim.nodes.nucleus.surface import BALL_SIZINGS, with_balls
 from dgsim.nodes.nucleus.tearing import ClothTearing
@@ -27,6 +28,7 @@ from dgsim.solver.inputs import Material, Pin, Surface
 
 class NCloth(
     ClothBookkeeping,
+    SurfacePyro,
     ClothVertexProperties,
     ClothTearing,
     Plasticity,

@@ -16,6 +16,7 @@ from dgsim.nodes.nucleus import (
     fields,
     forces,
     lifecycle,
+    pyro,
     simulation_data,
 )
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, Values
@@ -30,7 +31,7 @@ from dgsim.solver.inputs import (
 )
 
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
-_SECTIONS = (air, attraction, events, fields, forces, lifecycle, simulation_data)
+_SECTIONS = (air, attraction, events, fields, forces, lifecycle, pyro, simulation_data)
 
 
 def metres(points: np.ndarray, space_scale: float) -> np.ndarray:

@@ -17,6 +17,7 @@ from dgsim.nodes.nucleus.lifecycle import ClothLifecycle
 from dgsim.nodes.nucleus.links import PinLink
 from dgsim.nodes.nucleus.pin import ClothPinning, painted_pins
 from dgsim.nodes.nucleus.playback import ClothPlayback
+from dgsim.nodes.nucleus.pyro import BodyPyro
 from dgsim.nodes.nucleus.simulation_data import SimulationData
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 
 class Deformable(
+    BodyPyro,
     SimulationData,
     TargetAttraction,
     ClothPlayback,

@@ -11,11 +11,12 @@ from dgsim.nodes.nucleus.conversion import QUALITIES
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
 from dgsim.nodes.nucleus.forces import SolverForces
 from dgsim.nodes.nucleus.links import BodyLink, ConstraintLink, ResultLink, overridable
+from dgsim.nodes.nucleus.pyro import SolverPyro, VolumeLink
 from dgsim.nodes.nucleus.simulation import Simulation
 from dgsim.nodes.transform import Transform
 
 
-class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="nucleus"):
+class Nucleus(SolverBookkeeping, SolverForces, SolverPyro, SolverAir, Transform, type_name="nucleus"):
     """Simulates the bodies connected to it. Any frame may be asked for, in any order."""
 
     environment = Generic(
@@ -200,6 +201,7 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
             **_result,
         )
     )
+    output_volume = VolumeLink("ovol", doc="For the nextState of its pyro.", **_result)
     substeps_taken = Int("sstk", section="Report", doc="The substeps that led to this frame.", **_result)
     stretch = Float(
         "stre", section="Report", doc="The strain that 95 % of the cloth's edges stay under.", **_result
@@ -237,7 +239,13 @@ class Nucleus(SolverBookkeeping, SolverForces, SolverAir, Transform, type_name="
     def compute(self, plug: Plug, context: Context) -> Any:
         match plug.attribute.name:
             case "environment":
-                return {**values_behind(plug, context), "forces": context[self.forces]}
+                return {
+                    **values_behind(plug, context),
+                    "forces": context[self.forces],
+                    "pyro": context[self.pyro],
+                }
+            case "outputVolume":
+                return self.simulation.volume(context) if context[self.enable] else None
             case "outputObjects":
                 assert plug.index is not None
                 return self.simulation.mesh(context, plug.index) if context[self.enable] else None

@@ -9,6 +9,7 @@ from dgsim.graph import Attribute, Bool, Enum, Float, is_off, is_on
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import NEVER_SOLVED, RigidBookkeeping
 from dgsim.nodes.nucleus.descriptions import sent_to
+from dgsim.nodes.nucleus.pyro import ColliderPyro
 from dgsim.nodes.nucleus.reductions import SHARES
 
 _Kind = TypeVar("_Kind", bound=Attribute)
@@ -30,7 +31,7 @@ def _without_zones(inherited: _Kind) -> _Kind:
     return attribute
 
 
-class NRigid(RigidBookkeeping, NBase, type_name="nRigid"):
+class NRigid(ColliderPyro, RigidBookkeeping, NBase, type_name="nRigid"):
     """A collider. It follows its input mesh, however that moves or deforms, and nothing pushes it back."""
 
     default_name = "nRigidShape"

@@ -11,9 +11,9 @@ import numpy as np
 from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.graph import Context, Node
-from dgsim.nodes.nucleus import conversion
+from dgsim.nodes.nucleus import conversion, pyro
 from dgsim.nodes.nucleus.constraining import Moment, Stage
-from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Surroundings, Values
+from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Surroundings, Units, Values
 from dgsim.nodes.nucleus.gathering import Constraints, Gatherer, Tied, body_slots, read_constraints
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
@@ -67,7 +67,7 @@ class Sampler:
         self.start_frame = start_frame
         self._nucleus, self._frame_rate, self._reductions = nucleus, frame_rate, reductions
         self._at_start = context.at(start_frame)
-        environment = self._at_start["environment"]
+        environment = self._first_environment = self._at_start["environment"]
         self.space_scale: float = environment["spaceScale"]
         self._frames = {0: self._read(self._at_start)}
         starts = self._frames[0][1] | self._described(self._at_start, "Start")
@@ -179,8 +179,11 @@ class Sampler:
                 raise changed_topology(slot.body_name(self._nucleus), self.start_frame + step)
         world = self._world(environment)
         bodies = [body for career in self.careers.values() if (body := career.member(step, world.duration))]
-        count = environment["samplesPerFrame"] or _finest_sampling(described)
+        count = max(
+            environment["samplesPerFrame"] or _finest_sampling(described), pyro.least_samples(environment)
+        )
         members = [member for member, _ in bodies]
+        pyro.check_paces(world, members)
         passed = [self._passing(step - 1 + k / count, members) for k in range(1, count if step else 0)]
         on_the_way = [sample for sample in passed if sample] if all(passed) else []
         tied = self._tied(step, described, constraints, bodies)
@@ -219,7 +222,9 @@ class Sampler:
         return self._last_world[1]
 
     def _new_world(self, environment: Values) -> World:
-        return conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
+        world = conversion.world(environment, self.space_scale, self._frame_rate, str(self._nucleus))
+        units = Units(space_scale=self.space_scale, frame_rate=self._frame_rate)
+        return pyro.with_pyro(world, environment, self._first_environment, units)
 
 
 def _finest_sampling(described: Described) -> int:

@@ -22,9 +22,12 @@ from dgsim.nodes.nucleus.sampler import Sampler
 from dgsim.nodes.nucleus.simulation_data import blended, with_measures
 from dgsim.nodes.nucleus.timeline import Timeline
 from dgsim.solver.members import Identity, Roll
+from dgsim.solver.pyro.inputs import Pyro
+from dgsim.solver.pyro.state import Smoke
 
 if TYPE_CHECKING:
     from dgsim.geometry.proxy import Proxy
+    from dgsim.geometry.volume import Volume
     from dgsim.solver.cast_state import CastState
 
 
@@ -88,6 +91,13 @@ class Simulation:
         else:
             path = [points, *later.waypoints.get(slot, ()), later.points(slot)]
         return sampler.careers[slot].shown(_along(path, steps % 1), None, steps)
+
+    def volume(self, context: Context) -> Volume | None:
+        """Between two frames, that of the later. Its start needs no solver."""
+        sampler, step = self._sampler_for(context), math.ceil(_steps_since_start(context))
+        smoke = self.timeline.state(sampler, step).smoke if step else None
+        pyro = sampler.sample(step).roll.world.effect(Pyro)
+        return (smoke or Smoke(pyro.grid)).volume(pyro, sampler.space_scale) if pyro else None
 
     def has(self, step: int) -> bool:
         """Whether this state is kept, and is known to hold for the scene as it is. It reads no plug."""

@@ -14,6 +14,7 @@ from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.plasticity import Plasticity, yielding
+from dgsim.nodes.nucleus.pyro import SurfacePyro
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, is_reduced, surface_proxy
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
@@ -29,7 +30,13 @@ _USUAL_TETS, _FINEST = 1600, 24  # for the resolution that a new body is given
 
 
 class NSoftBody(
-    SoftSkeleton, Plasticity, SoftMaterial, SimulationResolution, Deformable, type_name="nSoftBody"
+    SurfacePyro,
+    SoftSkeleton,
+    Plasticity,
+    SoftMaterial,
+    SimulationResolution,
+    Deformable,
+    type_name="nSoftBody",
 ):
     """A closed mesh that moves as an elastic solid. It rests in the shape that it has at the start frame."""
 

@@ -17,6 +17,7 @@ from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import own
 from dgsim.nodes.nucleus.playback import ClothPlayback
+from dgsim.nodes.nucleus.pyro import StrandPyro
 from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.strand_anchors import Anchors, HoldLink, attached
@@ -34,7 +35,7 @@ GUIDE_SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}
 _NO_FACES = "It acts through faces, and strands have none."
 
 
-class NStrands(StrandBreakage, StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
+class NStrands(StrandPyro, StrandBreakage, StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
     """Curves that move as rods, which stretch, bend and twist."""
 
     default_name = "nStrandsShape"

@@ -1,0 +1,1 @@
+"""Smoke and fire, and what they exchange with the bodies. docs/pyro.md gives the method."""
