@@ -39,7 +39,7 @@ class Snapshots:
         volumes = [volume for own in self._volumes.values() for volume in own]
         points = [mesh.points for cloths, bodies in self._taken.values() for mesh in cloths + bodies]
         points += filter(len, map(smoke_outline, volumes))
-        camera = fit_camera(points or [volume.box for volume in volumes], size=_SIZE)
+        camera = fit_camera(points or [volume.box for volume in volumes] or [np.zeros(3)], size=_SIZE)
         metres = current_scene().settings.metres_per_unit
         pictures = [
             render(*meshes, camera=camera, volumes=self._volumes[frame], metres_per_unit=metres)

@@ -8,13 +8,14 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.volume import TILE, Volume
 
-SMOKE_DEPTH, FLAME_DEPTH = 16.0, 40.0  # the optical depth of a metre, where the field is 1
+SMOKE_DEPTH = 16.0  # the optical depth of a metre, at a density of 1
+_FLAME_DEPTH, _HALF_FLAME = 50.0, 0.3  # that of the strongest flame, and the value that has half of it
 _FAINTEST = 0.02  # a depth of a metre, under which a cell is not worth drawing
 _PLAINLY_SEEN = 0.4
-_GREY = 0.5  # of smoke that has no colour
+_GREY = 0.35  # of smoke that has no colour
 # Linear RGB by the flame's value: red at its edges, yellow at its heart.
-_FLAME_STOPS = (0.0, 0.15, 0.5, 1.5)
-_FLAME_COLORS = ((0.9, 0.06, 0.0), (1.5, 0.25, 0.01), (2.2, 0.8, 0.06), (2.6, 1.7, 0.5))
+_FLAME_STOPS = (0.0, 0.3, 1.0, 2.5)
+_FLAME_COLORS = ((1.2, 0.1, 0.0), (1.7, 0.3, 0.0), (1.8, 0.65, 0.02), (1.8, 1.3, 0.3))
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -65,7 +66,7 @@ def fog_of(volume: Volume, metres_per_unit: float, most_cells: int) -> Fog | Non
         corner=volume.corner + first * TILE * volume.cell - cell,
         cell=cell,
         smoke=dense(smoke, tints),
-        flame=dense(flame, _flame_colors(flame / FLAME_DEPTH) if flame.any() else 0.0),
+        flame=dense(flame, _flame_colors(volume.fields["flame"][seen]) if flame.any() else 0.0),
     )
 
 
@@ -83,7 +84,8 @@ def plainly_seen(volume: Volume) -> np.ndarray:
 def _depths(volume: Volume) -> tuple[np.ndarray, np.ndarray]:
     clear = np.zeros((len(volume.tiles), TILE, TILE, TILE), np.float32)
     smoke, flame = (np.maximum(volume.fields.get(name, clear), 0) for name in ("density", "flame"))
-    return smoke * SMOKE_DEPTH, flame * FLAME_DEPTH
+    # The last of a flame must not redden all the smoke, nor its heart be so thick that its cells show.
+    return smoke * SMOKE_DEPTH, _FLAME_DEPTH * (flame / np.hypot(flame, _HALF_FLAME)) ** 2
 
 
 def _flame_colors(flame: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ def test_smoke_shades_itself_and_the_ground():
 
 
 def test_flame_gives_its_own_light_and_is_yellower_where_it_is_strong():
-    weak, strong = middle([block(flame=0.15)]), middle([block(flame=1)])
+    weak, strong = middle([block(flame=0.25)]), middle([block(flame=2)])
     assert weak[0] > 0.95 > 0.4 > weak[1] > weak[2]
     assert strong[1] > 0.9 > strong[2]
 

@@ -32,7 +32,7 @@ ELSEWHERE = {
 OF_ARRAYS = "createMesh createCurves animatePoints"  # for the Script Editor; an artist imports a file instead
 QUERIES = """attributeQuery crossings faces getAttr getMap getVertexGroup isDirty listAttr listConnections
 listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode
-checkScene dgtimer events findKeyframe"""
+checkScene dgtimer events findKeyframe volume"""
 
 
 @pytest.fixture

@@ -59,7 +59,9 @@ class Reader:
         graph, reading, stood_in = plug.node.graph, Reading(), set[object]()
         given: dict[Plug, Any] = {}
         if not self.is_simulating:
-            given = {output: None for nucleus in nuclei(graph) for output in _outputs(nucleus)}
+            given = {
+                output: None for own in nuclei(graph) for output in (*_outputs(own), own["outputVolume"])
+            }
         while True:
             try:
                 with without_waiting(starts_work=False):
@@ -72,21 +74,23 @@ class Reader:
                 assert isinstance(pending.nucleus, Nucleus)
                 stood_in.add(pending.nucleus)
                 try:
-                    reading = self._stand_in(pending.nucleus, given)
+                    reading = self._stand_in(pending.nucleus, given, plug.attribute.name == "outputVolume")
                 except DgsimError as error:
                     return Reading(error=str(error))
             except DgsimError as error:
                 return Reading(error=str(error))
 
-    def _stand_in(self, nucleus: Nucleus, given: dict[Plug, Any]) -> Reading:
+    def _stand_in(self, nucleus: Nucleus, given: dict[Plug, Any], with_volume: bool) -> Reading:
         step, simulation = step_at(nucleus), nucleus.simulation
         if (preview := self.previews.get(nucleus)) and (state := preview.states.get(step)):
-            reading = Reading(is_preview=True)
+            reached, reading = step, Reading(is_preview=True)
         else:
             reached, state = simulation.timeline.latest(step)
             reading = Reading(
                 frame=None if reached == step else nucleus["startFrame"].get() + max(reached, 0)
             )
+        if with_volume:
+            given[nucleus["outputVolume"]] = simulation.volume_of(state, max(reached, 0))
         meshes = simulation.meshes_of(state)
         given.update({output: meshes.get(output.index or 0) for output in _outputs(nucleus)})
         return reading

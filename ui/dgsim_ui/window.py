@@ -13,7 +13,7 @@ from dgsim_ui.messages import menu_text
 from dgsim_ui.player import Player
 from dgsim_ui.session import Session
 
-_MENUS = "File Edit Create Select nCloth Constraints Forces Maps Fixes Time Display Windows Help"
+_MENUS = "File Edit Create Select nCloth Constraints Forces Smoke Maps Fixes Time Display Windows Help"
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _AREAS = {"left": _LEFT, "right": _RIGHT, "bottom": Qt.DockWidgetArea.BottomDockWidgetArea}
 _LAYOUT_VERSION = 1

@@ -95,7 +95,12 @@ class Simulation:
     def volume(self, context: Context) -> Volume | None:
         """Between two frames, that of the later. Its start needs no solver."""
         sampler, step = self._sampler_for(context), math.ceil(_steps_since_start(context))
-        smoke = self.timeline.state(sampler, step).smoke if step else None
+        return self.volume_of(self.timeline.state(sampler, step) if step else None, step)
+
+    def volume_of(self, state: CastState | None, step: int) -> Volume | None:
+        """What `volume` gives where this is the state at that step, or with None at the start."""
+        sampler, smoke = self.sampler, state.smoke if state else None
+        assert sampler
         pyro = sampler.sample(step).roll.world.effect(Pyro)
         return (smoke or Smoke(pyro.grid)).volume(pyro, sampler.space_scale) if pyro else None
 
@@ -169,7 +174,7 @@ class Simulation:
     def measure(self, context: Context, name: str) -> float:
         """One of the report's figures. Between two frames it is that of the later."""
         sampler = self._sampler_for(context)
-        if not _has_cloth(sampler):
+        if not (_has_cloth(sampler) or self._nucleus["pyro"].source):
             return 0
         step = math.ceil(_steps_since_start(context))
         state = self.timeline.state(sampler, step)

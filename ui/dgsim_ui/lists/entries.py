@@ -62,7 +62,7 @@ class _Reader:
             for entry in self._nucleus(nucleus):
                 listed.add(entry.node)
                 yield entry
-        kinds = (*BODY_KINDS, "force", "pin")
+        kinds = (*BODY_KINDS, "force", "pin", "pyro", "source")
         loose = [node for node in nodes if kind_of(node) in kinds or isinstance(node, Constraining)]
         yield from self._section(
             "Not Connected", None, None, [(None, it) for it in loose if it not in listed]
@@ -83,6 +83,11 @@ class _Reader:
             own = [(link, node) for link, node, held in constraints if body in held]
             yield from self._section("Constraints", entry.key, body, own)
             yield from self._maps(body, entry.key)
+        if pyro := nucleus["pyro"].source:
+            entry = self._entry(pyro.node, top.key, nucleus, nucleus["pyro"])
+            yield entry
+            sources = [own for _, own in linked(pyro.node["sources"])] if "sources" in pyro.node else []
+            yield from (self._entry(own, entry.key, pyro.node, None) for own in dict.fromkeys(sources))
         yield from self._section("Forces on All", top.key, nucleus, linked(nucleus["forces"]))
         present = {body for _, body in bodies}
         astray = [(link, node) for link, node, held in constraints if not present.intersection(held)]

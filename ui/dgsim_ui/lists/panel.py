@@ -19,7 +19,7 @@ from dgsim_ui.outliner.row_panel import RowPanel
 from dgsim_ui.outliner.rows import Row
 from dgsim_ui.window import Editor
 
-_ADDING_MENUS = ("nCloth", "Forces", "Constraints", "Maps")
+_ADDING_MENUS = ("nCloth", "Forces", "Constraints", "Smoke", "Maps")
 
 
 class Lists(RowPanel):

@@ -152,6 +152,23 @@ def deformables(session: Session) -> Operands:
     return (_one_or_list(found),)
 
 
+def pyro(session: Session) -> Operands:
+    """The selected one, or that of the selected source, or else the only one."""
+    chosen = [below for node in selected_nodes(session) for below in (node, *node.children)]
+    chosen += [end.node for node in chosen if node.type_name == "pyroSource" for _, end in node.outgoing()]
+    for nodes in (chosen, session.graph.nodes):
+        if found := {node for node in nodes if node.type_name == "pyro"}:
+            break
+    need(len(found) == 1, "one pyro, as from Smoke > Create Pyro")
+    return tuple(found)
+
+
+def meeting_smoke(session: Session) -> Operands:
+    found = [g.body for g in selected_geometry(session) if g.body and "pyroInteraction" in g.body]
+    need(found, "one or more cloths, soft bodies, strands or colliders")
+    return (_one_or_list(found),)
+
+
 def any_deformables(session: Session) -> Operands:
     found = [geometry.transform for geometry in _cloth_geometry(session)]
     return (_one_or_list(found),) if found else ()

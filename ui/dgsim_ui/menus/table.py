@@ -183,6 +183,18 @@ ITEMS: list[Item | str] = [
     Item("Forces/Select Magnet's Vertices", "getVertexMagnet", partial(on.one_of, *_MAGNET),
          flags={"select": True}),
 
+    Item("Smoke/Create Pyro", "pyro", node="pyro", perform=partial(recipes.make_bodies, "pyro"),
+         offers=["name", "resolution", "gridMode", "fire", "useColor"],
+         doc="Give the selected nucleus, or else the last, a box of smoke and fire. It is 2 m a side."),
+    Item("Smoke/Create Source", "pyroSource", on.pyro, node="pyroSource",
+         offers=["name", "volumeShape", "density", "temperature", "fuel"],
+         doc="Add a source of smoke, heat and fuel to the selected pyro, near its floor."),
+    "Smoke/",
+    *(Item(f"Smoke/{title}", "setAttr", on.meeting_smoke, offers=(), doc=doc,
+           perform=partial(recipes.set_on_bodies, {"pyroInteraction": is_on})) for title, is_on, doc in [
+        ("Interact With Smoke", True, "Make the selected bodies and the gas push each other."),
+        ("Ignore Smoke", False, "Let the gas pass through the selected bodies.")]),
+
     _Asking("Maps/From Image", "setMap", on.one_body, options=[_ANY_MAP, _file("file", _IMAGES)], offers=()),
     _Asking("Maps/From Vertex Group", "setMap", on.one_body, offers=["black", "white"],
             options=[_ANY_MAP, _choice("vertexGroup", recipes.vertex_groups)]),

@@ -25,6 +25,7 @@ from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.soft_body import NSoftBody
 from dgsim.nodes.nucleus.strands import NStrands
 from dgsim.nodes.pre_roll import PreRoll, PreRollMesh
+from dgsim.nodes.pyro import PyroShape, PyroSource
 from dgsim.nodes.time import TimeNode
 from dgsim.nodes.transform import Transform
 from dgsim_ui import theme
@@ -36,6 +37,8 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "cloth": (Deformable,),
     "collider": (NBase,),
     "force": (Force,),
+    "pyro": (PyroShape,),
+    "source": (PyroSource,),
     "constraint": (Constraining, NComponent),
     "pin": (PinNode,),
     "fabric": (Fabric,),
@@ -61,6 +64,9 @@ _LOOKS = {
                "M13.5 2a1 1 0 1 0 .01 0"),
     "collider": ("#c9a27a", "M8 2.5a4.5 4.5 0 1 0 .01 0M1.5 13.5H14.5"),
     "force": ("#b79cf0", "M1.5 6H9.5a2 2 0 1 0-2-2M1.5 8.8H12.5a2 2 0 1 1-2 2M1.5 11.6H7"),
+    "pyro": ("#f08a5a", "M2 2H14V14H2ZM6 12C4 9 8 7.5 6 4M10 12C8 9 12 7.5 10 4"),
+    "source": ("#f08a5a", "M8 1.5C9 5 12.5 6.5 12.5 10a4.5 4.5 0 0 1-9 0"
+               "Q3.5 7.5 5.5 6Q6 8 7 8Q8.5 5.5 8 1.5Z"),
     "constraint": ("#f0a868", "M4 9.5a2.2 2.2 0 1 0 .01 0M12 2a2.2 2.2 0 1 0 .01 0M5.7 10L10.3 5.9"),
     "pin": ("#f08ca8", "M5 2.5H11M6 2.5V6.5L4 9.5H12L10 6.5V2.5M8 9.5V14.5"),
     "fabric": ("#6fcfb0", "M2 5H14M2 8H14M2 11H14M5 2V14M8 2V14M11 2V14"),

@@ -9,16 +9,17 @@ import numpy as np
 
 from dgsim.geometry.fog import Fog, fog_of
 from dgsim.geometry.volume import Volume
+from dgsim.nodes.pyro import PyroShape, PyroSource
 from dgsim_ui.viewport.camera import Camera
 from dgsim_ui.viewport.layers import shapes
 from dgsim_ui.viewport.layers.meshes import LAST_SELECTED
 from dgsim_ui.viewport.marks import Lines, Mark, Slices, rgb
 from dgsim_ui.viewport.picture import WIRE, Layer, Picture
 
-BOX = rgb("#8fa3c0")
+BOX, SOURCE = rgb("#8fa3c0"), rgb("#f08a5a")
 
 _MOST_CELLS, _MOST_HURRIED_CELLS = 100**3, 50**3
-_MOST_HURRIED_SLICES = 24
+_HURRIED_SLICES, _FEWEST_SLICES = 32, 56
 _EDGES = (shapes.BOX.reshape(-1, 2, 3) + 1) / 2
 
 
@@ -30,6 +31,16 @@ class SmokeBoxes(Layer):
         for shape, volume in picture.contents.volumes.items():
             ends = volume.corner + _EDGES.reshape(-1, 3) * volume.shape * volume.cell
             yield Lines(ends, LAST_SELECTED if picture.is_selected(shape) else BOX, opacity=0.8)
+        for node in (own for marked, _ in picture.contents.locators for own in (marked, *marked.children)):
+            if isinstance(node, PyroSource):
+                outline, colour = shapes.BOX if picture.value(node, "volumeShape") else shapes.BALL, SOURCE
+            elif isinstance(node, PyroShape) and node not in picture.contents.volumes:
+                outline, colour = shapes.BOX * (picture.value(node, "size") or 0), BOX
+            else:
+                continue
+            if (matrix := picture.value(node, "placement")) is not None:
+                ends = outline / 2 @ matrix[:3, :3] + matrix[3, :3]
+                yield Lines(ends, LAST_SELECTED if picture.is_selected(node) else colour, is_on_top=True)
 
 
 @attrs.frozen(eq=False)
@@ -58,10 +69,8 @@ class Smoke(Layer):
         fogs = filter(None, self._known.values())
         for fog in sorted(fogs, key=lambda fog: camera.axes[2] @ (fog.corner + fog.size / 2)):
             depth = float(np.abs(camera.axes[2]) @ fog.size)
-            count = int(np.ceil(depth / fog.cell))
-            if picture.is_hurried and count > _MOST_HURRIED_SLICES:
-                count = _MOST_HURRIED_SLICES
-                picture.is_unfinished |= not picture.is_playing
+            count = _HURRIED_SLICES if picture.is_hurried else max(int(depth / fog.cell), _FEWEST_SLICES)
+            picture.is_unfinished |= picture.is_hurried and not picture.is_playing
             yield Slices(
                 _slices(camera, fog.corner, fog.size, count),
                 (1.0, 1.0, 1.0),
