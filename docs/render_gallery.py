@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dgsim import cmds
 from dgsim.cmds import examples
+from dgsim.cmds.playblast import shown_volumes
 from dgsim.cmds.resolve import find_geometry
 from dgsim.formats import picture
 
@@ -20,5 +21,8 @@ for name in sys.argv[1:] or examples.EXAMPLES:
         [cmds.getAttr(f"{shape}.worldMesh") for shape in shapes if is_cloth[shape] is wanted]
         for wanted in (True, False)
     )
-    camera = picture.fit_camera([mesh.points for mesh in cloths + others], size=SIZE, elevation=18)
-    picture.save_picture(FOLDER / f"{name}.jpg", picture.render(cloths, others, camera=camera))
+    volumes = shown_volumes(cmds.currentTime(query=True))
+    outlines = [*(mesh.points for mesh in cloths + others), *map(picture.smoke_outline, volumes)]
+    camera = picture.fit_camera(outlines, size=SIZE, elevation=18)
+    shown = picture.render(cloths, others, camera=camera, volumes=volumes)
+    picture.save_picture(FOLDER / f"{name}.jpg", shown)

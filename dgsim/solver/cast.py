@@ -16,6 +16,7 @@ from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
 from dgsim.solver.layout import Part
 from dgsim.solver.members import Role, Roll
+from dgsim.solver.pyro.bursts import with_bursts
 from dgsim.solver.pyro.inputs import Pyro
 from dgsim.solver.simulator import Simulator
 from dgsim.solver.state import PER_POINT, State
@@ -68,7 +69,8 @@ class Cast:
         elif after.world.effect(Pyro):
             starts, last = [member.start for member in staying.members], opening.inputs
             for goal in (*on_the_way, staying.inputs):
-                part = attrs.evolve(goal, world=_part_of_frame(goal.world, len(on_the_way) + 1, 0))
+                world = with_bursts(_part_of_frame(goal.world, len(on_the_way) + 1, 0), state)
+                part = attrs.evolve(goal, world=world)
                 smoke, last = self._stepper().step(smoke, state.solved, starts, last, part, None)[0], goal
         return attrs.evolve(self._joined(state, after), smoke=smoke)
 
@@ -123,7 +125,10 @@ class Cast:
                 for seat, body in zip(seats, goal.bodies, strict=True)
             )
             world = _part_of_frame(goal.world, len(goals_in_turn), round(state.least_substeps))
-            inputs, firsts = Inputs(world, bodies, goal.identities), [seat.start for seat in seats]
+            inputs, firsts = (
+                Inputs(with_bursts(world, state), bodies, goal.identities),
+                [seat.start for seat in seats],
+            )
             if world.effect(Pyro):
                 smoke, solved = self._stepper().step(smoke, solved, firsts, before, inputs, simulator)
             else:

@@ -17,6 +17,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "plasticity.md",
         "presets.md",
         "air.md",
+        "pyro.md",
         "strands.md",
         "maya_constraints.md",
         "simulation_data.md",

@@ -213,3 +213,17 @@ def test_a_saved_scene_gives_the_same_smoke(tmp_path):
     cmds.file(save=True)
     cmds.file(str(tmp_path / "smoke.dgs"), open=True, force=True)
     assert s.same_bytes(s.volume(3), played)
+
+
+@pytest.mark.parametrize("side", [3, 9])
+def test_a_landing_releases_one_puff_where_it_happened_whatever_the_mesh(side):
+    s.box(20, buoyancy=0)
+    puff = s.source(0.8, 0.2, volumeShape="Box", density=24)
+    cloth = s.sheet(side, 0.1, 0.4, pyroInteraction=False)
+    cmds.setAttr("sheet.translateX", 0.2)
+    set_all("nucleus1", usePlane=True, planeOriginY=0.3, airDensity=0)
+    cmds.trigger(puff, "contact", cloth)
+    landing = math.ceil(1 + 24 * math.sqrt(2 * 0.1 / G))
+    assert s.total(landing) == 0
+    assert s.total(landing + 4) == approx(0.2**3, rel=1e-3)
+    assert s.middle(landing + 4) == approx((0.2, 0.3, 0), abs=0.01)

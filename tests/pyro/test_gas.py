@@ -176,3 +176,11 @@ def test_commands_name_what_is_missing():
     cmds.pyro()
     with pytest.raises(dgsim.DgsimError, match="solves pyroShape1 already"):
         cmds.pyro()
+
+
+def test_smoke_leaves_through_an_open_side_without_piling_up():
+    s.box(20)
+    s.source(0.5, 0.4, temperature=0)
+    key("pyroSource1.active", {1: 1, 3: 0}, "step")
+    set_all("nucleus1", windSpeed=0.9)
+    assert s.total(26) < 1e-3 * s.total(2)

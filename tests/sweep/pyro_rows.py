@@ -241,4 +241,26 @@ WIRING = [
     Reading("pyro.outPyro", p.plume, 1, lambda pyro: (pyro.values["resolution"], len(pyro.sources)), (16, 1)),
     Reading("pyroSource.outSource", p.plume, 1, lambda source: source[1]["placement"][3, 1], 0.2),
 ]
-ROWS = [*GRID, *GAS, *SOURCES, *BODIES, *WIRING]
+
+
+def landing():
+    """Of the sheet, and not of the cloth beside it, which never falls."""
+    p.plume()
+    p.sheet(3, 0.1, 0.02, pyroInteraction=False, contactEvents=True)
+    other = cmds.nCloth(cmds.createMesh(*p.grid(2, 0.1, 0.8), name="other"))
+    p.set_all(other, contactEvents=True, ignoreSolverGravity=True, selfCollide=False)
+    put_all("nucleus", usePlane=True)
+
+
+BURSTS = [
+    falls("pyroSource.triggerEvent", ("none", "contact", "tear"), landing, smoke(6)),
+    falls("pyroSource.triggerEvent", ("contact", "break"), landing, smoke(6)),
+    falls(
+        "pyroSource.triggerBody",
+        [From(f"nClothShape{n}.outEvents") for n in (1, 2)],
+        landing,
+        smoke(6),
+        triggerEvent="contact",
+    ),
+]
+ROWS = [*GRID, *GAS, *SOURCES, *BODIES, *WIRING, *BURSTS]

@@ -148,9 +148,18 @@ def carry_gas(p: Advection, worker: int, c: int) -> None:
 
 
 @wp.func
+def has_left(g: Cells, wanted: wp.vec3) -> bool:
+    """Through an open side. What has left cannot be traced back, so the first estimate must do."""
+    place, beyond = confined(g, wanted), int(0)
+    for a in range(3):
+        beyond += int(place[a] < float(MARGIN) + 0.5 or place[a] > float(g.stop[a]) - 0.5)
+    return beyond > 0
+
+
+@wp.func
 def correct_gas(p: Advection, worker: int, c: int) -> None:
     at, path, found = place_of(p.cells, c), xyz(row(p.paths, c)), row(p.ahead, c)
-    if wp.max(found) > 0.0:
+    if wp.max(found) > 0.0 and not has_left(p.cells, centre_of(at) - path):
         corners, weights = stencil_at(p, at, -path)
         found += (row(p.old, c) - blend_of(p.ahead, corners, weights)) * 0.5
         corners, weights = stencil_at(p, at, path)
@@ -194,7 +203,7 @@ def carry_flow(p: Advection, worker: int, c: int) -> None:
 @wp.func
 def correct_flow(p: Advection, worker: int, c: int) -> None:
     g, at, found = p.cells, place_of(p.cells, c), row(p.ahead, c)
-    if is_live(g, at):
+    if is_live(g, at) and not has_left(g, centre_of(at) - xyz(row(p.paths, c))):
         for a in range(3):
             path = face_path(p, at, c, a)
             error = row(p.old, c)[a] - face_speeds(g, p.ahead, a, centre_of(at) - path)[0]

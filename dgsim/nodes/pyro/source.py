@@ -9,7 +9,8 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Plug
-from dgsim.nodes.nucleus.descriptions import Values, sent_to, values_behind
+from dgsim.nodes.nucleus.descriptions import Values, links_behind, sent_to, values_behind
+from dgsim.nodes.nucleus.events import trigger_attributes, trigger_of
 from dgsim.nodes.nucleus.links import Link
 from dgsim.nodes.nucleus.pyro import LARGEST, colour_attribute, colour_of
 from dgsim.nodes.transform import Transform
@@ -47,13 +48,14 @@ class PyroSource(Transform, type_name="pyroSource"):
     velocity_strength = Float(
         "vst", 0, soft_max=100, unit="1/s", doc="How quickly the gas takes on that velocity.", **_amount
     )
+    trigger_event, trigger_body = trigger_attributes(_OUT)
     out_source = SourceLink(
         "osrc", affected_by=[Transform.placement], doc="For an element of the sources of a pyro."
     )
 
     def compute(self, plug: Plug, context: Context) -> Any:
         if plug.attribute is self.out_source:
-            return str(self), values_behind(plug, context)
+            return str(self), {**values_behind(plug, context), **links_behind(plug, context)}
         return super().compute(plug, context)
 
 
@@ -76,6 +78,7 @@ def source_of(name: str, values: Values, space_scale: float) -> Source | None:
         velocity=_vector(values["velocity"] @ (placement[:3, :3] / sizes[:, None])),
         pull=values["velocityStrength"],
         colour=colour_of(values["color"]),
+        trigger=trigger_of(values, values, name),
     )
 
 

@@ -27,7 +27,7 @@ class Sizes:
     """All that the recorded passes depend on."""
 
     grid: Grid
-    tiles: int  # there is room for so many
+    tiles: int  # there is room for so many, and for so many sources
     sources: int
     points: int
     triangles: int

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.volume import TILE
+from dgsim.solver.events import Trigger
 from dgsim.solver.inputs import Vector
 
 Sides = tuple[bool, bool, bool]
@@ -49,6 +50,7 @@ class Source:
     velocity: Vector = (0.0, 0.0, 0.0)
     pull: float = 0.0  # 1/s, at which the gas takes on that velocity
     colour: Vector = (0.5, 0.5, 0.5)
+    trigger: Trigger | None = None  # it then acts only where such events were, for a frame
 
 
 @attrs.frozen(kw_only=True)

@@ -128,7 +128,8 @@ class Stepper:
         room = self.gas.sizes.tiles if self.gas else 0
         if not (room > 0 and tiles <= room <= _GROWTH**3 * max(tiles, 8)):
             room = min(math.ceil(_GROWTH * max(tiles, 8)), math.prod(grid.tile_counts().tolist()))
-        counts = len(pyro.sources), len(surfaces["earlier"]), len(surfaces["triangles"])
+        sources = max(len(pyro.sources), self.gas.sizes.sources if self.gas else 0)
+        counts = sources, len(surfaces["earlier"]), len(surfaces["triangles"])
         releases = samples.get("releases", _NO_ROWS)
         sizes = Sizes(grid, room, *counts, len(releases), bool(releases.any()))
         if not (self.gas and self.gas.sizes == sizes and self._hardware == hardware()):
