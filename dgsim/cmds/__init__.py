@@ -8,6 +8,7 @@ from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
 from dgsim.cmds.deformers import blendShape, pushOut, smooth
+from dgsim.cmds.dynamic_colliders import nDynamicCollider
 from dgsim.cmds.elements import removeMultiInstance
 from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, exportVolume, importGeometry
@@ -110,6 +111,7 @@ __all__ = [
     "mergeSeams",
     "mirrorMap",
     "nCloth",
+    "nDynamicCollider",
     "nRigid",
     "nSoftBody",
     "nStrands",

@@ -56,6 +56,9 @@ def setInitialState(cloth: Any = None, time: float | None = None, velocities: bo
     for body, proxy, positions, motion, substeps in found:
         # initialVelocity is part of that motion, and would count twice.
         motion = motion - body["initialVelocity"].get(body["startFrame"].get())
+        start = body["startState"].get()
+        if (own := start.kind.own_velocities(start, positions, str(body))) is not None:
+            motion = motion - own
         _keep(body, proxy, positions, motion if velocities and motion.any() else None, substeps)
 
 

@@ -29,7 +29,7 @@ _LENGTH = "scene units"
 # These belong to one shot or one mesh, and would do harm on another.
 _PARTICULAR = (
     *("enable", "spaceScale", "isDynamic", "active", "collisionLayer", "pinGroup", "pinAttribute"),
-    *("initialVelocity", "teleport", "playFromCache", "localSpaceOutput"),
+    *("initialVelocity", "initialSpin", "teleport", "playFromCache", "localSpaceOutput"),
 )
 _PARTICULAR_ENDINGS = ("Map", "MapType", "ColorSet", "Channel", "Frame")
 

@@ -39,8 +39,8 @@ class Enclosure:
         return found[self.welds]
 
 
-def enclose(mesh: Mesh) -> Enclosure:
-    """Split seams, repeated faces, small holes and any winding are forgiven."""
+def enclose(mesh: Mesh, *, seals: bool = True) -> Enclosure:
+    """Split seams, repeated faces and any winding are forgiven, and with `seals` so are small holes."""
     points = mesh.points.astype(np.float64)
     triangles = mesh.topology.indices[triangulate(mesh)[0]].astype(np.int64)
     welds = _seams_closed(points, triangles)
@@ -51,6 +51,10 @@ def enclose(mesh: Mesh) -> Enclosure:
     faces = wound_alike(triangles[:, [0, 1, 2, 2]])
     _refuse_one_sided(points, faces[:, :3])
     patches = Patches(points, faces)
+    if len(patches.rim) and not seals:
+        raise DgsimError(
+            f"it is open at {place(points, patches.rim.min())}, and so has no volume; fill its holes."
+        )
     _refuse_unusable(points, faces, patches)
 
     rim, holes = patches.rim, patches.holes

@@ -23,7 +23,8 @@ from dgsim.gpu.points import EVERYTHING, Points
     COLLIDER,  # one of the two is no cloth
     ROUND_BODY,  # one of the two is strands, which have no faces
     SOLIDS,  # both are soft bodies
-) = (wp.constant(1 << k) for k in range(14))
+    HARD,  # one is rigid, and the other is rigid or a collider: they meet whole, in lists of their own
+) = (wp.constant(1 << k) for k in range(15))
 
 # Places in `Contact.control`.
 (

@@ -71,9 +71,14 @@ def off_path(p: Contact, i: int) -> float:
 
 
 @wp.func
-def count_stray(p: Contact, worker: int, i: int) -> None:
+def is_astray(p: Contact, i: int) -> bool:
     leeway = _LEEWAY * row(p.start, i)[3] + cushion_of(p, i)
-    if off_path(p, i) > leeway * leeway:
+    return off_path(p, i) > leeway * leeway
+
+
+@wp.func
+def count_stray(p: Contact, worker: int, i: int) -> None:
+    if is_astray(p, i):
         add(p.counts, worker, STRAYS, wp.vec4(COUNTED_AS, 0.0, 0.0, 0.0))
 
 

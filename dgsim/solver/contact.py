@@ -15,6 +15,7 @@ from dgsim.gpu.crossings import UNWANTED
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.tables import GrowingList
 from dgsim.gpu.launch.tally import new_tally, read_totals
+from dgsim.gpu.law import TERM_COLUMNS
 from dgsim.gpu.points import Points
 from dgsim.gpu.pushes import PUSH_COLUMNS
 from dgsim.solver.inputs import World
@@ -47,7 +48,9 @@ class ContactBuffers:
         self.contacts = [new_list(PUSH_COLUMNS, 1) for _ in range(2)]
         self.suspects = [new_list(2, 2) for _ in range(2)]
         self.crushed = [new_list(PUSH_COLUMNS, 0.25) for _ in range(2)]
-        self._lists = [*self.contacts, *self.suspects, *self.crushed, self.pushes, self.found]
+        self._steered = [*self.contacts, *self.suspects, *self.crushed, self.pushes, self.found]
+        self.hard: list[GrowingList] = []  # of the pairs with that rule, while it is in use
+        self._new_hard = functools.partial(new_list, TERM_COLUMNS, 0.25)
         self._rest = np.zeros((count, 4), np.float32)
         self._rest[:-1, :3] = layout.start - layout.start[0]
         self._shared: dict[str, Any] = {
@@ -89,6 +92,10 @@ class ContactBuffers:
         self._has_regions = True
         self._has_strands = any(not len(part.shape.triangles) for part, _ in layout.solved)
 
+    @property
+    def _lists(self) -> list[GrowingList]:
+        return [*self._steered, *self.hard]
+
     @functools.cached_property
     def neighbours(self) -> dict[str, Buffer]:
         """The fields of these names in `dgsim.gpu.candidates.Gathering`."""
@@ -111,6 +118,7 @@ class ContactBuffers:
 
     def set_rules(self, rules: Rules) -> None:
         self.rules_in_use = rules.in_use
+        self.hard = (self.hard or [self._new_hard(), self._new_hard()]) if rules.in_use & contact.HARD else []
         for part, layer in zip(self.layout.parts, rules.layers, strict=True):
             self._rest[part.rows, 3] = layer
         self._shared["rest"].write(self._rest)
@@ -176,7 +184,7 @@ class ContactBuffers:
 
     def touching(self) -> list[list[GrowingList]]:
         """The lists, in twos, of all pairs that may touch in this interval."""
-        return [self.contacts]
+        return [self.contacts, self.hard]
 
     def has_overflowed(self) -> bool:
         """Whether pairs were lost, so that the frame is wrong."""
@@ -217,7 +225,7 @@ class ContactBuffers:
         names = (
             "face_contacts edge_contacts face_suspects edge_suspects crushed_faces crushed_edges pushes found"
         )
-        lists = {name: elements.struct for name, elements in zip(names.split(), self._lists, strict=True)}
+        lists = {name: elements.struct for name, elements in zip(names.split(), self._steered, strict=True)}
         return bundle(contact.Lists, clock=self._points.clock, control=self._shared["control"], **lists)
 
     def arguments(self, **lists: GrowingList) -> contact.Contact:

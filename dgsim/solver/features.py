@@ -112,6 +112,9 @@ class Feature:
     def load(self, frame: Frame) -> None:
         """Before each attempt."""
 
+    def record_prediction(self, do: Recorder) -> None:
+        """First in each substep, for points that do not simply keep their velocities."""
+
     def record_forces(self, do: Recorder) -> None:
         """In each substep, once gravity has been added to the displacements."""
 
@@ -120,6 +123,12 @@ class Feature:
 
     def record_constraints(self, do: Recorder) -> None:
         """After stretch and bend, and before contact."""
+
+    def record_weighing(self, do: Recorder) -> None:
+        """In each pass of contact's response, once the points have been weighed against their loads."""
+
+    def record_pushes(self, do: Recorder) -> None:
+        """Later in that pass, to take the pushes of points that do not move by themselves."""
 
     def record_last(self, do: Recorder) -> None:
         """After contact's response, and before its fail-safe."""

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Topology
+from dgsim.solver.rigid_inputs import Rigid
 from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.solid_inputs import Solid
 
@@ -35,7 +36,7 @@ class Material:
     drag: Varying = 0.0  # m/s: the air's force per area is this times its density and the cloth's speed
 
 
-AnyMaterial = Material | Solid | Rod
+AnyMaterial = Material | Solid | Rod | Rigid
 
 
 @attrs.frozen(kw_only=True)
@@ -101,7 +102,7 @@ class Affected:
 
 @attrs.frozen(kw_only=True)
 class Body(Affected):
-    """Cloth, a soft body or strands, by its material; or with none a collider."""
+    """Cloth, a soft body, strands or a rigid body, by its material; or with none a collider."""
 
     name: str = attrs.field(eq=False)  # for messages
     points: np.ndarray  # [n, 3] frozen float64, in world space: where a collider and the pins are

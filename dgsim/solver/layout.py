@@ -11,8 +11,10 @@ import numpy as np
 from dgsim.base.content import content_key
 from dgsim.geometry.adjacency import edge_keys
 from dgsim.solver.flesh import build_flesh
+from dgsim.solver.hull import build_hull
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Coarseness, Rest
+from dgsim.solver.rigid_inputs import Rigid
 from dgsim.solver.rod_inputs import BROKEN, Rod
 from dgsim.solver.shape import Shape, build_shape, in_spatial_order, wound_faces
 from dgsim.solver.sheet import Sheet, build_sheet
@@ -33,6 +35,7 @@ def _sheet(shape: Shape, body: Body) -> Sheet:
 
 _BUILDERS: dict[type, Callable[[Shape, Body], Structure]] = {
     Material: _sheet,
+    Rigid: build_hull,
     Rod: build_strands,
     Solid: build_flesh,
 }

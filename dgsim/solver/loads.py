@@ -18,12 +18,13 @@ from dgsim.solver.field_inputs import FieldWeight
 from dgsim.solver.force_inputs import CORE, Load
 from dgsim.solver.inputs import Body, Inputs, Material, World
 from dgsim.solver.load_table import Borne, pool_of, table_of
+from dgsim.solver.rigid_inputs import Rigid
 from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
 
 _LONGEST_HOLD = 1 / 96  # s, for which a law is kept
-_KINDS: dict[type, str] = {Material: "cloth", Solid: "softBody", Rod: "strands"}
+_KINDS: dict[type, str] = {Material: "cloth", Solid: "softBody", Rod: "strands", Rigid: "dynamicCollider"}
 _HOLD = 0.5  # radians of the quickest swing, for which it is kept
 _DETAIL = 0.25  # of a field's finest detail, that the cloth passes in that time
 _SHORTEST_STEP = 1 / 10_000  # s, that a load asks for

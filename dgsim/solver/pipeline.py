@@ -24,6 +24,7 @@ from dgsim.gpu.launch.tables import GrowingList
 from dgsim.gpu.pushes import SHARE_PUSHES, WEIGH_POINTS
 from dgsim.gpu.tree import Query
 from dgsim.solver.contact import ContactBuffers
+from dgsim.solver.features import Feature
 from dgsim.solver.trees import EDGES, FACES, POINTS
 
 # For each of the two kinds of list: the rule, and the trees whose elements meet. A point or an edge that a
@@ -36,6 +37,8 @@ _SEARCHES = (
     ),
     ((flags.EDGE_EDGE, EDGES, EDGES),),
 )
+
+_HARD_SEARCHES = (flags.HARD, POINTS, FACES), (flags.HARD, EDGES, EDGES)
 
 
 def _stage(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -53,7 +56,8 @@ def _stage(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 class Pipeline:
     """Records only what the rules use."""
 
-    def __init__(self, buffers: ContactBuffers, do: Recorder) -> None:
+    def __init__(self, buffers: ContactBuffers, do: Recorder, features: Sequence[Feature] = ()) -> None:
+        self._features = features
         self._buffers, self._do, self._forest = buffers, do, buffers.forest
         self._count, self._cloth_count = buffers.layout.count, buffers.layout.cloth_count
         self._shared, self._steering = buffers.arguments(), buffers.steering()
@@ -62,7 +66,7 @@ class Pipeline:
     @_stage("search")
     def open_interval(self) -> None:
         do, buffers = self._do, self._buffers
-        for elements in (*buffers.contacts, *buffers.suspects):
+        for elements in (*buffers.contacts, *buffers.suspects, *buffers.hard):
             do.once(candidates.EMPTY_LIST, buffers.arguments(table=elements))
         do.once(crossings.BEGIN_FINDING, self._shared)
         if self._uses(flags.SAFE):
@@ -75,12 +79,12 @@ class Pipeline:
             buffers.condition(flags.FLAGGED),
             lambda: do.each(untangling.SHIFT_POINTS, self._shared, self._cloth_count),
         )
-        if trees := {tree for kind in self._searches for _, *both in kind for tree in both}:
+        listings = [(kind, own, buffers.contacts[kind]) for kind, own in enumerate(self._searches) if own]
+        listings += [(kind, [_HARD_SEARCHES[kind]], pairs) for kind, pairs in enumerate(buffers.hard)]
+        if trees := {tree for _, searches, _ in listings for _, *both in searches for tree in both}:
             self._forest.refit(do, trees)
-        for kind, searches in enumerate(self._searches):
-            if not searches:
-                continue
-            found, contacts = buffers.found, buffers.contacts[kind]
+        for kind, searches, contacts in listings:
+            found = buffers.found
             sifting = buffers.arguments(table=found, kept=contacts, noted=buffers.suspects[kind])
             do.once(candidates.EMPTY_LIST, sifting)
             for search in searches:
@@ -98,7 +102,9 @@ class Pipeline:
         def one_pass(lists: Sequence[GrowingList]) -> None:
             for work, elements, crushed in zip(touch, lists, buffers.crushed, strict=True):
                 do.over_list(work, buffers.arguments(table=elements, noted=crushed), elements)
-            self._share_pushes(lists)
+            self._share_pushes(lists, self._features)
+            for feature in self._features:
+                feature.record_pushes(do)
             do.each(response.PUSH_POINTS, self._shared, self._cloth_count)
             do.once(response.END_PASS, self._steering)
 
@@ -187,8 +193,10 @@ class Pipeline:
         leaves = self._forest.cloth_leaves if own == other else self._forest.leaves
         self._do.over_blocks(work, arguments, leaves[own])
 
-    def _share_pushes(self, lists: Sequence[GrowingList]) -> None:
+    def _share_pushes(self, lists: Sequence[GrowingList], features: Sequence[Feature] = ()) -> None:
         self._do.each(WEIGH_POINTS, self._shared, self._cloth_count)
+        for feature in features:
+            feature.record_weighing(self._do)
         for elements in lists:
             self._do.over_list(SHARE_PUSHES, self._buffers.arguments(table=elements), elements)
 

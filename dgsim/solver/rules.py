@@ -13,6 +13,7 @@ import numpy as np
 from dgsim.gpu import contact as bits
 from dgsim.solver.inputs import Body, Elements, Surface
 from dgsim.solver.material_inputs import SelfPasses
+from dgsim.solver.rigid_inputs import Rigid
 from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.solid_inputs import Solid
 
@@ -47,7 +48,7 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
         for j, b in enumerate(bodies):
             own, other = a.surface, b.surface
             if i == j:
-                flags[i, j] = _within(a) if a.material and own.self_collide else 0
+                flags[i, j] = _within(a) if _deforms(a) and own.self_collide else 0
                 depth = own.push_out_radius if own.push_out else 0
                 passes = a.effect(SelfPasses)
                 relations[i, j] = 1, own.self_crossover_push, passes.count if passes else 0, depth
@@ -55,7 +56,8 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
                 flags[i, j] = _between(a, b)
                 lead = other.layer - own.layer if a.material and b.material else 0
                 pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
-                relations[i, j] = np.clip(1 - lead, 0, 1), pace, other.push_out, 0
+                yielding = _deforms(a) if _is_rigid(a) or _is_rigid(b) else np.clip(1 - lead, 0, 1)
+                relations[i, j] = yielding, pace, other.push_out, 0
             if flags[i, j] and isinstance(a.material, Solid) and isinstance(b.material, Solid):
                 flags[i, j] |= bits.SOLIDS
     cushions = [
@@ -77,6 +79,7 @@ def _meet(a: Body, b: Body, layer_range: float) -> bool:
     if a.material is None or abs(own.layer - other.layer) >= layer_range:
         return False
     is_willing = own.interacts and other.interacts if b.material else own.layer >= other.layer
+    is_willing |= bool(b.material) and (_is_rigid(a) or _is_rigid(b))
     return is_willing and _accepts(own, other) and _accepts(other, own)
 
 
@@ -104,9 +107,11 @@ def _within(body: Body) -> int:
 
 def _between(a: Body, b: Body) -> int:
     own, other = a.surface, b.surface
-    flags = bits.COUNTED | bits.COLLIDER * (a.material is None or b.material is None)
+    if not (_deforms(a) or _deforms(b)):
+        return bits.COUNTED | bits.HARD
+    flags = bits.COUNTED | bits.COLLIDER * (not (_deforms(a) and _deforms(b)))
     flags |= bits.ROUND_BODY * (_is_round(a) or _is_round(b))
-    if a.material and other.push_out and other.push_out_radius and not _is_round(b):
+    if _deforms(a) and other.push_out and other.push_out_radius and not _is_round(b):
         flags |= bits.LIFTED | bits.PUSHED_OUT * (not other.one_sided)
     if own.one_sided or other.one_sided:
         return flags | (bits.POINT_FACE | bits.FRONT_ONLY) * other.one_sided
@@ -119,10 +124,18 @@ def _between(a: Body, b: Body) -> int:
     flags |= bits.SAFE * (_is_whole(a) and _is_whole(b) and bool(is_firm))
     is_layered = bool(a.material and b.material) and own.layer != other.layer
     flags |= bits.RELEASED * (own.trapped_check or other.trapped_check or is_layered)
-    has_inside = other.trapped_check and (b.material is None or isinstance(b.material, Solid))
-    if a.material and not _is_round(b) and (has_inside or (b.material and other.layer < own.layer)):
+    has_inside = other.trapped_check and (not _deforms(b) or isinstance(b.material, Solid))
+    if _deforms(a) and not _is_round(b) and (has_inside or (b.material and other.layer < own.layer)):
         flags |= bits.OUTWARD
     return flags
+
+
+def _is_rigid(body: Body) -> bool:
+    return isinstance(body.material, Rigid)
+
+
+def _deforms(body: Body) -> bool:
+    return body.material is not None and not _is_rigid(body)
 
 
 def _is_round(body: Body) -> bool:

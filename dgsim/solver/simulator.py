@@ -34,6 +34,7 @@ from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.measuring import Measuring
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
+from dgsim.solver.rigids import RigidMotion
 from dgsim.solver.ripping import Ripping
 from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rooting import held_vertices, strand_rows
@@ -59,6 +60,7 @@ _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
     Attracting,
     StiffSolids,
     Tying,
+    RigidMotion,  # last
 )
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
 
@@ -232,7 +234,7 @@ class Simulator:
 
     def _record(self, do: Recorder) -> None:
         motion, cloth = self._motion, self._layout.cloth_count
-        contact = self._contact and Pipeline(self._contact, do)
+        contact = self._contact and Pipeline(self._contact, do, self._features)
 
         def of_features(record: Callable[[Feature], None]) -> None:
             for feature in self._features:
@@ -242,6 +244,7 @@ class Simulator:
         def substep() -> None:
             with do.stage("predict"):
                 do.each(ADVANCE, motion.points, self._layout.count if contact else cloth)
+            of_features(lambda feature: feature.record_prediction(do))
             of_features(lambda feature: feature.record_forces(do))
             if motion.has_soft_pins:
                 do.each(PULL_TO_INPUT, motion.points, cloth)

@@ -17,9 +17,11 @@ from dgsim.solver.cloth_gauge import ClothGauge
 from dgsim.solver.dents import is_dented
 from dgsim.solver.easing import Easing
 from dgsim.solver.flesh import Flesh
+from dgsim.solver.hull import Hull
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Coarseness
+from dgsim.solver.rigid_gauge import RigidGauge
 from dgsim.solver.rod_gauge import RodGauge
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.solid_choice import stiff_solids
@@ -32,6 +34,7 @@ _GAUGES: dict[type, Callable[..., Gauge]] = {
     Sheet: ClothGauge,
     Strands: RodGauge,
     Flesh: SolidGauge,
+    Hull: RigidGauge,
 }
 
 MOST_SUBSTEPS = 4096

@@ -9,6 +9,7 @@ import numpy as np
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Topology
+from dgsim.solver.hull import Hull
 from dgsim.solver.inputs import Balls, Body, Varying
 from dgsim.solver.layout import Layout
 from dgsim.solver.shape import Shape
@@ -31,8 +32,10 @@ def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray
                     balls.stiffness,
                     balls.damping,
                 )
+        # The ground stops a rigid body as a whole.
+        is_grounded = surface.collide and not isinstance(part.structure, Hull)
         columns: tuple[tuple[Varying, ...], ...] = (
-            (thickness, own_thickness, number, surface.collide * (strength > 0)),
+            (thickness, own_thickness, number, is_grounded * (strength > 0)),
             (
                 friction,
                 np.maximum(friction, values(surface.static_friction)),

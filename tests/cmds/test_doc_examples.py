@@ -12,6 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "scripting.md",
         "graph.md",
         "contact.md",
+        "dynamic_colliders.md",
         "events.md",
         "wrap.md",
         "plasticity.md",

@@ -33,7 +33,7 @@ from dgsim.solver.force_inputs import (
     Swirl,
 )
 
-KINDS = ("cloth", "softBody", "strands", "particles")
+KINDS = ("cloth", "softBody", "strands", "dynamicCollider", "particles")
 _UNIFORM, _VORTEX, _CURL_NOISE, _GRID = range(4)
 
 

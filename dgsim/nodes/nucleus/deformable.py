@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 import attrs
+import numpy as np
 
 from dgsim.graph import Bool, Context, Float, Plug, is_off, is_on
 from dgsim.nodes.nucleus.air import ClothAir
@@ -104,6 +105,11 @@ class Deformable(
     @classmethod
     def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
         return usual
+
+    @classmethod
+    def own_velocities(cls, body: BodyDescription, points: np.ndarray, name: str) -> np.ndarray | None:
+        """[n, 3] besides initialVelocity, for a body that starts at these points. In the scene's units."""
+        return None
 
     @classmethod
     def own_pins(cls, body: BodyDescription) -> tuple[Pin, ...]:

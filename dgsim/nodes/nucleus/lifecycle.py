@@ -120,6 +120,9 @@ def entrance(
     scale, added = setting.space_scale, cloth.values["initialVelocity"]
     if max(map(abs, added)) > _LARGEST:
         raise DgsimError(f"{setting.name}.initialVelocity is too large for 32 bits; give a smaller one.")
+    points = cloth.mesh.points if positions is None else positions
+    if cloth.kind and (own := cloth.kind.own_velocities(cloth, points, setting.name)) is not None:
+        velocities = own if velocities is None else velocities + own
     x, y, z = (part * scale for part in added)
     return Entrance(
         None if positions is None else frozen_array(positions.astype(np.float64) * scale, np.float64),

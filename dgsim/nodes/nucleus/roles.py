@@ -221,7 +221,8 @@ class Career:
         shown, at = (before, step - 1) if before.values["isDynamic"] else (now, step)
         positions = lifecycle.given_mesh(shown).points
         if self._ends_take(step - 1):  # it is not starting, and so gets no initialVelocity
-            now = attrs.evolve(now, values={**now.values, "initialVelocity": (0.0, 0.0, 0.0)})
+            still = dict.fromkeys(("initialVelocity", "initialSpin"), (0.0, 0.0, 0.0))
+            now = attrs.evolve(now, values={**now.values, **still})
         return lifecycle.entrance(now, self.setting, positions, self._velocities(at, duration))
 
     def _velocities(self, step: int, duration: float) -> np.ndarray | None:

@@ -21,6 +21,7 @@ from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import Deformable, Fabric, Nucleus
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.constraining import Constraining
+from dgsim.nodes.nucleus.dynamic_collider import NDynamicCollider
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.soft_body import NSoftBody
 from dgsim.nodes.nucleus.strands import NStrands
@@ -34,6 +35,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "nucleus": (Nucleus,),
     "soft body": (NSoftBody,),
     "strands": (NStrands,),
+    "dynamic collider": (NDynamicCollider,),
     "cloth": (Deformable,),
     "collider": (NBase,),
     "force": (Force,),
@@ -49,7 +51,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "time": (TimeNode,),
     "transform": (Transform,),
 }
-BODY_KINDS = ("cloth", "soft body", "strands", "collider")
+BODY_KINDS = ("cloth", "soft body", "strands", "dynamic collider", "collider")
 _EYE = "M1.5 8Q8 0.5 14.5 8Q8 15.5 1.5 8Z"
 # A colour, and a path to stroke in a square of 16.
 _LOOKS = {
@@ -58,6 +60,7 @@ _LOOKS = {
     "cloth": ("#6fcfb0", "M5.5 2.5L1.5 5L3 7.5L4.5 7V13.5H11.5V7L13 7.5L14.5 5L10.5 2.5Q8 5.5 5.5 2.5Z"),
     "soft body": ("#6fcfb0", "M2 11C2 6.5 4.5 3.5 8 3.5S14 6.5 14 11Q14 13 12 13H4Q2 13 2 11Z"
                   "M5 8.5Q5.5 6.5 7.5 6"),
+    "dynamic collider": ("#6fcfb0", "M6 2L14 5L11 13L3 10ZM6 2L11 13M14 5L3 10"),
     "strands": ("#6fcfb0", "M2.5 2.5H12.5M4 2.5C7 6 1 10 4 14M7.5 2.5C10.5 6 4.5 10 7.5 14"
                 "M11 2.5C14 6 8 10 11 14"),
     "curves": ("#9db8d8", "M2.5 12.5C3 2 7.5 3 8 8S13 14 13.5 3.5M2.5 12a1 1 0 1 0 .01 0"
