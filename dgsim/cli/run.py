@@ -44,7 +44,7 @@ def run(
     profile: options.ProfileOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Simulate a saved scene, and write a cache of all its cloth, soft bodies and strands.
+    """Simulate a saved scene, and write a cache of all its cloth, soft bodies, strands and particles.
 
     --frames picks what is written. Each body still starts at its nucleus's startFrame, so a part of a shot
     matches the whole. For the smoke alone, give --volumes and leave out -o.
@@ -71,7 +71,7 @@ def run(
         raise DgsimError("--take and --from go together; give both, as in --take old.abc --from 1060.")
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True)
-    cloths = cmds.ls(type="nDeformable") if output != volumes else []
+    cloths = cmds.ls(type=["nDeformable", "nParticle"]) if output != volumes else []
     if volumes and not volume_shapes():
         raise DgsimError(f"{source}: the scene has no smoke to write to {volumes}; make a pyro and save it.")
     if not cloths and output != volumes:

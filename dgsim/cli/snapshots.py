@@ -32,7 +32,7 @@ class Snapshots:
 
     def take(self, frame: float) -> None:
         if frame in self._frames:
-            self._taken[frame] = _meshes("nDeformable", frame), _meshes("nRigid", frame)
+            self._taken[frame] = _meshes(["nDeformable", "nParticle"], frame), _meshes("nRigid", frame)
             self._volumes[frame] = shown_volumes(frame)
 
     def save(self, path: Path) -> None:
@@ -48,5 +48,5 @@ class Snapshots:
         save_picture(path, contact_sheet(pictures, labels=[f"frame {frame:g}" for frame in self._taken]))
 
 
-def _meshes(body_type: str, frame: float) -> list[Mesh]:
+def _meshes(body_type: str | list[str], frame: float) -> list[Mesh]:
     return [find_geometry(body).visible_shape["worldMesh"].get(frame) for body in cmds.ls(type=body_type)]

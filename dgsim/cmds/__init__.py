@@ -28,6 +28,7 @@ from dgsim.cmds.map_exchange import loadMaps, saveMaps, transferMaps
 from dgsim.cmds.maps import convertMap, getMap, listMaps, removeMap, setMap
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.painting import mirrorMap, paintMap
+from dgsim.cmds.particles import emitter, nParticle, particleFill
 from dgsim.cmds.playblast import playblast
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.pre_roll import preRoll
@@ -80,6 +81,7 @@ __all__ = [
     "dgtimer",
     "disconnectAttr",
     "drag",
+    "emitter",
     "events",
     "exportGeometry",
     "exportVolume",
@@ -112,6 +114,7 @@ __all__ = [
     "mirrorMap",
     "nCloth",
     "nDynamicCollider",
+    "nParticle",
     "nRigid",
     "nSoftBody",
     "nStrands",
@@ -120,6 +123,7 @@ __all__ = [
     "objExists",
     "paintMap",
     "parent",
+    "particleFill",
     "pin",
     "playCache",
     "playbackOptions",

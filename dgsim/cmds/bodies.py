@@ -104,12 +104,12 @@ def _make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | No
     _scene_time().connect(body["currentTime"])
     nucleus["startFrame"].connect(body["startFrame"])
     if isinstance(body, Deformable):
-        index = _join(body, nucleus, "inputActive")
+        index = join(body, nucleus, "inputActive")
         nucleus["outputObjects"][index].connect(body["nextState"])
         _reconnect_targets(source)
         add_output_shape(geometry.input_shape, body["outputMesh"], recipe.output_name)
     else:
-        _join(body, nucleus, "inputPassive")
+        join(body, nucleus, "inputPassive")
     return body
 
 
@@ -120,7 +120,7 @@ def _reconnect_targets(source: Plug) -> None:
         source.connect(reader)
 
 
-def _join(body: Node, nucleus: Node, array: str) -> int:
+def join(body: Node, nucleus: Node, array: str) -> int:
     index = nucleus[array].next_element().index
     assert index is not None
     body["currentState"].connect(nucleus[array][index])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dgsim.base.errors import DgsimError
@@ -14,12 +14,18 @@ from dgsim.nodes.fixes import Filter
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import NCloth
 from dgsim.nodes.nucleus.strands import NStrands
+from dgsim.nodes.particles import NParticle
 
 
-def check_format_holds(path: Path, geometries: Iterable[Geometry], first: float, last: float) -> None:
+def check_format_holds(path: Path, geometries: Sequence[Geometry], first: float, last: float) -> None:
     """Refuse a format of fixed topology for what can tear or break by frame `last`."""
-    from dgsim.formats import holds_changing_topology
+    from dgsim.formats import holds_changing_topology, holds_particles
 
+    for geometry in () if holds_particles(path) else geometries:
+        if isinstance(geometry.visible_shape, NParticle):
+            raise DgsimError(
+                f"{path}: this format cannot hold the particles of {geometry.transform}; write USD."
+            )
     if holds_changing_topology(path) or last <= first:
         return
     for geometry in geometries:

@@ -292,7 +292,7 @@ def _export_meshes(
     held, meshes_at = (run.read_until, run.through(in_scene)) if run else (-math.inf, in_scene)
     meshes = meshes_at(first)
     for geometry, mesh in zip(geometries, meshes, strict=True):
-        if not len(mesh.points):
+        if not (len(mesh.points) or mesh.is_particles):
             raise DgsimError(f"{geometry.visible_shape} has no points to export; leave it out.")
     paths = [export_path(geometry.transform) for geometry in geometries]
     named, parents = zip([own[-1] for own in paths], meshes, strict=True), [own[:-1] for own in paths]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
-from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import check_flags, command, one_flag
-from dgsim.cmds.forces import connect_force, elements_on, find_force_targets
+from dgsim.cmds.forces import connect_force, elements_on, find_force_targets, forced_body
+from dgsim.cmds.particles import connect_emitters
 from dgsim.cmds.resolve import find_nodes
 from dgsim.graph import Node, Selected
 from dgsim.nodes.forces.base import Force
@@ -69,15 +69,20 @@ def vortex(*objects: Any, **flags: Any) -> Any:
     return _field("vortex", objects, flags, attenuation=1, axisY=1)
 
 
-@command(f="fields", d="delete")
-def connectDynamic(*objects: Any, fields: Any = None, delete: bool = False) -> list[str]:
-    """Put fields or other forces on cloths, or with `delete` take them off. Returns the bodies.
+@command(f="fields", em="emitters", d="delete")
+def connectDynamic(
+    *objects: Any, fields: Any = None, emitters: Any = None, delete: bool = False
+) -> list[str]:
+    """Put fields or other forces on bodies, or emitters on particles; `delete` takes them off.
 
-    With no objects, this acts on the selection. A connection that exists already stays as it is.
+    It returns the bodies. With no objects, this acts on the selection. A connection that exists stays as it is.
     """
     nodes = find_nodes([fields])
+    systems = [] if emitters is None else connect_emitters(objects or None, emitters, delete=delete)
+    if systems and not nodes:
+        return systems
     if not nodes:
-        raise FlagError("connectDynamic: no field is given; name one with the flag 'fields'.")
+        raise FlagError("connectDynamic: no field is given; name one with the flag 'fields', or 'emitters'.")
     targets = find_force_targets(objects or None, None, "connectDynamic")
     for node in nodes:
         if not isinstance(node, Force):
@@ -86,10 +91,10 @@ def connectDynamic(*objects: Any, fields: Any = None, delete: bool = False) -> l
             )
         for geometry, vertices in targets:
             if delete:
-                _take_off(node, deformable_of(geometry))
-            elif not elements_on(node, deformable_of(geometry)):
+                _take_off(node, forced_body(geometry))
+            elif not elements_on(node, forced_body(geometry)):
                 connect_force(node, geometry, vertices)
-    return [str(geometry.body) for geometry, _ in targets]
+    return [str(forced_body(geometry)) for geometry, _ in targets]
 
 
 def _take_off(node: Node, cloth: Node) -> None:

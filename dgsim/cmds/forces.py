@@ -26,6 +26,7 @@ from dgsim.nodes.forces.base import Force
 from dgsim.nodes.forces.flow import FlowField
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.forces import new_seed
+from dgsim.nodes.particles import NParticle
 
 Target = tuple[Geometry, np.ndarray | None]
 
@@ -48,7 +49,7 @@ def force(
             f"force: {nuclei[0]} stands for all its bodies; give it alone, and with no vertices."
         )
     targets = [] if nuclei else find_force_targets(body, vertices, "force")
-    node = _new_or_named(type, name, nuclei[0] if nuclei else _nucleus_of(deformable_of(targets[0][0])))
+    node = _new_or_named(type, name, nuclei[0] if nuclei else _nucleus_of(forced_body(targets[0][0])))
     if nuclei:
         if not isinstance(node, FlowField):
             raise DgsimError(f"force: only a flowField acts on all of {nuclei[0]}; name the cloths instead.")
@@ -96,9 +97,17 @@ def elements_on(node: Node, cloth: Node) -> list[int]:
     return [i for i in outputs.indices if any(end.node is cloth for end in outputs[i].destinations)]
 
 
+def forced_body(geometry: Geometry) -> Node:
+    return shape if isinstance(shape := geometry.visible_shape, NParticle) else deformable_of(geometry)
+
+
 def connect_force(node: Force, geometry: Geometry, vertices: np.ndarray | None, **flags: Any) -> None:
-    cloth = deformable_of(geometry)
+    cloth = forced_body(geometry)
     element = _connect(node, cloth)
+    if isinstance(cloth, NParticle):
+        if vertices is not None or not node.moves_particles:
+            raise DgsimError(f"{node} cannot act on {cloth}; use a field or a flowField, with no vertices.")
+        return
     node.aim(element, cloth, cloth["inputMesh"].get(cloth["startFrame"].get()), vertices, **flags)
 
 

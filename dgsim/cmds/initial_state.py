@@ -120,6 +120,7 @@ def _cloths(names: Any, command_name: str) -> list[Node]:
     for node in find_nodes([names], or_selection=command_name):
         if isinstance(node, Nucleus):
             bodies = [plug.source.node for plug in node[ACTIVE] if plug.source]
+            bodies = [body for body in bodies if isinstance(body, Deformable)]
             found += [body for body in bodies if body["isDynamic"].get(body["startFrame"].get())]
         elif isinstance(body := find_body(node), Deformable):
             found.append(body)

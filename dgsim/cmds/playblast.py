@@ -20,6 +20,7 @@ from dgsim.geometry.volume import Volume
 from dgsim.graph import Graph, Node
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import Deformable
+from dgsim.nodes.particles import NParticle
 
 if TYPE_CHECKING:
     from dgsim.formats.footage import Footage
@@ -179,7 +180,8 @@ def shoot(
 
 def _is_simulated(shape: Node) -> bool:
     geometry = find_geometry(shape)
-    return isinstance(geometry.body, Deformable) and geometry.visible_shape is shape
+    is_output = isinstance(geometry.body, Deformable) and geometry.visible_shape is shape
+    return is_output or isinstance(shape, NParticle)
 
 
 def _shown(shapes: list[MeshShape], frame: int) -> Iterator[Mesh]:

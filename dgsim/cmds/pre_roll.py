@@ -95,7 +95,8 @@ def _nucleus_of(shapes: Sequence[Node]) -> Node:
 
 
 def _inputs(nucleus: Node, array: str) -> list[Node]:
-    return [find_geometry(plug.source.node).input_shape for plug in nucleus[array] if plug.source]
+    bodies = (plug.source.node for plug in nucleus[array] if plug.source)
+    return [find_geometry(body).input_shape for body in bodies if is_body(body)]
 
 
 def _leading(nucleus: Node) -> Node | None:

@@ -97,6 +97,10 @@ def holds_changing_topology(path: str | os.PathLike[str]) -> bool:
     return _handler(path, _WRITERS, "write").holds_changing_topology
 
 
+def holds_particles(path: str | os.PathLike[str]) -> bool:
+    return _handler(path, _WRITERS, "write").holds_particles
+
+
 def open_writer(
     path: str | os.PathLike[str],
     names_and_meshes: Iterable[tuple[str, Mesh]],

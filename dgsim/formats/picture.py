@@ -18,6 +18,7 @@ from dgsim.formats.legend import with_legends
 from dgsim.geometry.fog import fog_of, plainly_seen
 from dgsim.geometry.heat import HeatScale
 from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.particles import balls
 from dgsim.geometry.triangulate import triangulate
 from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.volume import Volume
@@ -125,14 +126,15 @@ def render(
 ) -> np.ndarray:
     """A picture of `cloths`, each in a colour of its own, and of `bodies` in a neutral one.
 
-    Curves are drawn as round tubes. With a `camera`, there may be nothing to draw but the ground. `heat`
-    has a scale for each cloth that is to be a heat map, with a legend, and None for the others. `volumes`
-    are drawn as smoke and flame, which hide as much as their depth in metres makes them.
+    Curves are drawn as round tubes, and particles as balls. With a `camera`, there may be nothing to draw but
+    the ground. `heat` has a scale for each cloth that is to be a heat map, with a legend, and None for the
+    others. `volumes` are drawn as smoke and flame, which hide as much as their depth in metres makes them.
     """
     from dgsim.gpu.render import cast_picture
 
     meshes = [*cloths, *bodies]
-    is_bare = not any(len(mesh.topology.counts) or mesh.is_curves for mesh in meshes)
+    rounded = [mesh for mesh in meshes if len(mesh.points) and (mesh.is_curves or mesh.is_particles)]
+    is_bare = not (rounded or any(len(mesh.topology.counts) for mesh in meshes))
     if is_bare and not (camera or volumes):
         raise DgsimError("There is nothing to draw; give at least one mesh with faces, or curves.")
     if not all(np.isfinite(mesh.points).all() for mesh in meshes):
@@ -143,7 +145,7 @@ def render(
     if is_bare:  # the ray caster needs a triangle, and sees none that has no area
         speck = Mesh(np.tile(camera.centre, (3, 1)), Topology([3], [0, 1, 2]))
         return render([speck], camera=camera, volumes=volumes, metres_per_unit=metres_per_unit)
-    sunk = max((drawn_radii(mesh).max() for mesh in meshes if mesh.is_curves), default=0)
+    sunk = max((drawn_radii(mesh).max() for mesh in rounded), default=0)
     plain = [*itertools.islice(itertools.cycle(_CLOTH_COLORS), len(cloths)), *[_BODY_COLOR] * len(bodies)]
     painted = [_painted(*each, camera) for each in itertools.zip_longest(meshes, plain, heat)]
     meshes = [mesh for mesh, _ in painted]
@@ -182,14 +184,21 @@ def _painted(
 ) -> tuple[Mesh, np.ndarray]:
     """A surface, and the linear colour of each of its points."""
     colors = _HEAT_ALBEDO * heat.colors(mesh) ** 2.2 if heat else np.tile(plain, (len(mesh.points), 1))
+    if mesh.is_particles:
+        surface, _ = balls(mesh, _THINNEST * _pixel(camera))
+        return surface, np.tile(plain, (len(surface.points), 1))
     if not mesh.is_curves:
         return mesh, colors
     surface, owners = _as_tubes(mesh, camera)
     return surface, colors[owners]
 
 
+def _pixel(camera: Camera) -> float:
+    return float(np.linalg.norm(camera.eye - camera.centre)) / (_FOCAL_LENGTH * max(camera.size))
+
+
 def _as_tubes(curves: Mesh, camera: Camera) -> tuple[Mesh, np.ndarray]:
-    pixel = float(np.linalg.norm(camera.eye - camera.centre)) / (_FOCAL_LENGTH * max(camera.size))
+    pixel = _pixel(camera)
     radii = np.maximum(drawn_radii(curves), _THINNEST * pixel)
     widest = radii.max() / pixel
     sides = 4 if widest < 1 else 8 if widest < 8 else 16

@@ -1,4 +1,4 @@
-"""USD output: a Mesh or linear BasisCurves prim for each object, with points and extent at every frame."""
+"""USD output: a Mesh, linear BasisCurves or Points prim for each object, with points at every frame."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from dgsim.formats.outline import Branch, outline
 from dgsim.formats.spool import Spool
 from dgsim.formats.usd_curves import CLOSED
 from dgsim.formats.usd_measures import without_measured, write_measures
+from dgsim.formats.usd_points import set_particle_frames
 from dgsim.formats.usd_polygons import GROUP_WEIGHTS
 from dgsim.formats.usd_samples import Samples
 from dgsim.formats.velocities import velocities
@@ -32,6 +33,8 @@ class UsdWriter(FrameWriter):
 
     A time code is a frame.
     """
+
+    holds_particles = True
 
     def __init__(self, path: Path, shot: Shot) -> None:
         super().__init__(path, shot)
@@ -79,7 +82,8 @@ class UsdWriter(FrameWriter):
         if len(branches) > 1 or not branches[0].children:
             branches = [Branch("Root", None, branches)]
         for index, prim in _defined(stage.GetPseudoRoot(), branches, shot):
-            for mesh in _set_frames(prim, self._spools[index], count, shot):
+            set_frames = set_particle_frames if shot.meshes[index].is_particles else _set_frames
+            for mesh in set_frames(prim, self._spools[index], count, shot):
                 unsaved += 2 * mesh.points.nbytes + sum(values.nbytes for values in mesh.measures.values())
                 if unsaved > _UNSAVED_BYTES:
                     stage.Save()
@@ -104,7 +108,14 @@ def _defined(parent: Any, branches: list[Branch], shot: Shot) -> Iterator[tuple[
             own = [] if branch.mesh is None else [Branch(branch.name, branch.mesh)]
             yield from _defined(group.GetPrim(), own + branch.children, shot)
         else:
-            schema = UsdGeom.BasisCurves if shot.meshes[branch.mesh].is_curves else UsdGeom.Mesh
+            mesh = shot.meshes[branch.mesh]
+            schema = (
+                UsdGeom.BasisCurves
+                if mesh.is_curves
+                else UsdGeom.Points
+                if mesh.is_particles
+                else UsdGeom.Mesh
+            )
             yield branch.mesh, _child(schema, parent, branch.name, taken)
 
 

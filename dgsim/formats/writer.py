@@ -55,6 +55,7 @@ class FrameWriter(abc.ABC):
     """However its block ends, the output holds the frames written so far. With none, nothing is touched."""
 
     holds_changing_topology: ClassVar[bool] = True
+    holds_particles: ClassVar[bool] = False
 
     def __init__(self, path: Path, shot: Shot) -> None:
         self.frame_count = 0
@@ -85,7 +86,10 @@ class FrameWriter(abc.ABC):
                 f"{place} the points of {name} have shape {list(mesh.points.shape)}; "
                 f"keep them {list(first.points.shape)} on every frame."
             )
-        if not len(mesh.points) or mesh.is_curves != first.is_curves:
+        if mesh.is_particles and not self.holds_particles:
+            raise DgsimError(f"{place} {name} is particles, which this format cannot hold; write USD.")
+        is_same_kind = (mesh.is_curves, mesh.is_particles) == (first.is_curves, first.is_particles)
+        if not (is_same_kind and (len(mesh.points) or mesh.is_particles)):
             raise DgsimError(
                 f"{place} {name} has lost its faces or curves; end before that, or leave it out."
             )

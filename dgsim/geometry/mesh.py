@@ -24,6 +24,10 @@ def _ints(values: ArrayLike) -> np.ndarray:
     return frozen_array(values, np.int32)
 
 
+def _longs(values: ArrayLike) -> np.ndarray:
+    return frozen_array(values, np.int64)
+
+
 def _flags(values: ArrayLike) -> np.ndarray:
     return frozen_array(values, bool)
 
@@ -97,6 +101,8 @@ class Topology:
     sources: np.ndarray | None = attrs.field(
         default=None, converter=attrs.converters.optional(_ints), eq=False
     )
+    # Only on particles, which have neither polygons nor curves: [n] a number that each keeps for life.
+    ids: np.ndarray | None = attrs.field(default=None, converter=attrs.converters.optional(_longs))
 
     @functools.cached_property
     def _without_sources(self) -> Topology:
@@ -174,6 +180,10 @@ class Mesh:
         return len(self.topology.curve_counts) > 0
 
     @property
+    def is_particles(self) -> bool:
+        return self.topology.ids is not None
+
+    @property
     def is_sound(self) -> bool:
         """Whether its arrays fit each other, as those from a damaged file may not."""
         points, topology = self.points, self.topology
@@ -195,6 +205,7 @@ class Mesh:
         if curves_fit and len(curves):
             curves_fit = not len(counts) and curves.sum() == len(points) and bool((curves >= 2).all())
         per_point = [*topology.attributes.values(), *topology.color_sets.values()]
+        per_point += [] if topology.ids is None else [topology.ids]
         return bool(
             uvs_fit
             and curves_fit

@@ -24,7 +24,8 @@ _DRAWN_RADIUS_PER_SIZE = 0.002
 
 def _scalars(topology: Topology, name: str) -> np.ndarray | None:
     values = topology.attributes.get(name)
-    if values is None or not len(topology.curve_counts) or values.size != len(values):
+    is_round = len(topology.curve_counts) or topology.ids is not None
+    if values is None or not is_round or values.size != len(values):
         return None
     return values.reshape(-1)
 

@@ -11,6 +11,7 @@ from dgsim.nodes import (  # noqa: F401
     maya_constraints,
     mesh,
     nucleus,
+    particles,
     point_cache,
     pre_roll,
     primitives,

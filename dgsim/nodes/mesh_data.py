@@ -34,6 +34,8 @@ class MeshData(Attribute):
         fields = attrs.asdict(value.topology, recurse=False)
         groups = _encoded_groups(fields.pop("groups"))
         del fields["sources"]
+        if not value.is_particles:
+            del fields["ids"]
         if not len(value.topology.curve_counts):
             del fields["curve_counts"], fields["cyclic"]
         return {"points": value.points, **fields, **({"groups": groups} if groups else {})}

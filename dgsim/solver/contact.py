@@ -90,7 +90,9 @@ class ContactBuffers:
         self._outward, self._oriented = np.ones(slots, np.float32), set[int]()
         self._point_outward = np.ones(count, np.float32)
         self._has_regions = True
-        self._has_strands = any(not len(part.shape.triangles) for part, _ in layout.solved)
+        self._has_strands = any(
+            len(part.shape.edges) and not len(part.shape.triangles) for part, _ in layout.solved
+        )
 
     @property
     def _lists(self) -> list[GrowingList]:

@@ -64,6 +64,8 @@ class Feature:
     Whatever it hands from one frame to the next must go through `remember` and `Frame.state.memory`.
     """
 
+    needs_colliders = False  # to move through the substeps, even if no cloth meets them
+
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
 

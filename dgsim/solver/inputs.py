@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.mesh import Topology
+from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.rigid_inputs import Rigid
 from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.solid_inputs import Solid
@@ -36,7 +37,7 @@ class Material:
     drag: Varying = 0.0  # m/s: the air's force per area is this times its density and the cloth's speed
 
 
-AnyMaterial = Material | Solid | Rod | Rigid
+AnyMaterial = Material | Solid | Rod | Rigid | Grains
 
 
 @attrs.frozen(kw_only=True)
@@ -69,6 +70,8 @@ class Surface:
     layer: float = 0.0  # a lower one pushes a higher one; from a difference of 1, without yielding
     groups: tuple[str, ...] = ()
     accepts: tuple[str, ...] | None = None  # the groups that it meets; None is every body
+    meets_particles: bool = True
+    accepted_particles: tuple[str, ...] | None = None  # as `accepts`, which a collider uses for them too
 
     self_collide: bool = True
     self_elements: SelfElements = "full"

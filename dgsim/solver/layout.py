@@ -11,6 +11,8 @@ import numpy as np
 from dgsim.base.content import content_key
 from dgsim.geometry.adjacency import edge_keys
 from dgsim.solver.flesh import build_flesh
+from dgsim.solver.grains.inputs import Grains
+from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.hull import build_hull
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Coarseness, Rest
@@ -38,6 +40,7 @@ _BUILDERS: dict[type, Callable[[Shape, Body], Structure]] = {
     Rigid: build_hull,
     Rod: build_strands,
     Solid: build_flesh,
+    Grains: StandIn,
 }
 
 

@@ -21,7 +21,7 @@ _FURTHEST = 1e9  # m, whose square fits in 32 bits
 class Borne:
     """One load on one cloth in one frame."""
 
-    cloth: Cloth
+    cloth: Cloth | None  # None for particles
     load: Load
     weight: float
     start: np.ndarray  # [3] the centre as the frame begins
@@ -50,6 +50,7 @@ def pool_of(borne: list[Borne], cloth_count: int) -> tuple[np.ndarray, np.ndarra
         vertices, *others = one.pooled()
         mask = None
         if vertices is not None:
+            assert one.cloth
             mask, part = np.zeros(cloth_count), one.cloth.part
             mask[part.rows] = part.with_copies(part.shape.of_input[vertices])
         for column, array in enumerate((mask, *others)):

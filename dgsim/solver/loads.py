@@ -16,6 +16,7 @@ from dgsim.solver.cloth_features import Cloth, ClothFeature
 from dgsim.solver.features import Frame
 from dgsim.solver.field_inputs import FieldWeight
 from dgsim.solver.force_inputs import CORE, Load
+from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.inputs import Body, Inputs, Material, World
 from dgsim.solver.load_table import Borne, pool_of, table_of
 from dgsim.solver.rigid_inputs import Rigid
@@ -24,23 +25,33 @@ from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
 
 _LONGEST_HOLD = 1 / 96  # s, for which a law is kept
-_KINDS: dict[type, str] = {Material: "cloth", Solid: "softBody", Rod: "strands", Rigid: "dynamicCollider"}
+_KINDS: dict[type, str] = {
+    Material: "cloth",
+    Solid: "softBody",
+    Rod: "strands",
+    Rigid: "dynamicCollider",
+    Grains: "particles",
+}
 _HOLD = 0.5  # radians of the quickest swing, for which it is kept
 _DETAIL = 0.25  # of a field's finest detail, that the cloth passes in that time
 _SHORTEST_STEP = 1 / 10_000  # s, that a load asks for
 
 
+def felt_loads(body: Body, world: World) -> list[tuple[Load, float]]:
+    """Each load that the body feels, with its weight."""
+    scale = (body.effect(FieldWeight) or FieldWeight(1.0)).scale
+    return [
+        (load, scale if load.is_field else 1.0)
+        for load in (*body.effects, *world.effects)
+        if isinstance(load, Load) and (scale or not load.is_field)
+        if not load.groups or set(load.groups) & set(body.surface.groups)
+        if not load.kinds or _KINDS[type(body.material)] in load.kinds
+    ]
+
+
 class Loading(ClothFeature):
     def effect_on(self, body: Body, world: World) -> list[tuple[Load, float]]:
-        """Each load that the body feels, with its weight."""
-        scale = (body.effect(FieldWeight) or FieldWeight(1.0)).scale
-        return [
-            (load, scale if load.is_field else 1.0)
-            for load in (*body.effects, *world.effects)
-            if isinstance(load, Load) and (scale or not load.is_field)
-            if not load.groups or set(load.groups) & set(body.surface.groups)
-            if not load.kinds or _KINDS[type(body.material)] in load.kinds
-        ]
+        return [] if isinstance(body.material, Grains) else felt_loads(body, world)
 
     def begin(self, before: Inputs) -> None:
         self._before = before

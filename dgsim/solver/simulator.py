@@ -24,6 +24,8 @@ from dgsim.solver.contact import ContactBuffers
 from dgsim.solver.easing import REST_LENGTHS
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.features import NO_LINKS, Bench, Changes, Feature, Frame
+from dgsim.solver.grains.feature import Particles
+from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.guide_inputs import follows_input
 from dgsim.solver.guides import InputGuides
 from dgsim.solver.holding import ShapeHolding
@@ -60,6 +62,7 @@ _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
     Attracting,
     StiffSolids,
     Tying,
+    Particles,
     RigidMotion,  # last
 )
 _POINTS_PER_WORKER = 750  # with fewer, a thread would spend its time waiting for the others
@@ -79,7 +82,8 @@ class Simulator:
         self._hardware, self._start = hardware(), start
         self._device, threads = self._hardware
         self._layout = layout = Layout(start.bodies, rooms)
-        self._workers = workers or min(threads, layout.cloth_count // _POINTS_PER_WORKER + 1)
+        grains = sum(body.material.expected for body in start.bodies if isinstance(body.material, Grains))
+        self._workers = workers or min(threads, (layout.cloth_count + grains) // _POINTS_PER_WORKER + 1)
         self._new_program = functools.partial(
             Program, device=self._device, workers=self._workers, backwards=backwards
         )
@@ -235,6 +239,7 @@ class Simulator:
     def _record(self, do: Recorder) -> None:
         motion, cloth = self._motion, self._layout.cloth_count
         contact = self._contact and Pipeline(self._contact, do, self._features)
+        moves_all = contact or any(feature.needs_colliders for feature in self._features)
 
         def of_features(record: Callable[[Feature], None]) -> None:
             for feature in self._features:
@@ -243,7 +248,7 @@ class Simulator:
 
         def substep() -> None:
             with do.stage("predict"):
-                do.each(ADVANCE, motion.points, self._layout.count if contact else cloth)
+                do.each(ADVANCE, motion.points, self._layout.count if moves_all else cloth)
             of_features(lambda feature: feature.record_prediction(do))
             of_features(lambda feature: feature.record_forces(do))
             if motion.has_soft_pins:

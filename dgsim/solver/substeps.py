@@ -17,6 +17,8 @@ from dgsim.solver.cloth_gauge import ClothGauge
 from dgsim.solver.dents import is_dented
 from dgsim.solver.easing import Easing
 from dgsim.solver.flesh import Flesh
+from dgsim.solver.grains.pacing import GrainGauge
+from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.hull import Hull
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.layout import Layout
@@ -35,6 +37,7 @@ _GAUGES: dict[type, Callable[..., Gauge]] = {
     Strands: RodGauge,
     Flesh: SolidGauge,
     Hull: RigidGauge,
+    StandIn: GrainGauge,
 }
 
 MOST_SUBSTEPS = 4096

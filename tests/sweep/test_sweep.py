@@ -18,10 +18,12 @@ import dgsim
 from dgsim import cmds
 from dgsim.graph import Enum, FloatArray, Generic, Node, Shape, VectorArray
 from dgsim.graph.numbers import Number
+from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus import Deformable, NCloth
 from dgsim.nodes.nucleus.links import Link
 from dgsim.nodes.nucleus.maps import Maps
+from dgsim.nodes.particles import NParticle
 from dgsim.nodes.transform import Transform
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*pass.* through a face at the start:dgsim.DgsimWarning")
@@ -43,17 +45,18 @@ KINDS = [
     kind
     for kind in dgsim.node_types()
     if kind.__module__.startswith("dgsim.") and kind is not Transform
-    if NOT_SIMULATION.isdisjoint(kind.type_names())
+    if NOT_SIMULATION.isdisjoint(kind.type_names()) or kind is NParticle
 ]
 
 
 def own_attributes(kind):
     """Those of the general base classes have their own tests, as the viewport's have in tests/ui."""
-    general = {attribute for base in (Node, Shape, Transform) for attribute in base.attributes}
+    general = {attribute for base in (Node, Shape, MeshShape, Transform) for attribute in base.attributes}
     return [
         attribute
         for attribute in kind.attributes
         if attribute not in general and attribute.root.section != "Display"
+        if attribute.input or attribute.computed
     ]
 
 

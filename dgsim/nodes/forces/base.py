@@ -23,6 +23,7 @@ class Force(Node, type_name="force", abstract=True):
     is_history = True
     creation_flags: ClassVar[tuple[str, ...]] = ()  # that `cmds.force` hands to `aim`, and does not set
     joins_vertices: ClassVar[bool] = False  # its effects are ties, which a proxy takes over as they are
+    moves_particles: ClassVar[bool] = False  # its effects are loads, which need no mesh
 
     active = Bool("act", True, keyable=True, section="Force", doc="The force acts only while this is on.")
     vertices = IntArray(

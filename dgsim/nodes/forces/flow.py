@@ -43,6 +43,8 @@ class FlowField(PlacedForce, type_name="flowField"):
     Connected to a nucleus, it reaches all the bodies there that groups and kinds admit.
     """
 
+    moves_particles = True
+
     _flow = sent_to(OUT_FORCE, "Flow")
     flow_type = Enum(
         "ft",

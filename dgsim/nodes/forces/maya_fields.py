@@ -43,6 +43,7 @@ class Field(PlacedForce, type_name="field", abstract=True):
     """
 
     is_history = False
+    moves_particles = True
 
     magnitude = Float("mag", 1, doc="The strength, in the unit that the type of field gives.", **_FIELD)
     attenuation = Float(

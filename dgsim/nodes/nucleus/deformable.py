@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import attrs
 import numpy as np
 
-from dgsim.graph import Bool, Context, Float, Plug, is_off, is_on
+from dgsim.graph import Bool, Context, Float, Plug, String, is_off, is_on
 from dgsim.nodes.nucleus.air import ClothAir
 from dgsim.nodes.nucleus.attraction import TargetAttraction, check_target
 from dgsim.nodes.nucleus.body import NBase
@@ -51,6 +51,19 @@ class Deformable(
         doc="Whether it meets other cloth, soft bodies and strands, which must have this on too. Colliders "
         "are met either way.",
         **sent_to(NBase.current_state, "Collision Filters"),
+    )
+    particle_interaction = Bool(
+        "pti",
+        True,
+        doc="Whether it meets particles, which push it as it pushes them.",
+        **sent_to(NBase.current_state, "Collision Filters"),
+    )
+    particle_group = String(
+        "ptg",
+        applies_if=[is_on("filterCollisionGroups"), is_on("particleInteraction")],
+        doc="The groups of particles that it meets while filterCollisionGroups is on, separated by spaces or "
+        "commas. acceptedGroups does not count for particles.",
+        **sent_to(NBase.current_state, "Collision Filters", keyable=False),
     )
     self_collide_width_scale = Float(
         "scws",

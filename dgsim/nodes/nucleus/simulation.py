@@ -13,7 +13,7 @@ from dgsim.base.errors import warn
 from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.geometry.opening import counterparts
 from dgsim.graph import Context, Node
-from dgsim.nodes.nucleus import lifecycle, notices
+from dgsim.nodes.nucleus import lifecycle, notices, swarms
 from dgsim.nodes.nucleus.events import Event, in_scene
 from dgsim.nodes.nucleus.places import ACTIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
@@ -58,6 +58,8 @@ class Simulation:
         sampler, steps = self._sampler_for(context), _steps_since_start(context)
         slot = Slot(ACTIVE, element)
         career = sampler.careers.get(slot)
+        if career and swarms.is_particles(career.start):
+            return swarms.shown_at(self.timeline, sampler, slot, steps)
         if career is None or steps <= career.first_step:
             return career.first_mesh if career else None
         whole = math.floor(steps)
@@ -119,9 +121,11 @@ class Simulation:
     def meshes_of(self, state: CastState | None) -> dict[int, Mesh | None]:
         """What `mesh` gives for each element where this is the state, or with None at the start."""
         assert self.sampler
-        found = {}
+        found: dict[int, Mesh | None] = {}
         for slot, career in self.sampler.careers.items():
-            if slot.array == ACTIVE:
+            if swarms.is_particles(career.start):
+                found[slot.element] = swarms.shown_in(state, slot, self.sampler.space_scale)
+            elif slot.array == ACTIVE:
                 mesh = self._visible_mesh(state, slot) if state and state.solves(slot) else None
                 found[slot.element] = mesh or career.first_mesh
         return found

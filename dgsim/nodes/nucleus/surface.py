@@ -70,6 +70,8 @@ def _of_deformable(common: Surface, values: Values) -> Surface:
     return attrs.evolve(
         common,
         interacts=values["deformableInteraction"],
+        meets_particles=values["particleInteraction"],
+        accepted_particles=group_names(values["particleGroup"]) if values["filterCollisionGroups"] else None,
         self_collide=values["selfCollide"],
         self_elements=SELF_ELEMENTS[values["selfCollisionFlag"]],
         self_width=values["selfCollideWidthScale"],

@@ -73,7 +73,7 @@ class Survey:
             source = nucleus[slot.array][slot.element].source
             assert source
             node, body = source.node, None
-            if "startState" not in node:
+            if "startState" not in node or "inputMesh" not in node:
                 continue
             try:
                 start = node["startFrame"].get()

@@ -78,7 +78,7 @@ class _Reader:
             yield entry
             if "fabric" in body and (fabric := body["fabric"].source):
                 yield self._entry(fabric.node, entry.key, body, body["fabric"])
-            for title, array in (("Pins", "pins"), ("Forces", "forces")):
+            for title, array in (("Pins", "pins"), ("Emitters", "emitters"), ("Forces", "forces")):
                 yield from self._section(title, entry.key, body, linked(body[array]) if array in body else [])
             own = [(link, node) for link, node, held in constraints if body in held]
             yield from self._section("Constraints", entry.key, body, own)

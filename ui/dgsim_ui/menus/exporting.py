@@ -10,6 +10,7 @@ from dgsim.cmds.resolve import find_geometry
 from dgsim.cmds.volume_files import volume_shapes
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Deformable
+from dgsim.nodes.particles import NParticle
 from dgsim_ui.menus import operands as on
 from dgsim_ui.menus.dialog import OptionsDialog
 from dgsim_ui.menus.item import Flags, Option
@@ -31,7 +32,7 @@ _VOLUME_DOC = (
 class ExportDialog(OptionsDialog):
     def __init__(self, editor: Editor) -> None:
         graph = editor.session.graph
-        has_cloth = any(isinstance(node, Deformable) for node in graph.nodes)
+        has_cloth = any(isinstance(node, Deformable | NParticle) for node in graph.nodes)
         options = [
             Option("path", "save", files=_FILES, label="File", is_required=True),
             Option("what", "choice", SIMULATED if has_cloth else SELECTION, [SIMULATED, SELECTION]),
@@ -53,7 +54,7 @@ class ExportDialog(OptionsDialog):
         if what == SELECTION:
             on.meshes(session)
             return [geometry.transform for geometry in on.selected_geometry(session)]
-        if cloths := [node for node in session.graph.nodes if isinstance(node, Deformable)]:
+        if cloths := [node for node in session.graph.nodes if isinstance(node, Deformable | NParticle)]:
             return [find_geometry(cloth).transform for cloth in cloths]
         raise DgsimError("The scene has no cloth, soft body or strands; make some, or export the selection.")
 

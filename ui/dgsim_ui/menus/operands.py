@@ -14,6 +14,7 @@ from dgsim.graph import Node, Selected
 from dgsim.nodes.curves import CurvesShape
 from dgsim.nodes.forces.base import Force
 from dgsim.nodes.nucleus import Deformable, NCloth, Nucleus
+from dgsim.nodes.particles import NParticle, PointEmitter
 from dgsim_ui.menus.item import Operands
 from dgsim_ui.session import Session
 
@@ -246,8 +247,24 @@ def mesh_vertices(session: Session) -> Operands:
     return found[0][0].transform, _parts(*found[0])
 
 
+def any_particles(session: Session) -> list[str]:
+    return [str(g.transform) for g in selected_geometry(session) if isinstance(g.visible_shape, NParticle)]
+
+
+def emitting_mesh(session: Session) -> Operands:
+    found = [g.transform for g in selected_geometry(session) if not isinstance(g.visible_shape, NParticle)]
+    need(len(found) == 1, "one mesh")
+    return (found[0],)
+
+
+def emitters_and_particles(session: Session) -> Operands:
+    emitters, names = selected_nodes(session, PointEmitter), any_particles(session)
+    need(emitters and names, "an emitter, and the particles")
+    return emitters, names
+
+
 def forces_and_cloth(session: Session) -> Operands:
-    forces, names = selected_nodes(session, Force), any_cloth_parts(session)
+    forces, names = selected_nodes(session, Force), any_cloth_parts(session) + any_particles(session)
     need(forces and names, "a force or a field, and the cloth or its vertices")
     return forces, names
 

@@ -50,6 +50,19 @@ def trigger(session: Session, operands: Operands, flags: Flags) -> None:
     session.run("trigger", *operands, **flags, **({"body": bodies[-1]} if bodies else {}))
 
 
+def make_emitter(session: Session, operands: Operands, flags: Flags) -> Any:
+    """It emits into the selected particles, or else into new ones."""
+    systems = on.any_particles(session) or make_bodies("nParticle", session, (), {})[:1]
+    emitter = session.run("emitter", *operands, **flags)[-1]
+    session.run("connectDynamic", *systems, emitters=emitter)
+    return emitter
+
+
+def connect_emitters(session: Session, operands: Operands, flags: Flags) -> None:
+    emitters, systems = operands
+    session.run("connectDynamic", *systems, emitters=emitters, **flags)
+
+
 def reduce(session: Session, operands: Operands, flags: Flags) -> None:
     for body in flattened(operands):
         session.run("setAttr", f"{body}.simulationResolution", flags["resolution"])
@@ -79,7 +92,7 @@ def _start_with_playback(session: Session, nucleus: str) -> None:
 
 def make_field(command: str, session: Session, _: Operands, flags: Flags) -> Any:
     """As in Maya, it acts on the selected cloth, if there is any."""
-    targets, name = on.any_cloth_parts(session), flags.pop("name", None)
+    targets, name = on.any_cloth_parts(session) + on.any_particles(session), flags.pop("name", None)
     (field,) = session.run(command, **({"name": name} if name else {}))
     for attribute, value in flags.items():  # Maya's commands have flags for only some of them
         session.run("setAttr", f"{field}.{attribute}", *flattened([value]))

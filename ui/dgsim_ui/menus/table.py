@@ -72,6 +72,7 @@ _PRE_ROLL = [
     ),
     Option("upAxis", "choice", choices=["y", "z"], label="Its Up Axis", hint="the file's, or y"),
 ]
+_EMISSION = [Option("rate", "number", 100, unit="1/s"), Option("speed", "number", hint="1")]
 _SPRING, _MAGNET = ("sySpring", "spring force"), ("syMagnet", "magnet")
 _Asking = partial(Item, asks=True)
 
@@ -138,6 +139,21 @@ ITEMS: list[Item | str] = [
          perform=partial(recipes.make_bodies, "nDynamicCollider"),
          doc="Make the selected meshes rigid bodies, which fall and tumble. Each must be closed."),
     Item("nCloth/Remove nCloth", "removeNCloth", on.bodies),
+    Item("nCloth/Particles/Create Emitter", "emitter", perform=recipes.make_emitter, also_runs=["nParticle"],
+         options=[Option("type", "choice", "omni", ["omni", "direction", "volume"]), *_EMISSION],
+         doc="Make an emitter for the selected particles, or else for new ones."),
+    Item("nCloth/Particles/Emit From Mesh", "emitter", on.emitting_mesh, flags={"type": "surface"},
+         options=_EMISSION, perform=recipes.make_emitter,
+         doc="Make the selected mesh emit from its surface, into the selected particles or else new ones."),
+    _Asking("nCloth/Particles/Fill Mesh", "particleFill", on.one_mesh,
+            perform=partial(recipes.make_bodies, "particleFill"),
+            doc="Fill the selected closed mesh with new particles."),
+    "nCloth/Particles/",
+    Item("nCloth/Particles/Use Selected Emitter", "connectDynamic", on.emitters_and_particles, offers=(),
+         perform=recipes.connect_emitters, doc="Make the selected emitters emit into the selected particles."),
+    Item("nCloth/Particles/Remove Selected Emitter", "connectDynamic", on.emitters_and_particles,
+         flags={"delete": True}, perform=recipes.connect_emitters,
+         doc="Stop the selected emitters from emitting into the selected particles."),
     "nCloth/",
     _Asking("nCloth/Fabric", "fabric", on.cloths, node="fabric", flags={"name": None},
             options=[Option("preset", "choice", choices=_FABRICS, hint="as it is")]),

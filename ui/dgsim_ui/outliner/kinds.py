@@ -25,6 +25,7 @@ from dgsim.nodes.nucleus.dynamic_collider import NDynamicCollider
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim.nodes.nucleus.soft_body import NSoftBody
 from dgsim.nodes.nucleus.strands import NStrands
+from dgsim.nodes.particles import NParticle, PointEmitter
 from dgsim.nodes.pre_roll import PreRoll, PreRollMesh
 from dgsim.nodes.pyro import PyroShape, PyroSource
 from dgsim.nodes.time import TimeNode
@@ -36,6 +37,8 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "soft body": (NSoftBody,),
     "strands": (NStrands,),
     "dynamic collider": (NDynamicCollider,),
+    "particles": (NParticle,),
+    "emitter": (PointEmitter,),
     "cloth": (Deformable,),
     "collider": (NBase,),
     "force": (Force,),
@@ -63,6 +66,8 @@ _LOOKS = {
     "dynamic collider": ("#6fcfb0", "M6 2L14 5L11 13L3 10ZM6 2L11 13M14 5L3 10"),
     "strands": ("#6fcfb0", "M2.5 2.5H12.5M4 2.5C7 6 1 10 4 14M7.5 2.5C10.5 6 4.5 10 7.5 14"
                 "M11 2.5C14 6 8 10 11 14"),
+    "particles": ("#6fcfb0", "M4.5 9.5a2 2 0 1 0 .01 0M11.5 9.5a2 2 0 1 0 .01 0M8 3.5a2 2 0 1 0 .01 0"),
+    "emitter": ("#b79cf0", "M8 2a1.8 1.8 0 1 0 .01 0M8 8V14M5.5 7.5L3 12.5M10.5 7.5L13 12.5"),
     "curves": ("#9db8d8", "M2.5 12.5C3 2 7.5 3 8 8S13 14 13.5 3.5M2.5 12a1 1 0 1 0 .01 0"
                "M13.5 2a1 1 0 1 0 .01 0"),
     "collider": ("#c9a27a", "M8 2.5a4.5 4.5 0 1 0 .01 0M1.5 13.5H14.5"),

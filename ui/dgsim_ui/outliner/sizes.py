@@ -26,6 +26,7 @@ def size_texts(session: Session, shape: Node, *, is_wide: bool) -> tuple[str, st
     box = " × ".join(map(_number, sides)) + " m"
     parts, noun = (mesh.topology.cyclic, "curves") if mesh.is_curves else (mesh.topology.counts, "faces")
     tip = f"{box}\n{len(mesh.points):,} vertices, {len(parts):,} {noun}"
+    tip = f"{box}\n{len(mesh.points):,} particles" if mesh.is_particles else tip
     return box if is_wide else f"{_number(sides.max())} m", tip
 
 

@@ -128,9 +128,11 @@ class Picker:
         camera = self._viewport.camera
         if drawn not in self._sights or self._sights[drawn][0] != repr(camera):
             points = drawn.mesh.points
-            if drawn.mesh.is_curves:
+            if drawn.mesh.is_curves or drawn.mesh.is_particles:
                 reaches = np.maximum(drawn.radii / camera.pixel_size(drawn.middle), _STRAND_REACH)
-                sight: Sight = CurveSight(points, drawn.structure.edges, camera.project(points), reaches)
+                dots = np.arange(len(points))[:, None].repeat(2, axis=1)
+                segments = drawn.structure.edges if drawn.mesh.is_curves else dots
+                sight: Sight = CurveSight(points, segments, camera.project(points), reaches)
             else:
                 sight = Sight(points, drawn.triangles, camera.project(points))
             self._sights[drawn] = repr(camera), sight

@@ -195,13 +195,13 @@ class Drawn:
 
     @functools.cached_property
     def radii(self) -> np.ndarray:
-        """[n] of curves."""
+        """[n] of curves or particles."""
         return drawn_radii(self.mesh)
 
     @functools.cached_property
     def widest(self) -> float:
         """How far the drawn surface is from the points, at most."""
-        return float(self.radii.max()) if self.mesh.is_curves else 0.0
+        return float(self.radii.max()) if self.mesh.is_curves or self.mesh.is_particles else 0.0
 
     @functools.cached_property
     def tubes(self) -> tuple[np.ndarray, ...]:

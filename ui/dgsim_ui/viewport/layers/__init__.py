@@ -8,6 +8,7 @@ from dgsim_ui.viewport.layers.floor import Grid, GroundPlane
 from dgsim_ui.viewport.layers.forces import Forces, Locators
 from dgsim_ui.viewport.layers.heads_up import Axes, Failures, Legend, Status
 from dgsim_ui.viewport.layers.meshes import Surfaces, Vertices, Wires
+from dgsim_ui.viewport.layers.particles import Particles
 from dgsim_ui.viewport.layers.proxies import Proxies, Sources
 from dgsim_ui.viewport.layers.smoke import Smoke, SmokeBoxes
 from dgsim_ui.viewport.layers.takes import TakeNames
@@ -16,6 +17,7 @@ from dgsim_ui.viewport.picture import Layer
 # Later ones are drawn over earlier ones.
 LAYERS: list[type[Layer]] = [
     Surfaces,
+    Particles,
     GroundPlane,
     Grid,
     Wires,

@@ -54,6 +54,8 @@ class Surfaces(Layer):
         own = _own_colours(picture)
         for drawn in picture.contents.drawn if picture.shading != WIRE else ():
             colour = by_value.get(drawn.shape, _PLAIN if picture.colours else own.get(drawn.shape, _PLAIN))
+            if drawn.mesh.is_particles:
+                continue
             if drawn.mesh.is_curves:
                 yield strand_surface(picture, drawn, colour, highlight(picture, drawn))
                 continue
@@ -112,7 +114,7 @@ class Wires(Layer):
                 colour is None or (drawn.shape in by_value and not picture.shows_vertices)
             ):
                 continue
-            if drawn.mesh.is_curves and picture.shading != WIRE:
+            if drawn.mesh.is_particles or (drawn.mesh.is_curves and picture.shading != WIRE):
                 continue
             pixels, points, edges = _edge_pixels(picture, drawn), drawn.mesh.points, drawn.structure.edges
             if picture.shading == WIRE:

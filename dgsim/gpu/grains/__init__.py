@@ -1,0 +1,1 @@
+"""Kernels for grains: balls that slide and do not spin."""

@@ -1,0 +1,192 @@
+"""Listing each grain's nearest neighbours, through a hashed grid.
+
+Each of a pair lists the other or neither does, and lists are in rising order. So pushes are equal and
+opposite, and their sums do not depend on the order in which the grid was filled.
+"""
+
+import warp as wp
+
+from dgsim.gpu.grains.swarm import SKIN, Swarm, grain_count, horizon, is_born_in_time
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, number, row, set_row, with_w, within, xyz
+from dgsim.gpu.launch.counted import each_counted, set_item, take_number
+from dgsim.gpu.launch.passes import each, once
+
+MOST_NEIGHBOURS = wp.constant(16)
+BLOCK = wp.constant(256)  # cells, whose counts one thread sums
+CELL_RADII = 2 + SKIN
+_LISTED = wp.constant((CELL_RADII / 2) ** 2)
+# Cells that follow each other along x do so in the table, so 27 of them are 9 runs. In a table of 2048
+# cells or any doubling of that, no two of those runs overlap.
+_ROW, _SLAB = wp.constant(1_640_531_525), wp.constant(506_952_209)
+_FURTHEST = wp.constant(1e9)  # cells
+Slots = wp.types.vector(MOST_NEIGHBOURS, int)
+
+
+@wp.struct
+class Lists:
+    lengths: Ints
+    others: Ints  # [grains, MOST_NEIGHBOURS]
+    # For each of those, how far the two have slipped while sticking, and the overlap that is let be. That is
+    # above 0 exactly while they touch.
+    springs: Rows
+
+
+@wp.struct
+class Grid:
+    swarm: Swarm
+    lists: Lists
+    scale: Floats  # cells in a metre
+    cells: int  # a power of two
+    counts: Ints  # of each cell
+    starts: Ints  # [cells + 1] in `sorted`
+    block_starts: Ints
+    homes: Ints  # [grains, 2] its cell, or -1, and its turn there
+    sorted: Rows  # where each grain is halfway to the next search, and its radius
+    owners: Ints  # of those
+    found: Ints  # as `Lists.others`, in no order and not yet mutual
+    found_springs: Rows
+    found_counts: Ints
+    nearness: Floats  # of each of those: the squared distance over that at which they touch
+    cutoffs: Floats  # the least nearness for which a grain had no room
+
+
+@wp.func
+def gridded_count(p: Grid) -> int:
+    return grain_count(p.swarm)
+
+
+@wp.func
+def halfway(p: Swarm, i: int) -> wp.vec4:
+    x = row(p.x, i)
+    return with_w(xyz(x) + xyz(row(p.s, i)) * (0.5 * horizon(p)), x[3])
+
+
+@wp.func
+def shifted_cell(p: Grid, cell: int, x: int, y: int, z: int) -> int:
+    mixed = wp.uint32(cell) + wp.uint32(x) + wp.uint32(y) * wp.uint32(_ROW) + wp.uint32(z) * wp.uint32(_SLAB)
+    return int(mixed & wp.uint32(p.cells - 1))
+
+
+@wp.func
+def whole_cells(p: Grid, length: float) -> int:
+    return int(wp.floor(within(length * p.scale[0], -_FURTHEST, _FURTHEST)))
+
+
+@wp.func
+def find_home(p: Grid, worker: int, i: int) -> None:
+    place, cell = halfway(p.swarm, i), int(-1)
+    if is_born_in_time(p.swarm, i):
+        cell = shifted_cell(
+            p, 0, whole_cells(p, place[0]), whole_cells(p, place[1]), whole_cells(p, place[2])
+        )
+        set_item(p.homes, 2 * i + 1, take_number(p.counts, cell))
+    set_item(p.homes, 2 * i, cell)
+
+
+@wp.func
+def sum_block(p: Grid, worker: int, block: int) -> None:
+    total = int(0)
+    for cell in range(block * BLOCK, block * BLOCK + BLOCK):
+        total += item(p.counts, cell)
+    set_item(p.block_starts, block, total)
+
+
+@wp.func
+def sum_blocks(p: Grid) -> None:
+    total = int(0)
+    for block in range(p.cells // BLOCK):
+        own = item(p.block_starts, block)
+        set_item(p.block_starts, block, total)
+        total += own
+    set_item(p.starts, p.cells, total)
+
+
+@wp.func
+def start_cells(p: Grid, worker: int, block: int) -> None:
+    total = item(p.block_starts, block)
+    for cell in range(block * BLOCK, block * BLOCK + BLOCK):
+        set_item(p.starts, cell, total)
+        total += item(p.counts, cell)
+        set_item(p.counts, cell, 0)
+
+
+@wp.func
+def sorted_place(p: Grid, i: int) -> int:
+    return item(p.starts, item(p.homes, 2 * i)) + item(p.homes, 2 * i + 1)
+
+
+@wp.func
+def move_in(p: Grid, worker: int, i: int) -> None:
+    if item(p.homes, 2 * i) >= 0:
+        set_row(p.sorted, sorted_place(p, i), halfway(p.swarm, i))
+        set_item(p.owners, sorted_place(p, i), i)
+
+
+@wp.func
+def find_neighbours(p: Grid, worker: int, i: int) -> None:
+    swarm, home, first = p.swarm, item(p.homes, 2 * i), i * MOST_NEIGHBOURS
+    count, cutoff, total = int(0), float(_LISTED), item(p.starts, p.cells)
+    rules = int(row(swarm.traits, i)[2]) * swarm.stride
+    if home >= 0:
+        own = row(p.sorted, sorted_place(p, i))
+        for run in range(wp.where(total > 1, 9, 0)):
+            low = shifted_cell(p, home, -1, run % 3 - 1, run // 3 - 1)
+            high = shifted_cell(p, low, 3, 0, 0)
+            for turn in range(item(p.starts, low), item(p.starts, high) + wp.where(high < low, total, 0)):
+                at = wp.where(turn < total, turn, turn - total)
+                other = row(p.sorted, at)
+                touching, apart = own[3] + other[3], wp.length_sq(xyz(own - other))
+                if apart < _LISTED * touching * touching:
+                    j, nearness = item(p.owners, at), apart / (touching * touching)
+                    if j != i and item(swarm.meets, rules + int(row(swarm.traits, j)[2])) != 0:
+                        slot = first + count
+                        if count == MOST_NEIGHBOURS:
+                            slot = first
+                            for k in range(first, first + count):
+                                slot = wp.where(number(p.nearness, k) > number(p.nearness, slot), k, slot)
+                            furthest = number(p.nearness, slot)
+                            cutoff = least(cutoff, wp.max(furthest, nearness))
+                            slot = wp.where(nearness < furthest, slot, -1)
+                        if slot >= 0:
+                            count = wp.min(count + 1, MOST_NEIGHBOURS)
+                            set_item(p.found, slot, j)
+                            p.nearness[slot] = nearness
+    set_item(p.found_counts, i, count)
+    p.cutoffs[i] = cutoff
+
+
+@wp.func
+def renew_list(p: Grid, worker: int, i: int) -> None:
+    """A pair that was listed before keeps its spring."""
+    lists, first, kept, count = p.lists, i * MOST_NEIGHBOURS, Slots(), int(0)
+    for slot in range(first, first + item(p.found_counts, i)):
+        j = item(p.found, slot)
+        if number(p.nearness, slot) < least(number(p.cutoffs, i), number(p.cutoffs, j)):
+            kept[count] = j
+            count += 1
+    old, old_last = int(first), first + item(lists.lengths, i)
+    for k in range(count):
+        rank = int(0)
+        for other in range(count):
+            rank += int(kept[other] < kept[k])
+        set_item(p.found, first + rank, kept[k])
+    for slot in range(first, first + count):
+        j, spring = item(p.found, slot), wp.vec4()
+        while old < old_last and item(lists.others, old) < j:
+            old += 1
+        if old < old_last and item(lists.others, old) == j:
+            spring = row(lists.springs, old)
+        set_row(p.found_springs, slot, spring)
+    for slot in range(first, first + count):
+        set_item(lists.others, slot, item(p.found, slot))
+        set_row(lists.springs, slot, row(p.found_springs, slot))
+    set_item(lists.lengths, i, count)
+
+
+FIND_HOMES = each_counted(find_home, gridded_count)
+SUM_BLOCK = each(sum_block)
+SUM_BLOCKS = once(sum_blocks)
+START_CELLS = each(start_cells)
+MOVE_IN = each_counted(move_in, gridded_count)
+FIND_NEIGHBOURS = each_counted(find_neighbours, gridded_count)
+RENEW_LISTS = each_counted(renew_list, gridded_count)

@@ -1,0 +1,57 @@
+"""The arrays that the grains of one solver share."""
+
+import warp as wp
+
+from dgsim.gpu.launch.arrays import Ints, Rows, item, row
+from dgsim.gpu.points import DONE, SUBSTEPS, Points
+
+# Places in `Swarm.control`.
+COUNT = wp.constant(0)
+DUE = wp.constant(1)  # 1 if this substep searches afresh
+PERIOD = wp.constant(2)  # substeps from one search to the next
+# The rows of one system in `Swarm.systems`.
+PULL = wp.constant(0)  # its steady acceleration, and the air's drag in 1/m
+AIR = wp.constant(1)  # the wind, and a grain's cross-section over its mass
+REACH = wp.constant(2)  # its first load and the one after its last, and 1 if the ground stops it
+SYSTEM_ROWS = wp.constant(3)
+SKIN = wp.constant(0.5)  # radii beyond touching, within which a search lists what a grain may meet
+
+
+@wp.struct
+class Swarm:
+    """As in `Points`, a grain stands at x + s, measured from the same place."""
+
+    points: Points
+    control: Ints
+    x: Rows  # where the substep began, and the radius
+    s: Rows  # the displacement since then, and the inverse mass, which is 0 until it is born
+    offset: Rows  # how far it has come in this frame, and 1 once it has touched anything
+    base: Rows  # x when the frame began, and the substep in which it is born
+    traits: Rows  # friction, how many grains it touches, its system, and its inverse mass
+    systems: Rows
+    meets: Ints  # [systems, stride] 1 for each system, and then each body, that it meets
+    stride: int
+    bodies_from: int
+
+
+@wp.func
+def grain_count(p: Swarm) -> int:
+    return item(p.control, COUNT)
+
+
+@wp.func
+def system_row(p: Swarm, i: int, which: int) -> wp.vec4:
+    return row(p.systems, SYSTEM_ROWS * int(row(p.traits, i)[2]) + which)
+
+
+@wp.func
+def horizon(p: Swarm) -> float:
+    """The substeps that a search which is made now has to serve."""
+    clock = p.points.clock
+    return float(wp.min(item(p.control, PERIOD), item(clock, SUBSTEPS) - item(clock, DONE)))
+
+
+@wp.func
+def is_born_in_time(p: Swarm, i: int) -> bool:
+    """Before the next search."""
+    return row(p.base, i)[3] < float(item(p.points.clock, DONE)) + horizon(p)

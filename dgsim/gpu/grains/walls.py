@@ -1,0 +1,158 @@
+"""Grains against the ground, colliders and solved bodies.
+
+What does not yield stops a grain at once. But a grain may outweigh the points of cloth under it many times,
+and their springs could then not bear it in one pass. So it lends them its mass for the rest of the substep.
+That mass arrives with the displacement that would just make room for the grain, and the grain then takes
+back whatever has changed it. This keeps momentum exactly, and pooling the masses adds no energy.
+"""
+
+import warp as wp
+
+from dgsim.gpu.closest import direction_and_length, pair_normal, point_face_weights, weighted
+from dgsim.gpu.grains.swarm import REACH, Swarm, system_row
+from dgsim.gpu.grains.wall_tree import MOST_NEAR, Walls, corners_of, value_at, walled_count, with_corners
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, number, row, set_row, with_w, xyz
+from dgsim.gpu.launch.counted import each_counted, set_item
+from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.tally import Tally, add, reset, total
+from dgsim.gpu.points import GROUND, PLANE
+
+MOST_HELD = wp.constant(8)
+_REGAIN = wp.constant(0.1)  # of an overlap in a substep, by a shift that adds no speed
+_HEAVIEST = wp.constant(1e6)  # of a point's own mass, the most that one grain lends it
+_SUMMED = wp.constant(1e-3)  # such ratios are scaled to fit a tally
+
+
+@wp.struct
+class Meeting:
+    walls: Walls
+    moves: Rows  # as in `Piling`; and then the shift out of the deepest overlap
+    held_counts: Ints  # each grain's contacts with what yields
+    held: Ints  # [grains, MOST_HELD] their elements
+    # Two for each of those: the share of the grain's mass at each corner, and the displacement that it brings.
+    loans: Rows
+    sums: Tally  # for each point of cloth, the momentum and the mass that it is lent, over its own mass
+    borrows: Floats  # 1 for a point that keeps that mass through the substep
+    pooled: Rows  # its displacement once it has been lent that
+
+
+@wp.func
+def meeting_count(p: Meeting) -> int:
+    return walled_count(p.walls)
+
+
+@wp.func
+def correction(normal: wp.vec3, moved: wp.vec3, depth: float, friction: float) -> wp.vec3:
+    """Friction as in Macklin et al. 2014, which truly sticks."""
+    slip, length = direction_and_length(moved - normal * wp.dot(moved, normal))
+    return normal * depth - slip * least(length, friction * depth)
+
+
+@wp.func
+def ground_height(p: Swarm, i: int) -> float:
+    plane, x = row(p.points.world, PLANE), row(p.x, i)
+    return wp.where(system_row(p, i, REACH)[2] > 0.0, wp.dot(xyz(x), xyz(plane)) - plane[3] - x[3], 1e30)
+
+
+@wp.func
+def lend_mass(p: Meeting, worker: int, i: int, count: int, inverse_mass: float) -> None:
+    for at in range(i * MOST_HELD, i * MOST_HELD + count):
+        ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, 2 * at) / float(count)
+        for k in range(3):
+            lightness = row(p.walls.swarm.points.x, ids[k])[3] / inverse_mass
+            if lightness > 0.0:
+                shares[k + 1] = least(shares[k + 1], _HEAVIEST / lightness)
+                brought = with_w(xyz(row(p.loans, 2 * at + 1)), _SUMMED)
+                add(p.sums, worker, ids[k], brought * (shares[k + 1] * lightness))
+        set_row(p.loans, 2 * at, shares)
+
+
+@wp.func
+def meet_walls(p: Meeting, worker: int, i: int) -> None:
+    swarm, points, moves = p.walls.swarm, p.walls.swarm.points, row(p.moves, i)
+    own, traits, place = row(swarm.s, i), row(swarm.traits, i), row(swarm.x, i)
+    if own[3] == 0.0:
+        return
+    s, is_touched, held = xyz(own + moves), moves[3] > 0.0, int(0)
+    up, height = xyz(row(points.world, PLANE)), ground_height(swarm, i)
+    deepest, depth = most(-height, 0.0), -most(height, 0.0) - wp.dot(s, up)
+    outwards = wp.vec3(up)
+    if depth > 0.0:
+        s += correction(up, s, depth, 0.5 * (traits[0] + row(points.world, GROUND)[1]))
+        is_touched = True
+    for slot in range(i * MOST_NEAR, i * MOST_NEAR + item(p.walls.lengths, i)):
+        element = item(p.walls.near, slot)
+        ids = corners_of(p.walls, element)
+        x = with_corners(place, points.x, ids)
+        weights, _ = point_face_weights(x)
+        normal, distance = direction_and_length(weighted(x, weights))
+        moved = weighted(with_corners(with_w(s, 0.0), points.s, ids), weights)
+        gap, then = place[3] + value_at(points.traits, ids, weights)[0], distance + wp.dot(normal, moved)
+        if gap - distance > deepest:
+            deepest, outwards = gap - distance, normal
+        if then < gap:
+            # Either plane parts the two. The wider one stops a grain from tripping over the next face's edge.
+            cross, volume = pair_normal(x, False)
+            face, area = direction_and_length(cross * wp.where(volume < 0.0, -1.0, 1.0))
+            by_face = wp.abs(volume) / area + wp.dot(face, moved)
+            if area > 1e-14 and by_face > then:
+                normal, then = face, by_face
+        depth = least(distance, gap) - then
+        if depth > 0.0:
+            is_touched = True
+            push = correction(
+                normal, moved, depth, 0.5 * (traits[0] + value_at(points.grip, ids, weights)[0])
+            )
+            if x[1, 3] + x[2, 3] + x[3, 3] == 0.0:
+                s += push
+            elif held < MOST_HELD:
+                at = i * MOST_HELD + held
+                set_item(p.held, at, element)
+                set_row(p.loans, 2 * at, -weights)
+                set_row(p.loans, 2 * at + 1, value_at(points.s, ids, weights) - with_w(push, 0.0))
+                held += 1
+    set_item(p.held_counts, i, held)
+    lend_mass(p, worker, i, held, own[3])
+    set_row(swarm.s, i, with_w(s, own[3]))
+    set_row(swarm.traits, i, wp.vec4(traits[0], moves[3], traits[2], traits[3]))
+    set_row(
+        p.moves, i, with_w(outwards * (_REGAIN * least(deepest, place[3])), wp.where(is_touched, 1.0, 0.0))
+    )
+
+
+@wp.func
+def pool_masses(p: Meeting, worker: int, i: int) -> None:
+    """The next substep begins by giving the point its own mass back."""
+    points, sums = p.walls.swarm.points, total(p.sums, i)
+    x, s, lent = row(points.x, i), row(points.s, i), sums[3] / _SUMMED
+    if lent > 0.0:
+        s = with_w((xyz(s) + xyz(sums)) / (1.0 + lent), 0.0)
+        set_row(points.s, i, s)
+        set_row(points.x, i, with_w(xyz(x), x[3] / (1.0 + lent * number(p.borrows, i))))
+    set_row(p.pooled, i, s)
+    reset(p.sums, i)
+
+
+@wp.func
+def finish_grain(p: Meeting, worker: int, i: int) -> None:
+    swarm, points, count = p.walls.swarm, p.walls.swarm.points, item(p.held_counts, i)
+    s, shift, offset = row(swarm.s, i), row(p.moves, i), row(swarm.offset, i)
+    if s[3] == 0.0:
+        return
+    for at in range(i * MOST_HELD, i * MOST_HELD + count):
+        ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, 2 * at)
+        for k in range(3):
+            ended = wp.lerp(row(p.pooled, ids[k]), row(points.s, ids[k]), number(p.borrows, ids[k]))
+            s += with_w(xyz(ended - row(p.loans, 2 * at + 1)) * shares[k + 1], 0.0)
+    if count > 0:
+        up = xyz(row(points.world, PLANE))
+        s += with_w(up * most(-most(ground_height(swarm, i), 0.0) - wp.dot(xyz(s), up), 0.0), 0.0)
+        set_row(swarm.s, i, s)
+    moved = xyz(offset) + (xyz(s) + xyz(shift))
+    set_row(swarm.offset, i, with_w(moved, most(offset[3], shift[3])))
+    set_row(swarm.x, i, with_w(xyz(row(swarm.base, i)) + moved, row(swarm.x, i)[3]))
+
+
+MEET_WALLS = each_counted(meet_walls, meeting_count)
+POOL_MASSES = each(pool_masses)
+FINISH_GRAINS = each_counted(finish_grain, meeting_count)

@@ -1,0 +1,1 @@
+"""Particles. They have arrays of their own, since they come and go, and take the same substeps as all else."""

@@ -1,0 +1,172 @@
+"""The grains' arrays on the device, and the passes over them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import warp as wp
+
+from dgsim.gpu.grains import motion, neighbours, piling, swarm, wall_tree, walls
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.program import Recorder
+from dgsim.gpu.launch.tally import new_tally
+from dgsim.gpu.loads import LOAD_ITEMS, LOAD_ROWS, LoadTable
+from dgsim.solver.features import Bench
+from dgsim.solver.flesh import Flesh
+from dgsim.solver.layout import Part
+
+
+def elements_of(parts: Sequence[Part]) -> np.ndarray:
+    """[n, 3] triangles, and the segments of strands with their last point twice. Each body's are in order."""
+    own = (
+        part.first + (part.shape.triangles if len(part.shape.triangles) else part.shape.edges[:, [0, 1, 1]])
+        for part in parts
+    )
+    return np.concatenate([np.zeros((0, 3), int), *own]).astype(np.int32)
+
+
+class GrainArrays:
+    """With room for so many grains, loads, floats of the loads' pool, and elements of walls."""
+
+    def __init__(self, bench: Bench, systems: int, room: int, loads: int, pool: int, elements: int) -> None:
+        self._bench, self.room, self._element_room = bench, room, elements
+        self.control, self.systems = self._ints(3), self._rows(systems, swarm.SYSTEM_ROWS)
+        self.meets = self._ints(systems, systems + len(bench.layout.parts))
+        self.x, self.s, self.offset, self.base, self.traits = (self._rows(room) for _ in range(5))
+        self._swarm = bundle(
+            swarm.Swarm,
+            points=bench.points,
+            stride=systems + len(bench.layout.parts),
+            bodies_from=systems,
+            **{
+                name: getattr(self, name)
+                for name in ("control", "systems", "meets", "x", "s", "offset", "base", "traits")
+            },
+        )
+        self._moves = self._rows(room)
+        self._make_flying(loads, pool)
+        self._make_piling()
+        self._make_walls()
+
+    def _rows(self, *shape: int) -> Buffer:
+        return Buffer.zeros((*shape, 4), np.float32, self._bench.device, wp.vec4)
+
+    def _ints(self, *shape: int) -> Buffer:
+        return Buffer.zeros(shape, np.int32, self._bench.device)
+
+    def _floats(self, *shape: int) -> Buffer:
+        return Buffer.zeros(shape, np.float32, self._bench.device)
+
+    def _make_flying(self, loads: int, pool: int) -> None:
+        self.load_rows, self.load_items = self._rows(loads, LOAD_ROWS), self._ints(loads, LOAD_ITEMS)
+        self.pool, self.flights = self._floats(pool), self._rows(self.room, 2)
+        table = bundle(LoadTable, rows=self.load_rows, items=self.load_items, pool=self.pool)
+        self._flying = bundle(
+            motion.Flying, swarm=self._swarm, table=table, laws=self._rows(self.room), flights=self.flights
+        )
+
+    def _make_piling(self) -> None:
+        room, slots = self.room, neighbours.MOST_NEIGHBOURS
+        self.lengths, self.others, self.springs = (
+            self._ints(room),
+            self._ints(room, slots),
+            self._rows(room, slots),
+        )
+        self.scale, self.terms, self._cells = self._floats(1), self._rows(1), max(2 * room, neighbours.BLOCK)
+        lists = bundle(neighbours.Lists, lengths=self.lengths, others=self.others, springs=self.springs)
+        self._grid = bundle(
+            neighbours.Grid,
+            swarm=self._swarm,
+            lists=lists,
+            scale=self.scale,
+            cells=self._cells,
+            counts=self._ints(self._cells),
+            starts=self._ints(self._cells + 1),
+            block_starts=self._ints(self._cells // neighbours.BLOCK),
+            homes=self._ints(room, 2),
+            sorted=self._rows(room),
+            owners=self._ints(room),
+            found=self._ints(room, slots),
+            found_springs=self._rows(room, slots),
+            found_counts=self._ints(room),
+            nearness=self._floats(room, slots),
+            cutoffs=self._floats(room),
+        )
+        self._piling = bundle(
+            piling.Piling, swarm=self._swarm, lists=lists, moves=self._moves, terms=self.terms
+        )
+
+    def _make_walls(self) -> None:
+        bench, room, count = self._bench, self.room, self._bench.layout.cloth_count
+        self._leaves = 1 << (math.ceil(max(self._element_room, 1) / wall_tree.LEAF) - 1).bit_length()
+        self.elements, self.wall_lengths = self._ints(max(self._element_room, 1), 3), self._ints(room)
+        self._walls = bundle(
+            wall_tree.Walls,
+            swarm=self._swarm,
+            ids=self.elements,
+            count=self._element_room,
+            leaves=self._leaves,
+            low=self._rows(2 * self._leaves),
+            high=self._rows(2 * self._leaves),
+            lengths=self.wall_lengths,
+            near=self._ints(room, wall_tree.MOST_NEAR),
+            rooms=self._floats(room, wall_tree.MOST_NEAR),
+        )
+        # A soft body has taken its step by the time that grains meet it.
+        borrows = [
+            np.full(len(part.shape.points), not isinstance(own, Flesh)) for part, own in bench.layout.solved
+        ]
+        self._meeting: Any = bundle(
+            walls.Meeting,
+            walls=self._walls,
+            moves=self._moves,
+            held_counts=self._ints(room),
+            held=self._ints(room, walls.MOST_HELD),
+            loans=self._rows(room, walls.MOST_HELD, 2),
+            sums=new_tally(count, bench.workers, bench.device),
+            borrows=Buffer.of(np.concatenate(borrows).astype(np.float32), bench.device),
+            pooled=self._rows(count),
+        )
+
+    def record_contact(self, do: Recorder, *, piles: bool, yields: bool) -> None:
+        """`piles` if any grains meet each other, and `yields` if any meet a solved body."""
+
+        def search() -> None:
+            do.each(motion.LOOK_AT_FORCES, self._flying, self.room)
+            if piles:
+                self._find_neighbours(do)
+            if self._element_room:
+                self._find_walls(do)
+
+        do.once(motion.PLAN_SEARCH, self._flying)
+        do.when(self.control.array[swarm.DUE : swarm.DUE + 1], search)
+        do.each(motion.PREDICT, self._flying, self.room)
+        with do.stage("pile grains"):
+            do.each(piling.PUSH_GRAINS, self._piling, self.room)
+        with do.stage("grains on bodies"):
+            do.each(walls.MEET_WALLS, self._meeting, self.room)
+            if yields:
+                do.each(walls.POOL_MASSES, self._meeting, self._bench.layout.cloth_count)
+
+    def record_end(self, do: Recorder) -> None:
+        do.each(walls.FINISH_GRAINS, self._meeting, self.room)
+
+    def _find_neighbours(self, do: Recorder) -> None:
+        grid, blocks = self._grid, self._cells // neighbours.BLOCK
+        with do.stage("search among grains"):
+            do.each(neighbours.FIND_HOMES, grid, self.room)
+            do.each(neighbours.SUM_BLOCK, grid, blocks)
+            do.once(neighbours.SUM_BLOCKS, grid)
+            do.each(neighbours.START_CELLS, grid, blocks)
+            for work in (neighbours.MOVE_IN, neighbours.FIND_NEIGHBOURS, neighbours.RENEW_LISTS):
+                do.each(work, grid, self.room)
+
+    def _find_walls(self, do: Recorder) -> None:
+        with do.stage("search round grains"):
+            do.each(wall_tree.FIT_WALL_LEAVES, self._walls, self._leaves)
+            for level in reversed(range(self._leaves.bit_length() - 1)):
+                do.each(wall_tree.FIT_WALL_NODES, self._walls, 2 << level, 1 << level)
+            do.each(wall_tree.FIND_WALLS, self._walls, self.room)

@@ -1,0 +1,80 @@
+"""The steps that grains need. None of it depends on whom they meet, so a switch alone changes no count."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from dgsim.solver.easing import Easing
+from dgsim.solver.grains.inputs import Grains
+from dgsim.solver.inputs import Body, Inputs
+from dgsim.solver.layout import Layout, Part
+from dgsim.solver.state import State
+from dgsim.solver.structure import EARTH, LONGEST_STEP
+
+_FALL = 1 / 1500  # of its radius, that gravity moves a grain in a substep. It sets how far piles give.
+_MOST_SPREAD = 90  # the percentile of speeds among grains that counts where they are far from all else
+
+
+def piling_step(radius: float) -> float:
+    """In seconds, at normal quality."""
+    return math.sqrt(_FALL * radius / EARTH)
+
+
+class GrainGauge:
+    remedy = "a larger radius"
+    spacing, sag_step, bend_step = math.inf, LONGEST_STEP, math.inf
+
+    def __init__(self, part: Part, structure: object) -> None:
+        pass
+
+    def set_material(self, body: Body) -> None:
+        assert isinstance(body.material, Grains)
+        self.bend_step = piling_step(body.material.radius)
+
+    def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
+        return 0.0
+
+
+@attrs.frozen
+class Crowd:
+    """All grains, as a step begins."""
+
+    positions: np.ndarray
+    velocities: np.ndarray
+    radius: float  # the largest
+
+
+def closing_speed(crowd: Crowd, layout: Layout, state: State, before: Inputs, after: Inputs) -> float:
+    """How fast a grain may come at anything in this step. One that has fallen clear of all does not count."""
+    if not len(crowd.positions):
+        return 0.0
+    world, velocities = after.world, crowd.velocities
+    gained = math.hypot(*world.gravity) * world.duration
+    some = velocities[:: len(velocities) // 512 + 1]
+    spread = float(np.percentile(_lengths(some - np.median(some, axis=0)), _MOST_SPREAD))
+    speeds = _lengths(velocities) + gained
+    found = [spread, float(speeds.max()) if world.ground else 0.0]
+    for part in layout.parts:
+        if isinstance(after.bodies[part.index].material, Grains):
+            continue
+        ends = before.bodies[part.index].points, after.bodies[part.index].points
+        places = [state.positions[part.used_rows]] if part.structure else ends
+        motion = state.velocities[part.used_rows] if part.structure else (ends[1] - ends[0]) / world.duration
+        own = float(_lengths(motion).max())
+        is_near = _distances(crowd.positions, places) < (speeds + own) * world.duration + 2 * crowd.radius
+        found.append(float((speeds[is_near] + own).max(initial=0)))
+    return max(found)
+
+
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+def _distances(positions: np.ndarray, places: Sequence[np.ndarray]) -> np.ndarray:
+    """From the box around these places."""
+    together = np.concatenate(places)
+    return _lengths(positions - positions.clip(together.min(0), together.max(0)))
