@@ -1,4 +1,4 @@
-"""Small scenes of smoke, and what is measured in them. The box is a metre a side, and stands on the origin."""
+"""Small scenes of smoke, and their measures. The box is a metre a side, and stands on the origin."""
 
 import numpy as np
 from nodes.nucleus.cloth_scenes import grid, set_all

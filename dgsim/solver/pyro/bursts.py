@@ -34,7 +34,7 @@ def _placed(source: Source, last: CastState) -> Iterator[Source]:
     places = triggered(last, source.trigger)
     width = 2 * np.linalg.norm(source.axes, axis=1).max()
     _, groups = np.unique((places - places.min(0, initial=np.inf)) // width, axis=0, return_inverse=True)
-    means = np.column_stack([np.bincount(groups.ravel(), own) for own in places.T])
-    means = means / np.bincount(groups.ravel())[:, None]
+    sums = np.column_stack([np.bincount(groups.ravel(), own) for own in places.T])
+    means = sums / np.bincount(groups.ravel())[:, None]
     for x, y, z in means[:: max(-(-len(means) // _MOST), 1)].tolist():
         yield attrs.evolve(source, centre=(x, y, z), trigger=None)

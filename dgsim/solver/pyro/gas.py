@@ -16,7 +16,7 @@ from dgsim.gpu.pyro import advection, burning, cells, exchange, flow
 from dgsim.solver.pyro.inputs import Grid, Pyro
 from dgsim.solver.pyro.lattice import Lattice, Shared
 from dgsim.solver.pyro.projection import Projection
-from dgsim.solver.pyro.state import PER_TILE, Smoke
+from dgsim.solver.pyro.state import PER_TILE, Contents, Smoke
 from dgsim.solver.pyro.tiling import fine_tiles
 
 _TILES_PER_WORKER = 8
@@ -127,7 +127,7 @@ class Gas:
         self._carrying.run()
         base, *fine = (lattice.contents() for lattice in self._lattices)
         base, left = attrs.evolve(base, flow=self._base.read(self._next)), self._projection.share_left()
-        return Smoke(self.sizes.grid, base, *fine, elapsed=elapsed, divergence=left)
+        return Smoke(self.sizes.grid, base, fine[0] if fine else Contents(), elapsed, left)
 
     def _record_stirring(self, do: Recorder) -> None:
         base, arguments, samples = self._base, self._arguments, self.sizes.samples
