@@ -117,7 +117,7 @@ def in_oven():
 
 
 def damage():
-    return cmds.getAttr("nClothShape1.damage", time=4).max()
+    return max(cmds.getAttr("nClothShape1.damage", time=4))
 
 
 def in_wind(kind):

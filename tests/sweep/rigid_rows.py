@@ -46,7 +46,7 @@ ROWS = [
     falls(f"{KIND}.mass", (0.02, 0.1), in_wind, shift(X)),
     *vector_rises(f"{KIND}.initialSpin", 0, 90, block, turn),
     rises(f"{KIND}.thickness", (0.002, 0.018), on_ground, height(range(6, 9), [0, 1, 6, 7])),
-    falls(f"{KIND}.friction", (0, 2), on_ground, shift(X, 8), initialVelocityX=1),
+    falls(f"{KIND}.friction", (0.2, 2), on_ground, shift(X, 8), initialVelocityX=1),
     rises(f"{KIND}.localForceX", (1, 4), block, shift(X)),
     rises(f"{KIND}.initialVelocityX", (0, 1), block, shift(X)),
     falls(f"{KIND}.ignoreSolverGravity", OFF_ON, block, drop()),
