@@ -124,6 +124,25 @@ def test_a_closed_collider_keeps_smoke_out_and_a_moving_one_pushes_the_air():
     assert shown.dense("velocity")[12, 12, 19, 0] == approx(-0.5 * (0.2 / 0.3125) ** 3, abs=0.06)
 
 
+def test_a_dynamic_collider_keeps_smoke_out_as_it_flies():
+    s.box(24)
+    s.source(0.5, 2, volumeShape="Box", temperature=0)
+    ball = cmds.polySphere(radius=0.2)[0]
+    cmds.xform(ball, translation=(-0.1, 0.5, 0))
+    set_all(cmds.nDynamicCollider(ball), initialVelocityX=1, ignoreSolverGravity=True)
+    shown = s.volume(4)
+    distances = np.linalg.norm(s.centres(shown) - (0.025, 0.5, 0), axis=-1)
+    density = shown.dense("density")
+    assert density[distances < 0.18].max() == 0 < density[(distances > 0.22) & (distances < 0.4)].min()
+    assert shown.dense("velocity")[12, 12, 19, 0] == approx(-0.5 * (0.2 / 0.3125) ** 3, abs=0.06)
+
+
+@pytest.mark.parametrize("build", [s.plume, lambda: cmds.nParticle(position=[(0, 1, 0)])])
+def test_a_check_times_a_scene_that_has_no_mesh(build):
+    build()
+    assert cmds.checkScene(timedFrames=2)["cost"]["timed_frames"] == 2
+
+
 def test_a_closed_box_of_an_odd_size_keeps_its_smoke():
     cmds.pyro(size=(0.9, 1.3, 0.7), resolution=19, **s.PLAIN, **s.SHUT)
     s.source(0.3, 0.35)

@@ -14,6 +14,7 @@ from dgsim.graph import Context, Float, Float3, Plug, is_off
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
+from dgsim.nodes.nucleus.pyro import ColliderPyro
 from dgsim.nodes.nucleus.redeclaring import inert
 from dgsim.solver.inputs import Surface
 from dgsim.solver.rigid_inputs import Rigid
@@ -29,7 +30,7 @@ _BY_VOLUME = "A dynamic collider has its own mass or density."
 _FASTEST_SPIN = 1e5  # degrees/s
 
 
-class NDynamicCollider(Deformable, type_name="nDynamicCollider"):
+class NDynamicCollider(ColliderPyro, Deformable, type_name="nDynamicCollider"):
     """A closed mesh that falls, slides and tumbles in the shape that it has at the start frame."""
 
     default_name = "nDynamicColliderShape"

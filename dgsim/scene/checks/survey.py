@@ -14,6 +14,7 @@ from dgsim.graph import Graph, Node
 from dgsim.nodes.nucleus import NCloth, Nucleus
 from dgsim.nodes.nucleus.gathering import body_slots
 from dgsim.nodes.nucleus.places import ACTIVE, Slot
+from dgsim.nodes.particles import NParticle
 from dgsim.scene.checks.cost import Trial, run_trial
 from dgsim.scene.checks.findings import Finding
 
@@ -61,12 +62,19 @@ class Survey:
     @cached_property
     def trials(self) -> list[Trial]:
         """Of each nucleus that is on and has something to solve."""
-        nuclei = dict.fromkeys(body.nucleus for body in self.bodies if body.is_solved)
+        nuclei = [nucleus for nucleus in self.nuclei if self._has_work(nucleus)]
         # With such a fault one frame may take minutes, and its time would say nothing of the mended scene.
         frames = 0 if any(finding.slows for finding in self.findings) else self._timed_frames
         trials = [run_trial(nucleus, frames) for nucleus in nuclei if nucleus["enable"].get()]
         self.errors += [(trial.nucleus, trial.error) for trial in trials if trial.error]
         return trials
+
+    def _has_work(self, nucleus: Node) -> bool:
+        has_body = any(body.nucleus is nucleus and body.is_solved for body in self.bodies)
+        slots = (slot for slot in body_slots(nucleus).values() if slot.array == ACTIVE)
+        sources = (nucleus[slot.array][slot.element].source for slot in slots)
+        has_particles = any(source and isinstance(source.node, NParticle) for source in sources)
+        return has_body or has_particles or bool(nucleus["pyro"].source)
 
     def _bodies_of(self, nucleus: Node) -> Iterator[Body]:
         for slot in body_slots(nucleus).values():

@@ -14,6 +14,7 @@ from dgsim.base.profile import stage
 from dgsim.gpu.device import hardware
 from dgsim.solver.air_inputs import STILL, Wind
 from dgsim.solver.inputs import Body, Inputs, World
+from dgsim.solver.layout import Part
 from dgsim.solver.pyro import obstacles, tables
 from dgsim.solver.pyro.gas import Gas, Presence, Sizes
 from dgsim.solver.pyro.guests import Guest, is_guest
@@ -21,6 +22,7 @@ from dgsim.solver.pyro.inputs import Permeable, Pyro
 from dgsim.solver.pyro.sampling import samples_on
 from dgsim.solver.pyro.state import Smoke
 from dgsim.solver.pyro.tiling import awake_tiles
+from dgsim.solver.rigid_inputs import Rigid
 from dgsim.solver.state import State
 
 if TYPE_CHECKING:
@@ -64,6 +66,8 @@ class Stepper:
         guests = self._guests(pyro, dt, state, after, simulator) if simulator else []
         colliders = [k for k, own in enumerate(after.bodies) if not (own.material or own.effect(Permeable))]
         held = [self._collider(index, starts[index], before, after, dt) for index in colliders]
+        rigid = _rigid_parts(after, simulator) if simulator else []
+        held += [self._rigid_wall(part, state) for part in rigid]
         walls = [*held, *(self._own_wall(guest) for guest in guests if guest.is_wall)]
         rows = [guest.rows() for guest in guests]
         samples = {name: np.concatenate([own[name] for own in rows]) for name in (rows[0] if rows else ())}
@@ -78,6 +82,7 @@ class Stepper:
         if simulator:
             state = _stepped(simulator, state, before, after, guests, given)
         ends = [after.bodies[index].points for index in colliders]
+        ends += [state.positions[part.rows] for part in rigid]
         ends += [state.positions[guest.part.rows] for guest in guests if guest.is_wall]
         smoke = gas.carry(tables.in_cells(grid, np.concatenate([_NO_ROWS[:, :3], *ends])), smoke.elapsed + dt)
         if not all(np.isfinite(values).all() for values in smoke.arrays):
@@ -107,14 +112,16 @@ class Stepper:
     def _own_wall(self, guest: Guest) -> _Wall:
         """The air inside closed cloth is gas like any other."""
         part = guest.part
-        if part.sheet:
-            triangles = obstacles.without_insides(part.shape.triangles)
-        else:
-            shape = part.shape
-            triangles = self._made(
-                ("walls", part.index), shape, obstacles.with_insides, shape.points, shape.triangles
-            )
+        triangles = obstacles.without_insides(part.shape.triangles) if part.sheet else self._filled(part)
         return _Wall(triangles, guest.points, guest.expected, guest.is_pinned)
+
+    def _rigid_wall(self, part: Part, state: State) -> _Wall:
+        points = state.positions[part.rows]
+        return _Wall(self._filled(part), points, state.velocities[part.rows], np.ones(len(points), bool))
+
+    def _filled(self, part: Part) -> np.ndarray:
+        shape = part.shape
+        return self._made(("walls", part.index), shape, obstacles.with_insides, shape.points, shape.triangles)
 
     def _made(self, name: tuple[str, int], key: object, make: Callable[..., Any], *arguments: Any) -> Any:
         """It is kept for as long as the key is the very same object."""
@@ -136,6 +143,11 @@ class Stepper:
             self.gas, self._hardware = None, hardware()  # free the old one first
             self.gas = Gas(sizes, *self._hardware, self._backwards)
         return self.gas
+
+
+def _rigid_parts(after: Inputs, simulator: Simulator) -> list[Part]:
+    bodies = ((part, after.bodies[part.index]) for part in simulator.layout.parts)
+    return [part for part, body in bodies if isinstance(body.material, Rigid) and not body.effect(Permeable)]
 
 
 def _stepped(
