@@ -12,6 +12,7 @@ from dgsim.solver import parting
 from dgsim.solver.anchors import Place, holds, with_anchors
 from dgsim.solver.cast_state import CastState, Seat
 from dgsim.solver.continuing import continued
+from dgsim.solver.grains.bursts import with_burst_places
 from dgsim.solver.inputs import Body, Identity, Inputs, World
 from dgsim.solver.jumps import Jump, Stride, find_jumps
 from dgsim.solver.layout import Part
@@ -124,6 +125,8 @@ class Cast:
                 parting.thinned(body, overlaps[seat.role]) if seat.role in overlaps else body
                 for seat, body in zip(seats, goal.bodies, strict=True)
             )
+            if not passed:
+                bodies = tuple(with_burst_places(body, state) for body in bodies)
             world = _part_of_frame(goal.world, len(goals_in_turn), round(state.least_substeps))
             inputs, firsts = (
                 Inputs(with_bursts(world, state), bodies, goal.identities),

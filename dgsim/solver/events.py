@@ -47,6 +47,14 @@ def triggered(state: CastState, trigger: Trigger) -> np.ndarray:
     return np.concatenate([np.zeros((0, 3)), *(e.places for e in state.solved.events if trigger.matches(e))])
 
 
+def burst_places(state: CastState, trigger: Trigger, width: float) -> np.ndarray:
+    """The same, but those in one cube of this width count as one, so that a finer mesh releases no more."""
+    places = triggered(state, trigger)
+    _, groups = np.unique((places - places.min(0, initial=np.inf)) // width, axis=0, return_inverse=True)
+    sums = np.column_stack([np.bincount(groups.ravel(), own) for own in places.T])
+    return sums / np.bincount(groups.ravel())[:, None]
+
+
 def identities_of(inputs: Inputs, *indices: int) -> tuple[Identity, ...]:
     """Each once. Bodies that were given none go by their indices."""
     return tuple(inputs.identities[k] if inputs.identities else ("", k) for k in sorted(set(indices)))

@@ -104,6 +104,8 @@ def free_body(kind):
         )
     cmds.polyCube(width=0.2, height=0.06, depth=0.2, name="sheet")
     cmds.setAttr("sheet.translateY", -0.03)
+    if kind == "dynamic collider":
+        return cmds.nDynamicCollider("sheet", mass=0.2)
     set_all(body := cmds.nSoftBody("sheet"), volumeResolution=6, density=100)
     return body
 
@@ -116,7 +118,7 @@ def momentum_of_bodies(frame):
     return layout.masses(simulation.sampler.sample(frame - 1).roll.inputs.bodies) @ state.solved.velocities
 
 
-@pytest.mark.parametrize("kind", ["cloth", "strands", "soft body"])
+@pytest.mark.parametrize("kind", ["cloth", "strands", "soft body", "dynamic collider"])
 @pytest.mark.parametrize("mass", [2e-4, 1e-2])
 def test_momentum_is_kept_between_grains_and_a_free_body(kind, mass, device, measured):
     body = free_body(kind)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from nodes.nucleus.cloth_scenes import at
+from nodes.nucleus.cloth_scenes import at, grid, set_all
 from particles.grain_scenes import block
 from sweep import scenes as s
 from sweep.measures import X, Y, Z
@@ -60,6 +60,16 @@ def with_meshes():
     s.mesh(s.square(0.5), "low"), s.mesh(s.square(1), "high")
     cmds.connectAttr("lowShape.worldMesh", "emitter1.surfaceMesh")
     put_all("pointEmitter", translateY=-1, directionY=1)
+
+
+def bursting():
+    """Of two cloths that report their contacts, the first lands."""
+    emitting()
+    for name, height in (("low", 0.02), ("high", 1)):
+        cloth = cmds.nCloth(cmds.createMesh(*grid(3, 0.4, height), name=name))
+        set_all(cloth, contactEvents=True)
+    s.world(gravity=9.8, usePlane=True)
+    put_all("pointEmitter", triggerEvent="contact")
 
 
 def points(frame=6):
@@ -158,6 +168,11 @@ ROWS = [
     rises("pointEmitter.volumeShape", ("Sphere", "Cylinder", "Cube"), in_volume, outermost),
     rises("pointEmitter.awayFromCenter", (0, 1), in_volume, reach),
     rises("pointEmitter.directionalSpeed", (0, 1), in_volume, SIDEWAYS),
+    falls("pointEmitter.triggerEvent", ("none", "contact", "tear"), bursting, count),
+    falls("pointEmitter.triggerEvent", ("contact", "break"), bursting, count),
+    falls("pointEmitter.triggerBody", [From(f"nClothShape{n}.outEvents") for n in (1, 2)], bursting, count),
+    rises("pointEmitter.burstCount", (0, 5, 10), bursting, count),
+    falls("pointEmitter.burstSpacing", (0.1, 1), bursting, count),
 ]
 
 

@@ -71,3 +71,15 @@ def test_emitted_particles_show_once_their_frame_is_simulated(artist):
     cmds.currentTime(9)
     frame_of(artist.view)
     assert [len(drawn.mesh.points) for drawn in artist.view.drawn] == [4]
+
+
+def test_the_menu_makes_an_emitter_wait_for_a_bodys_events(artist):
+    editor = artist.editor
+    pick(editor, "nCloth/Particles/Create Emitter")
+    editor.session.run("polyPlane", name="sheet")
+    editor.session.run("nCloth", "sheet")
+    editor.session.run("select", "emitter1", "sheet")
+    confirm(pick(editor, "nCloth/Burst on Event"), kind="tear")
+    replay(editor)
+    assert cmds.getAttr("emitter1.triggerEvent", asString=True) == "tear"
+    assert cmds.listConnections("emitter1.triggerBody", plugs=True) == ["nClothShape1.outEvents"]

@@ -4,6 +4,9 @@ What does not yield stops a grain at once. But a grain may outweigh the points o
 and their springs could then not bear it in one pass. So it lends them its mass for the rest of the substep.
 That mass arrives with the displacement that would just make room for the grain, and the grain then takes
 back whatever has changed it. This keeps momentum exactly, and pooling the masses adds no energy.
+
+A rigid body borrows nothing. It takes an impulse, with its mass split among its contacts (Tonge et al. 2012), and
+a shift that adds no speed keeps the grain on its surface.
 """
 
 import warp as wp
@@ -19,6 +22,7 @@ from dgsim.gpu.points import GROUND, PLANE
 
 MOST_HELD = wp.constant(8)
 _REGAIN = wp.constant(0.1)  # of an overlap in a substep, by a shift that adds no speed
+_WEDGED = wp.constant(0.2)  # of its overlap, with which a grain that cannot give way pushes back
 _HEAVIEST = wp.constant(1e6)  # of a point's own mass, the most that one grain lends it
 _SUMMED = wp.constant(1e-3)  # such ratios are scaled to fit a tally
 
@@ -33,7 +37,11 @@ class Meeting:
     loans: Rows
     sums: Tally  # for each point of cloth, the momentum and the mass that it is lent, over its own mass
     borrows: Floats  # 1 for a point that keeps that mass through the substep
-    pooled: Rows  # its displacement once it has been lent that
+    # Its displacement once it has been lent that. For a rigid body's, that before, and the share of a push given.
+    pooled: Rows
+    levers: Floats  # for a rigid body's point, the most that a push moves it over what it would alone; else 0
+    burdens: Tally  # for each rigid body, the sum of its grains' masses over that with which it resists each
+    backs: Rows  # for each grain, the normal of what stopped it and does not yield, or 0
 
 
 @wp.func
@@ -55,6 +63,16 @@ def ground_height(p: Swarm, i: int) -> float:
 
 
 @wp.func
+def body_at(p: Meeting, point: int) -> int:
+    return int(row(p.walls.swarm.points.traits, point)[2])
+
+
+@wp.func
+def not_against(move: wp.vec3, normal: wp.vec3) -> wp.vec3:
+    return move - normal * least(wp.dot(move, normal), 0.0)
+
+
+@wp.func
 def lend_mass(p: Meeting, worker: int, i: int, count: int, inverse_mass: float) -> None:
     for at in range(i * MOST_HELD, i * MOST_HELD + count):
         ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, 2 * at) / float(count)
@@ -64,6 +82,9 @@ def lend_mass(p: Meeting, worker: int, i: int, count: int, inverse_mass: float) 
                 shares[k + 1] = least(shares[k + 1], _HEAVIEST / lightness)
                 brought = with_w(xyz(row(p.loans, 2 * at + 1)), _SUMMED)
                 add(p.sums, worker, ids[k], brought * (shares[k + 1] * lightness))
+                if number(p.levers, ids[k]) > 0.0:
+                    burden = shares[k + 1] * lightness * number(p.levers, ids[k]) * _SUMMED
+                    add(p.burdens, worker, body_at(p, ids[k]), wp.vec4(burden, 0.0, 0.0, 0.0))
         set_row(p.loans, 2 * at, shares)
 
 
@@ -76,10 +97,11 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
     s, is_touched, held = xyz(own + moves), moves[3] > 0.0, int(0)
     up, height = xyz(row(points.world, PLANE)), ground_height(swarm, i)
     deepest, depth = most(-height, 0.0), -most(height, 0.0) - wp.dot(s, up)
-    outwards = wp.vec3(up)
+    outwards, back = wp.vec3(up), wp.vec3()
+    squeeze, squeezed = wp.vec4(), int(0)  # the normal and overlap of its deepest loan, and which that is
     if depth > 0.0:
         s += correction(up, s, depth, 0.5 * (traits[0] + row(points.world, GROUND)[1]))
-        is_touched = True
+        is_touched, back = True, up
     for slot in range(i * MOST_NEAR, i * MOST_NEAR + item(p.walls.lengths, i)):
         element = item(p.walls.near, slot)
         ids = corners_of(p.walls, element)
@@ -105,12 +127,21 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
             )
             if x[1, 3] + x[2, 3] + x[3, 3] == 0.0:
                 s += push
+                back = normal
             elif held < MOST_HELD:
                 at = i * MOST_HELD + held
                 set_item(p.held, at, element)
                 set_row(p.loans, 2 * at, -weights)
-                set_row(p.loans, 2 * at + 1, value_at(points.s, ids, weights) - with_w(push, 0.0))
+                along = wp.where(number(p.levers, ids[0]) > 0.0, wp.vec4(), value_at(points.s, ids, weights))
+                set_row(p.loans, 2 * at + 1, along - with_w(push, 0.0))
+                if gap - distance > squeeze[3]:
+                    squeeze, squeezed = with_w(normal, gap - distance), 2 * at + 1
                 held += 1
+    # Otherwise a heavy body would sink through a layer of grains on a floor, as through honey.
+    wedged = -_WEDGED * least(squeeze[3], place[3]) * wp.dot(xyz(squeeze), back)
+    if wedged > 0.0:
+        set_row(p.loans, squeezed, row(p.loans, squeezed) - with_w(xyz(squeeze) * wedged, 0.0))
+    set_row(p.backs, i, with_w(back, 0.0))
     set_item(p.held_counts, i, held)
     lend_mass(p, worker, i, held, own[3])
     set_row(swarm.s, i, with_w(s, own[3]))
@@ -125,7 +156,11 @@ def pool_masses(p: Meeting, worker: int, i: int) -> None:
     """The next substep begins by giving the point its own mass back."""
     points, sums = p.walls.swarm.points, total(p.sums, i)
     x, s, lent = row(points.x, i), row(points.s, i), sums[3] / _SUMMED
-    if lent > 0.0:
+    if number(p.levers, i) > 0.0:
+        given = 1.0 / (1.0 + total(p.burdens, body_at(p, i))[0] / _SUMMED)
+        set_row(points.s, i, s + with_w(xyz(sums) * given, 0.0))
+        s = with_w(xyz(s), given)
+    elif lent > 0.0:
         s = with_w((xyz(s) + xyz(sums)) / (1.0 + lent), 0.0)
         set_row(points.s, i, s)
         set_row(points.x, i, with_w(xyz(x), x[3] / (1.0 + lent * number(p.borrows, i))))
@@ -134,25 +169,39 @@ def pool_masses(p: Meeting, worker: int, i: int) -> None:
 
 
 @wp.func
+def unburden(p: Meeting, worker: int, body: int) -> None:
+    reset(p.burdens, body)
+
+
+@wp.func
 def finish_grain(p: Meeting, worker: int, i: int) -> None:
     swarm, points, count = p.walls.swarm, p.walls.swarm.points, item(p.held_counts, i)
     s, shift, offset = row(swarm.s, i), row(p.moves, i), row(swarm.offset, i)
     if s[3] == 0.0:
         return
+    gained, carried = wp.vec3(), xyz(shift)
     for at in range(i * MOST_HELD, i * MOST_HELD + count):
         ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, 2 * at)
+        brought = xyz(row(p.loans, 2 * at + 1))
         for k in range(3):
-            ended = wp.lerp(row(p.pooled, ids[k]), row(points.s, ids[k]), number(p.borrows, ids[k]))
-            s += with_w(xyz(ended - row(p.loans, 2 * at + 1)) * shares[k + 1], 0.0)
+            pooled, ended = row(p.pooled, ids[k]), row(points.s, ids[k])
+            if number(p.levers, ids[k]) > 0.0:
+                gained -= brought * (pooled[3] * shares[k + 1])
+                carried += (xyz(ended - pooled) - brought * (1.0 - pooled[3])) * shares[k + 1]
+            else:
+                gained += (xyz(wp.lerp(pooled, ended, number(p.borrows, ids[k]))) - brought) * shares[k + 1]
     if count > 0:
-        up = xyz(row(points.world, PLANE))
+        up, back = xyz(row(points.world, PLANE)), xyz(row(p.backs, i))
+        s += with_w(not_against(gained, back), 0.0)
+        carried = not_against(carried, back)
         s += with_w(up * most(-most(ground_height(swarm, i), 0.0) - wp.dot(xyz(s), up), 0.0), 0.0)
         set_row(swarm.s, i, s)
-    moved = xyz(offset) + (xyz(s) + xyz(shift))
+    moved = xyz(offset) + (xyz(s) + carried)
     set_row(swarm.offset, i, with_w(moved, most(offset[3], shift[3])))
     set_row(swarm.x, i, with_w(xyz(row(swarm.base, i)) + moved, row(swarm.x, i)[3]))
 
 
 MEET_WALLS = each_counted(meet_walls, meeting_count)
 POOL_MASSES = each(pool_masses)
+UNBURDEN = each(unburden)
 FINISH_GRAINS = each_counted(finish_grain, meeting_count)

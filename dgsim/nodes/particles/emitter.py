@@ -13,10 +13,12 @@ from dgsim.base.errors import DgsimError
 from dgsim.geometry.triangulate import triangulate
 from dgsim.graph import Context, Enum, Float, Float3, Int, Node, Plug, is_among
 from dgsim.nodes.mesh_data import MeshData
-from dgsim.nodes.nucleus.descriptions import Values, sent_to, values_behind
+from dgsim.nodes.nucleus.descriptions import Values, links_behind, sent_to, values_behind
+from dgsim.nodes.nucleus.events import trigger_attributes, trigger_of
 from dgsim.nodes.nucleus.links import Link
 from dgsim.nodes.transform import Transform
-from dgsim.solver.grains.inputs import Emitter, EmitterKind, VolumeShape
+from dgsim.solver.events import EVENT_KINDS
+from dgsim.solver.grains.inputs import MOST_GRAINS, Burst, Emitter, EmitterKind, VolumeShape
 
 _KINDS: dict[int, EmitterKind] = {0: "directional", 1: "omni", 2: "surface", 4: "volume"}
 _LARGEST = 1e9
@@ -41,6 +43,7 @@ class EmitterDescription:
             raise DgsimError(f"{self.node}.direction has no length; give it one, such as (0, -1, 0).")
         x, y, z = (direction / (length or 1) + 0.0).tolist()
         least = values["minDistance"] * scale
+        trigger = trigger_of(values, values, self.node)
         return Emitter(
             key=key,
             name=str(self.node),
@@ -56,6 +59,7 @@ class EmitterDescription:
             shape=get_args(VolumeShape)[values["volumeShape"]],
             directed_speed=values["directionalSpeed"] * scale,
             corners=self._corners(scale) if kind == "surface" else None,
+            burst=Burst(trigger, values["burstCount"], values["burstSpacing"] * scale) if trigger else None,
         )
 
     def _corners(self, scale: float) -> np.ndarray:
@@ -87,7 +91,15 @@ class PointEmitter(Transform, type_name="pointEmitter"):
         **_basic,
     )
     rate = Float(
-        "rat", 100, min=0, max=_LARGEST, soft_max=5000, unit="1/s", doc="How many it emits in all.", **_basic
+        "rat",
+        100,
+        min=0,
+        max=_LARGEST,
+        soft_max=5000,
+        unit="1/s",
+        applies_if=is_among("triggerEvent", "none"),
+        doc="How many it emits in all.",
+        **_basic,
     )
     seed = Int("sd", 0, min=0, doc="Another seed gives other places and velocities.", **_basic)
     surface_mesh = MeshData(
@@ -135,7 +147,23 @@ class PointEmitter(Transform, type_name="pointEmitter"):
     away_from_center = Float("afc", 1, doc="The speed outwards from a volume's centre.", **_in_volumes)
     directional_speed = Float("drs", 0, doc="A volume adds this speed along direction.", **_in_volumes)
 
+    trigger_event, trigger_body = trigger_attributes(output)
+    _burst = sent_to(output, "Trigger", applies_if=is_among("triggerEvent", *EVENT_KINDS))
+    burst_count = Int(
+        "bcnt", 20, min=0, max=MOST_GRAINS, soft_max=500, doc="How many it emits at each event.", **_burst
+    )
+    burst_spacing = Float(
+        "bspc",
+        0.1,
+        min=1e-6,
+        max=_LARGEST,
+        soft_max=1,
+        unit="scene units",
+        doc="A frame's events in one cube of this width count as one, so that a finer mesh releases no more.",
+        **_burst,
+    )
+
     def compute(self, plug: Plug, context: Context) -> Any:
         if plug.attribute.name == "output":
-            return EmitterDescription(self, values_behind(plug, context))
+            return EmitterDescription(self, {**values_behind(plug, context), **links_behind(plug, context)})
         return super().compute(plug, context)

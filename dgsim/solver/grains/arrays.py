@@ -16,6 +16,7 @@ from dgsim.gpu.launch.tally import new_tally
 from dgsim.gpu.loads import LOAD_ITEMS, LOAD_ROWS, LoadTable
 from dgsim.solver.features import Bench
 from dgsim.solver.flesh import Flesh
+from dgsim.solver.hull import Hull
 from dgsim.solver.layout import Part
 
 
@@ -119,6 +120,11 @@ class GrainArrays:
         borrows = [
             np.full(len(part.shape.points), not isinstance(own, Flesh)) for part, own in bench.layout.solved
         ]
+        levers = np.zeros(count, np.float32)
+        for part, own in bench.layout.solved:
+            if isinstance(own, Hull):
+                levers[part.rows] = own.shares * (1 + own.leverages)
+        self._has_rigids = bool(levers.any())
         self._meeting: Any = bundle(
             walls.Meeting,
             walls=self._walls,
@@ -129,6 +135,9 @@ class GrainArrays:
             sums=new_tally(count, bench.workers, bench.device),
             borrows=Buffer.of(np.concatenate(borrows).astype(np.float32), bench.device),
             pooled=self._rows(count),
+            levers=Buffer.of(levers, bench.device),
+            burdens=new_tally(len(bench.layout.parts), bench.workers, bench.device),
+            backs=self._rows(room),
         )
 
     def record_contact(self, do: Recorder, *, piles: bool, yields: bool) -> None:
@@ -150,6 +159,8 @@ class GrainArrays:
             do.each(walls.MEET_WALLS, self._meeting, self.room)
             if yields:
                 do.each(walls.POOL_MASSES, self._meeting, self._bench.layout.cloth_count)
+            if yields and self._has_rigids:
+                do.each(walls.UNBURDEN, self._meeting, len(self._bench.layout.parts))
 
     def record_end(self, do: Recorder) -> None:
         do.each(walls.FINISH_GRAINS, self._meeting, self.room)

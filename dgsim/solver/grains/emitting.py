@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import SimulationError
-from dgsim.solver.grains.inputs import MOST_GRAINS, Emitter, Grains
+from dgsim.solver.grains.inputs import MOST_GRAINS, Burst, Emitter, Grains
 from dgsim.solver.grains.swarm import Swarm
 from dgsim.solver.inputs import Body
 from dgsim.solver.state import Memory
@@ -22,23 +22,42 @@ def emitted(
     assert isinstance(grains, Grains)
     earlier = {effect.key: effect for effect in before.effects if isinstance(effect, Emitter)}
     for emitter in (effect for effect in after.effects if isinstance(effect, Emitter)):
+        random = np.random.default_rng([emitter.seed, emitter.key, int(swarm.made[0])])
+        if emitter.burst:
+            swarm = _with_burst(swarm, after, emitter, emitter.burst, random, duration)
+            continue
         name = index, f"emitter {emitter.key} owes"
         owed = float(memory[name][0]) if name in memory else 0.0
         due, rest = divmod(owed + emitter.rate * duration + _ROUNDING, 1)
         owing[name] = np.array([rest - _ROUNDING])
         if count := _room_for(due, swarm, grains, emitter, after.name):
             shares = ((np.arange(count) + 1 - owed) / (emitter.rate * duration)).clip(0, 1)
-            random = np.random.default_rng([emitter.seed, emitter.key, int(swarm.made[0])])
             births = _Births(earlier.get(emitter.key, emitter), emitter, shares, random)
             swarm = swarm.with_new(*births.motion(grains.radius), -shares * duration)
     return swarm, owing
 
 
+def _with_burst(
+    swarm: Swarm, body: Body, emitter: Emitter, burst: Burst, random: np.random.Generator, duration: float
+) -> Swarm:
+    """As if the emitter stood at each place in turn, through the step."""
+    assert isinstance(grains := body.material, Grains)
+    if burst.places is None:
+        return swarm
+    if not (count := _room_for(burst.count * len(burst.places), swarm, grains, emitter, body.name)):
+        return swarm
+    shares = np.arange(count) / count
+    positions, velocities = _Births(emitter, emitter, shares, random).motion(grains.radius)
+    moves = np.resize(burst.places - emitter.placement[3], (count, 3))
+    return swarm.with_new(positions + moves, velocities, -shares * duration)
+
+
 def _room_for(due: float, swarm: Swarm, grains: Grains, emitter: Emitter, name: str) -> int:
     count = due if grains.most is None else min(due, max(grains.most - len(swarm), 0))
     if not len(swarm) + count <= MOST_GRAINS:
+        amount = "burstCount" if emitter.burst else "rate"
         raise SimulationError(
-            f"{name} would have over {MOST_GRAINS:,} particles; lower {emitter.name}.rate, or give "
+            f"{name} would have over {MOST_GRAINS:,} particles; lower {emitter.name}.{amount}, or give "
             f"{name} a maxCount or a lifespan."
         )
     return int(count)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import attrs
 import numpy as np
+
+if TYPE_CHECKING:
+    from dgsim.solver.events import Trigger
 
 EmitterKind = Literal["directional", "omni", "surface", "volume"]
 VolumeShape = Literal["cube", "sphere", "cylinder"]
@@ -40,6 +43,14 @@ class Grains:
         return len(self.first_positions) or self.most or _USUAL_COUNT
 
 
+@attrs.frozen
+class Burst:
+    trigger: Trigger
+    count: int  # of grains at each place
+    spacing: float  # m, within which events count as one
+    places: np.ndarray | None = None  # [n, 3] frozen, in the step that releases them
+
+
 @attrs.frozen(kw_only=True)
 class Emitter:
     """An effect of a particle system."""
@@ -58,3 +69,4 @@ class Emitter:
     shape: VolumeShape = "cube"
     directed_speed: float = 0.0  # m/s, in a volume
     corners: np.ndarray | None = None  # [t, 3, 3] frozen, of a surface's triangles
+    burst: Burst | None = None  # it then emits only where such events were, and not at its rate

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.solver.cast_state import CastState
-from dgsim.solver.events import triggered
+from dgsim.solver.events import burst_places
 from dgsim.solver.inputs import World
 from dgsim.solver.pyro.inputs import Pyro, Source
 
@@ -31,10 +31,6 @@ def _placed(source: Source, last: CastState) -> Iterator[Source]:
     if not source.trigger:
         yield source
         return
-    places = triggered(last, source.trigger)
-    width = 2 * np.linalg.norm(source.axes, axis=1).max()
-    _, groups = np.unique((places - places.min(0, initial=np.inf)) // width, axis=0, return_inverse=True)
-    sums = np.column_stack([np.bincount(groups.ravel(), own) for own in places.T])
-    means = sums / np.bincount(groups.ravel())[:, None]
+    means = burst_places(last, source.trigger, 2 * np.linalg.norm(source.axes, axis=1).max())
     for x, y, z in means[:: max(-(-len(means) // _MOST), 1)].tolist():
         yield attrs.evolve(source, centre=(x, y, z), trigger=None)
