@@ -75,7 +75,7 @@ def connectDynamic(
 ) -> list[str]:
     """Put fields or other forces on bodies, or emitters on particles; `delete` takes them off.
 
-    It returns the bodies. With no objects, this acts on the selection. A connection that exists stays as it is.
+    It returns the bodies. With no objects, this acts on the selection. A connection that exists is kept.
     """
     nodes = find_nodes([fields])
     systems = [] if emitters is None else connect_emitters(objects or None, emitters, delete=delete)

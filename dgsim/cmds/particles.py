@@ -88,7 +88,8 @@ def particleFill(
     spacing = float(sides.max()) / resolution
     if not spacing > 0 or math.prod(max(float(side) / spacing, 1) for side in sides) > MOST_GRAINS:
         raise DgsimError(
-            f"particleFill: over {MOST_GRAINS:,} particles fit round {geometry.transform}; lower the resolution."
+            f"particleFill: over {MOST_GRAINS:,} particles fit round {geometry.transform}; "
+            "lower the resolution."
         )
     try:
         places = filling(solid, spacing)
@@ -103,9 +104,9 @@ def particleFill(
 def emitter(*objects: Any, **flags: Any) -> Any:
     """Make an emitter, and return a list of its name. connectDynamic makes it emit into a particle system.
 
-    `type` is "omni", "direction", "surface" or "volume", and other flags set its attributes. Each of `objects`
-    gets one as its child, and comes before it in the list; a surface emitter needs a mesh. With `edit` or
-    `query`, `objects` are emitters.
+    `type` is "omni", "direction", "surface" or "volume", and other flags set its attributes. Each of
+    `objects` gets one as its child, and comes before it in the list; a surface emitter needs a mesh. With
+    `edit` or `query`, `objects` are emitters.
     """
     check_flags("emitter", flags, list(_FLAGS.values()))
     is_query, is_edit, name = (flags.pop(flag, None) for flag in ("query", "edit", "name"))

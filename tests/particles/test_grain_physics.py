@@ -100,7 +100,7 @@ def free_body(kind):
     if kind == "strands":
         rope = np.linspace((-0.15, 0, 0), (0.15, 0, 0), 20)
         return cmds.nStrands(
-            cmds.createCurves([rope + (0, 0, z) for z in np.arange(-5, 6) * 0.012], name="sheet")
+            cmds.createCurves([np.add(rope, (0, 0, z)) for z in np.arange(-5, 6) * 0.012], name="sheet")
         )
     cmds.polyCube(width=0.2, height=0.06, depth=0.2, name="sheet")
     cmds.setAttr("sheet.translateY", -0.03)
@@ -166,8 +166,8 @@ def test_a_rising_collider_carries_grains():
 
 def test_grains_that_touch_nothing_move_exactly_as_without_the_switch():
     """The others load the cloth, which then takes more substeps."""
-    cloth = held_sheet()
-    sand(np.vstack([block((2, 2, 2), 0.3, 0.1) + (1, 0, 0), block((5, 5, 5))]), initialVelocity=(0, -2, 0))
+    cloth, apart = held_sheet(), np.add(block((2, 2, 2), 0.3, 0.1), (1, 0, 0))
+    sand(np.vstack([apart, block((5, 5, 5))]), initialVelocity=(0, -2, 0))
     set_all("nucleus1", airDensity=1, windSpeed=2)
     cmds.connectDynamic("sand", fields=cmds.turbulence(magnitude=1))
     with_it, counts = grains(8), [cmds.getAttr("nucleus1.substepsTaken", time=f) for f in range(2, 9)]

@@ -35,7 +35,7 @@ def test_a_directional_emitter_leaves_an_even_stream_at_its_rate():
     assert [len(grains(frame)) for frame in (1, 2, 13, 25)] == [0, 4, 50, 100]
     ages = 1 - np.arange(1, 101) / 100
     assert read("age", 25) == pytest.approx(ages, abs=1e-6)
-    assert grains(25) == pytest.approx(np.outer(ages, (2, 0, 0)) + (0, 1, 0), abs=1e-5)
+    assert grains(25) == pytest.approx(np.add(np.outer(ages, (2, 0, 0)), (0, 1, 0)), abs=1e-5)
 
 
 def test_a_moving_emitter_leaves_an_even_trail():

@@ -37,6 +37,7 @@ EXAMPLES = {
     "ripped_flag": Example("Ripped Flag", "Worn cloth in a rising gale", 48, 40),
     "bursting_balloon": Example("Bursting Balloon", "Gas that leaks through a tear", 60, 32),
     "dented_can": Example("Dented Can", "Thin metal that keeps a dent", 36, 36),
+    "hammock": Example("Hammock", "Sand is poured into cloth", 72, 30),
     "plume": Example("Plume", "Hot smoke lifts a silk sheet", 72, 66),
     "burning_curtain": Example("Burning Curtain", "Fire weakens cloth until it falls", 96, 26),
 }

@@ -5,8 +5,8 @@ and their springs could then not bear it in one pass. So it lends them its mass 
 That mass arrives with the displacement that would just make room for the grain, and the grain then takes
 back whatever has changed it. This keeps momentum exactly, and pooling the masses adds no energy.
 
-A rigid body borrows nothing. It takes an impulse, with its mass split among its contacts (Tonge et al. 2012), and
-a shift that adds no speed keeps the grain on its surface.
+A rigid body borrows nothing. It takes an impulse, with its mass split among its contacts (Tonge et al.
+2012), and a shift that adds no speed keeps the grain on its surface.
 """
 
 import warp as wp
@@ -33,11 +33,11 @@ class Meeting:
     moves: Rows  # as in `Piling`; and then the shift out of the deepest overlap
     held_counts: Ints  # each grain's contacts with what yields
     held: Ints  # [grains, MOST_HELD] their elements
-    # Two for each of those: the share of the grain's mass at each corner, and the displacement that it brings.
+    # Two for each of those: the share of the grain's mass at each corner, and the displacement it brings.
     loans: Rows
     sums: Tally  # for each point of cloth, the momentum and the mass that it is lent, over its own mass
     borrows: Floats  # 1 for a point that keeps that mass through the substep
-    # Its displacement once it has been lent that. For a rigid body's, that before, and the share of a push given.
+    # Its displacement once it is lent that. For a rigid body's, that before, and the share of a push given.
     pooled: Rows
     levers: Floats  # for a rigid body's point, the most that a push moves it over what it would alone; else 0
     burdens: Tally  # for each rigid body, the sum of its grains' masses over that with which it resists each

@@ -66,7 +66,8 @@ class EmitterDescription:
         mesh = self.values["surfaceMesh"]
         if not len(mesh.topology.counts):
             raise DgsimError(
-                f"{self.node}.surfaceMesh has no faces; connect a mesh's worldMesh, or use another emitterType."
+                f"{self.node}.surfaceMesh has no faces; connect a mesh's worldMesh, or use another "
+                "emitterType."
             )
         corners = mesh.points[mesh.topology.indices[triangulate(mesh)[0]]]
         return frozen_array(corners.astype(np.float64) * scale, np.float64)

@@ -1,1 +1,1 @@
-"""Particles. They have arrays of their own, since they come and go, and take the same substeps as all else."""
+"""Particles. They come and go, so they have arrays of their own. They take the same substeps as all else."""

@@ -41,7 +41,8 @@ def _with_burst(
     swarm: Swarm, body: Body, emitter: Emitter, burst: Burst, random: np.random.Generator, duration: float
 ) -> Swarm:
     """As if the emitter stood at each place in turn, through the step."""
-    assert isinstance(grains := body.material, Grains)
+    grains = body.material
+    assert isinstance(grains, Grains)
     if burst.places is None:
         return swarm
     if not (count := _room_for(burst.count * len(burst.places), swarm, grains, emitter, body.name)):

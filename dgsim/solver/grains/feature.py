@@ -203,8 +203,9 @@ class Particles(Feature):
                 or not np.isfinite(moves[own.rows]).all()
             ):
                 raise SimulationError(
-                    f"{own.body.name} blew up. Look for an extreme value in its emitters and fields or a jump "
-                    f"in a collider, and check the scene's scale ({frame.after.world.name}.spaceScale)."
+                    f"{own.body.name} blew up. Look for an extreme value in its emitters and fields or a "
+                    "jump in a collider, and check the scene's scale "
+                    f"({frame.after.world.name}.spaceScale)."
                 )
             swarm = attrs.evolve(
                 own.swarm,

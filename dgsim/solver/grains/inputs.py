@@ -19,7 +19,7 @@ _USUAL_COUNT = 5000
 
 @attrs.frozen(kw_only=True)
 class Grains:
-    """The material of a particle system. Among the solver's points it is one that is pinned and meets nothing."""
+    """The material of a particle system. To the layout it is one pinned point that meets nothing."""
 
     density: ClassVar[float] = 1.0  # of that point
     drag: ClassVar[float] = 0.0

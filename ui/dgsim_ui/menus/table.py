@@ -150,7 +150,7 @@ ITEMS: list[Item | str] = [
             doc="Fill the selected closed mesh with new particles."),
     "nCloth/Particles/",
     Item("nCloth/Particles/Use Selected Emitter", "connectDynamic", on.emitters_and_particles, offers=(),
-         perform=recipes.connect_emitters, doc="Make the selected emitters emit into the selected particles."),
+         perform=recipes.connect_emitters, doc="Make the selected emitters feed the selected particles."),
     Item("nCloth/Particles/Remove Selected Emitter", "connectDynamic", on.emitters_and_particles,
          flags={"delete": True}, perform=recipes.connect_emitters,
          doc="Stop the selected emitters from emitting into the selected particles."),
