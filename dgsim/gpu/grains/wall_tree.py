@@ -90,7 +90,9 @@ def list_if_near(p: Walls, i: int, element: int, count: int) -> int:
     rule = (
         int(row(swarm.traits, i)[2]) * swarm.stride + swarm.bodies_from + int(row(points.traits, ids[0])[2])
     )
-    if room > SKIN * x[0, 3] or traits[3] <= 0.0 or item(swarm.meets, rule) == 0:
+    if room > SKIN * x[0, 3] or item(swarm.meets, rule) == 0:
+        return count
+    if value_at(points.grip, ids, weights)[3] <= 0.0:  # collideStrength
         return count
     first, slot = i * MOST_NEAR, i * MOST_NEAR + count
     while slot > first and number(p.rooms, slot - 1) > room:
