@@ -3,7 +3,8 @@
 What does not yield stops a grain at once. But a grain may outweigh the points of cloth under it many times,
 and their springs could then not bear it in one pass. So it lends them its mass for the rest of the substep.
 That mass arrives with the displacement that would just make room for the grain, and the grain then takes
-back whatever has changed it. This keeps momentum exactly, and pooling the masses adds no energy.
+back whatever has changed it. This keeps momentum exactly, and pooling the masses adds no energy. But the
+pull within the cloth would speed up a grain that slides, so that part is handed to the body as a whole.
 
 A rigid body borrows nothing. It takes an impulse, with its mass split among its contacts (Tonge et al.
 2012), and a shift that adds no speed keeps the grain on its surface.
@@ -18,9 +19,10 @@ from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, numbe
 from dgsim.gpu.launch.counted import each_counted, set_item
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tally import Tally, add, reset, total
-from dgsim.gpu.points import GROUND, PLANE
+from dgsim.gpu.points import GROUND, PLANE, RUNNING
 
 MOST_HELD = wp.constant(8)
+SHARES, BROUGHT, SLIP, LOAN_ROWS = (wp.constant(k) for k in range(4))
 _REGAIN = wp.constant(0.1)  # of an overlap in a substep, by a shift that adds no speed
 _WEDGED = wp.constant(0.2)  # of its overlap, with which a grain that cannot give way pushes back
 _HEAVIEST = wp.constant(1e6)  # of a point's own mass, the most that one grain lends it
@@ -33,14 +35,18 @@ class Meeting:
     moves: Rows  # as in `Piling`; and then the shift out of the deepest overlap
     held_counts: Ints  # each grain's contacts with what yields
     held: Ints  # [grains, MOST_HELD] their elements
-    # Two for each of those: the share of the grain's mass at each corner, and the displacement it brings.
+    # For each of those: the share of the grain's mass at each corner, the displacement that it brings, and the
+    # slip that friction leaves.
     loans: Rows
     sums: Tally  # for each point of cloth, the momentum and the mass that it is lent, over its own mass
     borrows: Floats  # 1 for a point that keeps that mass through the substep
     # Its displacement once it is lent that. For a rigid body's, that before, and the share of a push given.
     pooled: Rows
     levers: Floats  # for a rigid body's point, the most that a push moves it over what it would alone; else 0
-    burdens: Tally  # for each rigid body, the sum of its grains' masses over that with which it resists each
+    lightness: Floats  # each solved body's inverse mass
+    # For each, over its mass: the momentum that grains hand it, and the mass that it is lent. For a rigid body
+    # the last is the sum of its grains' masses over that with which it resists each.
+    burdens: Tally
     backs: Rows  # for each grain, the normal of what stopped it and does not yield, or 0
 
 
@@ -75,17 +81,22 @@ def not_against(move: wp.vec3, normal: wp.vec3) -> wp.vec3:
 @wp.func
 def lend_mass(p: Meeting, worker: int, i: int, count: int, inverse_mass: float) -> None:
     for at in range(i * MOST_HELD, i * MOST_HELD + count):
-        ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, 2 * at) / float(count)
+        ids, shares = (
+            corners_of(p.walls, item(p.held, at)),
+            row(p.loans, LOAN_ROWS * at + SHARES) / float(count),
+        )
+        body, burden = body_at(p, ids[0]), float(0.0)
+        whole = number(p.lightness, body) / inverse_mass
         for k in range(3):
             lightness = row(p.walls.swarm.points.x, ids[k])[3] / inverse_mass
             if lightness > 0.0:
                 shares[k + 1] = least(shares[k + 1], _HEAVIEST / lightness)
-                brought = with_w(xyz(row(p.loans, 2 * at + 1)), _SUMMED)
+                brought = with_w(xyz(row(p.loans, LOAN_ROWS * at + BROUGHT)), _SUMMED)
                 add(p.sums, worker, ids[k], brought * (shares[k + 1] * lightness))
-                if number(p.levers, ids[k]) > 0.0:
-                    burden = shares[k + 1] * lightness * number(p.levers, ids[k]) * _SUMMED
-                    add(p.burdens, worker, body_at(p, ids[k]), wp.vec4(burden, 0.0, 0.0, 0.0))
-        set_row(p.loans, 2 * at, shares)
+                lever = number(p.levers, ids[k])
+                burden += shares[k + 1] * wp.where(lever > 0.0, lightness * lever, whole)
+        add(p.burdens, worker, body, wp.vec4(0.0, 0.0, 0.0, burden * _SUMMED))
+        set_row(p.loans, LOAN_ROWS * at + SHARES, shares)
 
 
 @wp.func
@@ -131,11 +142,13 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
             elif held < MOST_HELD:
                 at = i * MOST_HELD + held
                 set_item(p.held, at, element)
-                set_row(p.loans, 2 * at, -weights)
+                set_row(p.loans, LOAN_ROWS * at + SHARES, -weights)
                 along = wp.where(number(p.levers, ids[0]) > 0.0, wp.vec4(), value_at(points.s, ids, weights))
-                set_row(p.loans, 2 * at + 1, along - with_w(push, 0.0))
+                set_row(p.loans, LOAN_ROWS * at + BROUGHT, along - with_w(push, 0.0))
+                slip = moved + push
+                set_row(p.loans, LOAN_ROWS * at + SLIP, with_w(slip - normal * wp.dot(slip, normal), 0.0))
                 if gap - distance > squeeze[3]:
-                    squeeze, squeezed = with_w(normal, gap - distance), 2 * at + 1
+                    squeeze, squeezed = with_w(normal, gap - distance), LOAN_ROWS * at + BROUGHT
                 held += 1
     # Otherwise a heavy body would sink through a layer of grains on a floor, as through honey.
     wedged = -_WEDGED * least(squeeze[3], place[3]) * wp.dot(xyz(squeeze), back)
@@ -156,12 +169,13 @@ def pool_masses(p: Meeting, worker: int, i: int) -> None:
     """The next substep begins by giving the point its own mass back."""
     points, sums = p.walls.swarm.points, total(p.sums, i)
     x, s, lent = row(points.x, i), row(points.s, i), sums[3] / _SUMMED
+    burden = total(p.burdens, body_at(p, i))
+    given = 1.0 / (1.0 + burden[3] / _SUMMED)
     if number(p.levers, i) > 0.0:
-        given = 1.0 / (1.0 + total(p.burdens, body_at(p, i))[0] / _SUMMED)
         set_row(points.s, i, s + with_w(xyz(sums) * given, 0.0))
         s = with_w(xyz(s), given)
-    elif lent > 0.0:
-        s = with_w((xyz(s) + xyz(sums)) / (1.0 + lent), 0.0)
+    elif x[3] > 0.0:
+        s = with_w((xyz(s) + xyz(sums)) / (1.0 + lent) + xyz(burden) * given, 0.0)
         set_row(points.s, i, s)
         set_row(points.x, i, with_w(xyz(x), x[3] / (1.0 + lent * number(p.borrows, i))))
     set_row(p.pooled, i, s)
@@ -174,6 +188,19 @@ def unburden(p: Meeting, worker: int, body: int) -> None:
 
 
 @wp.func
+def hand_on(p: Meeting, worker: int, at: int, gain: wp.vec3, inverse_mass: float) -> wp.vec3:
+    """What is left of a loan's gain once the body has been handed the part that adds to the slip."""
+    shares, body = row(p.loans, LOAN_ROWS * at + SHARES), body_at(p, corners_of(p.walls, item(p.held, at))[0])
+    way, slip = direction_and_length(xyz(row(p.loans, LOAN_ROWS * at + SLIP)))
+    excess = least(wp.dot(gain, way), slip * (shares[1] + shares[2] + shares[3]))
+    # The body takes it in the next substep, and a frame's last has none.
+    if excess <= 0.0 or item(p.walls.swarm.points.clock, RUNNING) == 0:
+        return gain
+    add(p.burdens, worker, body, with_w(way * (excess * number(p.lightness, body) / inverse_mass), 0.0))
+    return gain - way * excess
+
+
+@wp.func
 def finish_grain(p: Meeting, worker: int, i: int) -> None:
     swarm, points, count = p.walls.swarm, p.walls.swarm.points, item(p.held_counts, i)
     s, shift, offset = row(swarm.s, i), row(p.moves, i), row(swarm.offset, i)
@@ -181,15 +208,16 @@ def finish_grain(p: Meeting, worker: int, i: int) -> None:
         return
     gained, carried = wp.vec3(), xyz(shift)
     for at in range(i * MOST_HELD, i * MOST_HELD + count):
-        ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, 2 * at)
-        brought = xyz(row(p.loans, 2 * at + 1))
+        ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, LOAN_ROWS * at + SHARES)
+        brought, gain = xyz(row(p.loans, LOAN_ROWS * at + BROUGHT)), wp.vec3()
         for k in range(3):
             pooled, ended = row(p.pooled, ids[k]), row(points.s, ids[k])
             if number(p.levers, ids[k]) > 0.0:
                 gained -= brought * (pooled[3] * shares[k + 1])
                 carried += (xyz(ended - pooled) - brought * (1.0 - pooled[3])) * shares[k + 1]
             else:
-                gained += (xyz(wp.lerp(pooled, ended, number(p.borrows, ids[k]))) - brought) * shares[k + 1]
+                gain += (xyz(wp.lerp(pooled, ended, number(p.borrows, ids[k]))) - brought) * shares[k + 1]
+        gained += hand_on(p, worker, at, gain, s[3])
     if count > 0:
         up, back = xyz(row(points.world, PLANE)), xyz(row(p.backs, i))
         s += with_w(not_against(gained, back), 0.0)

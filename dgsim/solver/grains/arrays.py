@@ -124,18 +124,19 @@ class GrainArrays:
         for part, own in bench.layout.solved:
             if isinstance(own, Hull):
                 levers[part.rows] = own.shares * (1 + own.leverages)
-        self._has_rigids = bool(levers.any())
+        self.lightness = self._floats(len(bench.layout.solved))
         self._meeting: Any = bundle(
             walls.Meeting,
             walls=self._walls,
             moves=self._moves,
             held_counts=self._ints(room),
             held=self._ints(room, walls.MOST_HELD),
-            loans=self._rows(room, walls.MOST_HELD, 2),
+            loans=self._rows(room, walls.MOST_HELD, walls.LOAN_ROWS),
             sums=new_tally(count, bench.workers, bench.device),
             borrows=Buffer.of(np.concatenate(borrows).astype(np.float32), bench.device),
             pooled=self._rows(count),
             levers=Buffer.of(levers, bench.device),
+            lightness=self.lightness,
             burdens=new_tally(len(bench.layout.parts), bench.workers, bench.device),
             backs=self._rows(room),
         )
@@ -159,7 +160,6 @@ class GrainArrays:
             do.each(walls.MEET_WALLS, self._meeting, self.room)
             if yields:
                 do.each(walls.POOL_MASSES, self._meeting, self._bench.layout.cloth_count)
-            if yields and self._has_rigids:
                 do.each(walls.UNBURDEN, self._meeting, len(self._bench.layout.parts))
 
     def record_end(self, do: Recorder) -> None:

@@ -145,6 +145,8 @@ class Particles(Feature):
         arrays, world, dt, radius = self._arrays, frame.after.world, frame.dt, min(self._radii)
         period = int(np.clip(radius / (self._speed * dt + 1e-30), 1, _LONGEST_PERIOD))
         arrays.control.write([self._count, 0, period])
+        masses = [part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved]
+        arrays.lightness.write(np.reciprocal(masses))
         arrays.scale.write(1 / (CELL_RADII * max(self._radii)))
         # Further substeps leave the springs as they are, or a pile would swell and shrink with the count.
         stiffness = STIFFEST * min(dt * EFFORT[world.quality] / piling_step(radius), 1) ** 2
