@@ -2,8 +2,10 @@
 
 import numpy as np
 from nodes.nucleus.cloth_scenes import at, set_all
+from typer.testing import CliRunner
 
 from dgsim import cmds
+from dgsim.cli.app import app
 
 RADIUS, SHAPE = 0.01, "sandShape"
 
@@ -38,3 +40,24 @@ def grains(frame):
 
 def read(attribute, frame):
     return np.array(cmds.getAttr(f"{SHAPE}.{attribute}", time=frame))
+
+
+def whole_and_resumed(folder, monkeypatch):
+    """The bytes that `dgsim run` writes for ten frames: in one go, and when it is stopped after six."""
+    from dgsim.solver.cast import Cast
+
+    path, steps, step = cmds.file(folder / "sand.dgs", save=True), [], Cast.step
+
+    def counted(*arguments):
+        steps.append(None)
+        if len(steps) == 15:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(Cast, "step", counted)
+    for name, options in (("a", []), ("b", []), ("b", ["--resume"])):
+        CliRunner().invoke(
+            app, ["run", path, "--frames", "1-10", "-o", str(folder / f"{name}.usda"), *options]
+        )
+    assert len(steps) == 9 + 9 + 1
+    return [(folder / f"{name}.usda").read_bytes() for name in "ab"]

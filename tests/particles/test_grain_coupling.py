@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import at, nucleus, set_all, sheet, table
-from particles.grain_scenes import RADIUS, SHAPE, block, grains, ground, pour, read, sand
+from particles.grain_scenes import RADIUS, SHAPE, block, grains, ground, pour, read, sand, whole_and_resumed
 from pyro import smoke_scenes
 
 from dgsim import DgsimError, cmds
@@ -26,6 +26,7 @@ def test_grains_rest_on_a_dynamic_collider(mass, cells, device):
     ground()
     assert grains(24)[:, 1].min() == pytest.approx(0.05 + 2 * thickness + RADIUS, abs=0.05 * RADIUS)
     assert np.percentile(np.linalg.norm(grains(30) - grains(24), axis=1), 90) < 0.05 * RADIUS
+    assert np.abs(np.median(read("velocity", 30), axis=0)).max() < 1e-3
     assert np.abs(at(30, "slab") - at(1, "slab")).max() < 1e-3
 
 
@@ -85,13 +86,17 @@ def test_a_burst_keeps_to_the_spacing_and_the_limits():
         grains(12)
 
 
-def test_grains_cloth_a_dynamic_collider_and_smoke_scrub_to_the_same_bytes(device):
+def all_kinds():
     cloth = smoke_scenes.sheet(size=0.6)
     cmds.pin(cloth, smoke_scenes.rim(9))
     smoke_scenes.plume()
     slab(0.55, 0.3, width=0.15)
     cmds.nParticle(block((8, 2, 8), 0.63), name="sand", pointMass=1e-3)
     cmds.trigger(pour(type="direction", dx=0, dy=1, spread=1), "contact", cloth)
+
+
+def test_grains_cloth_a_dynamic_collider_and_smoke_scrub_to_the_same_bytes(device):
+    all_kinds()
 
     def everything(frame):
         return [grains(frame), at(frame), at(frame, "slab"), smoke_scenes.volume(frame).dense("density")]
@@ -106,3 +111,9 @@ def test_grains_cloth_a_dynamic_collider_and_smoke_scrub_to_the_same_bytes(devic
         timeline._cast = None
         everything(2)
         assert all(map(np.array_equal, everything(10), played))
+
+
+def test_grains_cloth_a_dynamic_collider_and_smoke_resume_to_the_same_bytes(tmp_path, monkeypatch):
+    all_kinds()
+    whole, resumed = whole_and_resumed(tmp_path, monkeypatch)
+    assert whole == resumed and b"def Points" in whole

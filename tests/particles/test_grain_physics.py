@@ -70,7 +70,7 @@ def test_a_heap_stands_and_is_steeper_with_more_friction(measured):
 def test_grains_in_a_pile_keep_their_distance(device):
     sand(block((6, 12, 6), RADIUS))
     ground()
-    points = grains(24)
+    points = grains(48)  # its columns have buckled by then
     assert cKDTree(points).query(points, 2)[0][:, 1].min() > 1.9 * RADIUS
     assert points[:, 1].min() > 0.99 * RADIUS
 
@@ -147,6 +147,19 @@ def test_no_grain_passes_through_a_surface(kind, speed):
     for frame in range(2, 8):
         points = grains(frame)
         assert points[(np.abs(points[:, ::2]) < 0.1).all(1), 1].min(initial=0) > -0.05
+
+
+@pytest.mark.parametrize("friction", [0, 0.45])
+def test_grains_that_slide_over_a_sheet_gain_no_energy(friction, measured):
+    cloth = held_sheet(31, 0.6)
+    cmds.fabric(cloth, "denim")
+    set_all(cloth, friction=friction, thickness=0.003)
+    turns, height = np.arange(11) * 2 * np.pi / 11, 0.0085
+    ways = np.c_[np.cos(turns), 0 * turns, np.sin(turns)]
+    places = np.add(-0.25 * ways, (0, height, 0))
+    sand(places, radius=0.005, friction=friction, startVelocities=1.5 * ways, selfCollide=False)
+    squares = [(read("velocity", f) ** 2).sum(1) + 2 * G * (grains(f)[:, 1] - height) for f in range(2, 8)]
+    assert measured(np.sqrt(np.max(squares))) < 1.05 * 1.5
 
 
 def test_a_light_sheet_on_a_table_bears_a_heavy_pile():

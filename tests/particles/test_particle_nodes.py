@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import flag, key, set_all
-from particles.grain_scenes import RADIUS, SHAPE, block, grains, ground, pour, read, sand
+from particles.grain_scenes import RADIUS, SHAPE, block, grains, ground, pour, read, sand, whole_and_resumed
 from PIL import Image
 from scipy.spatial import cKDTree
 
@@ -126,29 +126,11 @@ def test_usd_holds_points_with_ids_widths_and_velocities(tmp_path):
 
 
 def test_a_run_that_was_stopped_resumes_to_the_same_bytes(tmp_path, monkeypatch):
-    from typer.testing import CliRunner
-
-    from dgsim.cli.app import app
-    from dgsim.solver.cast import Cast
-
     sand(block((4, 4, 4), RADIUS))
     ground()
     pour(position=(0, 0.2, 0), rate=333)
-    path, steps, step = cmds.file(tmp_path / "sand.dgs", save=True), [], Cast.step
-
-    def counted(*arguments):
-        steps.append(None)
-        if len(steps) == 15:
-            raise KeyboardInterrupt
-        return step(*arguments)
-
-    monkeypatch.setattr(Cast, "step", counted)
-    for name, options in (("a", []), ("b", []), ("b", ["--resume"])):
-        CliRunner().invoke(
-            app, ["run", path, "--frames", "1-10", "-o", str(tmp_path / f"{name}.usda"), *options]
-        )
-    assert len(steps) == 9 + 9 + 1
-    assert (tmp_path / "a.usda").read_bytes() == (tmp_path / "b.usda").read_bytes()
+    whole, resumed = whole_and_resumed(tmp_path, monkeypatch)
+    assert whole == resumed
 
 
 def test_a_playblast_shows_them(tmp_path):

@@ -7,7 +7,7 @@ back whatever has changed it. This keeps momentum exactly, and pooling the masse
 pull within the cloth would speed up a grain that slides, so that part is handed to the body as a whole.
 
 A rigid body borrows nothing. It takes an impulse, with its mass split among its contacts (Tonge et al.
-2012), and a shift that adds no speed keeps the grain on its surface.
+2012). The grain goes along with its surface at once, and owes it the rest of the impulse.
 """
 
 import warp as wp
@@ -24,7 +24,7 @@ from dgsim.gpu.points import GROUND, PLANE, RUNNING
 MOST_HELD = wp.constant(8)
 SHARES, BROUGHT, SLIP, LOAN_ROWS = (wp.constant(k) for k in range(4))
 _REGAIN = wp.constant(0.1)  # of an overlap in a substep, by a shift that adds no speed
-_WEDGED = wp.constant(0.2)  # of its overlap, with which a grain that cannot give way pushes back
+_WEDGED = wp.constant(0.4)  # of its overlap, with which a grain that cannot give way pushes back
 _HEAVIEST = wp.constant(1e6)  # of a point's own mass, the most that one grain lends it
 _SUMMED = wp.constant(1e-3)  # such ratios are scaled to fit a tally
 
@@ -35,8 +35,8 @@ class Meeting:
     moves: Rows  # as in `Piling`; and then the shift out of the deepest overlap
     held_counts: Ints  # each grain's contacts with what yields
     held: Ints  # [grains, MOST_HELD] their elements
-    # For each of those: the share of the grain's mass at each corner, the displacement that it brings, and the
-    # slip that friction leaves.
+    # For each of those: the share of the grain's mass at each corner, the displacement that it brings, and
+    # the slip that friction leaves.
     loans: Rows
     sums: Tally  # for each point of cloth, the momentum and the mass that it is lent, over its own mass
     borrows: Floats  # 1 for a point that keeps that mass through the substep
@@ -44,9 +44,10 @@ class Meeting:
     pooled: Rows
     levers: Floats  # for a rigid body's point, the most that a push moves it over what it would alone; else 0
     lightness: Floats  # each solved body's inverse mass
-    # For each, over its mass: the momentum that grains hand it, and the mass that it is lent. For a rigid body
-    # the last is the sum of its grains' masses over that with which it resists each.
+    # For each, over its mass: the momentum that grains hand it, and the mass that it is lent. For a rigid
+    # body the last is the sum of its grains' masses over that with which it resists each.
     burdens: Tally
+    debts: Rows  # for each grain, the displacement that it has yet to hand to a rigid body
     backs: Rows  # for each grain, the normal of what stopped it and does not yield, or 0
 
 
@@ -105,7 +106,8 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
     own, traits, place = row(swarm.s, i), row(swarm.traits, i), row(swarm.x, i)
     if own[3] == 0.0:
         return
-    s, is_touched, held = xyz(own + moves), moves[3] > 0.0, int(0)
+    debt = row(p.debts, i)
+    s, is_touched, held = xyz(own + moves + debt), moves[3] + wp.length_sq(debt) > 0.0, int(0)
     up, height = xyz(row(points.world, PLANE)), ground_height(swarm, i)
     deepest, depth = most(-height, 0.0), -most(height, 0.0) - wp.dot(s, up)
     outwards, back = wp.vec3(up), wp.vec3()
@@ -206,7 +208,7 @@ def finish_grain(p: Meeting, worker: int, i: int) -> None:
     s, shift, offset = row(swarm.s, i), row(p.moves, i), row(swarm.offset, i)
     if s[3] == 0.0:
         return
-    gained, carried = wp.vec3(), xyz(shift)
+    gained, carried, regained = wp.vec3(), wp.vec3(), xyz(shift)
     for at in range(i * MOST_HELD, i * MOST_HELD + count):
         ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, LOAN_ROWS * at + SHARES)
         brought, gain = xyz(row(p.loans, LOAN_ROWS * at + BROUGHT)), wp.vec3()
@@ -220,11 +222,12 @@ def finish_grain(p: Meeting, worker: int, i: int) -> None:
         gained += hand_on(p, worker, at, gain, s[3])
     if count > 0:
         up, back = xyz(row(points.world, PLANE)), xyz(row(p.backs, i))
-        s += with_w(not_against(gained, back), 0.0)
-        carried = not_against(carried, back)
+        carried, regained = not_against(carried, back), not_against(regained, back)
+        s += with_w(not_against(gained, back) + carried, 0.0)
         s += with_w(up * most(-most(ground_height(swarm, i), 0.0) - wp.dot(xyz(s), up), 0.0), 0.0)
         set_row(swarm.s, i, s)
-    moved = xyz(offset) + (xyz(s) + carried)
+    set_row(p.debts, i, with_w(-carried, 0.0))
+    moved = xyz(offset) + (xyz(s) + regained)
     set_row(swarm.offset, i, with_w(moved, most(offset[3], shift[3])))
     set_row(swarm.x, i, with_w(xyz(row(swarm.base, i)) + moved, row(swarm.x, i)[3]))
 

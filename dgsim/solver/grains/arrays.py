@@ -124,7 +124,8 @@ class GrainArrays:
         for part, own in bench.layout.solved:
             if isinstance(own, Hull):
                 levers[part.rows] = own.shares * (1 + own.leverages)
-        self.lightness = self._floats(len(bench.layout.solved))
+        self.lightness, self.debts = self._floats(len(bench.layout.solved)), self._rows(room)
+        self.has_rigids = bool(levers.any())
         self._meeting: Any = bundle(
             walls.Meeting,
             walls=self._walls,
@@ -138,6 +139,7 @@ class GrainArrays:
             levers=Buffer.of(levers, bench.device),
             lightness=self.lightness,
             burdens=new_tally(len(bench.layout.parts), bench.workers, bench.device),
+            debts=self.debts,
             backs=self._rows(room),
         )
 

@@ -33,6 +33,7 @@ _LEAST_ROOM = 1024
 _LONGEST_PERIOD = 8  # substeps between searches
 _SHORTEST_STEP = 1 / 12_000  # s, that speed asks for
 _PARTING = 0.5  # of the speed that a grain gains in falling half its radius
+_DEBTS = "grain debts"  # [n, 3] m/s, as in `Meeting.debts`
 _GROUP = 64  # grains that lie together on the device, in no order
 
 
@@ -186,6 +187,12 @@ class Particles(Feature):
         arrays.x.write(rows(places + ahead, radii), used)
         arrays.s.write(rows(velocities * frame.dt, 0), used)
         arrays.offset.write(rows(ahead, 0), used)
+        if arrays.has_rigids:
+            debts = np.zeros((self._count, 3))
+            for own in systems:
+                kept = frame.state.memory.get((own.index, _DEBTS), debts[:0])
+                debts[own.rows][: len(kept)] = kept
+            arrays.debts.write(rows(debts[order] * frame.dt, 0), used)
         arrays.base.write(rows(places, first_substeps), used)
         arrays.traits.write(np.stack([frictions, self._lists[0], numbers, inverse_masses], axis=1), used)
         arrays.flights.write(np.stack([rows(places, births), rows(velocities, duration)], axis=1), used)
@@ -218,6 +225,10 @@ class Particles(Feature):
             )
             living.append(swarm.alive(own.grains))
             memory |= swarm.only(living[-1]).remembered(own.index)
+        if arrays.has_rigids:
+            debts = arrays.debts.read(used)[self._places, :3] / np.float32(frame.dt)
+            for own, is_alive in zip(self._systems, living, strict=True):
+                memory[own.index, _DEBTS] = debts[own.rows][is_alive]
         if self._uses["piles"]:
             assert self._order is not None
             lists = (buffer.read(used) for buffer in (arrays.lengths, arrays.others, arrays.springs))
