@@ -66,7 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         thin_plume(options.sizes[1], mode)
         found.append(timed(f"A thin plume, {mode.lower()}", options.frames))
     (dense, one), (sparse, other) = found
-    print(f"\nTheir last frames differ by {100 * np.abs(one - other).sum() / one.sum():.1f} % of the smoke.")
+    in_all, by_cell = 100 * abs(other.sum() / one.sum() - 1), 100 * np.abs(one - other).sum() / one.sum()
+    print(f"\nTheir last frames' smoke differs by {in_all:.1f} % in all, and {by_cell:.1f} % cell by cell.")
     return int(coupled > 0.5 or sparse > dense / 2)
 
 
