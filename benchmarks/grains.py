@@ -17,7 +17,7 @@ COLUMNS = ("Grains", "Vertices", "s a frame", "Slowest frame", "Substeps", "Stre
 _WIDTH, _RADIUS = 0.6, 0.004  # m, of the block of grains and of each; the sheet is a metre square
 
 
-def build(grains: int, size: int) -> None:
+def build(grains: int, size: int, mass: float, substeps: int) -> None:
     cmds.file(new=True, force=True)
     cmds.polyPlane(width=1, height=1, subdivisionsX=size - 1, subdivisionsY=size - 1, name="sheet")
     border = (np.abs(cmds.points("sheet")[:, ::2]) > 0.4999).any(1)
@@ -25,12 +25,13 @@ def build(grains: int, size: int) -> None:
     cmds.fabric(cloth, "denim")
     cmds.setAttr(f"{cloth}.friction", 0.5)
     cmds.pin(cloth, border)
+    cmds.setAttr("nucleus1.maxSubSteps", substeps)
     pitch = 2.4 * _RADIUS
     side = round(_WIDTH / pitch)
     layer, row, column = np.unravel_index(np.arange(grains), (grains // side**2 + 1, side, side))
     cells = np.c_[row - (side - 1) / 2, layer, column - (side - 1) / 2]
     cells += np.random.default_rng(0).uniform(-0.08, 0.08, cells.shape)
-    cmds.nParticle(cells * pitch + (0, 0.05, 0), name="sand", radius=_RADIUS)
+    cmds.nParticle(cells * pitch + (0, 0.05, 0), name="sand", radius=_RADIUS, pointMass=mass / grains)
 
 
 def leaked() -> int:
@@ -42,9 +43,11 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grains", type=int, default=50_000)
     parser.add_argument("--size", type=int, default=100, help="vertices along one side")
+    parser.add_argument("--mass", type=float, default=5, help="of all grains, in kilograms")
+    parser.add_argument("--substeps", type=int, default=0, help="the most; 0 leaves it to the solver")
     parser.add_argument("--frames", type=int, default=48, help="that are timed, after the first")
     options = parser.parse_args(arguments)
-    build(options.grains, options.size)
+    build(options.grains, options.size, options.mass, options.substeps)
     seconds, substeps = [], []
     for frame in range(2, options.frames + 3):
         began = time.perf_counter()

@@ -65,9 +65,9 @@ def with_meshes():
 def bursting():
     """Of two cloths that report their contacts, the first lands."""
     emitting()
-    for name, height in (("low", 0.02), ("high", 1)):
+    for name, height in (("low", 0.06), ("high", 1)):
         cloth = cmds.nCloth(cmds.createMesh(*grid(3, 0.4, height), name=name))
-        set_all(cloth, contactEvents=True)
+        set_all(cloth, contactEvents=True, thickness=0.005)
     s.world(gravity=9.8, usePlane=True)
     put_all("pointEmitter", triggerEvent="contact")
 

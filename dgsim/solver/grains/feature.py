@@ -19,7 +19,7 @@ from dgsim.solver.grains.arrays import GrainArrays, elements_of
 from dgsim.solver.grains.contacts import Contacts, Seated
 from dgsim.solver.grains.emitting import emitted
 from dgsim.solver.grains.inputs import Grains
-from dgsim.solver.grains.pacing import Crowd, closing_speed, piling_step
+from dgsim.solver.grains.pacing import Crowd, piling_step, speeds_of
 from dgsim.solver.grains.rules import meetings
 from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.grains.swarm import Swarm
@@ -75,7 +75,7 @@ class Particles(Feature):
             "yields": any(part.structure for part in met),
         }
         self._crowd = Crowd(self._joined("positions"), self._joined("velocities"), max(self._radii))
-        self._speed = closing_speed(self._crowd, layout, state, self._before, inputs)
+        self._speed, self._straying = speeds_of(self._crowd, layout, state, self._before, inputs)
         self._make_room(elements_of(met))
         self._order: np.ndarray | None = None
         return self._sizes, self._uses, self.needs_colliders
@@ -144,7 +144,7 @@ class Particles(Feature):
 
     def _load_terms(self, frame: Frame) -> None:
         arrays, world, dt, radius = self._arrays, frame.after.world, frame.dt, min(self._radii)
-        period = int(np.clip(radius / (self._speed * dt + 1e-30), 1, _LONGEST_PERIOD))
+        period = int(np.clip(radius / (self._straying * dt + 1e-30), 1, _LONGEST_PERIOD))
         arrays.control.write([self._count, 0, period])
         masses = [part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved]
         arrays.lightness.write(np.reciprocal(masses))

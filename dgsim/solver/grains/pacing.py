@@ -48,16 +48,19 @@ class Crowd:
     radius: float  # the largest
 
 
-def closing_speed(crowd: Crowd, layout: Layout, state: State, before: Inputs, after: Inputs) -> float:
-    """How fast a grain may come at anything in this step. One that has fallen clear of all does not count."""
+def speeds_of(
+    crowd: Crowd, layout: Layout, state: State, before: Inputs, after: Inputs
+) -> tuple[float, float]:
+    """How fast a grain may come at anything in this step, and how fast it may leave the path that a search
+    expects of it. One that has fallen clear of all does not count."""
     if not len(crowd.positions):
-        return 0.0
+        return 0.0, 0.0
     world, velocities = after.world, crowd.velocities
     gained = math.hypot(*world.gravity) * world.duration
     some = velocities[:: len(velocities) // 512 + 1]
     spread = float(np.percentile(_lengths(some - np.median(some, axis=0)), _MOST_SPREAD))
     speeds = _lengths(velocities) + gained
-    found = [spread, float(speeds.max()) if world.ground else 0.0]
+    closing = straying = max(spread, float(speeds.max()) if world.ground else 0.0)
     for part in layout.parts:
         if isinstance(after.bodies[part.index].material, Grains):
             continue
@@ -66,8 +69,10 @@ def closing_speed(crowd: Crowd, layout: Layout, state: State, before: Inputs, af
         motion = state.velocities[part.used_rows] if part.structure else (ends[1] - ends[0]) / world.duration
         own = float(_lengths(motion).max())
         is_near = _distances(crowd.positions, places) < (speeds + own) * world.duration + 2 * crowd.radius
-        found.append(float((speeds[is_near] + own).max(initial=0)))
-    return max(found)
+        if is_near.any():
+            fastest = float(speeds[is_near].max())
+            closing, straying = max(closing, fastest + own), max(straying, fastest, own)
+    return closing, straying
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:
