@@ -18,14 +18,14 @@ def slab(bottom, mass, cells=1, width=0.3):
     return cmds.getAttr(f"{cmds.nDynamicCollider('slab', mass=mass)}.thickness")
 
 
-@pytest.mark.parametrize(("mass", "cells"), [(10, 1), (0.1, 1), (0.1, 12)])
-def test_grains_rest_on_a_dynamic_collider(mass, cells, device):
-    """They weigh a kilogram."""
+@pytest.mark.parametrize(("mass", "cells", "creep"), [(10, 1, 0.01), (0.1, 1, 0.01), (0.1, 12, 0.1)])
+def test_grains_rest_on_a_dynamic_collider(mass, cells, creep, device):
+    """They weigh a kilogram. On a light one with small faces they creep, as the manual says."""
     thickness = slab(0.002, mass, cells)
     sand(block((7, 2, 7), 0.1, 2.2 * RADIUS), friction=0.6)
     ground()
     assert grains(24)[:, 1].min() == pytest.approx(0.05 + 2 * thickness + RADIUS, abs=0.05 * RADIUS)
-    assert np.percentile(np.linalg.norm(grains(30) - grains(24), axis=1), 90) < 0.05 * RADIUS
+    assert np.percentile(np.linalg.norm(grains(30) - grains(24), axis=1), 90) < creep * RADIUS
     assert np.abs(np.median(read("velocity", 30), axis=0)).max() < 1e-3
     assert np.abs(at(30, "slab") - at(1, "slab")).max() < 1e-3
 
