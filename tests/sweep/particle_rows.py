@@ -68,7 +68,7 @@ def bursting():
     for name, height in (("low", 0.06), ("high", 1)):
         cloth = cmds.nCloth(cmds.createMesh(*grid(3, 0.4, height), name=name))
         set_all(cloth, contactEvents=True, thickness=0.005)
-    s.world(gravity=9.8, usePlane=True)
+    s.world(usePlane=True)
     put_all("pointEmitter", triggerEvent="contact")
 
 
