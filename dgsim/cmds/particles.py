@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,7 @@ def particleFill(
     return nParticle(places, name, radius=FILLED_RADIUS * particleDensity * spacing)
 
 
-@command(**_FLAGS)
+@command(edits=True, **_FLAGS)
 def emitter(*objects: Any, **flags: Any) -> Any:
     """Make an emitter, and return a list of its name. connectDynamic makes it emit into a particle system.
 
@@ -127,7 +127,8 @@ def emitter(*objects: Any, **flags: Any) -> Any:
 
 def _make_emitters(owners: list[Node], name: str | None, given: Mapping[str, Any]) -> list[str]:
     made, names = [], []
-    for owner in owners or [None]:
+    parents: Sequence[Node | None] = owners
+    for owner in parents or [None]:
         parent = owner.parent if owner and not owner.children and "worldMesh" in owner else owner
         made.append(node := scene().create("pointEmitter", name, parent))
         _set(node, given)

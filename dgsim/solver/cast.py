@@ -119,7 +119,8 @@ class Cast:
         for seat in seats:
             if seat.role in state.overlaps and (depths := state.overlaps[seat.role] - growth).max() > 0:
                 overlaps[seat.role] = np.maximum(depths, 0)
-        goals_in_turn, passed, smoke = [*on_the_way, after], [], state.smoke
+        goals_in_turn, smoke = [*on_the_way, after], state.smoke
+        passed: list[State] = []
         for goal in goals_in_turn:
             bodies = tuple(
                 parting.thinned(body, overlaps[seat.role]) if seat.role in overlaps else body

@@ -29,6 +29,12 @@ class Borne:
     duration: float  # s
 
     @property
+    def bearer(self) -> Cloth:
+        """For code that knows no particles."""
+        assert self.cloth
+        return self.cloth
+
+    @property
     def turns(self) -> float:
         """That the frame adds."""
         return self.duration / self.load.noise.period if self.load.noise else 0.0

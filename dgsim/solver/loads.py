@@ -60,11 +60,11 @@ class Loading(ClothFeature):
         if not (cloths := super().prepare(inputs, state)):
             return None
         self._borne = borne = [one for cloth in self.cloths for one in self._borne_by(cloth, state)]
-        if self.changed([(one.cloth.index, one.pooled()) for one in borne]):
+        if self.changed([(one.bearer.index, one.pooled()) for one in borne]):
             self._fill_pool()
         speeds = {cloth.index: _speed(state.velocities[cloth.part.used_rows]) for cloth in self.cloths}
-        self._frequency = max(1e-9, *(_frequency(one, speeds[one.cloth.index]) for one in borne))
-        self._passing = max(_passing(one, speeds[one.cloth.index]) for one in borne)
+        self._frequency = max(1e-9, *(_frequency(one, speeds[one.bearer.index]) for one in borne))
+        self._passing = max(_passing(one, speeds[one.bearer.index]) for one in borne)
         self._needs_normals = any(drag.normal for one in borne if (drag := one.load.drag))
         return cloths, self._sizes, self._needs_normals
 
@@ -122,7 +122,7 @@ class Loading(ClothFeature):
     def remember(self, frame: Frame) -> Memory:
         """Phases are summed frame by frame, so that a keyed period makes no jump."""
         moving = (one for one in self._borne if one.turns)
-        return {_phase_of(one.cloth, one.load): np.array([one.phase + one.turns]) for one in moving}
+        return {_phase_of(one.bearer, one.load): np.array([one.phase + one.turns]) for one in moving}
 
     def _borne_by(self, cloth: Cloth, state: State) -> list[Borne]:
         earlier = self.effect_on(self._before.bodies[cloth.index], self._before.world)
@@ -169,7 +169,7 @@ def _strength(load: Load) -> float:
 
 def _frequency(one: Borne, speed: float) -> float:
     """In rad/s: of a swing through the centre, or of a wrinkle as fine as the mesh that a flow turns."""
-    load, cloth, drag = one.load, one.cloth, one.load.drag
+    load, cloth, drag = one.load, one.bearer, one.load.drag
     if not drag:
         return math.sqrt(abs(load.inward) / (CORE * load.fade.reach))
     flow = _strength(load)

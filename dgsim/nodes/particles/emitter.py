@@ -144,7 +144,7 @@ class PointEmitter(Transform, type_name="pointEmitter"):
         doc="It reaches from -1 to 1 along the emitter's own axes. The cylinder's is Y.",
         **sent_to(output, "Volume"),
     )
-    _in_volumes = _speed | {"section": "Volume", "applies_if": _in_volume, "soft_min": 0}
+    _in_volumes = _speed | sent_to(output, "Volume", applies_if=_in_volume, soft_min=0)
     away_from_center = Float("afc", 1, doc="The speed outwards from a volume's centre.", **_in_volumes)
     directional_speed = Float("drs", 0, doc="A volume adds this speed along direction.", **_in_volumes)
 

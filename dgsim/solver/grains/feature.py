@@ -67,7 +67,7 @@ class Particles(Feature):
         self._gather_systems()
         systems = self._systems
         self._meets = meetings([own.body for own in systems], [inputs.bodies[p.index] for p in layout.parts])
-        is_met = self._meets[:, len(systems) :].any(0)
+        is_met = self._meets[:, len(systems) :].max(0)
         met = [part for part, chosen in zip(layout.parts, is_met, strict=True) if chosen]
         self.needs_colliders = any(part.structure is None for part in met)
         self._uses = {
