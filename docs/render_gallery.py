@@ -17,11 +17,11 @@ for name in sys.argv[1:] or examples.EXAMPLES:
     cmds.currentTime(examples.EXAMPLES[name].best_frame)
     shapes = cmds.ls(type="mesh", noIntermediate=True)
     is_cloth = {shape: find_geometry(shape).input_shape.name != shape for shape in shapes}
+    is_cloth |= dict.fromkeys(cmds.ls(type="nParticle"), True)
     cloths, others = (
         [cmds.getAttr(f"{shape}.worldMesh") for shape in shapes if is_cloth[shape] is wanted]
         for wanted in (True, False)
     )
-    cloths += [cmds.getAttr(f"{shape}.worldMesh") for shape in cmds.ls(type="nParticle")]
     volumes = shown_volumes(cmds.currentTime(query=True))
     outlines = [*(mesh.points for mesh in cloths + others), *map(picture.smoke_outline, volumes)]
     camera = picture.fit_camera(outlines, size=SIZE, elevation=18)
