@@ -123,36 +123,52 @@ def move_in(p: Grid, worker: int, i: int) -> None:
 
 
 @wp.func
-def find_neighbours(p: Grid, worker: int, i: int) -> None:
-    swarm, home, first = p.swarm, item(p.homes, 2 * i), i * MOST_NEIGHBOURS
-    count, cutoff, total = int(0), float(_LISTED), item(p.starts, p.cells)
+def list_some(p: Grid, i: int, own: wp.vec4, near: Slots, many: int) -> None:
+    """Adds those of these places in `sorted` that it meets. A full list drops its furthest."""
+    swarm, first, count = p.swarm, i * MOST_NEIGHBOURS, int(item(p.found_counts, i))
     rules = int(row(swarm.traits, i)[2]) * swarm.stride
-    if home >= 0:
-        own = row(p.sorted, sorted_place(p, i))
-        for run in range(wp.where(total > 1, 9, 0)):
-            low = shifted_cell(p, home, -1, run % 3 - 1, run // 3 - 1)
-            high = shifted_cell(p, low, 3, 0, 0)
-            for turn in range(item(p.starts, low), item(p.starts, high) + wp.where(high < low, total, 0)):
-                at = wp.where(turn < total, turn, turn - total)
-                other = row(p.sorted, at)
-                touching, apart = own[3] + other[3], wp.length_sq(xyz(own - other))
-                if apart < _LISTED * touching * touching:
-                    j, nearness = item(p.owners, at), apart / (touching * touching)
-                    if j != i and item(swarm.meets, rules + int(row(swarm.traits, j)[2])) != 0:
-                        slot = first + count
-                        if count == MOST_NEIGHBOURS:
-                            slot = first
-                            for k in range(first, first + count):
-                                slot = wp.where(number(p.nearness, k) > number(p.nearness, slot), k, slot)
-                            furthest = number(p.nearness, slot)
-                            cutoff = least(cutoff, wp.max(furthest, nearness))
-                            slot = wp.where(nearness < furthest, slot, -1)
-                        if slot >= 0:
-                            count = wp.min(count + 1, MOST_NEIGHBOURS)
-                            set_item(p.found, slot, j)
-                            p.nearness[slot] = nearness
+    for turn in range(many):
+        other, j = row(p.sorted, near[turn]), item(p.owners, near[turn])
+        touching = own[3] + other[3]
+        nearness, slot = wp.length_sq(xyz(own - other)) / (touching * touching), first + count
+        if item(swarm.meets, rules + int(row(swarm.traits, j)[2])) != 0:
+            if count == MOST_NEIGHBOURS:
+                slot = first
+                for k in range(first, first + count):
+                    slot = wp.where(number(p.nearness, k) > number(p.nearness, slot), k, slot)
+                furthest = number(p.nearness, slot)
+                p.cutoffs[i] = least(number(p.cutoffs, i), wp.max(furthest, nearness))
+                slot = wp.where(nearness < furthest, slot, -1)
+            if slot >= 0:
+                count = wp.min(count + 1, MOST_NEIGHBOURS)
+                set_item(p.found, slot, j)
+                p.nearness[slot] = nearness
     set_item(p.found_counts, i, count)
-    p.cutoffs[i] = cutoff
+
+
+@wp.func
+def find_neighbours(p: Grid, worker: int, i: int) -> None:
+    """Those in reach are gathered without a branch, which would often be foreseen wrongly."""
+    home, total = item(p.homes, 2 * i), item(p.starts, p.cells)
+    set_item(p.found_counts, i, 0)
+    p.cutoffs[i] = _LISTED
+    if home < 0 or total < 2:
+        return
+    place = sorted_place(p, i)
+    own, near, many = row(p.sorted, place), Slots(), int(0)
+    for run in range(9):
+        low = shifted_cell(p, home, -1, run % 3 - 1, run // 3 - 1)
+        high = shifted_cell(p, low, 3, 0, 0)
+        for turn in range(item(p.starts, low), item(p.starts, high) + wp.where(high < low, total, 0)):
+            at = wp.where(turn < total, turn, turn - total)
+            other = row(p.sorted, at)
+            touching = own[3] + other[3]
+            near[many] = at
+            many += int(wp.length_sq(xyz(own - other)) < _LISTED * touching * touching) & int(at != place)
+            if many == MOST_NEIGHBOURS:
+                list_some(p, i, own, near, many)
+                many = 0
+    list_some(p, i, own, near, many)
 
 
 @wp.func
@@ -161,9 +177,8 @@ def renew_list(p: Grid, worker: int, i: int) -> None:
     lists, first, kept, count = p.lists, i * MOST_NEIGHBOURS, Slots(), int(0)
     for slot in range(first, first + item(p.found_counts, i)):
         j = item(p.found, slot)
-        if number(p.nearness, slot) < least(number(p.cutoffs, i), number(p.cutoffs, j)):
-            kept[count] = j
-            count += 1
+        kept[count] = j
+        count += int(number(p.nearness, slot) < least(number(p.cutoffs, i), number(p.cutoffs, j)))
     old, old_last = int(first), first + item(lists.lengths, i)
     for k in range(count):
         rank = int(0)

@@ -11,7 +11,7 @@ from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, most, number, row,
 from dgsim.gpu.launch.counted import each_counted, set_item
 from dgsim.gpu.launch.passes import each
 
-LEAF = wp.constant(4)  # elements
+LEAF = wp.constant(2)  # elements
 MOST_NEAR = wp.constant(16)
 Stack = wp.types.vector(32, int)
 _FAR = wp.constant(1e15)
