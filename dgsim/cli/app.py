@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 import dgsim
-from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run
+from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run, script
 from dgsim.cli.terminal import plain_notices, tell
 
 _FULL_COLLECTION_EVERY = 200  # partial ones
@@ -35,6 +35,7 @@ for subcommand in (
     docs.docs,
 ):
     app.command()(subcommand)
+app.command(context_settings={"allow_interspersed_args": False})(script.script)
 
 
 def _print_version(wanted: bool) -> None:

@@ -24,6 +24,7 @@ _BOOL: _Check = (
 )
 _TEXT: _Check = (lambda value: isinstance(value, str), "text")
 _NUMBER: _Check = (lambda value: isinstance(value, numbers.Real) and _is_finite(value), "a finite number")
+_PARAMETERS: dict[object, Parameters] = {}
 _CHECKS: dict[object, _Check] = {
     "bool": _BOOL,
     "bool | None": _BOOL,
@@ -48,7 +49,7 @@ def command(
     """
 
     def decorate(function: Callable[..., _Result]) -> Callable[..., _Result]:
-        parameters = _Parameters(function, long_names)
+        parameters = Parameters(function, long_names)
 
         @functools.wraps(function)
         def run(*arguments: Any, **given: Any) -> _Result:
@@ -58,27 +59,42 @@ def command(
             with scene().edit():
                 return function(*arguments, **flags)
 
+        _PARAMETERS[run] = parameters
         return run
 
     return decorate
 
 
-class _Parameters:
+def parameters_of(function: Callable[..., object]) -> Parameters:
+    """Of a command, or of a plain function that stands for one."""
+    if function not in _PARAMETERS:
+        _PARAMETERS[function] = Parameters(function, {})
+    return _PARAMETERS[function]
+
+
+class Parameters:
     def __init__(self, function: Callable[..., object], long_names: dict[str, str]) -> None:
         self._command = function.__name__
         self._long_names = long_names
         self._signature = inspect.signature(function)
         parameters = self._signature.parameters.values()
         self._flags = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-        self._takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+        self._others = next((p for p in parameters if p.kind is p.VAR_KEYWORD), None)
+        self.positional = [p for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
+
+    def flag(self, given: str) -> tuple[str, inspect.Parameter]:
+        """A flag's long name, and the parameter that takes it."""
+        name = self._long_names.get(given, given)
+        if name not in self._flags and self._others:
+            return name, self._others
+        check_flags(self._command, [name], self._flags)
+        return name, self._flags[name]
 
     def checked_flags(self, arguments: tuple[Any, ...], given: dict[str, Any]) -> dict[str, Any]:
         """The flags under their long names."""
         flags = {}
         for flag, value in given.items():
-            name = self._long_names.get(flag, flag)
-            if not self._takes_any:
-                check_flags(self._command, [name], self._flags)
+            name, _ = self.flag(flag)
             if name in flags:
                 raise FlagError(f"{self._command}: '{name}' is given under both its names; give it once.")
             if value is not None or name not in self._flags:

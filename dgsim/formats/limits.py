@@ -20,6 +20,8 @@ MOST = {
     "bytes": 4_000_000_000,  # of what is read whole
     "bytes of header": 1_000_000,
     "bytes of JSON": 64_000_000,
+    "bytes of MEL": 16_000_000,
+    "items in a MEL value": 20_000_000,  # an array's elements, or a string's characters
     "unpacked bytes for each packed one": 200,  # of a zip that unpacks to more than the limit for JSON
 }
 
