@@ -12,7 +12,17 @@ if TYPE_CHECKING:
     from dgsim.cmds.maya_modules import install_maya_modules
 
 __version__ = "0.1.0"
-__all__ = ["DgsimError", "DgsimWarning", "configure", "create_node", "current_scene", "install_maya_modules", "mel", "node", "node_types"]
+__all__ = [
+    "DgsimError",
+    "DgsimWarning",
+    "configure",
+    "create_node",
+    "current_scene",
+    "install_maya_modules",
+    "mel",
+    "node",
+    "node_types",
+]
 
 
 def __getattr__(name: str) -> Any:

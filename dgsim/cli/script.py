@@ -23,7 +23,9 @@ def script(
         list[str] | None, typer.Argument(help="For the script: its sys.argv, or MEL's $argv.")
     ] = None,
     scene: Annotated[Path | None, typer.Option("--open", help="A scene to open first.")] = None,
-    then: Annotated[str | None, typer.Option(help="MEL to run afterwards, such as a procedure's call.")] = None,
+    then: Annotated[
+        str | None, typer.Option(help="MEL to run afterwards, such as a procedure's call.")
+    ] = None,
 ) -> None:
     """Run a Python or MEL script that was written for Maya. Options go before the file."""
     if not file.is_file():

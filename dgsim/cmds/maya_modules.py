@@ -48,7 +48,9 @@ def install_maya_modules() -> None:
         "standalone": _module("maya.standalone", initialize=_nothing, uninitialize=_nothing),
         "utils": _module("maya.utils", executeDeferred=_execute, executeInMainThreadWithResult=_execute),
     }
-    sys.modules.update({part.__name__: part for part in [*parts.values(), _module("maya", __path__=[], **parts)]})
+    sys.modules.update(
+        {part.__name__: part for part in [*parts.values(), _module("maya", __path__=[], **parts)]}
+    )
     sys.meta_path.insert(0, _OtherModules)
     # Scripts build the paths of Maya's presets from this.
     os.environ.setdefault("MAYA_LOCATION", str(Path(dgsim.__file__).parent))
@@ -63,8 +65,9 @@ def _module(name: str, /, **members: Any) -> ModuleType:
 def _missing_command(name: str) -> Any:
     if name in procedures.__all__:
         raise MissingCommandError(f"'{name}' is a MEL procedure, as in Maya; call it through mel.eval.")
+    hint = suggestion(name, cmds.__all__)
     raise MissingCommandError(
-        f"dgsim has no command '{name}'; remove the call, or guard it with hasattr.{suggestion(name, cmds.__all__)}"
+        f"dgsim has no command '{name}'; remove the call, or guard it with hasattr.{hint}"
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from dgsim.cmds.cloth import fabric
 from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command
+from dgsim.cmds.maya_presets import fitted_values, remove_other_elements, shipped_name
 from dgsim.cmds.resolve import find_geometry, find_node, find_nodes, flattened, shapes_of
 from dgsim.graph import Attribute, Compound, DagNode, FilePath, Float, Node, Plug, Shape, String, Time
 from dgsim.graph.numbers import Number
@@ -38,8 +39,9 @@ _PARTICULAR_ENDINGS = ("Map", "MapType", "ColorSet", "Channel", "Frame")
 def applyPreset(node: Any = None, preset: Any = None, blend: float = 1) -> Any:
     """Set a node's attributes from a preset, and return the node. A simulated mesh stands for its body.
 
-    `preset` is a name such as "heavyDenim", or a .json file. A cloth takes fabrics' presets too. `blend`
-    below 1 goes only that far from the present values. With no node, this acts on the selection.
+    `preset` is a name such as "heavyDenim", a .json file or one of Maya's .mel files. A cloth takes fabrics'
+    presets too. `blend` below 1 goes only that far from the present values. With no node, this acts on the
+    selection.
     """
     if preset is None:
         node, preset = None, node
@@ -113,7 +115,12 @@ def _find(given: Any, node: Node) -> Preset:
     if not isinstance(given, str | os.PathLike):
         raise DgsimError("applyPreset: no preset is given; name one, as in applyPreset('shirt', 'silk').")
     name = str(file_path(given))
-    if _is_file(name):
+    if name.lower().endswith(presets.MAYA_EXTENSION):
+        shipped = plain_name(shipped_name(name) or "")
+        if os.path.exists(name) or shipped not in map(plain_name, _known(node.type_name)):
+            return presets.read_preset(Path(name))
+        name = shipped
+    elif _is_file(name):
         return presets.read_preset(Path(name))
     kinds = [node.type_name, "fabric"] if isinstance(node, NCloth) else [node.type_name]
     for kind in kinds:
@@ -156,11 +163,10 @@ def _apply(node: Node, preset: Preset, blend: float) -> None:
         raise DgsimError(f"it is for {preset.type_name} nodes, and {node} is {node.type_name}; use another.")
     metres = scene().settings.metres_per_unit
     skipped = []
-    for name, given in preset.values.items():
-        plug = node[name]
-        if not _is_plain(plug.attribute):
-            raise DgsimError(f"{plug} cannot be set by a preset; leave it out.")
-        for leaf, value in _leaves(plug, plug.attribute.checked(given, plug)):
+    if blend >= 0.5:
+        remove_other_elements(preset, node)
+    for plug, given in (fitted_values if preset.is_mayas else _checked_values)(preset, node):
+        for leaf, value in _leaves(plug, given):
             if leaf.attribute.unit == _LENGTH and isinstance(leaf.attribute, Float):
                 value *= (preset.metres_per_unit or metres) / metres
             if not leaf.locked and not any(part.source for part in leaf.lineage()):
@@ -171,6 +177,14 @@ def _apply(node: Node, preset: Preset, blend: float) -> None:
         warn(f"{preset.origin} leaves {node}.{', '.join(skipped)} alone; unlock or disconnect to apply it.")
     if preset.fabric is not None and isinstance(node, NCloth):
         _apply_fabric(node, preset, blend)
+
+
+def _checked_values(preset: Preset, node: Node) -> Iterator[tuple[Plug, Any]]:
+    for name, given in preset.values.items():
+        plug = node[name]
+        if not _is_plain(plug.attribute):
+            raise DgsimError(f"{plug} cannot be set by a preset; leave it out.")
+        yield plug, plug.attribute.checked(given, plug)
 
 
 def _apply_fabric(cloth: Node, preset: Preset, blend: float) -> None:

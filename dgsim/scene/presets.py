@@ -1,4 +1,4 @@
-"""Presets: named values for the attributes of one node type. One's own are JSON files."""
+"""Presets: named values for the attributes of one node type. One's own are JSON files, and Maya's are MEL."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from dgsim.base.files import atomic_path
 
 VERSION = 1
 EXTENSION = ".json"
+MAYA_EXTENSION = ".mel"
 PATH_VARIABLE = "DGSIM_PRESET_PATH"
 _FORMAT = "dgsim preset"
 _KEYS = ("format", "version", "type", "metres_per_unit", "values", "fabric")
@@ -30,6 +31,9 @@ class Preset:
     fabric: Mapping[str, Any] | None = None  # of a cloth: its fabric's values, or empty to have none
     metres_per_unit: float | None = None  # of its lengths, if they are to be converted
     origin: str = ""  # its name or its file, for messages
+    is_mayas: bool = False  # from one of Maya's files, which alone have the next two
+    elements: Mapping[str, list[int]] = attrs.Factory(dict)  # the only ones that each array keeps
+    lines: Mapping[str, int] = attrs.Factory(dict)  # of the values
 
 
 def plain_name(name: str) -> str:
@@ -47,8 +51,9 @@ def saved_presets(type_name: str) -> dict[str, Path]:
     """By name, with the earlier folders' first."""
     found: dict[str, Path] = {}
     for folder in folders():
-        for path in sorted((folder / type_name).glob(f"[!.]*{EXTENSION}")):
-            found.setdefault(path.stem, path)
+        for extension in (EXTENSION, MAYA_EXTENSION):
+            for path in sorted((folder / type_name).glob(f"[!.]*{extension}")):
+                found.setdefault(path.stem, path)
     return found
 
 
@@ -76,6 +81,8 @@ def write_preset(path: Path, preset: Preset) -> None:
 
 def read_preset(path: Path) -> Preset:
     """The values themselves are checked when they are applied."""
+    if path.suffix.lower() == MAYA_EXTENSION:
+        return _read_mayas(path)
     document = _parsed(path)
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise DgsimError(f"{path}: its 'format' is not '{_FORMAT}'; give a file that savePreset wrote.")
@@ -98,6 +105,21 @@ def read_preset(path: Path) -> Preset:
     if unmet := [need for need, is_met in needs.items() if not is_met]:
         raise DgsimError(f"{path}: a preset needs {unmet[0]}; correct that, or save it again.")
     return Preset(document["type"], document["values"], document.get("fabric"), unit, str(path))
+
+
+def _read_mayas(path: Path) -> Preset:
+    from dgsim.formats.mel import read_attribute_preset
+
+    read = read_attribute_preset(path)
+    return Preset(
+        read.type_name,
+        read.values,
+        {},
+        origin=str(path),
+        is_mayas=True,
+        elements=read.elements,
+        lines=read.lines,
+    )
 
 
 def _parsed(path: Path) -> Any:

@@ -85,7 +85,9 @@ class Evaluator:
         value = self.suited(assignment.value, type_of(slot.get(indices, target.component)))
         old = slot.get(indices, target.component)
         slot.set(
-            indices, target.component, operate(assignment.operator, old, value) if assignment.operator else value
+            indices,
+            target.component,
+            operate(assignment.operator, old, value) if assignment.operator else value,
         )
         return old if assignment.gives_old else slot.get(indices, target.component)
 

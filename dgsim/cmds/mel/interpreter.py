@@ -25,7 +25,11 @@ from dgsim.formats.mel import parse_mel, read_mel, tree
 MOST_CALLS = 500  # inside each other
 _FRAMES_PER_CALL = 30  # of Python's, with room for a few blocks
 _OUTSIDE = ("system", "exec", "popen", "pwrite", "python", "callPython", "launch", "commandPort")
-_MAYAS_FILES = ("presetMenuForDir", "dynamicConstraintMenu", "channelBoxCommand")  # sourced for what we supply
+_MAYAS_FILES = (
+    "presetMenuForDir",
+    "dynamicConstraintMenu",
+    "channelBoxCommand",
+)  # sourced for what we supply
 
 
 @attrs.frozen
@@ -138,7 +142,11 @@ class Interpreter:
             slots[parameter.name] = Slot(value if is_shared else converted(value, parameter.type))
         with self._entering(defined.source, Scopes(slots), defined.neighbours) as runner:
             has_returned = runner.run(procedure.body.body)
-        return converted(runner.result if has_returned else None, procedure.returns) if procedure.returns else None
+        return (
+            converted(runner.result if has_returned else None, procedure.returns)
+            if procedure.returns
+            else None
+        )
 
     def _parsed(self, words: tuple[Any, ...]) -> tree.Script:
         runner = self._running[-1][0]

@@ -17,7 +17,11 @@ Exit = tree.Jump | None  # the `break`, `continue` or `return` that is under way
 
 class Runner:
     def __init__(
-        self, source: str, scopes: Scopes, global_slots: dict[str, Slot], call: Callable[[str, list[Any]], Any]
+        self,
+        source: str,
+        scopes: Scopes,
+        global_slots: dict[str, Slot],
+        call: Callable[[str, list[Any]], Any],
     ) -> None:
         self.source, self.line = source, 0
         self.result: Any = None  # of the last statement, or of `return`

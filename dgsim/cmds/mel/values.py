@@ -158,7 +158,9 @@ def from_python(value: Any) -> Any:
             return from_python(value.ravel().tolist())
         case list() | tuple():
             parts = map(from_python, value)
-            return array_of(it for part in parts for it in (part.items if isinstance(part, Array) else [part]))
+            return array_of(
+                it for part in parts for it in (part.items if isinstance(part, Array) else [part])
+            )
         case Mapping():
             return json.dumps(value, default=str)
     return str(value)

@@ -218,6 +218,8 @@ class _Parser:
             parameters.append(self._declared(self._type()))
         text.expect(")")
         outer, self._jumps = self._jumps, ("return",)
-        self._procedures.append(tree.Procedure(line, name, returns, tuple(parameters), self._block(), is_global))
+        self._procedures.append(
+            tree.Procedure(line, name, returns, tuple(parameters), self._block(), is_global)
+        )
         self._jumps = outer
         return self._procedures[-1]

@@ -76,7 +76,7 @@ class PresetMenu(QMenu):
         dialog.open()
 
     def _ask_for_file(self) -> None:
-        dialog = QFileDialog(self.parentWidget(), "Apply Preset", "", "Presets (*.json)")
+        dialog = QFileDialog(self.parentWidget(), "Apply Preset", "", "Presets (*.json *.mel)")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(lambda path: self._attempt(partial(self._apply, path)))

@@ -1,4 +1,4 @@
-"""The Script Editor: every edit as its `cmds` call, and Python to run."""
+"""The Script Editor: every edit as its `cmds` call, and Python or MEL to run."""
 
 from __future__ import annotations
 

@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QKeyEvent, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from dgsim_ui import theme
-from dgsim_ui.scripting.highlighting import PythonHighlighter
+from dgsim_ui.scripting.highlighting import Highlighter
 
 _INDENT = "    "
+_INVITATIONS = {"Python": "Python, with cmds and dgsim", "MEL": "MEL"}
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -19,9 +20,14 @@ class CodeInput(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setPlaceholderText("Python, with cmds and dgsim. Ctrl+Enter runs the selection, or else all.")
-        self._highlighter = PythonHighlighter(self.document())
+        self._highlighter = Highlighter(self.document())
         self.textChanged.connect(lambda: self.mark_line(None))
+        self.set_language("Python")
+
+    def set_language(self, language: str) -> None:
+        self.language = language
+        self._highlighter.set_language(language)
+        self.setPlaceholderText(f"{_INVITATIONS[language]}. Ctrl+Enter runs the selection, or else all.")
 
     def to_run(self) -> tuple[str, int]:
         """The selection or else all, and the number of its first line."""
@@ -62,7 +68,8 @@ class CodeInput(QPlainTextEdit):
             self.run_requested.emit()
         elif event.key() in _ENTER:
             line = cursor.block().text()[: cursor.positionInBlock()]
-            indent = line[: len(line) - len(line.lstrip())] + _INDENT * line.rstrip().endswith(":")
+            opens_block = line.rstrip().endswith("{" if self.language == "MEL" else ":")
+            indent = line[: len(line) - len(line.lstrip())] + _INDENT * opens_block
             self.insertPlainText(f"\n{indent}")
             self.ensureCursorVisible()
         elif event.key() == Qt.Key.Key_Tab and not cursor.hasSelection():

@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from dgsim_ui.scripting.highlighting import PythonHighlighter
+from dgsim_ui.scripting.highlighting import Highlighter
 from dgsim_ui.scripting.log import Log
 
 _LONGEST, _MOST_AT_ONCE, _MOST_SHOWN = 240, 500, 5000
@@ -27,7 +27,7 @@ class History(QPlainTextEdit):
         self.setPlaceholderText("Every edit is echoed here as Python.")
         self._log, self._taken = log, 0
         self._whole: list[str] = []  # ends with the last block
-        self._highlighter = PythonHighlighter(self.document())
+        self._highlighter = Highlighter(self.document())
         self._updater = QTimer(self, singleShot=True, interval=0)
         self._updater.timeout.connect(self.catch_up)
         log.grew.connect(self._schedule)

@@ -36,6 +36,7 @@ class Interpreter:
         self.namespace: dict[str, Any] = {"__name__": "__main__", "cmds": cmds, "dgsim": dgsim}
         self._session = session
         self._runs = itertools.count(1)
+        self._has_maya = False
 
     def run(self, source: str, first_line: int = 1) -> Outcome:
         """The value of a last expression is shown. After an error, what ran before it stands."""
@@ -48,6 +49,10 @@ class Interpreter:
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             line = getattr(error, "lineno", None)
             return Outcome(error=_described(getattr(error, "msg", error), error, line), line=line)
+        if _imports_maya(statements) and not self._has_maya:
+            self._has_maya = not (outcome := self.run("dgsim.install_maya_modules()")).error
+            if outcome.error:
+                return attrs.evolve(outcome, line=None)
         printed, outcome, record = io.StringIO(), Outcome(), source.strip("\n")
         with self._session.telling_warnings(), _console(printed):
             for done, code in enumerate(codes):
@@ -70,6 +75,13 @@ class Interpreter:
         graph = self._session.graph
         names = {name: id(value) for name, value in self.namespace.items() if name != "__builtins__"}
         return graph, id(graph.last_edit), graph.time, graph.selection, names
+
+
+def _imports_maya(statements: list[ast.stmt]) -> bool:
+    parts = [part for statement in statements for part in ast.walk(statement)]
+    modules = [alias.name for part in parts if isinstance(part, ast.Import) for alias in part.names]
+    modules += [part.module or "" for part in parts if isinstance(part, ast.ImportFrom)]
+    return any(module.partition(".")[0] == "maya" for module in modules)
 
 
 def _compiled(statements: list[ast.stmt], name: str) -> list[CodeType]:

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from dgsim.base.files import atomic_path
 from dgsim_ui import theme
@@ -16,9 +24,11 @@ from dgsim_ui.scripting.code_input import CodeInput
 from dgsim_ui.scripting.history import History
 from dgsim_ui.scripting.interpreter import Interpreter
 from dgsim_ui.scripting.log import Log
+from dgsim_ui.scripting.mel_running import run_mel
 from dgsim_ui.window import Editor
 
-_INPUT = "scripting/input"
+_INPUTS = {"Python": "scripting/input", "MEL": "scripting/mel"}  # where each language's text is kept
+_LANGUAGE = "scripting/language"
 
 
 def choose_and_save(editor: Editor) -> None:
@@ -38,7 +48,11 @@ class ScriptEditor(QWidget):
         self._editor, self._log = editor, log
         self.interpreter = Interpreter(editor.session)
         self.history, self.input = History(log), CodeInput()
-        self.input.setPlainText(str(editor.settings.value(_INPUT, "")))
+        self.language = QComboBox(toolTip="The language of the input. Each keeps its own text.")
+        self.language.addItems(list(_INPUTS))
+        self.language.setCurrentText(str(editor.settings.value(_LANGUAGE, "Python")))
+        self._show_input()
+        self.language.currentTextChanged.connect(self._switch_language)
         self.input.run_requested.connect(self.run)
         editor.closed.connect(self._keep_input)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
@@ -63,7 +77,7 @@ class ScriptEditor(QWidget):
         row.addWidget(splitter, 1)
         row.addLayout(buttons := QVBoxLayout())
         buttons.setContentsMargins(0, 4, 0, 4)
-        for button in (self.save_button, self.clear_button, self.run_button):
+        for button in (self.save_button, self.clear_button, self.language, self.run_button):
             button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
@@ -74,14 +88,27 @@ class ScriptEditor(QWidget):
         return QSize(600, 220)
 
     def _keep_input(self) -> None:
-        self._editor.settings.setValue(_INPUT, self.input.toPlainText())
+        self._editor.settings.setValue(_INPUTS[self.input.language], self.input.toPlainText())
+
+    def _show_input(self) -> None:
+        self.input.set_language(self.language.currentText())
+        self.input.setPlainText(str(self._editor.settings.value(_INPUTS[self.input.language], "")))
+
+    def _switch_language(self, language: str) -> None:
+        self._keep_input()
+        self._editor.settings.setValue(_LANGUAGE, language)
+        self._show_input()
+        self.input.setFocus()
 
     def run(self) -> None:
         """As in Maya, the input is cleared if all of it ran well."""
         source, first_line = self.input.to_run()
         self._keep_input()
         with busy(self._editor):
-            outcome = self.interpreter.run(source, first_line)
+            if self.input.language == "MEL":
+                outcome = run_mel(self._editor.session, source, first_line)
+            else:
+                outcome = self.interpreter.run(source, first_line)
         if outcome.output:
             self._log.add("output", outcome.output)
         if outcome.error:

@@ -99,5 +99,7 @@ _OF_EACH_TYPE: dict[str, Callable[..., Any]] = {
 FUNCTIONS: dict[str, Callable[..., Any]] = {"size": _size, "clear": _clear, "sort": _sort}
 FUNCTIONS |= {"appendStringArray": _append}
 FUNCTIONS |= {
-    f"{kind}Array{name}": function for kind in ("string", "int", "float") for name, function in _OF_EACH_TYPE.items()
+    f"{kind}Array{name}": function
+    for kind in ("string", "int", "float")
+    for name, function in _OF_EACH_TYPE.items()
 }

@@ -19,7 +19,9 @@ def _defined(function: Callable[..., float], *numbers: float) -> float:
     try:
         return float(function(*numbers))
     except (ValueError, OverflowError):
-        raise DgsimError(f"the function has no value at {', '.join(map(text_of, numbers))}; check that.") from None
+        raise DgsimError(
+            f"the function has no value at {', '.join(map(text_of, numbers))}; check that."
+        ) from None
 
 
 def _of_one(function: Callable[[float], float]) -> Callable[..., float]:
