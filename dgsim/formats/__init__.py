@@ -3,6 +3,7 @@
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, PointCache, Reading
 from dgsim.formats.extensions import (
     check_output,
+    files_of,
     holds_changing_topology,
     holds_only_points,
     holds_particles,
@@ -11,13 +12,15 @@ from dgsim.formats.extensions import (
     read_point_cache,
     summarize,
 )
-from dgsim.formats.obj_sequence import files_of
+from dgsim.formats.ncache import NCache
+from dgsim.formats.ncache_description import is_ncache
 from dgsim.formats.writer import FrameWriter
 
 __all__ = [
     "FileSummary",
     "FrameWriter",
     "GeometryFile",
+    "NCache",
     "NamedMesh",
     "PointCache",
     "Reading",
@@ -26,6 +29,7 @@ __all__ = [
     "holds_changing_topology",
     "holds_only_points",
     "holds_particles",
+    "is_ncache",
     "open_writer",
     "read_geometry",
     "read_point_cache",

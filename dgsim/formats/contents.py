@@ -26,6 +26,7 @@ class PointCache:
     samples: np.ndarray | Samples  # read-only float32 [samples, points, 3]
     start: float  # the frame of the first sample
     step: float  # frames from one sample to the next
+    parts: tuple[tuple[str, int], ...] = ()  # each object's name and count of points, if the file says
 
 
 @attrs.frozen(eq=False)

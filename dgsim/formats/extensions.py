@@ -15,6 +15,9 @@ from dgsim.formats import (
     fbx_reader,
     gltf_reader,
     mdd,
+    ncache,
+    ncache_description,
+    ncache_writer,
     obj_sequence,
     obj_writer,
     pc2,
@@ -30,6 +33,7 @@ from dgsim.geometry.mesh import Mesh
 _Handler = TypeVar("_Handler")
 _USD = (".usd", ".usda", ".usdc")
 _READABLE_USD = (*_USD, ".usdz")
+_NCACHE = ncache_description.EXTENSIONS
 
 _GEOMETRY_READERS: dict[str, Callable[[Path, Reading], GeometryFile]] = {
     ".abc": alembic_reader.read,
@@ -44,6 +48,7 @@ _CACHE_READERS: dict[str, Callable[[Path, Reading], PointCache]] = {
     ".pc2": pc2.read,
     ".mdd": mdd.read,
     ".obj": obj_sequence.read_cache,
+    **dict.fromkeys(_NCACHE, ncache.read),
 }
 _SUMMARIZERS = {
     ".abc": alembic_reader.summarize,
@@ -54,6 +59,7 @@ _SUMMARIZERS = {
     ".stl": stl.summarize,
     ".mdd": mdd.summarize,
     ".pc2": pc2.summarize,
+    **dict.fromkeys(_NCACHE, ncache.summarize),
     **dict.fromkeys(_READABLE_USD, usd_reader.summarize),
 }
 _WRITERS: dict[str, type[FrameWriter]] = {
@@ -61,6 +67,7 @@ _WRITERS: dict[str, type[FrameWriter]] = {
     ".abc": alembic_writer.AlembicWriter,
     ".pc2": pc2.Pc2Writer,
     ".obj": obj_writer.ObjWriter,
+    **dict.fromkeys(_NCACHE, ncache_writer.NCacheWriter),
 }
 GEOMETRY_EXTENSIONS, CACHE_EXTENSIONS = tuple(_GEOMETRY_READERS), tuple(_CACHE_READERS)
 
@@ -78,6 +85,11 @@ def read_point_cache(path: str | os.PathLike[str], reading: Reading | None = Non
 def summarize(path: str | os.PathLike[str]) -> FileSummary:
     """Totals, bounds and declared units of any file that can be read."""
     return _handler(path, _SUMMARIZERS, "describe")(Path(path))
+
+
+def files_of(path: str | os.PathLike[str]) -> list[Path]:
+    """The files that a path stands for now: itself, or those of its sequence or its nCache."""
+    return (ncache_description if ncache_description.is_ncache(path) else obj_sequence).files_of(Path(path))
 
 
 def check_output(path: str | os.PathLike[str]) -> None:

@@ -16,9 +16,11 @@ MOST = {
     "numbers in one array": 600_000_000,
     "numbers": 500_000_000,  # that a glTF file decodes to
     "levels of nesting": 256,
+    "channels": 10_000,
     "properties": 1_000,
     "bytes": 4_000_000_000,  # of what is read whole
     "bytes of header": 1_000_000,
+    "bytes of XML": 16_000_000,
     "bytes of JSON": 64_000_000,
     "bytes of MEL": 16_000_000,
     "items in a MEL value": 20_000_000,  # an array's elements, or a string's characters

@@ -93,7 +93,7 @@ class FrameWriter(abc.ABC):
             raise DgsimError(
                 f"{place} {name} has lost its faces or curves; end before that, or leave it out."
             )
-        if not (self.holds_changing_topology or same_polygons(mesh, first)):
+        if not (self.holds_changing_topology or mesh.is_particles or same_polygons(mesh, first)):
             raise DgsimError(
                 f"{place} {name} has other points or faces than at first, which this format cannot hold; "
                 "write USD, Alembic or OBJ."

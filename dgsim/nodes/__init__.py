@@ -3,6 +3,7 @@
 from dgsim.nodes import (  # noqa: F401
     anim_curve,
     animator,
+    cache_file,
     constraints,
     curves,
     fixes,
