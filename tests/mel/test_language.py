@@ -30,6 +30,7 @@ WORKED = {
     "1 < 2 == 1 && !0 ? 0 ? 1 : 2 : 3": 2,
     "int $a[]; $a[2] = 4; $a[size($a)] = $a[9] + 1; $a": [0, 0, 4, 1],
     "string $a[2]; size $a": 2,
+    'pow `size "abc"` (`max 1 (`abs -2`)`)': 9.0,
     "$a = {1, 2}; $b = $a; $b[0] = 9; $a": [1, 2],
     "proc fill(int $a[], int $n) { $a = {$n}; $n = 0; } int $b[], $n = 3; fill $b $n; $b[0] + $n": 6,
     "$a = 1; { int $a = 2; $a++; } $a": 1,

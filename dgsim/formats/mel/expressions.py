@@ -47,7 +47,7 @@ def listed(text: Scanner, closing: str) -> tuple[Expression, ...]:
     return tuple(items)
 
 
-def command(text: Scanner) -> tree.Call:
+def command(text: Scanner, closing: str = ";") -> tree.Call:
     """`name(a, b)` or `name a b`. The second may start with brackets too: `setAttr ($a + ".tx") 1`."""
     if not (name := text.read(NAME)):
         raise text.unexpected("a command's name")
@@ -57,7 +57,7 @@ def command(text: Scanner) -> tree.Call:
             arguments += listed(text, ")")
             if len(arguments) != 1:
                 return tree.Call(name, tuple(arguments))
-        while not (text.is_done or text.sees((";", "`", "}", ")"))):
+        while not (text.is_done or text.sees((";", closing, "}", ")"))):
             arguments.append(_argument(text))
     return tree.Call(name, tuple(arguments))
 
@@ -65,7 +65,7 @@ def command(text: Scanner) -> tree.Call:
 def _argument(text: Scanner) -> Expression:
     if text.sees(("-$", "-(")) or text.peek(_CAST):
         return _unary(text)
-    if text.sees(('"', "(", "{", "<<")):
+    if text.sees(('"', "(", "{", "<<", "`")):
         return _primary(text)
     if text.sees("$"):
         return _variable(text)
@@ -127,7 +127,7 @@ def _primary(text: Scanner) -> Expression:
         text.expect(")")
         return inner
     if text.takes("`"):
-        inner = command(text)
+        inner = command(text, "`")
         text.expect("`")
         return inner
     if not (name := text.read(NAME)):
