@@ -103,3 +103,14 @@ def measured():
         return value
 
     return show
+
+
+@pytest.fixture
+def passing_maya(monkeypatch):
+    """Takes away the `maya` modules that a test installs."""
+    monkeypatch.setattr(sys, "meta_path", sys.meta_path[:])
+    monkeypatch.setenv("MAYA_LOCATION", "")
+    monkeypatch.delenv("MAYA_LOCATION")
+    yield
+    for name in [name for name in sys.modules if name.partition(".")[0] == "maya"]:
+        del sys.modules[name]

@@ -17,6 +17,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "wrap.md",
         "plasticity.md",
         "presets.md",
+        "mel.md",
         "air.md",
         "pyro.md",
         "strands.md",

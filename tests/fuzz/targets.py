@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import io
+import itertools
 import json
 import struct
 import tempfile
@@ -12,12 +13,16 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import attrs
 import numpy as np
 from formats import fbx_files, gltf_files, plain_files
 
 from dgsim import DgsimError, DgsimWarning, cmds
+from dgsim.cmds.mel.builtins import files as mel_files
+from dgsim.cmds.mel.interpreter import Interpreter
+from dgsim.cmds.mel.runner import Runner
 from dgsim.formats import read_geometry, read_point_cache, summarize
 from dgsim.formats.fbx_bytes import checked_bytes
 from dgsim.formats.journal import Journal
@@ -133,6 +138,28 @@ def _presets():
     return [*_samples("scene/samples/*.json"), json.dumps(whole, indent=1).encode()]
 
 
+class _Confined(Interpreter):
+    """It has MEL's language, but neither files nor commands."""
+
+    def call(self, name, arguments):
+        if name == "source" or name in mel_files.FUNCTIONS or name in cmds.__all__:
+            raise DgsimError("left out")
+        return super().call(name, arguments)
+
+
+def _mel(path):
+    """A loop may be endless in a sound script, so it is stopped."""
+    steps, step = itertools.count(), Runner._sequence
+
+    def counted(runner, statements):
+        if next(steps) > 2000:
+            raise DgsimError("stopped")
+        return step(runner, statements)
+
+    with mock.patch.object(Runner, "_sequence", counted), contextlib.redirect_stdout(io.StringIO()):
+        _Confined().source(str(path))
+
+
 def _fbx_files():
     text = fbx_files.Fbx()
     text.mesh(text.node("étoffe"))
@@ -172,5 +199,9 @@ TARGETS = {
     ),
     "states": Target("a.resume", _states, lambda: _samples("formats/samples/*.resume"), _checksummed),
     "preset": Target("a.json", lambda path: cmds.applyPreset(_new_cloth(), path), _presets),
+    "mel": Target("a.mel", _mel, lambda: _samples("mel/samples/language.mel")),
+    "mel_preset": Target(
+        "a.mel", lambda path: cmds.applyPreset(_new_cloth(), path), lambda: _samples("mel/samples/oil*.mel")
+    ),
     "dgs": Target("a.dgs", _scene, _scenes, _zipped),
 }

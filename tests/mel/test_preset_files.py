@@ -64,7 +64,7 @@ def test_a_folder_of_mayas_presets_is_listed_and_comes_first(cloth, monkeypatch)
     assert cmds.getAttr(f"{cmds.applyPreset(cloth, path)}.damp") == 3
     monkeypatch.setenv("DGSIM_PRESET_PATH", "attrPresets")
     assert cmds.listPresets()[-1] == "wax"
-    mel.eval(f'applyPresetToNode {cloth} "" "" wax 1')
+    mel.eval(f"applyAttrPreset {cloth} wax 1")
     assert cmds.getAttr(f"{cloth}.damp") == 4
 
 

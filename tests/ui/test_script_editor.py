@@ -7,7 +7,7 @@ pytest.importorskip("PySide6")
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from dgsim import cmds
+from dgsim import cmds, mel
 from dgsim_ui import menus, scripting, viewport
 from tests.ui.menu_driving import CTRL, LEFT, SHIFT, name_file, replay
 
@@ -87,3 +87,44 @@ def test_a_dock_that_was_filled_ahead_of_time_opens_high_enough(editor_with, qtb
     dock = editor.show_panel("Script Editor").parent()
     qtbot.wait(1)
     qtbot.waitUntil(lambda: 260 <= dock.height() < 400)
+
+
+def test_mel_runs_marks_its_fault_and_is_replayed(editor, panel, run):
+    mel.reset()
+    panel.input.setPlainText("kept = 1")
+    panel.language.setCurrentText("MEL")
+    assert not panel.input.toPlainText()
+    assert (
+        run('$n = 2;\nprint ("it\'s \\"" + $n);\npolyCube -w $n -n box;') == "# Result: ['box', 'polyCube1']"
+    )
+    assert "# it's \"2" in panel.history.toPlainText()
+    assert run("polySphere;\nif (").startswith("# Error: line 2: the text ends")
+    assert run("setAttr box.tx $n;\n\nwindow;\npolyPlane;").startswith(
+        "# Error: line 3: dgsim has no command"
+    )
+    assert [mark.cursor.blockNumber() for mark in panel.input.extraSelections()] == [2]
+    mel.reset()
+    replay(editor)
+    assert cmds.ls(transforms=True) == ["box"] and cmds.getAttr("box.tx") == 2
+    panel.language.setCurrentText("Python")
+    assert panel.input.toPlainText() == "kept = 1"
+
+
+def test_each_language_has_its_colours(panel):
+    def coloured(line):
+        block = panel.input.document().findBlockByNumber(line)
+        return [block.text()[it.start : it.start + it.length] for it in block.layout().formats()]
+
+    panel.input.setPlainText("a // b # c")
+    assert coloured(0) == ["# c"]
+    panel.language.setCurrentText("MEL")
+    panel.input.setPlainText("/* a\nb */ if ($c) d -e; // f")
+    assert coloured(1) == ["b */", "if", "$c", "-e", "// f"]
+
+
+def test_python_that_imports_maya_runs_and_is_replayed(editor, run, passing_maya):
+    assert run("import maya.cmds as mc\nmc.polyCube()[0]") == "# Result: 'pCube1'"
+    assert editor.session.script[1] == "dgsim.install_maya_modules()"
+    assert "no command 'window'" in run("mc.window()")
+    replay(editor)
+    assert cmds.ls(transforms=True) == ["pCube1"]

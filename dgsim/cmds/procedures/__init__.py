@@ -1,7 +1,8 @@
 """The procedures that Maya supplies as MEL. They are plain functions, which `mel.eval` finds by name."""
 
-from dgsim.cmds.procedures.presets import applyPresetToNode
+from dgsim.cmds.procedures.presets import applyAttrPreset, applyPresetToNode
 
 __all__ = [
+    "applyAttrPreset",
     "applyPresetToNode",
 ]

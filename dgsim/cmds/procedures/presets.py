@@ -11,3 +11,7 @@ def applyPresetToNode(node: str, shader: str, shadingGroup: str, preset: str, bl
     if shader or shadingGroup:
         raise FlagError('applyPresetToNode: its second and third arguments are not supported; give "" "".')
     applyPreset(node.strip(), preset, blend)
+
+
+def applyAttrPreset(node: str, preset: str, blend: float) -> None:
+    applyPresetToNode(node, "", "", preset, blend)
