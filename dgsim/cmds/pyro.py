@@ -31,8 +31,9 @@ def pyro(name: str | None = None, **attributes: Any) -> str:
             f"pyro: {nucleus} solves {other.node} already; edit that, or select another nucleus."
         )
     shape = create_shape("pyro", name or "pyro#")
+    _check_attributes("pyro", shape, attributes)
     shape["size"] = (_BOX / nucleus["spaceScale"].get(),) * 3
-    _set_all("pyro", shape, attributes)
+    _set_all(shape, attributes)
     assert shape.parent
     shape.parent["translateY"] = shape["sizeY"].get() / 2
     shape["outPyro"].connect(nucleus["pyro"])
@@ -47,12 +48,14 @@ def pyroSource(pyro: Any = None, name: str | None = None, **attributes: Any) -> 
 
     It starts as a small ball near the floor of the box. `attributes`, such as translate, are set on it.
     """
+    source = scene().create("pyroSource", name)
+    _check_attributes("pyroSource", source, attributes)
     shape = find_pyro(pyro, "pyroSource")
-    source, placement = scene().create("pyroSource", name), shape["placement"].get()
+    placement = shape["placement"].get()
     sides = abs(placement.diagonal()[:3]) * shape["size"].get()
     source["scale"] = (width := _SOURCE * sides.min(),) * 3
     source["translate"] = tuple(placement[3, :3] + (0, width - sides[1] / 2, 0))
-    _set_all("pyroSource", source, attributes)
+    _set_all(source, attributes)
     source["outSource"].connect(shape["sources"].next_element())
     scene().selection = [Selected(source)]
     return str(source)
@@ -80,8 +83,11 @@ def find_pyro(given: Any, command_name: str) -> PyroShape:
     return found[-1]
 
 
-def _set_all(command_name: str, node: Node, attributes: Mapping[str, Any]) -> None:
+def _check_attributes(command_name: str, node: Node, attributes: Mapping[str, Any]) -> None:
     inputs = (own for own in node.attributes if own.input)
     check_flags(command_name, attributes, {name for own in inputs for name in (own.name, own.short)})
+
+
+def _set_all(node: Node, attributes: Mapping[str, Any]) -> None:
     for name, value in attributes.items():
         node[name] = value

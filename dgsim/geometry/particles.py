@@ -6,9 +6,7 @@ import itertools
 
 import numpy as np
 
-from dgsim.geometry.enclosure import enclose
 from dgsim.geometry.mesh import Mesh, Topology
-from dgsim.geometry.voxels import winding_numbers
 from dgsim.geometry.widths import WIDTH
 
 VELOCITY, AGE = "velocity", "age"  # attributes, in units/s and s
@@ -29,6 +27,9 @@ NO_PARTICLES = particle_mesh(np.zeros((0, 3)), np.zeros(0), 0.0, np.zeros((0, 3)
 
 def filling(mesh: Mesh, spacing: float) -> np.ndarray:
     """[n, 3] a grid inside a closed mesh. It is shaken a little, since true columns would never fall."""
+    from dgsim.geometry.enclosure import enclose  # loads scipy
+    from dgsim.geometry.voxels import winding_numbers
+
     solid = enclose(mesh)
     low, high = solid.points.min(0), solid.points.max(0)
     counts = np.maximum(np.floor((high - low) / spacing + 1e-6), 1).astype(int)

@@ -132,15 +132,16 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
             by_face = wp.abs(volume) / area + wp.dot(face, moved)
             if area > 1e-14 and by_face > then:
                 normal, then = face, by_face
-        depth = least(distance, gap) - then
+        depth, is_firm = least(distance, gap) - then, x[1, 3] + x[2, 3] + x[3, 3] == 0.0
+        if is_firm and then < gap:  # even if it is on its way out, or a load would press it back in
+            back = normal
         if depth > 0.0:
             is_touched = True
             push = correction(
                 normal, moved, depth, 0.5 * (traits[0] + value_at(points.grip, ids, weights)[0])
             )
-            if x[1, 3] + x[2, 3] + x[3, 3] == 0.0:
+            if is_firm:
                 s += push
-                back = normal
             elif held < MOST_HELD:
                 at = i * MOST_HELD + held
                 set_item(p.held, at, element)
