@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import functools
 import inspect
 import math
@@ -122,6 +123,11 @@ def check_flags(command_name: str, given: Iterable[str], known: Collection[str])
         if flag not in known:
             hint = suggestion(flag, known) or f" It takes: {', '.join(known) or 'none'}."
             raise FlagError(f"{command_name}: invalid flag '{flag}'.{hint}")
+
+
+def misspelling(name: str, known: Iterable[str]) -> str:
+    """A suggestion, only if it is very near: most commands that are missing are Maya's, spelt rightly."""
+    return suggestion(name, difflib.get_close_matches(name, list(known), cutoff=0.8))
 
 
 def one_flag(command_name: str, **flags: object) -> str:

@@ -12,8 +12,9 @@ from typing import Any
 
 import dgsim
 from dgsim import cmds
-from dgsim.base.errors import DgsimError, suggestion
+from dgsim.base.errors import DgsimError
 from dgsim.cmds import mel, procedures
+from dgsim.cmds.flags import misspelling
 
 _HELD = "maya.cmds, maya.mel, maya.standalone and maya.utils"
 
@@ -65,7 +66,7 @@ def _module(name: str, /, **members: Any) -> ModuleType:
 def _missing_command(name: str) -> Any:
     if name in procedures.__all__:
         raise MissingCommandError(f"'{name}' is a MEL procedure, as in Maya; call it through mel.eval.")
-    hint = suggestion(name, cmds.__all__)
+    hint = misspelling(name, cmds.__all__)
     raise MissingCommandError(
         f"dgsim has no command '{name}'; remove the call, or guard it with hasattr.{hint}"
     )

@@ -12,8 +12,9 @@ from typing import Any
 import attrs
 
 from dgsim import cmds
-from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
+from dgsim.base.errors import DgsimError, FlagError, MissingNameError
 from dgsim.cmds import procedures
+from dgsim.cmds.flags import misspelling
 from dgsim.cmds.mel.builtins import BUILTINS
 from dgsim.cmds.mel.commands import call_command
 from dgsim.cmds.mel.functions import call_function
@@ -93,7 +94,7 @@ class Interpreter:
         known = [*self._procedures, *self._own, *BUILTINS, *procedures.__all__, *cmds.__all__]
         raise MissingNameError(
             f"dgsim has no command or procedure '{name}'; remove the call, or source the script that "
-            f"defines it.{suggestion(name, known)}"
+            f"defines it.{misspelling(name, known)}"
         )
 
     @contextlib.contextmanager

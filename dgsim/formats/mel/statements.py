@@ -19,6 +19,8 @@ _MISPLACED = ("else", "case", "default", "in")
 
 def read_mel(path: Path) -> tree.Script:
     """Text that is not UTF-8 is read as Latin-1."""
+    if path.is_file() and not path.stat().st_size:
+        return parse_mel("", str(path))
     content = without_mark(read_bytes(path, most="bytes of MEL"))
     try:
         text = content.decode()
