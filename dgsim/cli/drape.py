@@ -11,7 +11,7 @@ import typer
 from dgsim.base.errors import DgsimError
 from dgsim.cli import options, pre_rolling
 
-_WITHOUT_AXES = (".obj", ".pc2")
+_WITHOUT_AXES = (".obj", ".pc2", ".xml", ".mc", ".mcx")
 _RESOLUTIONS = {"full": "full", "100": "full", "50": "50%", "33": "33%", "25": "25%"}
 
 
@@ -42,7 +42,7 @@ def drape(
     output: options.OutputOption,
     motion: Annotated[
         Path | None,
-        typer.Option("--motion", metavar="CACHE", help="PC2, MDD or name.####.obj, to move the body."),
+        typer.Option("--motion", metavar="CACHE", help="PC2, MDD, nCache or name.####.obj, for the body."),
     ] = None,
     garment_meshes: Annotated[
         list[str] | None,

@@ -22,7 +22,10 @@ class Quality(enum.StrEnum):
 OutputOption = Annotated[
     Path,
     typer.Option(
-        "--output", "-o", metavar="FILE", help="The cache to write: .abc, .usdc, .usda, .pc2 or .obj."
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="The cache to write: .abc, .usdc, .usda, .pc2, .obj, or .xml for nCache.",
     ),
 ]
 FramesOption = Annotated[

@@ -16,7 +16,10 @@ def run(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="The cache to write: .abc, .usdc, .usda, .pc2 or .obj."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The cache to write: .abc, .usdc, .usda, .pc2, .obj, or .xml for nCache.",
         ),
     ] = None,
     volumes: Annotated[
@@ -57,6 +60,7 @@ def run(
     from dgsim.cmds.handles import current_scene
     from dgsim.cmds.volume_files import volume_shapes
     from dgsim.formats.vdb import EXTENSION
+    from dgsim.nodes.cache_file import CacheFileNode
 
     if output and output.suffix.lower() == EXTENSION:
         if volumes:
@@ -84,6 +88,7 @@ def run(
         cmds.newTake(take, from_frame)
     apply_edits(quality, assignments or ())
     outputs.check(Path(cmds.getAttr(f"{player}.fileName")) for player in cmds.ls(type="pointCache"))
+    outputs.check(node.file for node in current_scene().nodes if isinstance(node, CacheFileNode))
     save_scene(outputs)
     if writes_pre_roll:
         pre_rolling.include_pre_roll()

@@ -2,6 +2,7 @@
 
 from dgsim.cmds.add_attr import addAttr
 from dgsim.cmds.attributes import attributeQuery, listAttr
+from dgsim.cmds.cache_file import cacheFile
 from dgsim.cmds.checking import checkScene
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
 from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
@@ -26,6 +27,7 @@ from dgsim.cmds.keys import setKeyframe
 from dgsim.cmds.magnets import getVertexMagnet, setVertexMagnet
 from dgsim.cmds.map_exchange import loadMaps, saveMaps, transferMaps
 from dgsim.cmds.maps import convertMap, getMap, listMaps, removeMap, setMap
+from dgsim.cmds.ncache import attachNCache, createNCache, deleteNCache
 from dgsim.cmds.objects import createNode, delete, nodeType, objExists, rename
 from dgsim.cmds.painting import mirrorMap, paintMap
 from dgsim.cmds.particles import emitter, nParticle, particleFill
@@ -57,9 +59,11 @@ __all__ = [
     "air",
     "animatePoints",
     "applyPreset",
+    "attachNCache",
     "attractTo",
     "attributeQuery",
     "blendShape",
+    "cacheFile",
     "checkScene",
     "clearInitialState",
     "compareTakes",
@@ -69,6 +73,7 @@ __all__ = [
     "convertMap",
     "createCurves",
     "createMesh",
+    "createNCache",
     "createNode",
     "createRope",
     "crossings",
@@ -76,6 +81,7 @@ __all__ = [
     "currentUnit",
     "cutKey",
     "delete",
+    "deleteNCache",
     "dgdirty",
     "dgeval",
     "dgtimer",

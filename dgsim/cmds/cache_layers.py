@@ -17,6 +17,7 @@ from dgsim.base.wording import counted, some
 from dgsim.cmds.current import scene
 from dgsim.cmds.exchange import conversion_of, file_path, load_player
 from dgsim.cmds.file_names import export_path
+from dgsim.cmds.ncache_wiring import bare_name
 from dgsim.cmds.resolve import Geometry, find_geometry
 from dgsim.geometry.lengths import median_edge
 from dgsim.geometry.mesh import Mesh
@@ -48,6 +49,7 @@ class CacheFile:
 
         self.path: Path = file_path(path)
         self.has_meshes = not formats.holds_only_points(self.path)
+        self._is_ncache = formats.is_ncache(self.path)
         self._rate = scene().settings.frame_rate if fps is None else frame_rate(fps)
         self._contents = read_shared(str(self.path), as_geometry=self.has_meshes, fps=self._rate)
         declared = self._contents if self.has_meshes else formats.GeometryFile([])
@@ -56,7 +58,12 @@ class CacheFile:
             raise DgsimError(f"{self.path}: nothing moves in it; give a cache of several frames.")
 
     def layers(self, geometries: Sequence[Geometry], *, are_all_needed: bool) -> dict[Geometry, Layer]:
-        found = self._by_name(geometries) if self.has_meshes else self._by_order(geometries)
+        if self.has_meshes:
+            found = self._by_name(geometries)
+        else:
+            found = self._by_channel(geometries)
+            if not found or (are_all_needed and len(found) < len(geometries)):
+                found = self._by_order(geometries)
         missing = [geometry for geometry in geometries if geometry not in found]
         if missing and (are_all_needed or not found):
             held = [f"{item.name} ({len(item.mesh.points)})" for item in self._contents.meshes]
@@ -91,6 +98,20 @@ class CacheFile:
                 found[geometry] = fitting_layers[0]
         return {geometry: found[geometry] for geometry in geometries if geometry in found}
 
+    def _by_channel(self, geometries: Sequence[Geometry]) -> dict[Geometry, Layer]:
+        """An nCache names each body's run of points."""
+        first, start, layers = self._contents.samples[0], 0, {}
+        for name, count in self._contents.parts:
+            run = {"firstPoint": start, "pointCount": count}
+            layers[name, count] = layers[bare_name(name), count] = Layer((), first[start:][:count], run)
+            start += count
+        keys = (
+            (it, (name, it.point_count))
+            for it in geometries
+            for name in (bare_name(str(it.body)), str(it.body))
+        )
+        return {geometry: layers[key] for geometry, key in keys if key in layers}
+
     def _by_order(self, geometries: Sequence[Geometry]) -> dict[Geometry, Layer]:
         """It joins the bodies that are given, or else all those in the scene."""
         first = self._contents.samples[0]
@@ -112,6 +133,9 @@ class CacheFile:
         """In the scene's units and axes, with the body's own topology."""
         own = geometry.mesh
         matrix = to_scene_matrix(self._conversion.unit_scale, self._conversion.up_axis)
+        if body := self._spaced_by(geometry):
+            matrix = matrix @ to_scene_matrix(body["cacheUnit"].get(), "y")
+            matrix = matrix @ body["localSpaceMatrix"].get() if body["localSpaceOutput"].get() else matrix
         mesh = Mesh(transformed(layer.points, matrix, self.path), own.topology)
         size, usual = median_edge(mesh), median_edge(own)
         if usual and not 1 / _MOST_MISFIT <= size / usual <= _MOST_MISFIT:
@@ -128,7 +152,15 @@ class CacheFile:
         if layer.choice is not None:
             timing = {"frameRate": self._rate, "frameOffset": self._offset}
             load_player(player, self.path, self._conversion, **layer.choice, **timing)
+            if body := self._spaced_by(geometry):
+                player["unitScale"] = self._conversion.unit_scale * body["cacheUnit"].get()
+                if body["localSpaceOutput"].get():
+                    body["localSpaceMatrix"].connect(player["outputMatrix"])
         return player
+
+    def _spaced_by(self, geometry: Geometry) -> Node | None:
+        """The body in whose space and unit an nCache is."""
+        return geometry.body if self._is_ncache else None
 
 
 def _plain(names: Sequence[str]) -> list[str]:

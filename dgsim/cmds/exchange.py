@@ -30,8 +30,11 @@ from dgsim.nodes.matrices import transformed
 from dgsim.nodes.point_cache import read_shared, to_scene_matrix
 
 if TYPE_CHECKING:
+    from dgsim.cmds.ncache_objects import CachedObject
     from dgsim.cmds.resuming import Resumable
     from dgsim.formats import GeometryFile
+    from dgsim.formats.ncache_writer import NCacheStyle
+    from dgsim.graph.evaluation import Scratch
 
 _MOST_SAMPLES = 1_000_000
 
@@ -112,9 +115,7 @@ def importGeometry(
         elif item.cache:
             _play(shape, path, conversion, meshIndex=index, **reading)
         if cache is None and item.cache_matrix is not None:
-            warn(
-                f"{path}: the point cache of '{item.name}' is not played; give it as `cache`, as PC2 or MDD."
-            )
+            warn(f"{path}: the point cache of '{item.name}' is not played; give it as `cache`.")
         transforms.append(transform)
     scene().selection = map(Selected, transforms)
     return [str(transform) for transform in transforms]
@@ -208,6 +209,18 @@ class Export:
     frames: list[float]  # of the samples
     step: float
     volumes: Sequence[VolumeFile] = ()
+    cached: Sequence[CachedObject] = ()  # the geometries again, if the target is an nCache
+    style: NCacheStyle | None = None
+
+    @property
+    def paths(self) -> list[tuple[str, ...]]:
+        """Each object's groups in the file, and then its name."""
+        return [(it.name,) for it in self.cached] or [export_path(it.transform) for it in self.geometries]
+
+    def meshes(self, at: Scratch) -> list[Mesh]:
+        if self.cached:
+            return [it.mesh(at) for it in self.cached]
+        return [at.value(geometry.visible_shape["worldMesh"][0]) for geometry in self.geometries]
 
     @property
     def is_only_volumes(self) -> bool:
@@ -226,6 +239,7 @@ def planned_export(
 ) -> Export:
     """Checked as far as it can be without simulating. `volumes` are shapes, and the name of their files."""
     from dgsim import formats
+    from dgsim.cmds.ncache_objects import CachedObject
     from dgsim.formats.writer import check_step, sample_frame
 
     settings, target = scene().settings, file_path(path)
@@ -244,7 +258,8 @@ def planned_export(
     if has_cache:
         check_format_holds(target, geometries, first, frames[-1])
     files = planned_files(volumes[0], file_path(volumes[1]), frames) if volumes else []
-    return Export(target, geometries, frames, step, files)
+    cached = list(map(CachedObject, geometries)) if formats.is_ncache(target) else []
+    return Export(target, geometries, frames, step, files, cached)
 
 
 def export_frames(
@@ -284,21 +299,22 @@ def _export_meshes(
 
     graph, target, geometries, first = scene(), export.target, export.geometries, export.frames[0]
     settings = graph.settings
-    plugs = [geometry.visible_shape["worldMesh"][0] for geometry in geometries]
 
     def in_scene(frame: float) -> list[Mesh]:
-        return list(map(graph.at(frame).value, plugs))
+        return export.meshes(graph.at(frame))
 
     held, meshes_at = (run.read_until, run.through(in_scene)) if run else (-math.inf, in_scene)
     meshes = meshes_at(first)
     for geometry, mesh in zip(geometries, meshes, strict=True):
         if not (len(mesh.points) or mesh.is_particles):
             raise DgsimError(f"{geometry.visible_shape} has no points to export; leave it out.")
-    paths = [export_path(geometry.transform) for geometry in geometries]
+    paths = export.paths
     named, parents = zip([own[-1] for own in paths], meshes, strict=True), [own[:-1] for own in paths]
     units = {"fps": settings.frame_rate, "metres_per_unit": settings.metres_per_unit}
     with stage("write"):
         writer = formats.open_writer(target, named, start=first, step=export.step, parents=parents, **units)
+    if export.style and isinstance(writer, formats.NCacheWriter):
+        writer.style = export.style
     try:
         with writer, contextlib.ExitStack() as unless_caught_up:
             unless_caught_up.callback(writer.discard)  # a finished cache gives way to no shorter one

@@ -88,6 +88,9 @@ def _points_in(paths: Sequence[Path]) -> Iterator[np.ndarray]:
     """Of all objects together, for each sample."""
     from dgsim import formats
 
+    if paths and formats.is_ncache(paths[0]):  # all its files are one cache
+        yield from formats.read_point_cache(paths[0]).samples
+        return
     for path in paths:
         if path.suffix.lower() == ".pc2":
             yield from formats.read_point_cache(path).samples

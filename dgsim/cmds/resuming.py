@@ -52,6 +52,7 @@ class Resumable:
         self.notes: dict[str, Any] = {}  # the caller's, kept with the record
         self._target, self._geometries, self._frames = export.target, export.geometries, export.frames
         self._volumes, self._has_cache = export.volumes, not export.is_only_volumes
+        self._cached = export.cached
         self._volume_digests: dict[str, bytes] = {}  # of a finished run with the same inputs
         self._resume, self._leaves_record = resume, leaves_record
         self._nuclei = {str(node): node for node in scene().nodes if isinstance(node, Nucleus)}
@@ -273,7 +274,9 @@ class Resumable:
             shown = str(error)
         times = [(unsolved.value(own["enable"]), self._steps(str(own), frame)) for own in nuclei]
         names = [export_path(geometry.transform) for geometry in self._geometries]
-        return content_key(shown, times, names, graph.settings.frame_rate, graph.settings.metres_per_unit)
+        channels = [it.settings(unsolved) for it in self._cached]
+        units = graph.settings.frame_rate, graph.settings.metres_per_unit
+        return content_key(shown, times, names, *units, *channels)
 
     def _keys_used(self, name: str) -> list[bytes]:
         nucleus = self._nuclei[name]

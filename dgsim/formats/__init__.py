@@ -14,6 +14,7 @@ from dgsim.formats.extensions import (
 )
 from dgsim.formats.ncache import NCache
 from dgsim.formats.ncache_description import is_ncache
+from dgsim.formats.ncache_writer import NCacheWriter
 from dgsim.formats.writer import FrameWriter
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "FrameWriter",
     "GeometryFile",
     "NCache",
+    "NCacheWriter",
     "NamedMesh",
     "PointCache",
     "Reading",

@@ -77,6 +77,10 @@ class NCache:
     def point_channels(self) -> list[Channel]:
         return [channel for channel in self.channels.values() if channel.holds_points]
 
+    @staticmethod
+    def tick_of(frame: float, fps: float) -> float:
+        return frame * TICKS_A_SECOND / fps
+
     def is_of_particles(self, name: str) -> bool:
         return f"{self.channels[name].owner}_id" in self.channels
 

@@ -32,6 +32,7 @@ class Node:
     in_hierarchy: ClassVar[bool] = False
     singleton: ClassVar[bool] = False  # a scene has one, which is neither renamed nor deleted
     is_history: ClassVar[bool] = False  # deleted along with the last node that reads it
+    leaves_values: ClassVar[bool] = True  # a plug that it drove keeps the last value, and not its own
     yields_to_set: ClassVar[bool] = False  # a plug that it drives may be set, until the time changes
 
     message = Message("msg", input=False, hidden=True, doc="Relates this node to another; carries no value.")

@@ -83,6 +83,8 @@ def disconnect(destination: Plug) -> None:
 def unlink_keeping_values(destinations: Collection[Plug]) -> None:
     kept = []
     for destination in destinations:
+        if destination.source and not destination.source.node.leaves_values:
+            continue
         for plug in destination.walk():
             if plug.attribute.storable and not plug.children:
                 # A source that fails must still be possible to remove. The plug then has its older value.

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from dgsim.formats.ncache import NCache
 
 _SAME_FRAME = 1e-6
-_TICKS_A_SECOND = 6000
 _NO_BLEND = {"inert": "Caches are not blended; use a blendShape on takes.", "section": "Maya Only"}
 _NO_TRAX = {"inert": "There is no Trax editor.", "section": "Maya Only"}
 _NO_QUEUE = {"inert": "A sample is read when it is needed.", "section": "Maya Only"}
@@ -71,6 +70,7 @@ class CacheFileNode(Node, type_name="cacheFile"):
     """Plays an nCache, as a rule into a body's positions. The scene saves only where the files are."""
 
     is_history = True
+    leaves_values = False  # or a body would go on playing a cache that is gone
 
     cache_name = String("cn", section="Cache File", doc="The name of the XML file, without its extension.")
     cache_path = FilePath("cp", section="Cache File", doc="The folder of the XML and the data.")
@@ -190,14 +190,14 @@ class CacheFileNode(Node, type_name="cacheFile"):
         name = context[self.channel].get(index) or next(iter(list(cache.channels)[index:]), f"#{index}")
         frame = context[self.timing].source_frame(context[self.time])
         try:
-            return cache.at(name, frame * _TICKS_A_SECOND / context.settings.frame_rate)
+            return cache.at(name, cache.tick_of(frame, context.settings.frame_rate))
         except DgsimError as error:
             raise DgsimError(f"{self}.channel[{index}]: {error}") from None
 
 
 def frame_span(cache: NCache, fps: float) -> tuple[float, float]:
     """Its first and last frames. One that was whole before it was rounded to a tick is whole again."""
-    tick = fps / _TICKS_A_SECOND
-    first, last = (at * tick for at in (cache.ticks[0], cache.ticks[-1]))
+    tick = 1 / cache.tick_of(1, fps)
+    first, last = (at / cache.tick_of(1, fps) for at in (cache.ticks[0], cache.ticks[-1]))
     first, last = (float(round(it)) if abs(it - round(it)) <= 0.51 * tick else it for it in (first, last))
     return first, last

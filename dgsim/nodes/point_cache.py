@@ -11,7 +11,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.samples import KeptSamples
-from dgsim.graph import Context, Enum, FilePath, Float, Int, Matrix, String, Time
+from dgsim.graph import Context, Enum, FilePath, Float, Int, Matrix, Plug, String, Time
 from dgsim.nodes.animator import Animator, Clip
 from dgsim.nodes.matrices import affine, transformed
 
@@ -66,6 +66,12 @@ class PointCacheNode(Animator, type_name="pointCache"):
     first_point = Int("fp", min=0, doc="Where this mesh's points start, if the file joins several.", **_FILE)
     point_count = Int("pc", min=0, doc="How many points are this mesh's; 0 for all that follow.", **_FILE)
     file_matrix = Matrix("fm", doc="Places the file's points, in its own units and axes.", **_FILE)
+    output_matrix = Matrix(
+        "om",
+        affects=[Animator.output_geometry],
+        section="File",
+        doc="Places the result, for a cache in the local space of an object that may move.",
+    )
     unit_scale = Float("us", 1.0, min=1e-9, doc="Scene units in one of the file's.", **_FILE)
     up_axis = Enum("ua", labels=["y", "z"], doc="The file's up axis, which is turned to Y.", **_FILE)
     take = String("tk", doc="Which of the file's animations to play; by default its own choice.", **_FILE)
@@ -77,6 +83,13 @@ class PointCacheNode(Animator, type_name="pointCache"):
     )
     time_scale = Float("ts", 1.0, min=1e-6, doc="Scene frames in one of the file's.", **_TIMING)
     frame_offset = Time("fo", doc="Plays the file this much later.", **_TIMING)
+
+    def compute(self, plug: Plug, context: Context) -> Any:
+        result = super().compute(plug, context)
+        if plug.attribute is not self.output_geometry:
+            return result
+        points = transformed(result.points, context[self.output_matrix], self)
+        return result if points is result.points else result.with_points(points)
 
     def read_clip(self, context: Context) -> Clip:
         path, index = context[self.file_name], context[self.mesh_index]

@@ -26,6 +26,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "tearing.md",
         "starting.md",
         "shot_fixes.md",
+        "ncache.md",
     ],
 )
 def test_the_examples_run_and_their_assertions_hold(page, scene, tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from unittest import mock
 
 import attrs
 import numpy as np
-from formats import fbx_files, gltf_files, plain_files
+from formats import fbx_files, gltf_files, ncache_files, plain_files
 
 from dgsim import DgsimError, DgsimWarning, cmds
 from dgsim.cmds.mel.builtins import files as mel_files
@@ -73,6 +73,11 @@ def _play(cache):
 def _cache(path):
     _play(read_point_cache(path))
     _describe(path)
+
+
+def _described_cache(path):
+    path.with_suffix(".mc").write_bytes(ncache_files.data(ncache_files.cloth()))
+    _cache(path)
 
 
 def _new_cloth():
@@ -190,6 +195,8 @@ TARGETS = {
     "stl": Target("a.stl", _geometry, plain_files.stl_files),
     "mdd": Target("a.mdd", _cache, plain_files.mdd_files),
     "pc2": Target("a.pc2", _cache, lambda: [plain_files.pc2()]),
+    "ncache": Target("a.mc", _cache, ncache_files.seeds),
+    "ncache_xml": Target("a.xml", _described_cache, lambda: [ncache_files.xml()]),
     "gltf": Target("a.gltf", _geometry, gltf_files.seeds),
     "dgmap": Target(
         "a.dgmap",

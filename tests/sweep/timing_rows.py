@@ -1,5 +1,7 @@
 """How bodies start, stop, jump and play a cache."""
 
+import tempfile
+
 import numpy as np
 from sweep import scenes as s
 from sweep.measures import X, Y, drop, height, shift, worst_stretch
@@ -39,6 +41,12 @@ def output_height():
     return cmds.getAttr("nClothShape1.outputMesh", time=2).points[:, 1].mean()
 
 
+def channels_cached():
+    with tempfile.TemporaryDirectory() as folder:
+        path = cmds.exportGeometry("nClothShape1", f"{folder}/a.xml", 1, 2)
+        return len(cmds.cacheFile(query=True, fileName=path, channelName=True))
+
+
 _CACHED_CLOTH = _cached("nCloth", s.falling, _SHEET)
 _CACHED_TABLE = _cached("nRigid", s.on_table("nRigid", 0.1), _TABLE)
 _LEAVING_CACHE = given(s.adrift, "nCloth", positions=_SHEET[0], playFromCache={1: 1, 3: 0})
@@ -63,6 +71,9 @@ ROWS = [
     rises("nRigid.playFromCache", OFF_ON, _CACHED_TABLE, height(6)),
     rises("nCloth.positions", (_lifted(_SHEET, 0.02), _lifted(_SHEET, 0.05)), _CACHED_CLOTH, height(6)),
     rises("nRigid.positions", (_lifted(_TABLE, 0.02), _lifted(_TABLE, 0.05)), _CACHED_TABLE, height(6)),
+    rises("nCloth.cacheUnit", (1, 3), _CACHED_CLOTH, height(6)),
+    rises("nRigid.cacheUnit", (1, 3), _CACHED_TABLE, height(6)),
+    rises("nCloth.cacheableAttributes", (0, 1, 2), s.falling, channels_cached),
     rises("nCloth.velocities", (_STILL, _RISING), _LEAVING_CACHE, height()),
     falls("nCloth.localSpaceOutput", OFF_ON, _LOCAL, output_height),
     falls("nCloth.localSpaceMatrix", _MATRICES, _LOCAL, output_height),

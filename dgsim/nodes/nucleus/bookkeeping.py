@@ -16,7 +16,7 @@ def _inert(reason: str, **options: Any) -> dict[str, Any]:
 
 
 _HISTORY = _inert("A frame follows from the inputs alone, so no node notes which time it last saw.")
-_CACHE = _inert("It serves Maya's nCache files, which are neither written nor read.")
+_CACHE = _inert("Of an nCache, only positions and velocities are played.")
 _OWN_SOLVER = "It steers only Maya's own solver; here solverQuality sets the effort."
 NEVER_SOLVED = "A collider follows its input and is never solved."
 _NOT_SOLVED = _inert(NEVER_SOLVED)
@@ -95,12 +95,6 @@ class ClothBookkeeping:
         section="Display",
         doc="What the viewport draws over the cloth: the distance that it keeps from others or from itself, "
         "the edges that resist stretch, the pairs of vertices that resist bending, or its mass map.",
-    )
-    cacheable_attributes = Enum(
-        "caat",
-        labels=("Position", "Position And Velocity", "Dynamic State"),
-        doc="What Maya writes to a cache.",
-        **_CACHE,
     )
     cache_usage = Enum(
         "cu",

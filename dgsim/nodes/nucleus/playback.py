@@ -9,7 +9,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
-from dgsim.graph import Bool, Context, Generic, Matrix, Plug, VectorArray
+from dgsim.graph import Bool, Context, Enum, Float, Generic, Matrix, Plug, VectorArray
 from dgsim.graph.dag import inverse
 from dgsim.graph.values import IDENTITY
 from dgsim.nodes.matrices import affine, transformed
@@ -59,6 +59,16 @@ class BodyPlayback(Section):
         unit="scene units/s",
         doc="With these a cloth goes on where playFromCache ends. Without them, it keeps its last motion.",
     )
+    cache_unit = Float(
+        "caun",
+        1,
+        min=1e-9,
+        soft_max=1,
+        unit="scene units",
+        section="Cache",
+        doc="The unit of positions and velocities, and of an nCache that is written. Maya's is the "
+        "centimetre, whatever unit it shows.",
+    )
     local_space_output = Bool(
         "lsou",
         keyable=True,
@@ -71,7 +81,7 @@ class BodyPlayback(Section):
     cached_motion = Generic(
         "chmo",
         affected_by=[play_from_cache],
-        sampled=[positions, velocities, local_space_output, local_space_matrix, own("inputMesh")],
+        sampled=[positions, velocities, cache_unit, local_space_output, local_space_matrix, own("inputMesh")],
         affects=[BODY_STATE],
         connectable=False,
         hidden=True,
@@ -86,11 +96,14 @@ class BodyPlayback(Section):
         mesh, positions, velocities = context["inputMesh"], context[self.positions], context[self.velocities]
         for name, rows in (("positions", () if positions is None else positions), ("velocities", velocities)):
             if rows is not None and len(rows) != len(mesh.points):
+                origin = f" from {source.node}" if (source := self[name].source) else ""
                 raise DgsimError(
-                    f"{self}.{name} has {len(rows)} rows, but the mesh has {len(mesh.points)} vertices; "
-                    "give it one for each, or turn playFromCache off."
+                    f"{self}.{name} has {len(rows)} rows{origin}, but the mesh has {len(mesh.points)} "
+                    "vertices; give it one for each, or turn playFromCache off."
                 )
         matrix = context[self.local_space_matrix] if context[self.local_space_output] else IDENTITY
+        if (unit := context[self.cache_unit]) != 1:
+            matrix = affine(unit * np.eye(3), np.zeros(3)) @ matrix
         if velocities is not None:
             velocities = transformed(velocities, affine(matrix[:3, :3], np.zeros(3)), self)
         if np.abs(positions).max(initial=0) > np.finfo(np.float32).max:
@@ -99,6 +112,13 @@ class BodyPlayback(Section):
 
 
 class ClothPlayback(BodyPlayback):
+    cacheable_attributes = Enum(
+        "caat",
+        labels=("Position", "Position And Velocity", "Dynamic State"),
+        section="Cache",
+        doc="The channels of an nCache that is written: positions, then velocities too, then also an empty "
+        "internalState. With velocities, the body goes on from the cache's end as it was moving.",
+    )
     take = TakeLink(
         "tak",
         affects=[BodyPlayback.cached_motion],

@@ -11,6 +11,7 @@ from pathlib import Path
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.painted import group_names
 from dgsim.graph import FilePath, Node, Plug, String
+from dgsim.nodes.cache_file import CacheFileNode
 from dgsim.nodes.maps.file import File, numbered_path
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import NBase
@@ -101,6 +102,8 @@ def _files(plug: Plug, text: str) -> list[Path]:
     from dgsim.formats import files_of
 
     node, settings = plug.node, plug.node.graph.settings
+    if isinstance(node, CacheFileNode) and plug is node["cachePath"]:
+        text = str(node.file)
     if not (isinstance(node, File) and node["useFrameExtension"].get()):
         return files_of(text) or [Path(text)]
     try:

@@ -50,7 +50,7 @@ def scenes_among(paths: list[Path]) -> list[Path]:
 
 def import_files(editor: Editor, paths: list[Path]) -> None:
     """One dialog after another. A point cache goes with the only mesh, or with the one of its name."""
-    caches = [path for path in paths if path.suffix.lower() in (".pc2", ".mdd")]
+    caches = [path for path in paths if path.suffix.lower() in (".pc2", ".mdd", ".xml", ".mc", ".mcx")]
     meshes = [path for path in paths if path not in caches]
     pairs = {mesh: next((cache for cache in caches if cache.stem == mesh.stem), None) for mesh in meshes}
     if len(meshes) == len(caches) == 1:

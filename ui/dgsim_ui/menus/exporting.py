@@ -18,9 +18,9 @@ from dgsim_ui.menus.waiting import after_simulating, busy
 from dgsim_ui.window import Editor
 
 SIMULATED, SELECTION = "all that is simulated", "the selection"
-_FILES = "USD (*.usdc *.usda *.usd);;Alembic (*.abc);;Point cache (*.pc2);;OBJ (*.obj)"
+_FILES = "USD (*.usdc *.usda *.usd);;Alembic (*.abc);;Point cache (*.pc2);;OBJ (*.obj);;nCache (*.xml)"
 _DOC = (
-    "Write the meshes frame by frame, as USD, Alembic, PC2 or OBJ by the file's extension. "
+    "Write the meshes frame by frame, as USD, Alembic, PC2, OBJ or nCache by the file's extension. "
     "Frames that are missing or only a preview are simulated first."
 )
 _VOLUME_DOC = (

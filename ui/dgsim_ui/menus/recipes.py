@@ -133,6 +133,10 @@ def frame_now(session: Session, flags: Flags) -> float:
     return flags.get("time", session.graph.time)
 
 
+def last_cached_frame(session: Session, flags: Flags) -> float:
+    return flags.get("end", session.graph.settings.max_time)
+
+
 def frame_kept(session: Session, flags: Flags) -> float | None:
     """The present frame, if the command is about to keep a value that has yet to be simulated."""
     nodes = on.selected_nodes(session)

@@ -46,7 +46,14 @@ def _blend_item(title: str, doc: str, **flags: object) -> Item:
                 offers=["name"], perform=recipes.blend, doc=doc)  # fmt: skip
 
 
-_CACHE = _file("path", "Caches (*.abc *.usd *.usda *.usdc *.usdz *.pc2 *.mdd *.obj *.fbx *.glb *.gltf)")
+_CACHE = _file("path", "Caches (*.abc *.usd *.usda *.usdc *.usdz *.pc2 *.mdd *.xml *.obj *.fbx *.glb *.gltf)")
+_NCACHE = "nCache (*.xml *.mcx *.mc)"
+_NEW_NCACHE = [
+    Option("path", "save", files=_NCACHE, label="File", is_required=True),
+    Option("start", "number", label="First Frame", hint="the range's"),
+    Option("end", "number", label="Last Frame", hint="the range's"),
+    Option("format", "choice", "mcx", ["mcx", "mcc"]),
+]
 _LAST_KEPT = Option("frame", "number", label="Last Frame Kept", hint="the present one")
 _OF_CACHE = [
     Option("units", "choice", choices=list(METRES_PER_UNIT), hint="the file's, or the scene's"),
@@ -179,6 +186,12 @@ ITEMS: list[Item | str] = [
          frame_read=recipes.frame_now),
     Item("nCloth/Initial State/Relax", "relaxInitialState", on.cloths_or_nuclei, busy="Relaxing the cloth"),
     Item("nCloth/Initial State/Clear", "clearInitialState", on.cloths_or_nuclei),
+    _Asking("nCloth/nCache/Create", "createNCache", on.deformables, options=_NEW_NCACHE,
+            perform=partial(recipes.on_cache, "createNCache"), frame_read=recipes.last_cached_frame,
+            offers=["step", "perFrame"], busy="Writing the cache"),
+    _Asking("nCloth/nCache/Attach", "attachNCache", on.deformables, options=[_file("path", _NCACHE)],
+            perform=partial(recipes.on_cache, "attachNCache")),
+    Item("nCloth/nCache/Delete", "deleteNCache", on.deformables),
     "nCloth/",
     Item("nCloth/Share Settings", "shareSettings", on.meshes, flags={"remove": None}),
     Item("nCloth/Stop Sharing Settings", "shareSettings", on.bodies, flags={"remove": True}, offers=()),
