@@ -197,7 +197,7 @@ def test_points_of_a_mesh_move_an_imported_one():
 def test_particles_are_written_as_they_come():
     emitter, system = cmds.emitter(rate=48), cmds.nParticle()
     cmds.connectDynamic(system, emitters=emitter)
-    cmds.exportGeometry(system, "a.xml")
+    cmds.exportGeometry(system[0], "a.xml")
     samples = samples_in(Path("a.mcx"))
     assert [len(sample["nParticleShape1_id"]) for sample in samples.values()] == [0, 2, 4, 6, 8]
-    assert np.array_equal(samples[1250]["nParticleShape1_position"], at(5, system))
+    assert np.array_equal(samples[1250]["nParticleShape1_position"], at(5, system[0]))
