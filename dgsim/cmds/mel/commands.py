@@ -23,7 +23,8 @@ _MEASURE = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([a-z]*)\s
 # What signatures do not tell. These commands take numbers after their flags, as in `move -r 0 1 0`.
 _TAKE_NUMBERS = ("setAttr", "currentTime", "move", "rotate", "scale")
 _WORD_COUNTS = {("blendShape", "target"): 4, ("blendShape", "weight"): 2}
-# In a query a flag is the question, and has no value, except these.
+_WORD_COUNTS |= {("namespace", "moveNamespace"): 2, ("namespace", "rename"): 2}
+# After `-query` a flag is the question, and has no value, except these.
 _KEY_CHOICE = ("attribute", "time", "index")
 _VALUED_IN_QUERIES = {"keyframe": _KEY_CHOICE, "keyTangent": _KEY_CHOICE, "dgtimer": ("name", "returnType")}
 _VALUED_IN_QUERIES |= {"cacheFile": ("cacheFileNode",)}
@@ -70,8 +71,8 @@ class _Words:
     def __init__(self, name: str, command: Callable[..., Any], arguments: list[Any]) -> None:
         self._name, self._parameters = name, parameters_of(command)
         spread = (part for word in arguments for part in (word if isinstance(word, Vector) else [word]))
-        self._words = collections.deque(spread)
-        self._is_query = any(isinstance(word, str) and word in ("-q", "-query") for word in arguments)
+        self._words: collections.deque[Any] = collections.deque(spread)
+        self._is_query = False
 
     def sorted_out(self) -> tuple[list[Any], dict[str, Any]]:
         """The objects, and the flags by long name. One that is given several times has a list."""
@@ -83,6 +84,7 @@ class _Words:
             if _is_flag(word) and not (is_text and len(objects) == 1 and not self._words):
                 flag, parameter = self._parameters.flag(word[1:])
                 uses.setdefault(flag, []).append(self._value(word, flag, parameter))
+                self._is_query = any(uses.get("query", ()))
                 if parameter.annotation == "bool":
                     del uses[flag][:-1]
             else:
@@ -100,7 +102,8 @@ class _Words:
         if is_question or annotation == "bool" or flag in ("query", "edit"):
             return self._switch(needs_value=parameter.default in (None, True) and not is_question)
         if not words or (_is_flag(words[0]) and annotation != "str"):
-            if annotation in ("str", "float", "int"):
+            is_asked = any(isinstance(it, str) and it in ("-q", "-query") for it in words)
+            if annotation in ("str", "float", "int") and not is_asked:
                 raise FlagError(f"{self._name}: the flag {word} has no value; give one after it.")
             return True
         if count := _WORD_COUNTS.get((self._name, flag)):

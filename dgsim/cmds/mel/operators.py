@@ -19,6 +19,7 @@ _ARITHMETIC |= {"/": operator.truediv, "%": lambda a, b: math.fmod(a, b) if math
 
 
 def operate(sign: str, left: Any, right: Any) -> Any:
+    result: Any
     if isinstance(left, int | float) and isinstance(right, int | float):
         result = _numbers(sign, left, right)
     elif isinstance(left, Array) or isinstance(right, Array):
