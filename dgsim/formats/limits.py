@@ -9,6 +9,10 @@ MOST = {
     "corners": 200_000_000,
     "objects": 100_000,
     "prims": 1_000_000,  # of USD, with those of every copy
+    "nodes": 500_000,  # of a Maya scene, with those that it references
+    "references": 5_000,
+    "levels of references": 32,
+    "elements of one array attribute": 1_000_000,
     "samples": 100_000,
     "joints": 10_000,
     "joint poses": 10_000_000,  # joints times samples

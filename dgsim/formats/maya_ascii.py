@@ -1,0 +1,200 @@
+"""The statements of a Maya ASCII file. Nothing here gives them a meaning, and none is ever run."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.formats.source import read_bytes
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_COMMENT = r"//[^\n]*+|/\*.*?\*/"
+_GAP = rf"(?:[\s;]++|{_COMMENT})*+"
+_REST = rf'((?:[^";/]++|{_STRING}|{_COMMENT}|/(?!\*))*+);'
+# Nearly all of a file is setAttr in this form. Its values stay one piece of text until they are needed.
+_SET_ATTR = r'setAttr((?:\s++-\w++(?:\s++\w++)?+)*+)\s*+"([^"\\]*+)"(?:\s*+-type\s*+"(\w++)")?+([^";/]*+);'
+_STATEMENT = re.compile(rf"{_GAP}()(?:{_SET_ATTR}|([A-Za-z_]\w*+){_REST})", re.DOTALL)
+_GAP_ONLY = re.compile(_GAP, re.DOTALL)
+_WORD = re.compile(rf'({_STRING})|{_COMMENT}|([()+](?![\d.])|[^\s"(),]++)', re.DOTALL)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
+_FLAG = re.compile(r"-[A-Za-z]\w*")
+_SET_ATTR_FLAGS = {"k", "keyable", "l", "lock", "cb", "channelBox", "s", "size", "ch", "capacityHint", "ca"}
+SWITCHES = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
+_SWITCH = re.compile(rf"\b(?:{'|'.join(SWITCHES)})\b")
+_CODECS = {"932": "cp932", "936": "gbk", "949": "cp949", "950": "cp950", "1250": "cp1250", "1251": "cp1251"}
+
+
+class Quoted(str):
+    """A word that was in quotes, and so is never a flag or a number."""
+
+    __slots__ = ()
+
+
+@attrs.frozen(eq=False)
+class MayaText:
+    path: Path
+    text: str = attrs.field(repr=False)
+
+    def place(self, offset: int) -> str:
+        line = self.text.count("\n", 0, offset) + 1
+        return f"{self.path}, line {line}"
+
+    def fault(self, offset: int, fault: str) -> DgsimError:
+        return DgsimError(f"{self.place(offset)}: {fault}; save the scene from Maya again, or copy it again.")
+
+
+class SetAttr(NamedTuple):
+    plug: str  # as written, such as `.vt[0:165]`
+    type: str
+    values: str
+    flags: str
+    offset: int
+    file: MayaText
+
+    def fault(self, fault: str) -> DgsimError:
+        return self.file.fault(self.offset, f"{self.plug[:80]} {fault}")
+
+    def numbers(self) -> np.ndarray:
+        if (found := numbers(self.values)) is None:
+            raise self.fault("holds something other than finite numbers")
+        return found
+
+    def strings(self) -> list[str]:
+        return [str(word) for word in words(self.values) if isinstance(word, Quoted)]
+
+    def flag(self, *names: str) -> str | None:
+        """The word after a flag."""
+        parts = self.flags.split()
+        return next((after for name, after in zip(parts, parts[1:], strict=False) if name[1:] in names), None)
+
+
+class Command(NamedTuple):
+    name: str
+    words: list[str]
+    offset: int
+
+
+def binary_advice(path: Path) -> DgsimError:
+    return DgsimError(
+        f"{path}: this is a Maya binary scene, which only Maya reads; in Maya, choose File > Save Scene As "
+        "and save it as Maya ASCII (.ma)."
+    )
+
+
+def read_text(path: Path) -> MayaText:
+    content = read_bytes(path)
+    if content.startswith((b"FOR4", b"FOR8")):
+        raise binary_advice(path)
+    file = MayaText(path, _decoded(content))
+    if (offset := file.text.find("\0")) >= 0:
+        raise file.fault(offset, "it is damaged, or no Maya ASCII scene")
+    return file
+
+
+def _decoded(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = content.decode("utf-16", "replace")
+    else:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            codeset = re.search(rb"//Codeset: (\d+)", content[:1000])
+            text = content.decode(_CODECS.get(codeset[1].decode() if codeset else "", "cp1252"), "replace")
+    return text if "\n" in text[:1000] else text.replace("\r", "\n")
+
+
+def statements(file: MayaText) -> Iterator[SetAttr | Command]:
+    text, position, match_at = file.text, 0, _STATEMENT.match
+    while match := match_at(text, position):
+        _, flags, plug, kind, values, name, rest = match.groups()
+        position = match.end()
+        if plug is not None and "-k" not in values and "-l" not in values and "-t" not in values:
+            yield SetAttr(plug, kind or "", values, flags, match.start(1), file)
+        elif plug is not None or name == "setAttr":
+            yield set_attr(text[match.start(1) + len("setAttr") : position - 1], match.start(1), file)
+        else:
+            yield Command(name, words(rest), match.start(1))
+    _check_end(file, position)
+
+
+def _check_end(file: MayaText, position: int) -> None:
+    text, gap = file.text, _GAP_ONLY.match(file.text, position)
+    assert gap
+    if gap.end() < len(text):
+        name = re.match(r"[A-Za-z_]\w*", text[gap.end() : gap.end() + 40])
+        if name and position:
+            raise file.fault(gap.end(), f"the file is cut short in this {name[0]} statement, or lacks a quote")
+        raise file.fault(gap.end(), "this is no statement of a Maya ASCII scene")
+    if not position:
+        raise file.fault(len(text.rstrip()), "the file is cut short before its first statement")
+    # Maya, which writes this header, also writes a last line. Other programs write neither.
+    if re.search(r"//Name: .*\s+//", text[:1000]) and text.rfind("// End of") < 0:
+        raise file.fault(len(text.rstrip()), "the file is cut short here, before Maya's '// End of' line")
+
+
+def set_attr(arguments: str, offset: int, file: MayaText) -> SetAttr:
+    """From the text after `setAttr`, in any order."""
+    flags, rest = split_flags(words(arguments), {*_SET_ATTR_FLAGS, "type", "typ"})
+    if not rest:
+        raise file.fault(offset, "this setAttr names no attribute")
+    kind = flags.pop("type", "") or flags.pop("typ", "")
+    flag_text = " ".join(f"-{name} {value}" for name, value in flags.items())
+    return SetAttr(rest[0], kind, " ".join(map(_written, rest[1:])), flag_text, offset, file)
+
+
+def _written(word: str) -> str:
+    if not isinstance(word, Quoted):
+        return word
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def words(text: str) -> list[str]:
+    """Strings are unescaped, and those added together are joined."""
+    found: list[list[str]] = []
+    is_joined = False
+    for quoted, bare in _WORD.findall(text):
+        if quoted:
+            piece = quoted[1:-1]
+            if "\\" in piece:
+                piece = _ESCAPE.sub(lambda match: _ESCAPED.get(match[1], match[1]), piece)
+            if is_joined:
+                found[-1].append(piece)
+            else:
+                found.append(["", piece])
+        elif bare and bare not in "()+":
+            found.append([bare])
+        if quoted or bare:
+            is_joined = bare == "+" and bool(found) and len(found[-1]) > 1
+    return [parts[0] or Quoted("".join(parts)) for parts in found]
+
+
+def split_flags(given: list[str], with_value: Collection[str]) -> tuple[dict[str, str], list[str]]:
+    """The flags without their hyphens, and the other words."""
+    flags, rest, pending = {}, [], iter(given)
+    for word in pending:
+        if isinstance(word, Quoted) or word[0] != "-" or not _FLAG.fullmatch(word):
+            rest.append(word)
+        else:
+            flags[word[1:]] = str(next(pending, "")) if word[1:] in with_value else ""
+    return flags, rest
+
+
+def numbers(text: str, dtype: type = np.float64) -> np.ndarray | None:
+    """None unless every word is a finite number or a switch."""
+    if not text or text.isspace():
+        return np.empty(0, dtype)
+    if "n" in text or "s" in text or "o" in text or "u" in text:
+        text = _SWITCH.sub(lambda match: str(SWITCHES[match[0]]), text)
+    try:
+        found: np.ndarray = np.fromstring(text, dtype, sep=" ")
+    except (ValueError, DeprecationWarning):
+        return None
+    return found if np.isfinite(found).all() else None

@@ -1,0 +1,211 @@
+"""From a draft to nodes, values and connections. What does not fit is kept and reported, not refused."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dgsim.base.errors import DgsimError
+from dgsim.formats.maya_ascii import SWITCHES, SetAttr
+from dgsim.graph import DagNode, Graph, Node, Plug, Shape
+from dgsim.graph.numbers import Number
+from dgsim.nodes.anim_curve import UnitlessCurve
+from dgsim.nodes.unknown import FromMaya, StandIn, keep
+from dgsim.scene.maya.bodies import finish_bodies, rewire
+from dgsim.scene.maya.conversion import Conversion, has_unit_in_maya
+from dgsim.scene.maya.draft import Draft, End, Link, Record, root_of
+from dgsim.scene.maya.history import History
+from dgsim.scene.maya.keeping import kept_values
+from dgsim.scene.maya.kinds import own_type, stand_in_type
+from dgsim.scene.maya.review import review
+from dgsim.scene.maya.values import Setter, add_attributes, own_plugs
+
+_CONVERTERS = ("unitConversion", "timeToUnitConversion", "unitToTimeConversion")
+
+
+def build(graph: Graph, draft: Draft) -> list[Node]:
+    """Returns the new nodes."""
+    before = set(graph.nodes)
+    with graph.edit(), np.errstate(all="ignore"):
+        History(draft, graph.settings).adapt()
+        rewire(draft)
+        nodes = _Builder(graph, draft).build()
+        finish_bodies(nodes, draft.report)
+        review(nodes, draft.report)
+    return [node for node in graph.nodes if node not in before]
+
+
+class _Builder:
+    def __init__(self, graph: Graph, draft: Draft) -> None:
+        self._graph, self._draft, self._report = graph, draft, draft.report
+        self._conversions = {file: Conversion.between(it, graph.settings) for file, it in draft.units.items()}
+        self._parents = {record.parent for record in draft.records}
+        self._nodes: dict[Record, Node] = {}
+        self._kept: dict[Record, dict[str, Any]] = {}
+        self._locks: list[tuple[Plug, bool]] = []
+
+    def build(self) -> dict[Record, Node]:
+        for record in self._draft.records:
+            self._create(record)
+        for record in self._draft.records:
+            with _placed(record):
+                self._fill(record)
+        self._connect()
+        for record, node in self._nodes.items():
+            if node.type_name == "unitConversion":
+                self._convert_factor(record, node)
+            elif isinstance(node, UnitlessCurve) and self._conversions[record.file].centimetre != 1:
+                self._convert_keys(record, node)
+        for plug, is_locked in self._locks:
+            plug.locked = is_locked
+        return self._nodes
+
+    def _create(self, wanted: Record) -> None:
+        """With its parents, which an edit may have taken from later in the file."""
+        for record in [] if wanted in self._nodes else wanted.lineage()[::-1]:
+            if record not in self._nodes:
+                with _placed(record):
+                    self._nodes[record] = self._new_node(record)
+
+    def _new_node(self, record: Record) -> Node:
+        kind = own_type("unitConversion" if record.type in _CONVERTERS else record.type)
+        has_parent, has_children = record.parent is not None, record in self._parents
+        if kind and kind.singleton:
+            return next(node for node in self._graph.find("time1") if isinstance(node, kind))
+        if kind and (has_parent or has_children) and not issubclass(kind, DagNode):
+            kind = None
+        if kind and has_children and issubclass(kind, Shape):
+            kind = None
+        parent = self._nodes[record.parent] if record.parent else None
+        if kind:
+            return self._graph.create(kind.type_name, record.name, parent)
+        type_name = stand_in_type(record.type, has_parent=has_parent, has_children=has_children)
+        node = self._graph.create(type_name, record.name, parent)
+        assert isinstance(node, StandIn)
+        node.maya_type = record.type
+        self._report.unknown_nodes[record.type].append(node.name)
+        if record.type in ("script", "expression"):
+            self._report.scripts.append(node.name)
+        return node
+
+    def _fill(self, record: Record) -> None:
+        node, conversion = self._nodes[record], self._conversions[record.file]
+        if record.added and not node.singleton:
+            add_attributes(node, record.added)
+        if conversion.centimetre != 1:
+            _convert_defaults(node, conversion)
+        unknown, setters = [], {record.file: Setter(self._draft, node, conversion)}
+        for setting in record.settings:
+            plugs = []
+            if root_of(setting.plug) in node:
+                if setting.file not in setters:
+                    setters[setting.file] = Setter(self._draft, node, self._conversions[setting.file])
+                plugs = setters[setting.file].set(setting)
+            if plugs and setting.flags:
+                self._flag(plugs, setting)
+            elif not plugs and setting.values and not setting.values.isspace():
+                unknown.append(setting)
+        for name, value in record.values.items():
+            if name in node:
+                node[name] = value
+        self._kept[record] = kept_values(unknown) | record.kept
+        if unknown and not isinstance(node, StandIn):
+            self._report.unknown_attributes[record.type].update(map(root_of, self._kept[record]))
+
+    def _flag(self, plugs: list[Plug], setting: SetAttr) -> None:
+        lock, keyable = setting.flag("l", "lock"), setting.flag("k", "keyable")
+        for plug in plugs:
+            if lock:
+                self._locks.append((plug, bool(SWITCHES.get(lock, lock == "1"))))
+            if keyable:
+                plug.keyable = bool(SWITCHES.get(keyable, keyable == "1"))
+
+    def _own(self, end: End) -> Plug | None:
+        node = self._nodes[end.record]
+        plugs = own_plugs(node, end.plug) if end.root in node and ":" not in end.plug else []
+        return plugs[0] if plugs else None
+
+    def _connect(self) -> None:
+        """A connection with an end that we lack is kept, and carries nothing."""
+        dormant: list[tuple[Plug | End, Plug | End]] = []
+        taken = {link.destination for link in self._draft.links if not link.takes_next}
+        next_indices: dict[End, int] = collections.defaultdict(int)
+        for link in self._draft.links:
+            source, destination = self._own(link.source), self._own(link.destination)
+            if source and destination and self._joined(source, destination, link):
+                continue
+            end = link.destination
+            while link.takes_next and (end is link.destination or end in taken):
+                end = End(end.record, f"{link.destination.plug}[{next_indices[link.destination]}]")
+                next_indices[link.destination] += 1
+            is_held = destination and not source and _is_free_input(destination)
+            is_output = source and not destination and source.attribute.output and not source.single.is_array
+            ends = source if is_output else link.source, destination if is_held else end
+            dormant.append(ends)  # type: ignore[arg-type]
+            for it in ends:
+                if isinstance(it, End):
+                    self._kept[it.record].setdefault(it.plug, None)
+        names = {record: keep(self._nodes[record], kept) for record, kept in self._kept.items() if kept}
+        for ends in dormant:
+            pair = [self._nodes[it.record][names[it.record][it.plug]] if isinstance(it, End) else it for it in ends]
+            with contextlib.suppress(DgsimError):
+                if pair[1].source is None:
+                    pair[0].connect(pair[1])
+
+    def _joined(self, source: Plug, destination: Plug, link: Link) -> bool:
+        if link.takes_next and destination.is_array:
+            destination = destination.next_element()
+        try:
+            if destination.source is not source.single:
+                source.connect(destination, force=True)
+        except DgsimError as error:
+            self._report.note(f"{link.source} does not drive {link.destination}: {str(error).split(';')[0]}.")
+            return False
+        return True
+
+    def _convert_factor(self, record: Record, node: Node) -> None:
+        """Maya's factor is between values as it holds them, and ours between values as they are shown."""
+        conversion, factor = self._conversions[record.file], node["conversionFactor"]
+        source, ends = node["input"].source, node["output"].destinations
+        if source and ends and not factor.source:
+            into, out_of = (conversion.held(it.node.type_name, it.attribute) for it in (source, ends[0]))
+            factor.set(factor.get() * out_of / into)
+
+    def _convert_keys(self, record: Record, curve: Node) -> None:
+        """A curve with no unit that drives a length, such as thickness, is in centimetres too."""
+        ends = [end for end in curve["output"].destinations if not isinstance(end.attribute, FromMaya)]
+        if not ends or has_unit_in_maya(ends[0].node.type_name, ends[0].attribute):
+            return
+        factor = self._conversions[record.file].held(ends[0].node.type_name, ends[0].attribute)
+        values = [key["keyValue"] for key in curve["keyTimeValue"]]
+        for plug in [*values, *curve["keyTanInY"], *curve["keyTanOutY"]] if factor != 1 else ():
+            if not plug.source:
+                plug.set(plug.get() * factor)
+
+
+def _is_free_input(plug: Plug) -> bool:
+    attribute = plug.attribute
+    return attribute.input and attribute.connectable and not plug.is_array and not plug.source
+
+
+def _convert_defaults(node: Node, conversion: Conversion) -> None:
+    """Maya leaves out a length that is at its default, which is so many centimetres."""
+    for attribute in node.schema.roots:
+        is_length = attribute.unit == "scene units" or attribute.name == "spaceScale"
+        if is_length and isinstance(attribute, Number) and attribute.default and attribute.input:
+            value = attribute.default * conversion.held(node.type_name, attribute)
+            node[attribute.name] = attribute.received(value, attribute.name)
+
+
+@contextlib.contextmanager
+def _placed(record: Record) -> Iterator[None]:
+    try:
+        yield
+    except DgsimError as error:
+        if str(error).startswith(str(record.file.path)):
+            raise
+        raise DgsimError(f"{record.file.place(record.offset)}: {error}") from None
