@@ -35,7 +35,8 @@ from dgsim.cmds.playblast import playblast
 from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.pre_roll import preRoll
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
-from dgsim.cmds.primitives import polyCube, polyCylinder, polyPlane, polySphere
+from dgsim.cmds.primitives import polyCone, polyCube, polyCylinder, polyPlane, polySphere, polyTorus
+from dgsim.cmds.replacing import replaceMesh
 from dgsim.cmds.proxies import setSimulationMesh
 from dgsim.cmds.pyro import pyro, pyroSource, volume
 from dgsim.cmds.seams import addSpring, mergeSeams
@@ -136,10 +137,12 @@ __all__ = [
     "playblast",
     "pluginInfo",
     "points",
+    "polyCone",
     "polyCube",
     "polyCylinder",
     "polyPlane",
     "polySphere",
+    "polyTorus",
     "preRoll",
     "pushOut",
     "pyro",
@@ -152,6 +155,7 @@ __all__ = [
     "removeTake",
     "removeVertexGroup",
     "rename",
+    "replaceMesh",
     "resetSimulation",
     "saveMaps",
     "savePreset",

@@ -8,7 +8,7 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_nodes
 from dgsim.graph import Attribute, Compound, Node
-from dgsim.scene.declarations import declare, describe
+from dgsim.scene.declarations import declare, describe, enum_labels
 
 
 @command(
@@ -70,7 +70,7 @@ def addAttr(
         "max": maxValue if hasMaxValue else None,
         "soft_min": softMinValue,
         "soft_max": softMaxValue,
-        "labels": _enum_labels(enumName) if enumName else None,
+        "labels": enum_labels(enumName) if enumName else None,
     }
     fields = {"name": longName or shortName, "short": shortName or longName, "doc": niceName}
     flags = {"array": multi, "keyable": keyable, "hidden": hidden}
@@ -93,19 +93,6 @@ def addAttr(
             _add_child(node, node.attribute(parent), description)
         else:
             node.add_attribute(declare(description, node))
-
-
-def _enum_labels(text: str) -> dict[str, int]:
-    """`"low:high=5:top"` numbers its labels 0, 5 and 6."""
-    labels, number = {}, 0
-    for item in filter(None, text.split(":")):
-        label, _, given = item.partition("=")
-        try:
-            number = int(given) if given else number
-        except ValueError:
-            raise FlagError(f"addAttr: '{item}' is no enum label; write 'low:high=5'.") from None
-        labels[label], number = number, number + 1
-    return labels
 
 
 def _add_child(node: Node, compound: Attribute, child: dict[str, Any]) -> None:

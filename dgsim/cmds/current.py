@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import attrs
 
 import dgsim.nodes  # noqa: F401  (registers the node types)
 from dgsim.graph import Graph
+from dgsim.scene.maya import Report
 
 
 @attrs.define
@@ -17,6 +20,7 @@ class Document:
     graph: Graph
     path: Path | None = None
     saved_edit: object = attrs.Factory(lambda self: self.graph.last_edit, takes_self=True)
+    report: Report | None = None  # on the Maya scene that was read last
 
     @property
     def is_modified(self) -> bool:
@@ -44,6 +48,17 @@ def document() -> Document:
 def scene() -> Graph:
     """The graph of the current scene. A new or opened scene has another."""
     return document().graph
+
+
+@contextlib.contextmanager
+def trying_scene(graph: Graph) -> Iterator[None]:
+    """Commands inside act on another graph, and the current scene stays as it is."""
+    global _document
+    old, _document = _document, Document(graph)
+    try:
+        yield
+    finally:
+        _document = old
 
 
 def replace_scene(graph: Graph, path: Path | None = None) -> None:

@@ -6,11 +6,16 @@ import os
 from pathlib import Path
 from typing import Any
 
-from dgsim.base.errors import DgsimError, FlagError
-from dgsim.cmds.current import document, new_graph, replace_scene, scene
+from dgsim.base.errors import DgsimError, FlagError, warn
+from dgsim.cmds.current import document, new_graph, replace_scene, scene, trying_scene
 from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command, one_flag
-from dgsim.scene import EXTENSION, import_scene, load_scene, save_scene
+from dgsim.cmds.maya_files import is_maya_scene, pairs_of, replace_meshes
+from dgsim.graph import Node
+from dgsim.scene import EXTENSION, MAYA_EXTENSIONS, import_scene, load_scene, save_scene
+from dgsim.scene.maya import Report, import_maya, load_maya
+
+_TYPES = ("dgs", "mayaAscii", "mayaBinary")
 
 
 @command(
@@ -19,6 +24,7 @@ from dgsim.scene import EXTENSION, import_scene, load_scene, save_scene
     s="save",
     rn="rename",
     rts="renameToSave",
+    r="reference",
     f="force",
     typ="type",
     ns="namespace",
@@ -30,6 +36,17 @@ from dgsim.scene import EXTENSION, import_scene, load_scene, save_scene
     mf="modified",
     ex="exists",
     newFile="new",
+    iv="ignoreVersion",
+    pmt="prompt",
+    op="options",
+    pr="preserveReferences",
+    ra="renameAll",
+    mnc="mergeNamespacesOnClash",
+    gl="groupLocator",
+    esn="executeScriptNodes",
+    lrd="loadReferenceDepth",
+    lar="loadAllReferences",
+    lnr="loadNoReferences",
     **{"import": "i"},
 )
 def file(
@@ -42,35 +59,59 @@ def file(
     rename: Any = None,
     renameToSave: bool = False,
     i: bool = False,
+    reference: bool = False,
     force: bool = False,
     type: Any = None,
     namespace: str = "",
     returnNewNodes: bool = False,
+    remap: Any = None,
+    replace: Any = None,
+    loadReferenceDepth: str = "all",
+    loadAllReferences: bool = False,
+    loadNoReferences: bool = False,
     query: bool = False,
     sceneName: bool = False,
     expandName: bool = False,
     shortName: bool = False,
     modified: bool | None = None,
     exists: bool = False,
+    report: bool = False,
+    ignoreVersion: bool = True,
+    prompt: bool | None = None,
+    options: str = "",
+    preserveReferences: bool = False,
+    renameAll: bool = False,
+    mergeNamespacesOnClash: bool = False,
+    groupLocator: bool = False,
+    executeScriptNodes: bool = False,
 ) -> Any:
-    """Start a `new` scene, or `open`, `rename`, `save` or import (`i`) a .dgs file, and return its path.
+    """Start a `new` scene, or `open`, `rename`, `save`, import (`i`) or `reference` one, and return its path.
 
-    Unsaved changes are only dropped with `force`. A query asks for sceneName, modified, exists or type.
-    `renameToSave` takes the scene's name away, so that it cannot be saved over its file.
+    It reads .dgs and Maya ASCII, and saves .dgs: a scene named x.ma is saved as x.dgs beside that. A reference is an
+    import into a namespace. `remap` maps the starts of a Maya scene's paths to folders, and `replace` maps
+    meshes to "FILE:OBJECT". Unsaved changes are only dropped with `force`. `renameToSave` takes the scene's name
+    away, so that it cannot be saved over its file.
+
+    A query asks for sceneName, modified, exists, type, or the `report` on the Maya scene that was read last.
+    ignoreVersion and the flags after it serve Maya's scripts, and change nothing.
     """
     current = document()
     if query:
-        questions = {
-            "sceneName": sceneName or expandName,
-            "modified": modified,
-            "exists": exists,
-            "type": type,
-        }
-        return _answer(one_flag("file", **questions), path, shortName)
-    if type is not None and str(type) != "dgs":
-        raise FlagError(f"file: the type cannot be {type!r}; use 'dgs', or leave it out.")
+        questions = {"sceneName": sceneName or expandName, "modified": modified, "exists": exists}
+        return _answer(one_flag("file", **questions, type=type, report=report), path, shortName)
+    if type is not None and str(type) not in _TYPES:
+        raise FlagError(
+            f"file: the type cannot be {type!r}; use 'dgs' or 'mayaAscii', or call importGeometry."
+        )
+    if loadReferenceDepth not in ("all", "none"):
+        raise FlagError(f"file: loadReferenceDepth cannot be '{loadReferenceDepth}'; use 'all' or 'none'.")
+    if executeScriptNodes:
+        warn("file: script nodes are never run, whatever executeScriptNodes is.")
     actions = {"new": new, "open": open, "save": save, "rename": rename, "renameToSave": renameToSave}
-    action = one_flag("file", **actions, i=i, modified=modified is not None)
+    actions |= {"i": i, "reference": reference, "modified": modified is not None}
+    if prompt is not None and not any(actions.values()):
+        return None
+    action = one_flag("file", **actions)
     if action in ("new", "open") and current.is_modified and not force:
         raise DgsimError("The scene has unsaved changes; save it, or give force=True to drop them.")
     match action:
@@ -88,30 +129,78 @@ def file(
             return str(current.path)
         case "save":
             return _save(current.path if path is None else _scene_path(path))
-    source = file_path(path).absolute()
+    source = _saved_in_place_of(file_path(path).absolute())
+    folders = pairs_of("remapping", remap, "C:/project=/home/me/project")
+    meshes = pairs_of("replacement", replace, "bodyShape=hero.abc:body")
+    references = loadReferenceDepth == "all" and not loadNoReferences
     if action == "open":
-        graph = new_graph()
-        load_scene(graph, source)
-        replace_scene(graph, source)
-        nodes = graph.nodes
+        nodes, told = _open(source, folders, meshes, references)
     else:
-        nodes = import_scene(scene(), source, namespace)
+        nodes, told = _import(
+            source, namespace or (source.stem if reference else ""), folders, meshes, references
+        )
+    if told:
+        document().report = told
+    if told and str(told):
+        warn(str(told))
     return [node.path for node in nodes] if returnNewNodes else str(source)
+
+
+def _open(
+    source: Path, folders: dict[str, str], meshes: dict[str, str], references: bool
+) -> tuple[list[Node], Report | None]:
+    graph, told = new_graph(), None
+    if is_maya_scene(source):
+        told = load_maya(graph, source, folders, references=references)
+    else:
+        load_scene(graph, source)
+    with trying_scene(graph):
+        replace_meshes(meshes, told)
+    graph.clear_history()
+    replace_scene(graph, source)
+    return graph.nodes, told
+
+
+def _import(
+    source: Path, namespace: str, folders: dict[str, str], meshes: dict[str, str], references: bool
+) -> tuple[list[Node], Report | None]:
+    with scene().edit():
+        if is_maya_scene(source):
+            nodes, told = import_maya(scene(), source, namespace, folders, references=references)
+        else:
+            nodes, told = import_scene(scene(), source, namespace), None
+        replace_meshes(meshes, told)
+    return nodes, told
+
+
+def _saved_in_place_of(source: Path) -> Path:
+    """So that a script can open what it has saved under a Maya name."""
+    if source.suffix.lower() in MAYA_EXTENSIONS and not os.path.exists(source):
+        if os.path.isfile(saved := source.with_suffix(EXTENSION)):
+            warn(f"There is no {source}, so {saved.name} is read in its place.")
+            return saved
+    return source
 
 
 def _scene_path(path: Any) -> Path:
     target = file_path(path).absolute()
-    if target.suffix.lower() not in ("", EXTENSION) or not target.name:
+    if target.suffix.lower() not in ("", EXTENSION, *MAYA_EXTENSIONS) or not target.name:
         raise DgsimError(f"{target}: a scene is saved as {EXTENSION}; use that extension.")
     return target if target.suffix else target.with_suffix(EXTENSION)
 
 
-def _save(path: Path | None) -> str:
-    if path is None:
+def _save(name: Path | None) -> str:
+    if name is None:
         raise DgsimError("The scene has no name yet; give it one with file(rename='shot.dgs').")
-    current = document()
+    current, path = document(), name
+    if name.suffix.lower() in MAYA_EXTENSIONS:
+        path = name.with_suffix(EXTENSION)
     save_scene(current.graph, path)
-    current.path, current.saved_edit = path, current.graph.last_edit
+    current.path, current.saved_edit = name, current.graph.last_edit
+    if path != name:
+        warn(
+            f"dgsim does not write Maya's scenes, so {name.name} is not touched; the scene is saved as {path}."
+        )
     return str(path)
 
 
@@ -123,5 +212,7 @@ def _answer(question: str, path: Any, short: bool) -> Any:
         case "exists":
             return os.path.isfile(file_path(path))
         case "type":
-            return ["dgs"]
+            return ["mayaAscii" if current.path and current.path.suffix.lower() == ".ma" else "dgs"]
+        case "report":
+            return current.report and current.report.as_data()
     return "" if current.path is None else current.path.name if short else str(current.path)

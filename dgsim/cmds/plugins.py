@@ -95,6 +95,8 @@ def unknownNode(
 ) -> str:
     """Query the missing `plugin` of a node that stands in for one of its own, or that one's type."""
     question, found = one_flag("unknownNode", plugin=plugin, realClassName=realClassName), find_node(node)
+    if isinstance(found, StandIn) and found.maya_type:
+        return "" if question == "plugin" else found.maya_type
     if not (isinstance(found, StandIn) and found.original):
         raise DgsimError(f"{found} does not stand in for a missing type; give one of ls(type='unknown').")
     return found.original.plugin if question == "plugin" else found.original.type_name

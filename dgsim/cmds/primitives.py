@@ -22,6 +22,8 @@ _BALL = {"r": "radius", **_COMMON, **dict.fromkeys(["sx", "sa", "subdivisionsX"]
 _BALL |= dict.fromkeys(["sy", "sh", "subdivisionsY"], "subdivisionsHeight")
 _TUBE = {"h": "height", "rcp": "roundCap", **_BALL}
 _TUBE |= dict.fromkeys(["sz", "sc", "subdivisionsZ"], "subdivisionsCaps")
+_CONE = {"h": "height", **_BALL, **dict.fromkeys(["sz", "sc", "subdivisionsZ"], "subdivisionsCap")}
+_RING = {"sr": "sectionRadius", "tw": "twist", **_BALL}
 
 
 @command(edits=True, **_SHEET)
@@ -46,6 +48,18 @@ def polySphere(*objects: Any, **flags: Any) -> Any:
 def polyCylinder(*objects: Any, **flags: Any) -> Any:
     """A cylinder, from radius, height and subdivisionsAxis, Height and Caps. Returns [transform, history]."""
     return _primitive("polyCylinder", _TUBE, objects, flags)
+
+
+@command(edits=True, **_CONE)
+def polyCone(*objects: Any, **flags: Any) -> Any:
+    """A cone, from radius, height and subdivisionsAxis, Height and Cap. Returns [transform, history]."""
+    return _primitive("polyCone", _CONE, objects, flags)
+
+
+@command(edits=True, **_RING)
+def polyTorus(*objects: Any, **flags: Any) -> Any:
+    """A ring, from radius, sectionRadius and subdivisionsAxis and Height. Returns [transform, history]."""
+    return _primitive("polyTorus", _RING, objects, flags)
 
 
 def _primitive(type_name: str, known: dict[str, str], objects: tuple[Any, ...], flags: dict[str, Any]) -> Any:

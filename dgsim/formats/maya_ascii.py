@@ -131,7 +131,9 @@ def _check_end(file: MayaText, position: int) -> None:
     if gap.end() < len(text):
         name = re.match(r"[A-Za-z_]\w*", text[gap.end() : gap.end() + 40])
         if name and position:
-            raise file.fault(gap.end(), f"the file is cut short in this {name[0]} statement, or lacks a quote")
+            raise file.fault(
+                gap.end(), f"the file is cut short in this {name[0]} statement, or lacks a quote"
+            )
         raise file.fault(gap.end(), "this is no statement of a Maya ASCII scene")
     if not position:
         raise file.fault(len(text.rstrip()), "the file is cut short before its first statement")

@@ -11,7 +11,7 @@ import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology
 
-__all__ = ["cube", "cylinder", "plane", "sphere"]
+__all__ = ["cone", "cube", "cylinder", "plane", "sphere", "torus"]
 
 _UP = (0.0, 1.0, 0.0)
 # Faces with one number of corners: their points, and their UVs, both [faces, corners].
@@ -142,6 +142,59 @@ def cylinder(
     else:
         patches += [(rings[:1, :0:-1], disc_uvs[:1, :0:-1]), (rings[-1:, :-1], top_uvs[-1:, :-1])]
     return _mesh(points, np.vstack(uvs), patches, axis, create_uvs)
+
+
+def cone(
+    radius: float = 1.0,
+    height: float = 2.0,
+    subdivisions_axis: int = 20,
+    subdivisions_height: int = 1,
+    subdivisions_cap: int = 0,
+    *,
+    axis: Sequence[float] = _UP,
+    create_uvs: int = 2,
+) -> Mesh:
+    """Rings from the base's middle to below the tip, then the base's centre if it has rings, and the tip."""
+    around, v = subdivisions_axis, _steps(subdivisions_height)[:-1]
+    outwards = _steps(max(subdivisions_cap, 1))[1:]
+    points, rings = _rings(
+        radius * np.concatenate([outwards[:-1], 1 - v]),
+        height * (np.concatenate([np.zeros(len(outwards) - 1), v]) - 0.5),
+        around,
+    )
+    disc, disc_uvs = _rings(outwards / 4, np.zeros_like(outwards), around)
+    wall = _rows(0.5 + (_steps(around) - 0.5) / 2 * (1 - v[:, None]), 0.5 + v[:, None] / 2)
+    wall_uvs = len(disc) + _numbered(len(v), around + 1)
+    ends = [[0, -height / 2, 0], [0, height / 2, 0]][not subdivisions_cap :]
+    tip, tip_uv = len(points) + len(ends) - 1, len(disc) + len(wall)
+    patches = [(_quads(rings), np.vstack([_quads(disc_uvs), _quads(wall_uvs)]))]
+    if subdivisions_cap:
+        patches.append((_fan(rings[0], tip - 1, down=True), _fan(disc_uvs[0], tip_uv + 1, down=True)))
+    else:
+        patches.append((rings[:1, :0:-1], disc_uvs[:1, :0:-1]))
+    patches.append((_fan(rings[-1], tip), _fan(wall_uvs[-1], tip_uv)))
+    uvs = np.vstack([disc[:, ::2] + [0.5, 0.25], wall, [[0.5, 1], [0.5, 0.25]][: len(ends)]])
+    return _mesh(np.vstack([points, ends]), uvs, patches, axis, create_uvs)
+
+
+def torus(
+    radius: float = 1.0,
+    section_radius: float = 0.5,
+    twist: float = 0.0,
+    subdivisions_axis: int = 20,
+    subdivisions_height: int = 20,
+    *,
+    axis: Sequence[float] = _UP,
+    create_uvs: int = 1,
+) -> Mesh:
+    """Rings from the innermost, upwards round the tube. `twist` [degrees] turns them about the tube."""
+    angles = 2 * np.pi * _steps(subdivisions_height)[:-1] + np.radians(twist)
+    radii, heights = radius - section_radius * np.cos(angles), section_radius * np.sin(angles)
+    points, rings = _rings(radii, heights, subdivisions_axis)
+    u, v = np.meshgrid(_steps(subdivisions_axis), 1 - _steps(subdivisions_height))
+    mirrored = [1, 0, 3, 2]
+    faces, uv_faces = _quads(np.vstack([rings, rings[:1]])), _quads(_numbered(*u.shape))
+    return _mesh(points, _rows(u, v), [(faces[:, mirrored], uv_faces[:, mirrored])], axis, create_uvs)
 
 
 def _steps(count: int) -> np.ndarray:

@@ -14,11 +14,13 @@ from dgsim.nodes import (  # noqa: F401
     nucleus,
     particles,
     point_cache,
+    poly_edits,
     pre_roll,
     primitives,
     pyro,
     time,
     transform,
+    unit_conversion,
     unknown,
     wrap,
 )

@@ -141,3 +141,46 @@ class PolyCylinder(Primitive, type_name="polyCylinder"):
 
     def face_count(self, inputs: dict[str, Any]) -> int:
         return inputs["subdivisions_axis"] * (inputs["subdivisions_height"] + 2 * inputs["subdivisions_caps"])
+
+
+class PolyCone(Primitive, type_name="polyCone"):
+    """A closed cone, centred on its axis."""
+
+    build = staticmethod(primitives.cone)
+
+    radius = _size("r", 1, "The radius of the base.")
+    height = _size("h", 2, "The length along the axis.")
+    subdivisions_axis = _count("sa", 20, 3, "Faces around the axis.")
+    subdivisions_height = _count("sh", 1, 1, "Faces along the axis.")
+    subdivisions_cap = _count("sc", 0, 0, "Rings on the base. With 0, it is one polygon.")
+    create_uvs = _uv_choice(
+        2,
+        ["Normalization Off", "Normalize", "Normalize and Preserve Aspect Ratio"],
+        "0 makes no UVs; the rest all make one layout.",
+    )
+
+    def face_count(self, inputs: dict[str, Any]) -> int:
+        return inputs["subdivisions_axis"] * (inputs["subdivisions_height"] + inputs["subdivisions_cap"])
+
+
+class PolyTorus(Primitive, type_name="polyTorus"):
+    """A ring of quads about its axis."""
+
+    build = staticmethod(primitives.torus)
+
+    radius = _size("r", 1, "From the axis to the middle of the tube.")
+    section_radius = _size("sr", 0.5, "The radius of the tube.")
+    twist = Float(
+        "tw",
+        type="doubleAngle",
+        unit="degrees",
+        keyable=True,
+        doc="Turns the vertices about the tube.",
+        **_INPUT,
+    )
+    subdivisions_axis = _count("sa", 20, 3, "Faces around the axis.")
+    subdivisions_height = _count("sh", 20, 3, "Faces around the tube.")
+    create_uvs = Bool("cuv", True, name="createUVs", doc="Makes UVs that fill the unit square.", **_INPUT)
+
+    def face_count(self, inputs: dict[str, Any]) -> int:
+        return inputs["subdivisions_axis"] * inputs["subdivisions_height"]

@@ -1,14 +1,15 @@
-"""Stand-ins for the nodes of a scene whose plug-in is not loaded. They keep data and compute nothing."""
+"""Stand-ins for nodes whose plug-in is not loaded, or that only Maya has. They keep data and compute nothing."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
 from dgsim.base.errors import DgsimError
-from dgsim.graph import Generic, Node, Plug, Shape
+from dgsim.graph import Generic, Node, Plug, Shape, changes
 from dgsim.nodes.transform import Transform
 
 
@@ -26,6 +27,53 @@ class Kept(Generic):
         return value
 
 
+class FromMaya(Kept):
+    """A plug of a Maya scene that we lack. Any node may have some."""
+
+    def checked(self, value: Any, place: object) -> Any:
+        if isinstance(place, Plug):
+            raise DgsimError(f"{place} is only kept from a Maya scene, and has no effect; leave it as it is.")
+        return value
+
+
+def keep(node: Node, values: Mapping[str, Any]) -> dict[str, str]:
+    """Add attributes for plugs of a Maya scene, all at once, and return the name that each plug gets."""
+    table, names = dict(node._dynamic), {}
+    is_hidden = not isinstance(node, StandIn)
+    for plug_name, value in values.items():
+        name = plug_name
+        if not (name.isascii() and name.isidentifier()):
+            name = re.sub(r"[^A-Za-z0-9_]+|^(?=\d|$)", "_", name.removesuffix("]"))
+        while name in table or name in node.schema.by_name:
+            name += f"_{len(table)}" if name.endswith("_") else "_"
+        table[name] = FromMaya(name, value, name=name, plug_name=plug_name, hidden=is_hidden)
+        names[plug_name] = name
+    with node.graph.edit():
+        changes.declare(node, table)
+    return names
+
+
+def kept_value(node: Node, plug_name: str) -> Any:
+    kept = (it for it in node.dynamic_attributes if isinstance(it, FromMaya) and it.plug_name == plug_name)
+    return next((attribute.default for attribute in kept), None)
+
+
+def missing_history(plug: Plug) -> str:
+    """The node of Maya's that would make the mesh for this input, with its type; or nothing."""
+    while source := plug.source:
+        node = source.node
+        if isinstance(source.attribute, FromMaya):
+            if (path := kept_value(node, "fileName")) and getattr(node, "maya_type", "") == "reference":
+                return f"the reference {path}"
+            return f"{node}, a {getattr(node, 'maya_type', '') or node.type_name}"
+        if isinstance(plug.attribute, Kept) or not (
+            inputs := {"inMesh", "inputGeometry"} & node.schema.by_name.keys()
+        ):
+            break
+        plug = node[min(inputs)]
+    return ""
+
+
 @attrs.frozen(eq=False)
 class Original:
     """What a file says of a node beyond the attributes that its stand-in has."""
@@ -38,6 +86,7 @@ class Original:
 
 class StandIn(Node):
     original: Original | None = None
+    maya_type: str = ""  # where it comes from a Maya scene
 
     def has_own(self, plug_name: str) -> bool:
         """Whether this is a plug that the stand-in's type declares, or that a user added."""

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from dgsim import graph
-from dgsim.base.errors import DgsimError, suggestion
+from dgsim.base.errors import DgsimError, FlagError, suggestion
 from dgsim.graph import Attribute, Compound
 from dgsim.nodes.mesh_data import MeshData
 
@@ -35,6 +35,19 @@ _NOT_DESCRIBED = ("default", "children", "affected_by", "sampled", "affects", "a
 
 def _fields(kind: type[Attribute]) -> list[str]:
     return [field.name for field in attrs.fields(kind) if field.init]
+
+
+def enum_labels(text: str) -> dict[str, int]:
+    """`"low:high=5:top"` numbers its labels 0, 5 and 6."""
+    labels, number = {}, 0
+    for item in filter(None, text.split(":")):
+        label, _, given = item.partition("=")
+        try:
+            number = int(given) if given else number
+        except ValueError:
+            raise FlagError(f"addAttr: '{item}' is no enum label; write 'low:high=5'.") from None
+        labels[label], number = number, number + 1
+    return labels
 
 
 def describe(attribute: Attribute) -> dict[str, Any]:

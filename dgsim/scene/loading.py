@@ -12,7 +12,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.graph import Graph, Node, Plug, Settings
 from dgsim.graph.schema import NODE_TYPES
-from dgsim.nodes.unknown import StandIn
+from dgsim.nodes.unknown import StandIn, keep
 from dgsim.scene.archive import damaged, read_archive
 from dgsim.scene.declarations import declare
 from dgsim.scene.missing import missing_types, set_aside, stand_in_type
@@ -62,6 +62,10 @@ def _build(graph: Graph, document: dict[str, Any], prefix: str, *, own_singleton
     for node, record in records.items():
         for description in record.get("attributes", ()):
             node.add_attribute(declare(description, node))
+        if "mayaPlugs" in record:
+            keep(node, record["mayaPlugs"])
+        if isinstance(node, StandIn):
+            node.maya_type = str(record.get("mayaType", ""))
         if isinstance(node, StandIn) and record["type"] not in NODE_TYPES:
             set_aside(node, record)
         for name, saved in record.get("values", {}).items():

@@ -9,7 +9,7 @@ import attrs
 
 from dgsim.graph import Graph, Node, Plug
 from dgsim.graph.plugins import plugin_of
-from dgsim.nodes.unknown import Kept, StandIn
+from dgsim.nodes.unknown import FromMaya, Kept, StandIn
 from dgsim.scene.archive import write_archive
 from dgsim.scene.declarations import describe
 
@@ -36,7 +36,12 @@ def scene_document(graph: Graph) -> dict[str, Any]:
 
 
 def _saved_name(plug: Plug) -> str:
-    return plug.attribute.plug_name if isinstance(plug.attribute, Kept) else plug.name
+    attribute = plug.attribute
+    return (
+        attribute.plug_name
+        if isinstance(attribute, Kept) and not isinstance(attribute, FromMaya)
+        else plug.name
+    )
 
 
 def _record(node: Node, numbers: dict[Node, int]) -> dict[str, Any]:
@@ -46,6 +51,8 @@ def _record(node: Node, numbers: dict[Node, int]) -> dict[str, Any]:
     parts: dict[str, Any] = {
         "plugin": plugin_of(type(node)),
         "attributes": [describe(attribute) for attribute in added],
+        "mayaType": node.maya_type if isinstance(node, StandIn) else "",
+        "mayaPlugs": {it.plug_name: it.default for it in node.dynamic_attributes if isinstance(it, FromMaya)},
         "values": {plug.name: plug.attribute.encode(plug.stored_value) for plug in stored},
         "keyable": {plug.name: plug.keyable for plug in plugs if plug.keyable != plug.attribute.keyable},
         "locked": sorted(_saved_name(plug) for plug in plugs if plug.has_own_lock),

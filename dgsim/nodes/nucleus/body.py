@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Bool, Context, Enum, Float, Plug, Shape, String, Time, is_off, is_on
 from dgsim.nodes.mesh_data import MeshData
@@ -16,6 +17,7 @@ from dgsim.nodes.nucleus.lifecycle import BodyLifecycle
 from dgsim.nodes.nucleus.links import BODY_STATE, BodyLink, ResultLink
 from dgsim.nodes.nucleus.maps import MappedBody, Maps
 from dgsim.nodes.nucleus.material import BodyMaterial
+from dgsim.nodes.unknown import missing_history
 
 
 class NBase(
@@ -204,12 +206,24 @@ class NBase(
     def compute(self, plug: Plug, context: Context) -> Any:
         match plug.attribute.name:
             case "currentState":
-                return self.describe(plug, context) if len(context[self.input_mesh].points) else None
+                if len(context[self.input_mesh].points):
+                    return self.describe(plug, context)
+                if (lack := missing_history(self["inputMesh"])) and context[self.is_dynamic]:
+                    raise self._lacks_mesh(lack)
+                return None
             case "mapSources":
                 return self.find_sources(context)
             case "startState":
                 return context.at(context[self.start_frame])[self.current_state]
         return super().compute(plug, context)
+
+    def _lacks_mesh(self, history: str) -> DgsimError:
+        source = self["inputMesh"].source
+        mesh = source.node if source else self
+        return DgsimError(
+            f"{self} needs {mesh}, which lies behind history that dgsim lacks ({history}); export the mesh "
+            f"from Maya, and supply it with --replace {mesh}=FILE:OBJECT or with replaceMesh."
+        )
 
     def described_mesh(self, context: Context) -> Mesh:
         return context[self.input_mesh].detached()

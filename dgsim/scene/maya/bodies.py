@@ -20,7 +20,10 @@ _FIELD_INPUT = re.compile(r"(?:ifc|inputForce)(\[\d+\])")
 def rewire(draft: Draft) -> None:
     """Fields reach our bodies through plugs of other names, and a cache's folder is found by its file."""
     for link in draft.links:
-        output, given = _FIELD_OUTPUT.fullmatch(link.source.plug), _FIELD_INPUT.fullmatch(link.destination.plug)
+        output, given = (
+            _FIELD_OUTPUT.fullmatch(link.source.plug),
+            _FIELD_INPUT.fullmatch(link.destination.plug),
+        )
         field, body = link.source.record, link.destination.record
         if output and given and own_type(field.type) and body.type == "nCloth":
             link.source, link.destination = End(field, f"outForce{output[1]}"), End(body, f"forces{given[1]}")

@@ -151,7 +151,10 @@ class _Builder:
                     self._kept[it.record].setdefault(it.plug, None)
         names = {record: keep(self._nodes[record], kept) for record, kept in self._kept.items() if kept}
         for ends in dormant:
-            pair = [self._nodes[it.record][names[it.record][it.plug]] if isinstance(it, End) else it for it in ends]
+            pair = [
+                self._nodes[it.record][names[it.record][it.plug]] if isinstance(it, End) else it
+                for it in ends
+            ]
             with contextlib.suppress(DgsimError):
                 if pair[1].source is None:
                     pair[0].connect(pair[1])

@@ -95,7 +95,9 @@ class History:
                 names.append("its tweaks")
                 record.kept |= tweak
             if names:
-                self._draft.report.note(f"{record.name} shows the cloth as it is solved, without {some(names)}.")
+                self._draft.report.note(
+                    f"{record.name} shows the cloth as it is solved, without {some(names)}."
+                )
         else:
             self._add_tweak(self._shorten(link), tweak, f"{record.name}Tweak")
 

@@ -31,4 +31,7 @@ def long_name(end: End) -> str:
 
 def same_plug(a: End, b: End) -> bool:
     """Reference edits spell out the names that statements abbreviate."""
-    return a.record is b.record and (long_name(a), a.plug[len(a.root) :]) == (long_name(b), b.plug[len(b.root) :])
+    return a.record is b.record and (long_name(a), a.plug[len(a.root) :]) == (
+        long_name(b),
+        b.plug[len(b.root) :],
+    )

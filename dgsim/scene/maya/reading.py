@@ -109,7 +109,10 @@ class _Reader(Scope):
         flags, rest = split_flags(command.words, ("n", "name", "p", "parent"))
         if len(rest) != 1 or not re.fullmatch(r"\w+", rest[0]):
             raise self.file.fault(command.offset, "this createNode does not name one type")
-        name, above = flags.get("n") or flags.get("name") or f"{rest[0]}1", flags.get("p") or flags.get("parent")
+        name, above = (
+            flags.get("n") or flags.get("name") or f"{rest[0]}1",
+            flags.get("p") or flags.get("parent"),
+        )
         is_shared = "s" in flags or "shared" in flags
         if is_shared and (shared := self.find(name)):
             self._current = shared
@@ -194,7 +197,10 @@ class _Reader(Scope):
             self.draft.report.note(f"{self.file.path.name}: its file statements are not run.")
             return
         written, node = str(paths[-1]), self.full_name(node)
-        space, stem = flags.get("ns") or flags.get("namespace"), flags.get("rpr") or flags.get("renamingPrefix")
+        space, stem = (
+            flags.get("ns") or flags.get("namespace"),
+            flags.get("rpr") or flags.get("renamingPrefix"),
+        )
         prefix = self.prefix + (f"{space.strip(':')}:".lstrip(":") if space else f"{stem}_" if stem else "")
         path = self.draft.locator.locate(written, self.file.path)
         if written.lower().partition("{")[0].endswith(".mb") and not (path and path.suffix == ".ma"):
@@ -229,5 +235,8 @@ class _Reader(Scope):
                         found[_RANGE[flag]] = float(word)
         first = found.get("min_time", min(1, found.get("max_time", 1)))
         last = max(found.get("max_time", 120), first)
-        start, end = min(found.get("animation_start", first), first), max(found.get("animation_end", last), last)
+        start, end = (
+            min(found.get("animation_start", first), first),
+            max(found.get("animation_end", last), last),
+        )
         return {"min_time": first, "max_time": last, "animation_start": start, "animation_end": end}

@@ -87,5 +87,6 @@ def _held_plugs(solvers: list[Node]) -> list[Plug]:
         for node in _upstream(solvers, with_parents=True)
         for plug in node.incoming()
         if plug.source and isinstance(plug.source.attribute, FromMaya)
-        if plug.attribute in node.attributes and plug.attribute.name not in ("visibility", "inMesh", "inputGeometry")
+        if plug.attribute in node.attributes
+        and plug.attribute.name not in ("visibility", "inMesh", "inputGeometry")
     ]

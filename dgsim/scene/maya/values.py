@@ -60,7 +60,11 @@ class Setter:
         if not plugs or not setting.values.strip():
             return plugs
         attribute = plugs[0].attribute
-        if not attribute.input or (isinstance(attribute, Time) and attribute.follows_scene):
+        if (
+            attribute.computed
+            or not attribute.input
+            or (isinstance(attribute, Time) and attribute.follows_scene)
+        ):
             return []
         try:
             self._give([leaf for plug in plugs for leaf in _leaves(plug)], setting)
@@ -106,7 +110,9 @@ class Setter:
             nearest = Tangent.AUTO if value > Tangent.AUTO else Tangent.SPLINE
             self._draft.report.note(f"Tangents of type {value:g} are taken as {nearest.name.lower()} ones.")
         elif abs(nearest - value) > 1e-6 * abs(value):  # else it is a limit, rounded to 32 bits
-            self._draft.report.note(f"{leaf} is {value:g}, which is beyond dgsim's limits; {nearest:g} is used.")
+            self._draft.report.note(
+                f"{leaf} is {value:g}, which is beyond dgsim's limits; {nearest:g} is used."
+            )
         return nearest
 
     def _located(self, written: str, scene: Path) -> Path:
