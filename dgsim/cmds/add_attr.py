@@ -33,6 +33,9 @@ from dgsim.scene.declarations import declare, describe, enum_labels
     s="storable",
     p="parent",
     nc="numberOfChildren",
+    ci="cachedInternally",
+    uac="usedAsColor",
+    im="indexMatters",
 )
 def addAttr(
     *objects: Any,
@@ -57,10 +60,14 @@ def addAttr(
     storable: bool = True,
     parent: str = "",
     numberOfChildren: float | None = None,
+    cachedInternally: bool = True,
+    usedAsColor: bool = False,
+    indexMatters: bool = True,
 ) -> None:
     """Add an attribute to nodes; a double, unless a type is given. `niceName` becomes its description.
 
     A compound is added first, and then each child with `parent`, before any of them is used.
+    `cachedInternally`, `usedAsColor` and `indexMatters` are hints to Maya, and have no effect here.
     """
     if not (longName or shortName) or (attributeType and dataType):
         raise FlagError("addAttr: give a longName, and only one of attributeType and dataType.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any
 
@@ -17,6 +17,7 @@ from dgsim.cmds.resolve import (
 )
 from dgsim.cmds.shapes import add_output_shape, create_shape
 from dgsim.geometry.lengths import median_edge
+from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Plug, Selected
 from dgsim.nodes.nucleus import Deformable, Nucleus
 
@@ -39,6 +40,7 @@ class Recipe:
     lengths: Mapping[str, float] = MappingProxyType({"thickness": 1, "pushOutRadius": 4})  # in thicknesses
     output_name: str = "outputCloth#"
     takes_curves: bool = False
+    sizes: Callable[[Mesh], Mapping[str, Any]] | None = None  # settings from the mesh, in place of `lengths`
 
 
 def geometries_of(names: Any, command_name: str) -> list[Geometry]:
@@ -55,7 +57,7 @@ def names_of(nodes: list[Node]) -> str | list[str]:
 def make_bodies(recipe: Recipe, meshes: Any, name: str | None) -> str | list[str]:
     geometries = geometries_of(meshes, recipe.kind)
     nucleus = active_nucleus()
-    bodies = [_make_body(recipe, geometry, nucleus, name) for geometry in geometries]
+    bodies = [make_body(recipe, geometry, nucleus, name) for geometry in geometries]
     scene().selection = map(Selected, bodies)
     return names_of(bodies)
 
@@ -79,7 +81,7 @@ def _scene_time() -> Plug:
     return scene().node("time1")["outTime"]
 
 
-def _make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | None) -> Node:
+def make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | None) -> Node:
     kind = recipe.kind
     if geometry.body:
         raise DgsimError(
@@ -98,7 +100,9 @@ def _make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | No
     thickest = recipe.thickest / nucleus["spaceScale"].get()
     thickness = min(_THICKNESS_PER_EDGE * median_edge(mesh), thickest) or thickest
     lengths = {attribute: times * thickness for attribute, times in recipe.lengths.items()}
-    for attribute, value in ({**recipe.settings, **lengths}).items():
+    for attribute, value in (
+        {**recipe.settings, **(recipe.sizes(mesh) if recipe.sizes else lengths)}
+    ).items():
         body[attribute] = value
     source.connect(body["inputMesh"])
     _scene_time().connect(body["currentTime"])

@@ -23,7 +23,7 @@ _USUAL_DISTANCE = 0.002  # m
 @command(
     n="name", w="weight", t="target", o="origin", en="envelope", foc="frontOfChain", bf="before", af="after",
     ib="inBetween", tc="topologyCheck", sf="sculptFrame", e="edit", q="query", rm="remove", g="geometry",
-    wc="weightCount",
+    wc="weightCount", at="automatic", sd="suppressDialog",
 )  # fmt: skip
 def blendShape(
     *objects: Any,
@@ -43,12 +43,15 @@ def blendShape(
     remove: bool = False,
     geometry: bool = False,
     weightCount: bool = False,
+    automatic: bool = False,
+    suppressDialog: bool = False,
 ) -> Any:
     """Blend the last mesh towards the others, which have its vertices, and return `[node]`.
 
     On a simulated mesh it acts after the solver, or with `before` or `frontOfChain` on its input. `weight` is
     (index, value), or a list of those. With `sculptFrame`, a target adds only how it differs from the mesh at
-    that frame. `edit` adds, or with `remove` takes away, a `target` (base, index, mesh, weight).
+    that frame. `edit` adds, or with `remove` takes away, a `target` (base, index, mesh, weight). Its
+    place is `automatic` unless one is given, and there is no dialog to suppress.
     """
     if origin is not None and origin not in ORIGINS:
         raise FlagError(f"blendShape: 'origin' cannot be '{origin}'; give 'world' or 'local'.")
@@ -187,7 +190,7 @@ def _add_target(
             f"{len(own.topology.counts)}; give a target made from that mesh, with its vertices in order."
         )
     if index not in node.groups.indices:
-        name, taken = target.transform.name, node.weight_plugs()
+        name, taken = target.transform.name.rpartition(":")[2], node.weight_plugs()
         group["targetName"] = f"{name}_{index}" if name in taken or name in node else name
         node["weight"][index] = 0
     item = group["inputTargetItem"][item_index(share)]

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from dgsim.base.errors import DgsimError, FlagError, warn
+from dgsim.cmds import placing
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.placing import local_matrix_for, set_local_matrix
 from dgsim.cmds.resolve import find_items, find_nodes, find_type_names
 from dgsim.graph import DagNode, Node, Selected, Shape
 from dgsim.nodes.transform import Transform
@@ -77,13 +75,13 @@ def parent(
     if not world and len(nodes) < 2:
         raise DgsimError(f"parent: {nodes[0]} needs another node; name the children, then the parent.")
     above = None if world else nodes.pop()
-    moved = [node for node in nodes if _move(node, above, keep_place=not relative, allow_shape=shape)]
+    moved = [node for node in nodes if reparent(node, above, keep_place=not relative, allow_shape=shape)]
     if moved:
         scene().selection = map(Selected, moved)
     return [str(node) for node in moved] or None
 
 
-def _move(node: Node, above: Node | None, *, keep_place: bool, allow_shape: bool) -> bool:
+def reparent(node: Node, above: Node | None, *, keep_place: bool, allow_shape: bool = False) -> bool:
     if isinstance(node, Shape) and not allow_shape and node.parent:
         node = node.parent
     if not isinstance(node, DagNode):
@@ -95,6 +93,12 @@ def _move(node: Node, above: Node | None, *, keep_place: bool, allow_shape: bool
         return False
     place = node["worldMatrix"].get()
     node.set_parent(above)
-    if keep_place and isinstance(node, Transform) and not np.array_equal(place, node["worldMatrix"].get()):
-        set_local_matrix(node, local_matrix_for(node, place))
+    if keep_place and isinstance(node, Transform):
+        placing.keep_place(node, place)
     return True
+
+
+def topmost(nodes: list[Node]) -> list[Node]:
+    """Each once, with transforms for shapes, and without those that lie below another."""
+    found = dict.fromkeys((node.parent or node) if isinstance(node, Shape) else node for node in nodes)
+    return [node for node in found if not any(above in found for above in node.lineage()[1:])]

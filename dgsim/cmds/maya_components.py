@@ -12,6 +12,7 @@ from dgsim.base.errors import DgsimError, MissingNameError
 from dgsim.cmds.constraint_wiring import find_side
 from dgsim.cmds.current import scene
 from dgsim.cmds.resolve import Geometry, find_body, find_geometry, flattened
+from dgsim.cmds.selection import names_of
 from dgsim.graph import Node
 from dgsim.nodes.maya_constraints.elements import (
     ALL,
@@ -26,7 +27,7 @@ from dgsim.nodes.maya_constraints.elements import (
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.maps import PER_VERTEX
 
-_EDGES_OR_FACES = re.compile(r"([^.]+)\.([ef])\[(?:\*|(\d{1,18})(?::(\d{1,18}))?)\]")
+_EDGES_OR_FACES = re.compile(r"([^.]+)\.([ef])\[(?:[*:]|(\d{1,18})(?::(\d{1,18}))?)\]")
 
 
 @attrs.frozen(eq=False)
@@ -112,7 +113,9 @@ def selected_names() -> list[str]:
     names = []
     for item in scene().selection:
         if item.vertices is not None:
-            names += [f"{item.node}.vtx[{vertex}]" for vertex in item.vertices]
+            names += (
+                [f"{item.node}.vtx[{at}]" for at in item.vertices] if item.kind == "vtx" else names_of(item)
+            )
         elif not isinstance(item.node, Nucleus):
             names.append(str(item.node))
     return names

@@ -43,7 +43,7 @@ SET_UPS: dict[str, dict[str, Any]] = {
     "collisionExclusion": _NEAREST | _EXCLUDING,
     "disableCollision": {"constraintRelation": 0} | _EXCLUDING,
 }
-_MENU_NAMES = {
+MENU_NAMES = {
     "componentToComponent": "pointToPoint",
     "weld": "weldBorders",
     "weldAdjacentBorders": "weldBorders",
@@ -177,5 +177,5 @@ def _place(node: Node, parts: list[Part], parent: Node | None, frame: float) -> 
 
 MAYA_MAKERS: dict[str, Callable[..., Node]] = {
     **{kind: partial(_make, kind) for kind in SET_UPS},
-    **{alias: partial(_make, kind) for alias, kind in _MENU_NAMES.items()},
+    **{alias: partial(_make, kind) for alias, kind in MENU_NAMES.items()},
 }

@@ -10,18 +10,23 @@ from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.chains import bypass
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
+from dgsim.cmds.members import merged
+from dgsim.cmds.point_edits import delete_faces
 from dgsim.cmds.resolve import (
     find_component,
+    find_geometry,
     find_node,
     find_nodes,
     find_plug,
+    given_or_selected,
     is_body,
     is_component,
     is_plug_name,
     matching_nodes,
     shapes_of,
 )
-from dgsim.cmds.shapes import shape_name, unfixed
+from dgsim.cmds.shapes import cut_history, shape_name, unfixed
+from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node, Selected, Shape
 from dgsim.graph.schema import node_type
 from dgsim.nodes.fixes import Filter, filters_before
@@ -44,7 +49,7 @@ def createNode(
     With `shared`, nothing is made if the name is taken.
     """
     graph, kind = scene(), node_type(type)
-    if shared and name and graph.find(name):
+    if shared and name and graph.find(graph.qualified(name)):
         return None
     above = None if parent is None else find_node(parent)
     if above is None and issubclass(kind, Shape):
@@ -59,30 +64,50 @@ def createNode(
 
 
 @command(ch="constructionHistory")
-def delete(*objects: Any, constructionHistory: bool = False) -> None:
-    """Delete nodes with all below them. What they drove keeps its value, and a mesh does without a fix.
+def delete(*objects: Any, constructionHistory: bool = False, all: bool = False) -> None:
+    """Delete nodes with all below them, or faces. What they drove keeps its value; a mesh does without a fix.
 
-    With `constructionHistory`, the meshes stay as they are now, and their history goes instead.
+    With `constructionHistory`, the meshes stay as they are now, and their history goes instead: that of `all`
+    meshes, if asked. A simulated mesh then stays still, and its body goes.
     """
+    if all and not constructionHistory:
+        raise FlagError("delete: 'all' goes with constructionHistory; use file(new=True) for an empty scene.")
     # A query that found nothing returns None, which must not stand for the selection here.
-    nodes = find_nodes([objects or None], or_selection="delete")
-    if not constructionHistory:
-        simulated = [node for node in scene().nodes if isinstance(node, MeshShape) and _shows_body(node)]
-        for node in nodes:
-            if isinstance(node, Filter):
-                bypass(node)
-        scene().delete(nodes)
-        for output in simulated:
-            if output.exists and not unfixed(output).source:
-                scene().delete(filters_before(output["inMesh"]))
-                _return_to_object_space(output)
+    items = list(map(Selected, scene().nodes)) if all else merged(given_or_selected(objects, "delete"))
+    if constructionHistory:
+        shapes = [below for item in items for below in item.node.walk() if isinstance(below, MeshShape)]
+        meshes = {shape: shape["inMesh"].get() for shape in shapes if shape["inMesh"].source}
+        for shape, mesh in meshes.items():
+            if shape.exists:
+                _delete_history(shape, mesh)
         return
-    for shape in (below for node in nodes for below in node.walk() if isinstance(below, MeshShape)):
-        source = shape["inMesh"].source
-        if source and not ((origin := unfixed(shape).source) and is_body(origin.node)):
-            shape["inMesh"].disconnect()
-            if source.node.is_history and not source.node.outgoing():
-                scene().delete([source.node])
+    nodes = [item.node for item in items if item.vertices is None]
+    if not nodes or objects:  # a whole object that is selected goes before stray components
+        for item in (item for item in items if item.vertices):
+            delete_faces(item)
+            scene().selection = [it for it in scene().selection if not (it.vertices and it.node is item.node)]
+    simulated = [node for node in scene().nodes if isinstance(node, MeshShape) and _shows_body(node)]
+    for node in nodes:
+        if isinstance(node, Filter):
+            bypass(node)
+    scene().delete(nodes)
+    for output in simulated:
+        if output.exists and not unfixed(output).source:
+            scene().delete(filters_before(output["inMesh"]))
+            _return_to_object_space(output)
+
+
+def _delete_history(shape: Node, mesh: Mesh) -> None:
+    geometry = find_geometry(shape) if _shows_body(shape) else None
+    cut_history(shape, mesh)
+    if not (geometry and (body := geometry.body)):
+        return
+    _return_to_object_space(shape)
+    if not body["outputMesh"].destinations:
+        scene().delete([body.parent if body.parent and len(body.parent.children) == 1 else body])
+        hidden = geometry.input_shape
+        if hidden is not shape and hidden["intermediateObject"].get() and not hidden.outgoing():
+            scene().delete([hidden])
 
 
 def _shows_body(shape: Node) -> bool:
@@ -107,7 +132,7 @@ def rename(*names: Any, ignoreShape: bool = False) -> str:
         raise FlagError("rename: give a node and its new name, or only the new name for the selected node.")
     node = find_node(names[0]) if len(names) == 2 else find_nodes([], or_selection="rename")[0]
     stem = re.escape(node.name.rstrip("0123456789"))
-    node.rename(names[-1])
+    node.rename(scene().qualified(names[-1]))
     for shape in [] if ignoreShape else shapes_of(node):
         if re.fullmatch(rf"{stem}Shape\d*", shape.name):
             shape.rename(shape_name(node.name))
@@ -138,3 +163,10 @@ def nodeType(name: Any, /, *, inherited: bool = False, isTypeName: bool = False)
     else:
         kind = type(find_plug(name).node if is_plug_name(name) else find_node(name))
     return kind.type_names() if inherited else kind.type_name
+
+
+@command(edits=False, i="isType", isa="isAType")
+def objectType(name: Any, /, *, isType: str | None = None, isAType: str | None = None) -> Any:
+    """The type of a node, or whether it is exactly `isType`, or is or inherits `isAType`."""
+    kinds = nodeType(name, inherited=True)
+    return kinds[-1] == isType if isType else isAType in kinds if isAType else kinds[-1]

@@ -49,6 +49,34 @@ def set_local_matrix(node: Node, matrix: np.ndarray) -> None:
     shift_to(node, "translate", matrix[3, :3])
 
 
+def keep_place(node: Node, world_matrix: np.ndarray) -> bool:
+    """Put a transform back after its parent has changed. One that is all locked, as a body's, goes along."""
+    if all(node[name].locked for name in ("translate", "rotate", "scale")):
+        return False
+    if not np.array_equal(world_matrix, node["worldMatrix"].get()):
+        set_local_matrix(node, local_matrix_for(node, world_matrix))
+    return True
+
+
+def own_turn(node: Node) -> np.ndarray:
+    return rotation(node["rotateAxis"].get()) @ rotation(node["rotate"].get(), rotate_order(node))
+
+
+def space_turn(node: Node) -> np.ndarray:
+    return decompose(space_matrix(node), node)[2]
+
+
+def turn_by(node: Node, angles: np.ndarray, order: str, *, in_world: bool) -> None:
+    """Further, about the world's axes or its own. The angles are added where that comes to the same."""
+    turn, own = rotation(angles, order), own_turn(node)
+    wanted = own @ space_turn(node) @ turn @ space_turn(node).T if in_world else turn @ own
+    summed = angles + node["rotate"].get()
+    is_same = np.allclose(
+        rotation(node["rotateAxis"].get()) @ rotation(summed, rotate_order(node)), wanted, 0, 1e-12
+    )
+    set_changed(node, "rotate", summed if is_same else angles_for(node, wanted))
+
+
 def shift_to(node: Node, name: str, origin: np.ndarray, turn: np.ndarray | None = None) -> None:
     """Change an offset, which `turn` rotates, so that the object's origin is at `origin` in its parent."""
     missing = origin - node["matrix"].get()[3, :3]

@@ -12,6 +12,11 @@ from dgsim.cmds.resolve import find_node, flattened
 from dgsim.graph import plugins
 from dgsim.nodes.unknown import StandIn
 
+# Maya's own, which scripts load before they start. What dgsim has of them is built in.
+_STOCK = {"objExport", "AbcExport", "AbcImport", "fbxmaya", "mayaUsdPlugin", "gpuCache", "matrixNodes"}
+_STOCK |= {"decomposeMatrix", "quatNodes", "lookdevKit", "nearestPointOnMesh", "animImportExport", "mtoa"}
+_STOCK |= {"atomImportExport", "modelingToolkit", "mayaHIK", "stlTranslator", "Mayatomr", "renderSetup"}
+
 
 @command(edits=False, a="allPlugins", qt="quiet")
 def loadPlugin(*names: Any, allPlugins: bool = False, quiet: bool = False) -> list[str] | None:
@@ -19,9 +24,12 @@ def loadPlugin(*names: Any, allPlugins: bool = False, quiet: bool = False) -> li
 
     Each is a .py file, or the name of one in DGSIM_PLUGIN_PATH or of an installed `dgsim.plugins` entry
     point. `allPlugins` loads all that have such a name. One that is loaded already warns, unless `quiet`.
+    Maya's own, such as objExport, count as always loaded, and add nothing.
     """
     loaded = []
     for name in list(plugins.available()) if allPlugins else _names(names, "loadPlugin"):
+        if _is_stock(name):
+            continue
         if plugin := plugins.load(name):
             loaded.append(plugin.name)
         elif not (quiet or allPlugins):
@@ -79,7 +87,7 @@ def pluginInfo(
         return list(plugins.LOADED) or None
     given = _names([name], "pluginInfo")[0]
     if question == "loaded":
-        return plugins.plugin_name(given) in plugins.LOADED
+        return _is_stock(given) or plugins.plugin_name(given) in plugins.LOADED
     plugin = plugins.loaded(given)
     return {
         "path": plugin.origin,
@@ -107,6 +115,11 @@ def _names(given: Any, command_name: str) -> list[str]:
     if not names or not all(isinstance(name, str) and name and "\0" not in name for name in names):
         raise FlagError(f"{command_name}: give a plug-in's name, or the path of its .py file.")
     return names
+
+
+def _is_stock(name: str) -> bool:
+    stem, suffix = os.path.splitext(name)
+    return stem in _STOCK and suffix in ("", ".mll", ".so", ".bundle") and stem not in plugins.available()
 
 
 def _users(plugin: plugins.Plugin) -> list[str]:

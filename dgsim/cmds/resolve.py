@@ -15,6 +15,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError
 from dgsim.cmds.current import scene
 from dgsim.cmds.shapes import unfixed
+from dgsim.geometry.components import NOUNS, count_of, vertices_of
 from dgsim.geometry.mesh import Mesh, VertexGroup
 from dgsim.geometry.painted import find_group
 from dgsim.graph import Node, Plug, Selected, Shape
@@ -23,7 +24,7 @@ from dgsim.graph.values import finite_array
 from dgsim.nodes.fixes import BlendShape, Filter
 from dgsim.nodes.mesh import MeshShape
 
-_VERTICES = re.compile(r"([^.]+)\.(?:vtx|cv|vrts|pnts|pt)\[(?:\*|(\d{1,18})(?::(\d{1,18}))?)\]")
+_NUMBERED = re.compile(r"([^.]+)\.(vtx|cv|vrts|pnts|pt|e|f)\[(?:[*:]|(\d{1,18})(?::(\d{1,18}))?)\]")
 _GROUP = re.compile(r"([^.]+)\.group\[(.+)\]")
 _OTHER_COMPONENT = re.compile(r"[^.]+\.(?:e|f|map|vtxFace)\[.*")
 _RUN = re.compile(r"(.+)\[(\d{1,9}):(\d{1,9})\]")
@@ -239,7 +240,7 @@ def shape_fixed_by(node: Node) -> Node:
 
 
 def is_component(name: Any) -> bool:
-    return isinstance(name, str) and any(it.fullmatch(name) for it in (_VERTICES, _GROUP, _OTHER_COMPONENT))
+    return isinstance(name, str) and any(it.fullmatch(name) for it in (_NUMBERED, _GROUP, _OTHER_COMPONENT))
 
 
 def _component_owner(name: str) -> tuple[Node, Geometry, int]:
@@ -250,17 +251,26 @@ def _component_owner(name: str) -> tuple[Node, Geometry, int]:
 
 def find_component(name: str, owner_of: Callable[[str], Any] = _component_owner) -> Selected:
     """The shape and the vertices of `mesh.vtx[3]`, `mesh.vtx[3:7]` (7 included), `mesh.vtx[*]` or
-    `mesh.group[hem]`."""
-    parts = _VERTICES.fullmatch(name) or _GROUP.fullmatch(name)
+    `mesh.group[hem]`; or the edges of `mesh.e[3]` or the faces of `mesh.f[3]`."""
+    parts = _NUMBERED.fullmatch(name) or _GROUP.fullmatch(name)
     if not parts:
-        raise DgsimError(f"{name}: only vertices can be named, as in 'mesh.vtx[3:7]'.")
+        raise DgsimError(f"{name}: only vertices, edges and faces can be named, as in 'mesh.vtx[3:7]'.")
     shape, geometry, count = owner_of(parts[1])
     if parts.re is _GROUP:
         return Selected(shape, tuple(geometry.group(parts[2]).vertices.tolist()))
-    first, last = (int(parts[2]), int(parts[3] or parts[2])) if parts[2] else (0, count - 1)
+    kind = parts[2] if parts[2] in NOUNS else "vtx"
+    count = count if kind == "vtx" else count_of(geometry.input_shape["inMesh"].get(), kind)
+    first, last = (int(parts[3]), int(parts[4] or parts[3])) if parts[3] else (0, count - 1)
     if not first <= last < count:
-        raise MissingNameError(f"{name}: the mesh has {count} vertices; give a rising range below that.")
-    return Selected(shape, tuple(range(first, last + 1)))
+        raise MissingNameError(f"{name}: the mesh has {count} {NOUNS[kind]}; give a rising range below that.")
+    if kind == "vtx":
+        return Selected(shape, tuple(range(first, last + 1)))
+    return components_of(shape, geometry, kind, np.arange(first, last + 1))
+
+
+def components_of(shape: Node, geometry: Geometry, kind: str, indices: Any) -> Selected:
+    present, vertices = vertices_of(geometry.input_shape["inMesh"].get(), kind, np.asarray(indices, int))
+    return Selected.of(shape, kind, present.tolist(), vertices.tolist())
 
 
 def find_items(names: Iterable[Any]) -> list[Selected]:
@@ -268,8 +278,19 @@ def find_items(names: Iterable[Any]) -> list[Selected]:
     found: list[Selected] = []
     owner_of = functools.cache(_component_owner)  # a box of vertices is thousands of runs on one mesh
     for name in flattened(names):
-        found += [find_component(name, owner_of)] if is_component(name) else map(Selected, find_nodes([name]))
+        if isinstance(name, Selected):
+            found.append(name)
+        elif is_component(name):
+            found.append(find_component(name, owner_of))
+        else:
+            found += map(Selected, find_nodes([name]))
     return found
+
+
+def given_or_selected(objects: Sequence[Any], command_name: str) -> list[Selected]:
+    if items := find_items(objects) if objects else list(scene().selection):
+        return items
+    raise DgsimError(f"{command_name}: no object is named or selected; name one.")
 
 
 def split_groups(vertices: Any, geometry: Geometry) -> tuple[list[str], Any]:

@@ -1,9 +1,8 @@
-"""Commands that list and select nodes and vertices."""
+"""Commands that list and select nodes and components."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from dgsim.base.errors import FlagError, MissingNameError
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
+from dgsim.cmds.members import combined, expanded
 from dgsim.cmds.resolve import (
     find_items,
     find_plug,
@@ -36,11 +36,12 @@ def select(
     hierarchy: bool = False,
     noExpand: bool = False,
 ) -> None:
-    """Replace or change the selection of nodes and vertices. `noExpand` has no sets to act on."""
+    """Change the selection of nodes and components. A set stands for its members, unless `noExpand`."""
     graph = scene()
     if replace + add + deselect + toggle > 1:
         raise FlagError("select: give only one of replace, add, deselect and toggle.")
-    items = [] if clear else find_items(objects)
+    clear = clear or (deselect and not (objects or all or hierarchy))
+    items = [] if clear else find_items(objects) if noExpand else expanded(find_items(objects))
     if all:
         items = [Selected(node) for node in graph.nodes if not node.parent and not node.singleton]
     if hierarchy:
@@ -48,25 +49,9 @@ def select(
         items += [Selected(below) for item in items for below in item.node.walk()[1:]]
     elif not (objects or clear or all):
         raise FlagError("select: name what to select, or give clear=True.")
-    chosen = _members(graph.selection) if (add or deselect or toggle) and not clear else {}
-    for key, members in _members(items).items():
-        before = chosen.get(key, set())
-        chosen[key] = before - members if deselect else before ^ members if toggle else before | members
-    graph.selection = [
-        Selected(node, None if is_whole else tuple(sorted(members)))
-        for (node, is_whole), members in chosen.items()
-        if members
-    ]
-
-
-def _members(items: Iterable[Selected]) -> dict[tuple[Node, bool], set[int]]:
-    """Vertices by node. A whole node has its own entry with one member, so the same set algebra serves."""
-    members: dict[tuple[Node, bool], set[int]] = {}
-    for item in items:
-        members.setdefault((item.node, item.vertices is None), set()).update(
-            [0] if item.vertices is None else item.vertices
-        )
-    return members
+    before = graph.selection if (add or deselect or toggle) and not clear else ()
+    operation = set.difference if deselect else set.symmetric_difference if toggle else set.union
+    graph.selection = combined(before, items, operation)
 
 
 @command(
@@ -89,6 +74,13 @@ def _members(items: Iterable[Selected]) -> dict[tuple[Node, bool], set[int]]:
     st="showType",
     hd="head",
     tl="tail",
+    os="selection",
+    orderedSelection="selection",
+    g="geometry",
+    r="recursive",
+    iv="invisible",
+    ap="allPaths",
+    set="sets",
 )
 def ls(
     *patterns: Any,
@@ -99,11 +91,16 @@ def ls(
     transforms: bool = False,
     shapes: bool = False,
     assemblies: bool = False,
+    geometry: bool = False,
+    sets: bool = False,
+    recursive: bool = False,
+    allPaths: bool = False,
     dagObjects: bool = False,
     leaf: bool = False,
     noIntermediate: bool = False,
     intermediateObjects: bool = False,
     visible: bool = False,
+    invisible: bool = False,
     objectsOnly: bool = False,
     flatten: bool = False,
     long: bool = False,
@@ -112,13 +109,19 @@ def ls(
     head: float | None = None,
     tail: float | None = None,
 ) -> list[str]:
-    """The nodes, plugs and vertices that match names with `*` and `?` in them, or all nodes."""
+    """The nodes, plugs and components that match names with `*` and `?` in them, or all nodes.
+
+    With `recursive`, a name matches in every namespace. There are no instances, so a node has one path.
+    """
+    if recursive:
+        patterns = (*patterns, *(f"*:{it}" for it in flattened(patterns) if isinstance(it, str)))
     items = _candidates(patterns, selection)
     if dagObjects:
         items = [Selected(below) for item in items for below in item.node.walk() if below.in_hierarchy]
     elif objectsOnly:
         items = [Selected(item.node) for item in items]
     kinds = find_type_names([type, "transform" if transforms else None, "shape" if shapes else None])
+    kinds |= find_type_names([["mesh", "locator"] if geometry else None, "objectSet" if sets else None])
     exact, excluded = find_type_names(exactType), find_type_names(excludeType)
 
     def passes(node: Node) -> bool:
@@ -131,6 +134,8 @@ def ls(
             if is_intermediate != bool(intermediateObjects):
                 return False
         if (leaf and node.children) or (visible and not getattr(node, "is_visible", False)):
+            return False
+        if invisible and getattr(node, "is_visible", True):
             return False
         return not excluded.intersection(node.type_names())
 
@@ -161,7 +166,7 @@ def _candidates(patterns: tuple[Any, ...], only_selected: bool) -> list[Selected
 
 
 def names_of(item: Selected | Plug, *, long: bool = False, flatten: bool = False) -> list[str]:
-    """As `ls` writes it: vertices, which are in rising order, go in runs."""
+    """As `ls` writes it: components, which are in rising order, go in runs."""
     node = item.node
     if isinstance(item, Plug):
         return [f"{node.path if long else node}.{item.name}"]
@@ -169,14 +174,12 @@ def names_of(item: Selected | Plug, *, long: bool = False, flatten: bool = False
         return [node.path if long else str(node)]
     if not item.vertices:
         return []
-    # Vertices go by the transform's name wherever that leads back to the same shape.
+    # Components go by the transform's name wherever that leads back to the same shape.
     if node.parent and [s for s in shapes_of(node.parent) if not s["intermediateObject"].get()] == [node]:
         node = node.parent
-    owner, indices = node.path if long else str(node), np.array(item.vertices)
+    stem, indices = f"{node.path if long else node}.{item.kind}", np.array(item.indices)
     if flatten:
-        return list(map(f"{owner}.vtx[{{}}]".format, item.vertices))
+        return list(map(f"{stem}[{{}}]".format, item.indices))
     breaks = np.diff(indices) != 1
     runs = zip(indices[np.append(True, breaks)], indices[np.append(breaks, True)], strict=True)
-    return [
-        f"{owner}.vtx[{first}:{last}]" if last > first else f"{owner}.vtx[{first}]" for first, last in runs
-    ]
+    return [f"{stem}[{first}:{last}]" if last > first else f"{stem}[{first}]" for first, last in runs]

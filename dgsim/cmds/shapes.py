@@ -71,6 +71,17 @@ def hand_over(old: Plug, new: Plug) -> None:
     new.set(value)
 
 
+def cut_history(shape: Node, mesh: Mesh) -> None:
+    """Give a shape this inMesh for good. History that nothing else reads goes."""
+    sources = [shape[name].source for name in ("inMesh", "worldSpaceInput")]
+    for name, source in zip(("inMesh", "worldSpaceInput"), sources, strict=True):
+        if source:
+            shape[name].disconnect()
+    shape["inMesh"] = mesh.detached()
+    nodes = {source.node for source in sources if source}
+    scene().delete([node for node in nodes if node.is_history and not node.outgoing()])
+
+
 def insert_animator(shape: Node, type_name: str) -> Node:
     """A new animator ahead of a shape's pre-roll and fixes, in place of the one that is there."""
     graph, pre_roll = scene(), pre_roll_mesh_of(shape)

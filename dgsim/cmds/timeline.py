@@ -13,6 +13,7 @@ from dgsim.cmds.flags import command, one_flag
 
 _UNIT_NAMES = {"mm": "millimeter", "cm": "centimeter", "m": "meter", "km": "kilometer"}
 _UNIT_NAMES |= {"in": "inch", "ft": "foot", "yd": "yard"}
+_PLAYING = {"by": 1.0, "loop": "continuous", "playbackSpeed": 0.0, "maxPlaybackSpeed": 0.0, "view": "active"}
 
 
 @command(q="query", e="edit", u="update")
@@ -27,7 +28,10 @@ def currentTime(
     return scene().time
 
 
-@command(q="query", e="edit", min="minTime", max="maxTime", ast="animationStartTime", aet="animationEndTime")
+@command(
+    q="query", e="edit", min="minTime", max="maxTime", ast="animationStartTime", aet="animationEndTime",
+    l="loop", ps="playbackSpeed", mps="maxPlaybackSpeed", v="view",
+)  # fmt: skip
 def playbackOptions(
     *,
     query: bool = False,
@@ -36,11 +40,23 @@ def playbackOptions(
     maxTime: float | None = None,
     animationStartTime: float | None = None,
     animationEndTime: float | None = None,
-) -> float | None:
+    by: float | None = None,
+    loop: Any = None,
+    playbackSpeed: float | None = None,
+    maxPlaybackSpeed: float | None = None,
+    view: Any = None,
+) -> Any:
     """Set or query the range that is played and exported, and the animation's range around it.
 
-    An end that is not given moves only if it must, to keep the four in order.
+    An end that is not given moves only if it must, to keep the four in order. `loop`, `playbackSpeed`,
+    `maxPlaybackSpeed` and `view` are for Maya's viewport: no frame is skipped here, and they are not kept.
     """
+    playing = {"by": by, "loop": loop, "playbackSpeed": playbackSpeed, "maxPlaybackSpeed": maxPlaybackSpeed}
+    playing |= {"view": view}
+    if query and any(playing.values()):
+        return _PLAYING[one_flag("playbackOptions", **playing)]
+    if by not in (None, 1):
+        raise FlagError("playbackOptions: 'by' can only be 1; give a step to exportGeometry instead.")
     settings = scene().settings
     flags = {"animationStartTime": animationStartTime, "minTime": minTime}
     flags |= {"maxTime": maxTime, "animationEndTime": animationEndTime}

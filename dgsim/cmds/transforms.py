@@ -8,13 +8,15 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds import placing
-from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command, one_flag
-from dgsim.cmds.resolve import find_items
+from dgsim.cmds.members import expanded, merged
+from dgsim.cmds.point_edits import shift_points
+from dgsim.cmds.resolve import given_or_selected
 from dgsim.graph import Node, Selected, Shape
 from dgsim.graph.attribute import refusal
 from dgsim.graph.dag import inverse
 from dgsim.graph.values import finite_array
+from dgsim.nodes.locator import Locator
 from dgsim.nodes.matrices import decompose, euler_angles, rotation
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.transform import Transform
@@ -40,6 +42,11 @@ _PLAIN = {"scale": "scale", "shear": "shear", "rotation": "rotate", "rotateAxis"
     ro="rotation",
     t="translation",
     bb="boundingBox",
+    bbi="boundingBox",
+    boundingBoxInvisible="boundingBox",
+    wd="worldSpaceDistance",
+    eu="euler",
+    p="preserve",
 )
 def xform(
     *objects: Any,
@@ -60,16 +67,18 @@ def xform(
     rotation: Any = None,
     translation: Any = None,
     boundingBox: bool = False,
+    worldSpaceDistance: bool = False,
+    euler: bool = False,
+    preserve: bool = False,
 ) -> list[float] | str | None:
-    """Set or query transforms, or query the positions of vertices. Moving a pivot leaves the object still.
+    """Set or query transforms, or the positions of components. Moving a pivot leaves the object still.
 
-    With `relative`, scale multiplies and the other values add.
+    With `relative`, scale multiplies and the other values add. With `preserve`, a new rotateOrder or
+    rotateAxis leaves the object still.
     """
     if (worldSpace and objectSpace) or (absolute and relative):
         raise FlagError("xform: give only one of worldSpace and objectSpace, and of absolute and relative.")
-    items = find_items(objects) if objects else list(scene().selection)
-    if not items:
-        raise DgsimError("xform: no object is named or selected; name one.")
+    items = expanded(given_or_selected(objects, "xform"))
     values = {
         **{"matrix": matrix, "rotateOrder": rotateOrder, "pivots": pivots, "scalePivot": scalePivot},
         **{"rotatePivot": rotatePivot, "scale": scale, "shear": shear, "rotateAxis": rotateAxis},
@@ -78,47 +87,117 @@ def xform(
     if query:
         flag = one_flag("xform", **values, boundingBox=boundingBox)
         if flag == "rotateOrder":
-            return placing.rotate_order(_transform(items[0]))
+            return placing.rotate_order(transform_of(items[0]))
+        if flag == "boundingBox" and all(item.vertices for item in items):
+            points = np.vstack([positions(item, in_world=worldSpace) for item in items])
+            return [*points.min(0).tolist(), *points.max(0).tolist()]
         return np.concatenate(
-            [_query(item, flag, worldSpace) for item in items], axis=None, dtype=float
+            [query_transform(item, flag, worldSpace) for item in items], axis=None, dtype=float
         ).tolist()
     if boundingBox:
         raise FlagError("xform: boundingBox cannot be set; give query=True.")
-    for node in map(_transform, items):
+    for item in vertex_items(items):
+        for flag in [
+            *(flag for flag, value in values.items() if value is not None),
+            *["pivots"] * centerPivots,
+        ]:
+            if flag not in ("scale", "rotation", "translation"):
+                raise DgsimError(f"xform: components of {item.node} have no {flag}; give the object.")
+            triple = triple_of(values[flag], f"xform: the {flag} of {item.node}")
+            edit_vertices(item, flag, triple, in_world=worldSpace, relative=relative)
+    for node in (transform_of(item) for item in items if item.vertices is None):
         if centerPivots:
             centre = _bounds(node, inverse(node["worldMatrix"].get(), node)).mean(0)
-            _edit(node, "pivots", centre, in_world=False, relative=False)
+            edit_transform(node, "pivots", centre, in_world=False, relative=False)
         for flag, value in values.items():
-            if value is not None:
-                _edit(node, flag, value, in_world=worldSpace, relative=relative, along_own=objectSpace)
+            if value is None:
+                continue
+            turn = placing.own_turn(node) if preserve and flag in ("rotateOrder", "rotateAxis") else None
+            in_world = worldSpace and not (euler and relative and flag == "rotation")
+            edit_transform(node, flag, value, in_world=in_world, relative=relative, along_own=objectSpace)
+            if turn is not None:
+                placing.set_changed(node, "rotate", placing.angles_for(node, turn))
     return None
 
 
-def _transform(item: Selected) -> Node:
+def transform_of(item: Selected, command_name: str = "xform") -> Node:
     if item.vertices is not None:
         raise DgsimError(f"xform: vertices of {item.node} can only be queried for their translation.")
     node = item.node.parent if isinstance(item.node, Shape) else item.node
     if not isinstance(node, Transform):
-        raise DgsimError(f"xform: {item.node} ({item.node.type_name}) cannot be placed; give a transform.")
+        raise DgsimError(
+            f"{command_name}: {item.node} ({item.node.type_name}) cannot be placed; give a transform."
+        )
     return node
 
 
-def _moved(points: Any, matrix: np.ndarray) -> np.ndarray:
+def moved(points: Any, matrix: np.ndarray) -> np.ndarray:
     return points @ matrix[:3, :3] + matrix[3, :3]
+
+
+def triple_of(value: Any, place: str) -> np.ndarray:
+    triple = finite_array(value, place, "3 numbers").astype(float)
+    if triple.shape != (3,):
+        raise refusal(place, value, "3 numbers")
+    return triple
+
+
+def world_points_below(node: Node, only_visible: bool = False) -> np.ndarray:
+    """[n, 3] of meshes and locators."""
+    found = [np.empty((0, 3))]
+    for shape in node.walk():
+        if not isinstance(shape, MeshShape | Locator) or (only_visible and not shape.is_visible):
+            continue
+        if isinstance(shape, Locator):
+            found.append(moved(np.array([shape["localPosition"].get()]), shape["worldMatrix"].get()))
+        elif shape is node or not shape["intermediateObject"].get():
+            found.append(shape["worldMesh"].get().points)
+    return np.vstack(found)
 
 
 def _bounds(node: Node, from_world: np.ndarray) -> np.ndarray:
     """[2, 3]: the lowest and the highest corner of the meshes below a node."""
-    shapes = [n for n in node.walk() if isinstance(n, MeshShape) and not n["intermediateObject"].get()]
-    points = np.vstack([np.empty((0, 3)), *(shape["worldMesh"].get().points for shape in shapes)])
-    points = _moved(points if len(points) else node["worldMatrix"].get()[3:, :3], from_world)
+    points = world_points_below(node)
+    points = moved(points if len(points) else node["worldMatrix"].get()[3:, :3], from_world)
     return np.array([points.min(0), points.max(0)])
 
 
-def _query(item: Selected, flag: str, in_world: bool) -> Any:
+def positions(item: Selected, *, in_world: bool) -> np.ndarray:
+    return (
+        item.node["worldMesh" if in_world else "outMesh"]
+        .get()
+        .points[list(item.vertices or ())]
+        .astype(float)
+    )
+
+
+def vertex_items(items: list[Selected]) -> list[Selected]:
+    """One for each mesh, so that no vertex moves twice."""
+    return merged(Selected(item.node, item.vertices) for item in items if item.vertices)
+
+
+def edit_vertices(
+    item: Selected, flag: str, values: np.ndarray, *, in_world: bool, relative: bool, pivot: Any = None
+) -> None:
+    """A translation leaves an axis that is NaN. `pivot` is in the world, and by default the object's own."""
+    world = item.node["worldMatrix"].get()
+    before = positions(item, in_world=in_world)
+    if flag == "translation":
+        shifts = np.nan_to_num(values - (0 * before if relative else before))
+    else:
+        if pivot is None:
+            pivot = query_transform(
+                Selected(item.node), "scalePivot" if flag == "scale" else "rotatePivot", True
+            )
+        arms = before - (pivot if in_world else moved(pivot, inverse(world, item.node)))
+        shifts = arms @ (np.diag(values) if flag == "scale" else rotation(values)) - arms
+    shift_points(item, shifts @ inverse(world, item.node)[:3, :3] if in_world else shifts)
+
+
+def query_transform(item: Selected, flag: str, in_world: bool) -> Any:
     if item.vertices is not None and flag == "translation":
-        return item.node["worldMesh" if in_world else "outMesh"].get().points[list(item.vertices)]
-    node = _transform(item)
+        return positions(item, in_world=in_world)
+    node = transform_of(item)
     world = node["worldMatrix"].get()
     match flag:
         case "matrix":
@@ -126,28 +205,20 @@ def _query(item: Selected, flag: str, in_world: bool) -> Any:
         case "boundingBox":
             return _bounds(node, np.eye(4) if in_world else inverse(placing.space_matrix(node), node))
         case "pivots":
-            return [_query(item, pivot, in_world) for pivot in ("rotatePivot", "scalePivot")]
+            return [query_transform(item, pivot, in_world) for pivot in ("rotatePivot", "scalePivot")]
         case "rotatePivot" | "scalePivot":
-            return _moved(node[flag].get(), world) if in_world else node[flag].get()
+            return moved(node[flag].get(), world) if in_world else node[flag].get()
         case "translation":
             translate = node["translate"].get()
-            return _moved(translate, placing.space_matrix(node)) if in_world else translate
+            return moved(translate, placing.space_matrix(node)) if in_world else translate
         case "scale" if in_world:
             return decompose(world, node)[0]
         case "rotation" if in_world:
-            return euler_angles(_own_turn(node) @ _space_turn(node), placing.rotate_order(node))
+            return euler_angles(placing.own_turn(node) @ placing.space_turn(node), placing.rotate_order(node))
     return node[_PLAIN[flag]].get()
 
 
-def _own_turn(node: Node) -> np.ndarray:
-    return rotation(node["rotateAxis"].get()) @ rotation(node["rotate"].get(), placing.rotate_order(node))
-
-
-def _space_turn(node: Node) -> np.ndarray:
-    return decompose(placing.space_matrix(node), node)[2]
-
-
-def _edit(
+def edit_transform(
     node: Node, flag: str, value: Any, *, in_world: bool, relative: bool, along_own: bool = False
 ) -> None:
     place = f"xform: the {flag} of {node}"
@@ -159,15 +230,13 @@ def _edit(
         matrix = node["worldMatrix" if in_world else "matrix"].get() @ matrix if relative else matrix
         placing.set_local_matrix(node, placing.local_matrix_for(node, matrix) if in_world else matrix)
         return
-    triple = finite_array(value, place, "3 numbers").astype(float)
-    if triple.shape != (3,):
-        raise refusal(place, value, "3 numbers")
+    triple = triple_of(value, place)
     if flag == "pivots":
         for pivot in ("scalePivot", "rotatePivot"):
-            _edit(node, pivot, triple, in_world=in_world, relative=relative)
+            edit_transform(node, pivot, triple, in_world=in_world, relative=relative)
     elif flag == "rotation" and in_world:
-        space, turn = _space_turn(node), rotation(triple, placing.rotate_order(node))
-        turn = _own_turn(node) @ space @ turn if relative else turn
+        space, turn = placing.space_turn(node), rotation(triple, placing.rotate_order(node))
+        turn = placing.own_turn(node) @ space @ turn if relative else turn
         placing.set_changed(node, "rotate", placing.angles_for(node, turn @ space.T))
     elif flag in _PLAIN:
         now = node[_PLAIN[flag]].get()
@@ -175,18 +244,20 @@ def _edit(
         placing.set_changed(node, _PLAIN[flag], combined if relative else triple)
     else:
         if relative:
-            step = triple @ _own_turn(node) if along_own and flag == "translation" else triple
-            triple = step + _query(Selected(node), flag, in_world)
+            step = triple @ placing.own_turn(node) if along_own and flag == "translation" else triple
+            triple = step + query_transform(Selected(node), flag, in_world)
         _set_position(node, flag, triple, in_world)
 
 
 def _set_position(node: Node, flag: str, position: np.ndarray, in_world: bool) -> None:
     if in_world:
         space = placing.space_matrix(node) if flag == "translation" else node["worldMatrix"].get()
-        position = _moved(position, inverse(space, node))
+        position = moved(position, inverse(space, node))
     if flag == "translation":
         placing.set_changed(node, "translate", position)
         return
     origin = node["matrix"].get()[3, :3]
     placing.set_changed(node, flag, position)
-    placing.shift_to(node, f"{flag}Translate", origin, _own_turn(node) if flag == "scalePivot" else None)
+    placing.shift_to(
+        node, f"{flag}Translate", origin, placing.own_turn(node) if flag == "scalePivot" else None
+    )

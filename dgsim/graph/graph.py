@@ -38,10 +38,20 @@ class Event:
 
 @attrs.frozen
 class Selected:
-    """A node, or some of its vertices."""
+    """A node, or some of its vertices. Edges and faces also stand for their vertices."""
 
     node: Node
     vertices: tuple[int, ...] | None = None
+    kind: str = "vtx"  # or "e" or "f"
+    elements: tuple[int, ...] = ()  # the edges or the faces
+
+    @classmethod
+    def of(cls, node: Node, kind: str, indices: Iterable[int], vertices: Iterable[int]) -> Selected:
+        return cls(node, tuple(vertices), kind, () if kind == "vtx" else tuple(indices))
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        return self.elements or self.vertices or ()
 
 
 class _Clock(Node):
@@ -101,7 +111,7 @@ class Graph:
         if kind.singleton and any(type(node) is kind for node in self._roots):
             raise DgsimError(f"A scene has one {type_name} node; use the one that it has.")
         node = kind(self)
-        name = name or f"{kind.default_name or type_name}#"
+        name = self.qualified(name or f"{kind.default_name or type_name}#")
         with self.edit():
             if isinstance(node, DagNode):
                 node._move(name, parent)
@@ -110,6 +120,11 @@ class Graph:
             else:
                 raise DgsimError(f"A {type_name} node has no place in the hierarchy; give it no parent.")
         return node
+
+    def qualified(self, name: str) -> str:
+        """A new name in the current namespace, unless it gives its own."""
+        namespace = self._settings.namespace
+        return f"{namespace}:{name}" if namespace and ":" not in name else name
 
     def _next_place(self, node: Node, name: str, parent: Node | None) -> changes.Place:
         return self._names.free_name(name, node, parent), parent, next(self._ranks)
@@ -261,8 +276,16 @@ class Graph:
         edits = (step for step in steps if any(change[0] is not Graph._set_selection for change in step))
         return next(edits, self._forgotten_edit)
 
+    def open_chunk(self) -> None:
+        """Edits until the matching `close_chunk` become one undo step."""
+        self._history.open_chunk()
+
+    def close_chunk(self) -> None:
+        self._history.close_chunk()
+
     def clear_history(self) -> None:
         self._forgotten_edit = self.last_edit
+        self._history.chunks = [0] * len(self._history.chunks)
         self._history.done.clear()
         self._history.undone.clear()
 

@@ -14,6 +14,7 @@ class History:
         self.open_changes: list[Change] = []
         self.done: list[list[Change]] = []
         self.undone: list[list[Change]] = []
+        self.chunks: list[int] = []  # how many steps were done when each open one began
 
     def apply(self, setter: Callable[[Any, Any], None], target: Any, old: Any, new: Any) -> None:
         self.open_changes.append((setter, target, old, new))
@@ -30,6 +31,14 @@ class History:
             self.done.append(self.open_changes)
             self.open_changes = []
             self.undone.clear()
+
+    def open_chunk(self) -> None:
+        self.chunks.append(len(self.done))
+
+    def close_chunk(self) -> None:
+        first = self.chunks.pop() if self.chunks else len(self.done)
+        if len(self.done) > first + 1:
+            self.done[first:] = [[change for step in self.done[first:] for change in step]]
 
     def undo(self) -> bool:
         if not self.done:

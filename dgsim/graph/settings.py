@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import attrs
 
 from dgsim.base import units
 from dgsim.base.errors import DgsimError
+from dgsim.graph.names import legal_name
 from dgsim.graph.numbers import finite_number
 
 
 def _frame(value: float) -> float:
     return finite_number(value, "A bound of the playback range")
+
+
+def _namespaces(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({legal_name(name) for name in names if name}))
 
 
 @attrs.frozen
@@ -24,6 +31,8 @@ class Settings:
     max_time: float = attrs.field(default=120.0, converter=_frame)
     animation_start: float = attrs.field(default=1.0, converter=_frame)
     animation_end: float = attrs.field(default=200.0, converter=_frame)
+    namespaces: tuple[str, ...] = attrs.field(default=(), converter=_namespaces)  # kept even while empty
+    namespace: str = ""  # that new nodes go into; it is not saved
 
     def __attrs_post_init__(self) -> None:
         for start, end in ((self.min_time, self.max_time), (self.animation_start, self.animation_end)):

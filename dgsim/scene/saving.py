@@ -27,8 +27,11 @@ def scene_document(graph: Graph) -> dict[str, Any]:
         for plug in node.incoming()
         if plug.source
     ]
+    settings = attrs.asdict(
+        graph.settings, filter=lambda field, value: field.name != "namespace" and value != ()
+    )
     return {
-        "settings": attrs.asdict(graph.settings),
+        "settings": settings,
         "time": graph.time,
         "nodes": [_record(node, numbers) for node in numbers],
         "connections": connections,

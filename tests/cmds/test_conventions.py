@@ -90,7 +90,7 @@ def test_a_command_is_one_undo_step(call):
         ("delete([])", DgsimError, "no object"),
         ("delete(None)", DgsimError, "no object"),
         ("select('box.vtx[8]')", ValueError, "has 8 vertices"),
-        ("select('box.f[0]')", DgsimError, "only vertices"),
+        ("select('box.map[0]')", DgsimError, "only vertices, edges and faces"),
         ("parent('box', 'boxShape')", DgsimError, "cannot be a parent"),
         ("parent('polyCube1', 'box')", DgsimError, "no place in the hierarchy"),
         ("xform('box', 'sheet', ro=(1, 2, 3))", DgsimError, "sheet.rotateZ is locked"),

@@ -104,7 +104,6 @@ def test_fixes_after_the_solver_simulate_nothing_and_reach_every_reader(is_local
     cmds.exportGeometry(body, tmp_path / "out.pc2", 1, 6)
     assert read_point_cache(tmp_path / "out.pc2").samples[-1].tobytes() == fixed.tobytes()
     cmds.file(tmp_path / "shot.dgs", save=True)
-    cmds.delete("sheet", constructionHistory=True)
     for node in nodes[1], nodes[2], nodes[0]:
         cmds.delete(node)
     assert at(6).tobytes() == plain.tobytes()

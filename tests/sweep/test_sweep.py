@@ -39,7 +39,16 @@ READINGS = [row for row in ROWS if isinstance(row, Reading)]
 # These, and what inherits them, give only geometry, animation or textures. Any other type is swept.
 NOT_SIMULATION = {
     *("time", "animCurve", "mesh", "polyPrimitive", "pointAnimator", "texture2d", "place2dTexture"),
-    *("geometryFilter", "takeGroup", "cacheFile", "unknown", "unknownDag", "unknownTransform"),
+    *(
+        "geometryFilter",
+        "takeGroup",
+        "cacheFile",
+        "unknown",
+        "unknownDag",
+        "unknownTransform",
+        "objectSet",
+        "locator",
+    ),
 }
 KINDS = [
     kind

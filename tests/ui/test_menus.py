@@ -30,6 +30,9 @@ ELSEWHERE = {
     "playblast": "playblast",
 }
 OF_ARRAYS = "createMesh createCurves animatePoints"  # for the Script Editor; an artist imports a file instead
+FOR_SCRIPTS = """about error exactWorldBoundingBox filterExpand hide listHistory listSets move nClothCreate
+nClothMakeCollide namespace namespaceInfo objectType pointPosition polyEvaluate polyListComponentConversion
+refresh rotate scale sets showHidden undoInfo upAxis warning bakeResults spaceLocator"""
 QUERIES = """attributeQuery crossings faces getAttr getMap getVertexGroup isDirty listAttr listConnections
 listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode
 checkScene dgtimer events findKeyframe volume"""
@@ -59,7 +62,7 @@ def test_every_command_is_in_a_menu_or_a_panel_or_is_a_query(editor):
         source = "".join(path.read_text() for path in ([place] if place.is_file() else place.glob("*.py")))
         assert [name for name in names.split() if f'"{name}"' not in source] == [], part
         reached |= set(names.split())
-    others = {*QUERIES.split(), *OF_ARRAYS.split()}
+    others = {*QUERIES.split(), *OF_ARRAYS.split(), *FOR_SCRIPTS.split()}
     assert set(cmds.__all__) ^ (reached | others) == set(), "add a line to menus/table.py"
 
 

@@ -1,12 +1,38 @@
 """The procedures that Maya supplies as MEL. They are plain functions, which `mel.eval` finds by name."""
 
+from dgsim.cmds.procedures.editing import CenterPivot, DeleteHistory, FreezeTransformations, Parent, Unparent
 from dgsim.cmds.procedures.ncache import deleteCacheFile, deleteNclothCache, doCreateNclothCache
+from dgsim.cmds.procedures.nucleus import (
+    assignNSolver,
+    createNCloth,
+    createNConstraint,
+    createNSystem,
+    doCreateNCloth,
+    getActiveNucleusNode,
+    makeCollideNCloth,
+    removeNCloth,
+    setNClothMapType,
+)
 from dgsim.cmds.procedures.presets import applyAttrPreset, applyPresetToNode
 
 __all__ = [
+    "CenterPivot",
+    "DeleteHistory",
+    "FreezeTransformations",
+    "Parent",
+    "Unparent",
     "applyAttrPreset",
     "applyPresetToNode",
+    "assignNSolver",
+    "createNCloth",
+    "createNConstraint",
+    "createNSystem",
     "deleteCacheFile",
     "deleteNclothCache",
+    "doCreateNCloth",
     "doCreateNclothCache",
+    "getActiveNucleusNode",
+    "makeCollideNCloth",
+    "removeNCloth",
+    "setNClothMapType",
 ]

@@ -137,6 +137,11 @@ def last_cached_frame(session: Session, flags: Flags) -> float:
     return flags.get("end", session.graph.settings.max_time)
 
 
+def frame_of_meshes(session: Session, _: Flags) -> float | None:
+    """The present frame, if a selected mesh has yet to be simulated."""
+    return frame_kept(session, {"constructionHistory": True})
+
+
 def frame_kept(session: Session, flags: Flags) -> float | None:
     """The present frame, if the command is about to keep a value that has yet to be simulated."""
     nodes = on.selected_nodes(session)
