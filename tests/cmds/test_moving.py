@@ -13,7 +13,7 @@ def origin(name):
 
 
 @pytest.fixture(autouse=True)
-def box():
+def box(scene):
     """A unit cube at (1, 0, 0) in a group that is turned a quarter about Y and doubled."""
     cmds.group(em=True, n="rig")
     cmds.polyCube(n="box")

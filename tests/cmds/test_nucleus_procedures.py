@@ -6,7 +6,7 @@ from dgsim.cmds import mel, procedures
 
 
 @pytest.fixture(autouse=True)
-def sheet():
+def sheet(scene):
     cmds.polyPlane(n="floor", w=20, h=20, sx=1, sy=1)
     cmds.polyPlane(n="sheet", sx=4, sy=4)
     cmds.move(0, 3, 0)

@@ -4,7 +4,7 @@ from dgsim import DgsimError, DgsimWarning, cmds
 
 
 @pytest.fixture(autouse=True)
-def sheet():
+def sheet(scene):
     """Vertices 0 to 15 in rows of four, and faces 0 to 8 in rows of three."""
     cmds.polyPlane(n="sheet", w=3, h=6, sx=3, sy=3, ax=(0, 1, 0), cuv=2, ch=1)
 
