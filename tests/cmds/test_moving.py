@@ -128,7 +128,7 @@ def test_group_and_ungroup_keep_places():
     assert (cmds.group("box"), cmds.ls(sl=True, l=True)) == ("group1", ["|rig|group1"])
     assert cmds.xform("group1", q=True, ws=True, rp=True) == near((0, 0, -2))
     assert cmds.group("box", "ball", n="ball") == "|ball"
-    assert cmds.ungroup("|ball") == ["box", "ball"]
+    assert cmds.ungroup("|ball") == ["box", "ball1"]
     assert cmds.points("box") == near(before) and cmds.group(em=True, p="rig") == "null1"
 
 
