@@ -80,7 +80,8 @@ def _copy_plugs(original: Node, copy: Node, copies: dict[Node | None, Node] | No
     for attribute in original.dynamic_attributes:
         copy.add_attribute(attribute)
     plugs = original.touched_plugs()
-    is_still = isinstance(original, MeshShape) and not (copies and original["inMesh"].source)
+    has_mesh = isinstance(original, MeshShape) and original.attribute("inMesh").input  # particles make theirs
+    is_still = has_mesh and not (copies and original["inMesh"].source)
     for plug in plugs:
         if _holds_value(plug) and not (is_still and plug.attribute.root.name in _IN_OUT_MESH):
             copy[plug.name] = plug.get()

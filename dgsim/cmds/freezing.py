@@ -38,8 +38,8 @@ def makeIdentity(
 ) -> None:
     """Reset the translation, rotation and scale of objects and all below them, or only those asked for.
 
-    With `apply` nothing moves: the meshes' points take the change. A mesh stores no normals and there are no
-    joints, so `normal`, `preserveNormals` and `jointOrient` have nothing to act on.
+    With `apply` nothing moves: the meshes' points take the change. `preserveNormals` turns the faces of a
+    mirrored mesh over. There are no stored normals and no joints for `normal` and `jointOrient` to act on.
     """
     if normal not in (0, 1, 2):
         raise FlagError(f"makeIdentity: 'normal' cannot be {normal:g}; give 0, 1 or 2.")
@@ -50,7 +50,7 @@ def makeIdentity(
     items = expanded(given_or_selected(objects, "makeIdentity"))
     for root in topmost([transform_of(Selected(item.node), "makeIdentity") for item in items]):
         if apply:
-            _freeze(root, names)
+            _freeze(root, names, preserveNormals)
             continue
         for node in root.walk():
             if isinstance(node, Transform):
@@ -67,7 +67,7 @@ def _reset(node: Node, names: list[str]) -> None:
         placing.set_changed(node, name, node.attribute(name).default)
 
 
-def _freeze(root: Node, names: list[str]) -> None:
+def _freeze(root: Node, names: list[str], keeps_outside: bool) -> None:
     places = {node: node["worldMatrix"].get() for node in root.walk() if isinstance(node, Transform)}
     pivots = {node: [moved(node[name].get(), place) for name in _PIVOTS] for node, place in places.items()}
     for node, place in places.items():
@@ -85,7 +85,7 @@ def _freeze(root: Node, names: list[str]) -> None:
             continue
         for shape in node.children:
             if isinstance(shape, MeshShape):
-                transform_points(shape, change)
+                transform_points(shape, change, flips=bool(keeps_outside and np.linalg.det(change) < 0))
             elif isinstance(shape, Locator):
                 shape["localPosition"] = moved(shape["localPosition"].get(), change)
 

@@ -48,9 +48,8 @@ _COLLIDER = Recipe(
 
 
 def new_nucleus() -> Node:
-    """As in Maya, a scene unit is a metre to it, and it starts with the playback range."""
+    """As in Maya, a scene unit is a metre to it, whatever the scene's unit is."""
     nucleus = scene().create("nucleus")
-    nucleus["startFrame"] = scene().settings.min_time
     scene().node("time1")["outTime"].connect(nucleus["currentTime"])
     return nucleus
 

@@ -13,6 +13,7 @@ from dgsim.cmds.constraint_wiring import find_side
 from dgsim.cmds.current import scene
 from dgsim.cmds.resolve import Geometry, find_body, find_geometry, flattened
 from dgsim.cmds.selection import names_of
+from dgsim.geometry.components import count_of
 from dgsim.graph import Node
 from dgsim.nodes.maya_constraints.elements import (
     ALL,
@@ -22,7 +23,6 @@ from dgsim.nodes.maya_constraints.elements import (
     OBJECT,
     POINT,
     covered_vertices,
-    numbered_edges,
 )
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.maps import PER_VERTEX
@@ -91,8 +91,7 @@ def find_parts(side: Any) -> list[Part]:
 
 def _edges_or_faces(found: re.Match[str]) -> Part:
     geometry, is_edge = find_geometry(found[1]), found[2] == "e"
-    topology = geometry.mesh.topology
-    count = len(numbered_edges(topology) if is_edge else topology.counts)
+    count = count_of(geometry.mesh, found[2])
     first, last = (int(found[3]), int(found[4] or found[3])) if found[3] else (0, count - 1)
     if not first <= last < count:
         nouns = "edges" if is_edge else "faces"

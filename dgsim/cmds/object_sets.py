@@ -5,24 +5,28 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from dgsim.base.errors import DgsimError, FlagError
+from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command, one_flag
-from dgsim.cmds.members import combined, expanded, merged
+from dgsim.cmds.members import Operation, combined, expanded, merged
 from dgsim.cmds.resolve import find_items, find_node, given_or_selected, shapes_of
 from dgsim.cmds.selection import names_of
 from dgsim.graph import Selected
 from dgsim.nodes.object_set import ObjectSet
 
 _USUAL_SHADING = "initialShadingGroup"
-_ALGEBRA = {"union": set.union, "intersection": set.intersection, "subtract": set.difference}
+_ALGEBRA: dict[str, Operation] = {
+    "union": set.union,
+    "intersection": set.intersection,
+    "subtract": set.difference,
+}
 
 
 @command(
-    q="query", e="edit", n="name", em="empty", t="text", r="renderable", nss="noSurfaceShader", cp="copy",
-    v="vertices", eg="edges", fc="facets", add="addElement", fe="forceElement", rm="remove", cl="clear",
-    im="isMember", ii="isIntersecting", un="union", int="intersection", sub="subtract", s="size",
-    no="nodesOnly", nw="noWarnings", **{"in": "addElement", "include": "addElement"},
+    edits=True, q="query", e="edit", n="name", em="empty", t="text", r="renderable", cp="copy",
+    nss="noSurfaceShader", v="vertices", eg="edges", fc="facets", add="addElement", fe="forceElement",
+    rm="remove", cl="clear", im="isMember", ii="isIntersecting", un="union", int="intersection",
+    sub="subtract", s="size", no="nodesOnly", nw="noWarnings", **{"in": "addElement", "include": "addElement"},
 )  # fmt: skip
 def sets(
     *objects: Any,
@@ -130,6 +134,8 @@ def _answer(node: ObjectSet, *, size: bool, nodes_only: bool, text: Any, rendera
 def _act(action: str, name: Any, objects: tuple[Any, ...]) -> Any:
     if name == _USUAL_SHADING and not scene().find(name):  # every scene of Maya's has it
         scene().create("objectSet", f":{name}")["renderOnlySet"] = True
+    if action == "forceElement" and getattr(find_node(name), "maya_type", "") == "shadingEngine":
+        return warn(f"sets: {name} is kept as its Maya scene had it, and shades nothing; its members stay.")
     node = _set(name)
     if action == "clear":
         return node.set_members([])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from dgsim.base.errors import DgsimError
@@ -37,10 +39,10 @@ def shift_points(item: Selected, shifts: np.ndarray) -> None:
         _apply(shape, "polyTweak", "output", {"tweakedVertices": vertices, "offsets": shifts})
 
 
-def transform_points(shape: Node, matrix: np.ndarray) -> None:
+def transform_points(shape: Node, matrix: np.ndarray, *, flips: bool) -> None:
     """What is in world space, or comes from a solver, needs no change."""
     if not shape["worldSpaceInput"].get() and shape is find_geometry(shape).input_shape:
-        _apply(shape, "transformGeometry", "outputGeometry", {"transform": matrix})
+        _apply(shape, "transformGeometry", "outputGeometry", {"transform": matrix, "reverseNormals": flips})
 
 
 def delete_faces(item: Selected) -> None:
@@ -52,7 +54,7 @@ def delete_faces(item: Selected) -> None:
     _apply(item.node, "deleteComponent", "outputGeometry", {"faceRuns": np.repeat(item.indices, 2)})
 
 
-def _apply(shape: Node, type_name: str, output: str, values: dict[str, np.ndarray]) -> None:
+def _apply(shape: Node, type_name: str, output: str, values: dict[str, Any]) -> None:
     had_history, node = shape["inMesh"].source is not None, scene().create(type_name)
     for name, value in values.items():
         node[name] = value

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology
@@ -10,11 +12,17 @@ KINDS = ("vtx", "e", "f")
 NOUNS = dict(zip(KINDS, ("vertices", "edges", "faces"), strict=True))
 
 
+@functools.lru_cache(maxsize=2)  # a selection may name thousands of edges one by one
 def _edges(topology: Topology) -> tuple[np.ndarray, np.ndarray]:
     """[edges, 2] by their lower, then higher vertex; and the edge that each of `lines` is."""
     low, high = np.sort(topology.lines).T.astype(np.int64)
     keys, numbers = np.unique(low << 32 | high, return_inverse=True)
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1), numbers
+
+
+@functools.lru_cache(maxsize=2)
+def _face_starts(topology: Topology) -> np.ndarray:
+    return topology.face_starts
 
 
 def count_of(mesh: Mesh, kind: str) -> int:
@@ -57,4 +65,11 @@ def converted(
 def vertices_of(mesh: Mesh, kind: str, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Those of the elements that the mesh has, and their vertices; both in rising order."""
     present = np.unique(indices[(indices >= 0) & (indices < count_of(mesh, kind))])
-    return present, converted(mesh, kind, present, "vtx")
+    if kind == "vtx":
+        return present, present
+    topology = mesh.topology
+    if kind == "e":
+        return present, np.unique(_edges(topology)[0][present])
+    counts = topology.counts[present]
+    shifts = _face_starts(topology)[present] - (np.cumsum(counts) - counts)
+    return present, np.unique(topology.indices[np.arange(counts.sum()) + shifts.repeat(counts)])

@@ -114,6 +114,13 @@ def test_freezing_moves_nothing(flags):
         assert is_reset == (not flags or channel in flags)
 
 
+def test_a_frozen_mirror_may_keep_its_outside():
+    face = cmds.faces("box")[0]
+    cmds.scale(-1, 1, 1)
+    cmds.makeIdentity(apply=True, pn=True)
+    assert cmds.faces("box")[0] == face[::-1]
+
+
 def test_freezing_refuses_keys_and_without_apply_resets():
     cmds.makeIdentity("rig")
     assert cmds.exactWorldBoundingBox("rig") == near([-0.5] * 3 + [0.5] * 3)

@@ -25,7 +25,10 @@ def test_every_attribute_is_documented_and_starts_at_its_default(scene, kind):
 
 
 @pytest.mark.parametrize("kind", BUILT_IN, ids=lambda kind: kind.type_name)
-def test_every_type_is_saved_and_opened(scene, kind, tmp_path):
+def test_every_type_is_copied_saved_and_opened(scene, kind, tmp_path):
     name = make(scene, kind).name
+    if not kind.singleton:
+        cmds.duplicate(name)
+        assert len(cmds.ls(exactType=kind.type_name)) == 2
     cmds.file(cmds.file(tmp_path / "one.dgs", save=True), open=True)
     assert cmds.nodeType(name) == kind.type_name

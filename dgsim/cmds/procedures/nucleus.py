@@ -93,10 +93,11 @@ def createNSystem() -> str:
 
 @command()
 def getActiveNucleusNode(selectExisting: bool = False, createNew: bool = False) -> str:
-    """The nucleus that new bodies join, or a new one. With none in the scene, "" unless one is to be made."""
-    if createNew:
-        return str(new_nucleus())
-    return str(maya_nucleus()) if any(isinstance(node, Nucleus) for node in scene().nodes) else ""
+    """The nucleus that new bodies join, which is the selected one or else the last.
+
+    With none in the scene it is "", unless `createNew` makes one.
+    """
+    return str(maya_nucleus()) if createNew or any(isinstance(it, Nucleus) for it in scene().nodes) else ""
 
 
 @command()
