@@ -16,13 +16,37 @@ from dgsim.nodes.particles import NParticle
 
 
 @command(
-    **{"q": "query", "f": "fileName", "dir": "directory", "st": "startTime", "et": "endTime", "fm": "format"},
-    **{"cf": "cacheFormat", "cnd": "cacheableNode", "pts": "points", "ws": "worldSpace", "p": "prefix"},
-    **{"sch": "singleCache", "smr": "simulationRate", "spm": "sampleMultiplier", "dtf": "doubleToFloat"},
-    **{"ci": "cacheInfo", "af": "attachFile", "ccn": "createCacheNode", "ia": "inAttr", "cnm": "channelName"},
-    **{"cfn": "cacheFileNode", "r": "refresh", "nb": "noBackup", "sc": "staticCache", "rf": "runupFrames"},
-    **{"gm": "geometry", "pc": "pointCount", "dsz": "dataSize", "chi": "channelIndex"},
-    **{"dfn": "descriptionFileName", "cat": "cacheableAttrs"},
+    q="query",
+    f="fileName",
+    dir="directory",
+    st="startTime",
+    et="endTime",
+    fm="format",
+    cf="cacheFormat",
+    cnd="cacheableNode",
+    pts="points",
+    ws="worldSpace",
+    p="prefix",
+    sch="singleCache",
+    smr="simulationRate",
+    spm="sampleMultiplier",
+    dtf="doubleToFloat",
+    ci="cacheInfo",
+    af="attachFile",
+    ccn="createCacheNode",
+    ia="inAttr",
+    cnm="channelName",
+    cfn="cacheFileNode",
+    r="refresh",
+    nb="noBackup",
+    sc="staticCache",
+    rf="runupFrames",
+    gm="geometry",
+    pc="pointCount",
+    dsz="dataSize",
+    chi="channelIndex",
+    dfn="descriptionFileName",
+    cat="cacheableAttrs",
 )
 def cacheFile(
     *nodes: Any,
@@ -78,9 +102,9 @@ def cacheFile(
     )
     if asked := [name for name in questions if flags[name]]:
         raise FlagError(f"cacheFile: '{asked[0]}' is a question; add query=True.")
-    for name in ("fileName", "directory", "format", "cacheFormat", "cacheFileNode"):
-        if not isinstance(flags[name], str | os.PathLike | None):
-            raise FlagError(f"cacheFile: '{name}' cannot be {flags[name]!r}; give text.")
+    for flag in ("fileName", "directory", "format", "cacheFormat", "cacheFileNode"):
+        if not isinstance(flags[flag], str | os.PathLike | None):
+            raise FlagError(f"cacheFile: '{flag}' cannot be {flags[flag]!r}; give text.")
     name = None if fileName is None else os.fspath(fileName)
     if attachFile or createCacheNode:
         return _make_node(

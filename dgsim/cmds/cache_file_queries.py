@@ -59,7 +59,7 @@ def _is_on(value: Any) -> bool:
 
 def _take_words(objects: list[Any], flags: dict[str, Any]) -> Any:
     """Returns the node. In a query from MEL, a flag's value comes loose among the objects."""
-    nodes, words = [], []
+    nodes, words = list[Any](), list[Any]()
     for item in objects:
         is_file = isinstance(item, str) and not any(
             isinstance(node, CacheFileNode) or _is_on(flags["cacheableAttrs"]) for node in scene().find(item)

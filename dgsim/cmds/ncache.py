@@ -84,7 +84,7 @@ def createNCache(
     caching = Caching(
         command="createNCache", start=start, end=end, step=step, distribution=distribution, format=format
     )
-    caches = named_caches(objects, target and target.name, is_prefix=False, is_single=True)
+    caches = named_caches(objects, target.name if target else None, is_prefix=False, is_single=True)
     return str(cache_and_play(caching, cache_folder(target and target.parent), caches)[0])
 
 

@@ -23,6 +23,7 @@ from dgsim.cmds.exchange import Export, MeshesAt
 from dgsim.cmds.file_names import export_path
 from dgsim.cmds.finished_cache import FinishedCache, SampleKeys, digests, meshes_key, stem_expression
 from dgsim.cmds.volume_files import VolumeFile, remove_unfinished
+from dgsim.formats import ncache_writer
 from dgsim.formats.journal import Journal, Label
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph.flow import dependents
@@ -69,6 +70,8 @@ class Resumable:
                 remove_leftovers(path.parent, stem_expression(self._target), self._target.suffix)
                 remove_leftovers(path.parent, re.escape(path.stem), path.suffix)
                 remove_unfinished(self._volumes)
+                if self._cached:
+                    ncache_writer.remove_unfinished(self._target)
             self._start_afresh()
             if self._resume:
                 self._take_up()

@@ -8,7 +8,6 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
@@ -49,6 +48,9 @@ class NCache:
         self.ticks = list(self._places)
         if not self.ticks:
             raise DgsimError(f"{path}: the cache holds no samples; cache it again.")
+        if (described := self.description) and described.end - self.ticks[-1] >= described.ticks_a_frame:
+            held, promised = (tick / described.ticks_a_frame for tick in (self.ticks[-1], described.end))
+            warn(f"{xml}: it runs to frame {promised:g}, but the data ends at {held:g}; cache it again.")
         self._paths = [place for place in self._places.values() if isinstance(place, Path)]
         self._stamps = {file: _stamp(file) for file in self._paths}
         self._held: tuple[int, DataFile, dict[str, StoredArray]] | None = None
@@ -237,6 +239,13 @@ def summarize(path: Path) -> FileSummary:
     names = [channel.name for channel in cache.point_channels]
     parts = [cache.at(name, ticks[-1 if cache.is_of_particles(name) else 0]) for name in names]
     points = np.concatenate([np.zeros((0, 3)), *parts])
-    summary = FileSummary(format=f"nCache ({cache.format})", points=len(points), bounds=bounds_of(points))
-    timing = {"frames": len(ticks), "start": start, "step": step, "fps": cache.fps}
-    return attrs.evolve(summary, objects=tuple(cache.channels), **timing)
+    return FileSummary(
+        format=f"nCache ({cache.format})",
+        points=len(points),
+        frames=len(ticks),
+        start=start,
+        step=step,
+        bounds=bounds_of(points),
+        fps=cache.fps,
+        objects=tuple(cache.channels),
+    )

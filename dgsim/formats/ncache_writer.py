@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,9 +13,16 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.base.files import atomic_path, check_writable
+from dgsim.base.files import atomic_path, check_writable, remove_leftovers
 from dgsim.formats.ncache_chunks import DIALECTS, header_bytes, kind_of, sample_bytes
-from dgsim.formats.ncache_description import TICKS_A_SECOND, Channel, Description, frame_files, frame_path
+from dgsim.formats.ncache_description import (
+    EXTENSIONS,
+    TICKS_A_SECOND,
+    Channel,
+    Description,
+    frame_files,
+    frame_path,
+)
 from dgsim.formats.writer import FrameWriter, Shot
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.particles import AGE, VELOCITY
@@ -36,6 +44,16 @@ class NCacheStyle:
 def written_description(path: Path) -> Path:
     found = _PER_FRAME.fullmatch(path.stem)
     return path if path.suffix.lower() == ".xml" and not found else path.with_name(f"{_stem(path)}.xml")
+
+
+def remove_unfinished(path: Path) -> None:
+    """What a killed process left of this output."""
+    stem = re.escape(_stem(path))
+    for extension in EXTENSIONS:
+        remove_leftovers(path.parent, stem, extension)
+    for folder in path.parent.iterdir():
+        if re.fullmatch(rf"\.{stem}\.\w{{8}}\.part", folder.name):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _stem(path: Path) -> str:

@@ -16,10 +16,16 @@ if TYPE_CHECKING:
     from dgsim.formats.ncache import NCache
 
 _SAME_FRAME = 1e-6
-_NO_BLEND = {"inert": "Caches are not blended; use a blendShape on takes.", "section": "Maya Only"}
-_NO_TRAX = {"inert": "There is no Trax editor.", "section": "Maya Only"}
-_NO_QUEUE = {"inert": "A sample is read when it is needed.", "section": "Maya Only"}
-_FROM_FILE = {"inert": "The files say so themselves.", "section": "Maya Only"}
+
+
+def _inert(reason: str) -> dict[str, Any]:
+    return {"inert": reason, "section": "Maya Only"}
+
+
+_NO_BLEND = _inert("Caches are not blended; use a blendShape on takes.")
+_NO_TRAX = _inert("There is no Trax editor.")
+_NO_QUEUE = _inert("A sample is read when it is needed.")
+_FROM_FILE = _inert("The files say so themselves.")
 
 
 def cache_file_path(folder: str, name: str) -> Path:

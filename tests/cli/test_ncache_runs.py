@@ -20,9 +20,11 @@ def test_an_ncache_moves_the_body_and_holds_the_cloth(studio):
 def test_a_run_is_resumed_to_the_same_bytes(studio):
     studio.json("drape cape.obj --on box.obj --frames 1-5 -o whole.xml --save-scene shot.dgs")
     studio.json("run shot.dgs --frames 1-3 -o out.xml")
+    Path(".out.0123abcd.part.mcx").touch()  # as a killed run leaves it
     result = studio.call("run shot.dgs -o out.xml --resume")
     assert "resuming after frame 3" in result.err and "simulating it again" not in result.err
     assert Path("out.mcx").read_bytes() == Path("whole.mcx").read_bytes()
+    assert not list(Path().glob(".*.part*"))
     assert "other inputs" in studio.call("run shot.dgs -o out.xml --resume --set nClothShape1.caat=1").err
 
 

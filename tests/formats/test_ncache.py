@@ -60,7 +60,7 @@ def test_a_file_a_frame_with_ticks_between_and_before_zero(is_described):
 
 
 def test_ticks_are_time_whatever_the_rate():
-    put(a_mc=data(cloth([200, 400, 600])), a_xml=xml(per_frame=200))
+    put(a_mc=data(cloth([200, 400, 600])), a_xml=xml(span="200-600", per_frame=200))
     assert timing(read_point_cache("a.xml", Reading(fps=60))) == (2, 2, 3)
     assert (summarize("a.xml").fps, summarize("a.xml").start) == (30, 1)
 
@@ -77,6 +77,12 @@ def test_a_missing_frame_is_told():
     Path("aFrame3.mc").unlink()
     with pytest.warns(DgsimWarning, match="missing after aFrame2.mc"):
         assert timing(read_point_cache("a.xml")) == (1, 1, 6)
+
+
+def test_data_that_ends_early_is_told():
+    put(a_mc=data(cloth([250, 500])), a_xml=xml())
+    with pytest.warns(DgsimWarning, match="runs to frame 3, but the data ends at 2"):
+        assert timing(read_point_cache("a.xml")) == (1, 1, 2)
 
 
 def test_the_positions_of_several_objects_are_joined():
@@ -125,7 +131,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("message", FAULTS)
 def test_a_fault_is_named(message):
-    put(**{"a_xml": xml(), "a_mc": SOUND, **FAULTS[message]})
+    put(**{"a_xml": xml(span="250-250"), "a_mc": SOUND, **FAULTS[message]})
     with pytest.raises(DgsimError, match=message):
         read_point_cache("a.xml")
 
