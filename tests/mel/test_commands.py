@@ -10,7 +10,7 @@ def test_flags_take_as_many_words_as_they_need():
         vector $size = <<1, 2, 3>>;
         setAttr ($made[0] + ".s") -type "double3" $size;
         setAttr -l on -k 0 sheet.v 0;
-        playbackOptions -e -min -10 -max "2sec";
+        playbackOptions -e-min -10 -max "2sec";
     """)
     assert cmds.getAttr("sheet.t") == [(1, -2, 0.5)] and cmds.getAttr("sheet.s") == [(1, 2, 3)]
     assert cmds.getAttr("sheet.ry") == pytest.approx(90) and len(cmds.points("sheet")) == 15

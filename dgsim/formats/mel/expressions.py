@@ -22,6 +22,7 @@ _COUNTING = re.compile(r"\+\+|--")
 _COMPONENT = re.compile(r"\.[xyz]\b")
 _RANKS = (("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="), ("+", "-"), ("*", "/", "%", "^"))
 _RANK = {operator: rank for rank, operators in enumerate(_RANKS) for operator in operators}
+_JOINED_FLAG = re.compile(r"-[eq](?=-[A-Za-z])")  # Maya itself writes `setAttr -e-keyable true`
 # It stops at a subscript that has a variable, as in `sheet.vtx[$i]`.
 _WORD = re.compile(r"""(?:[^\s\x00\x1a;,`"'(){}$\[/=<>]|/(?![/*])|\[[^\]\[$;\n]*\])++""")
 
@@ -69,7 +70,7 @@ def _argument(text: Scanner) -> Expression:
         return _primary(text)
     if text.sees("$"):
         return _variable(text)
-    if not (word := text.read(_WORD)):
+    if not (word := text.read(_JOINED_FLAG) or text.read(_WORD)):
         raise text.unexpected("an argument or ';'")
     if text.sees("[") and text.at == text.last_end:
         return _subscripted(text, word)
