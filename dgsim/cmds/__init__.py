@@ -33,6 +33,7 @@ from dgsim.cmds.magnets import getVertexMagnet, setVertexMagnet
 from dgsim.cmds.map_exchange import loadMaps, saveMaps, transferMaps
 from dgsim.cmds.maps import convertMap, getMap, listMaps, removeMap, setMap
 from dgsim.cmds.maya_bodies import nClothCreate, nClothMakeCollide
+from dgsim.cmds.maya_folders import internalVar, workspace
 from dgsim.cmds.moving import move, rotate, scale
 from dgsim.cmds.namespaces import namespace, namespaceInfo
 from dgsim.cmds.ncache import attachNCache, createNCache, deleteNCache
@@ -52,9 +53,9 @@ from dgsim.cmds.poly_queries import (
 from dgsim.cmds.pre_roll import preRoll
 from dgsim.cmds.presets import applyPreset, listPresets, savePreset
 from dgsim.cmds.primitives import polyCone, polyCube, polyCylinder, polyPlane, polySphere, polyTorus
-from dgsim.cmds.replacing import replaceMesh
 from dgsim.cmds.proxies import setSimulationMesh
 from dgsim.cmds.pyro import pyro, pyroSource, volume
+from dgsim.cmds.replacing import replaceMesh
 from dgsim.cmds.seams import addSpring, mergeSeams
 from dgsim.cmds.selection import ls, select
 from dgsim.cmds.sharing import shareSettings
@@ -131,6 +132,7 @@ __all__ = [
     "hide",
     "importGeometry",
     "importTake",
+    "internalVar",
     "isDirty",
     "keyTangent",
     "keyframe",
@@ -227,6 +229,7 @@ __all__ = [
     "volume",
     "vortex",
     "warning",
+    "workspace",
     "wrap",
     "xform",
 ]

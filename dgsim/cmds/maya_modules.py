@@ -6,15 +6,14 @@ import os
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import dgsim
 from dgsim import cmds
 from dgsim.base.errors import DgsimError
 from dgsim.cmds import mel, procedures
 from dgsim.cmds.flags import misspelling
+from dgsim.cmds.maya_folders import install_folder
 
 _HELD = "maya.cmds, maya.mel, maya.standalone and maya.utils"
 
@@ -43,6 +42,8 @@ def install_maya_modules() -> None:
     if "maya" in sys.modules:
         raise DgsimError("Another package called maya is imported already; install dgsim's before that.")
     commands = {name: getattr(cmds, name) for name in cmds.__all__}
+    # Maya's menu items, such as DeleteHistory, are commands in both languages.
+    commands |= {name: getattr(procedures, name) for name in procedures.__all__ if name[0].isupper()}
     parts = {
         "cmds": _module("maya.cmds", **commands, __all__=list(commands), __getattr__=_missing_command),
         "mel": _module("maya.mel", eval=mel.eval),
@@ -54,7 +55,7 @@ def install_maya_modules() -> None:
     )
     sys.meta_path.insert(0, _OtherModules)
     # Scripts build the paths of Maya's presets from this.
-    os.environ.setdefault("MAYA_LOCATION", str(Path(dgsim.__file__).parent))
+    os.environ.setdefault("MAYA_LOCATION", install_folder())
 
 
 def _module(name: str, /, **members: Any) -> ModuleType:

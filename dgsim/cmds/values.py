@@ -19,7 +19,7 @@ _DATA_TYPES = {"string", "matrix", "doubleArray", "floatArray", "Int32Array", "v
 _DATA_TYPES |= {f"{number}{count}" for number in ("double", "float", "long", "short") for count in (2, 3)}
 
 
-@command(typ="type", l="lock", k="keyable", cb="channelBox", c="clamp", s="size", av="alteredValue")
+@command(typ="type", l="lock", k="keyable", cb="channelBox", c="clamp", s="size", av="alteredValue", e="edit")
 def setAttr(
     plug: Any,
     /,
@@ -31,11 +31,12 @@ def setAttr(
     clamp: bool = False,
     size: float | None = None,
     alteredValue: bool = False,
+    edit: bool = False,
 ) -> None:
     """Set a plug, or a run of elements, from one value, a list or an array, or several values.
 
-    `clamp` moves a number into its limits. `channelBox`, `size` and `alteredValue` are hints to Maya's
-    interface and loader, and have no effect here.
+    `clamp` moves a number into its limits. `channelBox`, `size`, `alteredValue` and `edit` are hints to
+    Maya's interface and loader, and have no effect here.
     """
     if values and (weights := vertex_weights(plug)):
         weights.set(values)

@@ -1,6 +1,6 @@
 """Hangs a cape on a moving body, caches it, and leaves a baked copy for lighting in a saved scene.
 
-    mayapy cape.py [FOLDER]        or        dgsim script cape.py [FOLDER]
+mayapy cape.py [FOLDER]        or        dgsim script cape.py [FOLDER]
 """
 
 import os
@@ -16,11 +16,7 @@ import maya.mel as mm
 FOLDER = os.path.abspath(sys.argv[1] if len(sys.argv) > 1 else "cache").replace("\\", "/")
 START, END, COLUMNS = 1001, 1020, 11
 
-try:
-    mc.loadPlugin("AbcExport", quiet=True)
-except RuntimeError:
-    mc.warning("AbcExport is missing, so lighting will have to use the baked mesh.")
-
+mc.loadPlugin("AbcExport", quiet=True)
 mc.file(new=True, force=True)
 mc.playbackOptions(min=START, max=END)
 mc.currentTime(START)
@@ -39,7 +35,7 @@ sim = mc.duplicate(cape, n="cape_SIM")[0]
 
 mc.select(sim)
 mc.nClothCreate()
-cloth = mc.ls(type="nCloth")[0]
+cloth = next(node for node in mc.ls(sl=True, dag=True) if mc.nodeType(node) == "nCloth")
 mc.setAttr(mc.listConnections(cloth, type="nucleus")[0] + ".startFrame", START)
 for name, value in {"stretchResistance": 80, "bendResistance": 0.5, "damp": 0.2}.items():
     mc.setAttr("{}.{}".format(cloth, name), value)
@@ -60,9 +56,10 @@ mm.eval("doCreateNclothCache 5 {%s};" % ", ".join('"%s"' % argument for argument
 
 blend = mc.blendShape(sim, cape, origin="world", w=(0, 1), n="cape_BS")[0]
 mc.bakeResults(cape, t=(START, END), simulation=True, controlPoints=True, shape=True)
-if mc.objExists(blend) and mc.nodeType(blend) == "blendShape":
+if mc.objExists(blend):
     mc.delete(blend)
 mc.hide(sim)
+mc.warning("%s is baked, and no longer follows the simulation." % cape)
 
 mc.currentTime(END)
 print("At frame %d the body is at z = %.2f" % (mc.currentTime(q=True), mc.getAttr(body + ".tz")))

@@ -1,6 +1,6 @@
 """Builds a row of flags in a namespace, with one control for the wind, and caches each frame to a file.
 
-    mayapy flags.py [FOLDER]        or        dgsim script flags.py [FOLDER]
+mayapy flags.py [FOLDER]        or        dgsim script flags.py [FOLDER]
 """
 
 import os

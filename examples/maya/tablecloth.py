@@ -1,6 +1,6 @@
 """Drops a silk cloth on a table with a ball on it, and caches it.
 
-    mayapy tablecloth.py [FOLDER]        or        dgsim script tablecloth.py [FOLDER]
+mayapy tablecloth.py [FOLDER]        or        dgsim script tablecloth.py [FOLDER]
 """
 
 import os

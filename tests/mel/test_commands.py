@@ -74,3 +74,30 @@ def test_a_bad_flag_is_named(text, message):
     with pytest.raises(mel.MelError, match=message):
         mel.eval(text)
     assert cmds.ls(transforms=True) == []
+
+
+def test_what_mayas_script_editor_echoes():
+    mel.eval("""
+        polyPlane -w 1 -h 1 -sx 2 -sy 2 -ax 0 1 0 -cuv 2 -ch 1;
+        move -r -os -wd 0 1 0 ;
+        scale -r -p 0cm 0cm 0cm 2 1 1 ;
+        addAttr -ln "wet"  -at double  -min 0 -dv 0 |pPlane1;
+        setAttr -e-keyable true |pPlane1.wet;
+        duplicate -rr;
+        doDelete;
+        select -r pPlane1.f[0] ;
+        ConvertSelectionToVertices;
+    """)
+    assert mel.eval("int $n[] = `polyEvaluate -vc`") == [4] and cmds.ls(transforms=True) == ["pPlane1"]
+    assert cmds.points("pPlane1").max(0).tolist() == [1, 1, 0.5] and cmds.getAttr("pPlane1.wet", keyable=True)
+    mel.eval("namespace -add old; namespace -rename old new; ConvertSelectionToFaces")
+    assert cmds.namespace(exists="new") and mel.eval("polyEvaluate -fc") == [4]
+
+
+def test_paths_are_built_from_mayas_folders(tmp_path):
+    assert mel.eval("workspace -q -rd") == f"{tmp_path.as_posix()}/"
+    cmds.file(rename="shots/a.dgs")
+    assert mel.eval('workspace -en "cache"') == (tmp_path / "shots/cache").as_posix()
+    mel.eval('polyPlane; $preset = `internalVar -mid` + "/presets/attrPresets/nCloth/silk.mel";')
+    mel.eval('string $cloth = `createNCloth 0`; applyPresetToNode $cloth "" "" $preset 1')
+    assert cmds.getAttr("nClothShape1.pointMass") == pytest.approx(0.2)

@@ -14,9 +14,18 @@ from dgsim.cmds.procedures.nucleus import (
     setNClothMapType,
 )
 from dgsim.cmds.procedures.presets import applyAttrPreset, applyPresetToNode
+from dgsim.cmds.procedures.selecting import (
+    ConvertSelectionToEdges,
+    ConvertSelectionToFaces,
+    ConvertSelectionToVertices,
+    doDelete,
+)
 
 __all__ = [
     "CenterPivot",
+    "ConvertSelectionToEdges",
+    "ConvertSelectionToFaces",
+    "ConvertSelectionToVertices",
     "DeleteHistory",
     "FreezeTransformations",
     "Parent",
@@ -31,6 +40,7 @@ __all__ = [
     "deleteNclothCache",
     "doCreateNCloth",
     "doCreateNclothCache",
+    "doDelete",
     "getActiveNucleusNode",
     "makeCollideNCloth",
     "removeNCloth",
