@@ -101,4 +101,6 @@ class Summary:
 
 
 def _span(files: list[Path]) -> str:
+    if len(files) > 1 and files[0].suffix != files[1].suffix:  # an nCache's XML, and its data
+        return f"{files[0]} and {_span([Path(file.name) for file in files[1:]])}"
     return f"{files[0]} to {files[-1].name}" if len(files) > 1 else str(files[0])

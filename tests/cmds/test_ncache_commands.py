@@ -201,3 +201,41 @@ def test_particles_are_written_as_they_come():
     samples = samples_in(Path("a.mcx"))
     assert [len(sample["nParticleShape1_id"]) for sample in samples.values()] == [0, 2, 4, 6, 8]
     assert np.array_equal(samples[1250]["nParticleShape1_position"], at(5, system[0]))
+
+
+MAYA_SCENE = """//Maya ASCII 2020 scene
+currentUnit -l meter -a degree -t film;
+createNode transform -n "sheet";
+createNode mesh -n "sheetShape" -p "sheet";
+    setAttr ".io" yes;
+createNode mesh -n "outputCloth1" -p "sheet";
+createNode polyPlane -n "polyPlane1";
+    setAttr ".sw" 2;
+    setAttr ".sh" 2;
+createNode transform -n "nCloth1";
+createNode nCloth -n "nClothShape1" -p "nCloth1";
+    setAttr ".scfl" 4;
+createNode cacheFile -n "nClothShape1Cache1";
+    setAttr ".cn" -type "string" "ramp";
+    setAttr ".cp" -type "string" "C:/elsewhere/";
+    setAttr ".ch[0]" -type "string" "sourceShape";
+    setAttr ".os" 1;
+    setAttr ".oe" 5;
+    setAttr ".ss" 1;
+    setAttr ".se" 5;
+    setAttr ".sf" 11;
+connectAttr "polyPlane1.out" "sheetShape.i";
+connectAttr "sheetShape.w" "nClothShape1.imsh";
+connectAttr "nClothShape1.omsh" "outputCloth1.i";
+connectAttr ":time1.o" "nClothShape1Cache1.tim";
+connectAttr "nClothShape1Cache1.ocd[0]" "nClothShape1.poss";
+connectAttr "nClothShape1Cache1.ir" "nClothShape1.pfc";
+"""
+
+
+def test_a_maya_scene_in_metres_plays_and_writes_centimetres(ramp):
+    Path("shot.ma").write_text(MAYA_SCENE)
+    cmds.file("shot.ma", open=True, force=True)
+    assert heights(11, 13) == [0.01, 0.03]
+    cmds.exportGeometry("sheet", "again.xml", 13, 13)
+    assert samples_in(Path("again.mcx"))[3250][BODY][:, 1] == pytest.approx(3)

@@ -43,6 +43,8 @@ def rewire(draft: Draft) -> None:
 def finish_bodies(nodes: dict[Record, Node], report: Report) -> None:
     records = {node: record for record, node in nodes.items()}
     for node in records:
+        if "cacheUnit" in node:  # Maya caches centimetres, whatever unit it shows
+            node["cacheUnit"] = 0.01 / node.graph.settings.metres_per_unit
         if isinstance(node, NCloth):
             _wire_output(node, report)
         elif node.type_name == "nComponent" and node["componentType"].stored_value == EDGE:
