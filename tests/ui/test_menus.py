@@ -161,6 +161,10 @@ def test_the_items_that_ask_do_what_was_asked(editor, tmp_path):
     assert cmds.objExists("ramp1") and not cmds.listConnections(f"{body}.forces")
     do("Forces/Assign to Selected", ["dragField1", "sheet"])
     assert cmds.listConnections(f"{body}.forces") == ["dragField1"]
+    do("Edit/Duplicate"), do("Edit/Group", "sheet1"), do("Edit/Freeze Transformations", "group1")
+    assert cmds.ls("sheet1", long=True) == ["|group1|sheet1"]
+    do("Edit/Ungroup", "group1")
+    assert not cmds.objExists("group1")
     do("Create/Cube"), do("Create/Wrap", ["pCube1", "sheet"])
     assert cmds.ls(type="wrap")
     do("Create/Remove Wrap", "pCube1"), do("Edit/Delete History", "pCube1"), do("nCloth/Remove nCloth")
