@@ -26,7 +26,8 @@ _ALGEBRA: dict[str, Operation] = {
     edits=True, q="query", e="edit", n="name", em="empty", t="text", r="renderable", cp="copy",
     nss="noSurfaceShader", v="vertices", eg="edges", fc="facets", add="addElement", fe="forceElement",
     rm="remove", cl="clear", im="isMember", ii="isIntersecting", un="union", int="intersection",
-    sub="subtract", s="size", no="nodesOnly", nw="noWarnings", **{"in": "addElement", "include": "addElement"},
+    sub="subtract", s="size", no="nodesOnly", nw="noWarnings", **{"in": "addElement", "include":
+    "addElement"},
 )  # fmt: skip
 def sets(
     *objects: Any,
