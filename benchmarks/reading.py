@@ -60,18 +60,48 @@ def binary_stl(mesh: Mesh) -> bytes:
     return bytes(80) + len(records).to_bytes(4, "little") + records.tobytes()
 
 
+def _runs(name: str, kind: str, template: str, rows: np.ndarray, length: int) -> bytes:
+    """In statements of `length` elements, as Maya splits them."""
+    statements = [
+        f'\tsetAttr ".{name}[{first}:{first + len(run) - 1}]"{kind}\n'.encode() + _lines(template, run) + b";\n"
+        for first in range(0, len(rows), length)
+        for run in [rows[first : first + length]]
+    ]
+    return b"".join(statements)
+
+
+def maya_scene(mesh: Mesh) -> bytes:
+    sides = mesh.topology.sides.astype(np.int64)
+    keys = sides.min(axis=1) * len(mesh.points) + sides.max(axis=1)
+    _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    edges = np.sort(sides[first], axis=1)
+    signed = np.where(sides[:, 0] < sides[:, 1], numbers, ~numbers).reshape(-1, 4)
+    face = "\t\tf 4 %d %d %d %d\n\t\tmu 0 4 %d %d %d %d"
+    return (
+        b'//Maya ASCII 2024 scene\ncreateNode transform -n "sheet";\ncreateNode mesh -n "sheetShape" -p "sheet";\n'
+        + _runs("uvst[0].uvsp", ' -type "float2"', "\t\t%.8g %.8g", mesh.points[:, ::2] + 0.5, 250)
+        + _runs("vt", "", "\t\t%.8g %.8g %.8g", mesh.points, 166)
+        + _runs("ed", "", "\t\t%d %d 1", edges, 166)
+        + _runs("fc", ' -type "polyFaces"', face, np.hstack([signed, _quads(mesh)]), 500)
+    )
+
+
 FILES: dict[str, tuple[str, Callable[[Mesh], bytes]]] = {
     "OBJ, triangles": (".obj", bare_obj),
     "OBJ, quads with UVs and normals": (".obj", full_obj),
     "Binary PLY, mixed polygons": (".ply", binary_ply),
     "Binary STL": (".stl", binary_stl),
+    "Maya ASCII, quads with UVs": (".ma", maya_scene),
 }
 
 
 def import_seconds(path: Path) -> float:
     cmds.file(new=True, force=True)
     began = time.process_time()
-    cmds.importGeometry(path)
+    if path.suffix == ".ma":
+        cmds.file(path, open=True, force=True)
+    else:
+        cmds.importGeometry(path)
     return time.process_time() - began
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -15,13 +14,15 @@ _STATUS = {"error": 1, "warning": 2}
 
 
 def check(
-    source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
+    source: options.SceneArgument,
     timed_frames: Annotated[
         int | None,
         typer.Option("--timed-frames", metavar="N", min=0, help="The most frames to time. By default, 24."),
     ] = None,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
+    replace: options.ReplaceOption = None,
+    remap: options.RemapOption = None,
     plugins: options.PluginOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -36,7 +37,7 @@ def check(
     options.load_plugins(plugins)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* will be kept but have no effect")  # it becomes a finding
-        cmds.file(source, open=True, force=True)
+        cmds.file(source, open=True, force=True, replace=replace, remap=remap)
     apply_edits(quality, assignments or ())
     report = cmds.checkScene(timedFrames=timed_frames)
     findings = report["findings"]

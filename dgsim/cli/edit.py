@@ -14,7 +14,7 @@ from dgsim.base.errors import DgsimError
 _INSTALL = "install it with `pip install '.[editor]'` in dgsim's folder, or run `python start.py edit`"
 
 
-def edit(scene: Annotated[Path | None, typer.Argument(help="A .dgs file to open.")] = None) -> None:
+def edit(scene: Annotated[Path | None, typer.Argument(help="A .dgs file or a Maya ASCII scene to open.")] = None) -> None:
     """Open the desktop editor."""
     from importlib.metadata import entry_points
 

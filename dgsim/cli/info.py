@@ -16,7 +16,9 @@ _UNDECLARED = "not declared"
 
 
 def info(
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="Geometry, a point cache or a .dgs scene.")],
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="Geometry, a point cache, or a .dgs or Maya ASCII scene.")],
+    replace: options.ReplaceOption = None,
+    remap: options.RemapOption = None,
     plugins: options.PluginOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -24,17 +26,18 @@ def info(
     import attrs
 
     from dgsim.formats import summarize
-    from dgsim.scene import EXTENSION
+    from dgsim.scene import EXTENSION, MAYA_EXTENSIONS
 
     options.load_plugins(plugins)
-    facts = _scene_facts(path) if path.suffix.lower() == EXTENSION else attrs.asdict(summarize(path))
+    is_scene = path.suffix.lower() in (EXTENSION, *MAYA_EXTENSIONS)
+    facts = _scene_facts(path, replace, remap) if is_scene else attrs.asdict(summarize(path))
     if as_json:
         print_json(facts)
     else:
         print_rows(_rows(facts))
 
 
-def _scene_facts(path: Path) -> dict[str, Any]:
+def _scene_facts(path: Path, replace: list[str] | None, remap: list[str] | None) -> dict[str, Any]:
     """As for geometry, with totals over the meshes that are shown. Nothing is simulated."""
     import attrs
     import numpy as np
@@ -45,13 +48,15 @@ def _scene_facts(path: Path) -> dict[str, Any]:
     from dgsim.formats import FileSummary
     from dgsim.formats.contents import bounds_of
 
-    cmds.file(path, open=True, force=True)
+    cmds.file(path, open=True, force=True, replace=replace, remap=remap)
+    report = cmds.file(query=True, report=True)
     settings = current_scene().settings
-    shapes = dict.fromkeys(find_geometry(shape).input_shape for shape in cmds.ls(type="mesh"))
+    shown = [find_geometry(shape) for shape in cmds.ls(type="mesh")]
+    shapes = dict.fromkeys(it.input_shape for it in shown if it.body or not it.input_shape["intermediateObject"].get())
     meshes = [shape["worldMesh"].get(settings.min_time) for shape in shapes]
     points = np.vstack([np.empty((0, 3)), *(mesh.points for mesh in meshes)])
     summary = FileSummary(
-        format="dgsim scene",
+        format="Maya ASCII scene" if report else "dgsim scene",
         points=len(points),
         faces=sum(len(mesh.topology.counts) for mesh in meshes),
         curves=sum(len(mesh.topology.curve_counts) for mesh in meshes),
@@ -66,7 +71,7 @@ def _scene_facts(path: Path) -> dict[str, Any]:
     nodes = collections.defaultdict(list)
     for node in cmds.ls():
         nodes[cmds.nodeType(node)].append(node)
-    return {**attrs.asdict(summary), "nodes": nodes}
+    return {**attrs.asdict(summary), "nodes": nodes} | ({"report": report} if report else {})
 
 
 def _rows(facts: dict[str, Any]) -> dict[str, str]:

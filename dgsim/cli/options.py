@@ -72,6 +72,21 @@ PluginOption = Annotated[
         "--plugin", metavar="NAME", help="Load a plug-in first: a .py file, or its name. May be repeated."
     ),
 ]
+SceneArgument = Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file, or a Maya ASCII scene.")]
+ReplaceOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--replace",
+        metavar="MESH=FILE:OBJECT",
+        help="Take a mesh from a file, keeping its maps and constraints. May be repeated.",
+    ),
+]
+RemapOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--remap", metavar="OLD=NEW", help="Find a Maya scene's files, as in C:/show=/mnt/show. May be repeated."
+    ),
+]
 ResumeOption = Annotated[
     bool,
     typer.Option("--resume", help="Go on from where the same command was stopped or killed, if it was."),

@@ -18,7 +18,7 @@ from dgsim.cli.terminal import print_json, print_rows, tell
 
 
 def playblast(
-    source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
+    source: options.SceneArgument,
     output: Annotated[
         Path,
         typer.Option("--output", "-o", metavar="FILE", help="Such as shot.mp4 or frames/shot.####.png."),
@@ -34,6 +34,8 @@ def playblast(
     numbered: Annotated[bool, typer.Option("--number/--no-number", help="Burn in the frame number.")] = True,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
+    replace: options.ReplaceOption = None,
+    remap: options.RemapOption = None,
     plugins: options.PluginOption = None,
     is_logged: Annotated[
         bool, typer.Option("--log-frames", help="Give progress as a line for each frame, for a program.")
@@ -47,14 +49,16 @@ def playblast(
     from dgsim import cmds
     from dgsim.cli.edits import apply_edits
     from dgsim.cmds.handles import current_scene
+    from dgsim.cmds.maya_files import check_meshes_supplied
     from dgsim.cmds.playblast import View, shoot, whole_frames
     from dgsim.formats.footage import Footage
 
     view, wanted = View(_size(size), azimuth, elevation), options.frame_range(frames)
     view.check()
     options.load_plugins(plugins)
-    cmds.file(source, open=True, force=True)
+    cmds.file(source, open=True, force=True, replace=replace, remap=remap)
     apply_edits(quality, assignments or ())
+    check_meshes_supplied(source)
     shown, fps = wanted or whole_frames(current_scene()), current_scene().settings.frame_rate
     footage, began = Footage(output, fps, numbered=numbered), time.monotonic()
     try:

@@ -12,7 +12,7 @@ from dgsim.cli import options, pre_rolling
 
 
 def run(
-    source: Annotated[Path, typer.Argument(metavar="SCENE", help="A .dgs file.")],
+    source: options.SceneArgument,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -42,6 +42,8 @@ def run(
     ] = None,
     picture: options.PictureOption = None,
     scene: options.SaveSceneOption = None,
+    replace: options.ReplaceOption = None,
+    remap: options.RemapOption = None,
     plugins: options.PluginOption = None,
     resume: options.ResumeOption = False,
     profile: options.ProfileOption = False,
@@ -58,6 +60,7 @@ def run(
     from dgsim.cli.outputs import Outputs
     from dgsim.cli.simulate import save_scene, simulate
     from dgsim.cmds.handles import current_scene
+    from dgsim.cmds.maya_files import check_meshes_supplied, file_and_object
     from dgsim.cmds.volume_files import volume_shapes
     from dgsim.formats.vdb import EXTENSION
     from dgsim.nodes.cache_file import CacheFileNode
@@ -69,12 +72,13 @@ def run(
     if not (output := output or volumes):
         raise DgsimError("There is nothing to write; give -o cloth.abc, --volumes smoke.####.vdb, or both.")
     outputs = Outputs(output, picture, scene, options.samples_a_frame(step), volumes)
-    outputs.check([source, rest_body])
+    supplied = [Path(file_and_object(text.partition("=")[2])[0]) for text in replace or ()]
+    outputs.check([source, rest_body, *supplied])
     wanted = options.frame_range(frames)
     if (take is None) != (from_frame is None):
         raise DgsimError("--take and --from go together; give both, as in --take old.abc --from 1060.")
     options.load_plugins(plugins)
-    cmds.file(source, open=True, force=True)
+    cmds.file(source, open=True, force=True, replace=replace, remap=remap)
     cloths = cmds.ls(type=["nDeformable", "nParticle"]) if output != volumes else []
     if volumes and not volume_shapes():
         raise DgsimError(f"{source}: the scene has no smoke to write to {volumes}; make a pyro and save it.")
@@ -87,6 +91,7 @@ def run(
     if take:
         cmds.newTake(take, from_frame)
     apply_edits(quality, assignments or ())
+    check_meshes_supplied(source)
     outputs.check(Path(cmds.getAttr(f"{player}.fileName")) for player in cmds.ls(type="pointCache"))
     outputs.check(node.file for node in current_scene().nodes if isinstance(node, CacheFileNode))
     save_scene(outputs)

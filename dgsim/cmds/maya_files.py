@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dgsim.base.errors import FlagError
+from dgsim.base.errors import DgsimError, FlagError
 from dgsim.base.wording import some
+from dgsim.cmds.current import scene
 from dgsim.cmds.replacing import replaceMesh
 from dgsim.formats.maya_ascii import binary_advice
 from dgsim.formats.source import read_bytes
 from dgsim.scene.maya import Report
+from dgsim.scene.maya.review import needed_meshes
 
 
 def is_maya_scene(path: Path) -> bool:
@@ -54,3 +56,13 @@ def replace_meshes(replacements: Mapping[str, str], report: Report | None) -> No
         }
         report.needed_meshes = [name for name in report.needed_meshes if name not in shapes]
         report.note(f"Replaced from files: {some(shapes)}.")
+
+
+def check_meshes_supplied(source: Path) -> None:
+    """Name at once every mesh that the simulation would stop for."""
+    if lacking := needed_meshes(scene().nodes):
+        listed = "".join(f"\n  {shape}, behind {history}" for shape, history in lacking.items())
+        raise DgsimError(
+            f"{source}: the simulation needs meshes that lie behind history which dgsim lacks:{listed}\n"
+            f"Export each from Maya, and supply it as in --replace {next(iter(lacking))}=FILE:OBJECT."
+        )

@@ -11,6 +11,7 @@ import attrs
 from dgsim.base.wording import counted, some
 
 _MOST_LINES = 12
+_REPLACING = "Supply each with --replace MESH=FILE:OBJECT, or with replaceMesh."
 
 
 @attrs.define
@@ -36,7 +37,7 @@ class Report:
             "scripts": list(self.scripts),
         }
 
-    def lines(self) -> list[str]:
+    def lines(self, remedy: str = _REPLACING) -> list[str]:
         """What matters most comes first."""
         needed = set(self.needed_meshes)
         found = [
@@ -44,7 +45,7 @@ class Report:
             for mesh in self.needed_meshes
         ]
         if found:
-            found.append("Supply each with --replace MESH=FILE:OBJECT, or with replaceMesh.")
+            found.append(remedy)
         if others := [f"{mesh} ({why})" for mesh, why in self.missing_meshes.items() if mesh not in needed]:
             found.append(f"Empty, behind history that dgsim lacks, and not simulated: {some(others, 20)}.")
         notes = list(dict.fromkeys(self.notes))

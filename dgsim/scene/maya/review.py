@@ -20,13 +20,13 @@ def review(nodes: dict[Record, Node], report: Report) -> None:
     made = list(nodes.values())
     for node in made:
         if isinstance(node, MeshShape) and (lack := missing_history(node["inMesh"])):
-            if len(node["inMesh"].stored_value.points) and node["inMesh"].is_set:
+            if _is_stored(node):
                 report.note(f"{node} is as the file stores it, without its history {lack}.")
             else:
                 report.missing_meshes[str(node)] = lack
     bodies = [node for node in made if isinstance(node, NBase) and node["isDynamic"].stored_value]
-    shapes = [str(input_shape(body)) for body in bodies if body["currentState"].destinations]
-    report.needed_meshes = [shape for shape in dict.fromkeys(shapes) if shape in report.missing_meshes]
+    report.missing_meshes |= (needed := needed_meshes(made))
+    report.needed_meshes = list(needed)
     for body in bodies:
         _check_count(body, report)
     for plug in _held_plugs([node for node in made if isinstance(node, Nucleus)]):
@@ -39,6 +39,21 @@ def review(nodes: dict[Record, Node], report: Report) -> None:
         report.note(
             f"{some(names)} may cross itself, as its selfCollisionFlag is below Full Surface; 4 prevents that."
         )
+
+
+def needed_meshes(nodes: list[Node]) -> dict[str, str]:
+    """By name, the empty inputs of the bodies that take part, and the history that would make each."""
+    found = {}
+    for body in nodes:
+        if isinstance(body, NBase) and body["isDynamic"].stored_value and body["currentState"].destinations:
+            shape, lack = input_shape(body), missing_history(body["inputMesh"])
+            if lack and not (shape and _is_stored(shape)):
+                found[str(shape or body)] = lack
+    return found
+
+
+def _is_stored(shape: Node) -> bool:
+    return shape["inMesh"].is_set and len(shape["inMesh"].stored_value.points) > 0
 
 
 def saved_vertex_count(body: Node) -> int | None:

@@ -8,6 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from dgsim import cmds
+from dgsim.scene import EXTENSION
+from dgsim_ui.documents.maya_report import show_report
 from dgsim_ui.documents.questions import ask
 from dgsim_ui.documents.recent import RecentFiles
 from dgsim_ui.menus.files import choose_file
@@ -16,6 +18,7 @@ from dgsim_ui.session import Changes
 from dgsim_ui.window import Editor
 
 _SCENES = "dgsim scenes (*.dgs)"
+_READABLE = "Scenes (*.dgs *.ma *.mb)"
 
 
 def scene_path() -> Path | None:
@@ -76,6 +79,7 @@ class Document(QObject):
         def load() -> None:
             self.replace(path.absolute(), open=True)
             self.recent.add(path.absolute())
+            show_report(self._editor, path)
 
         self.when_safe(load)
 
@@ -99,20 +103,24 @@ class Document(QObject):
         self.when_safe(load)
 
     def choose_and_open(self) -> None:
-        choose_file(self._editor, "Open Scene", _SCENES, self.open)
+        choose_file(self._editor, "Open Scene", _READABLE, self.open)
 
     def choose_and_import(self) -> None:
-        session = self._editor.session
-        choose_file(self._editor, "Import Scene", _SCENES, lambda path: session.run("file", path, i=True))
+        choose_file(self._editor, "Import Scene", _READABLE, self._import)
+
+    def _import(self, path: Path) -> None:
+        with busy(self._editor):
+            self._editor.session.run("file", path, i=True)
+        show_report(self._editor, path)
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
-        if path := scene_path():
+        if (path := scene_path()) and path.suffix.lower() == EXTENSION:
             self._write(path, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        start = str(scene_path() or "")
+        start = str(path.with_suffix(EXTENSION)) if (path := scene_path()) else ""
         choose_file(
             self._editor, "Save Scene", _SCENES, lambda p: self._write(p, then), is_written=True, start=start
         )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent
 
 from dgsim import DgsimError
-from dgsim.scene import EXTENSION
+from dgsim.scene import EXTENSION, MAYA_EXTENSIONS
 from dgsim_ui.menus.importing import ImportDialog
 from dgsim_ui.window import Editor
 
@@ -45,7 +45,7 @@ class DropTarget(QObject):
 
 
 def scenes_among(paths: list[Path]) -> list[Path]:
-    return [path for path in paths if path.suffix.lower() == EXTENSION]
+    return [path for path in paths if path.suffix.lower() in (EXTENSION, *MAYA_EXTENSIONS)]
 
 
 def import_files(editor: Editor, paths: list[Path]) -> None:
