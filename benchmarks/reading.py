@@ -63,7 +63,9 @@ def binary_stl(mesh: Mesh) -> bytes:
 def _runs(name: str, kind: str, template: str, rows: np.ndarray, length: int) -> bytes:
     """In statements of `length` elements, as Maya splits them."""
     statements = [
-        f'\tsetAttr ".{name}[{first}:{first + len(run) - 1}]"{kind}\n'.encode() + _lines(template, run) + b";\n"
+        f'\tsetAttr ".{name}[{first}:{first + len(run) - 1}]"{kind}\n'.encode()
+        + _lines(template, run)
+        + b";\n"
         for first in range(0, len(rows), length)
         for run in [rows[first : first + length]]
     ]
@@ -78,7 +80,8 @@ def maya_scene(mesh: Mesh) -> bytes:
     signed = np.where(sides[:, 0] < sides[:, 1], numbers, ~numbers).reshape(-1, 4)
     face = "\t\tf 4 %d %d %d %d\n\t\tmu 0 4 %d %d %d %d"
     return (
-        b'//Maya ASCII 2024 scene\ncreateNode transform -n "sheet";\ncreateNode mesh -n "sheetShape" -p "sheet";\n'
+        b'//Maya ASCII 2024 scene\ncreateNode transform -n "sheet";\n'
+        b'createNode mesh -n "sheetShape" -p "sheet";\n'
         + _runs("uvst[0].uvsp", ' -type "float2"', "\t\t%.8g %.8g", mesh.points[:, ::2] + 0.5, 250)
         + _runs("vt", "", "\t\t%.8g %.8g %.8g", mesh.points, 166)
         + _runs("ed", "", "\t\t%d %d 1", edges, 166)

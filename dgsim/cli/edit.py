@@ -10,11 +10,16 @@ from typing import Annotated
 import typer
 
 from dgsim.base.errors import DgsimError
+from dgsim.cli import options
 
 _INSTALL = "install it with `pip install '.[editor]'` in dgsim's folder, or run `python start.py edit`"
 
 
-def edit(scene: Annotated[Path | None, typer.Argument(help="A .dgs file or a Maya ASCII scene to open.")] = None) -> None:
+def edit(
+    scene: Annotated[Path | None, typer.Argument(help="A .dgs file or a Maya ASCII scene to open.")] = None,
+    replace: options.ReplaceOption = None,
+    remap: options.RemapOption = None,
+) -> None:
     """Open the desktop editor."""
     from importlib.metadata import entry_points
 
@@ -34,4 +39,5 @@ def edit(scene: Annotated[Path | None, typer.Argument(help="A .dgs file or a May
         raise DgsimError(f"The editor needs {error.name}; {_INSTALL}.") from None
     except ImportError as error:
         raise DgsimError(f"Qt could not be loaded ({error}); docs/editor.md lists what it needs.") from None
-    raise typer.Exit(main(scene))
+    reading = {flag: given for flag, given in (("replace", replace), ("remap", remap)) if given}
+    raise typer.Exit(main(scene, **reading))

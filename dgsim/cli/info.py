@@ -16,7 +16,9 @@ _UNDECLARED = "not declared"
 
 
 def info(
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="Geometry, a point cache, or a .dgs or Maya ASCII scene.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Geometry, a point cache, or a .dgs or Maya ASCII scene.")
+    ],
     replace: options.ReplaceOption = None,
     remap: options.RemapOption = None,
     plugins: options.PluginOption = None,
@@ -52,7 +54,9 @@ def _scene_facts(path: Path, replace: list[str] | None, remap: list[str] | None)
     report = cmds.file(query=True, report=True)
     settings = current_scene().settings
     shown = [find_geometry(shape) for shape in cmds.ls(type="mesh")]
-    shapes = dict.fromkeys(it.input_shape for it in shown if it.body or not it.input_shape["intermediateObject"].get())
+    shapes = dict.fromkeys(
+        it.input_shape for it in shown if it.body or not it.input_shape["intermediateObject"].get()
+    )
     meshes = [shape["worldMesh"].get(settings.min_time) for shape in shapes]
     points = np.vstack([np.empty((0, 3)), *(mesh.points for mesh in meshes)])
     summary = FileSummary(

@@ -84,7 +84,9 @@ ReplaceOption = Annotated[
 RemapOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--remap", metavar="OLD=NEW", help="Find a Maya scene's files, as in C:/show=/mnt/show. May be repeated."
+        "--remap",
+        metavar="OLD=NEW",
+        help="Find a Maya scene's files, as in C:/show=/mnt/show. May be repeated.",
     ),
 ]
 ResumeOption = Annotated[

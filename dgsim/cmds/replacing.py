@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.base.wording import some
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import importGeometry
+from dgsim.cmds.exchange import file_path, importGeometry
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_geometry
 from dgsim.cmds.shapes import animator_of, hand_over
@@ -19,22 +22,27 @@ from dgsim.scene.maya.review import saved_vertex_count
 
 @command()
 def replaceMesh(mesh: Any, path: Any, object: str | None = None, **reading: Any) -> str:
-    """Give a mesh the polygons of one `object` in a file, and return its shape. Its bodies, maps and constraints stay.
+    """Give a mesh the polygons of one `object` in a file, and return its shape.
 
-    The file holds it in world space. An animated object moves as it does there. A still one is taken to be where
-    the mesh is at the first frame, and follows the mesh's transform. Other flags are importGeometry's.
+    Its bodies, maps and constraints stay. The file holds it in world space. An animated object moves as it
+    does there. A still one is taken to be where the mesh is at the first frame, and follows the mesh's
+    transform. Other flags are importGeometry's.
     """
     graph, shape = scene(), find_geometry(mesh).input_shape
     before, selection = set(graph.nodes), graph.selection
-    names = importGeometry(path, meshes=object, **reading)
+    is_group = file_path(path).suffix.lower() == ".obj"  # which is read as one mesh
+    names = importGeometry(path, meshes=None if is_group else object, **reading)
     if len(names) != 1:
         raise DgsimError(f"{path}: {len(names)} objects could replace {mesh}; name one of {some(names, 20)}.")
     given, start = find_geometry(names[0]).input_shape, graph.settings.min_time
+    is_animated = animator_of(given) is not None
+    if is_group and object:
+        _keep_group(given, object, file_path(path))
     found = given["inMesh"].get(start)
     _check_fit(shape, len(found.points), path)
     if shape["inMesh"].source:
         shape["inMesh"].disconnect()
-    shape["worldSpaceInput"] = is_animated = animator_of(given) is not None
+    shape["worldSpaceInput"] = is_animated
     if is_animated:
         hand_over(given["inMesh"], shape["inMesh"])
     else:
@@ -43,6 +51,23 @@ def replaceMesh(mesh: Any, path: Any, object: str | None = None, **reading: Any)
     graph.delete([node for node in graph.nodes if node.in_hierarchy and node not in before])
     graph.selection = selection
     return str(shape)
+
+
+def _keep_group(shape: Node, name: str, path: Path) -> None:
+    """Cut an OBJ's mesh down to one of its objects or groups."""
+    topology = shape["inMesh"].get().topology
+    if name not in topology.groups:
+        if topology.groups and name != path.stem:
+            raise DgsimError(
+                f"{path}: it has no object '{name}'; pick from {some(list(topology.groups), 40)}."
+            )
+        return
+    is_inside = topology.groups[name].dense()[topology.indices] > 0
+    others = np.flatnonzero(~np.logical_and.reduceat(is_inside, topology.face_starts))
+    cut = scene().create("deleteComponent")
+    cut["faceRuns"] = others.repeat(2)
+    hand_over(shape["inMesh"], cut["inputGeometry"])
+    cut["outputGeometry"].connect(shape["inMesh"], force=True)
 
 
 def _check_fit(shape: Node, count: int, path: Any) -> None:
@@ -54,11 +79,11 @@ def _check_fit(shape: Node, count: int, path: Any) -> None:
             continue
         if numbered:
             raise DgsimError(
-                f"{path}: the object has {count:,} vertices, but {some(numbered)} of {shape} go by the numbers "
-                f"of {expected:,}; export the mesh with its own vertices, in their order."
+                f"{path}: the object has {count:,} vertices, but {some(numbered)} of {shape} go by "
+                f"the numbers of {expected:,}; export the mesh with its own vertices, in their order."
             )
         warn(
-            f"{path}: the object has {count:,} vertices where {shape} had {expected:,}; nothing depends on that."
+            f"{path}: the object has {count:,} vertices, where {shape} had {expected:,}."
         )
 
 

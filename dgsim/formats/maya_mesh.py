@@ -21,6 +21,8 @@ _SHORT |= {"vertex": "vt", "uvpt": "uvsp"}
 # In polyFaces each keyword becomes a number that no index can be, so that numpy reads all at once.
 _KEYWORDS = {word: 2**40 + number for number, word in enumerate(("mu", "mc", "mf", "mh", "fc", "f", "h"))}
 
+_LARGEST = 1e25  # which still fits in 32 bits after a change of unit
+
 Run = tuple[int, int, SetAttr]  # the first element, their count, and the statement
 
 
@@ -48,11 +50,16 @@ class Arrays:
         runs = self.runs.get((name, number))
         if not runs:
             return np.empty(0, np.int64), np.empty((0, width))
+        if len(runs) == 1:
+            first, _, setting = runs[0]
+            given = numbers(setting.values)
+            if given is not None and len(given) == runs[0][1] * width > 0 and np.abs(given).max() < _LARGEST:
+                return np.arange(first, first + runs[0][1]), given.reshape(-1, width)
         firsts, counts = (np.array([run[part] for run in runs], np.int64) for part in (0, 1))
         values = numbers(" ".join([run[2].values for run in runs]))
         if values is None or counts.min() < 1 or len(values) != counts.sum() * width:
             counts = np.array([_checked_count(run, width) for run in runs])
-        if values is None or np.abs(values).max(initial=0) > 1e30:
+        if values is None or np.abs(values).max(initial=0) > _LARGEST:
             raise runs[0][2].fault("holds numbers that are too large")
         indices = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
         if (np.diff(indices) > 0).all():
@@ -115,7 +122,7 @@ def read_mesh(settings: Iterable[SetAttr]) -> MayaMesh:
 
 
 class _Faces:
-    """The entries of polyFaces: each a keyword, for some the number of a set, a count, and that many items."""
+    """The entries of polyFaces: each a keyword, for some a set's number, a count, and that many items."""
 
     def __init__(self, runs: list[Run]) -> None:
         self.first = runs[0][2]
@@ -158,7 +165,8 @@ class _Faces:
 
     def per_corner(self, keywords: tuple[str, str], number: int, rows: int) -> np.ndarray:
         """[corners] indices into a set of UVs or colours, or -1."""
-        is_kind = np.isin(self.kinds, [_KEYWORDS[word] for word in keywords]) & (self.sets == number)
+        is_kind = (self.kinds == _KEYWORDS[keywords[0]]) | (self.kinds == _KEYWORDS[keywords[1]])
+        is_kind &= self.sets == number
         entries = np.flatnonzero(is_kind & self.is_outer & (self.sizes >= self.counts[self.owners]))
         owners, found = self.owners[entries], np.full(self.counts.sum(), -1)
         counts, corners = self.counts[owners], np.cumsum(self.counts) - self.counts

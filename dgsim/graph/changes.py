@@ -22,6 +22,11 @@ def store(plug: Plug, value: Any) -> None:
     plug.node.graph._history.apply(_store, plug, plug._stored, value)
 
 
+def initialise(plug: Plug, value: Any) -> None:
+    """Store on a node that this edit has made and nothing has read. Undoing takes the whole node away."""
+    plug._stored = value
+
+
 def _store(plug: Plug, value: Any) -> None:
     plug._stored = value
     plug.node.graph._changed("set", plug, [plug])

@@ -8,6 +8,7 @@ from dgsim.nodes import (  # noqa: F401
     curves,
     fixes,
     forces,
+    joint,
     locator,
     maps,
     maya_constraints,

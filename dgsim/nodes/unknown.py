@@ -1,7 +1,8 @@
-"""Stand-ins for nodes whose plug-in is not loaded, or that only Maya has. They keep data and compute nothing."""
+"""Stand-ins for nodes of a missing plug-in, or that only Maya has. They keep data and compute nothing."""
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -36,6 +37,13 @@ class FromMaya(Kept):
         return value
 
 
+def _declared(name: str, plug_name: str, value: Any, is_hidden: bool) -> FromMaya:
+    return FromMaya(name, value, name=name, plug_name=plug_name, hidden=is_hidden)
+
+
+_shared = functools.lru_cache(256)(_declared)  # thousands of meshes have the same few
+
+
 def keep(node: Node, values: Mapping[str, Any]) -> dict[str, str]:
     """Add attributes for plugs of a Maya scene, all at once, and return the name that each plug gets."""
     table, names = dict(node._dynamic), {}
@@ -45,8 +53,12 @@ def keep(node: Node, values: Mapping[str, Any]) -> dict[str, str]:
         if not (name.isascii() and name.isidentifier()):
             name = re.sub(r"[^A-Za-z0-9_]+|^(?=\d|$)", "_", name.removesuffix("]"))
         while name in table or name in node.schema.by_name:
-            name += f"_{len(table)}" if name.endswith("_") else "_"
-        table[name] = FromMaya(name, value, name=name, plug_name=plug_name, hidden=is_hidden)
+            name += f"_{len(names)}" if name.endswith("_") else "_"
+        value = tuple(value) if isinstance(value, list) else value
+        is_plain = isinstance(value, str | float | None) or (
+            isinstance(value, tuple) and all(isinstance(it, float) for it in value)
+        )
+        table[name] = (_shared if is_plain else _declared)(name, plug_name, value, is_hidden)
         names[plug_name] = name
     with node.graph.edit():
         changes.declare(node, table)

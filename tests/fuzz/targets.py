@@ -91,6 +91,15 @@ def _scene(path):
     cmds.file(save=True)
 
 
+def _maya_scene(path):
+    path.with_name("rig.ma").write_bytes((TESTS / "scene/samples/rig.ma").read_bytes())
+    _scene(path)
+    try:
+        cmds.file(path.with_name("again.dgs"), open=True, force=True)
+    except DgsimError as error:
+        raise AssertionError(f"what was saved does not open: {error}") from None
+
+
 def _samples(pattern):
     return [path.read_bytes() for path in sorted(TESTS.glob(pattern))]
 
@@ -210,5 +219,6 @@ TARGETS = {
     "mel_preset": Target(
         "a.mel", lambda path: cmds.applyPreset(_new_cloth(), path), lambda: _samples("mel/samples/oil*.mel")
     ),
+    "ma": Target("a.ma", _maya_scene, lambda: _samples("scene/samples/*.ma")),
     "dgs": Target("a.dgs", _scene, _scenes, _zipped),
 }

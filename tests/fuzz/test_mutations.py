@@ -8,7 +8,7 @@ from fuzz.mutation import mutated
 from fuzz.targets import TARGETS
 
 CASES = sorted(Path(__file__).parent.glob("cases/*/*"))
-SLOW_TARGETS = ("dgmap", "preset", "mel_preset", "dgs")
+SLOW_TARGETS = ("dgmap", "preset", "mel_preset", "dgs", "ma")
 
 pytestmark = pytest.mark.usefixtures("scene")
 

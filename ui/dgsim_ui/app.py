@@ -97,7 +97,7 @@ def _load_modules() -> None:
             importlib.import_module(name)
 
 
-def main(scene: Path | None = None) -> int:
+def main(scene: Path | None = None, **reading: list[str]) -> int:
     """What `dgsim edit` runs."""
     application = QApplication(sys.argv[:1])
     theme.apply(application)
@@ -110,7 +110,7 @@ def main(scene: Path | None = None) -> int:
     viewport.of(editor).open_canvas()
     if not editor.isVisible():  # closed already
         return 0
-    QTimer.singleShot(0, editor, lambda: documents.welcome(editor, scene))
+    QTimer.singleShot(0, editor, lambda: documents.welcome(editor, scene, **reading))
     warm_up(editor)
     try:
         return application.exec()

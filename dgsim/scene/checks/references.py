@@ -15,7 +15,7 @@ from dgsim.nodes.cache_file import CacheFileNode
 from dgsim.nodes.maps.file import File, numbered_path
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import NBase
-from dgsim.nodes.unknown import StandIn
+from dgsim.nodes.unknown import FromMaya, StandIn
 from dgsim.scene.checks.findings import Finding
 from dgsim.scene.checks.survey import Survey
 from dgsim.scene.missing import lack_and_remedy
@@ -48,12 +48,18 @@ def missing_files(survey: Survey) -> Iterator[Finding]:
             )
             yield Finding(
                 "missing file",
-                "error" if plug.node.outgoing() else "warning",
+                "error" if _is_read(plug.node) else "warning",
                 str(plug.node),
                 f"{plug.node} cannot find {lost[0]}{others}.",
                 f"Put the file back, or set {plug} to where it is now.",
                 cause=str(lost[0]),
             )
+
+
+def _is_read(node: Node) -> bool:
+    """A Maya scene's textures also feed its shaders and sets, which read nothing."""
+    ends = (end for _, end in node.outgoing())
+    return any(not isinstance(end.attribute, FromMaya) and end.node.type_name != "objectSet" for end in ends)
 
 
 def missing_groups(survey: Survey) -> Iterator[Finding]:

@@ -22,9 +22,8 @@ from dgsim.scene.maya.history import History
 from dgsim.scene.maya.keeping import kept_values
 from dgsim.scene.maya.kinds import own_type, stand_in_type
 from dgsim.scene.maya.review import review
+from dgsim.scene.maya.sets import join_sets
 from dgsim.scene.maya.values import Setter, add_attributes, own_plugs
-
-_CONVERTERS = ("unitConversion", "timeToUnitConversion", "unitToTimeConversion")
 
 
 def build(graph: Graph, draft: Draft) -> list[Node]:
@@ -33,6 +32,8 @@ def build(graph: Graph, draft: Draft) -> list[Node]:
     with graph.edit(), np.errstate(all="ignore"):
         History(draft, graph.settings).adapt()
         rewire(draft)
+        join_sets(draft)
+        draft.drop_shared(lambda name: bool(graph.find(name)))
         nodes = _Builder(graph, draft).build()
         finish_bodies(nodes, draft.report)
         review(nodes, draft.report)
@@ -46,6 +47,7 @@ class _Builder:
         self._parents = {record.parent for record in draft.records}
         self._nodes: dict[Record, Node] = {}
         self._kept: dict[Record, dict[str, Any]] = {}
+        self._free: dict[Plug, int] = collections.defaultdict(int)
         self._locks: list[tuple[Plug, bool]] = []
 
     def build(self) -> dict[Record, Node]:
@@ -72,7 +74,7 @@ class _Builder:
                     self._nodes[record] = self._new_node(record)
 
     def _new_node(self, record: Record) -> Node:
-        kind = own_type("unitConversion" if record.type in _CONVERTERS else record.type)
+        kind = own_type(record.type)
         has_parent, has_children = record.parent is not None, record in self._parents
         if kind and kind.singleton:
             return next(node for node in self._graph.find("time1") if isinstance(node, kind))
@@ -110,7 +112,7 @@ class _Builder:
             elif not plugs and setting.values and not setting.values.isspace():
                 unknown.append(setting)
         for name, value in record.values.items():
-            if name in node:
+            if root_of(name) in node:
                 node[name] = value
         self._kept[record] = kept_values(unknown) | record.kept
         if unknown and not isinstance(node, StandIn):
@@ -134,7 +136,7 @@ class _Builder:
         dormant: list[tuple[Plug | End, Plug | End]] = []
         taken = {link.destination for link in self._draft.links if not link.takes_next}
         next_indices: dict[End, int] = collections.defaultdict(int)
-        for link in self._draft.links:
+        for link in sorted(self._draft.links, key=lambda link: link.takes_next):
             source, destination = self._own(link.source), self._own(link.destination)
             if source and destination and self._joined(source, destination, link):
                 continue
@@ -161,7 +163,10 @@ class _Builder:
 
     def _joined(self, source: Plug, destination: Plug, link: Link) -> bool:
         if link.takes_next and destination.is_array:
-            destination = destination.next_element()
+            # Searching from the start each time would be quadratic in a set's members.
+            while destination[self._free[destination]].source:
+                self._free[destination] += 1
+            destination = destination[self._free[destination]]
         try:
             if destination.source is not source.single:
                 source.connect(destination, force=True)

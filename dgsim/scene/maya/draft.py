@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import attrs
@@ -42,6 +43,7 @@ class Record:
     values: dict[str, Any] = attrs.Factory(dict)  # worked out from the settings, in the scene's units
     kept: dict[str, Any] = attrs.Factory(dict)  # the same, for what the node has no attribute
     edges: Any = None  # of a stored mesh, in Maya's order
+    is_shared: bool = False  # every Maya scene has it
 
     def lineage(self) -> list[Record]:
         found = [self]
@@ -103,6 +105,19 @@ class Draft:
             del namesakes[record.parent]
         record.parent = parent
         namesakes[parent] = record
+
+    def drop_shared(self, is_there: Callable[[str], bool]) -> None:
+        """A second import does not bring another set of Maya's default nodes."""
+        needed = {above for it in self.records if not it.is_shared for above in it.lineage()}
+        gone = {
+            it
+            for it in self.records
+            if it not in needed and it.type != "time" and is_there(it.lineage()[-1].name)
+        }
+        self.records = [record for record in self.records if record not in gone]
+        self.links = [
+            it for it in self.links if it.source.record not in gone and it.destination.record not in gone
+        ]
 
     def find(self, names: list[str]) -> Record | None:
         """By the parts of a path, of which the first is empty if it starts at the top."""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import collections
+import functools
 from typing import Any
 
 import numpy as np
 
-from dgsim.formats.maya_ascii import SetAttr, numbers
+from dgsim.base.content import frozen_array
+from dgsim.formats.maya_ascii import SetAttr, numbers, words
 from dgsim.scene.maya.draft import root_of
 
 _MOST_PLUGS = 16  # for one attribute; skin weights would otherwise need one for each vertex
@@ -31,14 +33,21 @@ def kept_values(settings: list[SetAttr]) -> dict[str, Any]:
 
 
 def _value(setting: SetAttr) -> Any:
-    if setting.type == "string":
-        return _packed("".join(setting.strings()), 1_000_000)
-    values = numbers(setting.values)
+    return (_short_value if len(setting.values) < 100 else _parsed)(setting.type, setting.values)
+
+
+def _parsed(kind: str, text: str) -> Any:
+    if kind == "string":
+        return _packed("".join(words(text)), 1_000_000)
+    values = numbers(text)
     if values is None:
-        return _packed(setting.values.strip())
-    if setting.type in _COUNTED or len(values) > 16:
-        return values[setting.type in _COUNTED :]
-    return values.item() if len(values) == 1 else values.tolist()
+        return _packed(text.strip())
+    if kind in _COUNTED or len(values) > 16:
+        return frozen_array(values[kind in _COUNTED :], np.float64)
+    return values.item() if len(values) == 1 else tuple(values.tolist())
+
+
+_short_value = functools.lru_cache(256)(_parsed)
 
 
 def _packed(text: str, longest: int = _LONGEST_TEXT) -> str | np.ndarray:

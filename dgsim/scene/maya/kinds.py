@@ -8,11 +8,13 @@ from dgsim.scene.maya.draft import End
 
 # We have types of these names, but they are not wired or set as Maya's are.
 _NAMESAKES = {"blendShape", "wrap", "nParticle", "pointEmitter", "unknown", "unknownDag", "unknownTransform"}
-_TRANSFORMS = {"joint", "ikHandle", "ikEffector", "place3dTexture", "fosterParent", "unknownTransform"}
+_OTHER_NAMES = dict.fromkeys(["timeToUnitConversion", "unitToTimeConversion"], "unitConversion")
+_OTHER_NAMES["shadingEngine"] = "objectSet"
+_TRANSFORMS = {"ikHandle", "ikEffector", "place3dTexture", "fosterParent", "unknownTransform"}
 
 
 def own_type(maya_type: str) -> type[Node] | None:
-    kind = NODE_TYPES.get(maya_type)
+    kind = NODE_TYPES.get(_OTHER_NAMES.get(maya_type, maya_type))
     return None if kind is None or kind.abstract or maya_type in _NAMESAKES else kind
 
 

@@ -90,7 +90,7 @@ class _Reader(Scope):
             raise self.file.fault(offset, f"there is no node '{name[:200]}'")
         if not name.startswith(":") and bare not in _BUILT_IN:
             self.draft.report.note(f"{self.file.path.name} uses a node '{bare}' that it does not make.")
-        return self.draft.add(Record(_BUILT_IN.get(bare, "builtIn"), bare, self.file, offset))
+        return self.draft.add(Record(_BUILT_IN.get(bare, "builtIn"), bare, self.file, offset, is_shared=True))
 
     def _end(self, plug: str, offset: int) -> End:
         name, _, attribute = plug.partition(".")
@@ -120,6 +120,7 @@ class _Reader(Scope):
         parent = self._parent(above, command.offset) if above else None
         name = name.lstrip(":") if is_shared else self.full_name(name)
         self._current = self.draft.add(Record(str(rest[0]), name, self.file, command.offset, parent))
+        self._current.is_shared = is_shared
         self._own.append(self._current)
 
     def _do_select(self, command: Command) -> None:
@@ -127,7 +128,7 @@ class _Reader(Scope):
         self._current = self._node(names[0], command.offset) if names else None
 
     def _do_rename(self, command: Command) -> None:
-        if "-uid" not in command.words:
+        if command.words[:1] != ["-uid"]:
             self.draft.report.note(f"{self.file.path.name}: its rename statements are not run.")
 
     def _do_addAttr(self, command: Command) -> None:

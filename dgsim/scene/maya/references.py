@@ -62,7 +62,10 @@ class Scope:
 def _edits(setting: SetAttr) -> Iterator[tuple[str, list[str]]]:
     """Each is a code and its strings. The count that opens a list of edits may come before the code."""
     codes: list[str] = []
-    for is_text, group in itertools.groupby(words(setting.values), lambda word: isinstance(word, Quoted)):
+    given = words(setting.values)  # Maya leaves the node of an addAttr edit without quotes
+    for is_text, group in itertools.groupby(
+        given, lambda word: isinstance(word, Quoted) or not word.isdigit()
+    ):
         if not is_text:
             codes = list(group)
         elif len(strings := list(group)) >= 3 and codes:
@@ -77,7 +80,8 @@ def apply_edits(scope: Scope, reference: Record) -> None:
     if reference.name in scope.absent:
         reference.kept["fileName"] = scope.absent[reference.name]
     for setting in [it for it in reference.settings if it.type == "dataReferenceEdits"]:
-        for code, strings in _edits(setting):
+        # Connections first, as they make the shapes of an absent file, which other edits may set.
+        for code, strings in sorted(_edits(setting), key=lambda edit: edit[0] != _CONNECT):
             record = scope.find(strings[0])
             if code == _CONNECT:
                 holders = [found[1] for found in map(_PLACEHOLDER.search, strings) if found]

@@ -37,7 +37,7 @@ def review(nodes: dict[Record, Node], report: Report) -> None:
     cloths = [body for body in bodies if isinstance(body, NCloth) and body["selfCollide"].stored_value]
     if names := [str(it) for it in cloths if it["selfCollisionFlag"].stored_value < _FULL_SURFACE]:
         report.note(
-            f"{some(names)} may cross itself, as its selfCollisionFlag is below Full Surface; 4 prevents that."
+            f"{some(names)} may cross itself, as its selfCollisionFlag is below 4 (Full Surface)."
         )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.formats.limits import check_limit
 from dgsim.formats.maya_ascii import SWITCHES, SetAttr, numbers
-from dgsim.graph import Enum, FilePath, FloatArray, Matrix, Node, Plug, String, Time
+from dgsim.graph import Enum, FilePath, Float, FloatArray, Matrix, Node, Plug, String, Time, changes
 from dgsim.graph.numbers import Number
 from dgsim.nodes.anim_curve import AnimCurve
 from dgsim.nodes.keyframes import Tangent
@@ -40,11 +39,10 @@ def own_plugs(node: Node, name: str) -> list[Plug]:
         return []
 
 
-def _leaves(plug: Plug) -> Iterator[Plug]:
-    if not plug.children:
-        yield plug
-    for child in plug.children:
-        yield from _leaves(child)
+def _leaves(plugs: list[Plug]) -> list[Plug]:
+    while any(plug.children for plug in plugs):
+        plugs = [part for plug in plugs for part in plug.children or (plug,)]
+    return plugs
 
 
 class Setter:
@@ -67,7 +65,7 @@ class Setter:
         ):
             return []
         try:
-            self._give([leaf for plug in plugs for leaf in _leaves(plug)], setting)
+            self._give(_leaves(plugs), setting)
         except DgsimError as error:
             fault = str(error).split(";")[0].rstrip(".")
             self._draft.report.note(f"{setting.file.place(setting.offset)}: {fault}; the value is not used.")
@@ -92,23 +90,36 @@ class Setter:
         elif isinstance(attribute, FloatArray) and len(values) - 1 == values[0] * np.prod(attribute.row):
             factor = self._conversion.written(self._node.type_name, attribute)
             first.set(values[1:].reshape(-1, *attribute.row) * factor)
-        elif len(values) == len(leaves) and all(isinstance(leaf.attribute, Number) for leaf in leaves):
-            factors = {
-                it: self._conversion.written(self._node.type_name, it) for it in {p.attribute for p in leaves}
-            }
-            for leaf, value in zip(leaves, values.tolist(), strict=True):
-                leaf.set(self._within_limits(leaf, value * factors[leaf.attribute]))
+        elif len(values) == len(leaves):
+            self._give_numbers(leaves, values)
         else:
             raise DgsimError(f"{first} cannot take these {len(values):,} numbers")
+
+    def _give_numbers(self, leaves: list[Plug], values: np.ndarray) -> None:
+        """A curve may have thousands of keys, so each attribute's values are checked together."""
+        width = len({leaf.attribute for leaf in leaves})
+        for leaf in leaves[:width]:
+            if leaf.is_array or not isinstance(leaf.attribute, Number):
+                raise DgsimError(f"{leaf} cannot take a number")
+        for place, first in enumerate(leaves[:width]):
+            attribute, column = first.attribute, leaves[place::width]
+            factor = self._conversion.written(self._node.type_name, attribute)
+            given = [value * factor for value in values[place::width].tolist()]
+            is_real = type(attribute) in (Float, Time)
+            if not (is_real and all(attribute.received(it, first) == it for it in {min(given), max(given)})):
+                given = list(map(self._within_limits, column, given))
+            for leaf, value in zip(column, given, strict=True):
+                changes.initialise(leaf, value)
 
     def _within_limits(self, leaf: Plug, value: float) -> float:
         attribute = leaf.attribute
         nearest = attribute.received(value, leaf)
         if nearest == value:
-            return value
+            return nearest
         if isinstance(self._node, AnimCurve) and isinstance(attribute, Enum) and "Auto" in attribute.labels:
-            nearest = Tangent.AUTO if value > Tangent.AUTO else Tangent.SPLINE
-            self._draft.report.note(f"Tangents of type {value:g} are taken as {nearest.name.lower()} ones.")
+            tangent = Tangent.AUTO if value > Tangent.AUTO else Tangent.SPLINE
+            nearest = tangent.value
+            self._draft.report.note(f"Tangents of type {value:g} are taken as {tangent.name.lower()} ones.")
         elif abs(nearest - value) > 1e-6 * abs(value):  # else it is a limit, rounded to 32 bits
             self._draft.report.note(
                 f"{leaf} is {value:g}, which is beyond dgsim's limits; {nearest:g} is used."

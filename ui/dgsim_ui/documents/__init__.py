@@ -43,12 +43,12 @@ def install(editor: Editor) -> None:
     QTimer.singleShot(0, editor, add_quit)  # below what the other parts add
 
 
-def welcome(editor: Editor, scene: Path | None) -> None:
+def welcome(editor: Editor, scene: Path | None, **reading: list[str]) -> None:
     """Once the window is up: open `scene`, or offer recovery, or on a first start the gallery."""
     is_first = not editor.settings.contains(_HAS_STARTED)
     if scene:
         with editor.session.telling_errors():
-            document_of(editor).open(scene)
+            document_of(editor).open(scene, **reading)
         _recovery(editor).offer(only_for=scene.absolute())
     elif not _recovery(editor).offer() and is_first:
         editor.settings.setValue(_HAS_STARTED, True)

@@ -75,15 +75,15 @@ class Document(QObject):
     def new(self) -> None:
         self.when_safe(lambda: self.replace(new=True))
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, **reading: list[str]) -> None:
         def load() -> None:
-            self.replace(path.absolute(), open=True)
+            self.replace(path.absolute(), open=True, **reading)
             self.recent.add(path.absolute())
             show_report(self._editor, path)
 
         self.when_safe(load)
 
-    def replace(self, *path: Path, **how: bool) -> None:
+    def replace(self, *path: Path, **how: object) -> None:
         """If the file is bad, the present scene stays."""
         self._editor.player.stop()
         with busy(self._editor):

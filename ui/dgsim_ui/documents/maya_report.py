@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLa
 from dgsim.cmds.current import document
 from dgsim_ui.window import Editor
 
-_REPLACING = "To supply a mesh, select it and choose File > Replace Mesh."
+_REPLACING = "To supply a mesh, select it and choose Edit > Replace Mesh."
 
 
 class MayaReport(QDialog):

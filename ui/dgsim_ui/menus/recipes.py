@@ -116,6 +116,10 @@ def on_cache(command: str, session: Session, _: Operands, flags: Flags) -> Any:
     return session.run(command, path, **flags, **({"bodies": bodies[0]} if bodies else {}))
 
 
+def replace_mesh(session: Session, operands: Operands, flags: Flags) -> str:
+    return session.run("replaceMesh", *operands, flags.pop("path"), **flags)
+
+
 def blend(session: Session, operands: Operands, flags: Flags) -> str:
     """The first target is on at once, so that there is something to see and to paint."""
     return session.run("blendShape", *operands, weight=(0, 1), **flags)[0]

@@ -7,6 +7,7 @@ from functools import partial
 import dgsim
 from dgsim import cmds
 from dgsim.base.units import FRAME_RATES, METRES_PER_UNIT
+from dgsim.formats.extensions import GEOMETRY_EXTENSIONS
 from dgsim.nodes.fixes.blend_shape import ORIGINS
 from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.nodes.nucleus.resolution import SHARES
@@ -102,6 +103,9 @@ ITEMS: list[Item | str] = [
     Item("Edit/Center Pivot", "xform", on.objects, flags={"centerPivots": True}, offers=(),
          frame_read=recipes.frame_kept),
     Item("Edit/Freeze Transformations", "makeIdentity", on.objects, flags={"apply": True}, offers=()),
+    _Asking("Edit/Replace Mesh", "replaceMesh", on.one_mesh, offers=["object"], perform=recipes.replace_mesh,
+            options=[_file("path", f"Geometry (*{' *'.join(GEOMETRY_EXTENSIONS)})"), *_OF_CACHE],
+            busy="Reading the mesh"),
     "Edit/",
     _Asking("Edit/Add Attribute", "addAttr", on.objects, flags={"keyable": True},
             options=[Option("longName", is_required=True), _ATTRIBUTE_TYPE, Option("defaultValue", "number")],
@@ -123,6 +127,8 @@ ITEMS: list[Item | str] = [
     Item("Create/Cube", "polyCube", node="polyCube"),
     Item("Create/Sphere", "polySphere", node="polySphere"),
     Item("Create/Cylinder", "polyCylinder", node="polyCylinder"),
+    Item("Create/Cone", "polyCone", node="polyCone"),
+    Item("Create/Torus", "polyTorus", node="polyTorus"),
     "Create/",
     Item("Create/Rope", "createRope"),
     Item("Create/Hair", "growHair", on.scalp),
