@@ -82,9 +82,7 @@ def _check_fit(shape: Node, count: int, path: Any) -> None:
                 f"{path}: the object has {count:,} vertices, but {some(numbered)} of {shape} go by "
                 f"the numbers of {expected:,}; export the mesh with its own vertices, in their order."
             )
-        warn(
-            f"{path}: the object has {count:,} vertices, where {shape} had {expected:,}."
-        )
+        warn(f"{path}: the object has {count:,} vertices, where {shape} had {expected:,}.")
 
 
 def _numbered(body: Node) -> list[str]:

@@ -130,7 +130,7 @@ def test_a_command_is_one_undo_step(call):
         ("exportGeometry('box', 'out.xyz')", DgsimError, "cannot write"),
         ("points('time1')", DgsimError, "has no mesh"),
         ("file(save=True)", DgsimError, "no name yet"),
-        ("file(rename='shot.mb')", DgsimError, "saved as .dgs"),
+        ("file(rename='shot.obj')", DgsimError, "saved as .dgs"),
     ],
 )
 def test_an_error_is_plain_and_leaves_the_scene_as_it_was(call, kind, message):

@@ -36,9 +36,7 @@ def review(nodes: dict[Record, Node], report: Report) -> None:
         report.note(f"{plug.node} is part of the simulation, but does not follow {driver} ({kind}).")
     cloths = [body for body in bodies if isinstance(body, NCloth) and body["selfCollide"].stored_value]
     if names := [str(it) for it in cloths if it["selfCollisionFlag"].stored_value < _FULL_SURFACE]:
-        report.note(
-            f"{some(names)} may cross itself, as its selfCollisionFlag is below 4 (Full Surface)."
-        )
+        report.note(f"{some(names)} may cross itself, as its selfCollisionFlag is below 4 (Full Surface).")
 
 
 def needed_meshes(nodes: list[Node]) -> dict[str, str]:
