@@ -40,7 +40,11 @@ class Cast:
         self._gas: Stepper | None = None
 
     def start(self, roll: Roll) -> CastState:
-        return self._reseated(CastState(), roll)
+        state = self._reseated(CastState(), roll)
+        if not state.seats:
+            return state
+        found = parting.collider_overlaps(self.simulator(state).layout, roll.inputs, state.solved.positions)
+        return attrs.evolve(state, overlaps={roll.members[index].role: own for index, own in found.items()})
 
     def step(self, state: CastState, before: Roll, after: Roll) -> CastState:
         """The bodies that are in both frames take the step. One that is new in `after` comes in after it."""

@@ -1,7 +1,8 @@
 """Letting a body that comes in too close to another part from it slowly.
 
 Contact does that by itself only for bodies that are too close at their starts. Elsewhere it would fling the
-cloth off, so the cloth is made thinner there, and grows back.
+cloth off, so the cloth is made thinner there, and grows back. A thick collider is made thinner too, even at the
+start: contact parts only the pairs that began too close, and cloth that slides would meet the others as walls.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ GROWTH = 0.05  # m/s
 _SAMPLES = 9  # along an edge
 _THINNEST = 0.1  # of the thickness
 _HARMLESS = 0.25  # of the gap; cloth that merely rests on something overlaps it by less
+_THICK = 0.25 * GROWTH  # m, which takes long enough to grow for cloth to slide meanwhile
 
 
 def overlaps(
@@ -44,7 +46,7 @@ def overlaps(
             places = positions[other.rows] if other.structure else body.points[other.shape.source]
             theirs = other.shape.values(body.surface.thickness)
             if len(triangles):
-                within = _depths(points, own, places[triangles], theirs[triangles].mean(1))
+                within = _depths(points, own, places[triangles], theirs[triangles].mean(1))[0]
             else:
                 within = _depths_in_strands(points, own, part.shape.edges, places, theirs, other.shape.edges)
             depths = np.maximum(depths, within)
@@ -54,8 +56,34 @@ def overlaps(
     return found
 
 
-def _depths(points: np.ndarray, own: np.ndarray, corners: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+def collider_overlaps(layout: Layout, inputs: Inputs, positions: np.ndarray) -> dict[int, np.ndarray]:
+    """By a thick collider's index, [n] how far solved bodies are within the gap around each of its points."""
+    bodies, found = inputs.bodies, {}
+    for part in (own for own in layout.parts if not own.structure and len(own.shape.triangles)):
+        body, triangles = bodies[part.index], part.shape.triangles
+        if np.max(body.surface.thickness) < _THICK:
+            continue
+        meets = meeting_rules(bodies, inputs.world.layer_range).flags[part.index]
+        places, own = body.points[part.shape.source], part.shape.values(body.surface.thickness)
+        depths = np.zeros(len(places))
+        for other in (other for other, _ in layout.solved if meets[other.index]):
+            points, faces = positions[other.rows], other.shape.triangles
+            theirs = other.shape.values(bodies[other.index].surface.thickness)
+            within, nearest = _depths(points, theirs, places[triangles], own[triangles].mean(1))
+            np.maximum.at(depths, triangles[nearest], within[:, None])
+            if len(faces):  # which may be far larger than the collider's
+                depths = np.maximum(depths, _depths(places, own, points[faces], theirs[faces].mean(1))[0])
+        if depths.any():
+            found[part.index] = depths[part.shape.of_input]
+    return found
+
+
+def _depths(
+    points: np.ndarray, own: np.ndarray, corners: np.ndarray, theirs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Also the triangle within whose gap each point is, or else 0."""
     depths, reach = np.zeros(len(points)), own.max() + theirs.max(initial=0)
+    triangles = np.zeros(len(points), int)
     has_area = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(1)
     corners, theirs = corners[has_area], theirs[has_area]
     low, high = corners.min((0, 1), initial=np.inf), corners.max((0, 1), initial=-np.inf)
@@ -65,7 +93,8 @@ def _depths(points: np.ndarray, own: np.ndarray, corners: np.ndarray, theirs: np
         feet = ground.feet(points[near], ground.nearest(points[near]))
         gaps = own[near] + theirs[feet.triangles]
         depths[near] = (gaps - feet.distances) * (feet.distances < (1 - _HARMLESS) * gaps)
-    return depths
+        triangles[near] = np.flatnonzero(has_area)[feet.triangles]
+    return depths, triangles
 
 
 def _depths_in_strands(
