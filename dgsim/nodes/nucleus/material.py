@@ -2,7 +2,7 @@
 
 Maya gives these attributes no units. The factors are chosen so that its defaults make an ordinary shirt
 cloth of a square metre in 40 by 40 quads: 0.2 kg/m^2, 2,000 N/m in stretch, 100 in shear and 2e-5 N m in
-bend.
+bend. How they grow on coarser meshes is fitted to Maya's own results, as docs/validation.md tells.
 """
 
 from __future__ import annotations
@@ -45,6 +45,7 @@ SHEAR_OF_CROSS_LINKS = 100.0  # N/m
 BEND_PER_RESISTANCE = 2e-4  # N m, times pointMass: only so do Maya's presets fold as their names say
 DAMPING_TIME = 0.01  # s
 USUAL_SIZE, USUAL_EDGE = 1.0, 0.025  # m, at which the three scaling relations agree
+_COARSE_POWER = 0.25  # of a longer edge over the usual, by which linked cloth is stiffer
 LIGHTEST = 1e-4  # kg/m^2
 _TRACKING: dict[str, Tracking] = {"Simple": "never", "High Quality": "frame", "Flip Tracking": "always"}
 
@@ -97,7 +98,7 @@ class ClothMaterial:
         soft_max=200,
         applies_if=is_unconnected("fabric"),
         doc="Stiffness when pushed together, in steps of 2 N/m, or up to 100 where bendResistance is above "
-        "1. Higher folds where lower would shrink.",
+        "1 or the mesh is coarse. Higher folds where lower would shrink.",
         **_dynamics,
     )
     shear_resistance = Float(
@@ -230,16 +231,23 @@ def _build_of(mesh: Mesh) -> _Build:
     return _Build(math.sqrt(area), math.sqrt(2 * area / max((counts - 2).sum(), 1)), braced)
 
 
-def _scales(cloth: BodyDescription, setting: Setting) -> tuple[float, float]:
-    """What the scaling relation multiplies stretch and bend by."""
+class _Scales(NamedTuple):
+    """What the scaling relation multiplies by."""
+
+    in_plane: float = 1.0
+    bending: float = 1.0
+    limp_compression: float = 1.0
+
+
+def _scales(cloth: BodyDescription, setting: Setting) -> _Scales:
     relation = cloth.values["scalingRelation"]
     if cloth.fabric or relation == 2 or not (build := _build_of(setting.visible or setting.start.mesh)).size:
-        return 1.0, 1.0
+        return _Scales()
     if relation == 1:  # these keep the strain, and the droop over the size, that its weight causes
         size = build.size * setting.space_scale / USUAL_SIZE
-        return size, size**3
+        return _Scales(size, size**3)
     edge = build.edge * setting.space_scale / USUAL_EDGE
-    return edge, edge**2
+    return _Scales(min(edge, edge**_COARSE_POWER), edge**2, max(edge, 1.0))
 
 
 def material(cloth: BodyDescription, setting: Setting) -> Material:
@@ -252,7 +260,9 @@ def material(cloth: BodyDescription, setting: Setting) -> Material:
 
 
 def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varying]:
-    values, (in_plane, bending) = cloth.values, _scales(cloth, setting)
+    values, (in_plane, bending, limp_compression) = cloth.values, _scales(cloth, setting)
+    limp, stiff = COMPRESSION_PER_RESISTANCE
+    per_resistance = min(limp * limp_compression, stiff), stiff
     stretch = in_plane * STRETCH_PER_RESISTANCE * cloth.mapped("stretch", values["stretchResistance"])
     compression = cloth.mapped("compression", values["compressionResistance"])
     if "stretch" in cloth.maps and not cloth.maps["stretch"].replaces and "compression" not in cloth.maps:
@@ -264,7 +274,7 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
         "density": DENSITY_PER_POINT_MASS * cloth.mapped("mass", values["pointMass"]),
         "stretch_warp": stretch,
         "stretch_weft": stretch,
-        "compression": in_plane * np.interp(bend, LIMP_AND_STIFF, COMPRESSION_PER_RESISTANCE) * compression,
+        "compression": in_plane * np.interp(bend, LIMP_AND_STIFF, per_resistance) * compression,
         "shear": in_plane * (shear + SHEAR_OF_CROSS_LINKS * braced * _share(cloth, "shear")),
         "bend": bending * BEND_PER_RESISTANCE * values["pointMass"] * bend,
     }
@@ -332,7 +342,7 @@ def _yielding(body: BodyDescription, setting: Setting) -> Yielding | None:
         law = attrs.evolve(law or Yielding(), angle=np.radians(angle))
     if values["restitutionTension"] < ClothMaterial.restitution_tension.default:
         own = material(body, setting)
-        tension = STRETCH_PER_RESISTANCE * _scales(body, setting)[0] * values["restitutionTension"]
+        tension = STRETCH_PER_RESISTANCE * _scales(body, setting).in_plane * values["restitutionTension"]
         # No yarn grows to twice its length, so a yield beyond that is never reached.
         if tension < max(np.max(own.stretch_warp), np.max(own.stretch_weft)):
             law = attrs.evolve(law or Yielding(), tension=tension)
