@@ -28,7 +28,9 @@ class PolyTweak(Node, type_name="polyTweak"):
     is_history = True
 
     input_geometry = MeshData("ip", doc="The mesh.")
-    tweaked_vertices = IntArray("tvs", doc="The vertices that move. Those that the mesh lacks are passed over.")
+    tweaked_vertices = IntArray(
+        "tvs", doc="The vertices that move. Those that the mesh lacks are passed over."
+    )
     offsets = VectorArray("ofs", unit="scene units", doc="How far each of them moves, in object space.")
     output = MeshData("out", affected_by=[input_geometry, tweaked_vertices, offsets], doc="The moved mesh.")
 
@@ -53,7 +55,9 @@ class TransformGeometry(Node, type_name="transformGeometry"):
     invert_transform = Bool("itf", doc="Uses the inverse of transform.")
     reverse_normals = Bool("rn", doc="Turns every face over, as a mirror needs.")
     output_geometry = MeshData(
-        "og", affected_by=[input_geometry, transform, invert_transform, reverse_normals], doc="The moved mesh."
+        "og",
+        affected_by=[input_geometry, transform, invert_transform, reverse_normals],
+        doc="The moved mesh.",
     )
 
     def compute(self, plug: Plug, context: Context) -> Mesh:
@@ -79,7 +83,9 @@ class DeleteComponent(Node, type_name="deleteComponent"):
         old, count = mesh.topology, len(mesh.topology.counts)
         if not count:
             return mesh
-        opened, closed = (np.bincount(np.minimum(it, count), minlength=count) for it in (runs[::2], runs[1::2] + 1))
+        opened, closed = (
+            np.bincount(np.minimum(it, count), minlength=count) for it in (runs[::2], runs[1::2] + 1)
+        )
         stays = np.cumsum(opened[:count] - closed[:count]) == 0
         corners = np.repeat(stays, old.counts)
         used, indices = np.unique(old.indices[corners], return_inverse=True)

@@ -43,7 +43,7 @@ class Cast:
         state = self._reseated(CastState(), roll)
         if not state.seats:
             return state
-        found = parting.collider_overlaps(self.simulator(state).layout, roll.inputs, state.solved.positions)
+        found = parting.start_overlaps(self.simulator(state).layout, roll.inputs, state.solved.positions)
         return attrs.evolve(state, overlaps={roll.members[index].role: own for index, own in found.items()})
 
     def step(self, state: CastState, before: Roll, after: Roll) -> CastState:

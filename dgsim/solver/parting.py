@@ -56,9 +56,10 @@ def overlaps(
     return found
 
 
-def collider_overlaps(layout: Layout, inputs: Inputs, positions: np.ndarray) -> dict[int, np.ndarray]:
-    """By a thick collider's index, [n] how far solved bodies are within the gap around each of its points."""
-    bodies, found = inputs.bodies, {}
+def start_overlaps(layout: Layout, inputs: Inputs, positions: np.ndarray) -> dict[int, np.ndarray]:
+    """As `overlaps`, for thick colliders. A solved body gives up only what the collider cannot."""
+    bodies = inputs.bodies
+    found: dict[int, np.ndarray] = {}
     for part in (own for own in layout.parts if not own.structure and len(own.shape.triangles)):
         body, triangles = bodies[part.index], part.shape.triangles
         if np.max(body.surface.thickness) < _THICK:
@@ -71,9 +72,12 @@ def collider_overlaps(layout: Layout, inputs: Inputs, positions: np.ndarray) -> 
             theirs = other.shape.values(bodies[other.index].surface.thickness)
             within, nearest = _depths(points, theirs, places[triangles], own[triangles].mean(1))
             np.maximum.at(depths, triangles[nearest], within[:, None])
+            if (left := (within - own[triangles[nearest]].mean(1))[other.shape.of_input]).max() > 0:
+                found[other.index] = np.maximum(left, found.get(other.index, 0))
             if len(faces):  # which may be far larger than the collider's
                 depths = np.maximum(depths, _depths(places, own, points[faces], theirs[faces].mean(1))[0])
         if depths.any():
+            np.maximum.at(depths, triangles, depths[triangles].max(1, keepdims=True))  # with room to slide
             found[part.index] = depths[part.shape.of_input]
     return found
 
@@ -128,5 +132,6 @@ def _sampled(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
 
 def thinned(body: Body, depths: np.ndarray) -> Body:
     thickness = body.surface.thickness
-    left = frozen_array(np.maximum(thickness - depths, _THINNEST * thickness), np.float64)
+    least = _THINNEST * thickness if body.material else 0.0
+    left = frozen_array(np.maximum(thickness - depths, least), np.float64)
     return attrs.evolve(body, surface=attrs.evolve(body.surface, thickness=left))

@@ -247,7 +247,7 @@ def _scales(cloth: BodyDescription, setting: Setting) -> _Scales:
         size = build.size * setting.space_scale / USUAL_SIZE
         return _Scales(size, size**3)
     edge = build.edge * setting.space_scale / USUAL_EDGE
-    return _Scales(min(edge, edge**_COARSE_POWER), edge**2, max(edge, 1.0))
+    return _Scales(min(edge, edge**_COARSE_POWER), max(edge**2, edge**3), max(edge, 1.0))
 
 
 def material(cloth: BodyDescription, setting: Setting) -> Material:

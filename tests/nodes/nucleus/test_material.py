@@ -59,7 +59,11 @@ def material(steps):
 
 @pytest.mark.parametrize(
     ("relation", "finer", "larger"),
-    [("Link", (0.5, 0.25), (2, 4)), ("Object Space", (1, 1), (2, 8)), ("World Space", (1, 1), (1, 1))],
+    [
+        ("Link", (0.5**0.25, 0.125), (2**0.25, 8)),
+        ("Object Space", (1, 1), (2, 8)),
+        ("World Space", (1, 1), (1, 1)),
+    ],
 )
 def test_the_scaling_relations(relation, finer, larger, steps):
     def stiffness(side, size):
@@ -296,8 +300,18 @@ def test_sorted_links_lessen_the_worst_stretch():
     assert worst(hanging(sortLinks=True)) < 0.8 * worst(hanging())
 
 
+def test_links_shorter_than_usual_soften_in_proportion(steps):
+    set_all(sheet(side=6, size=0.05), selfCollide=False, thickness=0.001)
+    assert material(steps).stretch_warp == pytest.approx(2000 * 10 / 25)
+
+
+def test_cells_of_over_a_metre_resist_compression_as_they_do_stretch(steps):
+    set_all(sheet(side=6, size=10), stretchResistance=10, compressionResistance=10)
+    assert material(steps).compression == pytest.approx(material(steps).stretch_warp)
+
+
 def test_only_limp_cloth_is_much_softer_in_compression(steps):
-    cloth = sheet()
+    cloth = sheet(side=6, size=0.125)
     set_all(cloth, stretchResistance=10, compressionResistance=10)
     assert material(steps).compression == pytest.approx(material(steps).stretch_warp / 50)
     set_all(cloth, bendResistance=20)

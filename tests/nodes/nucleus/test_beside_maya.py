@@ -1,0 +1,31 @@
+"""Against the results that Maya computed, and the start within a thick collider that one of them has."""
+
+import numpy as np
+import pytest
+from nodes.nucleus.cloth_scenes import at, set_all, sheet
+
+from benchmarks import maya
+from dgsim import cmds
+
+pytestmark = pytest.mark.usefixtures("scene")
+
+
+def test_the_shirt_folds_as_in_maya(shared_data):
+    """Until the pointer pinches it against the table, after which rounding decides how the sleeve lies."""
+    pair = maya.shirt(shared_data / "maya", frames=27)
+    distances, still = pair.distances(pair.ours), pair.distances(pair.mayas[0])
+    assert distances.mean() < maya.SHIRT_AIM / 2  # a shirt that lay still would meet the aim itself
+    assert distances[:, still[-1] > 0.05].mean() < maya.SHIRT_AIM < still[:, still[-1] > 0.05].mean() / 2
+
+
+def test_the_pillow_swells_as_in_maya(shared_data):
+    pair = maya.pillow(shared_data / "maya")
+    assert np.ptp(pair.mayas[0], axis=0) == pytest.approx((7.95, 4.25, 12.82), abs=0.01)
+    assert np.ptp(pair.ours[0], axis=0) == pytest.approx((7.95, 4.25, 12.82), rel=0.05)
+
+
+def test_cloth_that_starts_deep_in_a_colliders_thickness_slides_freely_and_rises_level():
+    cloth = sheet(side=9, size=0.8, height=0.001)
+    set_all(cloth, friction=0, drag=0, lift=0, initialVelocityZ=-0.2)
+    set_all(cmds.nRigid(cmds.polyPlane(width=6, height=6, sx=20, sy=20)[0]), thickness=0.08, friction=0)
+    assert at(13) - at(1) == pytest.approx(np.tile((0, 0.025, -0.1), (81, 1)), abs=0.003)
