@@ -21,6 +21,7 @@ _SHORT |= {"vertex": "vt", "uvpt": "uvsp"}
 # In polyFaces each keyword becomes a number that no index can be, so that numpy reads all at once.
 _KEYWORDS = {word: 2**40 + number for number, word in enumerate(("mu", "mc", "mf", "mh", "fc", "f", "h"))}
 
+_NOT_FINITE = re.compile(r"-?(?:1\.#\w+|nan(?:\(ind\))?|inf)")  # Maya saves such UVs, and they harm nothing
 _LARGEST = 1e25  # which still fits in 32 bits after a change of unit
 
 Run = tuple[int, int, SetAttr]  # the first element, their count, and the statement
@@ -37,6 +38,8 @@ class Arrays:
             if not parts or (name := _SHORT.get(parts[3], parts[3])) not in wanted:
                 self.rest.append(setting)
             elif setting.values and not setting.values.isspace():
+                if name in ("uvsp", "clsp") and ("#" in setting.values or "n" in setting.values):
+                    setting = setting._replace(values=_NOT_FINITE.sub("0", setting.values))
                 first = int(parts[4] or 0)
                 count = int(parts[5]) - first + 1 if parts[5] else 1 if parts[4] else -1
                 self.runs[name, int(parts[2] or 0)].append((first, count, setting))
@@ -117,7 +120,8 @@ def read_mesh(settings: Iterable[SetAttr]) -> MayaMesh:
         for name, number in list(arrays.runs)
         if name == "clsp" and (found := _colors(arrays, number, faces, corners, len(points))) is not None
     }
-    topology = Topology(faces.counts, corners, *_uvs(arrays, faces), color_sets=colors)
+    uvs, uv_indices = _uvs(arrays, faces)
+    topology = Topology(faces.counts, corners, uvs, uv_indices, color_sets=colors)
     return MayaMesh(Mesh(points, topology), edges, tweaks, faces.has_holes, arrays.rest)
 
 
@@ -191,8 +195,12 @@ def _uvs(arrays: Arrays, faces: _Faces) -> tuple[np.ndarray, np.ndarray] | tuple
 
 
 def _colors(arrays: Arrays, number: int, faces: _Faces, corners: np.ndarray, count: int) -> np.ndarray | None:
-    """[points, 4] the mean over each point's corners."""
-    colors = arrays.filled("clsp", 4, number)
+    """[points, 3 or 4] the mean over each point's corners. A set holds RGBA, RGB or only alpha."""
+    _, given, setting = arrays.runs["clsp", number][0]
+    width = len(setting.numbers()) // given if given > 0 else 4
+    colors = arrays.filled("clsp", width if width in (1, 3) else 4, number)
+    if width == 1:
+        colors = colors.repeat(4, axis=1)
     indices = faces.per_corner(("mc", "fc"), number, len(colors))
     if not (is_set := indices >= 0).any():
         return None

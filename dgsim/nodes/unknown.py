@@ -46,7 +46,8 @@ _shared = functools.lru_cache(256)(_declared)  # thousands of meshes have the sa
 
 def keep(node: Node, values: Mapping[str, Any]) -> dict[str, str]:
     """Add attributes for plugs of a Maya scene, all at once, and return the name that each plug gets."""
-    table, names = dict(node._dynamic), {}
+    table = dict(node._dynamic)
+    names: dict[str, str] = {}
     is_hidden = not isinstance(node, StandIn)
     for plug_name, value in values.items():
         name = plug_name
@@ -72,7 +73,9 @@ def kept_value(node: Node, plug_name: str) -> Any:
 
 def missing_history(plug: Plug) -> str:
     """The node of Maya's that would make the mesh for this input, with its type; or nothing."""
-    while source := plug.source:
+    seen = set()
+    while (source := plug.source) and source not in seen:
+        seen.add(source)
         node = source.node
         if isinstance(source.attribute, FromMaya):
             if (path := kept_value(node, "fileName")) and getattr(node, "maya_type", "") == "reference":

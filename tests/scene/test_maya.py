@@ -59,6 +59,13 @@ def test_a_stored_mesh_has_its_tweaks_uvs_colours_and_sets():
     assert not cmds.file(query=True, modified=True)
 
 
+def test_colours_without_alpha_and_uvs_that_are_no_numbers():
+    text = Path("rig.ma").read_text().replace("1 0 0 1 0 0 1 1;", "1 0 0 0 0 1;")
+    opened(text.replace("0.5 2;", "0.5 -1.#IND;"))
+    topology = current_scene().node("sheetShape")["inMesh"].get().topology
+    assert topology.color_sets["paint"][4].tolist() == [0, 0, 1] and topology.uvs[4].tolist() == [0.5, 0]
+
+
 def test_a_referenced_cloth_hangs_by_its_constraint_with_one_report():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -285,7 +292,8 @@ def test_fields_textures_and_caches_are_wired():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_encodings_and_line_ends(encoding):
-    text = '/* a; */ createNode file -n "f";\nsetAttr -type "string" ".cs" "é;\\"//";\nsetAttr ".dfu" on -l on;\n'
+    text = '/* a; */ createNode file -n "f";\nsetAttr -type "string" ".cs" "é;\\"//";\n'
+    text += 'setAttr ".dfu" on -l on;\n'
     Path("a.ma").write_text(text, encoding, newline="\r\n")
     cmds.file("a.ma", open=True)
     assert cmds.getAttr("f.cs") == 'é;"//' and cmds.getAttr("f.dfu") == 1

@@ -65,7 +65,9 @@ def _wire_output(cloth: Node, report: Report) -> None:
     if (shape := input_shape(cloth)) is None:
         return
     _join(shape["worldMatrix"], cloth["localSpaceMatrix"])
-    outputs = [end.node for end in cloth["outputMesh"].destinations if isinstance(end.node, MeshShape)]
+    outputs: list[Node] = [
+        end.node for end in cloth["outputMesh"].destinations if isinstance(end.node, MeshShape)
+    ]
     if not outputs:
         outputs.append(_new_output(shape))
         cloth["outputMesh"].connect(outputs[0]["inMesh"])

@@ -44,7 +44,6 @@ class _Builder:
     def __init__(self, graph: Graph, draft: Draft) -> None:
         self._graph, self._draft, self._report = graph, draft, draft.report
         self._conversions = {file: Conversion.between(it, graph.settings) for file, it in draft.units.items()}
-        self._parents = {record.parent for record in draft.records}
         self._nodes: dict[Record, Node] = {}
         self._kept: dict[Record, dict[str, Any]] = {}
         self._free: dict[Plug, int] = collections.defaultdict(int)
@@ -75,7 +74,7 @@ class _Builder:
 
     def _new_node(self, record: Record) -> Node:
         kind = own_type(record.type)
-        has_parent, has_children = record.parent is not None, record in self._parents
+        has_parent, has_children = record.parent is not None, bool(record.children)
         if kind and kind.singleton:
             return next(node for node in self._graph.find("time1") if isinstance(node, kind))
         if kind and (has_parent or has_children) and not issubclass(kind, DagNode):

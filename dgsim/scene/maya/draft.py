@@ -38,6 +38,7 @@ class Record:
     file: MayaText
     offset: int
     parent: Record | None = None
+    children: dict[Record, None] = attrs.Factory(dict)
     settings: list[SetAttr] = attrs.Factory(list)
     added: list[dict[str, str]] = attrs.Factory(list)  # the flags of each addAttr
     values: dict[str, Any] = attrs.Factory(dict)  # worked out from the settings, in the scene's units
@@ -103,6 +104,10 @@ class Draft:
         namesakes = self.by_name.setdefault(record.name, {})
         if namesakes.get(record.parent) is record:
             del namesakes[record.parent]
+        if record.parent:
+            record.parent.children.pop(record, None)
+        if parent:
+            parent.children[record] = None
         record.parent = parent
         namesakes[parent] = record
 

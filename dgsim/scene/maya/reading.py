@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -32,7 +33,7 @@ class Scene:
     """What only the outermost file decides."""
 
     units: Units
-    playback: dict[str, float]
+    playback: dict[str, Any]
     time: float | None
 
 
@@ -172,7 +173,7 @@ class _Reader(Scope):
         elif record.type == "transform":
             for name in ("t", "r", "s", "sh", "ro", "ra", "rp", "rpt", "sp", "spt", "v"):
                 self.draft.links.append(Link(End(record, name), End(copy, name)))
-            for child in [it for it in self.draft.records if it.parent is record]:
+            for child in list(record.children):
                 self._instance(child, copy)
 
     def _do_currentUnit(self, command: Command) -> None:

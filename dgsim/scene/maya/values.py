@@ -134,7 +134,7 @@ class Setter:
 def add_attributes(node: Node, added: list[dict[str, str]]) -> None:
     """Those of a kind that we lack are left out, so that their values are kept as unknown ones."""
     descriptions: dict[str, dict[str, Any]] = {}
-    roots = []
+    roots: list[dict[str, Any]] = []
     for flags in added[:_MOST_ADDED]:
         with contextlib.suppress(DgsimError, ValueError):
             description = _described(flags)
