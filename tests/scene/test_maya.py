@@ -260,6 +260,15 @@ def test_edges_are_numbered_as_the_file_has_them():
     assert np.abs(fall[2:4]).max() < 0.1 and fall[[0, 1, 4]].min() > 0.3
 
 
+def test_a_component_takes_its_vertices_from_a_group():
+    group = """createNode groupId -n "id"; createNode groupParts -n "parts";
+        setAttr ".ic" -type "componentList" 2 "vtx[0:1]" "vtx[4]";
+        connectAttr id.id parts.gi; connectAttr id.id nComponent1.cid;"""
+    report = shot('setAttr -s 2 ".ci[0:1]"  0 1;', more=group)
+    assert list(current_scene().node("nComponent1")["ci"].get().values()) == [0, 1, 4]
+    assert "nComponent1" not in notes(report)
+
+
 def test_fields_textures_and_caches_are_wired():
     shot()
     plain = at(6, "outputCloth1")

@@ -22,7 +22,7 @@ from dgsim.scene.maya.history import History
 from dgsim.scene.maya.keeping import kept_values
 from dgsim.scene.maya.kinds import own_type, stand_in_type
 from dgsim.scene.maya.review import review
-from dgsim.scene.maya.sets import join_sets
+from dgsim.scene.maya.sets import fill_components, join_sets
 from dgsim.scene.maya.values import Setter, add_attributes, own_plugs
 
 
@@ -32,6 +32,7 @@ def build(graph: Graph, draft: Draft) -> list[Node]:
     with graph.edit(), np.errstate(all="ignore"):
         History(draft, graph.settings).adapt()
         rewire(draft)
+        fill_components(draft)
         join_sets(draft)
         draft.drop_shared(lambda name: bool(graph.find(name)))
         nodes = _Builder(graph, draft).build()

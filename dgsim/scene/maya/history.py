@@ -36,6 +36,8 @@ class History:
             record, plug = link.destination
             if record.type == "mesh":
                 if plug in ("i", "inMesh"):
+                    if earlier := self._feeds.get((record, "0")):  # a reference's own, which an edit replaces
+                        earlier.destination = End(record, "replacedHistory")
                     self._feeds[record, "0"] = link
             elif parts := _INPUT.fullmatch(plug):
                 self._feeds[record, parts[1] or "0"] = link

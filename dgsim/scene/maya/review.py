@@ -33,7 +33,7 @@ def review(nodes: dict[Record, Node], report: Report) -> None:
         assert plug.source
         driver = plug.source.node
         kind = driver.maya_type if isinstance(driver, StandIn) else f"its {plug.source.name}"
-        report.note(f"{plug.node} is part of the simulation, but does not follow {driver} ({kind}).")
+        report.note(f"{plug.node} is part of the simulation, but {driver} ({kind}) has no effect on it.")
     cloths = [body for body in bodies if isinstance(body, NCloth) and body["selfCollide"].stored_value]
     if names := [str(it) for it in cloths if it["selfCollisionFlag"].stored_value < _FULL_SURFACE]:
         report.note(f"{some(names)} may cross itself, as its selfCollisionFlag is below 4 (Full Surface).")
@@ -100,6 +100,7 @@ def _held_plugs(solvers: list[Node]) -> list[Plug]:
         for node in _upstream(solvers, with_parents=True)
         for plug in node.incoming()
         if plug.source and isinstance(plug.source.attribute, FromMaya)
-        if plug.attribute in node.attributes
+        if not plug.attribute.inert
+        and plug.attribute in node.attributes
         and plug.attribute.name not in ("visibility", "inMesh", "inputGeometry")
     ]
