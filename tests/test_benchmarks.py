@@ -8,6 +8,7 @@ from benchmarks.__main__ import main
 from benchmarks.judge import judge
 from benchmarks.modes import MODES
 from benchmarks.scenes import SCENES
+from dgsim import cmds, current_scene
 from dgsim.formats import read_geometry
 from dgsim.geometry.primitives import plane
 
@@ -80,5 +81,9 @@ def test_the_proxy_benchmark_times_both_resolutions_and_wants_a_body(capsys):
 def test_the_files_of_the_reading_benchmark_hold_the_whole_sheet(tmp_path):
     for extension, content in reading.FILES.values():
         (tmp_path / f"a{extension}").write_bytes(content(plane(1, 1, 3, 3)))
-        mesh = read_geometry(tmp_path / f"a{extension}").meshes[0].mesh
+        if extension == ".ma":
+            cmds.file(tmp_path / "a.ma", open=True, force=True)
+            mesh = current_scene().node("sheetShape")["inMesh"].get()
+        else:
+            mesh = read_geometry(tmp_path / f"a{extension}").meshes[0].mesh
         assert (len(mesh.points), (mesh.topology.counts - 2).sum()) == (16, 18)

@@ -87,10 +87,10 @@ def file(
 ) -> Any:
     """Start a `new` scene, or `open`, `rename`, `save`, import (`i`) or `reference` one, and return its path.
 
-    It reads .dgs and Maya ASCII, and saves .dgs: a scene named x.ma is saved as x.dgs beside that. A reference is an
-    import into a namespace. `remap` maps the starts of a Maya scene's paths to folders, and `replace` maps
-    meshes to "FILE:OBJECT". Unsaved changes are only dropped with `force`. `renameToSave` takes the scene's name
-    away, so that it cannot be saved over its file.
+    It reads .dgs and Maya ASCII, and saves .dgs: a scene named x.ma is saved as x.dgs beside it. A reference
+    is an import into a namespace. `remap` maps the starts of a Maya scene's paths to folders, and `replace`
+    maps meshes to "FILE:OBJECT". Unsaved changes are only dropped with `force`. `renameToSave` takes the
+    scene's name away, so that it cannot be saved over its file.
 
     A query asks for sceneName, modified, exists, type, or the `report` on the Maya scene that was read last.
     ignoreVersion and the flags after it serve Maya's scripts, and change nothing.
@@ -176,7 +176,8 @@ def _import(
 def _saved_in_place_of(source: Path) -> Path:
     """So that a script can open what it has saved under a Maya name."""
     if source.suffix.lower() in MAYA_EXTENSIONS and not os.path.exists(source):
-        if os.path.isfile(saved := source.with_suffix(EXTENSION)):
+        saved = source.with_suffix(EXTENSION)
+        if os.path.isfile(saved):
             warn(f"There is no {source}, so {saved.name} is read in its place.")
             return saved
     return source
@@ -198,9 +199,7 @@ def _save(name: Path | None) -> str:
     save_scene(current.graph, path)
     current.path, current.saved_edit = name, current.graph.last_edit
     if path != name:
-        warn(
-            f"dgsim does not write Maya's scenes, so {name.name} is not touched; the scene is saved as {path}."
-        )
+        warn(f"dgsim writes no Maya scenes, so {name.name} is not touched; it is saved as {path}.")
     return str(path)
 
 

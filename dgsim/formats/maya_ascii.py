@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import itertools
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -73,7 +74,7 @@ class SetAttr(NamedTuple):
     def flag(self, *names: str) -> str | None:
         """The word after a flag."""
         parts = self.flags.split()
-        return next((after for name, after in zip(parts, parts[1:], strict=False) if name[1:] in names), None)
+        return next((after for name, after in itertools.pairwise(parts) if name[1:] in names), None)
 
 
 class Command(NamedTuple):
