@@ -18,7 +18,7 @@ from dgsim.cli.progress import frame_progress
 from dgsim.cli.snapshots import Snapshots, spread_frames
 from dgsim.cli.summary import FrameReport, Summary
 from dgsim.cli.terminal import tell
-from dgsim.cmds.exchange import Export, export_frames, planned_export
+from dgsim.cmds.exporting import Export, export_frames, planned_export
 from dgsim.cmds.handles import current_scene
 from dgsim.cmds.resuming import Resumable
 from dgsim.cmds.volume_files import volume_shapes

@@ -142,3 +142,8 @@ def deformable_of(geometry: Geometry) -> Node:
             f"{geometry.transform} is not cloth but {geometry.body}; give a body that is solved."
         )
     return geometry.body
+
+
+def nucleus_of(body: Node) -> Node | None:
+    readers = (plug.node for plug in body["currentState"].destinations)
+    return next((node for node in readers if isinstance(node, Nucleus)), None)

@@ -15,10 +15,10 @@ from dgsim.base.errors import DgsimError
 from dgsim.base.units import frame_rate
 from dgsim.base.wording import counted, some
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import conversion_of, file_path, load_player
+from dgsim.cmds.exchange import conversion_of, load_player
 from dgsim.cmds.file_names import export_path
 from dgsim.cmds.ncache_wiring import bare_name
-from dgsim.cmds.resolve import Geometry, find_geometry
+from dgsim.cmds.resolve import Geometry, file_path, find_geometry
 from dgsim.geometry.lengths import median_edge
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.bodies import deformable_of
-from dgsim.cmds.constraint_wiring import Chosen, find_side, join_nucleus, nucleus_of, set_attributes
+from dgsim.cmds.bodies import deformable_of, nucleus_of
+from dgsim.cmds.constraint_wiring import Chosen, find_side, join_nucleus, set_attributes
 from dgsim.cmds.current import scene
 from dgsim.cmds.resolve import find_body, find_geometry
 from dgsim.graph import Node

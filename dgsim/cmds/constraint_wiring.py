@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, suggestion
+from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.resolve import (
     Geometry,
     find_component,
@@ -18,7 +19,6 @@ from dgsim.cmds.resolve import (
     split_groups,
 )
 from dgsim.graph import Node
-from dgsim.nodes.nucleus import Nucleus
 
 
 @attrs.define(eq=False)
@@ -65,11 +65,6 @@ def set_attributes(node: Node, attributes: Mapping[str, Any]) -> None:
             raise FlagError(f"constrain: invalid flag '{flag}'.{hint}")
         if value is not None:
             node[flag] = value
-
-
-def nucleus_of(body: Node) -> Node | None:
-    readers = (plug.node for plug in body["currentState"].destinations)
-    return next((node for node in readers if isinstance(node, Nucleus)), None)
 
 
 def join_nucleus(constraint: Node, bodies: Iterable[Node]) -> Node:

@@ -8,9 +8,9 @@ from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.current import document, new_graph, replace_scene, scene, trying_scene
-from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.maya_files import is_maya_scene, pairs_of, replace_meshes
+from dgsim.cmds.resolve import file_path
 from dgsim.graph import Node
 from dgsim.scene import EXTENSION, MAYA_EXTENSIONS, import_scene, load_scene, save_scene
 from dgsim.scene.maya import Report, import_maya, load_maya

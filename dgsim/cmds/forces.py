@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
-from dgsim.cmds.bodies import deformable_of
+from dgsim.cmds.bodies import deformable_of, nucleus_of
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import (
@@ -49,7 +49,7 @@ def force(
             f"force: {nuclei[0]} stands for all its bodies; give it alone, and with no vertices."
         )
     targets = [] if nuclei else find_force_targets(body, vertices, "force")
-    node = _new_or_named(type, name, nuclei[0] if nuclei else _nucleus_of(forced_body(targets[0][0])))
+    node = _new_or_named(type, name, nuclei[0] if nuclei else nucleus_of(forced_body(targets[0][0])))
     if nuclei:
         if not isinstance(node, FlowField):
             raise DgsimError(f"force: only a flowField acts on all of {nuclei[0]}; name the cloths instead.")
@@ -118,12 +118,6 @@ def _connect(node: Force, owner: Node) -> int:
     element = max([-1, *node["outForce"].indices, *node["vertices"].indices]) + 1
     node["outForce"][element].connect(owner["forces"].next_element())
     return element
-
-
-def _nucleus_of(cloth: Node) -> Node | None:
-    return next(
-        (end.node for end in cloth["currentState"].destinations if isinstance(end.node, Nucleus)), None
-    )
 
 
 def _force_types() -> dict[str, type[Force]]:

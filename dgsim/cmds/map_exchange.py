@@ -10,11 +10,10 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command
 from dgsim.cmds.handles import create_node
 from dgsim.cmds.map_plugs import MapPlugs, in_use, maps_of
-from dgsim.cmds.resolve import Geometry, find_geometry
+from dgsim.cmds.resolve import Geometry, file_path, find_geometry
 from dgsim.cmds.vertex_groups import store_groups
 from dgsim.geometry.mesh import Mesh, VertexGroup
 from dgsim.geometry.uv_samples import missing_uvs

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.cloth import nRigid
-from dgsim.cmds.constraint_wiring import join_nucleus, nucleus_of, set_attributes
+from dgsim.cmds.constraint_wiring import join_nucleus, set_attributes
 from dgsim.cmds.current import scene
 from dgsim.cmds.maya_components import Part, create_component, find_parts, selected_names
 from dgsim.cmds.resolve import find_body, find_geometry, find_node, is_component

@@ -9,11 +9,10 @@ from typing import Any
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.bodies import geometries_of, names_of
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command
 from dgsim.cmds.ncache_making import Caching, cache_folder, named_caches
 from dgsim.cmds.ncache_wiring import attach, cache_nodes_of, detach, files_played, players_of
-from dgsim.cmds.resolve import Geometry, find_body, find_nodes
+from dgsim.cmds.resolve import Geometry, file_path, find_body, find_nodes
 from dgsim.graph import Node
 from dgsim.nodes.cache_file import CacheFileNode
 from dgsim.nodes.nucleus import Deformable

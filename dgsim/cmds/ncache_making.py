@@ -11,8 +11,9 @@ import attrs
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds import current
-from dgsim.cmds.exchange import export_frames, file_path, planned_export
+from dgsim.cmds.exporting import export_frames, planned_export
 from dgsim.cmds.ncache_wiring import reread
+from dgsim.cmds.resolve import file_path
 from dgsim.nodes.cache_file import cache_file_path
 
 if TYPE_CHECKING:

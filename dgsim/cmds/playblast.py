@@ -11,9 +11,8 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, SimulationError
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.resolve import file_path, find_geometry
 from dgsim.cmds.volume_files import volume_shapes
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.volume import Volume

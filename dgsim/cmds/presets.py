@@ -12,10 +12,9 @@ import attrs
 from dgsim.base.errors import DgsimError, MissingNameError, suggestion, warn
 from dgsim.cmds.cloth import fabric
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import file_path
 from dgsim.cmds.flags import command
 from dgsim.cmds.maya_presets import fitted_values, remove_other_elements, shipped_name
-from dgsim.cmds.resolve import find_geometry, find_node, find_nodes, flattened, shapes_of
+from dgsim.cmds.resolve import file_path, find_geometry, find_node, find_nodes, flattened, shapes_of
 from dgsim.graph import Attribute, Compound, DagNode, FilePath, Float, Node, Plug, Shape, String, Time
 from dgsim.graph.numbers import Number
 from dgsim.graph.schema import NODE_TYPES

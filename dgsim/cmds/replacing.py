@@ -10,9 +10,9 @@ import numpy as np
 from dgsim.base.errors import DgsimError, warn
 from dgsim.base.wording import some
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import file_path, importGeometry
+from dgsim.cmds.exchange import importGeometry
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.resolve import file_path, find_geometry
 from dgsim.cmds.shapes import animator_of, hand_over
 from dgsim.graph import FloatArray, Node
 from dgsim.graph.dag import inverse

@@ -1,12 +1,14 @@
-"""From what a user passes to a command to nodes, plugs, vertices and shapes. Objects do as well as names."""
+"""From a command's arguments to nodes, plugs, vertices, shapes and paths. Objects do as well as names."""
 
 from __future__ import annotations
 
 import fnmatch
 import functools
+import os
 import re
 import reprlib
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -368,3 +370,10 @@ def selected_vertices(geometry: Geometry, command_name: str) -> np.ndarray:
             f"{command_name}: no vertices of {geometry.transform} are given or selected; give some."
         )
     return np.concatenate(chosen)
+
+
+def file_path(path: Any) -> Path:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise FlagError(f"{path!r} is not a file name; give a path as text.")
+    return Path(os.path.expanduser(text))

@@ -19,7 +19,7 @@ from dgsim.base.errors import DgsimError, warn
 from dgsim.base.files import atomic_path, remove_leftovers
 from dgsim.base.profile import stage
 from dgsim.cmds.current import scene
-from dgsim.cmds.exchange import Export, MeshesAt
+from dgsim.cmds.exporting import Export, MeshesAt
 from dgsim.cmds.file_names import export_path
 from dgsim.cmds.finished_cache import FinishedCache, SampleKeys, digests, meshes_key, stem_expression
 from dgsim.cmds.volume_files import VolumeFile, remove_unfinished

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dgsim.base.errors import DgsimError, FlagError, suggestion
 from dgsim.cmds import cloth
-from dgsim.cmds.bodies import geometries_of, join
-from dgsim.cmds.constraint_wiring import join_nucleus, nucleus_of
+from dgsim.cmds.bodies import geometries_of, join, nucleus_of
+from dgsim.cmds.constraint_wiring import join_nucleus
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from dgsim import DgsimError, cmds
-from dgsim.cmds.exchange import file_path, planned_export
-from dgsim.cmds.resolve import find_geometry
+from dgsim.cmds.exporting import planned_export
+from dgsim.cmds.resolve import file_path, find_geometry
 from dgsim.cmds.volume_files import volume_shapes
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Deformable

@@ -11,8 +11,9 @@ from PySide6.QtCore import QSignalBlocker, QTimer
 
 from dgsim import DgsimError
 from dgsim.base.units import METRES_PER_UNIT
-from dgsim.cmds.exchange import animation_range, file_path
+from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.file_names import picked
+from dgsim.cmds.resolve import file_path
 from dgsim.formats import GeometryFile
 from dgsim.formats.extensions import CACHE_EXTENSIONS, GEOMETRY_EXTENSIONS
 from dgsim.nodes.point_cache import read_shared

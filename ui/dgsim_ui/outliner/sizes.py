@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from dgsim.cmds.constraint_wiring import nucleus_of
+from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.resolve import find_geometry
 from dgsim.graph import Node
 from dgsim_ui.session import Session
