@@ -10,9 +10,8 @@ from typing import Annotated
 import typer
 
 from dgsim.base.errors import DgsimError
+from dgsim.base.extras import require_extra
 from dgsim.cli import options
-
-_INSTALL = "install it with `pip install '.[editor]'` in dgsim's folder, or run `python start.py edit`"
 
 
 def edit(
@@ -25,6 +24,7 @@ def edit(
 
     if scene and not scene.is_file():
         raise DgsimError(f"{scene}: there is no such file; check the path, or leave it out for a new scene.")
+    require_extra("editor", "The editor")
     if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise DgsimError(
             "The editor needs a display, and DISPLAY is not set; run it on a desktop. "
@@ -32,11 +32,9 @@ def edit(
         )
     entry = next(iter(entry_points(group="dgsim.editors")), None)
     if entry is None:
-        raise DgsimError(f"The editor is not installed; {_INSTALL}.")
+        raise DgsimError("dgsim is not installed, so its editor cannot be found; run `python start.py edit`.")
     try:
         main = entry.load()
-    except ModuleNotFoundError as error:
-        raise DgsimError(f"The editor needs {error.name}; {_INSTALL}.") from None
     except ImportError as error:
         raise DgsimError(f"Qt could not be loaded ({error}); docs/editor.md lists what it needs.") from None
     reading = {flag: given for flag, given in (("replace", replace), ("remap", remap)) if given}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib.util
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
+from dgsim.base.extras import require_extra
 from dgsim.formats.alembic_curves import Curves
 from dgsim.formats.alembic_polygons import polygons
 from dgsim.formats.alembic_properties import members, values_of, wanted_name
@@ -54,11 +54,7 @@ def _check(path: Path) -> None:
         raise DgsimError(f"{path}: this is not an Alembic file, whatever its name; export it again.")
     if len(header) < 16 or header[5] != 0xFF or int.from_bytes(header[8:], "little") >= path.stat().st_size:
         raise DgsimError(f"{path}: the file is cut short or was never finished; export or copy it again.")
-    if importlib.util.find_spec("alembic3d") is None:
-        raise DgsimError(
-            f"{path}: reading Alembic needs the package alembic3d; install it with 'pip install alembic3d' "
-            "(dgsim's extra 'alembic'), or export the file as USD."
-        )
+    require_extra("alembic", f"{path}: reading Alembic", otherwise="export the file as USD")
 
 
 @attrs.frozen

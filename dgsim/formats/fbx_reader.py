@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
+from dgsim.base.extras import require_extra
 from dgsim.formats import fbx_shapes
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, Reading, summary_of
 from dgsim.formats.fbx_scene import FbxScene, lineage, matrix
@@ -22,11 +22,7 @@ from dgsim.geometry.skin import Skin
 
 
 def read(path: Path, reading: Reading | None = None) -> GeometryFile:
-    if importlib.util.find_spec("ufbx") is None:
-        raise DgsimError(
-            f"{path}: reading FBX needs the package ufbx; install it with 'pip install ufbx==0.0.5' "
-            "(dgsim's extra 'fbx'), or export the file as USD or glTF."
-        )
+    require_extra("fbx", f"{path}: reading FBX", otherwise="export the file as USD or glTF")
     return read_isolated(_read, path, reading or Reading(), alone=True)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.base.extras import require_extra
 from dgsim.base.files import atomic_path, check_writable
 
 EXTENSIONS = (".mp4", ".mov")
@@ -20,11 +20,7 @@ _SRGB = 13  # and for that transfer curve
 
 
 def check_movie_path(path: Path) -> None:
-    if importlib.util.find_spec("av") is None:
-        raise DgsimError(
-            f"{path}: movies need the package av; install it with 'pip install av' (dgsim's extra 'movie'), "
-            f"or write frames, as in {path.stem}.####.png."
-        )
+    require_extra("movie", f"{path}: writing a movie", otherwise=f"write frames, as in {path.stem}.####.png")
     check_writable(path)
 
 

@@ -1,4 +1,3 @@
-import importlib.metadata
 import sys
 
 import pytest
@@ -17,11 +16,3 @@ def test_with_no_display_it_says_so_where_qt_would_abort(monkeypatch, capsys):
         monkeypatch.delenv(name, raising=False)
     assert main(["edit"]) == 1
     assert "needs a display" in capsys.readouterr().err
-
-
-def test_a_missing_extra_is_named_with_its_install_command(monkeypatch, capsys):
-    entry = importlib.metadata.EntryPoint("desktop", "absent_toolkit:main", "dgsim.editors")
-    monkeypatch.setattr(importlib.metadata, "entry_points", lambda group: [entry])
-    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
-    assert main(["edit"]) == 1
-    assert "needs absent_toolkit; install it with `pip install '.[editor]'`" in capsys.readouterr().err

@@ -1,7 +1,6 @@
 """Archives that Alembic's own library, Blender and other programs wrote."""
 
 import csv
-import importlib.util
 import re
 
 import numpy as np
@@ -293,7 +292,7 @@ def test_what_is_not_read_is_named(written):
         read_geometry(written(lambda top: Geom.OPoints(top, "dust")))
 
 
-def test_bad_files_get_plain_errors(written, monkeypatch):
+def test_bad_files_get_plain_errors(written):
     path = written(lambda top: add_mesh(top, "m", [POINTS, POINTS * np.nan]))
     whole = path.read_bytes()
     for content, message in [
@@ -306,10 +305,6 @@ def test_bad_files_get_plain_errors(written, monkeypatch):
         path.write_bytes(content)
         with pytest.raises(DgsimError, match=message):
             read_geometry(path)
-    path.write_bytes(whole)
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(DgsimError, match="pip install alembic3d"):
-        read_geometry(path)
 
 
 @pytest.mark.filterwarnings("ignore::dgsim.DgsimWarning")

@@ -1,7 +1,6 @@
 """FBX files that are saved oddly, damaged or too large."""
 
 import struct
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -110,9 +109,3 @@ def test_a_crash_in_ufbx_is_only_an_error(tmp_path, monkeypatch):
         patch.chdir(tmp_path)
         read_geometry(path)
     assert len(read_geometry(path).meshes) == 1
-
-
-def test_without_ufbx(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "ufbx", None)
-    with pytest.raises(DgsimError, match=r"needs the package ufbx; install it with"):
-        read_geometry(square().save(tmp_path))

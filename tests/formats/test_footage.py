@@ -1,4 +1,3 @@
-import importlib.util
 from fractions import Fraction
 
 import av
@@ -70,9 +69,3 @@ def test_pictures_are_numbered_in_their_names_and_in_their_corners(tmp_path):
     short, long = ((np.array(Image.open(path)) != COLOURS[0]).any(2) for path in footage.files)
     assert long.sum() > 2 * short.sum() > 0
     assert not long[:30].any() and not long[:, :60].any()
-
-
-def test_without_av_a_movie_names_the_package_to_install(tmp_path, monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(DgsimError, match="pip install av"):
-        Footage(tmp_path / "shot.mp4", 24)

@@ -34,7 +34,7 @@ def why_no_opengl() -> str:
         OpenGL.ERROR_CHECKING = OpenGL.ERROR_LOGGING = False  # they cost more than the calls that they check
         importlib.import_module("dgsim_ui.viewport.canvas")
     except Exception as error:  # where a library is missing, PyOpenGL raises all kinds
-        return f"PyOpenGL or pyqtgraph did not load ({error}). Install dgsim[editor], and the system's libGL."
+        return f"PyOpenGL or pyqtgraph did not load ({error}). Install the system's libGL."
     return ""
 
 
