@@ -29,6 +29,14 @@ def test_an_impossible_primitive_is_refused(values):
         dgsim.create_node("polyPlane", **values)["output"].get()
 
 
+def test_a_frozen_transform_can_be_inverted_and_can_turn_the_faces_over():
+    node = dgsim.create_node("transformGeometry", inputGeometry=SHEET, transform=np.diag([2, 2, 2, 1]))
+    node["invertTransform"] = node["reverseNormals"] = True
+    mesh = node["outputGeometry"].get()
+    assert np.array_equal(mesh.points, SHEET.points / 2)
+    assert np.array_equal(mesh.topology.indices, SHEET.topology.indices[::-1])
+
+
 def heights(node, times):
     return [float(node["outputGeometry"].get(time).points[0, 1]) for time in times]
 

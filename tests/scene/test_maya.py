@@ -200,6 +200,8 @@ def test_joints_carry_their_children():
         createNode transform -n "c" -p "b"; setAttr ".tx" 1;"""
     )
     assert cmds.xform("c", query=True, worldSpace=True, translation=True) == pytest.approx([0, 3, 0])
+    cmds.setAttr("b.segmentScaleCompensate", False)
+    assert cmds.xform("c", query=True, worldSpace=True, translation=True) == pytest.approx([0, 4, 0])
 
 
 def test_units_tangents_and_conversions():
