@@ -15,6 +15,7 @@ from dgsim.cmds.selection import names_of
 from dgsim.cmds.transforms import positions, world_points_below
 from dgsim.geometry.components import converted, count_of
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.graph import Node, Selected
 from dgsim.nodes.locator import Locator
 from dgsim.nodes.mesh import MeshShape
@@ -96,9 +97,8 @@ def _measured(flag: str, mesh: Mesh) -> float:
         return len(np.unique(islands(len(mesh.points), topology.lines)))
     if not len(topology.counts):
         return 0.0
-    from dgsim.geometry.triangulate import triangulate
 
-    a, b, c = mesh.points.astype(float)[topology.indices[triangulate(mesh)[0]]].transpose(1, 0, 2)
+    a, b, c = mesh.points.astype(float)[triangles_of(mesh)].transpose(1, 0, 2)
     return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
 
 

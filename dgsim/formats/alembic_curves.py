@@ -15,9 +15,10 @@ from dgsim.formats.alembic_properties import (
     parameter,
     values_of,
 )
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.mesh import Topology
 from dgsim.geometry.nurbs import knots_fit, nurbs_blend, repeated_points
-from dgsim.geometry.splines import Blend, Splines, places_along
+from dgsim.geometry.splines import Blend, Splines
 from dgsim.geometry.widths import WIDTH
 
 # An object is periodic or not as a whole. In a mixed one, this user property flags the loops.

@@ -12,8 +12,8 @@ from dgsim.formats.fbx_bytes import damaged
 from dgsim.formats.fbx_scene import NO_INDEX, FbxScene, rows, whole_numbers
 from dgsim.formats.limits import check_limit
 from dgsim.geometry.build import build_curves, build_mesh
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup
-from dgsim.geometry.splines import places_along
 
 _OPEN = 0  # of a NURBS curve; the others are periodic and closed
 

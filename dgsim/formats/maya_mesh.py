@@ -11,6 +11,7 @@ import numpy as np
 
 from dgsim.formats.limits import check_limit
 from dgsim.formats.maya_ascii import SetAttr, numbers
+from dgsim.geometry.grouping import spans
 from dgsim.geometry.mesh import Mesh, Topology
 
 # `.uvst[0].uvsp[3:9]`: the set, its number, the array, and the run.
@@ -64,7 +65,7 @@ class Arrays:
             counts = np.array([_checked_count(run, width) for run in runs])
         if values is None or np.abs(values).max(initial=0) > _LARGEST:
             raise runs[0][2].fault("holds numbers that are too large")
-        indices = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        indices = spans(firsts, counts)
         if (np.diff(indices) > 0).all():
             return indices, values.reshape(-1, width)
         distinct, latest = np.unique(indices[::-1], return_index=True)
@@ -165,7 +166,7 @@ class _Faces:
         return found
 
     def items(self, entries: np.ndarray) -> np.ndarray:
-        return self.numbers[_spans(self.starts[entries], self.sizes[entries])]
+        return self.numbers[spans(self.starts[entries], self.sizes[entries])]
 
     def per_corner(self, keywords: tuple[str, str], number: int, rows: int) -> np.ndarray:
         """[corners] indices into a set of UVs or colours, or -1."""
@@ -174,12 +175,8 @@ class _Faces:
         entries = np.flatnonzero(is_kind & self.is_outer & (self.sizes >= self.counts[self.owners]))
         owners, found = self.owners[entries], np.full(self.counts.sum(), -1)
         counts, corners = self.counts[owners], np.cumsum(self.counts) - self.counts
-        found[_spans(corners[owners], counts)] = self.numbers[_spans(self.starts[entries], counts)]
+        found[spans(corners[owners], counts)] = self.numbers[spans(self.starts[entries], counts)]
         return np.where((found >= 0) & (found < rows), found, -1)
-
-
-def _spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
 
 
 def _uvs(arrays: Arrays, faces: _Faces) -> tuple[np.ndarray, np.ndarray] | tuple[None, None]:

@@ -10,8 +10,8 @@ from dgsim.base.errors import DgsimError
 from dgsim.formats.obj_text import ObjText
 from dgsim.formats.plain_text import parsed_numbers
 from dgsim.geometry.chains import chained
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.mesh import Topology
-from dgsim.geometry.splines import places_along
 from dgsim.geometry.widths import widths_of
 
 _WIDTH_MARK = "#dgsim width"  # then a vertex's number and its diameter

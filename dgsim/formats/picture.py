@@ -19,7 +19,7 @@ from dgsim.geometry.fog import fog_of, plainly_seen
 from dgsim.geometry.heat import HeatScale
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.particles import balls
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.volume import Volume
 from dgsim.geometry.widths import drawn_radii
@@ -150,7 +150,7 @@ def render(
     painted = [_painted(*each, camera) for each in itertools.zip_longest(meshes, plain, heat)]
     meshes = [mesh for mesh, _ in painted]
     firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
-    triangles = [mesh.topology.indices[triangulate(mesh)[0]] for mesh in meshes]
+    triangles = [triangles_of(mesh) for mesh in meshes]
     surfaces = np.repeat(np.arange(len(meshes)), [len(part) for part in triangles])
     linear = cast_picture(
         (np.vstack([mesh.points for mesh in meshes]) - camera.centre) / camera.radius,

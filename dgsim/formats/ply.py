@@ -10,8 +10,8 @@ from dgsim.base.errors import DgsimError, warn
 from dgsim.formats.contents import FileSummary, GeometryFile, NamedMesh, Reading, summary_of
 from dgsim.formats.ply_body import Table, read_tables
 from dgsim.geometry.copies import joined_copies
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.mesh import Mesh, Topology
-from dgsim.geometry.splines import places_along
 
 _UV_NAMES = [("s", "t"), ("u", "v"), ("texture_u", "texture_v"), ("texture_s", "texture_t")]
 _COLOR_NAMES = [

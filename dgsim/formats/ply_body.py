@@ -17,7 +17,7 @@ from dgsim.formats.limits import check_limit
 from dgsim.formats.plain_text import Words, plainly_spaced, without_mark
 from dgsim.formats.ply_header import Element, Header, Property, cut_short, read_header
 from dgsim.formats.source import read_bytes
-from dgsim.geometry.splines import places_along
+from dgsim.geometry.grouping import places_along
 
 _WINDOW = 1 << 14  # places that are searched for records at a time, to stay in the processor's cache
 _COMMENT = re.compile(rb"(?:comment|#(?<!\.#))[^\n]*")

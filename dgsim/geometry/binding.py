@@ -8,11 +8,12 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array
 from scipy.sparse.linalg import SuperLU, splu
 
-from dgsim.geometry.deformation import Deformation, unit_rows
+from dgsim.geometry.deformation import Deformation
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.opening import first_copies
 from dgsim.geometry.pieces import Shells, diameter, welded
 from dgsim.geometry.turns import nearest_rotations
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["Binding", "Carriage", "has_area", "triangles_with_area"]
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from dgsim.geometry.adjacency import meeting_sides
 from dgsim.geometry.binding import triangles_with_area
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.footing import Ground
 from dgsim.geometry.grouping import least_of_each
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.pieces import diameter, welded
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["Obstacle", "cleared"]
 
@@ -49,7 +49,7 @@ class Obstacle:
             return None
         first, clusters = welded(mesh.points)
         points = mesh.points[first].astype(np.float64)
-        triangles = triangles_with_area(points, clusters[mesh.topology.indices[triangulate(mesh)[0]]])
+        triangles = triangles_with_area(points, clusters[triangles_of(mesh)])
         return cls(points, triangles[:, ::-1] if reverse else triangles) if len(triangles) else None
 
     def faces(self, points: np.ndarray) -> bool:
@@ -100,7 +100,7 @@ def cleared(
         if not len(pending := pending[(moved[pending] != before).any(1)]):
             break
     if len(mesh.topology.counts):
-        triangles = clusters[mesh.topology.indices[triangulate(mesh)[0]]]
+        triangles = clusters[triangles_of(mesh)]
         for obstacle in obstacles:
             moved += _lifts(moved, triangles_with_area(moved, triangles), obstacle, distance, depth)
     return points + (moved - start)[clusters]

@@ -6,6 +6,7 @@ import functools
 
 import numpy as np
 
+from dgsim.geometry.grouping import spans
 from dgsim.geometry.mesh import Mesh, Topology
 
 KINDS = ("vtx", "e", "f")
@@ -70,6 +71,5 @@ def vertices_of(mesh: Mesh, kind: str, indices: np.ndarray) -> tuple[np.ndarray,
     topology = mesh.topology
     if kind == "e":
         return present, np.unique(_edges(topology)[0][present])
-    counts = topology.counts[present]
-    shifts = _face_starts(topology)[present] - (np.cumsum(counts) - counts)
-    return present, np.unique(topology.indices[np.arange(counts.sum()) + shifts.repeat(counts)])
+    corners = spans(_face_starts(topology)[present], topology.counts[present])
+    return present, np.unique(topology.indices[corners])

@@ -5,15 +5,9 @@ from __future__ import annotations
 import numpy as np
 import scipy  # which loads its parts when they are first used
 
-from dgsim.geometry.vectors import cross, dot
+from dgsim.geometry.vectors import cross, unit_rows
 
-__all__ = ["Deformation", "unit_rows"]
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """A row of zeros stays so."""
-    lengths = np.sqrt(dot(vectors.T, vectors.T))[:, None]
-    return vectors / np.where(lengths > 0, lengths, 1)
+__all__ = ["Deformation"]
 
 
 class Deformation:

@@ -11,7 +11,7 @@ from dgsim.geometry.adjacency import distinct_triangles, edge_keys, meeting_side
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.pieces import diameter
 from dgsim.geometry.shells import Patches, turned, wound_alike
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.geometry.weld import weld
 
 __all__ = ["Enclosure", "enclose"]
@@ -42,7 +42,7 @@ class Enclosure:
 def enclose(mesh: Mesh, *, seals: bool = True) -> Enclosure:
     """Split seams, repeated faces and any winding are forgiven, and with `seals` so are small holes."""
     points = mesh.points.astype(np.float64)
-    triangles = mesh.topology.indices[triangulate(mesh)[0]].astype(np.int64)
+    triangles = triangles_of(mesh).astype(np.int64)
     welds = _seams_closed(points, triangles)
     triangles = welds[triangles][distinct_triangles(welds[triangles])]
     if not len(triangles):

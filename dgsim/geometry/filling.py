@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.cells import FINENESS, TETS_PER_CELL, Cover, cover
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.enclosure import Enclosure
 from dgsim.geometry.lumps import Lump, lumps_of
 from dgsim.geometry.peeling import peel
@@ -16,6 +15,7 @@ from dgsim.geometry.snugging import Target, snug
 from dgsim.geometry.surface import vertex_normals
 from dgsim.geometry.tets import outer_faces, volumes
 from dgsim.geometry.uncrossing import uncrossed
+from dgsim.geometry.vectors import unit_rows
 from dgsim.geometry.voxels import spread, winding_numbers
 
 __all__ = ["MOST_TETS", "Filling", "cells_for", "fill", "plan"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-__all__ = ["Grouping", "least_of_each"]
+__all__ = ["Grouping", "least_of_each", "places_along", "spans"]
 
 
 class Grouping:
@@ -29,3 +29,14 @@ def least_of_each(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     least = np.minimum.reduceat(values, np.flatnonzero(is_first))[np.cumsum(is_first) - 1]
     found = np.flatnonzero(values == least)
     return found[np.diff(groups[found], prepend=-1) != 0]
+
+
+def places_along(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each item of lists of these lengths, laid end to end: its list, and its place in that."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Every `range(start, start + size)`, laid end to end."""
+    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())

@@ -11,7 +11,6 @@ from scipy.spatial import cKDTree
 
 from dgsim.base.content import frozen_array
 from dgsim.geometry.binding import triangles_with_area
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.embedding import Embedding
 from dgsim.geometry.enclosure import enclose
 from dgsim.geometry.filling import fill
@@ -19,7 +18,8 @@ from dgsim.geometry.footing import Ground
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.proxy import Proxy
 from dgsim.geometry.tets import outer_faces, shape_gradients, volumes
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["Lattice"]
 
@@ -53,7 +53,7 @@ class Lattice(Proxy):
         self.nearest = cKDTree(seen).query(own)[1]
         self.stand_ins = self._outer[cKDTree(own[self._outer]).query(seen)[1]]
 
-        triangles = triangles_with_area(self._visible, visible.topology.indices[triangulate(visible)[0]])
+        triangles = triangles_with_area(self._visible, triangles_of(visible))
         ground, outer = Ground(seen[triangles]), own[self._outer]
         feet = ground.feet(outer, ground.nearest(outer))
         weights = np.where(feet.weights > _SAME_PLACE, feet.weights, 0)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from dgsim.geometry.splines import Blend, places_along
+from dgsim.geometry.grouping import places_along
+from dgsim.geometry.splines import Blend
 
 __all__ = ["knots_fit", "nurbs_blend", "repeated_points"]
 

@@ -6,7 +6,7 @@ import numpy as np
 import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides, sides_of
-from dgsim.geometry.deformation import unit_rows
+from dgsim.geometry.vectors import unit_rows
 from dgsim.geometry.weld import weld
 
 __all__ = ["Shells", "diameter", "welded"]

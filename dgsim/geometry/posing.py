@@ -19,7 +19,7 @@ from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.pieces import diameter
 from dgsim.geometry.shape_blend import ShapeBlend
 from dgsim.geometry.skin import Skin
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.geometry.turns import least_best_turn
 
 __all__ = ["Approach", "Part", "Timing"]
@@ -259,4 +259,4 @@ def _skinned(parts: Mapping[int, Part], bodies: list[int]) -> list[int]:
 
 
 def _triangles(part: Part) -> np.ndarray:
-    return part.topology.indices[triangulate(Mesh(part.first, part.topology))[0]]
+    return triangles_of(Mesh(part.first, part.topology))

@@ -12,7 +12,8 @@ from dgsim.geometry.adjacency import distinct_triangles, edges_of, meeting_sides
 from dgsim.geometry.collapse import collapse_edges
 from dgsim.geometry.grouping import Grouping, least_of_each
 from dgsim.geometry.mesh import Mesh, Topology
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["Reduction", "reduce_mesh"]
 
@@ -33,7 +34,7 @@ def reduce_mesh(mesh: Mesh, share: float) -> Reduction:
     """Keep about this share of the triangles. Borders stay as they are, and no face turns over."""
     points = mesh.points.astype(np.float64)
     points -= points.mean(0)
-    full = mesh.topology.indices[triangulate(mesh)[0]]
+    full = triangles_of(mesh)
     full = full[distinct_triangles(full)]
     target = max(round(share * len(full)), _FEWEST_TRIANGLES)
     triangles, owners, margins = full, np.arange(len(points)), np.zeros(len(points))
@@ -82,7 +83,7 @@ class _Surface:
         self._triangles, self._corners = triangles, points[triangles]
         self._fans = Grouping(triangles.ravel(), np.arange(triangles.size) // 3, len(points))
         self._sides = np.roll(self._corners, -1, axis=1) - self._corners
-        self._normals = _unit(np.cross(self._sides[:, 0], self._sides[:, 1]))
+        self._normals = unit_rows(np.cross(self._sides[:, 0], self._sides[:, 1]))
         self._inward = np.cross(self._normals[:, None], self._sides)
         self._squares = np.maximum((self._sides**2).sum(2), np.finfo(float).tiny)
 
@@ -112,8 +113,3 @@ class _Surface:
         along = np.clip(np.einsum("tsc,tsc->ts", offsets, sides) / self._squares[faces], 0, 1)
         offsets -= along[..., None] * sides
         return np.where(is_over, heights, np.sqrt(np.einsum("tsc,tsc->ts", offsets, offsets).min(1))), is_over
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)

@@ -12,7 +12,6 @@ from scipy.sparse.csgraph import dijkstra
 from dgsim.geometry.adjacency import distinct_triangles, islands, meeting_sides, parities, sides_of
 from dgsim.geometry.binding import Carriage, has_area
 from dgsim.geometry.coarsening import Coarsener, Edges
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
 from dgsim.geometry.grouping import Grouping, least_of_each
@@ -20,7 +19,8 @@ from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.opening import Opening
 from dgsim.geometry.proxy import Proxy, Showing
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of, triangulate
+from dgsim.geometry.vectors import unit_rows
 from dgsim.geometry.weld import weld
 
 __all__ = ["ReducedProxy", "reduced_proxy"]
@@ -105,7 +105,7 @@ class _Surface:
         found = [np.zeros((0, 3, 3))]
         for mesh in obstacles:
             points = mesh.points - self.centre
-            triangles = mesh.topology.indices[triangulate(mesh)[0]]
+            triangles = triangles_of(mesh)
             found.append(points[triangles[has_area(points, triangles)]])
         return np.concatenate(found)
 

@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from dgsim.geometry.adjacency import edge_keys, islands
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.grouping import Grouping, least_of_each
 from dgsim.geometry.mesh import Mesh
-from dgsim.geometry.vectors import dot
+from dgsim.geometry.vectors import dot, unit_rows
 
 __all__ = ["Regions"]
 

@@ -14,10 +14,10 @@ from scipy.sparse.linalg import splu
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.pieces import welded
 from dgsim.geometry.turns import nearest_rotations
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["ShapeBlend"]
 

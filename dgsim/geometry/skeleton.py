@@ -9,14 +9,15 @@ from scipy.spatial import cKDTree
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.binding import triangles_with_area
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.enclosure import enclose
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.lattice import Lattice
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.quaternions import least_turn, rotated
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.geometry.turns import nearest_rotations
-from dgsim.geometry.voxels import counted, spread, winding_numbers
+from dgsim.geometry.vectors import unit_rows
+from dgsim.geometry.voxels import spread, winding_numbers
 
 __all__ = ["Skeleton"]
 
@@ -41,7 +42,7 @@ class Skeleton:
         firsts = np.cumsum([0, *(len(part.points) for part in parts)])
         segments, triangles = (
             np.concatenate([of(part) + first for part, first in zip(parts, firsts, strict=False)])
-            for of in (lambda part: part.topology.segments, _triangles_of)
+            for of in (lambda part: part.topology.segments, triangles_of)
         )
         self._segments = segments[(rest[segments[:, 0]] != rest[segments[:, 1]]).any(1)]
         self._triangles = triangles_with_area(rest, triangles)
@@ -86,7 +87,7 @@ class Skeleton:
             raise DgsimError("it has no curves with a length or faces with an area; give curves or a mesh.")
         if counts.sum() + np.linalg.norm(np.cross(first, second), axis=1).sum() / 2 > _MOST_SAMPLES:
             raise DgsimError("it is far larger than the body; give one that fits inside, in the same units.")
-        owners, numbers = counted(counts.astype(int))
+        owners, numbers = places_along(counts.astype(int))
         on_segments = starts[owners] + (ends - starts)[owners] * ((numbers + 0.5) / counts[owners])[:, None]
         on_triangles, triangles = spread(corners, spacing)
         return np.concatenate([on_segments, on_triangles]), np.append(owners, triangles + len(counts))
@@ -108,10 +109,6 @@ class Skeleton:
 
 def _points_of(parts: Sequence[Mesh]) -> np.ndarray:
     return np.concatenate([part.points for part in parts], dtype=np.float64)
-
-
-def _triangles_of(part: Mesh) -> np.ndarray:
-    return part.topology.indices[triangulate(part)[0]]
 
 
 def _spread(now: np.ndarray, rest: np.ndarray) -> np.ndarray:

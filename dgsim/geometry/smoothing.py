@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array
 
 from dgsim.geometry.adjacency import edge_keys
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.pieces import welded
 from dgsim.geometry.surface import vertex_normals
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["smoothing_shifts"]
 
@@ -39,7 +39,7 @@ def _of_surface(points: np.ndarray, mesh: Mesh, passes: int) -> np.ndarray:
     # A border edge counts half, so that a point on it averages as if the surface went on in a mirror.
     averaging = _averaging(edges, np.where(is_border, 0.5, 1.0), len(points))
     averaged = _repeated(averaging, points, passes)
-    normals = vertex_normals(averaged, joined[mesh.topology.indices[triangulate(mesh)[0]]])
+    normals = vertex_normals(averaged, joined[triangles_of(mesh)])
     heights = ((averaged - points) * normals).sum(1, keepdims=True)
     return ((heights - _repeated(averaging, heights, passes)) * normals)[joined]
 

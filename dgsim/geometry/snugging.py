@@ -13,10 +13,9 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.spatial import cKDTree
 
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.surface import vertex_normals
 from dgsim.geometry.tets import outer_faces, shape_gradients
-from dgsim.geometry.vectors import cross, dot
+from dgsim.geometry.vectors import cross, dot, unit_rows
 
 __all__ = ["Target", "relaxed", "snug"]
 

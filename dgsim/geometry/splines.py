@@ -5,7 +5,9 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-__all__ = ["BASES", "Blend", "Splines", "places_along"]
+from dgsim.geometry.grouping import places_along
+
+__all__ = ["BASES", "Blend", "Splines"]
 
 # Rows for 1, t, t^2 and t^3, and a column for each control point of a span.
 BASES = {
@@ -14,12 +16,6 @@ BASES = {
     "bspline": np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6,
     "catmullRom": np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2,
 }
-
-
-def places_along(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each point, its curve and its place in that curve."""
-    curves = np.repeat(np.arange(len(counts)), counts)
-    return curves, np.arange(len(curves)) - (np.cumsum(counts) - counts)[curves]
 
 
 @attrs.frozen(eq=False)

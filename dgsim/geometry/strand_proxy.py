@@ -10,6 +10,7 @@ from scipy.sparse import coo_array, csr_array
 from dgsim.geometry import guide_choice
 from dgsim.geometry.curve_frames import SegmentTurns
 from dgsim.geometry.curve_groups import curve_of_points, fractions_along, neighbours_among, segment_lengths
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.geometry.opening import Opening, first_copies
 from dgsim.geometry.proxy import Proxy, Showing
@@ -218,7 +219,7 @@ def _kept_points(topology: Topology, guides: np.ndarray, share: float) -> tuple[
     given = topology.curve_counts[guides].astype(np.int64) - is_open
     kept = np.minimum(np.maximum(np.rint(given * share), np.where(is_open, *_FEWEST_SEGMENTS)), given)
     counts = kept.astype(np.int64) + is_open
-    numbers = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
+    _, numbers = places_along(counts)
     along = np.rint(numbers * (given / kept).repeat(counts)).astype(np.int64)
     return topology.curve_starts[guides].repeat(counts) + along, counts
 

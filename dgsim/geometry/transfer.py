@@ -11,7 +11,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.geometry.binding import triangles_with_area
 from dgsim.geometry.footing import Ground
 from dgsim.geometry.mesh import Mesh
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of, triangulate
 from dgsim.geometry.uv_samples import uv_samples
 
 __all__ = ["Carrier", "by_nearest_point", "by_uv", "uvs_overlap"]
@@ -23,7 +23,7 @@ _SAME_PLACE = 1e-5  # of a triangle: points are rounded to 32 bits, which must n
 
 def by_nearest_point(source: Mesh, target: Mesh) -> Carrier:
     """Each vertex takes the value at the nearest point of the source's surface."""
-    triangles = source.topology.indices[triangulate(source)[0]]
+    triangles = triangles_of(source)
     ends, weights = _nearest(source.points.astype(np.float64), triangles, target.points.astype(np.float64))
     return _carrier(np.arange(len(ends)), ends, weights, len(source.points), len(target.points))
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.vectors import cross
 
-__all__ = ["triangulate"]
+__all__ = ["triangles_of", "triangulate"]
 
 _QUAD_SPLITS = np.array([[[0, 1, 2], [0, 2, 3]], [[0, 1, 3], [1, 2, 3]]], np.int32)
 # A triangle with less than this share of its polygon, or of the squares of its sides, has no area.
@@ -39,14 +40,15 @@ def triangulate(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     return corners, faces
 
 
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+def triangles_of(mesh: Mesh) -> np.ndarray:
+    """Each triangle's three points, int32 [t, 3]."""
+    return mesh.topology.indices[triangulate(mesh)[0]]
 
 
 def _split_quads(outline: np.ndarray) -> np.ndarray:
     """Take the other diagonal only where the first would leave a triangle flat or turned over."""
     b, c, d = outline[:, 1], outline[:, 2], outline[:, 3]
-    abc, acd, abd = _cross(b, c), _cross(c, d), _cross(b, d)
+    abc, acd, abd = cross(b, c), cross(c, d), cross(b, d)
     whole = abc + acd
     usual, other = (abc * acd).sum(0), (abd * (whole - abd)).sum(0)
     flip = (usual <= _FLAT * (whole * whole).sum(0)) & (other > np.maximum(usual, 0))
@@ -55,7 +57,7 @@ def _split_quads(outline: np.ndarray) -> np.ndarray:
 
 def _in_plane(outline: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """x and y [polygons, corners] in the nearest axis plane, turning anticlockwise."""
-    normal = _cross(outline, np.roll(outline, -1, axis=1)).sum(1)
+    normal = cross(outline, np.roll(outline, -1, axis=1)).sum(1)
     axis, polygons = np.abs(normal).argmax(0), np.arange(outline.shape[2])
     sign = np.where(normal[axis, polygons] < 0, -1.0, 1.0)
     return outline[(axis + 1) % 3, :, polygons], outline[(axis + 2) % 3, :, polygons] * sign[:, None]

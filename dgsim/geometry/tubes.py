@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.vectors import unit_rows
 
 __all__ = ["tube_owners", "tubes"]
 
@@ -52,24 +53,19 @@ def _open_ends(topology: Topology) -> np.ndarray:
     return np.stack([firsts, firsts + topology.curve_counts - 1])[:, ~topology.cyclic]
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
-
-
 def _tangents(points: np.ndarray, segments: np.ndarray) -> np.ndarray:
-    directions, sums = _unit(points[segments[:, 1]] - points[segments[:, 0]]), np.zeros_like(points)
+    directions, sums = unit_rows(points[segments[:, 1]] - points[segments[:, 0]]), np.zeros_like(points)
     sums[segments[:, 0]] += directions
     sums[segments[:, 1]] += directions
     sums[~sums.any(axis=1)] = (0, 1, 0)
-    return _unit(sums)
+    return unit_rows(sums)
 
 
 def _untwisted_normals(tangents: np.ndarray, topology: Topology) -> np.ndarray:
     """Any normal at each point, turned back by the twist so far. A loop shares out what is left over."""
-    normals = _unit(np.cross(tangents, np.eye(3)[np.abs(tangents).argmin(axis=1)]))
+    normals = unit_rows(np.cross(tangents, np.eye(3)[np.abs(tangents).argmin(axis=1)]))
     binormals, (starts, ends) = np.cross(tangents, normals), topology.segments.T
-    halfway = _unit(tangents[starts] + tangents[ends])
+    halfway = unit_rows(tangents[starts] + tangents[ends])
     carried = normals[starts] - 2 * np.vecdot(normals[starts], halfway)[:, None] * halfway
     twists = np.zeros(len(tangents))
     twists[starts] = np.arctan2(np.vecdot(carried, binormals[ends]), np.vecdot(carried, normals[ends]))

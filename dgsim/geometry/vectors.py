@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-__all__ = ["cross", "dot"]
+__all__ = ["cross", "dot", "unit_rows"]
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -13,3 +13,9 @@ def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("c...,c...->...", a, b)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Of vectors [n, 3], with their axes last. A row of zeros stays so."""
+    lengths = np.sqrt(dot(vectors.T, vectors.T))[:, None]
+    return vectors / np.where(lengths > 0, lengths, 1)

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-__all__ = ["counted", "spread", "winding_numbers"]
+from dgsim.geometry.grouping import places_along
+
+__all__ = ["spread", "winding_numbers"]
 
 # Rays pass this far beside the grid's points, so that none meets an edge of a mesh that is built on the grid.
 _ASIDE = np.array([0.5 + 1.3e-5 * np.sqrt(2), 0.5 + 1.1e-5 * np.sqrt(3), 0.5])
-
-
-def counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each index as often as its count, and a number from 0 among its copies."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def winding_numbers(corners: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -21,7 +17,7 @@ def winding_numbers(corners: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     corners = corners - _ASIDE
     low = np.ceil(corners[..., :2].min(1)).astype(int).clip(0)
     spans = (np.minimum(np.floor(corners[..., :2].max(1)).astype(int) + 1, shape[:2]) - low).clip(0)
-    owners, numbers = counted(spans.prod(1))
+    owners, numbers = places_along(spans.prod(1))
     rays = low[owners] + np.column_stack(np.divmod(numbers, spans[owners, 1]))
     x, y = (corners[owners, :, axis] - rays[:, axis, None] for axis in (0, 1))
     shares = x[:, [1, 2, 0]] * y[:, [2, 0, 1]] - y[:, [1, 2, 0]] * x[:, [2, 0, 1]]
@@ -44,9 +40,9 @@ def spread(corners: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]
     longest = lengths.max(1)
     heights = np.linalg.norm(np.cross(end - start, tip - start), axis=1) / longest
     rows = np.ceil(heights / spacing).astype(int).clip(1)
-    of_row, row = counted(rows)
+    of_row, row = places_along(rows)
     up = (row + 0.5) / rows[of_row]
     columns = np.ceil(longest[of_row] * (1 - up) / spacing).astype(int).clip(1)
-    in_row, column = counted(columns)
+    in_row, column = places_along(columns)
     owners, along, up = of_row[in_row], ((column + 0.5) / columns[in_row])[:, None], up[in_row, None]
     return (1 - up) * (start[owners] * (1 - along) + end[owners] * along) + up * tip[owners], owners

@@ -12,7 +12,7 @@ from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.opening import counterparts
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of, triangulate
 from dgsim.graph import Context, Float, Generic, Graph, Matrix, Node, Plug, Time
 from dgsim.graph.dag import inverse
 from dgsim.nodes.mesh_data import MeshData
@@ -156,7 +156,7 @@ class Wrap(Node, type_name="wrap"):
             drivers = list(bases.values())
             points, indices = _all_points(drivers), _all_indices(drivers)
             corners = self._corners(drivers, points, indices)
-            binding = Binding(_placed(mesh, matrix), _triangles(mesh), points, indices[corners], **options)
+            binding = Binding(_placed(mesh, matrix), triangles_of(mesh), points, indices[corners], **options)
             self._bound = _Bound(key, binding, matrix, len(mesh.points), bases, corners)
         return self._bound
 
@@ -184,10 +184,6 @@ def _renumbered(vertices: Iterable[Any], meshes: list[Mesh]) -> np.ndarray:
     """Some of each mesh, among the points of all."""
     firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
     return np.concatenate([own + first for own, first in zip(vertices, firsts, strict=True)])
-
-
-def _triangles(mesh: Mesh) -> np.ndarray:
-    return mesh.topology.indices[triangulate(mesh)[0]]
 
 
 def _placed(mesh: Mesh, matrix: np.ndarray) -> np.ndarray:

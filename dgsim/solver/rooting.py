@@ -9,6 +9,7 @@ import numpy as np
 from dgsim.geometry.binding import has_area
 from dgsim.geometry.curve_groups import curve_of_points
 from dgsim.geometry.footing import Ground
+from dgsim.geometry.grouping import places_along
 from dgsim.geometry.mesh import Topology
 from dgsim.gpu.contact import ROOT_BITS
 from dgsim.solver.inputs import Body, Inputs
@@ -114,5 +115,5 @@ def _buried(
     if 2 * len(shape.edges) != 3 * len(shape.triangles) and (is_deep := is_rooted & (heights < -gaps)).any():
         is_rooted[is_deep] = heights_and_gaps(beyond[is_deep])[0] > 0
     counts = np.maximum(np.abs(beyond - ends), 1) * is_rooted
-    steps = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
+    _, steps = places_along(counts)
     return ends.repeat(counts) + inwards.repeat(counts) * steps

@@ -13,7 +13,7 @@ import numpy as np
 from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Node, Plug, String, is_among
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import Weighted, extents, weighted
@@ -118,7 +118,7 @@ class AttachHold(Hold):
         from dgsim.geometry.binding import triangles_with_area  # loads scipy
 
         values, mesh = self.values, self.values["targetMesh"]
-        points, triangles = mesh.points.astype(np.float64), mesh.topology.indices[triangulate(mesh)[0]]
+        points, triangles = mesh.points.astype(np.float64), triangles_of(mesh)
         if len(values["targetVertices"]) or values["targetGroups"]:
             place = f"{self.node}.targetVertices"
             chosen = weighted(mesh, values["targetVertices"], values["targetGroups"], place, "its target")

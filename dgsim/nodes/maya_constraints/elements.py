@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.grouping import spans
 from dgsim.geometry.mesh import Mesh, Topology
 
 NO_TYPE, POINT, EDGE, FACE, OBJECT = 0, 2, 3, 4, 6
@@ -33,8 +34,7 @@ def covered_vertices(
         corners = edges[_checked(indices, len(edges), kind)].ravel()
     else:
         counts = topology.counts[_checked(indices, len(topology.counts), kind)]
-        shifts = topology.face_starts[indices] - (np.cumsum(counts) - counts)
-        corners = topology.indices[np.arange(counts.sum()) + shifts.repeat(counts)]
+        corners = topology.indices[spans(topology.face_starts[indices], counts)]
     return corners[np.sort(np.unique(corners, return_index=True)[1])]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.graph import Context, Enum, Float, Float3, Int, Node, Plug, is_among
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.descriptions import Values, links_behind, sent_to, values_behind
@@ -69,7 +69,7 @@ class EmitterDescription:
                 f"{self.node}.surfaceMesh has no faces; connect a mesh's worldMesh, or use another "
                 "emitterType."
             )
-        corners = mesh.points[mesh.topology.indices[triangulate(mesh)[0]]]
+        corners = mesh.points[triangles_of(mesh)]
         return frozen_array(corners.astype(np.float64) * scale, np.float64)
 
 

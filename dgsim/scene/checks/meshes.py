@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dgsim.geometry.lengths import median_edge
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.nodes.nucleus import notices
 from dgsim.scene.checks.findings import Finding
 from dgsim.scene.checks.survey import Survey
@@ -84,7 +84,7 @@ def slivers(survey: Survey) -> Iterator[Finding]:
     for body in survey.bodies:
         if not body.is_cloth:
             continue
-        triangles = body.mesh.topology.indices[triangulate(body.mesh)[0]]
+        triangles = triangles_of(body.mesh)
         corners = body.mesh.points[triangles].astype(np.float64)
         sides = corners - np.roll(corners, 1, axis=1)
         double_areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)

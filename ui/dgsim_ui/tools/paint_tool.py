@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from dgsim import DgsimError
 from dgsim.geometry.brush import FALLOFFS
-from dgsim.geometry.deformation import unit_rows
 from dgsim.geometry.sight import Hit
+from dgsim.geometry.vectors import unit_rows
 from dgsim_ui import theme
 from dgsim_ui.tools.handle import polygon
 from dgsim_ui.tools.open_map import OpenMap, Stroke

@@ -11,7 +11,7 @@ import scipy  # which loads its parts when they are first used
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.opening import first_copies
-from dgsim.geometry.triangulate import triangulate
+from dgsim.geometry.triangulate import triangles_of
 from dgsim.geometry.tubes import tube_owners, tubes
 from dgsim.geometry.vectors import cross, dot
 from dgsim.geometry.widths import drawn_radii
@@ -38,7 +38,7 @@ class Structure:
 
     def __init__(self, mesh: Mesh) -> None:
         self._topology, self._point_count = mesh.topology, len(mesh.points)
-        self.triangles = mesh.topology.indices[triangulate(mesh)[0]]
+        self.triangles = triangles_of(mesh)
         self._corners = self.triangles.T.astype(np.intp, order="C")
         self._first_points = mesh.points
         self._ribbons: dict[int, np.ndarray] = {}
