@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dgsim.base.errors import DgsimError
+from dgsim.base.open_files import replace
 
 
 @contextlib.contextmanager
@@ -22,10 +23,11 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
-        scratch.replace(target)
+        replace(scratch, target)
     except OSError as error:
+        remedy = "close any program that has it open," if isinstance(error, PermissionError) else "free space"
         raise DgsimError(
-            f"{target}: cannot write it ({error.strerror}); free space or use another path."
+            f"{target}: cannot write it ({error.strerror}); {remedy} or use another path."
         ) from None
     finally:
         with contextlib.suppress(OSError):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
 import math
 import numbers
 import os
 import re
+import sys
 from pathlib import Path
 
 from dgsim.base.errors import DgsimError
@@ -64,11 +66,18 @@ def _quota() -> int | None:
 def memory_bytes() -> float:
     """What this machine has, or its container allows. It is infinite where the system does not say."""
     limits = [math.inf]
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with contextlib.suppress(ValueError, OSError):
+        limits.append(_installed_bytes())
     with contextlib.suppress(ValueError, OSError):
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return min(limits)
+
+
+def _installed_bytes() -> float:
+    if sys.platform != "win32":
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own size, and then the total
+    return status[1] if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else math.inf
 
 
 def _checked_device(device: str, source: str) -> str:

@@ -78,6 +78,8 @@ def _prepare_process() -> None:
     atexit.register(gc.freeze)
     # A render farm stops a job with SIGTERM, which should keep the finished frames as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform == "win32":  # where Ctrl-Break is what one program can send to another
+        signal.signal(signal.SIGBREAK, signal.default_int_handler)
     # A file's name may have letters that the output's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

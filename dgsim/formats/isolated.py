@@ -23,6 +23,7 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 
 from dgsim.base.errors import DgsimError, DgsimWarning, warn
+from dgsim.base.open_files import open_held
 from dgsim.formats.source import read_bytes
 from dgsim.formats.stored import stored_samples
 from dgsim.geometry.samples import Samples
@@ -115,7 +116,7 @@ def _unpacked(answer: bytes, scratch: Path) -> Any:
                 known[0].flags.writeable = False
                 return known[0]
             offset, count, points, source = known
-            return stored_samples(scratch.open("rb"), offset, count, points, source=source)
+            return stored_samples(open_held(scratch), offset, count, points, source=source)
 
     return Unpacker(io.BytesIO(answer)).load()
 

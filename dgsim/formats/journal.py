@@ -10,7 +10,6 @@ import json
 import math
 import os
 import struct
-import sys
 import weakref
 import zlib
 from collections import OrderedDict
@@ -22,6 +21,7 @@ import numpy as np
 
 from dgsim.base.content import content_key, is_frozen
 from dgsim.base.errors import DgsimError
+from dgsim.base.open_files import lock
 from dgsim.formats.tagged import packed, plain_type, unpacked
 
 VERSION = 1
@@ -111,7 +111,7 @@ class Journal:
 
     def _open(self) -> BinaryIO:
         file = open(self.path, "a+b", buffering=0)  # noqa: SIM115
-        if not _locked(file):
+        if not lock(file):
             file.close()
             raise DgsimError(
                 f"{self.path}: another run is writing the same cache; wait for it, or use another path."
@@ -179,15 +179,3 @@ class Journal:
             return None
         with self.reading():
             return dict(json.loads(text)), data, start + text_size + data_size
-
-
-def _locked(file: BinaryIO) -> bool:
-    """Until it is closed, or the process ends. False only if another has it."""
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:  # some network drives have no locks
-            return not isinstance(error, BlockingIOError)
-    return True

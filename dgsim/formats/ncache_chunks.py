@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.base.open_files import open_held
 from dgsim.formats.limits import check_limit
 from dgsim.formats.source import read_bytes
 
@@ -97,7 +98,7 @@ class DataFile:
         if dialect is None:
             raise DgsimError(f"{path}: this is not nCache data, whatever its name; cache it as mcc or mcx.")
         self.path, self.dialect = path, dialect
-        self._file, self._lock = path.open("rb"), threading.Lock()
+        self._file, self._lock = open_held(path), threading.Lock()
         weakref.finalize(self, self._file.close)
         self._size = os.fstat(self._file.fileno()).st_size
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.files import atomic_path, check_writable, remove_leftovers
+from dgsim.base.open_files import replace
 from dgsim.formats.ncache_chunks import DIALECTS, header_bytes, kind_of, sample_bytes
 from dgsim.formats.ncache_description import (
     EXTENSIONS,
@@ -162,7 +163,7 @@ class NCacheWriter(FrameWriter):
             return
         files = list(map(self._frame_path, ticks))
         for file in files:
-            (self._scratch_folder() / file.name).replace(file)
+            replace(self._scratch_folder() / file.name, file)
         written = set(files)
         for (frame, tick), file in frame_files(self._xml, self._dialect.extension).items():
             if file not in written and ticks[0] <= frame * self._ticks_a_frame + tick <= ticks[-1]:

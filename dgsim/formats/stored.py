@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
+from dgsim.base.open_files import open_held
 from dgsim.formats.limits import check_limit
 from dgsim.geometry.samples import Samples
 
@@ -44,7 +45,7 @@ def claimed_samples(path: Path, offset: int, count: int, points: int, dtype: str
     check_limit(count, "samples", path)
     if held > count:
         warn(f"{path}: the file has room for {held} samples, but only the {count} in its header are read.")
-    return check_all(stored_samples(path.open("rb"), offset, count, points, source=path, dtype=dtype))
+    return check_all(stored_samples(open_held(path), offset, count, points, source=path, dtype=dtype))
 
 
 def check_all(samples: Samples) -> Samples:

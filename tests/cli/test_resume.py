@@ -331,7 +331,6 @@ def test_a_run_without_the_option_starts_again(solver):
     assert solver.call(f"{DRAPE} -o b/out.pc2 --set fabric1.bend=1e-3").solved == 5
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there the file is not locked")
 def test_two_runs_cannot_write_one_cache(solver):
     solver.call(f"{DRAPE} -o b/out.pc2", 3)
     running = Journal(JOURNAL)
