@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, get_args
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
@@ -12,12 +12,15 @@ from dgsim.cmds.particles import connect_emitters
 from dgsim.cmds.resolve import find_nodes
 from dgsim.graph import Node, Selected
 from dgsim.nodes.forces.base import Force
+from dgsim.solver.force_inputs import RegionShape
 
 __all__ = ["air", "connectDynamic", "drag", "gravity", "turbulence", "vortex"]
 
 # Each command's short flags, with the long ones that they stand for.
 _COMMON = {"n": "name", "q": "query", "e": "edit", "pos": "position", "m": "magnitude"}
-_COMMON |= {"att": "attenuation", "mxd": "maxDistance"}
+_COMMON |= {"att": "attenuation", "mxd": "maxDistance", "pv": "perVertex"}
+_COMMON |= {"vsh": "volumeShape", "vex": "volumeExclusion", "vof": "volumeOffset", "vsw": "volumeSweep"}
+_COMMON |= {"tsr": "torusSectionRadius"}
 _DIRECTION = {"dx": "directionX", "dy": "directionY", "dz": "directionZ"}
 _AIR = {"s": "speed", "iv": "inheritVelocity", "iro": "inheritRotation", "vco": "velocityComponentOnly"}
 _AIR |= {"es": "enableSpread", "sp": "spread"}
@@ -31,7 +34,9 @@ _FLAGS = {
     "turbulence": _COMMON | _TURBULENCE,
     "vortex": _COMMON | _AXIS,
 }
-_ATTRIBUTES = {"position": "translate", "velocityComponentOnly": "componentOnly"}  # where the names differ
+# Where the names differ.
+_ATTRIBUTES = {"position": "translate", "velocityComponentOnly": "componentOnly"}
+_ATTRIBUTES |= {"torusSectionRadius": "sectionRadius"}
 
 
 @command(edits=True, **_FLAGS["gravity"])
@@ -107,6 +112,10 @@ def _take_off(node: Node, cloth: Node) -> None:
 def _field(name: str, objects: tuple[Any, ...], flags: dict[str, Any], **usual: Any) -> Any:
     check_flags(name, flags, list(_FLAGS[name].values()))
     is_query, is_edit, new_name = (flags.pop(flag, None) for flag in ("query", "edit", "name"))
+    if flags.pop("perVertex", None):
+        raise FlagError(f"{name}: a field has one centre; leave out perVertex, or use a body's pointForceField.")
+    if isinstance(shape := flags.get("volumeShape"), str):
+        flags["volumeShape"] = shape.title()
     given = {_ATTRIBUTES.get(flag, flag): value for flag, value in flags.items() if value is not None}
     if is_query or is_edit:
         nodes = find_nodes(objects, or_selection=name)
@@ -117,7 +126,9 @@ def _field(name: str, objects: tuple[Any, ...], flags: dict[str, Any], **usual: 
         nodes = [scene().create(f"{name}Field", new_name, owner) for owner in owners or [None]]
         scene().selection, given = map(Selected, nodes), usual | given
     if is_query:
-        value = nodes[0][one_flag(name, **given)].get()
+        value = nodes[0][asked := one_flag(name, **given)].get()
+        if asked == "volumeShape":
+            return ("none", *get_args(RegionShape))[value]
         return list(value) if isinstance(value, tuple) else value
     for node in nodes:
         for attribute, value in given.items():

@@ -10,6 +10,7 @@ from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, row, 
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.noise import drawn, eased, lattice
 from dgsim.gpu.points import DONE, SUBSTEPS
+from dgsim.gpu.regions import is_within
 from dgsim.gpu.tangents import facing_normal
 
 IS_DUE, PERIOD = wp.constant(0), wp.constant(1)  # in `Loads.beat`
@@ -28,10 +29,11 @@ IS_DUE, PERIOD = wp.constant(0), wp.constant(1)  # in `Loads.beat`
     ALONG,
     BOX,  # three rows, which take a place to the grid's cells
 ) = (wp.constant(k) for k in range(12))
-LOAD_ROWS = wp.constant(14)
+# A region's sweep, section and 1 if it is excluded; then three rows, which take a place to its own space.
+REGION, LOAD_ROWS = wp.constant(14), wp.constant(18)
 # Its whole numbers. Those that point into `Loads.pool` are -1 for none.
 (LAW, IS_EVEN, MASK, CURVE, GRID, NOISE_KIND, OCTAVES, SEED, TURN) = (wp.constant(k) for k in range(9))
-CELL, GRID_SIZE, LOAD_ITEMS = wp.constant(9), wp.constant(12), wp.constant(15)
+CELL, GRID_SIZE, REGION_SHAPE, LOAD_ITEMS = (wp.constant(k) for k in (9, 12, 15, 16))
 PUSH, FLOW, WIND = (wp.constant(k) for k in range(3))
 GUSTY, LINEAR, SMOOTH, CURL = (wp.constant(k) for k in range(4))
 NO_CONE = wp.constant(-2.0)
@@ -132,6 +134,16 @@ def grid_at(p: LoadTable, load: int, x: wp.vec3) -> wp.vec4:
 
 
 @wp.func
+def is_in_region(p: LoadTable, load: int, out: wp.vec3) -> bool:
+    at, here = LOAD_ROWS * load + REGION, with_w(out, 1.0)
+    terms, place = row(p.rows, at), wp.vec3()
+    for axis in range(3):
+        place[axis] = wp.dot(row(p.rows, at + 1 + axis), here)
+    shape = item(p.items, LOAD_ITEMS * load + REGION_SHAPE)
+    return is_within(shape, place, terms[0], terms[1]) != (terms[2] > 0.0)
+
+
+@wp.func
 def field_at(p: LoadTable, load: int, x: wp.vec3, time: float) -> wp.vec4:
     """The load's vector, and how much it counts here. `time` is a share of the frame."""
     at, items = LOAD_ROWS * load, LOAD_ITEMS * load
@@ -139,6 +151,8 @@ def field_at(p: LoadTable, load: int, x: wp.vec3, time: float) -> wp.vec4:
     distance, carried = wp.sqrt(wp.dot(out, out) + 1e-24), row(p.rows, at + CARRIED)
     share = carried[3] * fade_at(p, load, distance)
     if share == 0.0:
+        return wp.vec4()
+    if item(p.items, items + REGION_SHAPE) >= 0 and not is_in_region(p, load, out):
         return wp.vec4()
     vector, shape, axis = xyz(row(p.rows, at + VECTOR)), row(p.rows, at + SHAPE), row(p.rows, at + AXIS)
     if shape[3] != NO_CONE:

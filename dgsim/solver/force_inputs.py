@@ -51,6 +51,26 @@ class Grid:
     to_box: np.ndarray  # [4, 3] takes (x, y, z, 1) in the world to 0 to 1 across the grid
 
 
+RegionShape = Literal["cube", "sphere", "cylinder", "cone", "torus"]
+
+
+@attrs.frozen(kw_only=True)
+class Region:
+    """A shape that goes along with the load's centre. `dgsim.gpu.regions` gives its measures."""
+
+    shape: RegionShape
+    to_shape: np.ndarray  # [4, 3] frozen; takes (x, y, z, 1), from the centre, to the shape's own space
+    is_excluded: bool = False  # the load then acts outside it
+    sweep: float = math.tau  # radians
+    section: float = 0.5  # the radius of a torus's tube
+
+    @property
+    def width(self) -> float:
+        """About its least, in m."""
+        own = 2 * max(self.section, 1e-3) if self.shape == "torus" else 2
+        return own / float(np.linalg.norm(self.to_shape[:3], axis=0).max())
+
+
 @attrs.frozen(kw_only=True)
 class Fade:
     """With a reach, (1 - d / reach) ^ `power` times `curve`; with none, 1 / max(d / `unit`, 1) ^ `power`."""
@@ -96,6 +116,7 @@ class Load:
     grid: Grid | None = None
 
     fade: Fade = Fade()
+    region: Region | None = None
     drag: Drag | None = None
 
 

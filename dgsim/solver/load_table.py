@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.gpu import loads as k
 from dgsim.solver.cloth_features import Cloth
-from dgsim.solver.force_inputs import CORE, Load, Noise
+from dgsim.solver.force_inputs import CORE, Load, Noise, RegionShape
 
 _NOISE_KINDS = get_args(get_type_hints(Noise)["kind"])
 _WRAP = 2**22  # cells or turns that are counted; with the octaves, they must fit in 32 bits
@@ -68,7 +68,7 @@ def pool_of(borne: list[Borne], cloth_count: int) -> tuple[np.ndarray, np.ndarra
 
 def table_of(borne: list[Borne], starts: np.ndarray, origin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows, items = np.zeros((len(borne), k.LOAD_ROWS, 4)), np.zeros((len(borne), k.LOAD_ITEMS), np.int32)
-    items[:, [k.MASK, k.CURVE, k.GRID]], items[:, k.NOISE_KIND] = starts, -1
+    items[:, [k.MASK, k.CURVE, k.GRID]], items[:, [k.NOISE_KIND, k.REGION_SHAPE]] = starts, -1
     for own_rows, own_items, one in zip(rows, items, borne, strict=True):
         own_items[k.IS_EVEN] = _is_even(one.load)
         _put_field(own_rows, own_items, one, origin)
@@ -81,7 +81,7 @@ def table_of(borne: list[Borne], starts: np.ndarray, origin: np.ndarray) -> tupl
 
 
 def _is_even(load: Load) -> bool:
-    has_shape = load.cone is not None or load.inward or load.swirl or load.grid
+    has_shape = load.cone is not None or load.inward or load.swirl or load.grid or load.region
     fades = load.fade.power or math.isfinite(load.fade.reach)
     return not (has_shape or fades or (load.noise and load.noise.kind != "gust"))
 
@@ -98,8 +98,12 @@ def _put_field(rows: np.ndarray, items: np.ndarray, one: Borne, origin: np.ndarr
     if swirl:
         rows[k.AXIS] = *swirl.axis, swirl.strength
     if grid := load.grid:
-        rows[k.BOX :] = np.vstack([grid.to_box[:3], origin @ grid.to_box[:3] + grid.to_box[3]]).T
-        items[k.GRID_SIZE :] = grid.vectors.shape[:3]
+        rows[k.BOX : k.REGION] = np.vstack([grid.to_box[:3], origin @ grid.to_box[:3] + grid.to_box[3]]).T
+        items[k.GRID_SIZE : k.REGION_SHAPE] = grid.vectors.shape[:3]
+    if region := load.region:
+        rows[k.REGION] = region.sweep, region.section, region.is_excluded, 0
+        rows[k.REGION + 1 :] = region.to_shape.T
+        items[k.REGION_SHAPE] = get_args(RegionShape).index(region.shape)
 
 
 def _put_noise(rows: np.ndarray, items: np.ndarray, one: Borne, origin: np.ndarray) -> None:

@@ -182,5 +182,7 @@ def _passing(one: Borne, speed: float) -> float:
     noise, finest = one.load.noise, one.load.fade.reach
     if noise and noise.kind != "gust":
         finest = min(finest, noise.cell)
+    if one.load.region:
+        finest = min(finest, one.load.region.width)
     moving = speed + float(np.linalg.norm(one.travel)) / one.duration
     return max(moving / finest, one.turns / one.duration, 1e-9)

@@ -193,6 +193,22 @@ def _field(kind, scene, measure, more=rises):
             differs(f"{kind}.falloffCurve[0].falloffCurve_Interp", "Linear", label, curved)
             for label in ("Smooth", "Spline")
         ),
+        *_volume(kind, scene, measure, more, less),
+    ]
+
+
+def _volume(kind, scene, measure, more, less):
+    """In the shape's own space the cloth is near (0.8, 0, 0), and inside each shape unless that is moved."""
+    cube = given(scene, kind, scale=(2.5, 2.5, 2.5), volumeShape="Cube", volumeOffsetY=-0.05)
+    shapes = [("Sphere", "Cylinder", (0, 0.9, 0)), ("Cylinder", "Cube", (0, 0, 0.9))]
+    shapes += [("Cone", "Sphere", (0, 0.3, 0)), ("Torus", "Cube", (0.7, 0, 0)), ("Cube", "None", (0, 2, 0))]
+    return [
+        *(more(f"{kind}.volumeShape", pair, cube, measure, volumeOffset=moved) for *pair, moved in shapes),
+        less(f"{kind}.volumeExclusion", OFF_ON, cube, measure),
+        *(less(f"{kind}.volumeOffset{axis}", (0, -2), cube, measure) for axis in "XYZ"),
+        less(f"{kind}.volumeOffset", ((0, 0, 0), (2, 2, 2)), cube, measure),
+        more(f"{kind}.volumeSweep", (0, 360), cube, measure, volumeShape="Sphere"),
+        more(f"{kind}.sectionRadius", (0.05, 0.5), cube, measure, volumeShape="Torus"),
     ]
 
 

@@ -17,6 +17,7 @@ from dgsim.nodes.forces.quantities import (
     number,
     pointing,
 )
+from dgsim.nodes.forces.region import FieldVolume, region_of
 from dgsim.nodes.nucleus import falloff
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, sent_to
 from dgsim.nodes.nucleus.forces import ForceDescription
@@ -35,11 +36,12 @@ def _direction(doc: str, *applies_if: Condition) -> Float3:
     return Float3("d", applies_if=applies_if, doc=f"{doc} Its length does not matter.", **_FIELD)
 
 
-class Field(PlacedForce, type_name="field", abstract=True):
+class Field(FieldVolume, PlacedForce, type_name="field", abstract=True):
     """Acts on cloth from its own position, times the cloth's dynamicsWeight and a share f.
 
     At the distance d, f = 1 / max(d, 1) ^ attenuation. With useMaxDistance it is
-    (1 - d / maxDistance) ^ attenuation times falloffCurve, and 0 further out.
+    (1 - d / maxDistance) ^ attenuation times falloffCurve, and 0 further out. With a volumeShape it is 0
+    outside that.
     """
 
     is_history = False
@@ -77,10 +79,8 @@ class Field(PlacedForce, type_name="field", abstract=True):
             curve = falloff.sampled(values["falloffCurve"]) if values["falloffCurve"] else None
             fade = attrs.evolve(fade, reach=values["maxDistance"] * setting.space_scale, curve=curve)
         if fade.reach > 1 / LARGEST and (parts := cls.parts(force, setting)):
-            place = centre(force, setting)
-            yield Load(
-                key=force.key, vertices=force.vertices, is_field=True, centre=place, fade=fade, **parts
-            )
+            parts |= {"centre": centre(force, setting), "region": region_of(force, setting)}
+            yield Load(key=force.key, vertices=force.vertices, is_field=True, fade=fade, **parts)
 
     @classmethod
     def parts(cls, force: ForceDescription, units: Units) -> dict[str, Any]:
