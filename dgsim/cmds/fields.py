@@ -113,7 +113,9 @@ def _field(name: str, objects: tuple[Any, ...], flags: dict[str, Any], **usual: 
     check_flags(name, flags, list(_FLAGS[name].values()))
     is_query, is_edit, new_name = (flags.pop(flag, None) for flag in ("query", "edit", "name"))
     if flags.pop("perVertex", None):
-        raise FlagError(f"{name}: a field has one centre; leave out perVertex, or use a body's pointForceField.")
+        raise FlagError(
+            f"{name}: a field has one centre; leave out perVertex, or use a body's pointForceField."
+        )
     if isinstance(shape := flags.get("volumeShape"), str):
         flags["volumeShape"] = shape.title()
     given = {_ATTRIBUTES.get(flag, flag): value for flag, value in flags.items() if value is not None}

@@ -9,9 +9,17 @@ from typing import Any
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds.current import document, new_graph, replace_scene, scene, trying_scene
 from dgsim.cmds.flags import command, one_flag
+from dgsim.cmds.geometry_files import (
+    GEOMETRY_TYPES,
+    export_objects,
+    export_target,
+    import_objects,
+    is_geometry_file,
+)
 from dgsim.cmds.maya_files import is_maya_scene, pairs_of, replace_meshes
 from dgsim.cmds.resolve import file_path
 from dgsim.graph import Node
+from dgsim.graph.dag import DagNode
 from dgsim.scene import EXTENSION, MAYA_EXTENSIONS, import_scene, load_scene, save_scene
 from dgsim.scene.maya import Report, import_maya, load_maya
 
@@ -25,7 +33,19 @@ _TYPES = ("dgs", "mayaAscii", "mayaBinary")
     rn="rename",
     rts="renameToSave",
     r="reference",
+    es="exportSelected",
+    ea="exportAll",
     f="force",
+    rpr="renamingPrefix",
+    gr="groupReference",
+    gn="groupName",
+    itr="importTimeRange",
+    ifr="importFrameRate",
+    ch="constructionHistory",
+    chn="channels",
+    con="constraints",
+    exp="expressions",
+    sh="shader",
     typ="type",
     ns="namespace",
     rnn="returnNewNodes",
@@ -60,9 +80,16 @@ def file(
     renameToSave: bool = False,
     i: bool = False,
     reference: bool = False,
+    exportSelected: bool = False,
+    exportAll: bool = False,
     force: bool = False,
     type: Any = None,
     namespace: str = "",
+    renamingPrefix: str = "",
+    renameAll: bool = False,
+    groupReference: bool = False,
+    groupName: str = "group#",
+    options: str = "",
     returnNewNodes: bool = False,
     remap: Any = None,
     replace: Any = None,
@@ -78,9 +105,14 @@ def file(
     report: bool = False,
     ignoreVersion: bool = True,
     prompt: bool | None = None,
-    options: str = "",
     preserveReferences: bool = False,
-    renameAll: bool = False,
+    importTimeRange: str = "",
+    importFrameRate: bool = False,
+    constructionHistory: bool = False,
+    channels: bool = False,
+    constraints: bool = False,
+    expressions: bool = False,
+    shader: bool = False,
     mergeNamespacesOnClash: bool = False,
     groupLocator: bool = False,
     executeScriptNodes: bool = False,
@@ -92,6 +124,11 @@ def file(
     maps meshes to "FILE:OBJECT". Unsaved changes are only dropped with `force`. `renameToSave` takes the
     scene's name away, so that it cannot be saved over its file.
 
+    Geometry files open and import too, and an OBJ's objects come apart unless the `options` have mo=0.
+    `exportSelected` and `exportAll` write geometry as it is now, and `exportAll` also a copy of the scene.
+    An import's names start with the `renamingPrefix` under `renameAll`, and `groupReference` puts it in a
+    group of the `groupName`.
+
     A query asks for sceneName, modified, exists, type, or the `report` on the Maya scene that was read last.
     ignoreVersion and the flags after it serve Maya's scripts, and change nothing.
     """
@@ -99,16 +136,18 @@ def file(
     if query:
         questions = {"sceneName": sceneName or expandName, "modified": modified, "exists": exists}
         return _answer(one_flag("file", **questions, type=type, report=report), path, shortName)
-    if type is not None and str(type) not in _TYPES:
-        raise FlagError(
-            f"file: the type cannot be {type!r}; use 'dgs' or 'mayaAscii', or call importGeometry."
-        )
+    extension = GEOMETRY_TYPES.get(str(type).lower(), EXTENSION)
+    if type is not None and str(type) not in _TYPES and extension == EXTENSION:
+        raise FlagError(f"file: the type cannot be {type!r}; leave it out, and the extension decides.")
+    if save and extension != EXTENSION:
+        raise FlagError(f"file: a scene cannot be saved as {type}; use exportAll for that.")
     if loadReferenceDepth not in ("all", "none"):
         raise FlagError(f"file: loadReferenceDepth cannot be '{loadReferenceDepth}'; use 'all' or 'none'.")
     if executeScriptNodes:
         warn("file: script nodes are never run, whatever executeScriptNodes is.")
     actions = {"new": new, "open": open, "save": save, "rename": rename, "renameToSave": renameToSave}
     actions |= {"i": i, "reference": reference, "modified": modified is not None}
+    actions |= {"exportSelected": exportSelected, "exportAll": exportAll}
     if prompt is not None and not any(actions.values()):
         return None
     action = one_flag("file", **actions)
@@ -129,16 +168,24 @@ def file(
             return str(current.path)
         case "save":
             return _save(current.path if path is None else _scene_path(path))
+        case "exportSelected" | "exportAll":
+            return _export(file_path(path).absolute(), extension, is_selection=exportSelected, force=force)
     source = _saved_in_place_of(file_path(path).absolute())
     folders = pairs_of("remapping", remap, "C:/project=/home/me/project")
     meshes = pairs_of("replacement", replace, "bodyShape=hero.abc:body")
     references = loadReferenceDepth == "all" and not loadNoReferences
     if action == "open":
-        nodes, told = _open(source, folders, meshes, references)
+        nodes, told = _open(source, options, folders, meshes, references)
     else:
-        nodes, told = _import(
-            source, namespace or (source.stem if reference else ""), folders, meshes, references
-        )
+        prefix = renamingPrefix.strip(":") if (renameAll or reference) and not namespace else ""
+        space = namespace or prefix or (source.stem if reference else "")
+        with scene().edit():
+            nodes, told = _import(source, space, options, folders, meshes, references)
+            for node in nodes if prefix else ():
+                if not node.singleton:
+                    node.rename(node.name.replace(":", "_", 1))
+            if groupReference:
+                nodes.append(_grouped(nodes, groupName))
     if told:
         document().report = told
     if told and str(told):
@@ -147,30 +194,60 @@ def file(
 
 
 def _open(
-    source: Path, folders: dict[str, str], meshes: dict[str, str], references: bool
+    source: Path, options: str, folders: dict[str, str], meshes: dict[str, str], references: bool
 ) -> tuple[list[Node], Report | None]:
     graph, told = new_graph(), None
-    if is_maya_scene(source):
+    if is_geometry := is_geometry_file(source):
+        with trying_scene(graph):
+            import_objects(source, "", options)
+    elif is_maya_scene(source):
         told = load_maya(graph, source, folders, references=references)
     else:
         load_scene(graph, source)
     with trying_scene(graph):
         replace_meshes(meshes, told)
     graph.clear_history()
-    replace_scene(graph, source)
+    replace_scene(graph, None if is_geometry else source)
     return graph.nodes, told
 
 
 def _import(
-    source: Path, namespace: str, folders: dict[str, str], meshes: dict[str, str], references: bool
+    source: Path,
+    namespace: str,
+    options: str,
+    folders: dict[str, str],
+    meshes: dict[str, str],
+    references: bool,
 ) -> tuple[list[Node], Report | None]:
-    with scene().edit():
-        if is_maya_scene(source):
-            nodes, told = import_maya(scene(), source, namespace, folders, references=references)
-        else:
-            nodes, told = import_scene(scene(), source, namespace), None
-        replace_meshes(meshes, told)
+    told = None
+    if is_geometry_file(source):
+        nodes = import_objects(source, namespace, options)
+    elif is_maya_scene(source):
+        nodes, told = import_maya(scene(), source, namespace, folders, references=references)
+    else:
+        nodes = import_scene(scene(), source, namespace)
+    replace_meshes(meshes, told)
     return nodes, told
+
+
+def _grouped(nodes: list[Node], name: str) -> Node:
+    tops = [node for node in nodes if isinstance(node, DagNode) and not node.parent]
+    group = scene().create("transform", name)
+    for node in tops:
+        node.set_parent(group)
+    return group
+
+
+def _export(path: Path, extension: str, *, is_selection: bool, force: bool) -> str:
+    is_maya = path.suffix.lower() in MAYA_EXTENSIONS
+    target = export_target(path.with_suffix(EXTENSION) if is_maya else path, extension, force=force)
+    if target.suffix.lower() != EXTENSION:
+        export_objects(target, is_selection=is_selection)
+    elif is_selection:
+        raise DgsimError(f"{path}: a selection is exported only as geometry; use .obj, .abc or .usd.")
+    else:
+        _write_scene(path if is_maya else target)
+    return str(target)
 
 
 def _saved_in_place_of(source: Path) -> Path:
@@ -193,11 +270,14 @@ def _scene_path(path: Any) -> Path:
 def _save(name: Path | None) -> str:
     if name is None:
         raise DgsimError("The scene has no name yet; give it one with file(rename='shot.dgs').")
-    current, path = document(), name
-    if name.suffix.lower() in MAYA_EXTENSIONS:
-        path = name.with_suffix(EXTENSION)
-    save_scene(current.graph, path)
+    current, path = document(), _write_scene(name)
     current.path, current.saved_edit = name, current.graph.last_edit
+    return path
+
+
+def _write_scene(name: Path) -> str:
+    path = name.with_suffix(EXTENSION) if name.suffix.lower() in MAYA_EXTENSIONS else name
+    save_scene(scene(), path)
     if path != name:
         warn(f"dgsim writes no Maya scenes, so {name.name} is not touched; it is saved as {path}.")
     return str(path)

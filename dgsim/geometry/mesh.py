@@ -163,6 +163,21 @@ class Mesh:
     def with_points(self, points: ArrayLike) -> Mesh:
         return Mesh(points, self.topology, self.measures, self.sample_step)
 
+    def with_faces(self, stays: np.ndarray) -> Mesh:
+        """Only the faces of this mask, and the vertices that they use, in their order."""
+        old = self.topology
+        corners = np.repeat(stays, old.counts)
+        used, indices = np.unique(old.indices[corners], return_inverse=True)
+        topology = Topology(
+            old.counts[stays],
+            indices,
+            old.uvs,
+            None if old.uv_indices is None else old.uv_indices[corners],
+            {name: values[used] for name, values in old.attributes.items()},
+            {name: values[used] for name, values in old.color_sets.items()},
+        )
+        return Mesh(self.points[used], topology)
+
     @property
     def whole_count(self) -> int:
         """How many vertices it had before it tore."""

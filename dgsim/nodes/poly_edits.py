@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.mesh import Mesh, Topology
+from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Bool, Context, IntArray, Matrix, Node, Plug, VectorArray
 from dgsim.graph.dag import inverse
 from dgsim.nodes.matrices import transformed
@@ -80,21 +80,9 @@ class DeleteComponent(Node, type_name="deleteComponent"):
         mesh, runs = context[self.input_geometry], context[self.face_runs]
         if len(runs) % 2 or (runs < 0).any() or (runs[::2] > runs[1::2]).any():
             raise DgsimError(f"{self}.faceRuns is not pairs of faces; give a first and a last for each run.")
-        old, count = mesh.topology, len(mesh.topology.counts)
-        if not count:
+        if not (count := len(mesh.topology.counts)):
             return mesh
         opened, closed = (
             np.bincount(np.minimum(it, count), minlength=count) for it in (runs[::2], runs[1::2] + 1)
         )
-        stays = np.cumsum(opened[:count] - closed[:count]) == 0
-        corners = np.repeat(stays, old.counts)
-        used, indices = np.unique(old.indices[corners], return_inverse=True)
-        topology = Topology(
-            old.counts[stays],
-            indices,
-            old.uvs,
-            None if old.uv_indices is None else old.uv_indices[corners],
-            {name: values[used] for name, values in old.attributes.items()},
-            {name: values[used] for name, values in old.color_sets.items()},
-        )
-        return Mesh(mesh.points[used], topology)
+        return mesh.with_faces(np.cumsum(opened[:count] - closed[:count]) == 0)
