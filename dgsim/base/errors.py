@@ -23,6 +23,10 @@ class SimulationError(DgsimError):
     """A simulation could not reach a frame. Earlier frames stay valid."""
 
 
+class CannotResumeError(DgsimError):
+    """What an earlier run left is damaged, or came from other inputs. Starting afresh would work."""
+
+
 class DgsimWarning(UserWarning):
     """The work went on, but the user should know how."""
 

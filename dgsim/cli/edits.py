@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dgsim import cmds
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.resolve import find_plug
-from dgsim.graph import String
+from dgsim.graph import Plug, String
 
 _SWITCHES = {"on": 1.0, "true": 1.0, "yes": 1.0, "off": 0.0, "false": 0.0, "no": 0.0}
 
@@ -17,16 +17,25 @@ def apply_edits(quality: str | None, assignments: Sequence[str]) -> None:
         for nucleus in cmds.ls(type="nucleus"):
             cmds.setAttr(f"{nucleus}.solverQuality", str(quality))
     for assignment in assignments:
-        plug, _, text = (part.strip() for part in assignment.partition("="))
-        node, _, attribute = plug.partition(".")
-        if not (node and attribute and text):
-            raise DgsimError(f"--set is '{assignment}'; write it as in nClothShape1.friction=0.3.")
-        try:
-            for match in cmds.ls(node) or [node]:
-                target = find_plug(f"{match}.{attribute}")
-                cmds.setAttr(target, *([text] if isinstance(target.attribute, String) else _values(text)))
-        except DgsimError as error:
-            raise DgsimError(f"--set {assignment}: {error}") from None
+        assign(assignment)
+
+
+def assign(assignment: str, option: str = "--set") -> None:
+    plug, _, text = (part.strip() for part in assignment.partition("="))
+    node, _, attribute = plug.partition(".")
+    if not (node and attribute and text):
+        raise DgsimError(f"{option} is '{assignment}'; write it as in nClothShape1.friction=0.3.")
+    try:
+        for target in matching_plugs(plug):
+            cmds.setAttr(target, *([text] if isinstance(target.attribute, String) else _values(text)))
+    except DgsimError as error:
+        raise DgsimError(f"{option} {assignment}: {error}") from None
+
+
+def matching_plugs(name: str) -> list[Plug]:
+    """The node's name may have wildcards."""
+    node, _, attribute = name.partition(".")
+    return [find_plug(f"{match}.{attribute}") for match in cmds.ls(node) or [node]]
 
 
 def _values(text: str) -> list[float] | list[str]:

@@ -93,6 +93,13 @@ ResumeOption = Annotated[
     bool,
     typer.Option("--resume", help="Go on from where the same command was stopped or killed, if it was."),
 ]
+SizeOption = Annotated[str, typer.Option("--size", metavar="WxH", help="Of each picture, in pixels.")]
+AzimuthOption = Annotated[
+    float, typer.Option("--azimuth", metavar="DEGREES", help="The camera's place, from +Z towards +X.")
+]
+ElevationOption = Annotated[
+    float, typer.Option("--elevation", metavar="DEGREES", help="Its height above the level.")
+]
 ProfileOption = Annotated[bool, typer.Option("--profile", help="Also print where the time went, by stage.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -109,6 +116,13 @@ def samples_a_frame(step: float) -> int:
     if not (0.01 <= step <= 1 and abs(step * round(1 / step) - 1) < 0.015):
         raise DgsimError(f"--step is {step:g}; give an even part of a frame, from 0.01 to 1, such as 0.25.")
     return round(1 / step)
+
+
+def picture_size(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)
+    if not sides:
+        raise DgsimError(f"--size is '{text}'; give the width and height in pixels, as in 1280x720.")
+    return int(sides[1]), int(sides[2])
 
 
 def frame_range(text: str | None) -> range | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Annotated
 
 import typer
 
-from dgsim.base.errors import DgsimError
 from dgsim.base.wording import duration
 from dgsim.cli import options
 from dgsim.cli.terminal import print_json, print_rows, tell
@@ -24,13 +22,9 @@ def playblast(
         typer.Option("--output", "-o", metavar="FILE", help="Such as shot.mp4 or frames/shot.####.png."),
     ],
     frames: options.FramesOption = None,
-    size: Annotated[str, typer.Option("--size", metavar="WxH", help="In pixels.")] = "960x540",
-    azimuth: Annotated[
-        float, typer.Option("--azimuth", metavar="DEGREES", help="The camera's place, from +Z towards +X.")
-    ] = 25,
-    elevation: Annotated[
-        float, typer.Option("--elevation", metavar="DEGREES", help="Its height above the level.")
-    ] = 10,
+    size: options.SizeOption = "960x540",
+    azimuth: options.AzimuthOption = 25,
+    elevation: options.ElevationOption = 10,
     numbered: Annotated[bool, typer.Option("--number/--no-number", help="Burn in the frame number.")] = True,
     quality: options.QualityOption = None,
     assignments: options.SetOption = None,
@@ -53,7 +47,7 @@ def playblast(
     from dgsim.cmds.playblast import View, shoot, whole_frames
     from dgsim.formats.footage import Footage
 
-    view, wanted = View(_size(size), azimuth, elevation), options.frame_range(frames)
+    view, wanted = View(options.picture_size(size), azimuth, elevation), options.frame_range(frames)
     view.check()
     options.load_plugins(plugins)
     cmds.file(source, open=True, force=True, replace=replace, remap=remap)
@@ -79,13 +73,6 @@ def playblast(
                 "Time": duration(seconds),
             }
         )
-
-
-def _size(text: str) -> tuple[int, int]:
-    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)
-    if not sides:
-        raise DgsimError(f"--size is '{text}'; give the width and height in pixels, as in 1280x720.")
-    return int(sides[1]), int(sides[2])
 
 
 @contextlib.contextmanager

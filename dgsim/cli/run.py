@@ -54,16 +54,10 @@ def run(
     --frames picks what is written. Each body still starts at its nucleus's startFrame, so a part of a shot
     matches the whole. For the smoke alone, give --volumes and leave out -o.
     """
-    from dgsim import cmds
-    from dgsim.cli.conventions import Conventions
-    from dgsim.cli.edits import apply_edits
     from dgsim.cli.outputs import Outputs
+    from dgsim.cli.shot import Shot, scene_conventions
     from dgsim.cli.simulate import save_scene, simulate
-    from dgsim.cmds.handles import current_scene
-    from dgsim.cmds.maya_files import check_meshes_supplied, file_and_object
-    from dgsim.cmds.volume_files import volume_shapes
     from dgsim.formats.vdb import EXTENSION
-    from dgsim.nodes.cache_file import CacheFileNode
 
     if output and output.suffix.lower() == EXTENSION:
         if volumes:
@@ -72,32 +66,21 @@ def run(
     if not (output := output or volumes):
         raise DgsimError("There is nothing to write; give -o cloth.abc, --volumes smoke.####.vdb, or both.")
     outputs = Outputs(output, picture, scene, options.samples_a_frame(step), volumes)
-    supplied = [Path(file_and_object(text.partition("=")[2])[0]) for text in replace or ()]
-    outputs.check([source, rest_body, *supplied])
-    wanted = options.frame_range(frames)
     if (take is None) != (from_frame is None):
         raise DgsimError("--take and --from go together; give both, as in --take old.abc --from 1060.")
+    shot = Shot(
+        source,
+        options.frame_range(frames),
+        quality,
+        assignments or (),
+        replace or (),
+        remap or (),
+        pre_rolling.PreRolling(blend, settle, rest_body),
+        None if take is None or from_frame is None else (take, from_frame),
+    )
     options.load_plugins(plugins)
-    cmds.file(source, open=True, force=True, replace=replace, remap=remap)
-    cloths = cmds.ls(type=["nDeformable", "nParticle"]) if output != volumes else []
-    if volumes and not volume_shapes():
-        raise DgsimError(f"{source}: the scene has no smoke to write to {volumes}; make a pyro and save it.")
-    if not cloths and output != volumes:
-        remedy = "give --volumes in place of -o" if volume_shapes() else "make some and save it again"
-        raise DgsimError(f"{source}: the scene has no cloth, soft body or strands; {remedy}.")
-    pre_rolling.PreRolling(blend, settle, rest_body).apply()
-    if wanted:
-        cmds.playbackOptions(minTime=wanted[0], maxTime=wanted[-1])
-    if take:
-        cmds.newTake(take, from_frame)
-    apply_edits(quality, assignments or ())
-    check_meshes_supplied(source)
-    outputs.check(Path(cmds.getAttr(f"{player}.fileName")) for player in cmds.ls(type="pointCache"))
-    outputs.check(node.file for node in current_scene().nodes if isinstance(node, CacheFileNode))
+    bodies = shot.prepare(outputs)
     save_scene(outputs)
     if writes_pre_roll:
         pre_rolling.include_pre_roll()
-    settings = current_scene().settings
-    origins = dict.fromkeys(("unit", "up_axis", "fps"), "from the scene")
-    conventions = Conventions(settings.linear_unit, "y", settings.frame_rate, origins)
-    simulate(cloths, outputs, conventions, resume=resume, profile=profile).show(as_json=as_json)
+    simulate(bodies, outputs, scene_conventions(), resume=resume, profile=profile).show(as_json=as_json)

@@ -40,10 +40,11 @@ def simulate(
     pictured: Sequence[float] = (),
     resume: bool | None = None,
     profile: bool = False,
+    on_written: Callable[[float], None] = lambda _: None,
 ) -> Summary:
     """Write the cache and then the picture, of the `pictured` frames or else of a few of the range.
 
-    `resume` is None for a command that has no such option.
+    `resume` is None for a command that has no such option. `on_written` is given each whole frame.
     """
     began = time.monotonic()
     volumes = (volume_shapes(), outputs.volumes) if outputs.volumes else None
@@ -59,7 +60,7 @@ def simulate(
         if files := run.finished_files:
             seconds, outputs = time.monotonic() - began, attrs.evolve(outputs, picture=None)
         else:
-            files, seconds = _write(export, run, nuclei, outputs, conventions, pictured)
+            files, seconds = _write(export, run, nuclei, outputs, conventions, pictured, on_written)
         facts = _facts(export, run, nuclei)
         if not run.finished_files:
             run.finish(files)
@@ -82,6 +83,7 @@ def _write(
     outputs: Outputs,
     conventions: Conventions,
     pictured: Sequence[float],
+    on_written: Callable[[float], None],
 ) -> tuple[list[Path], float]:
     """Returns the cache's files, and the seconds that they took."""
     began, first, last = time.monotonic(), export.frames[0], export.frames[-1]
@@ -102,6 +104,7 @@ def _write(
                 if frame in whole_frames:
                     _noted_report(run, nuclei, frame, time.monotonic() - previous)
                     snapshots.take(frame)
+                    on_written(frame)
                     finished(frame)
                     previous = time.monotonic()
 

@@ -39,13 +39,13 @@ class Summary:
 
     def show(self, *, as_json: bool) -> None:
         if as_json:
-            print_json(self._values())
+            print_json(self.values())
         else:
             print_rows(self._rows())
             if self.profile:
                 print(f"\n{profile_table(self.profile, len(self.reports))}")
 
-    def _values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, Any]:
         reports, picture, scene = self.reports, self.outputs.picture, self.outputs.scene
         return {
             "files": list(map(str, self.files)),

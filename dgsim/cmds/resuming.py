@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from dgsim.base.content import content_key
-from dgsim.base.errors import DgsimError, warn
+from dgsim.base.errors import CannotResumeError, DgsimError, warn
 from dgsim.base.files import atomic_path, remove_leftovers
 from dgsim.base.profile import stage
 from dgsim.cmds.current import scene
@@ -211,13 +211,13 @@ class Resumable:
     def _adopt(self, made_with: dict[str, str], seeds: dict[str, int]) -> None:
         """Check what the journal's run used, and take over its seeds."""
         if others := sorted(seeds.keys() ^ self._nuclei.keys()):
-            raise DgsimError(
+            raise CannotResumeError(
                 f"{self._target} was made from a scene {'with' if others[0] in seeds else 'without'} "
                 f"{others[0]}, and so differs from the first frame; resume with that scene, or {_AGAIN}."
             )
         for part, now in provenance().items() if seeds else ():
             if (then := made_with.get(part)) != now:
-                raise DgsimError(
+                raise CannotResumeError(
                     f"{self._target} was made with {part} {then}, and this is {now}, so it may differ from "
                     f"the first frame; resume with the same {part}, or {_AGAIN}."
                 )
@@ -243,7 +243,7 @@ class Resumable:
         for then, now in itertools.zip_longest(held, self._frames[: len(held)]):
             if then != now:
                 step = f" in steps of {held[1] - held[0]:g}" if len(held) > 1 else ""
-                raise DgsimError(
+                raise CannotResumeError(
                     f"{self._target} holds frames {held[0]:g} to {held[-1]:g}{step}, and these differ from "
                     f"frame {then if now is None else min(then, now):g}; resume with those frames or with a "
                     f"later end, or {_AGAIN}."
@@ -253,7 +253,7 @@ class Resumable:
                 raise self._other_inputs(sample.frame, "the objects, or what follows their simulation,")
 
     def _other_inputs(self, frame: float, what: str) -> DgsimError:
-        return DgsimError(
+        return CannotResumeError(
             f"{self._target} was made from other inputs: {what} changed from frame {frame:g}. It is left as "
             f"it was; undo the change, write to another file, or {_AGAIN}."
         )

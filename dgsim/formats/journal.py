@@ -20,7 +20,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from dgsim.base.content import content_key, is_frozen
-from dgsim.base.errors import DgsimError
+from dgsim.base.errors import CannotResumeError, DgsimError
 from dgsim.base.open_files import lock
 from dgsim.formats.tagged import packed, plain_type, unpacked
 
@@ -69,7 +69,7 @@ class Journal:
         if signature != _SIGNATURE:
             raise self.damaged()
         if version != VERSION:
-            raise DgsimError(
+            raise CannotResumeError(
                 f"{self.path}: it has version {version} of the state format, and this dgsim reads {VERSION}; "
                 "use the dgsim that wrote it, or start again without resuming."
             )
@@ -104,7 +104,7 @@ class Journal:
             raise self.damaged() from None
 
     def damaged(self) -> DgsimError:
-        return DgsimError(
+        return CannotResumeError(
             f"{self.path}: it is damaged, or holds no states that this dgsim knows; start again without "
             "resuming."
         )
