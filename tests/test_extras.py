@@ -33,6 +33,7 @@ def test_all_is_every_extra_that_a_user_can_miss():
     ("line", "extra", "package"),
     [
         ("edit", "editor", "pyqtgraph"),
+        ("wedge shot.dgs -o wedge", "wedge", "distributed"),
         ("info hero.abc", "alembic", "alembic3d"),
         ("info hero.fbx", "fbx", "ufbx"),
     ],
@@ -42,7 +43,7 @@ def test_the_command_line_ends_with_a_command_for_this_python(core_only, capsys,
     said, command = capsys.readouterr().err.split(" it with: ")
     assert f"extra '{extra}'" in said
     assert sys.executable in command
-    assert any(word.startswith(f"{package}==") for word in shlex.split(command))
+    assert any(word.startswith((f"{package}==", f"{package}>=")) for word in shlex.split(command))
 
 
 def test_a_script_hears_of_it_before_anything_is_simulated(core_only):

@@ -16,6 +16,7 @@ MODULES = {
     "editor": ("PySide6", "pyqtgraph", "OpenGL"),
     "fbx": ("ufbx",),
     "movie": ("av",),
+    "wedge": ("distributed",),
 }
 _PROJECT = Path(__file__).parents[2] / "pyproject.toml"  # which is there only in a clone
 

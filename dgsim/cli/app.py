@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 import dgsim
-from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run, script
+from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run, script, wedge
 from dgsim.cli.terminal import plain_notices, tell
 
 _FULL_COLLECTION_EVERY = 200  # partial ones
@@ -27,6 +27,7 @@ app = typer.Typer(
 for subcommand in (
     drape.drape,
     run.run,
+    wedge.wedge,
     playblast.playblast,
     check.check,
     edit.edit,
@@ -56,7 +57,7 @@ def _root(
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line. The status is 0, 1 after a user's error, or 130 after Ctrl-C."""
     if arguments is None:
-        _prepare_process()
+        prepare_process()
     words = sys.argv[1:] if arguments is None else arguments
     try:
         with plain_notices():
@@ -71,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _prepare_process() -> None:
+def prepare_process() -> None:
     # Loading torch and Warp makes a million objects that are never garbage. Searching them again and again
     # takes a second, and as long once more when the process ends.
     gc.set_threshold(*gc.get_threshold()[:2], _FULL_COLLECTION_EVERY)

@@ -51,7 +51,8 @@ class Shot:
                 f"{source}: the scene has no smoke to write to {volumes}; make a pyro and save it."
             )
         if not bodies and outputs.cache != volumes:
-            remedy = "give --volumes in place of -o" if volume_shapes() else "make some and save it again"
+            for_smoke = "give --volumes in place of -o, or --format vdb to a wedge"
+            remedy = for_smoke if volume_shapes() else "make some and save it again"
             raise DgsimError(f"{source}: the scene has no cloth, soft body or strands; {remedy}.")
         self.pre_rolling.apply()
         if self.frames:
