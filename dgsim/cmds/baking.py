@@ -16,7 +16,7 @@ from dgsim.cmds.resolve import find_targets, flattened, shapes_of
 from dgsim.cmds.shapes import cut_history, insert_animator
 from dgsim.graph import Bool, Enum, Node, Plug, Shape
 from dgsim.graph.numbers import finite_number
-from dgsim.nodes.anim_curve import AnimCurve
+from dgsim.nodes.anim_curve import AnimCurve, driving_curve
 from dgsim.nodes.keyframes import Tangent
 from dgsim.nodes.mesh import MeshShape
 
@@ -117,15 +117,11 @@ def _keyable(node: Node) -> list[Plug]:
     plugs = [
         plug for plug in plugs if plug.attribute.input and plug.attribute.connectable and not plug.locked
     ]
-    return [plug for plug in plugs if _curve(plug)] if isinstance(node, Shape) else plugs
-
-
-def _curve(plug: Plug) -> AnimCurve | None:
-    return plug.source.node if plug.source and isinstance(plug.source.node, AnimCurve) else None
+    return [plug for plug in plugs if driving_curve(plug)] if isinstance(node, Shape) else plugs
 
 
 def _set_keys(plug: Plug, times: list[float], values: list[Any], *, keeps_others: bool) -> None:
-    old = _curve(plug)
+    old = driving_curve(plug)
     is_own = old and not old["input"].source and len(old.outgoing()) == 1
     if not is_own:
         _disconnect(plug)

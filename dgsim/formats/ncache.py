@@ -24,7 +24,7 @@ from dgsim.formats.ncache_description import (
     read_description,
 )
 from dgsim.formats.sampling import even_frames
-from dgsim.formats.source import read_bytes
+from dgsim.formats.source import file_stamp, read_bytes
 from dgsim.formats.spacing import is_even, tidy_timing
 from dgsim.geometry.samples import Samples
 
@@ -52,7 +52,7 @@ class NCache:
             held, promised = (tick / described.ticks_a_frame for tick in (self.ticks[-1], described.end))
             warn(f"{xml}: it runs to frame {promised:g}, but the data ends at {held:g}; cache it again.")
         self._paths = [place for place in self._places.values() if isinstance(place, Path)]
-        self._stamps = {file: _stamp(file) for file in self._paths}
+        self._stamps = {file: file_stamp(file) for file in self._paths}
         self._held: tuple[int, DataFile, dict[str, StoredArray]] | None = None
         listed = self.description.channels if self.description else ()
         self.channels = {channel.name: channel for channel in listed or self._guessed_channels()}
@@ -160,7 +160,7 @@ class NCache:
                 held = index, self._file, self._file.arrays(place)
             else:
                 file = DataFile(place)
-                if _stamp(place) != self._stamps[place]:
+                if file_stamp(place) != self._stamps[place]:
                     raise DgsimError(
                         f"{place}: the file changed while it was in use; attach the cache again."
                     )
@@ -182,14 +182,6 @@ class NCache:
                 raise DgsimError(f"{place} has a point that is not finite; cache it again.")
         values.flags.writeable = False
         return values
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
 
 
 def read(path: Path, reading: Reading | None = None) -> PointCache:

@@ -17,6 +17,7 @@ from dgsim.formats.contents import FileSummary, GeometryFile, PointCache, Readin
 from dgsim.formats.limits import check_limit
 from dgsim.formats.obj_text import ObjText
 from dgsim.formats.obj_writer import pattern_for
+from dgsim.formats.source import file_stamp
 from dgsim.formats.spacing import is_even, tidy_timing
 from dgsim.geometry.samples import Samples
 
@@ -109,13 +110,13 @@ def _even_files(pattern: Path) -> tuple[np.ndarray, list[Path]]:
 def _opened(pattern: Path) -> tuple[ObjText, PointCache]:
     """The first file, and the points of all. Only the first and the last are read now."""
     frames, files = _even_files(pattern)
-    stamps, first = [_stamp(file) for file in files], ObjText(files[0])
+    stamps, first = [file_stamp(file) for file in files], ObjText(files[0])
     points, contents = len(obj_reader.points(first)), _contents(first)
 
     @functools.lru_cache(2)  # a mesh and its curves ask in turn
     def make(index: int) -> np.ndarray:
         text = ObjText(files[index])
-        if _stamp(text.path) != stamps[index]:
+        if file_stamp(text.path) != stamps[index]:
             raise DgsimError(
                 f"{text.path}: the file changed while it was in use; import {pattern.name} again."
             )
@@ -128,13 +129,6 @@ def _opened(pattern: Path) -> tuple[ObjText, PointCache]:
 
     make(len(files) - 1)  # what tears or is cut short shows at the end
     return first, PointCache(Samples(len(files), points, make, pattern), *tidy_timing(frames))
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        status = file.stat()
-        return status.st_mtime_ns, status.st_size
-    return None
 
 
 def _contents(text: ObjText) -> str:

@@ -31,3 +31,12 @@ def read_bytes(path: Path, limit: int = -1, *, most: str = "bytes") -> bytes:
     if content.startswith(_LFS_POINTER):
         raise DgsimError(f"{path}: this is only a Git LFS pointer; fetch the file with 'git lfs pull'.")
     return content
+
+
+def file_stamp(file: Path) -> tuple[int, int] | None:
+    """Changes when the file does. None if it is missing."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

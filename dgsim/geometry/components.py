@@ -15,7 +15,7 @@ NOUNS = dict(zip(KINDS, ("vertices", "edges", "faces"), strict=True))
 
 @functools.lru_cache(maxsize=2)  # a selection may name thousands of edges one by one
 def _edges(topology: Topology) -> tuple[np.ndarray, np.ndarray]:
-    """[edges, 2] by their lower, then higher vertex; and the edge that each of `lines` is."""
+    """The numbered edges, and the edge that each of `lines` is."""
     low, high = np.sort(topology.lines).T.astype(np.int64)
     keys, numbers = np.unique(low << 32 | high, return_inverse=True)
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1), numbers
@@ -26,9 +26,14 @@ def _face_starts(topology: Topology) -> np.ndarray:
     return topology.face_starts
 
 
+def numbered_edges(topology: Topology) -> np.ndarray:
+    """[edges, 2] by their lower, then higher vertex."""
+    return _edges(topology)[0]
+
+
 def count_of(mesh: Mesh, kind: str) -> int:
     topology = mesh.topology
-    return len(mesh.points if kind == "vtx" else topology.counts if kind == "f" else _edges(topology)[0])
+    return len(mesh.points if kind == "vtx" else topology.counts if kind == "f" else numbered_edges(topology))
 
 
 def touching(mesh: Mesh, kind: str, other: str) -> tuple[np.ndarray, np.ndarray]:
@@ -37,7 +42,7 @@ def touching(mesh: Mesh, kind: str, other: str) -> tuple[np.ndarray, np.ndarray]
         return touching(mesh, other, kind)[::-1]
     topology = mesh.topology
     if other == "e":
-        edges = _edges(topology)[0]
+        edges = numbered_edges(topology)
         return edges.ravel(), np.arange(len(edges)).repeat(2)
     faces = np.arange(len(topology.counts)).repeat(topology.counts)
     return (topology.indices if kind == "vtx" else _edges(topology)[1][: len(faces)]), faces
@@ -70,6 +75,6 @@ def vertices_of(mesh: Mesh, kind: str, indices: np.ndarray) -> tuple[np.ndarray,
         return present, present
     topology = mesh.topology
     if kind == "e":
-        return present, np.unique(_edges(topology)[0][present])
+        return present, np.unique(numbered_edges(topology)[present])
     corners = spans(_face_starts(topology)[present], topology.counts[present])
     return present, np.unique(topology.indices[corners])

@@ -153,3 +153,7 @@ class AngleCurve(AnimCurve, type_name="animCurveTA"):
 
 class UnitlessCurve(AnimCurve, type_name="animCurveTU"):
     """Animates any other number."""
+
+
+def driving_curve(plug: Plug) -> AnimCurve | None:
+    return plug.source.node if plug.source and isinstance(plug.source.node, AnimCurve) else None

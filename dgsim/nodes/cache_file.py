@@ -11,6 +11,7 @@ import attrs
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.graph import Bool, Context, FilePath, Float, FloatArray, Generic, Int, Node, Plug, String, Time
+from dgsim.nodes.maya_only import maya_only
 
 if TYPE_CHECKING:
     from dgsim.formats.ncache import NCache
@@ -18,14 +19,10 @@ if TYPE_CHECKING:
 _SAME_FRAME = 1e-6
 
 
-def _inert(reason: str) -> dict[str, Any]:
-    return {"inert": reason, "section": "Maya Only"}
-
-
-_NO_BLEND = _inert("Caches are not blended; use a blendShape on takes.")
-_NO_TRAX = _inert("There is no Trax editor.")
-_NO_QUEUE = _inert("A sample is read when it is needed.")
-_FROM_FILE = _inert("The files say so themselves.")
+_NO_BLEND = maya_only("Caches are not blended; use a blendShape on takes.")
+_NO_TRAX = maya_only("There is no Trax editor.")
+_NO_QUEUE = maya_only("A sample is read when it is needed.")
+_FROM_FILE = maya_only("The files say so themselves.")
 
 
 def cache_file_path(folder: str, name: str) -> Path:

@@ -7,6 +7,7 @@ from typing import Any
 from dgsim.graph import Bool, Compound, Context, Enum, Float, Generic, Int, Plug, Shape, Time, is_among, is_on
 from dgsim.nodes.maya_constraints.component import ComponentLink
 from dgsim.nodes.maya_constraints.conversion import MayaConstraint
+from dgsim.nodes.maya_only import maya_only
 from dgsim.nodes.nucleus.constraining import Constraining
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
 from dgsim.nodes.nucleus.falloff import STRONGEST, falloff_ramp
@@ -16,18 +17,14 @@ def _sent(section: str, **options: Any) -> dict[str, Any]:
     return sent_to(Constraining.description, section, **options)
 
 
-def _inert(reason: str, **options: Any) -> dict[str, Any]:
-    return {"inert": reason, "section": "Maya Only", **options}
-
-
 def _ramp(name: str, short: str, section: str, doc: str) -> Compound:
     ramp = falloff_ramp(name, short, doc=doc, **_sent(section, keyable=False))
     ramp.doc = f"{doc} With no entries, it is 1 throughout."
     return ramp
 
 
-_OWN_SOLVER = _inert("It steers only Maya's own solver; here solverQuality sets the effort.", keyable=True)
-_OBSOLETE = _inert("Maya itself no longer uses it.")
+_OWN_SOLVER = maya_only("It steers only Maya's own solver; here solverQuality sets the effort.", keyable=True)
+_OBSOLETE = maya_only("Maya itself no longer uses it.")
 _LENGTH: dict[str, Any] = {"min": 0, "unit": "scene units"}
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.geometry.components import numbered_edges
 from dgsim.geometry.grouping import spans
 from dgsim.geometry.mesh import Mesh, Topology
 
@@ -36,11 +37,6 @@ def covered_vertices(
         counts = topology.counts[_checked(indices, len(topology.counts), kind)]
         corners = topology.indices[spans(topology.face_starts[indices], counts)]
     return corners[np.sort(np.unique(corners, return_index=True)[1])]
-
-
-def numbered_edges(topology: Topology) -> np.ndarray:
-    """[edges, 2] by their lower, then higher vertex."""
-    return np.unique(np.sort(topology.lines), axis=0)
 
 
 def _is_border(topology: Topology) -> np.ndarray:

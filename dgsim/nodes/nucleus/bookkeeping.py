@@ -7,19 +7,15 @@ from typing import Any
 import attrs
 
 from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Int, Node, Plug, Time, VectorArray
+from dgsim.nodes.maya_only import maya_only
 from dgsim.nodes.nucleus.links import Section, overridable, own
 from dgsim.nodes.nucleus.playback import BodyPlayback, Vectors
 
-
-def _inert(reason: str, **options: Any) -> dict[str, Any]:
-    return {"inert": reason, "section": "Maya Only", **options}
-
-
-_HISTORY = _inert("A frame follows from the inputs alone, so no node notes which time it last saw.")
-_CACHE = _inert("Of an nCache, only positions and velocities are played.")
+_HISTORY = maya_only("A frame follows from the inputs alone, so no node notes which time it last saw.")
+_CACHE = maya_only("Of an nCache, only positions and velocities are played.")
 _OWN_SOLVER = "It steers only Maya's own solver; here solverQuality sets the effort."
 NEVER_SOLVED = "A collider follows its input and is never solved."
-_NOT_SOLVED = _inert(NEVER_SOLVED)
+_NOT_SOLVED = maya_only(NEVER_SOLVED)
 
 
 @attrs.frozen
@@ -36,7 +32,7 @@ class BodyBookkeeping(BodyPlayback):
     nucleus_id = Generic("nuid", affected_by=[], doc="Identifies the body to nodes that refer to it.")
 
     max_iterations = Int(
-        "mxit", 10000, doc="Maya's cap on the passes over a material.", **_inert(_OWN_SOLVER, keyable=True)
+        "mxit", 10000, doc="Maya's cap on the passes over a material.", **maya_only(_OWN_SOLVER, keyable=True)
     )
     display_color = Float3(
         "dcl",
@@ -66,9 +62,9 @@ class BodyBookkeeping(BodyPlayback):
 
 
 class ClothBookkeeping:
-    num_subdivisions = Int("nsub", 2, doc="How often Maya subdivides the mesh.", **_inert(_OWN_SOLVER))
+    num_subdivisions = Int("nsub", 2, doc="How often Maya subdivides the mesh.", **maya_only(_OWN_SOLVER))
 
-    _trial = _inert(_OWN_SOLVER, storable=False, hidden=True)
+    _trial = maya_only(_OWN_SOLVER, storable=False, hidden=True)
     minimal_stretch = Bool("msso", keyable=True, doc="Has Maya solve stretch in one pass.", **_trial)
     minimal_bend = Bool("mbso", keyable=True, doc="Has Maya solve bend in one pass.", **_trial)
     minimal_shear = Bool("mshs", keyable=True, doc="Has Maya solve shear in one pass.", **_trial)
@@ -80,7 +76,7 @@ class ClothBookkeeping:
         min=0,
         max=1,
         doc="Once softened self-collision.",
-        **_inert("It is obsolete in Maya too.", keyable=True, hidden=True),
+        **maya_only("It is obsolete in Maya too.", keyable=True, hidden=True),
     )
     solver_display = Enum(
         "svds",
@@ -137,10 +133,10 @@ class SolverBookkeeping(Section):
         1,
         min=1,
         doc="The longest jump in time that Maya solves.",
-        **_inert("Every frame up to the one asked for is solved, however far away that is.", keyable=True),
+        **maya_only("Every frame up to the one asked for is solved, however far away that is.", keyable=True),
     )
     _elements = {"None": 0, "Vertex": 1, "VertexEdge": 2, "VertexFace": 3, "EdgeEdge": 4, "EdgeFace": 5}  # noqa: RUF012
-    _per_body = _inert("Each body's attribute of the same name decides.")
+    _per_body = maya_only("Each body's attribute of the same name decides.")
     collision_flag = Enum(
         "cofl",
         "EdgeEdge",
@@ -153,12 +149,12 @@ class SolverBookkeeping(Section):
         "to",
         labels=("None", "Frame", "Subframe"),
         doc="How often Maya prints the time that solving took.",
-        **_inert("It is a diagnostic of Maya's own solver."),
+        **maya_only("It is a diagnostic of Maya's own solver."),
     )
     force_dynamics = Bool(
         "fdn",
         doc="Maya reads it to make the solver run.",
-        **_inert("The solver runs whenever a result is read.", storable=False, hidden=True),
+        **maya_only("The solver runs whenever a result is read.", storable=False, hidden=True),
     )
     last_time = Time("lti", hidden=True, doc="The time that Maya last solved.", **_HISTORY)
 

@@ -2,33 +2,16 @@
 
 from __future__ import annotations
 
-import copy
-from typing import TypeVar
-
-from dgsim.graph import Attribute, Bool, Enum, Float, is_off, is_on
+from dgsim.graph import Bool, Enum, Float, is_off, is_on
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import NEVER_SOLVED, RigidBookkeeping
 from dgsim.nodes.nucleus.descriptions import sent_to
 from dgsim.nodes.nucleus.pyro import ColliderPyro
+from dgsim.nodes.nucleus.redeclaring import applying_if, inert
 from dgsim.nodes.nucleus.reductions import SHARES
 
-_Kind = TypeVar("_Kind", bound=Attribute)
 _NEVER_MEETS_ITSELF = "A collider follows its input, and so never meets itself."
-
-
-def _inert(inherited: _Kind, reason: str = NEVER_SOLVED) -> _Kind:
-    """A copy to declare in place of an attribute that a cloth shares, and has a use for."""
-    attribute = copy.deepcopy(inherited)
-    for part in attribute.walk():
-        part.inert, part.applies_if = reason, ()
-    return attribute
-
-
-def _without_zones(inherited: _Kind) -> _Kind:
-    """A copy to declare in place of an attribute that the zones replace."""
-    attribute = copy.deepcopy(inherited)
-    attribute.applies_if = (is_off("useZones"),)
-    return attribute
+_WITHOUT_ZONES = is_off("useZones")
 
 
 class NRigid(ColliderPyro, RigidBookkeeping, NBase, type_name="nRigid"):
@@ -80,21 +63,21 @@ class NRigid(ColliderPyro, RigidBookkeeping, NBase, type_name="nRigid"):
         **_zones,
     )
 
-    collision_flag = _without_zones(NBase.collision_flag)
-    collide_strength = _without_zones(NBase.collide_strength)
+    collision_flag = applying_if(NBase.collision_flag, _WITHOUT_ZONES)
+    collide_strength = applying_if(NBase.collide_strength, _WITHOUT_ZONES)
     collide_strength_maps = NBase.collide_strength_maps.redeclared(of=collide_strength)
-    push_out = _without_zones(NBase.push_out)
-    push_out_radius = _without_zones(NBase.push_out_radius)
+    push_out = applying_if(NBase.push_out, _WITHOUT_ZONES)
+    push_out_radius = applying_if(NBase.push_out_radius, _WITHOUT_ZONES)
 
-    next_state = _inert(NBase.next_state)
-    rest_length_scale = _inert(NBase.rest_length_scale)
-    point_mass = _inert(NBase.point_mass)
+    next_state = inert(NBase.next_state, NEVER_SOLVED)
+    rest_length_scale = inert(NBase.rest_length_scale, NEVER_SOLVED)
+    point_mass = inert(NBase.point_mass, NEVER_SOLVED)
     mass_maps = NBase.mass_maps.redeclared(of=point_mass)
-    damp = _inert(NBase.damp)
+    damp = inert(NBase.damp, NEVER_SOLVED)
     damp_maps = NBase.damp_maps.redeclared(of=damp)
-    conserve = _inert(NBase.conserve)
-    local_force = _inert(NBase.local_force)
-    local_wind = _inert(NBase.local_wind)
-    self_collide = _inert(NBase.self_collide, _NEVER_MEETS_ITSELF)
-    self_collision_flag = _inert(NBase.self_collision_flag, _NEVER_MEETS_ITSELF)
-    max_self_collision_iterations = _inert(NBase.max_self_collision_iterations, _NEVER_MEETS_ITSELF)
+    conserve = inert(NBase.conserve, NEVER_SOLVED)
+    local_force = inert(NBase.local_force, NEVER_SOLVED)
+    local_wind = inert(NBase.local_wind, NEVER_SOLVED)
+    self_collide = inert(NBase.self_collide, _NEVER_MEETS_ITSELF)
+    self_collision_flag = inert(NBase.self_collision_flag, _NEVER_MEETS_ITSELF)
+    max_self_collision_iterations = inert(NBase.max_self_collision_iterations, _NEVER_MEETS_ITSELF)

@@ -40,7 +40,7 @@ class Lattice:
     """With `room` for so many tiles. Each buffer begins with tile 0, the air outside."""
 
     def __init__(self, shared: Shared, room: int, fineness: int = 1) -> None:
-        self.shared, self.room, self._fineness = shared, room, fineness
+        self.shared, self.room = shared, room
         grid, device, self._size = shared.grid, shared.device, (room + 1) * PER_TILE
         self._stop = np.multiply(grid.shape, fineness) + cells.MARGIN
         self._table = np.zeros(grid.tile_counts(fineness) + 2, np.int32)

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from dgsim.graph import Plug
 from dgsim.graph.numbers import Number
+from dgsim.nodes.anim_curve import driving_curve
 from dgsim_ui.attributes.controls import Owner
-from dgsim_ui.attributes.subject import connected_ends, curve_of, is_changed
+from dgsim_ui.attributes.subject import connected_ends, is_changed
 from dgsim_ui.messages import menu_text
 from dgsim_ui.session import Session
 
@@ -37,7 +38,7 @@ def fill(menu: QMenu, row: Owner, name: str) -> None:
     numbers = _numbers(plug)
     if numbers and plug.attribute.input and plug.attribute.connectable:
         add_item(menu, row, "Set Key", lambda: subject.run_on(plugs, "setKeyframe"), plug.settable)
-    keyed = [part for each in plugs for part in _numbers(each) if curve_of(part)]
+    keyed = [part for each in plugs for part in _numbers(each) if driving_curve(part)]
     if keyed:
         now, here = session.graph.time, [part for part in keyed if subject.status(part) == "keyed now"]
         add_item(menu, row, "Delete Key", lambda: subject.run_on(here, "cutKey", time=(now, now)), bool(here))

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from dgsim.graph import DagNode, Node, Plug
-from dgsim.nodes.anim_curve import AnimCurve
+from dgsim.nodes.anim_curve import driving_curve
 from dgsim_ui.attributes.wording import Naming
 from dgsim_ui.session import Session
 
@@ -68,7 +68,7 @@ class Subject:
     def status(self, plug: Plug) -> Status:
         if plug.locked:
             return "locked"
-        if curve := curve_of(plug):
+        if curve := driving_curve(plug):
             keys = getattr(self.session.read(curve["curve"]).value, "keys", ())
             return "keyed now" if any(key.time == self.session.graph.time for key in keys) else "keyed"
         return "connected" if source_of(plug) or plug.attribute in plug.node.schema.time_followers else ""
@@ -111,7 +111,7 @@ class Subject:
     def disconnect(self, plugs: list[Plug]) -> None:
         with self.session.step():
             for end in dict.fromkeys(end for plug in plugs for end in connected_ends(plug)):
-                curve = curve_of(end)
+                curve = driving_curve(end)
                 self.session.run("disconnectAttr", end.source, end)
                 if curve and not curve.outgoing():
                     self.session.run("delete", curve)
@@ -120,10 +120,6 @@ class Subject:
 def source_of(plug: Plug) -> Plug | None:
     """What drives it, or the compound around it."""
     return next((part.source for part in plug.lineage() if part.source), None)
-
-
-def curve_of(plug: Plug) -> AnimCurve | None:
-    return plug.source.node if plug.source and isinstance(plug.source.node, AnimCurve) else None
 
 
 def connected_ends(plug: Plug) -> list[Plug]:
