@@ -30,7 +30,9 @@ def frames(folder: Path) -> list[np.ndarray]:
         dress = read_geometry(folder / "sundress.usdc").meshes[0]
         dresses.append([dress.mesh.with_points(np.array(points)) for points in dress.cache.samples])
     figure = read_geometry(folder / "mannequin.obj").meshes[0].mesh
-    poses = [figure.with_points(np.array(points)) for points in read_point_cache(folder / "dance.pc2").samples]
+    poses = [
+        figure.with_points(np.array(points)) for points in read_point_cache(folder / "dance.pc2").samples
+    ]
     camera = fit_camera([mesh.points for meshes in (poses, *dresses) for mesh in meshes], size=SIZE)
     return [
         contact_sheet([render([dress], [pose], camera=camera) for dress in worn], labels=FABRICS)

@@ -1,4 +1,4 @@
-"""What mkdocs does beyond mkdocs.yml: list the reference's pages, and show the source files that pages link to."""
+"""Hooks for mkdocs, which list the reference's pages and show the source files that pages link to."""
 
 from __future__ import annotations
 

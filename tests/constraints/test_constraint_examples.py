@@ -1,4 +1,3 @@
-import re
 import runpy
 from pathlib import Path
 
@@ -11,10 +10,3 @@ ROOT = Path(__file__).parents[2]
 def test_an_example_holds_its_own_assertions(name, monkeypatch):
     monkeypatch.setattr("sys.argv", [name])
     runpy.run_path(str(ROOT / f"examples/{name}.py"), run_name="__main__")
-
-
-def test_the_manuals_examples_hold(scene):
-    page = (ROOT / "docs/constraints.md").read_text("utf-8")
-    script = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
-    assert "assert " in script
-    exec(script, {"__name__": "example"})

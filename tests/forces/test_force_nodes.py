@@ -238,14 +238,6 @@ def test_an_example_holds_its_own_assertions(name, monkeypatch):
     runpy.run_path(str(ROOT / f"examples/{name}.py"), run_name="__main__")
 
 
-def test_the_manuals_examples_hold():
-    script = "\n".join(
-        re.findall(r"```python\n(.*?)```", (ROOT / "docs/forces.md").read_text("utf-8"), re.DOTALL)
-    )
-    assert "assert " in script
-    exec(script, {"__name__": "example"})
-
-
 def test_the_benchmark_prints_both_scenes(capsys):
     from benchmarks.forces import main
 

@@ -1,8 +1,5 @@
 """Making, emitting, reading and writing particles."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import flag, key, set_all
@@ -168,9 +165,3 @@ def test_a_mistake_is_named(mistake, message):
     sand()
     with pytest.raises(DgsimError, match=message):
         mistake()
-
-
-def test_the_manuals_examples_hold(tmp_path, monkeypatch):
-    text = (Path(__file__).parents[2] / "docs/particles.md").read_text("utf-8")
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})

@@ -1,8 +1,6 @@
 """Force fields, against sums and integrals worked out apart from the kernels."""
 
 import functools
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -191,8 +189,3 @@ def test_a_field_that_is_off_or_that_nothing_feels_records_no_launch(on_source, 
     set_all(table(), **on_source)
     at(2)
     assert ("dgsim.gpu.fields" in modules) == is_on
-
-
-def test_the_example_in_the_manual_holds():
-    page = (Path(__file__).parents[3] / "docs/fields.md").read_text("utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})

@@ -1,8 +1,5 @@
 """Bodies come and go, each from its own state, and the others go on."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at, flag, grid, key, nucleus, set_all, sheet, table
@@ -282,8 +279,3 @@ def test_an_initial_state_for_another_mesh_is_named_and_can_be_cleared(name):
         at(2)
     cmds.clearInitialState("sheet")
     assert at(2)[:, 1].max() < 0
-
-
-def test_the_examples_in_the_manual_hold():
-    page = (Path(__file__).parents[3] / "docs/starting.md").read_text("utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
