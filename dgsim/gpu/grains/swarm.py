@@ -9,6 +9,7 @@ from dgsim.gpu.points import DONE, SUBSTEPS, Points
 COUNT = wp.constant(0)
 DUE = wp.constant(1)  # 1 if this substep searches afresh
 PERIOD = wp.constant(2)  # substeps from one search to the next
+STICKS = wp.constant(3)  # 1 if the ground or a body that grains meet has stickiness or adhesion
 # The rows of one system in `Swarm.systems`.
 PULL = wp.constant(0)  # its steady acceleration, and the air's drag in 1/m
 AIR = wp.constant(1)  # the wind, and a grain's cross-section over its mass

@@ -13,13 +13,14 @@ A rigid body borrows nothing. It takes an impulse, with its mass split among its
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, pair_normal, point_face_weights, weighted
-from dgsim.gpu.grains.swarm import REACH, Swarm, system_row
+from dgsim.gpu.grains.clinging import borne, correction, holder_of, holds_of
+from dgsim.gpu.grains.swarm import REACH, STICKS, Swarm, system_row
 from dgsim.gpu.grains.wall_tree import MOST_NEAR, Walls, corners_of, value_at, walled_count, with_corners
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, number, row, set_row, with_w, xyz
 from dgsim.gpu.launch.counted import each_counted, set_item
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tally import Tally, add, reset, total
-from dgsim.gpu.points import GROUND, PLANE, RUNNING
+from dgsim.gpu.points import FALL, GROUND, PLANE, RUNNING
 
 MOST_HELD = wp.constant(8)
 SHARES, BROUGHT, SLIP, LOAN_ROWS = (wp.constant(k) for k in range(4))
@@ -49,18 +50,14 @@ class Meeting:
     burdens: Tally
     debts: Rows  # for each grain, the displacement that it has yet to hand to a rigid body
     backs: Rows  # for each grain, the normal of what stopped it and does not yield, or 0
+    # Two for each grain that sticks to what yields: the normal there, and which loan that is, counted from
+    # 1; then its holds.
+    clings: Rows
 
 
 @wp.func
 def meeting_count(p: Meeting) -> int:
     return walled_count(p.walls)
-
-
-@wp.func
-def correction(normal: wp.vec3, moved: wp.vec3, depth: float, friction: float) -> wp.vec3:
-    """Friction as in Macklin et al. 2014, which truly sticks."""
-    slip, length = direction_and_length(moved - normal * wp.dot(moved, normal))
-    return normal * depth - slip * least(length, friction * depth)
 
 
 @wp.func
@@ -112,9 +109,14 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
     deepest, depth = most(-height, 0.0), -most(height, 0.0) - wp.dot(s, up)
     outwards, back = wp.vec3(up), wp.vec3()
     squeeze, squeezed = wp.vec4(), int(0)  # the normal and overlap of its deepest loan, and which that is
-    if depth > 0.0:
-        s += correction(up, s, depth, 0.5 * (traits[0] + row(points.world, GROUND)[1]))
-        is_touched, back = True, up
+    ground, dt, holds = row(points.world, GROUND), row(points.world, FALL)[3], wp.vec2()
+    holder = int(-1)
+    if item(swarm.control, STICKS) != 0:
+        holder, holds = holder_of(p.walls, i), holds_of(0.0, ground[3], height, place[3], dt)
+        set_row(p.clings, 2 * i, wp.vec4())
+    if depth > 0.0 or holds[0] > 0.0:
+        s += correction(up, s, depth, 0.5 * (traits[0] + ground[1]), holds)
+        is_touched, back = True, up * wp.where(depth > 0.0, 1.0, 0.0)
     for slot in range(i * MOST_NEAR, i * MOST_NEAR + item(p.walls.lengths, i)):
         element = item(p.walls.near, slot)
         ids = corners_of(p.walls, element)
@@ -135,11 +137,14 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
         depth, is_firm = least(distance, gap) - then, x[1, 3] + x[2, 3] + x[3, 3] == 0.0
         if is_firm and then < gap:  # even if it is on its way out, or a load would press it back in
             back = normal
-        if depth > 0.0:
+        holds = wp.vec2()
+        if element == holder:
+            tack = value_at(points.tack, ids, weights)
+            holds = holds_of(tack[0], tack[1], distance - gap, place[3], dt)
+        if depth > 0.0 or holds[0] > 0.0:
             is_touched = True
-            push = correction(
-                normal, moved, depth, 0.5 * (traits[0] + value_at(points.grip, ids, weights)[0])
-            )
+            friction = 0.5 * (traits[0] + value_at(points.grip, ids, weights)[0])
+            push = correction(normal, moved, depth, friction, holds)
             if is_firm:
                 s += push
             elif held < MOST_HELD:
@@ -153,6 +158,10 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
                 if gap - distance > squeeze[3]:
                     squeeze, squeezed = with_w(normal, gap - distance), LOAN_ROWS * at + BROUGHT
                 held += 1
+                if holds[0] > 0.0:
+                    sliding = wp.where(depth > 0.0, 1e30, holds[1])  # a pressed one has its friction too
+                    set_row(p.clings, 2 * i, with_w(normal, float(held)))
+                    set_row(p.clings, 2 * i + 1, wp.vec4(holds[0], sliding, 0.0, 0.0))
     # Otherwise a heavy body would sink through a layer of grains on a floor, as through honey.
     wedged = -_WEDGED * least(squeeze[3], place[3]) * wp.dot(xyz(squeeze), back)
     if wedged > 0.0:
@@ -191,15 +200,33 @@ def unburden(p: Meeting, worker: int, body: int) -> None:
 
 
 @wp.func
+def give_to_body(p: Meeting, worker: int, at: int, gain: wp.vec3, inverse_mass: float) -> None:
+    body = body_at(p, corners_of(p.walls, item(p.held, at))[0])
+    add(p.burdens, worker, body, with_w(gain * (number(p.lightness, body) / inverse_mass), 0.0))
+
+
+@wp.func
+def within_holds(p: Meeting, worker: int, i: int, at: int, gain: wp.vec3, inverse_mass: float) -> wp.vec3:
+    """A lent mass goes wherever the cloth does. What the holds cannot bear goes back to the body."""
+    cling, holds = row(p.clings, 2 * i), row(p.clings, 2 * i + 1)
+    if int(cling[3]) != at - i * MOST_HELD + 1:
+        return gain
+    kept = borne(gain, xyz(cling), wp.vec2(holds[0], holds[1]))
+    if item(p.walls.swarm.points.clock, RUNNING) != 0:
+        give_to_body(p, worker, at, gain - kept, inverse_mass)
+    return kept
+
+
+@wp.func
 def hand_on(p: Meeting, worker: int, at: int, gain: wp.vec3, inverse_mass: float) -> wp.vec3:
     """What is left of a loan's gain once the body has been handed the part that adds to the slip."""
-    shares, body = row(p.loans, LOAN_ROWS * at + SHARES), body_at(p, corners_of(p.walls, item(p.held, at))[0])
+    shares = row(p.loans, LOAN_ROWS * at + SHARES)
     way, slip = direction_and_length(xyz(row(p.loans, LOAN_ROWS * at + SLIP)))
     excess = least(wp.dot(gain, way), slip * (shares[1] + shares[2] + shares[3]))
     # The body takes it in the next substep, and a frame's last has none.
     if excess <= 0.0 or item(p.walls.swarm.points.clock, RUNNING) == 0:
         return gain
-    add(p.burdens, worker, body, with_w(way * (excess * number(p.lightness, body) / inverse_mass), 0.0))
+    give_to_body(p, worker, at, way * excess, inverse_mass)
     return gain - way * excess
 
 
@@ -220,6 +247,8 @@ def finish_grain(p: Meeting, worker: int, i: int) -> None:
                 carried += (xyz(ended - pooled) - brought * (1.0 - pooled[3])) * shares[k + 1]
             else:
                 gain += (xyz(wp.lerp(pooled, ended, number(p.borrows, ids[k]))) - brought) * shares[k + 1]
+        if item(swarm.control, STICKS) != 0:
+            gain = within_holds(p, worker, i, at, gain, s[3])
         gained += hand_on(p, worker, at, gain, s[3])
     if count > 0:
         up, back = xyz(row(points.world, PLANE)), xyz(row(p.backs, i))

@@ -34,7 +34,7 @@ class GrainArrays:
 
     def __init__(self, bench: Bench, systems: int, room: int, loads: int, pool: int, elements: int) -> None:
         self._bench, self.room, self._element_room = bench, room, elements
-        self.control, self.systems = self._ints(3), self._rows(systems, swarm.SYSTEM_ROWS)
+        self.control, self.systems = self._ints(4), self._rows(systems, swarm.SYSTEM_ROWS)
         self.meets = self._ints(systems, systems + len(bench.layout.parts))
         self.x, self.s, self.offset, self.base, self.traits = (self._rows(room) for _ in range(5))
         self._swarm = bundle(
@@ -141,6 +141,7 @@ class GrainArrays:
             burdens=new_tally(len(bench.layout.parts), bench.workers, bench.device),
             debts=self.debts,
             backs=self._rows(room),
+            clings=self._rows(room, 2),
         )
 
     def record_contact(self, do: Recorder, *, piles: bool, yields: bool) -> None:

@@ -20,7 +20,7 @@ from dgsim.solver.grains.contacts import Contacts, Seated
 from dgsim.solver.grains.emitting import emitted
 from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.grains.pacing import Crowd, piling_step, speeds_of
-from dgsim.solver.grains.rules import meetings
+from dgsim.solver.grains.rules import any_sticks, meetings
 from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.grains.swarm import Swarm
 from dgsim.solver.inputs import Body, Inputs
@@ -70,6 +70,7 @@ class Particles(Feature):
         is_met = self._meets[:, len(systems) :].max(0)
         met = [part for part, chosen in zip(layout.parts, is_met, strict=True) if chosen]
         self.needs_colliders = any(part.structure is None for part in met)
+        self._sticks = any_sticks([inputs.bodies[part.index] for part in met], inputs.world)
         self._uses = {
             "piles": bool(self._meets[:, : len(systems)].any()),
             "yields": any(part.structure for part in met),
@@ -145,7 +146,7 @@ class Particles(Feature):
     def _load_terms(self, frame: Frame) -> None:
         arrays, world, dt, radius = self._arrays, frame.after.world, frame.dt, min(self._radii)
         period = int(np.clip(radius / (self._straying * dt + 1e-30), 1, _LONGEST_PERIOD))
-        arrays.control.write([self._count, 0, period])
+        arrays.control.write([self._count, 0, period, self._sticks])
         masses = [part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved]
         arrays.lightness.write(np.reciprocal(masses))
         arrays.scale.write(1 / (CELL_RADII * max(self._radii)))

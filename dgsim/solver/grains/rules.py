@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dgsim.solver.grains.inputs import Grains
-from dgsim.solver.inputs import Body
+from dgsim.solver.inputs import Body, World
 
 
 def meetings(systems: Sequence[Body], bodies: Sequence[Body]) -> np.ndarray:
@@ -19,6 +19,11 @@ def meetings(systems: Sequence[Body], bodies: Sequence[Body]) -> np.ndarray:
         ],
         np.int32,
     )
+
+
+def any_sticks(met: Sequence[Body], world: World) -> bool:
+    holds = [hold for body in met for hold in (body.surface.stickiness, body.surface.adhesion)]
+    return any(map(np.any, holds)) or bool(world.ground and world.ground.stickiness)
 
 
 def _systems_meet(own: Body, other: Body) -> bool:
