@@ -38,6 +38,13 @@ class Material:
 
 
 AnyMaterial = Material | Solid | Rod | Rigid | Grains
+BODY_KINDS: dict[type, str] = {
+    Material: "cloth",
+    Solid: "softBody",
+    Rod: "strands",
+    Rigid: "dynamicCollider",
+    Grains: "particles",
+}
 
 
 @attrs.frozen(kw_only=True)
@@ -69,9 +76,11 @@ class Surface:
     interacts: bool = True  # with other cloth
     layer: float = 0.0  # a lower one pushes a higher one; from a difference of 1, without yielding
     groups: tuple[str, ...] = ()
-    accepts: tuple[str, ...] | None = None  # the groups that it meets; None is every body
+    accepts: tuple[str, ...] = ()  # the groups that it meets; empty is all
+    accepted_deformables: tuple[str, ...] = ()  # the same, of cloth, soft bodies and strands alone
+    accepted_kinds: tuple[str, ...] = ()  # the same, of solved bodies by `BODY_KINDS`
     meets_particles: bool = True
-    accepted_particles: tuple[str, ...] | None = None  # as `accepts`, which a collider uses for them too
+    accepted_particles: tuple[str, ...] = ()  # as `accepts`, which a collider uses for them too
 
     self_collide: bool = True
     self_elements: SelfElements = "full"
@@ -98,6 +107,14 @@ class Affected:
     """`effects` holds the settings of features, each an `attrs` instance. One that is off is left out."""
 
     effects: tuple[object, ...] = ()
+
+    def is_in(self, groups: tuple[str, ...]) -> bool:
+        """No names leave out no body."""
+        return not groups or not set(groups).isdisjoint(self.surface.groups)
+
+    def is_of(self, kinds: tuple[str, ...]) -> bool:
+        """Likewise. Only a solved body has a kind, and can be left out by it."""
+        return not (kinds and self.material) or BODY_KINDS[type(self.material)] in kinds
 
     def effect(self, kind: type[Kind]) -> Kind | None:
         return next((effect for effect in self.effects if isinstance(effect, kind)), None)

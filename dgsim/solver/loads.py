@@ -17,21 +17,11 @@ from dgsim.solver.features import Frame
 from dgsim.solver.field_inputs import FieldWeight
 from dgsim.solver.force_inputs import CORE, Load
 from dgsim.solver.grains.inputs import Grains
-from dgsim.solver.inputs import Body, Inputs, Material, World
+from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.load_table import Borne, pool_of, table_of
-from dgsim.solver.rigid_inputs import Rigid
-from dgsim.solver.rod_inputs import Rod
-from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
 
 _LONGEST_HOLD = 1 / 96  # s, for which a law is kept
-_KINDS: dict[type, str] = {
-    Material: "cloth",
-    Solid: "softBody",
-    Rod: "strands",
-    Rigid: "dynamicCollider",
-    Grains: "particles",
-}
 _HOLD = 0.5  # radians of the quickest swing, for which it is kept
 _DETAIL = 0.25  # of a field's finest detail, that the cloth passes in that time
 _SHORTEST_STEP = 1 / 10_000  # s, that a load asks for
@@ -44,8 +34,7 @@ def felt_loads(body: Body, world: World) -> list[tuple[Load, float]]:
         (load, scale if load.is_field else 1.0)
         for load in (*body.effects, *world.effects)
         if isinstance(load, Load) and (scale or not load.is_field)
-        if not load.groups or set(load.groups) & set(body.surface.groups)
-        if not load.kinds or _KINDS[type(body.material)] in load.kinds
+        if body.is_in(load.groups) and body.is_of(load.kinds)
     ]
 
 

@@ -80,11 +80,12 @@ def _meet(a: Body, b: Body, layer_range: float) -> bool:
         return False
     is_willing = own.interacts and other.interacts if b.material else own.layer >= other.layer
     is_willing |= bool(b.material) and (_is_rigid(a) or _is_rigid(b))
-    return is_willing and _accepts(own, other) and _accepts(other, own)
+    return is_willing and _accepts(own, b) and _accepts(other, a)
 
 
-def _accepts(own: Surface, other: Surface) -> bool:
-    is_wanted = own.accepts is None or not set(own.accepts).isdisjoint(other.groups)
+def _accepts(own: Surface, other: Body) -> bool:
+    is_wanted = other.is_in(own.accepts) and other.is_of(own.accepted_kinds)
+    is_wanted &= not _deforms(other) or other.is_in(own.accepted_deformables)
     return own.collide and is_wanted and bool(np.max(own.strength) > 0)
 
 

@@ -22,7 +22,7 @@ def _of_any_body(kind):
         falls(f"{kind}.collisionFlag", ("Vertex", "Edge", "Face"), s.on_obstacles(kind), fallen()),
         rises(f"{kind}.collisionLayer", (0, -5), table, drop()),
         falls(f"{kind}.collisionGroup", ("", "props"), _choosy(table, kind), drop()),
-        rises(f"{kind}.filterCollisionGroups", OFF_ON, table, drop()),
+        rises(f"{kind}.filterCollisionGroups", OFF_ON, table, drop(), acceptedGroups="hats"),
         falls(f"{kind}.acceptedGroups", ("hats", "hats, shirts"), table, drop(), filterCollisionGroups=True),
         falls(f"{kind}.crossoverPush", (0, 1), s.crossing(kind), crossed_frames()),
         rises(f"{kind}.pushOut", (0, 0.02, 1), under, shift(Y, 2), pushOutRadius=0.04),
@@ -72,6 +72,10 @@ ROWS = [
     falls("nRigid.trappedCheck", OFF_ON, s.crossing("nRigid"), crossed_frames()),
     rises("nCloth.collisionLayer", (-1, 0, 1), on_soft_cloth, drop()),
     falls("nCloth.deformableInteraction", OFF_ON, s.on_table("nCloth"), drop()),
+    falls(
+        "nCloth.deformableGroup", ("hats", "shirts"), s.on_table("nCloth"), drop(), filterCollisionGroups=True
+    ),
+    falls("nRigid.kinds", ("strands", "cloth"), s.on_table("nRigid"), drop()),
     falls("nCloth.selfCollide", OFF_ON, s.on_itself, drop(5, _UPPER)),
     falls("nCloth.selfCollisionFlag", range(1, 5), s.on_own_obstacles, fallen()),
     rises("nCloth.selfCollideWidthScale", (0.5, 2), s.on_itself, height(5, _UPPER)),

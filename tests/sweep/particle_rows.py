@@ -125,7 +125,7 @@ ROWS = [
         given(over, "nCloth", **FILTERING, particleGroup="sand"),
         drop,
     ),
-    rises("nParticle.filterCollisionGroups", OFF_ON, over, drop),
+    rises("nParticle.filterCollisionGroups", OFF_ON, over, drop, acceptedGroups="other"),
     falls("nParticle.acceptedGroups", ("other", "table"), over, drop, **FILTERING),
     rises("nParticle.drag", (0.001, 0.01), in_air, SIDEWAYS),
     falls("nParticle.ignoreSolverGravity", OFF_ON, falling, drop),
@@ -142,6 +142,7 @@ ROWS = [
     Reading("nParticle.age", falling, 13, lambda ages: ages[0], pytest.approx(0.5)),
     Reading("nParticle.particleId", emitting, 2, max, 99),
     falls("nCloth.particleInteraction", OFF_ON, over, drop),
+    falls("nRigid.kinds", ("cloth", "particles"), lambda: over("nRigid"), drop),
     falls("nCloth.particleGroup", ("dust", "sand"), over, drop, **FILTERING),
     Reading("pointEmitter.output", emitting, 1, lambda emitter: emitter.values["rate"], 2400),
     rises(

@@ -32,6 +32,12 @@ def busy():
     s.held("nRigid", s.square(-0.06, size=1))
 
 
+def under_cloth():
+    block()
+    put_all(KIND, ignoreSolverGravity=True, mass=0.05)
+    s.cloth(s.square(0.07, size=0.08), name="cover")
+
+
 def turn(axis):
     def measure():
         before, after = (at(frame) - at(frame).mean(0) for frame in (1, 3))
@@ -50,5 +56,6 @@ ROWS = [
     rises(f"{KIND}.localForceX", (1, 4), block, shift(X)),
     rises(f"{KIND}.initialVelocityX", (0, 1), block, shift(X)),
     falls(f"{KIND}.ignoreSolverGravity", OFF_ON, block, drop()),
+    rises(f"{KIND}.kinds", ("strands", "cloth"), under_cloth, drop(6)),
     falls(f"{KIND}.collide", OFF_ON, on_ground, drop(6)),
 ]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.content import frozen_array
-from dgsim.base.errors import DgsimError, suggestion
+from dgsim.base.errors import DgsimError
 from dgsim.graph import Compound, Enum, Float, Float3, Int, String, VectorArray, is_among
 from dgsim.graph.dag import inverse
 from dgsim.nodes.forces.base import OUT_FORCE
@@ -22,9 +22,9 @@ from dgsim.nodes.forces.quantities import (
     seed_attribute,
     seed_of,
 )
+from dgsim.nodes.nucleus.aiming import KIND_NAMES, kinds_in, names_in
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, sent_to
 from dgsim.nodes.nucleus.forces import ForceDescription
-from dgsim.nodes.nucleus.surface import group_names
 from dgsim.solver.force_inputs import (
     Drag,
     Grid,
@@ -33,7 +33,6 @@ from dgsim.solver.force_inputs import (
     Swirl,
 )
 
-KINDS = ("cloth", "softBody", "strands", "dynamicCollider", "particles")
 _UNIFORM, _VORTEX, _CURL_NOISE, _GRID = range(4)
 
 
@@ -130,9 +129,7 @@ class FlowField(PlacedForce, type_name="flowField"):
     groups = String(
         "grp", doc="It acts only on bodies whose collisionGroup has one of these names; empty is all.", **_aim
     )
-    kinds = String(
-        "knd", doc=f"The kinds of body that it acts on, of {', '.join(KINDS)}; empty is all.", **_aim
-    )
+    kinds = String("knd", doc=f"The kinds of body that it acts on, of {KIND_NAMES}; empty is all.", **_aim)
 
     def suit_scene(self, metres_per_unit: float, frame_rate: float) -> None:
         self["speed"], self["size"] = 1 / metres_per_unit, max(0.5 / metres_per_unit, 1e-4)
@@ -143,17 +140,12 @@ class FlowField(PlacedForce, type_name="flowField"):
 
     @classmethod
     def world_effects(cls, force: ForceDescription, units: Units) -> Iterator[object]:
-        kinds, rate = group_names(force.values["kinds"]), number(force, "strength", 1)
-        if unknown := [kind for kind in kinds if kind not in KINDS]:
-            hint = suggestion(unknown[0], KINDS)
-            raise DgsimError(
-                f"{force.node}.kinds holds '{unknown[0]}'; give some of {', '.join(KINDS)}.{hint}"
-            )
+        kinds, rate = kinds_in(force.values["kinds"], force.node), number(force, "strength", 1)
         if rate and (flow := _flow_of(force, units)):
             yield Load(
                 key=force.key,
                 vertices=force.vertices,
-                groups=group_names(force.values["groups"]),
+                groups=names_in(force.values["groups"]),
                 kinds=kinds,
                 is_field=True,
                 drag=Drag(everywhere=rate),

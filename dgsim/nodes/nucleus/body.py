@@ -158,13 +158,14 @@ class NBase(
     )
     filter_collision_groups = Bool(
         "fcg",
-        doc="Meet only bodies that are in one of acceptedGroups. Each must accept the other.",
+        doc="Meet only what is in one of the groups that are listed below. Each must accept the other.",
         **_filters,
     )
     accepted_groups = String(
         "agrp",
         applies_if=is_on("filterCollisionGroups"),
-        doc="The groups that it meets while filterCollisionGroups is on, separated by spaces or commas.",
+        doc="The groups that it meets while filterCollisionGroups is on, separated by spaces or commas. "
+        "Empty is all.",
         **_groups,
     )
 

@@ -52,6 +52,13 @@ class Deformable(
         "are met either way.",
         **sent_to(NBase.current_state, "Collision Filters"),
     )
+    deformable_group = String(
+        "dfg",
+        applies_if=[is_on("filterCollisionGroups"), is_on("deformableInteraction")],
+        doc="The groups of cloth, soft bodies and strands that it meets while filterCollisionGroups is on. "
+        "Empty is all. Unlike acceptedGroups, it leaves out no collider.",
+        **sent_to(NBase.current_state, "Collision Filters", keyable=False),
+    )
     particle_interaction = Bool(
         "pti",
         True,
@@ -62,7 +69,7 @@ class Deformable(
         "ptg",
         applies_if=[is_on("filterCollisionGroups"), is_on("particleInteraction")],
         doc="The groups of particles that it meets while filterCollisionGroups is on, separated by spaces or "
-        "commas. acceptedGroups does not count for particles.",
+        "commas. Empty is all. acceptedGroups does not count for particles.",
         **sent_to(NBase.current_state, "Collision Filters", keyable=False),
     )
     self_collide_width_scale = Float(

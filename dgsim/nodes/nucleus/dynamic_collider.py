@@ -11,6 +11,7 @@ from dgsim.base.content import content_key
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Context, Float, Float3, Plug, is_off
+from dgsim.nodes.nucleus.aiming import ColliderAim
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
@@ -30,7 +31,7 @@ _BY_VOLUME = "A dynamic collider has its own mass or density."
 _FASTEST_SPIN = 1e5  # degrees/s
 
 
-class NDynamicCollider(ColliderPyro, Deformable, type_name="nDynamicCollider"):
+class NDynamicCollider(ColliderAim, ColliderPyro, Deformable, type_name="nDynamicCollider"):
     """A closed mesh that falls, slides and tumbles in the shape that it has at the start frame."""
 
     default_name = "nDynamicColliderShape"
@@ -81,6 +82,7 @@ class NDynamicCollider(ColliderPyro, Deformable, type_name="nDynamicCollider"):
     damage_build_up = inert(Deformable.damage_build_up, _RIGID)
     damage_recovery = inert(Deformable.damage_recovery, _RIGID)
     deformable_interaction = inert(Deformable.deformable_interaction, "Colliders are met either way.")
+    deformable_group = inert(Deformable.deformable_group, "A collider has acceptedGroups and kinds.")
 
     def describe(self, plug: Plug, context: Context) -> BodyDescription:
         body = super().describe(plug, context)
@@ -105,7 +107,7 @@ class NDynamicCollider(ColliderPyro, Deformable, type_name="nDynamicCollider"):
 
     @classmethod
     def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:
-        return attrs.evolve(usual, self_collide=False)
+        return attrs.evolve(usual, self_collide=False, accepted_deformables=())
 
     @classmethod
     def own_velocities(cls, body: BodyDescription, points: np.ndarray, name: str) -> np.ndarray | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dgsim.graph import Bool, Enum, Float, is_off, is_on
+from dgsim.nodes.nucleus.aiming import ColliderAim
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import NEVER_SOLVED, RigidBookkeeping
 from dgsim.nodes.nucleus.descriptions import sent_to
@@ -14,7 +15,7 @@ _NEVER_MEETS_ITSELF = "A collider follows its input, and so never meets itself."
 _WITHOUT_ZONES = is_off("useZones")
 
 
-class NRigid(ColliderPyro, RigidBookkeeping, NBase, type_name="nRigid"):
+class NRigid(ColliderAim, ColliderPyro, RigidBookkeeping, NBase, type_name="nRigid"):
     """A collider. It follows its input mesh, however that moves or deforms, and nothing pushes it back."""
 
     default_name = "nRigidShape"

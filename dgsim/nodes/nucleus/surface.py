@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.content import frozen_array
+from dgsim.nodes.nucleus.aiming import filter_of, kinds_in, names_in
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
 from dgsim.solver.inputs import Balls, BallSizing, Elements, SelfElements, Surface, Varying
 
@@ -48,8 +49,9 @@ def surface(body: BodyDescription, setting: Setting) -> Surface:
         collide=values["collide"],
         elements=ELEMENTS[values["collisionFlag"]],
         layer=values["collisionLayer"],
-        groups=group_names(values["collisionGroup"]),
-        accepts=group_names(values["acceptedGroups"]) if values["filterCollisionGroups"] else None,
+        groups=names_in(values["collisionGroup"]),
+        accepts=filter_of(values, "acceptedGroups"),
+        accepted_kinds=kinds_in(values.get("kinds", ""), setting.name),
         self_collide=False,
         trapped_check=values["trappedCheck"],
         crossover_push=values["crossoverPush"],
@@ -71,7 +73,8 @@ def _of_deformable(common: Surface, values: Values) -> Surface:
         common,
         interacts=values["deformableInteraction"],
         meets_particles=values["particleInteraction"],
-        accepted_particles=group_names(values["particleGroup"]) if values["filterCollisionGroups"] else None,
+        accepted_deformables=filter_of(values, "deformableGroup"),
+        accepted_particles=filter_of(values, "particleGroup"),
         self_collide=values["selfCollide"],
         self_elements=SELF_ELEMENTS[values["selfCollisionFlag"]],
         self_width=values["selfCollideWidthScale"],
@@ -106,8 +109,3 @@ def _of_collider(common: Surface, values: Values, space_scale: float) -> Surface
         push_out=1.0,
         push_out_radius=values["innerZone"] * space_scale,
     )
-
-
-def group_names(text: str) -> tuple[str, ...]:
-    """Sorted, so that writing them in another order drops no frames."""
-    return tuple(sorted(set(text.replace(",", " ").split())))

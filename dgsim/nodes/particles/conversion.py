@@ -12,10 +12,10 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, Topology
 from dgsim.graph import Node
+from dgsim.nodes.nucleus.aiming import filter_of
 from dgsim.nodes.nucleus.conversion import metres
 from dgsim.nodes.nucleus.deformable import Deformable
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values
-from dgsim.nodes.nucleus.surface import group_names
 from dgsim.solver.grains.inputs import MOST_GRAINS, Grains
 from dgsim.solver.inputs import Pin
 
@@ -49,7 +49,7 @@ class ParticleKind(Deformable):
             air_drag=COEFFICIENT_PER_DRAG * values["drag"],
             collide=values["collide"],
             self_collide=values["selfCollide"],
-            accepts=group_names(values["acceptedGroups"]) if values["filterCollisionGroups"] else None,
+            accepts=filter_of(values, "acceptedGroups"),
             lifespan=math.inf if values["lifespanMode"] == _FOREVER else values["lifespan"],
             lifespan_range=values["lifespanRandom"] if values["lifespanMode"] == _RANGE else 0.0,
             most=None if values["maxCount"] < 0 else values["maxCount"],

@@ -130,7 +130,8 @@ class NParticle(MeshShape, type_name="nParticle"):
     accepted_groups = String(
         "agrp",
         applies_if=is_on("filterCollisionGroups"),
-        doc="The groups that it meets while filterCollisionGroups is on, separated by spaces or commas.",
+        doc="The groups that it meets while filterCollisionGroups is on, separated by spaces or commas. "
+        "Empty is all.",
         **_groups,
     )
 

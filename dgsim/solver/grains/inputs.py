@@ -30,7 +30,7 @@ class Grains:
     air_drag: float = 0.0  # the coefficient
     collide: bool = True  # with the ground, other bodies and other systems
     self_collide: bool = True
-    accepts: tuple[str, ...] | None = None  # the groups that it meets; None is every body
+    accepts: tuple[str, ...] = ()  # the groups that it meets; empty is all
     lifespan: float = math.inf  # s
     lifespan_range: float = 0.0  # s, about that
     most: int | None = None  # that live at once

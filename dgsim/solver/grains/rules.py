@@ -34,14 +34,10 @@ def _systems_meet(own: Body, other: Body) -> bool:
 def _meets(system: Body, body: Body) -> bool:
     surface = body.surface
     accepted = surface.accepts if body.material is None else surface.accepted_particles
-    is_willing = surface.collide and surface.meets_particles and _is_among(system, accepted)
-    return is_willing and _wants(system, body)
+    is_willing = surface.collide and surface.meets_particles and system.is_in(accepted)
+    return is_willing and system.is_of(surface.accepted_kinds) and _wants(system, body)
 
 
 def _wants(system: Body, other: Body) -> bool:
     assert isinstance(system.material, Grains)
-    return system.material.collide and _is_among(other, system.material.accepts)
-
-
-def _is_among(body: Body, groups: tuple[str, ...] | None) -> bool:
-    return groups is None or not set(groups).isdisjoint(body.surface.groups)
+    return system.material.collide and other.is_in(system.material.accepts)

@@ -4,7 +4,7 @@ import pytest
 from nodes.nucleus.cloth_scenes import grid, key, set_all
 from nodes.nucleus.contact_scenes import GAP, cloth_of, floor, height, patch
 
-from dgsim import cmds
+from dgsim import DgsimError, cmds
 
 
 def hammock(**values):
@@ -33,7 +33,7 @@ def only(groups):
         (only("skin"), only("hair skirts"), True),
         (only("props"), {}, False),
         (only("bod"), {}, False),
-        (only(""), {}, False),
+        (only(""), {}, True),
         (only("body"), only("hair"), False),
     ],
 )
@@ -41,6 +41,26 @@ def test_each_must_accept_a_group_of_the_other(support, own, other, meet):
     patch(0.03, collisionGroup="skirts", **own)
     support(collisionGroup=" body,skin ", **other)
     assert is_caught() == meet
+
+
+@pytest.mark.parametrize(("group", "rests_at"), [("nets", 0), ("", 0), ("hair", -0.1)])
+def test_a_deformable_group_leaves_out_no_collider(group, rests_at):
+    patch(0.03, filterCollisionGroups=True, deformableGroup=group, particleGroup="sand")
+    hammock(collisionGroup="nets"), floor()
+    cmds.setAttr("table.translateY", -0.1)
+    assert height(9) == pytest.approx(GAP + rests_at, abs=1e-3)
+
+
+@pytest.mark.parametrize(("kinds", "meet"), [("strands, cloth", True), ("softBody particles", False)])
+def test_a_collider_meets_only_its_kinds(kinds, meet):
+    patch(0.03), floor(kinds=kinds)
+    assert is_caught() == meet
+
+
+def test_a_misspelt_kind_is_refused():
+    patch(0.03), floor(kinds="cloths")
+    with pytest.raises(DgsimError, match=r"nRigidShape1.kinds holds 'cloths'.*'cloth'"):
+        height(2)
 
 
 def test_naming_the_same_groups_in_another_way_simulates_nothing_again(steps):
@@ -96,7 +116,7 @@ def test_a_lower_layer_pushes_and_from_a_difference_of_one_does_not_yield():
 
 
 def test_a_keyed_filter_drops_the_cloth_at_its_frame():
-    cloth = patch(GAP)
+    cloth = patch(GAP, acceptedGroups="props")
     floor()
     key(f"{cloth}.filterCollisionGroups", {1: 0, 6: 1}, tangent="step")
     assert is_caught(5)
