@@ -24,7 +24,8 @@ from dgsim.gpu.points import EVERYTHING, Points
     ROUND_BODY,  # one of the two is strands, which have no faces
     SOLIDS,  # both are soft bodies
     HARD,  # one is rigid, and the other is rigid or a collider: they meet whole, in lists of their own
-) = (wp.constant(1 << k) for k in range(15))
+    PEELED,  # their crossings are undone, though nothing prevents them
+) = (wp.constant(1 << k) for k in range(16))
 
 # Places in `Contact.control`.
 (

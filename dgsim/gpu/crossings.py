@@ -6,6 +6,7 @@ from dgsim.gpu.contact import (
     ASTRAY,
     FLAGGED,
     OUTWARD,
+    PEELED,
     PIERCED,
     SAFE,
     SPARED,
@@ -101,7 +102,7 @@ def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
         peel(contact, worker, edge, face, p.outward[other])
         return
     rule = item(contact.rules, meeting(contact, edge[0], face[0]))
-    marks = CROSSES | wp.where(rule & SAFE != 0 and not is_meant, UNWANTED, 0)
+    marks = CROSSES | wp.where(rule & (SAFE | PEELED) != 0 and not is_meant, UNWANTED, 0)
     if rule & OUTWARD != 0:
         marks |= wp.where(float(side) * p.outward[other] < 0.0, FIRST_INSIDE, SECOND_INSIDE)
     p.pierces[slot] = p.pierces[slot] | marks

@@ -69,8 +69,8 @@ class Pipeline:
         for elements in (*buffers.contacts, *buffers.suspects, *buffers.hard):
             do.once(candidates.EMPTY_LIST, buffers.arguments(table=elements))
         do.once(crossings.BEGIN_FINDING, self._shared)
-        if self._uses(flags.SAFE):
-            do.when(buffers.condition(flags.FLAGGED), lambda: self.find_crossings(flags.SAFE))
+        if self._uses(undone := flags.SAFE | flags.PEELED):
+            do.when(buffers.condition(flags.FLAGGED), lambda: self.find_crossings(undone))
         if self._uses(flags.LIFTED):
             self._lift()
         do.once(intervals.PLAN_INTERVAL, self._shared)
@@ -79,7 +79,11 @@ class Pipeline:
             buffers.condition(flags.FLAGGED),
             lambda: do.each(untangling.SHIFT_POINTS, self._shared, self._cloth_count),
         )
-        listings = [(kind, own, buffers.contacts[kind]) for kind, own in enumerate(self._searches) if own]
+        listings = [
+            (kind, own, buffers.contacts[kind])
+            for kind, own in enumerate(self._searches)
+            if own or (kind == 0 and self._uses(flags.PEELED))  # peeling makes contacts of its own
+        ]
         listings += [(kind, [_HARD_SEARCHES[kind]], pairs) for kind, pairs in enumerate(buffers.hard)]
         if trees := {tree for _, searches, _ in listings for _, *both in searches for tree in both}:
             self._forest.refit(do, trees)

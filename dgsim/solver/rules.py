@@ -48,7 +48,7 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
         for j, b in enumerate(bodies):
             own, other = a.surface, b.surface
             if i == j:
-                flags[i, j] = _within(a) if _deforms(a) and own.self_collide else 0
+                flags[i, j] = _within(a) if _deforms(a) else 0
                 depth = own.push_out_radius if own.push_out else 0
                 passes = a.effect(SelfPasses)
                 relations[i, j] = 1, own.self_crossover_push, passes.count if passes else 0, depth
@@ -91,6 +91,10 @@ def _accepts(own: Surface, other: Body) -> bool:
 
 def _within(body: Body) -> int:
     surface = body.surface
+    if not surface.self_collide:
+        # The commands turn both aids on, and their cloth must cost nothing once selfCollide is off.
+        is_peeled = surface.self_crossover_push > 0 and not (surface.self_trapped_check or _is_round(body))
+        return (bits.COUNTED | bits.PEELED) * is_peeled
     kind = bits.ROUND_BODY if _is_round(body) else bits.COUNTED
     if surface.balls:
         return bits.POINT_POINT | kind if surface.balls.stiffness > 0 else 0

@@ -62,14 +62,22 @@ class BodyBookkeeping(BodyPlayback):
 
 
 class ClothBookkeeping:
-    num_subdivisions = Int("nsub", 2, doc="How often Maya subdivides the mesh.", **maya_only(_OWN_SOLVER))
+    num_subdivisions = Int(
+        "nsub",
+        2,
+        doc="How often Maya subdivides the mesh.",
+        **maya_only("The output always has the input's polygons; subdivide that instead."),
+    )
 
     _trial = maya_only(_OWN_SOLVER, storable=False, hidden=True)
     minimal_stretch = Bool("msso", keyable=True, doc="Has Maya solve stretch in one pass.", **_trial)
     minimal_bend = Bool("mbso", keyable=True, doc="Has Maya solve bend in one pass.", **_trial)
     minimal_shear = Bool("mshs", keyable=True, doc="Has Maya solve shear in one pass.", **_trial)
-    stretch_hierarchy_levels = Int("shlv", min=0, doc="The depth of Maya's coarse stretch meshes.", **_trial)
-    stretch_hierarchy_percent = Float("shpe", 25, type="float", doc="How much coarser each one is.", **_trial)
+    _levels = _trial | {"inert": "Here solverMode turns the coarse levels on, and the mesh sets their sizes."}
+    stretch_hierarchy_levels = Int("shlv", min=0, doc="The depth of Maya's coarse stretch meshes.", **_levels)
+    stretch_hierarchy_percent = Float(
+        "shpe", 25, type="float", doc="How much coarser each one is.", **_levels
+    )
     self_collision_softness = Float(
         "scsf",
         type="float",
@@ -96,7 +104,7 @@ class ClothBookkeeping:
         "cu",
         labels=("None", "Cache/Simulation", "Cache File Info"),
         doc="What Maya prints about its use of a cache.",
-        **_CACHE,
+        **maya_only("Nothing is printed here; read playFromCache, or query the cacheFile command."),
     )
 
 

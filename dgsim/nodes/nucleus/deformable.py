@@ -95,7 +95,8 @@ class Deformable(
         type="float",
         min=0,
         soft_max=1,
-        doc="How quickly the body is drawn out of itself where it has crossed.",
+        doc="How quickly the body is drawn out of itself where it has crossed. With selfCollide off, it "
+        "acts only if selfTrappedCheck is off too.",
         **_untangling,
     )
 

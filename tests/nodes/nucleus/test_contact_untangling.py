@@ -101,6 +101,18 @@ def test_cloth_comes_out_of_itself_only_with_help():
     assert crossings(11) > 0
 
 
+def test_crossover_push_alone_cleans_a_mesh_that_does_not_meet_itself():
+    cloth = two_pieces(grid(2, 2.0), dented())
+    set_all("nucleus1", gravity=0)
+    set_all(cloth, selfCollide=False)
+    assert at(11)[4 + MIDDLE, 1] < 0
+    set_all(cloth, selfTrappedCheck=False)
+    assert crossings(1) > crossings(11) == 0
+    assert at(11)[4:, 1].min() > 0
+    set_all(cloth, selfCrossoverPush=0)
+    assert at(11)[4 + MIDDLE, 1] < 0
+
+
 @pytest.mark.parametrize("side", [1, -1])
 def test_push_out_lifts_cloth_within_its_radius_to_one_side(side):
     patch(-side * 0.03)
