@@ -128,7 +128,7 @@ ATTRIBUTES: dict[str, tuple[Scene, tuple[float, float]]] = {
     "rigidity": (box, (0.003, 1)),
     "deformResistance": (box, (0.5, 10)),
     "inputMeshAttract": (draped, (0.37, 0.5)),
-    "pressure": (dropped, (0.04, 5)),
+    "pressure": (dropped, (0.1, 14)),
 }
 # The other presets are draped.
 PRESET_SCENES: dict[str, Scene] = {

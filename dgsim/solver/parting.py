@@ -1,8 +1,8 @@
 """Letting a body that comes in too close to another part from it slowly.
 
 Contact does that by itself only for bodies that are too close at their starts. Elsewhere it would fling the
-cloth off, so the cloth is made thinner there, and grows back. A thick collider is made thinner too, even at the
-start: contact parts only the pairs that began too close, and cloth that slides would meet the others as walls.
+cloth off, so the cloth is made thinner there, and grows back. A thick collider is made thinner too, even at
+the start: contact parts only the pairs that began too close, and sliding cloth would meet the rest as walls.
 """
 
 from __future__ import annotations

@@ -12,6 +12,7 @@ from dgsim.graph import Bool, Float, Float3, is_on
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE, ENVIRONMENT
 from dgsim.nodes.nucleus.maps import Maps
+from dgsim.nodes.nucleus.material import air_share
 from dgsim.solver.air_inputs import Aerodynamics, AirPush, OwnMotion, OwnWind, Wind, WindShadow
 from dgsim.solver.inputs import Varying, Vector
 
@@ -84,7 +85,8 @@ class ClothAir:
         "drg",
         0.05,
         soft_max=2,
-        doc="The air's force along its flow past the cloth. The drag coefficient is 24 times this.",
+        doc="The air's force along its flow past the cloth. The drag coefficient is 24 times this, or less "
+        "on cloth that is over 2 m across and has no fabric.",
         **_air,
     )
     lift = Float(
@@ -166,9 +168,10 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
         yield AirPush(distance=values["airPushDistance"] * metres, vorticity=values["airPushVorticity"])
     if not body.is_deformable:
         return
+    coefficient = COEFFICIENT_PER_VALUE * air_share(body, setting)
     air = Aerodynamics(
-        drag=scaled_map(body, "drag", values["drag"], COEFFICIENT_PER_VALUE),
-        lift=scaled_map(body, "lift", values["lift"], COEFFICIENT_PER_VALUE),
+        drag=scaled_map(body, "drag", values["drag"], coefficient),
+        lift=scaled_map(body, "lift", values["lift"], coefficient),
         tangential=scaled_map(body, "tangentialDrag", values["tangentialDrag"], 1.0),
     )
     if np.any(air.drag) or np.any(air.lift):

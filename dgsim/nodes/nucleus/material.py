@@ -46,7 +46,9 @@ BEND_PER_RESISTANCE = 2e-4  # N m, times pointMass: only so do Maya's presets fo
 DAMPING_TIME = 0.01  # s
 USUAL_SIZE, USUAL_EDGE = 1.0, 0.025  # m, at which the three scaling relations agree
 _COARSE_POWER = 0.25  # of a longer edge over the usual, by which linked cloth is stiffer
+LARGEST_GARMENT = 2.0  # m, as the root of its area
 LIGHTEST = 1e-4  # kg/m^2
+_OBJECT_SPACE, _WORLD_SPACE = 1, 2  # of scalingRelation
 _TRACKING: dict[str, Tracking] = {"Simple": "never", "High Quality": "frame", "Flip Tracking": "always"}
 
 
@@ -241,13 +243,25 @@ class _Scales(NamedTuple):
 
 def _scales(cloth: BodyDescription, setting: Setting) -> _Scales:
     relation = cloth.values["scalingRelation"]
-    if cloth.fabric or relation == 2 or not (build := _build_of(setting.visible or setting.start.mesh)).size:
+    if (
+        cloth.fabric
+        or relation == _WORLD_SPACE
+        or not (build := _build_of(setting.visible or setting.start.mesh)).size
+    ):
         return _Scales()
-    if relation == 1:  # these keep the strain, and the droop over the size, that its weight causes
+    if relation == _OBJECT_SPACE:  # these keep the strain and relative droop that its weight causes
         size = build.size * setting.space_scale / USUAL_SIZE
         return _Scales(size, size**3)
     edge = build.edge * setting.space_scale / USUAL_EDGE
     return _Scales(min(edge, edge**_COARSE_POWER), max(edge**2, edge**3), max(edge, 1.0))
+
+
+def air_share(cloth: BodyDescription, setting: Setting) -> float:
+    """Of drag and lift. Maya's scenes are seldom to scale, so huge cloth falls as an enlarged garment."""
+    if cloth.fabric or cloth.values.get("scalingRelation", _WORLD_SPACE) == _WORLD_SPACE:
+        return 1.0
+    size = _build_of(setting.visible or setting.start.mesh).size * setting.space_scale
+    return LARGEST_GARMENT / max(size, LARGEST_GARMENT)
 
 
 def material(cloth: BodyDescription, setting: Setting) -> Material:

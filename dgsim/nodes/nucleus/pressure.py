@@ -30,7 +30,7 @@ class ClothPressure:
     )
     pressure_unit = Float(
         "prun",
-        25,
+        9,
         min=0,
         unit="Pa",
         doc="One step of pressure and of startPressure. Set it to 1 to give them in pascals.",

@@ -24,6 +24,15 @@ def test_the_pillow_swells_as_in_maya(shared_data):
     assert np.ptp(pair.ours[0], axis=0) == pytest.approx((7.95, 4.25, 12.82), rel=0.05)
 
 
+@pytest.mark.parametrize(
+    ("size", "relation", "share"), [(2, "Link", 1), (8, "Link", 0.25), (8, "World Space", 1)]
+)
+def test_huge_cloth_falls_as_an_enlarged_garment(size, relation, share):
+    set_all(sheet(size=size), scalingRelation=relation, lift=0, selfCollide=False)
+    terminal = (2 * 0.2 * 9.8 / (1.2 * share)) ** 0.5
+    assert 24 * (at(47) - at(48))[:, 1].mean() == pytest.approx(terminal, rel=0.02)
+
+
 def test_cloth_that_starts_deep_in_a_colliders_thickness_slides_freely_and_rises_level():
     cloth = sheet(side=9, size=0.8, height=0.001)
     set_all(cloth, friction=0, drag=0, lift=0, initialVelocityZ=-0.2)

@@ -21,6 +21,7 @@ def ball(above=-1.0, mesh=None, **values):
     cmds.fabric(cloth, stretchWarp=500, stretchWeft=500, shear=250)
     set_all(cloth, selfCollide=False, **values)
     set_all("nucleus1", gravity=0)
+    set_all(cloth, pressureUnit=25)
     return cloth
 
 
@@ -29,12 +30,13 @@ def growth(frame):
     return ConvexHull(at(frame)).volume / ConvexHull(at(1)).volume - 1
 
 
-def test_pressure_is_in_steps_of_25_pascals_or_of_the_unit():
-    cloth = ball(pressure=1)
+def test_pressure_is_in_steps_of_9_pascals_or_of_the_unit():
+    cloth = ball(pressure=3)
+    set_all(cloth, pressureUnit=cmds.attributeQuery("pressureUnit", node=cloth, listDefault=True)[0])
     set_all("nucleus1", solverQuality=3)
-    assert growth(8) == pytest.approx(3 * 25 * 0.5 / (2 * 500), rel=0.15)
+    assert growth(8) == pytest.approx(3 * 27 * 0.5 / (2 * 500), rel=0.15)
     in_steps = at(8)
-    set_all(cloth, pressure=25, pressureUnit=1)
+    set_all(cloth, pressure=27, pressureUnit=1)
     assert np.array_equal(at(8), in_steps)
 
 
