@@ -15,8 +15,8 @@ SOURCE_LINK = re.compile(r"(?<=\]\()\.\./[\w./]+\.py(?=\))")
 
 def on_config(config: MkDocsConfig) -> None:
     (section,) = (entry["Attribute reference"] for entry in config.nav if "Attribute reference" in entry)
-    pages = (f"attribute_reference/{page.name}" for page in (DOCS / "attribute_reference").glob("*.md"))
-    section += sorted(set(pages) - set(section), key=str.lower)
+    names = sorted((page.stem for page in (DOCS / "attribute_reference").glob("*.md")), key=str.lower)
+    section += [{name: f"attribute_reference/{name}.md"} for name in names if name != "index"]
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:
