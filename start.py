@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TORCH = "torch==2.13.0"
 TORCH_BUILDS = "https://download.pytorch.org/whl"
+NEWEST_PYTHON = (3, 14)  # for which every dependency is known to have a wheel
+COMMAND_EXTRAS = {"edit": ["editor", "movie"], "playblast": ["movie"], "wedge": ["wedge"]}
 PIP_INSTALL = ["-m", "pip", "install", "--disable-pip-version-check"]
 
 
@@ -36,7 +39,7 @@ def main(arguments: list[str]) -> int:
     if arguments[0] == "test":
         install(["test"])
         return call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], folder=ROOT)
-    install(["alembic", "fbx", *{"edit": ["editor", "movie"], "playblast": ["movie"]}.get(arguments[0], [])])
+    install(["alembic", "fbx", *COMMAND_EXTRAS.get(arguments[0], [])])
     return call([PYTHON, "-m", "dgsim", *arguments])
 
 
@@ -46,11 +49,16 @@ def install(extras: list[str]) -> None:
     stamps = [ENVIRONMENT / f"{part}.installed" for part in ["dgsim", *extras]]
     if PYTHON.exists() and all(stamp.exists() and stamp.read_bytes() == wanted for stamp in stamps):
         return
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        sys.exit("Warp has no build for Intel Macs. On Apple silicon, use a Python that is built for arm64.")
     print(f"Installing dgsim in {ENVIRONMENT}. The first time, this takes a few minutes.", file=sys.stderr)
     make_environment()
     install_torch()
     if not python_succeeds([*PIP_INSTALL, "--editable", f".[{','.join(extras)}]" if extras else "."]):
-        sys.exit("pip could not install dgsim, for the reason above; put that right and run this again.")
+        remedy = "put that right and run this again"
+        if sys.version_info[:2] > NEWEST_PYTHON:
+            remedy = "this Python may be too new, so delete .venv and use {}.{}".format(*NEWEST_PYTHON)
+        sys.exit(f"pip could not install dgsim, for the reason above; {remedy}. See docs/installing.md.")
     for stamp in stamps:
         stamp.write_bytes(wanted)
 
@@ -72,12 +80,12 @@ def install_torch() -> None:
             return
 
 
-def torch_choices(platform: str, *, has_gpu: bool) -> list[list[str]]:
+def torch_choices(system: str, *, has_gpu: bool) -> list[list[str]]:
     """pip's arguments, best first. The default build has gigabytes of CUDA on Linux, and none on Windows."""
-    if platform == "linux" and not has_gpu:
+    if system == "linux" and not has_gpu:
         # pip's own sources come first, since a studio's mirror may be all that the machine can reach.
         return [[f"{TORCH}+cpu"], [TORCH, "--index-url", f"{TORCH_BUILDS}/cpu"]]
-    if platform == "win32" and has_gpu:
+    if system == "win32" and has_gpu:
         return [[TORCH, "--index-url", f"{TORCH_BUILDS}/cu130"], [TORCH]]
     return [[TORCH]]
 

@@ -56,6 +56,21 @@ def test_a_failed_install_is_tried_again(start):
     assert installs(start) == [".[alembic,fbx]"] * 2
 
 
+def test_a_python_that_is_too_new_is_blamed_for_a_failed_install(start):
+    start.NEWEST_PYTHON = (3, 10)
+    start.failing.add("--editable")
+    with pytest.raises(SystemExit, match=r"too new, so delete \.venv and use 3\.10"):
+        start.main(["demo"])
+
+
+def test_an_intel_mac_is_told_before_anything_is_fetched(start, monkeypatch):
+    monkeypatch.setattr(start.sys, "platform", "darwin")
+    monkeypatch.setattr(start.platform, "machine", lambda: "x86_64")
+    with pytest.raises(SystemExit, match="Intel Macs"):
+        start.main(["demo"])
+    assert start.ran == []
+
+
 def test_it_passes_on_arguments_and_failure(start):
     start.failing.add("-x")
     assert start.main(["test", "-x"]) == 1

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import importlib.util
 import os
 import sys
 from pathlib import Path
@@ -35,7 +37,20 @@ def edit(
         raise DgsimError("dgsim is not installed, so its editor cannot be found; run `python start.py edit`.")
     try:
         main = entry.load()
-    except ImportError as error:
-        raise DgsimError(f"Qt could not be loaded ({error}); docs/editor.md lists what it needs.") from None
+        _load_x11_plugin()
+    except (ImportError, OSError) as error:
+        raise DgsimError(
+            f"Qt could not be loaded ({error}); install that with the system's package manager. "
+            "docs/installing.md lists what Qt needs."
+        ) from None
     reading = {flag: given for flag, given in (("replace", replace), ("remap", remap)) if given}
     raise typer.Exit(main(scene, **reading))
+
+
+def _load_x11_plugin() -> None:
+    """If Qt is going to. Where a system library is missing, Qt would abort the process without naming it."""
+    platform = os.getenv("QT_QPA_PLATFORM") or ("wayland" if os.getenv("WAYLAND_DISPLAY") else "xcb")
+    if platform == "xcb" and (qt := importlib.util.find_spec("PySide6")) and qt.origin:
+        plugin = Path(qt.origin).parent / "Qt/plugins/platforms/libqxcb.so"
+        if plugin.is_file():
+            ctypes.CDLL(str(plugin))
