@@ -11,7 +11,7 @@ extra_css: [site.css]
 theme:
   name: material
   font: false
-  features: [content.code.copy, navigation.footer, navigation.indexes]
+  features: [content.code.copy, navigation.footer, toc.integrate]
   palette:
     - {media: "(prefers-color-scheme: light)", scheme: default, primary: blue grey}
     - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: blue grey}
@@ -90,4 +90,4 @@ nav:
   - Performance: performance.md
   - Limits: limits.md
   - Attribute reference:  # docs/site_hooks.py adds a page for each node type
-      - attribute_reference/index.md
+      - All node types: attribute_reference/index.md
