@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.current import scene
+from dgsim.cmds.current import scene, scene_time
 from dgsim.cmds.resolve import (
     Geometry,
     find_geometry,
@@ -73,12 +73,8 @@ def active_nucleus() -> Node:
         nucleus = graph.create("nucleus")
         nucleus["spaceScale"] = graph.settings.metres_per_unit
     if not nucleus["currentTime"].source:
-        _scene_time().connect(nucleus["currentTime"])
+        scene_time().connect(nucleus["currentTime"])
     return nucleus
-
-
-def _scene_time() -> Plug:
-    return scene().node("time1")["outTime"]
 
 
 def make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | None) -> Node:
@@ -105,7 +101,7 @@ def make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | Non
     ).items():
         body[attribute] = value
     source.connect(body["inputMesh"])
-    _scene_time().connect(body["currentTime"])
+    scene_time().connect(body["currentTime"])
     nucleus["startFrame"].connect(body["startFrame"])
     if isinstance(body, Deformable):
         index = join(body, nucleus, "inputActive")

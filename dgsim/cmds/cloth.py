@@ -9,7 +9,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, FlagError, suggestion
 from dgsim.cmds.bodies import UNTANGLING, Recipe, deformable_of, geometries_of, make_bodies, names_of
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import command
+from dgsim.cmds.flags import command, set_all
 from dgsim.cmds.resolve import (
     Geometry,
     find_body,
@@ -62,8 +62,7 @@ def fabric(cloth: Any = None, preset: str | None = None, **attributes: Any) -> A
     values |= {_fabric_attribute(flag): value for flag, value in attributes.items() if value is not None}
     fabrics = [_own_fabric(cloth_of(geometry)) for geometry in geometries_of(cloth, "fabric")]
     for node in fabrics:
-        for name, value in values.items():
-            node[name] = value
+        set_all(node, values)
     return names_of(fabrics)
 
 
@@ -129,8 +128,7 @@ def _own_fabric(cloth: Node) -> Node:
     if source and isinstance(source.node, Fabric) and len(source.destinations) == 1:
         return source.node
     node = scene().create("fabric")
-    for name, value in (cloth["fabric"].get() or {}).items():
-        node[name] = value
+    set_all(node, cloth["fabric"].get() or {})
     node["outFabric"].connect(cloth["fabric"], force=True)
     return node
 

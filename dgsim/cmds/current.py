@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 
 import dgsim.nodes  # noqa: F401  (registers the node types)
-from dgsim.graph import Graph
+from dgsim.graph import Graph, Plug
 from dgsim.scene.maya import Report
 
 
@@ -66,3 +66,7 @@ def replace_scene(graph: Graph, path: Path | None = None) -> None:
     old, _document = _document, Document(graph, path)
     if old:
         old.graph.close()
+
+
+def scene_time() -> Plug:
+    return scene().node("time1")["outTime"]

@@ -11,6 +11,7 @@ from dgsim.cmds.chains import insert_filter
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.resolve import Geometry, find_geometry, find_node, find_nodes, flattened, shape_fixed_by
+from dgsim.cmds.shapes import delete_if_unused
 from dgsim.graph import Node
 from dgsim.graph.flow import find_path
 from dgsim.nodes.fixes import BlendShape, TakeGroup
@@ -213,8 +214,7 @@ def _clear(plug: Any) -> None:
     for part in plug.walk():
         if source := part.source:
             part.disconnect()
-            if source.node.is_history and not source.node.outgoing():
-                scene().delete([source.node])
+            delete_if_unused(source)
     plug.reset()
 
 

@@ -16,7 +16,7 @@ from dgsim.base.units import frame_rate, metres_per_unit
 from dgsim.cmds.current import scene
 from dgsim.cmds.exporting import Export, export_frames, planned_export
 from dgsim.cmds.file_names import ImportedGroups, named_transform, picked
-from dgsim.cmds.flags import command
+from dgsim.cmds.flags import command, set_all
 from dgsim.cmds.resolve import file_path, find_geometry
 from dgsim.cmds.shapes import animator_of, insert_animator, shape_name
 from dgsim.cmds.volume_files import find_volumes
@@ -133,8 +133,7 @@ def _play(shape: Node, path: Path, conversion: _Conversion, **choice: Any) -> No
 def load_player(player: Node, path: Path, conversion: _Conversion, **choice: Any) -> None:
     player["fileName"], player["upAxis"] = path, conversion.up_axis
     player["unitScale"], player["timeScale"] = conversion.unit_scale, conversion.time_scale
-    for name, value in choice.items():
-        player[name] = value
+    set_all(player, choice)
     player["clip"].get()  # takes hold of the file while it is in memory
 
 

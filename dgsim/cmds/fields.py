@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import check_flags, command, one_flag
+from dgsim.cmds.flags import check_flags, command, one_flag, set_all
 from dgsim.cmds.forces import connect_force, elements_on, find_force_targets, forced_body
 from dgsim.cmds.particles import connect_emitters
 from dgsim.cmds.resolve import find_nodes
@@ -133,8 +133,7 @@ def _field(name: str, objects: tuple[Any, ...], flags: dict[str, Any], **usual: 
             return ("none", *get_args(RegionShape))[value]
         return list(value) if isinstance(value, tuple) else value
     for node in nodes:
-        for attribute, value in given.items():
-            node[attribute] = value
+        set_all(node, given)
         if "maxDistance" in given:
             node["useMaxDistance"] = node["maxDistance"].get() >= 0
     return list(map(str, nodes))

@@ -8,13 +8,14 @@ import inspect
 import math
 import numbers
 import reprlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 
 from dgsim.base.errors import FlagError, suggestion
 from dgsim.cmds.current import scene
+from dgsim.graph import Node
 
 _Result = TypeVar("_Result")
 _Check = tuple[Callable[[Any], bool], str]
@@ -136,3 +137,8 @@ def one_flag(command_name: str, **flags: object) -> str:
     if len(chosen) != 1:
         raise FlagError(f"{command_name}: give exactly one of {', '.join(chosen or flags)}.")
     return chosen[0]
+
+
+def set_all(node: Node, attributes: Mapping[str, Any]) -> None:
+    for name, value in attributes.items():
+        node[name] = value

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.cmds.current import scene
+from dgsim.cmds.flags import set_all
 from dgsim.cmds.objects import createNode
 from dgsim.cmds.resolve import find_node
 from dgsim.graph import Graph, Node
@@ -25,8 +26,7 @@ def create_node(type_name: str, name: str | None = None, parent: Any = None, **v
     """Make a node and set its attributes, as one undo step."""
     with scene().edit():
         created = find_node(createNode(type_name, name=name, parent=parent, skipSelect=True))
-        for attribute, value in values.items():
-            created[attribute] = value
+        set_all(created, values)
     return created
 
 

@@ -9,6 +9,7 @@ import attrs
 from dgsim.base.errors import DgsimError, MissingNameError, suggestion
 from dgsim.cmds.current import scene
 from dgsim.cmds.resolve import Geometry, find_body, find_geometry
+from dgsim.cmds.shapes import delete_if_unused
 from dgsim.graph import Node, Plug
 from dgsim.nodes.nucleus.maps import PER_VERTEX, TEXTURE, MappedBody, Maps, VertexMap
 
@@ -82,11 +83,6 @@ class MapPlugs:
     def _stop_sharing(self) -> None:
         if (source := self.kind.source) and source.attribute is self.kind.attribute:
             self.kind.disconnect()
-
-
-def delete_if_unused(source: Plug | None) -> None:
-    if source and source.node.is_history and not source.node.outgoing():
-        scene().delete([source.node])
 
 
 def maps_of(body: Node | None) -> dict[str, MapPlugs]:

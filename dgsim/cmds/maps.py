@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, warn
-from dgsim.cmds.current import scene
+from dgsim.cmds.current import scene_time
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.handles import create_node
 from dgsim.cmds.map_plugs import MapPlugs, find_map, in_use, maps_of
@@ -193,5 +193,5 @@ def _file_texture(file: Any) -> Plug:
     create_node("place2dTexture")["outUV"].connect(node["uvCoord"])
     if FRAME_MARK.search(path.stem) and not path.exists():
         node["useFrameExtension"] = True
-        scene().node("time1")["outTime"].connect(node["frameExtension"])
+        scene_time().connect(node["frameExtension"])
     return node["outAlpha"]

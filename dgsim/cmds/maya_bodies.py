@@ -9,7 +9,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.cmds.bodies import Recipe, active_nucleus, make_body
-from dgsim.cmds.current import scene
+from dgsim.cmds.current import scene, scene_time
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import Geometry, find_geometry
 from dgsim.geometry.mesh import Mesh
@@ -50,7 +50,7 @@ _COLLIDER = Recipe(
 def new_nucleus() -> Node:
     """As in Maya, a scene unit is a metre to it, whatever the scene's unit is."""
     nucleus = scene().create("nucleus")
-    scene().node("time1")["outTime"].connect(nucleus["currentTime"])
+    scene_time().connect(nucleus["currentTime"])
     return nucleus
 
 

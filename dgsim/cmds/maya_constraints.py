@@ -12,7 +12,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.cloth import nRigid
 from dgsim.cmds.constraint_wiring import join_nucleus, set_attributes
-from dgsim.cmds.current import scene
+from dgsim.cmds.current import scene, scene_time
 from dgsim.cmds.maya_components import Part, create_component, find_parts, selected_names
 from dgsim.cmds.resolve import find_body, find_geometry, find_node, is_component
 from dgsim.cmds.shapes import create_shape
@@ -71,7 +71,7 @@ def _make(kind: str, a: Any, b: Any, name: str | None, attributes: dict[str, Any
     set_attributes(node, attributes)
     for index, part in enumerate(parts):
         create_component(part)["outComponent"].connect(node["componentIds"][index])
-    scene().node("time1")["outTime"].connect(node["currentTime"])
+    scene_time().connect(node["currentTime"])
     join_nucleus(node, [find_body(part.geometry.input_shape) for part in parts])
     if not node["constraintRelation"].get():
         _place(node, parts, parent, nucleus["startFrame"].get())

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.wording import some
-from dgsim.cmds.current import scene
+from dgsim.cmds.current import scene, scene_time
 from dgsim.graph import Node, Plug
 from dgsim.nodes.cache_file import CacheFileNode, frame_span
 from dgsim.nodes.nucleus import NBase
@@ -68,7 +68,7 @@ def make_player(cache: NCache, name: str | None, channels: Sequence[tuple[str, P
     first, last = frame_span(cache, graph.settings.frame_rate)
     node["originalStart"] = node["sourceStart"] = node["startFrame"] = first
     node["originalEnd"] = node["sourceEnd"] = last
-    graph.node("time1")["outTime"].connect(node["time"])
+    scene_time().connect(node["time"])
     for index, (channel, plug) in enumerate(channels):
         node["channel"][index].set(channel)
         if plug is not None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.current import scene
+from dgsim.cmds.flags import set_all
 from dgsim.cmds.resolve import find_geometry
 from dgsim.cmds.shapes import cut_history, hand_over
 from dgsim.graph import Node, Selected
@@ -56,8 +57,7 @@ def delete_faces(item: Selected) -> None:
 
 def _apply(shape: Node, type_name: str, output: str, values: dict[str, Any]) -> None:
     had_history, node = shape["inMesh"].source is not None, scene().create(type_name)
-    for name, value in values.items():
-        node[name] = value
+    set_all(node, values)
     hand_over(shape["inMesh"], node["inputGeometry"])
     node[output].connect(shape["inMesh"], force=True)
     mesh = shape["inMesh"].get()  # so that this command, and not a later one, refuses what cannot be done

@@ -6,7 +6,7 @@ from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import check_flags, check_type, command, one_flag
+from dgsim.cmds.flags import check_flags, check_type, command, one_flag, set_all
 from dgsim.cmds.resolve import find_geometry, find_nodes
 from dgsim.cmds.shapes import create_shape, select_transform
 from dgsim.graph import Node
@@ -76,13 +76,13 @@ def _primitive(type_name: str, known: dict[str, str], objects: tuple[Any, ...], 
             answer = nodes[0][one_flag(type_name, **(inputs | values))].get()
             return list(answer) if isinstance(answer, tuple) else answer
         for node in nodes:
-            _set_all(node, values)
+            set_all(node, values)
         return None
     name = flags.get("name") or f"p{type_name.removeprefix('poly')}#"
     if objects:
         raise FlagError(f"{type_name}: an object is only named to edit or query it; give a new one name=.")
     history = scene().create(type_name)
-    _set_all(history, values)
+    set_all(history, values)
     if not flags.get("object", True):
         return [str(history)]
     shape = create_shape("mesh", name)
@@ -92,11 +92,6 @@ def _primitive(type_name: str, known: dict[str, str], objects: tuple[Any, ...], 
         return [select_transform(shape), str(history)]
     scene().delete([history])
     return [select_transform(shape)]
-
-
-def _set_all(node: Node, values: dict[str, Any]) -> None:
-    for name, value in values.items():
-        node[name] = value
 
 
 def _history(node: Node, type_name: str) -> Node:

@@ -8,7 +8,7 @@ from typing import Any
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import active_nucleus
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import check_flags, command
+from dgsim.cmds.flags import check_flags, command, set_all
 from dgsim.cmds.resolve import find_node
 from dgsim.cmds.shapes import create_shape
 from dgsim.geometry.volume import Volume
@@ -33,7 +33,7 @@ def pyro(name: str | None = None, **attributes: Any) -> str:
     shape = create_shape("pyro", name or "pyro#")
     _check_attributes("pyro", shape, attributes)
     shape["size"] = (_BOX / nucleus["spaceScale"].get(),) * 3
-    _set_all(shape, attributes)
+    set_all(shape, attributes)
     assert shape.parent
     shape.parent["translateY"] = shape["sizeY"].get() / 2
     shape["outPyro"].connect(nucleus["pyro"])
@@ -55,7 +55,7 @@ def pyroSource(pyro: Any = None, name: str | None = None, **attributes: Any) -> 
     sides = abs(placement.diagonal()[:3]) * shape["size"].get()
     source["scale"] = (width := _SOURCE * sides.min(),) * 3
     source["translate"] = tuple(placement[3, :3] + (0, width - sides[1] / 2, 0))
-    _set_all(source, attributes)
+    set_all(source, attributes)
     source["outSource"].connect(shape["sources"].next_element())
     scene().selection = [Selected(source)]
     return str(source)
@@ -86,8 +86,3 @@ def find_pyro(given: Any, command_name: str) -> PyroShape:
 def _check_attributes(command_name: str, node: Node, attributes: Mapping[str, Any]) -> None:
     inputs = (own for own in node.attributes if own.input)
     check_flags(command_name, attributes, {name for own in inputs for name in (own.name, own.short)})
-
-
-def _set_all(node: Node, attributes: Mapping[str, Any]) -> None:
-    for name, value in attributes.items():
-        node[name] = value

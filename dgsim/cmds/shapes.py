@@ -117,3 +117,8 @@ def add_output_shape(input_shape: Node, world_mesh: Plug, name: str = "outputClo
             output["worldMesh"].connect(reader.node[f"driverMesh[{reader.index}]"], force=True)
     input_shape["intermediateObject"] = True
     return output
+
+
+def delete_if_unused(source: Plug | None) -> None:
+    if source and source.node.is_history and not source.node.outgoing():
+        scene().delete([source.node])

@@ -8,8 +8,9 @@ from typing import Any
 from dgsim.base.errors import DgsimError, warn
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.map_plugs import delete_if_unused, maps_of
+from dgsim.cmds.map_plugs import maps_of
 from dgsim.cmds.resolve import find_body, find_geometry, find_nodes
+from dgsim.cmds.shapes import delete_if_unused
 from dgsim.graph import Compound, Node, Plug, String
 from dgsim.graph.dag import DagNode
 from dgsim.graph.numbers import Number, Time

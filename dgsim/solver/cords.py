@@ -11,6 +11,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
+from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.launch.host import share_on_host
 from dgsim.gpu.tracing import measure_corners, trace_yarns
 from dgsim.solver.sheet import Sheet
@@ -91,9 +92,6 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
     """One set for each span, the longest first, and last the cords that stand in for slivers."""
     ends, lengths = _trace(sheet, pinned)[:2]
 
-    def chords(pairs: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(points.take(pairs[:, 0], 0) - points.take(pairs[:, 1], 0), axis=1)
-
     sets, spans = [], _spans(sheet)
     for level, span in reversed(list(enumerate(spans))):
         reached = ends[..., level]
@@ -103,7 +101,7 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
         )
         pairs, spacing = np.stack([start, reached[start, direction]], axis=1), sheet.spacing[start]
         length = np.maximum(
-            lengths[start, direction, level], 0 if sheet.pattern else chords(pairs), dtype=float
+            lengths[start, direction, level], 0 if sheet.pattern else lengths_of(points, pairs), dtype=float
         )
         weights = sheet.point_areas[start] / (length * span * spacing)
         shorter = (_TRIANGLE_REACH + np.square(spans[:level]).sum()) * spacing**2
@@ -120,5 +118,7 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
     none = np.zeros(len(sheet.slivers))
     return [
         *sets,
-        Cords(sheet.slivers, chords(sheet.slivers), none > 0, none + 1, none, np.full(len(none), -1)),
+        Cords(
+            sheet.slivers, lengths_of(points, sheet.slivers), none > 0, none + 1, none, np.full(len(none), -1)
+        ),
     ]

@@ -9,34 +9,23 @@ import numpy as np
 import torch
 
 from dgsim.base.errors import SimulationError
-from dgsim.gpu.held_forces import BEAR_FORCE, HeldForces
-from dgsim.gpu.launch.memory import bundle
-from dgsim.gpu.launch.program import Recorder
-from dgsim.solver.areas import point_rows
-from dgsim.solver.cloth_features import Cloth, ClothFeature
+from dgsim.solver.cloth_features import Cloth
 from dgsim.solver.features import Frame
 from dgsim.solver.force_inputs import BodyTensors, ScriptedForce
+from dgsim.solver.held_forces import HeldForceFeature
 from dgsim.solver.inputs import Body, Inputs, World
 from dgsim.solver.state import State
 
 _STRONGEST = 1e30  # N
 
 
-class ScriptedForces(ClothFeature):
+class ScriptedForces(HeldForceFeature):
     def effect_on(self, body: Body, world: World) -> list[ScriptedForce]:
         return [effect for effect in body.effects if isinstance(effect, ScriptedForce)]
 
     def prepare(self, inputs: Inputs, state: State) -> object:
         self._tensions: dict[int, float] = {}  # empty until the frame's first attempt
         return super().prepare(inputs, state)
-
-    def follow_tears(self) -> bool:
-        return True
-
-    def build(self) -> None:
-        self._newtons = point_rows(self.bench)
-        shared = {name: getattr(self.bench.points, name) for name in ("x", "s", "rate")}
-        self._arguments = bundle(HeldForces, **shared, newtons=self._newtons)
 
     def tensions(self, state: State) -> Mapping[int, float]:
         return self._tensions
@@ -54,10 +43,7 @@ class ScriptedForces(ClothFeature):
                 np.add.at(own, points[chosen], (newtons * shares[:, None])[chosen])
             pascals = np.linalg.norm(own, axis=1).sum() / cloth.structure.point_areas.sum()
             self._tensions[cloth.index] = float(pascals) * cloth.size
-        self._newtons.write(rows)
-
-    def record_forces(self, do: Recorder) -> None:
-        do.each(BEAR_FORCE, self._arguments, self.cloths[-1].part.rows.stop, self.cloths[0].part.first)
+        self.newtons.write(rows)
 
     def _run(self, force: ScriptedForce, cloth: Cloth, body: BodyTensors) -> np.ndarray:
         shape, place = tuple(body.positions.shape), f"{force.name}, on {cloth.body.name}"

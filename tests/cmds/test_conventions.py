@@ -153,8 +153,13 @@ def test_every_command_is_documented_and_refuses_an_unknown_flag(name):
 
 
 def test_importing_loads_nothing_heavy():
-    script = "import sys, dgsim.cmds; print(*{'torch', 'warp', 'scipy', 'pxr'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+    heavy = {"torch", "warp", "PySide6", "scipy", "pxr", "dask"}
+    script = (
+        f"import sys, dgsim.cmds, dgsim.cli; dgsim.cli.main(['--help']); print(set(sys.modules) & {heavy})"
+    )
+    *usage, loaded = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    assert usage
+    assert loaded == "set()"
 
 
 def test_the_object_style_and_commands_share_one_scene():

@@ -11,8 +11,7 @@ from dgsim_ui.lists.entries import list_entries
 from dgsim_ui.player import Player
 from dgsim_ui.viewport.marks import Dots, Surface
 from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.test_tools import Artist
-from tests.ui.test_viewport import frame_of, marks
+from tests.ui.view_driving import Artist, frame_of, marks
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from dgsim_ui.viewport.marks import Lines, Slices
 from tests.ui.menu_driving import confirm, pick, replay
 from tests.ui.test_menus import described
 from tests.ui.test_player import LONG, play_to_end
-from tests.ui.test_viewport import colour_at
+from tests.ui.view_driving import colour_at
 
 
 @pytest.fixture

@@ -12,8 +12,7 @@ from dgsim_ui.player import Player
 from dgsim_ui.viewport.layers.proxies import PROXY, SOURCE
 from dgsim_ui.viewport.marks import Lines, Ribbons, Surface
 from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.test_tools import Artist, chosen
-from tests.ui.test_viewport import frame_of, marks
+from tests.ui.view_driving import Artist, chosen, frame_of, marks
 
 # Five upright strands of eleven points, from x = -1 to 1.
 FENCE = np.stack(np.broadcast_arrays(np.linspace(-1, 1, 5)[:, None], np.linspace(1, -1, 11), 0), axis=-1)

@@ -19,8 +19,7 @@ from dgsim_ui.viewport.layers.proxies import SOURCE
 from dgsim_ui.viewport.marks import Dots, Lines, Surface, rgb
 from tests.ui.menu_driving import confirm, pick
 from tests.ui.test_player import LONG, catch_up, play_to_end, solved_in_place
-from tests.ui.test_tools import Artist, chosen
-from tests.ui.test_viewport import colour_at, marks
+from tests.ui.view_driving import Artist, chosen, colour_at, marks
 
 COUNT = 81  # of the whole sheet's vertices
 

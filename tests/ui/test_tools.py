@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDoubleSpinBox, QInputDialog, QPushButton
+from PySide6.QtWidgets import QDoubleSpinBox, QInputDialog
 
 import dgsim
 from dgsim import cmds
 from dgsim_ui import tools, viewport
+from tests.ui.view_driving import Artist, chosen
 
 NONE, SHIFT, CONTROL = Qt.NoModifier, Qt.ShiftModifier, Qt.ControlModifier
 X, Y = (part.ravel() for part in np.meshgrid(np.linspace(-1, 1, 11), np.linspace(-1, 1, 11)))
@@ -16,59 +17,9 @@ SHEET = np.column_stack([X, Y, 0 * X])
 QUADS = np.arange(121).reshape(11, 11)[:-1, :-1].reshape(-1, 1) + np.array([0, 1, 12, 11])
 
 
-class Artist:
-    """Points at places in the world."""
-
-    def __init__(self, editor):
-        self.editor, self.session, self.toolbox = editor, editor.session, tools.of(editor)
-        self.view = viewport.of(editor)
-        self.view.camera.look("Front")
-        self.view.camera.centre, self.view.camera.distance = (0.0, 0.0, 0.0), 5.0
-
-    def pixel(self, place):
-        return QPoint(*self.view.camera.project([*place, 0][:3])[0, :2].round().astype(int).tolist())
-
-    def drag(self, *places, keys=NONE, release=True):
-        pixels = [place if isinstance(place, QPoint) else self.pixel(place) for place in places]
-        QTest.mousePress(self.view.canvas, Qt.LeftButton, keys, pixels[0])
-        for pixel in pixels[1:]:
-            QTest.mouseMove(self.view.canvas, pixel)
-        if release:
-            QTest.mouseRelease(self.view.canvas, Qt.LeftButton, keys, pixels[-1])
-        self.session.announce()
-
-    def key(self, key, keys=NONE):
-        QTest.keyClick(self.view.canvas, key, keys)
-        self.session.announce()
-
-    def menu(self, path, item):
-        menu = self.editor.menu(path)
-        menu.aboutToShow.emit()
-        next(action for action in menu.actions() if action.text() == item).trigger()
-        self.session.announce()
-
-    def click(self, name):
-        QTest.mouseClick(self.editor.panel("Tool Settings").findChild(QPushButton, name), Qt.LeftButton)
-        self.session.announce()
-
-    def type(self, name, value):
-        field = self.editor.panel("Tool Settings").findChild(QDoubleSpinBox, name)
-        field.selectAll()
-        QTest.keyClicks(field, f"{value}\r")
-
-    def replay(self):
-        script = "\n".join(self.session.script)
-        cmds.file(new=True, force=True)
-        exec(script, {})
-
-
 @pytest.fixture
 def artist(editor_with):
     return Artist(editor_with(viewport, tools))
-
-
-def chosen(count=121):
-    return np.isin(np.arange(count), [it for item in dgsim.current_scene().selection for it in item.vertices])
 
 
 def test_objects_are_picked_by_click_and_box_with_mayas_modifiers(artist):

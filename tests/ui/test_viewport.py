@@ -25,6 +25,7 @@ from dgsim_ui.viewport.layers.forces import arrows
 from dgsim_ui.viewport.layers.heads_up import status_lines
 from dgsim_ui.viewport.layers.meshes import SELECTED_VERTEX
 from dgsim_ui.viewport.marks import Dots, Lines, Surface, rgb
+from tests.ui.view_driving import colour_at, frame_of, marks
 
 ALT, BUTTONS = Qt.KeyboardModifier.AltModifier, Qt.MouseButton
 MAGENTA = (1.0, 0.0, 1.0)
@@ -52,21 +53,6 @@ def sheet(name="sheet", height=1.0):
     name = cmds.polyPlane(name=name, width=1, height=1, subdivisionsX=4, subdivisionsY=4)[0]
     cmds.setAttr(f"{name}.translateY", height)
     return name
-
-
-def marks(view, kind, colour=None):
-    """Those that a playblast would draw."""
-    found = [mark for mark in view.display.exported_marks(view.camera) if type(mark) is kind]
-    return [mark for mark in found if colour is None or np.array_equal(mark.colour, colour)]
-
-
-def frame_of(view):
-    return view.grab_frame(view.camera.width, view.camera.height) / 255
-
-
-def colour_at(view, point):
-    x, y, _ = view.camera.project(point)[0]
-    return frame_of(view)[int(y), int(x)]
 
 
 def drag(qtbot, view, button, offset, modifier=ALT):
