@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Literal
 
 import numpy as np
 
@@ -10,8 +11,17 @@ from dgsim.base.errors import DgsimError, MissingNameError, suggestion
 from dgsim.geometry.curve_groups import CURVE_GROUPS, curve_group
 from dgsim.geometry.mesh import Mesh, VertexGroup
 
-__all__ = ["CHANNELS", "attribute_channel", "color_channel", "find_group", "group_names"]
+__all__ = [
+    "CHANNELS",
+    "Painted",
+    "attribute_channel",
+    "color_channel",
+    "find_group",
+    "group_names",
+    "painted_names",
+]
 
+Painted = Literal["vertex group", "point attribute", "colour set"]
 CHANNELS = ("R", "G", "B", "A")
 _NAMES_SHOWN = 8
 
@@ -21,6 +31,12 @@ def group_names(mesh: Mesh) -> list[str]:
     topology = mesh.topology
     scalars = [name for name, values in topology.attributes.items() if values.size == len(values)]
     return sorted({*topology.groups, *scalars, *(CURVE_GROUPS if len(topology.curve_counts) else ())})
+
+
+def painted_names(mesh: Mesh, what: Painted) -> list[str]:
+    if what == "vertex group":
+        return group_names(mesh)
+    return sorted(mesh.topology.color_sets if what == "colour set" else mesh.topology.attributes)
 
 
 def find_group(mesh: Mesh, name: str) -> VertexGroup:

@@ -381,3 +381,56 @@ def test_a_hidden_panel_rests_and_catches_up(artist, qtbot):
     assert field.text() == "4"
     artist.editor.show_panel("Attribute Editor")
     qtbot.waitUntil(lambda: field.text() == "5")
+
+
+def offered(row):
+    model = row.completer.completionModel()
+    return [model.index(number, 0).data() for number in range(model.rowCount())]
+
+
+def test_a_shared_map_offers_the_groups_that_all_its_meshes_have(artist):
+    first, second = artist.cloth("first"), artist.cloth("second")
+    for mesh, groups in (
+        ("first", ["hem", "Left hem", "collar", "cuff"]),
+        ("second", ["hem", "Left hem", "cuff"]),
+    ):
+        for group in groups:
+            artist.run("setVertexGroup", mesh, group, [0])
+    artist.run("setMap", first, "bend", vertexGroup="collar")
+    artist.run("connectAttr", "deformableMap1.value", second["bendMap"])
+    artist.run("select", "deformableMap1")
+    row = artist.row("vertexGroup")
+    assert row.message == "deformableMap1 names the vertex group 'collar', which second lacks."
+
+    row.findChild(QToolButton, "choose").click()
+    assert offered(row) == ["Left hem", "cuff", "hem"]
+    row.completer.popup().hide()
+    row.field.selectAll()
+    artist.bot.keyClicks(row.field, "HE")
+    assert offered(row) == ["Left hem", "hem"]
+    popup = row.completer.popup()
+    artist.click(popup.viewport(), popup.visualRect(popup.model().index(0, 0)).center())
+    assert cmds.getAttr("deformableMap1.vertexGroup") == "Left hem"
+    assert not row.message
+
+
+def test_a_cloth_offers_its_colour_sets_and_its_custom_proxys_groups(artist):
+    coarse = artist.run("polyPlane", name="coarse", sx=2, sy=2)[0]
+    artist.run(
+        "createMesh",
+        cmds.points(coarse),
+        cmds.faces(coarse),
+        name="cape",
+        colorSets={"paint": np.ones((9, 4))},
+    )
+    artist.run("setVertexGroup", coarse, "neck", [0])
+    artist.run("setSimulationMesh", artist.run("nCloth", "cape"), coarse)
+    artist.run("select", "cape")
+    for attribute, name in (("inverseMassColorSet", "paint"), ("pinGroup", "neck")):
+        row = artist.row(attribute)
+        row.findChild(QToolButton, "choose").click()
+        assert offered(row) == [name]
+        artist.bot.keyClick(row.completer.popup(), Qt.Key.Key_Down)
+        artist.bot.keyClick(row.completer.popup(), ENTER)
+        artist.settle()
+        assert (cmds.getAttr(f"nClothShape1.{attribute}"), row.message) == (name, "")

@@ -14,9 +14,10 @@ from dgsim.base.content import content_key, frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.geometry.triangulate import triangles_of
-from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Node, Plug, String, is_among
+from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Node, Plug, is_among
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import Weighted, extents, weighted
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.constraining import ConstraintDescription, Resolver
@@ -176,8 +177,8 @@ class Attach(Holding, type_name="attach"):
     _sides = sent_to(Holding.description, "Sides", keyable=False)
     body = Generic("bd", doc="From the cloth's nucleusId.", **_sides)
     vertices = IntArray("vts", doc="The held vertices.", **_sides)
-    vertex_groups = String(
-        "vgs", array=True, doc="Groups that are held too. Their weights scale strength.", **_sides
+    vertex_groups = PaintedName(
+        "vgs", on="body", array=True, doc="Groups that are held too. Their weights scale strength.", **_sides
     )
     target_mesh = MeshData(
         "tms",
@@ -189,7 +190,9 @@ class Attach(Holding, type_name="attach"):
     target_vertices = IntArray(
         "tvt", doc="Limits the target to the faces among these vertices and those of targetGroups.", **_sides
     )
-    target_groups = String("tgr", array=True, doc="The same by groups, whose weights do not count.", **_sides)
+    target_groups = PaintedName(
+        "tgr", on="targetMesh", array=True, doc="The same by groups, whose weights do not count.", **_sides
+    )
 
     _hold = sent_to(Holding.description, "Attach")
     mode = Enum(

@@ -10,9 +10,10 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.graph import Context, Enum, Float, Generic, IntArray, Plug, String
+from dgsim.graph import Context, Enum, Float, Generic, IntArray, Plug
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import LONE_LENGTH, Weighted, coinciding, has_edge, weighted
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.constraining import ConstraintDescription, Resolver
 from dgsim.nodes.nucleus.descriptions import Values, links_behind, sent_to, values_behind
@@ -85,13 +86,13 @@ class Stitch(Holding, type_name="stitch"):
     _sides = sent_to(Holding.description, "Sides", keyable=False)
     first_body = Generic("fbd", doc="From the nucleusId of the first side's body.", **_sides)
     first_vertices = IntArray("fvt", doc="The first side's vertices.", **_sides)
-    first_groups = String(
-        "fgr", array=True, doc="Groups that belong to it too, with their weights.", **_sides
+    first_groups = PaintedName(
+        "fgr", on="firstBody", array=True, doc="Groups that belong to it too, with their weights.", **_sides
     )
     second_body = Generic("sbd", doc="From the nucleusId of the second side's body.", **_sides)
     second_vertices = IntArray("svt", doc="The second side's vertices.", **_sides)
-    second_groups = String(
-        "sgr", array=True, doc="Groups that belong to it too, with their weights.", **_sides
+    second_groups = PaintedName(
+        "sgr", on="secondBody", array=True, doc="Groups that belong to it too, with their weights.", **_sides
     )
     pairing = Enum(
         "prg",

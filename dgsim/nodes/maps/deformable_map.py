@@ -11,7 +11,8 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import CHANNELS, attribute_channel, color_channel, find_group
-from dgsim.graph import Context, Enum, Float, Node, Plug, String
+from dgsim.graph import Context, Enum, Float, Node, Plug
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim.nodes.maps.varied import MapOutput, Varied
 
 SOURCES = ("vertexGroup", "pointAttribute", "colorSet")
@@ -51,9 +52,15 @@ class DeformableMap(Node, type_name="deformableMap"):
     value = MapOutput("val", affected_by=[], doc="For a body's map input, such as nCloth.bendMap.")
 
     _source: dict[str, Any] = {"affects": [value], "section": "Source"}  # noqa: RUF012
-    vertex_group = String("vg", doc="The group whose weights are read. Give one of these three.", **_source)
-    point_attribute = String("pa", doc="The point attribute that is read.", **_source)
-    color_set = String("cs", doc="The colour set that is read.", **_source)
+    vertex_group = PaintedName(
+        "vg", on="value", doc="The group whose weights are read. Give one of these three.", **_source
+    )
+    point_attribute = PaintedName(
+        "pa", what="point attribute", on="value", doc="The point attribute that is read.", **_source
+    )
+    color_set = PaintedName(
+        "cs", what="colour set", on="value", doc="The colour set that is read.", **_source
+    )
     channel = Enum("ch", labels=CHANNELS, doc="Which part of the colour set or the attribute.", **_source)
 
     _remap: dict[str, Any] = {"affects": [value], "section": "Remap", "keyable": True}  # noqa: RUF012

@@ -12,7 +12,8 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import find_group
-from dgsim.graph import Bool, Context, Float, IntArray, Node, Plug, String
+from dgsim.graph import Bool, Context, Float, IntArray, Node, Plug
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE, PinLink
 from dgsim.nodes.nucleus.maps import Declaration, Maps, Reader, Source, VertexMap
@@ -52,8 +53,12 @@ class PinNode(Node, type_name="pin"):
 
     active = Bool("act", True, keyable=True, section="Pin", doc="Off lets go, as a strength of 0 does.")
     vertices = IntArray("vts", section="Pin", doc="The indices of the held vertices.")
-    vertex_groups = String(
-        "vgs", array=True, section="Pin", doc="Groups that are held too. Their weights scale strength."
+    vertex_groups = PaintedName(
+        "vgs",
+        on="outPin",
+        array=True,
+        section="Pin",
+        doc="Groups that are held too. Their weights scale strength.",
     )
     strength = Float(
         "str",
@@ -77,7 +82,7 @@ class PinNode(Node, type_name="pin"):
 
 class _GroupName(Declaration):
     def __init__(self, stem: str, short: str, **options: Any) -> None:
-        self.stem, self.attributes = stem, [String(short, name=stem, **options)]
+        self.stem, self.attributes = stem, [PaintedName(short, name=stem, **options)]
 
     def source(self, node: Node, value_of: Reader) -> Source | None:
         name = value_of(self.attributes[0])

@@ -10,7 +10,8 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.curve_groups import curve_group
 from dgsim.geometry.painted import find_group
-from dgsim.graph import Bool, Enum, Float, String, is_among
+from dgsim.graph import Bool, Enum, Float, is_among
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim.nodes.nucleus.descriptions import BodyDescription, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.pin import ClothPinning
@@ -26,7 +27,7 @@ class StrandPinning:
         doc="The points that follow the input curves. A closed curve has a root and no tip.",
         **sent_to(BODY_STATE, "Pinning"),
     )
-    pin_attribute = String(
+    pin_attribute = PaintedName(
         "pnat",
         applies_if=is_among("pinPoints", "Attribute"),
         doc="The point attribute or vertex group to pin. Its weights, from 0 to 1, scale pinStrength.",

@@ -9,7 +9,8 @@ import numpy as np
 from dgsim.base.content import frozen_array
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.painted import CHANNELS, color_channel
-from dgsim.graph import Enum, Float, Node, String
+from dgsim.graph import Enum, Float, Node
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Declaration, Reader, Source, VertexMap
@@ -26,7 +27,7 @@ class ColorChannel(Declaration):
     def __init__(self, stem: str, short: str, doc: str) -> None:
         self.stem = stem
         self.attributes = (
-            String(f"{short}s", name=f"{stem}ColorSet", section=_SECTION, doc=doc),
+            PaintedName(f"{short}s", name=f"{stem}ColorSet", what="colour set", section=_SECTION, doc=doc),
             Enum(
                 f"{short}c",
                 name=f"{stem}Channel",

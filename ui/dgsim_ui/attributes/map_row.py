@@ -9,7 +9,7 @@ import attrs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from dgsim.geometry.painted import group_names
+from dgsim.geometry.painted import Painted
 from dgsim.graph import Node, Plug
 from dgsim.nodes.nucleus.maps import MAP_TYPES, NO_MAP, PER_VERTEX, TEXTURE, MappedBody, Maps
 from dgsim_ui.attributes import plug_menu, wording
@@ -17,6 +17,7 @@ from dgsim_ui.attributes.controls import Menu, narrow, tint
 from dgsim_ui.attributes.row import Row, small_button, wide_button
 from dgsim_ui.attributes.subject import Subject
 from dgsim_ui.messages import menu_text
+from dgsim_ui.painted_names import shared_names
 
 _TEXTURES = ("checker", "noise", "ramp")
 
@@ -99,10 +100,8 @@ class MapRow(Row):
             add(f"New {wording.nice_name(kind)}", partial(self._assign_new, kind))
         plugs = [plug for name in self.plug_names() for plug in subject.plugs(name)]
         if self._is_body:
-            if groups := self._groups():
-                listed = menu.addMenu("Vertex Group")
-                for group in groups:
-                    plug_menu.add_item(listed, self, group, self._on_bodies("setMap", vertexGroup=group))
+            self._list_painted(menu, "Vertex Group", "vertex group", "vertexGroup")
+            self._list_painted(menu, "Colour Set", "colour set", "colorSet")
             menu.addSeparator()
             add(
                 "Convert to Per-vertex", self._on_bodies("convertMap"), self._kind_on(subject.node) == TEXTURE
@@ -112,9 +111,11 @@ class MapRow(Row):
             add("Reset to Default", lambda: subject.reset(plugs))
         plug_menu.add_lock_item(menu, self, plugs)
 
-    def _groups(self) -> list[str]:
-        mesh = self.subject.session.read(self.subject.plug("inputMesh"))
-        return group_names(mesh.value) if mesh.has_value else []
+    def _list_painted(self, menu: QMenu, title: str, what: Painted, flag: str) -> None:
+        if names := shared_names(self.subject.session, self.subject.plugs("inputMesh"), what):
+            listed = menu.addMenu(title)
+            for name in names:
+                plug_menu.add_item(listed, self, name, self._on_bodies("setMap", **{flag: name}))
 
     def _on_bodies(self, command: str, **flags: object) -> Callable[[], None]:
         def run() -> None:

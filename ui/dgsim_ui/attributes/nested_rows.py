@@ -6,7 +6,9 @@ from functools import partial
 
 from dgsim.graph import Attribute, Compound, FloatArray, Matrix, Plug, String
 from dgsim.graph.numbers import Number
+from dgsim.nodes.maps.painted_name import PaintedName
 from dgsim_ui.attributes.data_rows import LinkRow, NumbersRow
+from dgsim_ui.attributes.name_row import NameRow
 from dgsim_ui.attributes.ramp_picture import RampPicture, is_ramp
 from dgsim_ui.attributes.row import Row, small_button, wide_button
 from dgsim_ui.attributes.subject import Subject
@@ -23,7 +25,9 @@ def make_row(subject: Subject, name: str) -> Row:
     elif plug.is_array:
         return ArrayRow(subject, name, attribute)
     kind: type[Row] = LinkRow
-    if isinstance(attribute, Number | String):
+    if isinstance(attribute, PaintedName):
+        kind = NameRow
+    elif isinstance(attribute, Number | String):
         kind = ValueRow
     elif isinstance(attribute, FloatArray | Matrix):
         kind = NumbersRow
