@@ -125,6 +125,14 @@ def test_a_missing_vertex_group_is_found_on_the_node_that_names_it(kind):
     assert brief(only_finding()) == ("missing group", "error", node)
 
 
+def test_a_group_of_a_custom_proxy_is_not_missing():
+    proxy = cmds.createMesh(cmds.points("sheet"), cmds.faces("sheet"), name="proxy")
+    cmds.setSimulationMesh("sheet", proxy)
+    cmds.setVertexGroup(proxy, "hem", [0, 1])
+    cmds.setAttr("nClothShape1.pinGroup", "hem")
+    assert cmds.checkScene()["findings"] == []
+
+
 def test_whatever_else_stops_the_first_frame_is_an_error_with_its_remedy():
     cmds.setAttr("nucleus1.enable", True)
     cmds.setAttr("nucleus1.subSteps", 5000)

@@ -9,26 +9,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dgsim.base.errors import DgsimError
-from dgsim.geometry.painted import group_names
+from dgsim.geometry.mesh import Mesh
 from dgsim.graph import FilePath, Node, Plug, String
 from dgsim.nodes.cache_file import CacheFileNode
 from dgsim.nodes.maps.file import File, numbered_path
-from dgsim.nodes.mesh import MeshShape
-from dgsim.nodes.nucleus import NBase
+from dgsim.nodes.maps.painted_name import PaintedName, mesh_inputs, why_missing
 from dgsim.nodes.unknown import FromMaya, StandIn
 from dgsim.scene.checks.findings import Finding
 from dgsim.scene.checks.survey import Survey
 from dgsim.scene.missing import lack_and_remedy
-
-# The attributes that name vertex groups, and the input that leads to the mesh if the node has that input.
-_GROUP_LINKS = {
-    "pinGroup": "",
-    "vertexGroup": "",
-    "vertexGroups": "body",
-    "targetGroups": "targetMesh",
-    "firstGroups": "firstBody",
-    "secondGroups": "secondBody",
-}
 
 
 def missing_types(survey: Survey) -> Iterator[Finding]:
@@ -64,33 +53,20 @@ def _is_read(node: Node) -> bool:
 
 def missing_groups(survey: Survey) -> Iterator[Finding]:
     """A constraint goes on without a group that it cannot find, so nothing else would say so."""
-    start = survey.graph.settings.min_time
-    for plug, name in _texts(survey, String):
-        for owner in _group_owners(plug):
-            with contextlib.suppress(DgsimError):
-                mesh = owner["inputMesh" if isinstance(owner, NBase) else "worldMesh"].get(start)
-                if name not in group_names(mesh):
-                    yield Finding(
-                        "missing group",
-                        "error",
-                        str(plug.node),
-                        f"{plug} names the vertex group '{name}', which the mesh of {owner} lacks.",
-                        "Make the group with setVertexGroup, or name one that the mesh has.",
-                        cause=f"no vertex group '{name}'",
-                    )
 
+    def read(plug: Plug) -> Mesh | None:
+        with contextlib.suppress(DgsimError):  # a failing mesh is another check's
+            return plug.get(survey.graph.settings.min_time)
+        return None
 
-def _group_owners(plug: Plug) -> list[Node]:
-    """The bodies or shapes on which a plug's text is looked up as a group."""
-    node, attribute = plug.node, plug.attribute.name
-    if attribute not in _GROUP_LINKS:
-        return []
-    if (link := _GROUP_LINKS[attribute]) and link in node:
-        source = node[link].source
-        near = [source.node] if source else []
-    else:
-        near = [node] if isinstance(node, NBase) else [to.node for _, to in node.outgoing()]
-    return [owner for owner in dict.fromkeys(near) if isinstance(owner, NBase | MeshShape)]
+    for plug, name in _texts(survey, PaintedName):
+        assert isinstance(plug.attribute, PaintedName)
+        if plug.attribute.what != "vertex group":
+            continue
+        if fault := why_missing(plug, name, mesh_inputs(plug), read):
+            remedy = "Make the group with setVertexGroup, or name one that the mesh has."
+            cause = f"no vertex group '{name}'"
+            yield Finding("missing group", "error", str(plug.node), fault, remedy, cause=cause)
 
 
 def _texts(survey: Survey, kind: type[String]) -> Iterator[tuple[Plug, str]]:

@@ -6,11 +6,11 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter
 
 from dgsim.graph import Attribute
-from dgsim.nodes.maps.painted_name import PaintedName
+from dgsim.nodes.maps.painted_name import PaintedName, mesh_inputs
 from dgsim_ui.attributes.controls import TextField
 from dgsim_ui.attributes.row import Row, small_button
 from dgsim_ui.attributes.subject import Subject
-from dgsim_ui.painted_names import mesh_inputs, shared_names, why_missing
+from dgsim_ui.painted_names import lack_of, shared_names
 
 
 class NameRow(Row):
@@ -48,5 +48,5 @@ class NameRow(Row):
         self.field.commit()
 
     def show_values(self) -> str:
-        gaps = (why_missing(self.subject.session, plug) for plug in self.subject.plugs(self.name))
+        gaps = (lack_of(self.subject.session, plug) for plug in self.subject.plugs(self.name))
         return super().show_values() or next(filter(None, gaps), "")

@@ -12,7 +12,7 @@ from dgsim.nodes.maps.deformable_map import SOURCES, DeformableMap
 from dgsim.nodes.maya_constraints.constraint import DynamicConstraint
 from dgsim.nodes.nucleus.pin import PinNode
 from dgsim_ui.lists.entries import Entry, linked
-from dgsim_ui.painted_names import why_missing
+from dgsim_ui.painted_names import lack_of
 from dgsim_ui.session import Session
 
 
@@ -69,7 +69,7 @@ class _Search:
     def _lacking(self, plugs: Iterable[Plug], body: Node | None = None) -> Iterator[str]:
         """What several bodies share is asked about this one alone."""
         inputs = [body["inputMesh"]] if body else None
-        return filter(None, (why_missing(self._session, plug, inputs) for plug in plugs))
+        return filter(None, (lack_of(self._session, plug, inputs) for plug in plugs))
 
     def _map(self, node: Node, body: Node, per_vertex: Plug) -> Iterator[str]:
         mesh = self._session.read_nearest(body["inputMesh"]).value
