@@ -119,8 +119,9 @@ class Cast:
             before = with_anchors(before, dict(zip(anchors, landed[count:], strict=True)))
             solved = simulator.with_crossings(_carried(solved, seats, jumps), before)
             on_the_way = ()  # those samples lie in mid-jump
-        growth, overlaps = parting.GROWTH * after.world.duration, {}
-        for seat in seats:
+        overlaps = {}
+        for seat, body in zip(seats, after.bodies, strict=True):
+            growth = parting.growth_of(body) * after.world.duration
             if seat.role in state.overlaps and (depths := state.overlaps[seat.role] - growth).max() > 0:
                 overlaps[seat.role] = np.maximum(depths, 0)
         goals_in_turn, smoke = [*on_the_way, after], state.smoke

@@ -130,6 +130,11 @@ def _sampled(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     )
 
 
+def growth_of(body: Body) -> float:
+    """In m/s. As in Maya, a collider that pushes nothing out leaves cloth where it began."""
+    return GROWTH if body.material or body.surface.crossover_push or body.surface.push_out else 0.0
+
+
 def thinned(body: Body, depths: np.ndarray) -> Body:
     thickness = body.surface.thickness
     least = _THINNEST * thickness if body.material else 0.0

@@ -33,8 +33,11 @@ def test_huge_cloth_falls_as_an_enlarged_garment(size, relation, share):
     assert 24 * (at(47) - at(48))[:, 1].mean() == pytest.approx(terminal, rel=0.02)
 
 
-def test_cloth_that_starts_deep_in_a_colliders_thickness_slides_freely_and_rises_level():
+@pytest.mark.parametrize(("push", "rise"), [(1, 0.025), (0, 0.004)])
+def test_cloth_that_starts_deep_in_a_colliders_thickness_slides_freely_and_stays_level(push, rise):
+    """With no push, only its own 5 mm of thickness come back."""
     cloth = sheet(side=9, size=0.8, height=0.001)
     set_all(cloth, friction=0, drag=0, lift=0, initialVelocityZ=-0.2)
     set_all(cmds.nRigid(cmds.polyPlane(width=6, height=6, sx=20, sy=20)[0]), thickness=0.08, friction=0)
-    assert at(13) - at(1) == pytest.approx(np.tile((0, 0.025, -0.1), (81, 1)), abs=0.003)
+    set_all("nRigidShape1", crossoverPush=push)
+    assert at(13) - at(1) == pytest.approx(np.tile((0, rise, -0.1), (81, 1)), abs=0.003)
