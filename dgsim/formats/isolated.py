@@ -22,6 +22,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
+from dgsim.base.child_pipes import take_pipes
 from dgsim.base.errors import DgsimError, DgsimWarning, warn
 from dgsim.base.open_files import open_held
 from dgsim.formats.source import read_bytes
@@ -154,13 +155,12 @@ def _answer(scratch: Path, read: Callable[..., object], path: Path, arguments: t
 
 
 def serve() -> None:
-    """The child's loop. What a library prints must not get into the answers."""
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    """The child's loop."""
+    requests, answers = take_pipes()
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         alone = False
         while not alone:
-            folder, scratch, alone, read, path, arguments = pickle.load(sys.stdin.buffer)
+            folder, scratch, alone, read, path, arguments = pickle.load(requests)
             os.chdir(folder)
             pickle.dump(_answer(scratch, read, path, arguments), answers)
             answers.flush()

@@ -6,7 +6,6 @@ import contextlib
 import json
 import os
 import pickle
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import attrs
 
+from dgsim.base.child_pipes import take_pipes
 from dgsim.base.errors import CannotResumeError, DgsimError
 from dgsim.base.hardware import configure, requested_device
 from dgsim.base.open_files import lock
@@ -32,13 +32,13 @@ from dgsim.cmds.resuming import journal_path
 def serve() -> None:
     """Read a job from standard input. Answer in lines of JSON: the shares that are done, then the outcome."""
     prepare_process()
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # so that what a plug-in prints goes to the log
-    job, rank = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    requests, answers = take_pipes()
+    job, rank = pickle.load(requests)
+    threading.Thread(target=_end_with_parent, args=[os.dup(requests.fileno())], daemon=True).start()
 
     def answer(value: object) -> None:
-        print(json.dumps(value), file=answers, flush=True)
+        answers.write(json.dumps(value).encode() + b"\n")
+        answers.flush()
 
     with plain_notices(), _alone_in(job.folder):
         try:
@@ -99,9 +99,9 @@ def _take_hardware(rank: int) -> str:
     return f"cpu × {threads}" if device.type == "cpu" else str(device)
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(pipe: int) -> None:
     """The pipe closes when the worker dies. The journal is sound wherever it is cut."""
-    os.read(0, 1)
+    os.read(pipe, 1)
     os._exit(1)
 
 

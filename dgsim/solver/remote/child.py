@@ -7,10 +7,10 @@ import logging
 import os
 import pickle
 import signal
-import sys
 import threading
 from typing import BinaryIO
 
+from dgsim.base.child_pipes import take_pipes
 from dgsim.base.errors import DgsimError, SimulationError
 from dgsim.base.hardware import configure, thread_count
 from dgsim.solver.remote.channel import Channel
@@ -70,11 +70,11 @@ def serve(requests: BinaryIO, voice: _Voice) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in a terminal is for the parent
-    voice = _Voice(os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)  # what a library prints must not get among the answers
+    requests, answers = take_pipes()
+    voice = _Voice(answers)
     logging.getLogger("dgsim").addHandler(voice)
     try:
-        serve(sys.stdin.buffer, voice)
+        serve(requests, voice)
     except (BrokenPipeError, pickle.UnpicklingError):  # the parent has gone
         os._exit(0)
 
