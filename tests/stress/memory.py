@@ -1,0 +1,69 @@
+"""Memory stays flat through a long shot, and through many openings of a scene."""
+
+import contextlib
+import functools
+import gc
+import tempfile
+from unittest import mock
+
+from nodes.nucleus.cloth_scenes import set_all
+from stress.extremes import outputs
+from stress.features import build
+from stress.watching import resident_bytes
+
+from dgsim import cmds
+from dgsim.nodes.nucleus import kept_states
+
+MOST_SECONDS = 600
+MOST_GROWTH = 8 * 2**20
+SHOTS = {
+    "contact": ("wind", "ground", "dynamic_collider"),
+    "tearing": ("tearing", "wind", "ground"),
+    "particles": ("particles", "ground"),
+    "smoke": ("smoke",),
+}
+RELOADED = {
+    "everything": ("tearing", "smoke", "particles", "dynamic_collider", "soft_body", "strands"),
+    "caches": ("multigrid", "take", "edited_in_mel"),
+}
+
+
+def growth(step, count):
+    """Of the process, from a quarter of the way to the end."""
+    sizes = []
+    for index in range(1, count + 1):
+        step(index)
+        if index % (count // 4) == 0:
+            gc.collect()
+            sizes.append(resident_bytes())
+    said = f"{' '.join(f'{size / 2**20:.1f}' for size in sizes)} MB"
+    assert sizes[-1] - sizes[0] < MOST_GROWTH, said
+    return said
+
+
+def _show(frame):
+    cmds.currentTime(frame)
+    outputs()
+
+
+def check_long_shot(features, frames=2000):
+    build(*features)
+    set_all("nucleus1", solverQuality="draft")
+    with mock.patch.object(kept_states, "BUDGET_BYTES", 2**18):
+        return growth(_show, frames)
+
+
+def check_reloads(features, count=200):
+    def reload(_):
+        cmds.file(path, open=True, force=True)
+        _show(2 + 3 * ("take" in features))
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        build(*features)
+        path = cmds.file("shot.dgs", save=True)
+        return growth(reload, count)
+
+
+def cases():
+    shots = {f"frames.{name}": functools.partial(check_long_shot, own) for name, own in SHOTS.items()}
+    return shots | {f"reloads.{name}": functools.partial(check_reloads, own) for name, own in RELOADED.items()}

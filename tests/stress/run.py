@@ -1,0 +1,31 @@
+"""The long stress runs, on Linux: `python tests/stress/run.py extremes|pairs|writes|memory [EXPRESSION]`.
+
+Each case prints a line. The exit code is 1 if any found a fault.
+"""
+
+import importlib
+import os
+import random
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+
+def main(part, wanted=""):
+    os.environ.setdefault("DGSIM_THREADS", "1")
+    sys.path[0] = str(Path(__file__).parents[1])
+    from stress.watching import MOST_SECONDS, watched
+
+    module, counts = importlib.import_module(f"stress.{part}"), Counter()
+    cases = [(name, case) for name, case in module.cases().items() if re.search(wanted, name)]
+    random.Random(0).shuffle(cases)  # so that a run that is cut short is a fair sample
+    for name, result, message, seconds in watched(dict(cases), getattr(module, "MOST_SECONDS", MOST_SECONDS)):
+        counts[result] += 1
+        print(f"{result} {name} ({seconds:.1f} s) {message}", flush=True)
+    print(dict(counts))
+    return int("FAULT" in counts)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
