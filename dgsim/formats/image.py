@@ -15,6 +15,7 @@ __all__ = ["check_image_path", "holds_any_number", "read_image", "write_image"]
 _WRITTEN_AS = {".png": "uint16", ".tif": "float", ".tiff": "float", ".exr": "float"}
 _KEPT_AS_STORED = ("uint8", "uint16", "half")
 _MOST_PIXELS = 16384**2
+_PNG_END = b"IEND\xaeB`\x82"
 
 
 def read_image(path: Path) -> np.ndarray:
@@ -93,6 +94,18 @@ def write_image(path: Path, grey: np.ndarray) -> None:
     with atomic_path(path) as scratch:
         output = oiio.ImageOutput.create(str(scratch))
         pixels = np.ascontiguousarray(grey[:, :, None], np.float32)
-        if not (output and output.open(str(scratch), spec) and output.write_image(pixels) and output.close()):
+        done = output and output.open(str(scratch), spec) and output.write_image(pixels) and output.close()
+        if not (done and _is_whole(scratch)):
             (output or oiio).geterror()
             raise DgsimError(f"{path}: cannot write it; free space or use another path.")
+
+
+def _is_whole(path: Path) -> bool:
+    """OpenImageIO does not notice when a full disk cuts off the last of what it writes."""
+    if path.suffix.lower() == ".png":
+        return path.read_bytes().endswith(_PNG_END)
+    try:
+        read_image(path)
+    except DgsimError:
+        return False
+    return True

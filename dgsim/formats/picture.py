@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import math
 import os
@@ -246,5 +247,8 @@ def check_picture_path(path: str | os.PathLike[str]) -> None:
 def save_picture(path: str | os.PathLike[str], picture: np.ndarray) -> None:
     """Write PNG or JPEG, by extension."""
     check_picture_path(path)
+    # Given a file, Pillow takes a JPEG that a full disk has cut short to be whole.
+    encoded, kind = io.BytesIO(), Image.registered_extensions()[Path(path).suffix.lower()]
+    Image.fromarray(picture).save(encoded, kind, quality=92)
     with atomic_path(path) as scratch:
-        Image.fromarray(picture).save(scratch, quality=92)
+        scratch.write_bytes(encoded.getvalue())

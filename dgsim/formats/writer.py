@@ -52,7 +52,10 @@ def sample_frame(start: float, step: float, sample: int) -> float:
 
 
 class FrameWriter(abc.ABC):
-    """However its block ends, the output holds the frames written so far. With none, nothing is touched."""
+    """However its block ends, the output holds the frames written so far.
+
+    With none, or once the disk has refused one, nothing is touched.
+    """
 
     holds_changing_topology: ClassVar[bool] = True
     holds_particles: ClassVar[bool] = False
@@ -75,6 +78,7 @@ class FrameWriter(abc.ABC):
         try:
             self._append(frame, meshes)
         except OSError as error:
+            self.discard()
             raise DgsimError(f"{place} writing failed ({error.strerror}); free some space.") from None
         self.frame_count += 1
 

@@ -213,8 +213,9 @@ class Pacer:
         if count > MOST_SUBSTEPS:
             worst = steps.index(min(steps))
             body = inputs.bodies[self._layout.parts[worst].index]
+            shown = f"{count:,.0f}" if count < 1e9 else f"{count:.1e}"
             raise SimulationError(
-                f"{body.name} needs {count:,.0f} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check "
+                f"{body.name} needs {shown} substeps a frame, and the most is {MOST_SUBSTEPS:,}. Check "
                 f"the scene's scale ({world.name}.spaceScale), or use {self._gauges[worst].remedy}, "
                 "a lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
             )

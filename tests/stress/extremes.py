@@ -15,7 +15,9 @@ FRAME = 3
 
 
 def extreme_values(attribute):
-    values = (0, 2**31 - 1, 1 - 2**31) if isinstance(attribute, Int) else (0, TINY, HUGE, BEYOND_SINGLE, -HUGE)
+    values = (
+        (0, 2**31 - 1, 1 - 2**31) if isinstance(attribute, Int) else (0, TINY, HUGE, BEYOND_SINGLE, -HUGE)
+    )
     return sorted({attribute.received(value, attribute) for value in values} - {attribute.default})
 
 

@@ -6,7 +6,8 @@ import numpy as np
 from nodes.nucleus.cloth_scenes import grid, key, set_all
 from nodes.nucleus.rigid_scenes import box
 
-from dgsim import cmds, mel
+from dgsim import cmds
+from dgsim.cmds import mel
 
 CLOTH, SIDE, LAST = "nClothShape1", 7, 8
 FEATURES = {}
@@ -21,7 +22,8 @@ def build(*features):
     """A sheet that is pinned along two sides sags onto a moving ball. Files go in the current folder."""
     cmds.file(new=True, force=True)
     cmds.playbackOptions(minTime=1, maxTime=LAST)
-    cmds.nCloth(cmds.createMesh(*grid(SIDE, 0.5, 0.3), name="sheet"))
+    points, quads = grid(SIDE, 0.5, 0.3)
+    cmds.nCloth(cmds.createMesh(points, quads, uvs=2 * points[:, ::2] + 0.5, name="sheet"))
     cmds.pin(CLOTH, [0, SIDE - 1])
     cmds.polySphere(radius=0.12, subdivisionsX=8, subdivisionsY=6, name="ball")
     key("ball.translateY", {1: 0.13, LAST: 0.17})
@@ -41,7 +43,7 @@ _setting("rigidity", CLOTH, rigidity=0.5, damp=1)
 _setting("attraction", CLOTH, inputMeshAttract=0.3)
 _setting("stickiness", CLOTH, stickiness=0.5, bounce=0.3)
 _setting("shrinking", CLOTH, restLengthScale=0.8)
-_setting("proxy", CLOTH, simulationResolution=50)
+_setting("proxy", CLOTH, simulationResolution="50%")
 _setting("wind", "nucleus1", windSpeed=3, windNoise=1)
 _setting("ground", "nucleus1", usePlane=True)
 _setting("slow_motion", "nucleus1", timeScale=0.4)

@@ -66,4 +66,6 @@ def check_reloads(features, count=200):
 
 def cases():
     shots = {f"frames.{name}": functools.partial(check_long_shot, own) for name, own in SHOTS.items()}
-    return shots | {f"reloads.{name}": functools.partial(check_reloads, own) for name, own in RELOADED.items()}
+    return shots | {
+        f"reloads.{name}": functools.partial(check_reloads, own) for name, own in RELOADED.items()
+    }

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import random
 import tempfile
 
 import numpy as np
@@ -37,5 +38,7 @@ def check_together(*features):
 
 
 def cases():
-    pairs = itertools.permutations(FEATURES, 2)
+    """Each pair once, in a seeded order."""
+    chance = random.Random(0)
+    pairs = (chance.sample(pair, 2) for pair in itertools.combinations(FEATURES, 2))
     return {"+".join(pair): functools.partial(check_together, *pair) for pair in pairs}

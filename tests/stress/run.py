@@ -13,8 +13,8 @@ from pathlib import Path
 
 
 def main(part, wanted=""):
-    os.environ.setdefault("DGSIM_THREADS", "1")
-    sys.path[0] = str(Path(__file__).parents[1])
+    os.environ.update(DGSIM_THREADS="1", DGSIM_DEVICE="cpu")  # neither threads nor CUDA outlive a fork
+    sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])
     from stress.watching import MOST_SECONDS, watched
 
     module, counts = importlib.import_module(f"stress.{part}"), Counter()

@@ -1,7 +1,7 @@
 """Every kind of write, onto earlier files, on a disk that fills up and in a process that is killed.
 
-Both come from a limit on the size of files. Its signal kills the process in the middle of a write, and where the
-signal is ignored the write fails as on a full disk.
+Both come from a limit on the size of files. Its signal kills the process in the middle of a write, and where
+the signal is ignored the write fails as on a full disk.
 """
 
 import contextlib
@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from nodes.nucleus.cloth_scenes import key
 from stress.features import CLOTH, LAST, SIDE, build
 from stress.watching import outcome
 
@@ -23,7 +24,7 @@ SHARES = (0, 0.1, 0.5, 0.9, 0.999)  # of the largest file, that there is room fo
 
 
 def _geometry(name):
-    return lambda: cmds.exportGeometry("sheet", name, 1, LAST)
+    return lambda: cmds.exportGeometry(["sheet", "dense"], name, 1, LAST)
 
 
 def _playblast(name):
@@ -56,6 +57,8 @@ def _files():
 def _prepare(gravity):
     build("smoke")
     cmds.setAttr("nucleus1.gravity", gravity)
+    cmds.polyPlane(subdivisionsX=40, subdivisionsY=40, name="dense")  # a frame must outgrow a file's buffer
+    key("dense.translateY", {1: 0, LAST: -gravity})
     cmds.setMap(CLOTH, "bend", np.random.default_rng(gravity).random(SIDE**2))
     cmds.currentTime(LAST)
     cmds.points("sheet")
@@ -111,7 +114,9 @@ def _judged(result, is_killed, earlier, whole):
     if not is_killed and (litter := [path.name for path in Path().glob(".*part*")]):
         return f"it left {litter}"
     now = _files()
-    spoilt = [file for file in earlier | now if now.get(file) not in (earlier.get(file, b""), whole.get(file))]
+    spoilt = [
+        file for file in earlier | now if now.get(file) not in (earlier.get(file, b""), whole.get(file))
+    ]
     return spoilt and f"it spoilt {spoilt}"
 
 

@@ -83,6 +83,22 @@ def test_a_failed_autosave_is_told(editor, qtbot):
     qtbot.waitUntil(lambda: any("Autosave failed" in told.text for told in editor.messages))
 
 
+def test_an_autosave_on_a_full_disk_keeps_the_earlier_copy(editor, qtbot, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    autosave = documents.autosave_of(editor)
+    editor.session.run("polyCube")
+    autosave.save()
+    assert autosave.finish()
+    earlier = autosave.path.read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    editor.session.run("polySphere")
+    autosave.save()
+    qtbot.waitUntil(lambda: any("No space left" in told.text for told in editor.messages))
+    assert autosave.path.read_bytes() == earlier and not list(autosave.folder.glob(".*"))
+
+
 _CRASH = """import os, sys
 from PySide6.QtCore import QLockFile
 lock = QLockFile(sys.argv[1])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from dgsim.nodes.nucleus.deformable import Deformable
 
 Values = Mapping[str, Any]  # by the attributes' long names
+_LARGEST = 1e15  # its square fits in 32 bits
 
 
 @attrs.frozen
@@ -78,7 +80,14 @@ def sent_to(output: Attribute, section: str, **options: Any) -> dict[str, Any]:
 def values_behind(output: Plug, context: Context) -> Values:
     """Every plain value that affects `output`, so that declaring an attribute is enough to send it."""
     inputs = output.node.schema.pulled[output.attribute]
-    return MappingProxyType({part.name: context[part] for part in inputs if part.type != "generic"})
+    return MappingProxyType({part.name: _capped(context[part]) for part in inputs if part.type != "generic"})
+
+
+def _capped(value: Any) -> Any:
+    """A larger number says no more, as a limit or as a force, and would overflow in the solver."""
+    if type(value) is float:
+        return value if -_LARGEST <= value <= _LARGEST else math.copysign(_LARGEST, value)
+    return tuple(map(_capped, value)) if type(value) is tuple and len(value) == 3 else value
 
 
 def links_behind(output: Plug, context: Context) -> Values:

@@ -125,7 +125,8 @@ def _pattern_scale(setting: Setting) -> float | None:
             f"{setting.name}.restFromUVs is on, but its UVs have no area; unfold them, or turn it off."
         )
     now, cut = (lengths_of(own.points, own.topology.sides) for own in (mesh, flat))
-    return float(values["patternScale"] or np.median(now[cut > 0] / cut[cut > 0])) * setting.space_scale
+    scale = float(values["patternScale"] or np.median(now[cut > 0] / cut[cut > 0]))
+    return max(scale * setting.space_scale, 1e-9)  # any less would leave the points no mass
 
 
 def _points(cloth: BodyDescription, setting: Setting) -> np.ndarray | None:

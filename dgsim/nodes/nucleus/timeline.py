@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from dgsim.solver.cast import Cast
     from dgsim.solver.simulator import Simulator
 
+MOST_STEPS = 1_000_000  # over 11 hours of film, so more is a slip
+
 
 class Timeline:
     """Steps count frames from the start, and `key(n) = hash(key(n - 1), inputs at n)`.
@@ -96,6 +98,11 @@ class Timeline:
 
     def check(self, sampler: Sampler, step: int) -> None:
         """Drop whatever an edit has changed, up to this step."""
+        if step > MOST_STEPS:
+            raise SimulationError(
+                f"{self._nucleus}: frame {sampler.start_frame + step:g} is over {MOST_STEPS:,} frames after "
+                f"its start at {sampler.start_frame:g}; ask for an earlier frame, or raise its startFrame."
+            )
         if sampler is not self._sampler:
             self._checked, self._sampler = 0, sampler
         while self._checked <= self.kept.latest(step):

@@ -1,0 +1,70 @@
+"""A seeded sample of the long runs in run.py, and a case of each fault that they have found."""
+
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+if sys.platform != "linux":
+    pytest.skip("they fork, and read /proc", allow_module_level=True)
+
+from stress import extremes, features, memory, pairs
+from stress.watching import outcome
+
+from dgsim import DgsimError, cmds
+
+EXTREMES, PAIRS = extremes.cases(), pairs.cases()
+pytestmark = pytest.mark.filterwarnings("ignore::dgsim.DgsimWarning")
+
+
+def sample(cases, count):
+    return random.Random(0).sample(sorted(cases), count)
+
+
+@pytest.mark.parametrize(
+    "name", ["nCloth.selfCollideWidthScale=1e+300", "nucleus.planeOriginY=1e+300", "fabric.modulus=1e+300"]
+)
+def test_a_number_beyond_single_precision_does_not_overflow(name):
+    assert outcome(EXTREMES[name])[0] != "FAULT"
+
+
+@pytest.mark.parametrize("name", [*sample(EXTREMES, 30), "nCloth.patternScale=1e-30"])
+@pytest.mark.slow
+def test_an_extreme_gives_finite_output_or_a_plain_error(name):
+    result, message = outcome(EXTREMES[name])
+    assert result != "FAULT", message
+
+
+@pytest.mark.parametrize("value", ["nan", "inf", "-inf"])
+def test_no_number_takes_nan_or_infinity(value):
+    for row in extremes.numeric_rows():
+        with pytest.raises(DgsimError, match=f"{row.attribute.name}.*finite"):
+            row.attribute.checked(float(value), row.plug)
+
+
+def test_a_start_that_could_never_be_caught_up_with_is_refused():
+    features.build()
+    cmds.setAttr("nucleus1.startFrame", -1e9)
+    with pytest.raises(DgsimError, match=r"nucleus1: frame 1 is over 1,000,000 frames .* startFrame"):
+        cmds.points("sheet")
+
+
+@pytest.mark.parametrize("name", sample(PAIRS, 6))
+@pytest.mark.slow
+def test_two_features_work_together(name):
+    PAIRS[name]()
+
+
+@pytest.mark.slow
+def test_a_write_that_is_cut_short_leaves_the_earlier_file():
+    """In a process of its own, since one with threads or CUDA cannot fork."""
+    command = [sys.executable, Path(__file__).with_name("run.py"), "writes", r"pc2|a\.mcx|jpg|map\."]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "{'ok': 6}" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_reloading_takes_no_more_memory():
+    memory.check_reloads(("tearing", "particles"), 20)
