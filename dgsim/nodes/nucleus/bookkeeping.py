@@ -73,7 +73,9 @@ class ClothBookkeeping:
     minimal_stretch = Bool("msso", keyable=True, doc="Has Maya solve stretch in one pass.", **_trial)
     minimal_bend = Bool("mbso", keyable=True, doc="Has Maya solve bend in one pass.", **_trial)
     minimal_shear = Bool("mshs", keyable=True, doc="Has Maya solve shear in one pass.", **_trial)
-    _levels = _trial | {"inert": "Here solverMode turns the coarse levels on, and the mesh sets their sizes."}
+    _levels = maya_only(
+        "Here solverMode turns coarse levels on, and the mesh sizes them.", storable=False, hidden=True
+    )
     stretch_hierarchy_levels = Int("shlv", min=0, doc="The depth of Maya's coarse stretch meshes.", **_levels)
     stretch_hierarchy_percent = Float(
         "shpe", 25, type="float", doc="How much coarser each one is.", **_levels
