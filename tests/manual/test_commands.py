@@ -64,3 +64,10 @@ def test_each_path_and_module_of_the_repository_exists():
                 if not any((ROOT / f"{path}{end}").exists() for end in ("", ".py"))
             ]
     assert missing == []
+
+
+def test_each_module_that_the_architecture_names_exists():
+    packages = "|".join(path.parent.name for path in (ROOT / "dgsim").glob("*/__init__.py"))
+    named = re.findall(rf"`((?:{packages})/[\w./]*)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert named
+    assert [path for path in named if not (ROOT / "dgsim" / path).exists()] == []
