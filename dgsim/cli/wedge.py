@@ -77,7 +77,7 @@ def wedge(
             "--at", metavar="FRAME", help="A frame to picture; the last by default. May be repeated."
         ),
     ] = None,
-    size: options.SizeOption = "360x480",
+    size: options.SizeOption = "400x400",
     azimuth: options.AzimuthOption = 25,
     elevation: options.ElevationOption = 10,
     has_sheet: Annotated[bool, typer.Option("--sheet/--no-sheet", help="Draw the contact sheet.")] = True,

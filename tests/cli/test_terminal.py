@@ -19,7 +19,7 @@ def test_help_loads_nothing_slow(words):
     assert result.stdout.startswith(("Usage: dgsim", "dgsim "))
     loaded = {line.split()[-1] for line in result.stderr.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"numpy", "scipy", "torch", "warp", "pxr", "PIL"}
+    assert not loaded & {"numpy", "scipy", "torch", "warp", "pxr", "PIL", "dask", "distributed"}
 
 
 def test_warnings_and_the_compilers_notice_are_plain_lines_told_once(capsys):

@@ -53,6 +53,8 @@ def run_variants(
 
 
 def _run(jobs: Sequence[Job], farm: Farm, outcomes: dict[str, Outcome]) -> None:
+    for job in jobs:
+        _make_folder(job)
     threads, count = farm.threads, counted(len(jobs), "variant")
     if farm.scheduler:
         connection = cluster.remote_client(farm.scheduler)
@@ -61,8 +63,6 @@ def _run(jobs: Sequence[Job], farm: Farm, outcomes: dict[str, Outcome]) -> None:
         connection = cluster.local_client(workers)
         count += f" on {counted(workers, 'local worker')}"
     with connection as client, progress_line("Starting the workers") as show:
-        for job in jobs:
-            _make_folder(job)
         tell(f"Running {count}.")
         tally = Tally(len(jobs), show)
         for job, outcome in cluster.run_jobs(client, jobs, threads, tally.advance):
