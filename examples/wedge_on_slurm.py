@@ -25,6 +25,7 @@ def farm(**scheduler_options: Any) -> SLURMCluster:
         walltime="04:00:00",
         job_script_prologue=[f"export DGSIM_THREADS={THREADS}"],
         # For a GPU to each job: job_extra_directives=["--gres=gpu:1"],
+        worker_extra_args=["--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
         scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0", **scheduler_options},
     )
 
@@ -32,5 +33,5 @@ def farm(**scheduler_options: Any) -> SLURMCluster:
 if __name__ == "__main__":
     with farm() as cluster:
         # Jobs are submitted while variants wait, and in place of any that reach their time limit.
-        cluster.adapt(maximum_jobs=MOST_JOBS, target_duration="1s")
+        cluster.adapt(maximum_jobs=MOST_JOBS, target_duration="100ms")
         sys.exit(main(["wedge", *sys.argv[1:], "--scheduler", cluster.scheduler_address]))

@@ -28,8 +28,9 @@ def print_json(values: Mapping[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def plain_notices() -> Iterator[None]:
-    """Show each of dgsim's warnings once, and its log's, as plain lines."""
+def plain_notices() -> Iterator[list[str]]:
+    """Show each of dgsim's warnings once, and its log's, as plain lines. Yields the warnings so far."""
+    warned: list[str] = []
     told: set[str] = set()
     show_other = warnings.showwarning
 
@@ -40,6 +41,8 @@ def plain_notices() -> Iterator[None]:
 
     def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
         if issubclass(category, DgsimWarning):
+            if str(message) not in warned:
+                warned.append(str(message))
             tell_once(f"Warning: {message}")
         else:
             show_other(message, category, *place)
@@ -54,6 +57,6 @@ def plain_notices() -> Iterator[None]:
         warnings.showwarning = show  # type: ignore[assignment]
         log.addHandler(handler)
         try:
-            yield
+            yield warned
         finally:
             log.removeHandler(handler)

@@ -29,12 +29,12 @@ TRAP = """
 import os, time
 from pathlib import Path
 from dgsim import cmds
-from dgsim.base.errors import SimulationError
+from dgsim.base.errors import SimulationError, warn
 from dgsim.graph import Node
 from dgsim.solver.cast import Cast
 
 class Trap(Node, type_name="trap"):
-    """A plug-in needs one."""
+    "A plug-in needs one."
 
 step = Cast.step
 
@@ -44,6 +44,7 @@ def trapped(*arguments):
     steps.touch()
     print("Noise from a plug-in.", flush=True)
     if gravity == 13:
+        warn("It may blow up.")
         raise SimulationError("It blew up.")
     if gravity == 66:
         os.kill(os.getpid(), 9)
@@ -189,6 +190,7 @@ def test_on_a_farm_failures_stop_no_other_variant_and_a_killed_command_leaves_no
     assert (status, rows[2]["hardware"]) == (1, "cpu × 2")
     assert "2 of 3 did not finish" in err
     assert "It blew up." in rows[0]["message"] and rows[0]["message"] in out
+    assert rows[0]["warnings"] == "It may blow up." and "Warning: It may blow up." in err
     assert "signal 9" in rows[1]["message"]
     assert "Noise from a plug-in." in Path("out/shot_gravity=66/log.txt").read_text()
     assert_is_as_run_gives(studio, 5)

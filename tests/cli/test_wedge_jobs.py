@@ -78,7 +78,7 @@ def cloth_widths(results, row=None):
 
 def test_the_sheet_has_one_camera_unless_that_would_lose_a_shot(call):
     results = []
-    for name, size in {"small": 0.5, "large": 1, "huge": 50}.items():
+    for name, size in {"small": 0.5, "large": 1, "huge": 5}.items():
         cmds.file(new=True, force=True)
         flag(size=size)
         saved(2)

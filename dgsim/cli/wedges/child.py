@@ -23,7 +23,7 @@ from dgsim.cli.shot import scene_conventions
 from dgsim.cli.simulate import simulate
 from dgsim.cli.snapshots import Snapshot
 from dgsim.cli.terminal import plain_notices, tell
-from dgsim.cli.wedges.job import Job, Outcome
+from dgsim.cli.wedges.job import Job, Outcome, Status
 from dgsim.cli.wedges.stored_snapshots import load_snapshots, save_snapshots
 from dgsim.cmds.handles import current_scene
 from dgsim.cmds.resuming import journal_path
@@ -40,14 +40,14 @@ def serve() -> None:
         answers.write(json.dumps(value).encode() + b"\n")
         answers.flush()
 
-    with plain_notices(), _alone_in(job.folder):
+    with plain_notices() as warnings, _alone_in(job.folder):
         try:
             hardware = _take_hardware(rank)
             outcome = attrs.evolve(work(job, answer), hardware=hardware)
         except DgsimError as error:
             tell(f"Error: {error}")
             outcome = Outcome("failed", str(error))
-    answer(attrs.asdict(outcome))
+    answer(attrs.asdict(attrs.evolve(outcome, warnings=warnings)))
 
 
 def work(job: Job, on_progress: Callable[[float], None]) -> Outcome:
@@ -83,8 +83,8 @@ def _simulated(job: Job, on_progress: Callable[[float], None], *, resume: bool) 
     if lacking := [frame for frame in pictured if frame not in kept]:
         taken = {frame: snapshots.get(frame) or Snapshot.at(frame) for frame in lacking}
         save_snapshots(job.snapshots, kept | taken)
-    status = "skipped" if not has_written else "resumed" if resume else "done"
-    return Outcome(status, summary=summary.values(), pictured=pictured)  # type: ignore[arg-type]
+    status: Status = "skipped" if not has_written else "resumed" if resume else "done"
+    return Outcome(status, summary=summary.values(), pictured=pictured)
 
 
 def _take_hardware(rank: int) -> str:

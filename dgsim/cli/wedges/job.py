@@ -11,6 +11,8 @@ import attrs
 from dgsim.cli.outputs import Outputs
 from dgsim.cli.shot import Shot
 
+Status = Literal["done", "resumed", "redone", "skipped", "failed", "crashed", "stopped"]
+
 
 @attrs.frozen(kw_only=True)
 class Job:
@@ -41,10 +43,11 @@ class Job:
 
 @attrs.frozen
 class Outcome:
-    status: Literal["done", "resumed", "redone", "skipped", "failed", "crashed", "stopped"]
+    status: Status
     message: str = ""  # why it failed
     summary: dict[str, Any] | None = None  # as `dgsim run --json` prints it, if the cache is whole
     pictured: Sequence[float] = ()
+    warnings: Sequence[str] = ()
     worker: str = ""
     hardware: str = ""
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from dgsim.base.errors import warn
 from dgsim.base.wording import duration
 from dgsim.cli.terminal import tell
 from dgsim.cli.wedges.job import Outcome
@@ -34,6 +35,8 @@ class Tally:
             self._ended.add(name)
             self._worked += outcome.is_whole and outcome.status != "skipped"
             tell(f"[{len(self._ended)}/{self._count}] {name}: {outcome.status}. {outcome.message}".strip())
+            for warning in outcome.warnings:
+                warn(warning)
             self._update()
 
     def _update(self) -> None:

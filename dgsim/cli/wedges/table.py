@@ -42,6 +42,7 @@ def values_of(result: Result) -> dict[str, Any]:
         "worker": outcome.worker,
         "hardware": outcome.hardware,
         "message": outcome.message,
+        "warnings": "\n".join(outcome.warnings),
     }
 
 
