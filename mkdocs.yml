@@ -51,6 +51,7 @@ nav:
       - Playblast: editor/playblast.md
       - Checking a scene: editor/checking.md
   - Command line: command_line.md
+  - Wedges: wedges.md
   - Scripting: scripting.md
   - Bodies:
       - Cloth: cloth.md
