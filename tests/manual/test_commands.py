@@ -38,11 +38,12 @@ def test_each_whole_command_line_is_accepted():
 def test_each_option_in_the_text_exists():
     every = set().union(*OPTIONS.values())
     for page in PAGES:
+        others = long_options(" ".join(line for line in shell_lines(page) if line.startswith("dask ")))
         for span in code_spans(page) + shell_lines(page):
             if (named := re.match(rf"{START} (\w+) ", span)) and named[1] not in OWN_TO_START:
                 assert long_options(span.partition(" # ")[0]) <= OPTIONS[named[1]], (page, span)
             elif span.startswith("--") and page != "docs/performance.md":  # which has the benchmarks'
-                assert long_options(span) <= every, (page, span)
+                assert long_options(span) <= every | others, (page, span)
 
 
 def test_each_command_and_option_is_documented():
@@ -64,6 +65,14 @@ def test_each_path_and_module_of_the_repository_exists():
                 if not any((ROOT / f"{path}{end}").exists() for end in ("", ".py"))
             ]
     assert missing == []
+
+
+def test_each_module_that_the_architecture_names_exists():
+    named = [span for span in code_spans("docs/architecture.md") if re.fullmatch(r"\w+/[\w/.]*", span)]
+    assert len(named) > 20
+    folders = [ROOT, ROOT / "dgsim", ROOT / "ui/dgsim_ui"]
+    missing = {path for path in named if not any((folder / path).exists() for folder in folders)}
+    assert missing <= {"build/site"}
 
 
 def test_each_module_that_the_architecture_names_exists():
