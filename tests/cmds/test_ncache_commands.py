@@ -239,3 +239,12 @@ def test_a_maya_scene_in_metres_plays_and_writes_centimetres(ramp):
     assert heights(11, 13) == [0.01, 0.03]
     cmds.exportGeometry("sheet", "again.xml", 13, 13)
     assert samples_in(Path("again.mcx"))[3250][BODY][:, 1] == pytest.approx(3)
+
+
+def test_a_body_finds_its_channel_whatever_its_namespace():
+    sheet("other", side=3, height=1)
+    cmds.exportGeometry(["sheet", "other"], "both.xml")
+    cmds.namespace(add="hero")
+    body = cmds.rename("nClothShape2", "hero:nClothShape2")
+    player = cmds.attachNCache("both.xml", body)
+    assert cmds.getAttr(f"{player}.channel[0]") == "nClothShape2"

@@ -219,3 +219,11 @@ def test_mayas_particles(shared_data):
     assert b"".join([header_bytes(mcc, 0, 1), *samples]) == source.read_bytes()
     with pytest.raises(DgsimError, match="testParticleShape is particles"):
         read_point_cache(source)
+
+
+def test_a_frame_that_is_rewritten_while_the_cache_is_open_is_refused():
+    write("aFrame#.mcx", SAMPLES)
+    cache = NCache("a.xml")
+    Path("aFrame3.mcx").write_bytes(data(cloth([750], tag="DVCA"), per_frame=True, wide=True))
+    with pytest.raises(DgsimError, match=r"aFrame3\.mcx: the file changed while it was in use"):
+        cache.at("clothShape", 750)
