@@ -108,14 +108,6 @@ class Affected:
 
     effects: tuple[object, ...] = ()
 
-    def is_in(self, groups: tuple[str, ...]) -> bool:
-        """No names leave out no body."""
-        return not groups or not set(groups).isdisjoint(self.surface.groups)
-
-    def is_of(self, kinds: tuple[str, ...]) -> bool:
-        """Likewise. Only a solved body has a kind, and can be left out by it."""
-        return not (kinds and self.material) or BODY_KINDS[type(self.material)] in kinds
-
     def effect(self, kind: type[Kind]) -> Kind | None:
         return next((effect for effect in self.effects if isinstance(effect, kind)), None)
 
@@ -136,6 +128,14 @@ class Body(Affected):
         """The material of a body that is known to be cloth."""
         assert isinstance(self.material, Material)
         return self.material
+
+    def is_in(self, groups: tuple[str, ...]) -> bool:
+        """No names leave out no body."""
+        return not groups or not set(groups).isdisjoint(self.surface.groups)
+
+    def is_of(self, kinds: tuple[str, ...]) -> bool:
+        """Likewise. Only a solved body has a kind, and can be left out by it."""
+        return not (kinds and self.material) or BODY_KINDS[type(self.material)] in kinds
 
 
 @attrs.frozen(kw_only=True)
