@@ -28,6 +28,7 @@ validation:
 
 nav:
   - Home: index.md
+  - Installing: installing.md
   - A first shot: first_shot.md
   - A production shot: production_shot.md
   - Coming from Maya:

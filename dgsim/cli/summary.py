@@ -81,6 +81,7 @@ class Summary:
         rate = self.outputs.samples_a_frame
         steps = f" in steps of {1 / rate:.3g}" if rate > 1 else ""
         cheaper, substeps = ", ".join(self.may_cross), max(report.substeps for report in reports)
+        solved = [report.seconds for report in reports[2:]]  # the first two may include compiling
         rows = {
             "Wrote": _span(self.files),
             "Volumes": _span(self.volumes) if self.volumes not in ([], self.files) else "",
@@ -88,7 +89,8 @@ class Summary:
             "Scene": str(self.outputs.scene or ""),
             "Frames": f"{reports[0].frame:g} to {reports[-1].frame:g}{steps}"
             + (f", of {counted(self.points, 'point')}" if self.points else ""),
-            "Time": f"{duration(self.seconds)}, or {self.seconds / len(reports):.2f} s a frame"
+            "Time": duration(self.seconds)
+            + (f" in all; {sum(solved) / len(solved):.2f} s a frame after the set-up" if any(solved) else "")
             + (f", with up to {counted(substeps, 'substep')}" if substeps else ""),
             "Stretch": f"at worst {100 * stretched.stretch:.1f} % at frame {stretched.frame:g} "
             "(the 95th percentile of the edges)",

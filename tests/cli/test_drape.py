@@ -23,6 +23,7 @@ def test_the_cloth_starts_as_the_input_lands_and_is_carried_along(studio):
     assert "lengths in m (assumed), Y up (assumed), 24 frames/s (assumed)" in result.err
     labels = [line.split()[0] for line in result.out.splitlines()]
     assert labels == ["Wrote", "Picture", "Frames", "Time", "Stretch", "Crossings"]
+    assert "s a frame after the set-up" in result.out
     cache = read_geometry("out.usdc").meshes[0].cache
     assert (cache.start, len(cache.samples)) == (1, 6)
     np.testing.assert_array_equal(cache.samples[0], studio.cape.points)
