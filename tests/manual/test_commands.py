@@ -73,10 +73,3 @@ def test_each_module_that_the_architecture_names_exists():
     folders = [ROOT, ROOT / "dgsim", ROOT / "ui/dgsim_ui"]
     missing = {path for path in named if not any((folder / path).exists() for folder in folders)}
     assert missing <= {"build/site"}
-
-
-def test_each_module_that_the_architecture_names_exists():
-    packages = "|".join(path.parent.name for path in (ROOT / "dgsim").glob("*/__init__.py"))
-    named = re.findall(rf"`((?:{packages})/[\w./]*)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
-    assert named
-    assert [path for path in named if not (ROOT / "dgsim" / path).exists()] == []
