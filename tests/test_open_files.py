@@ -48,6 +48,11 @@ def test_a_file_that_was_moved_aside_comes_back_if_the_new_one_cannot_move(cache
     assert {path: path.read_bytes() for path in cache.parent.iterdir()} == {cache: b"earlier"}
 
 
+def test_a_name_with_a_namespace_is_refused_on_windows(tmp_path, windows):
+    with pytest.raises(DgsimError, match="cannot hold :"), atomic_path(tmp_path / "hero:dress.pc2"):
+        pass
+
+
 def test_a_missing_file_cannot_be_held(tmp_path):
     with pytest.raises(FileNotFoundError):
         open_held(tmp_path / "absent")

@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import secrets
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -45,6 +46,9 @@ def remove_leftovers(folder: Path, stem: str, suffix: str) -> None:
 
 def check_writable(path: Path) -> None:
     """Refuse an output path before any work is spent on it."""
+    # After a colon, Windows would quietly write to a hidden stream of another file.
+    if sys.platform == "win32" and (found := re.search(r'[<>:"|?*]', path.name)):
+        raise DgsimError(f"{path}: on Windows, a file's name cannot hold {found[0]}; use another name.")
     if path.is_dir():
         raise DgsimError(f"{path}: this is a folder; give a file name.")
     if not path.parent.is_dir():
