@@ -7,7 +7,7 @@ from dgsim.base.errors import DgsimError, DgsimWarning
 from dgsim.base.hardware import configure
 
 if TYPE_CHECKING:
-    from dgsim.cmds import mel
+    from dgsim import mel
     from dgsim.cmds.handles import create_node, current_scene, node, node_types
     from dgsim.cmds.maya_modules import install_maya_modules
 
@@ -30,6 +30,6 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'dgsim' has no attribute '{name}'")
     if name == "mel":
-        return importlib.import_module("dgsim.cmds.mel")
+        return importlib.import_module("dgsim.mel")
     module = "maya_modules" if name == "install_maya_modules" else "handles"
     return getattr(importlib.import_module(f"dgsim.cmds.{module}"), name)

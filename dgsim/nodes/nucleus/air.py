@@ -12,7 +12,7 @@ from dgsim.graph import Bool, Float, Float3, is_on
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE, ENVIRONMENT
 from dgsim.nodes.nucleus.maps import Maps
-from dgsim.nodes.nucleus.material import air_share
+from dgsim.nodes.nucleus.scaling import air_share
 from dgsim.solver.air_inputs import Aerodynamics, AirPush, OwnMotion, OwnWind, Wind, WindShadow
 from dgsim.solver.inputs import Varying, Vector
 

@@ -2,27 +2,23 @@
 
 Maya gives these attributes no units. The factors are chosen so that its defaults make an ordinary shirt
 cloth of a square metre in 40 by 40 quads: 0.2 kg/m^2, 2,000 N/m in stretch, 100 in shear and 2e-5 N m in
-bend. How they grow on coarser meshes is fitted to Maya's own results, as docs/validation.md tells.
+bend.
 """
 
 from __future__ import annotations
 
-import functools
-import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from dgsim.geometry.mesh import Mesh
-from dgsim.geometry.surface import polygon_areas
 from dgsim.graph import Bool, Enum, Float, Int, is_among, is_unconnected
 from dgsim.nodes.nucleus import plasticity, vertex_properties
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Values, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.maps import Maps
 from dgsim.nodes.nucleus.rest_shape import BodyRestShape
+from dgsim.nodes.nucleus.scaling import braced_share, scales_of
 from dgsim.solver.inputs import Material, Varying
 from dgsim.solver.material_inputs import (
     MODES,
@@ -44,11 +40,7 @@ SHEAR_PER_RESISTANCE = 100.0  # N/m
 SHEAR_OF_CROSS_LINKS = 100.0  # N/m
 BEND_PER_RESISTANCE = 2e-4  # N m, times pointMass: only so do Maya's presets fold as their names say
 DAMPING_TIME = 0.01  # s
-USUAL_SIZE, USUAL_EDGE = 1.0, 0.025  # m, at which the three scaling relations agree
-_COARSE_POWER = 0.25  # of a longer edge over the usual, by which linked cloth is stiffer
-LARGEST_GARMENT = 2.0  # m, as the root of its area
 LIGHTEST = 1e-4  # kg/m^2
-_OBJECT_SPACE, _WORLD_SPACE = 1, 2  # of scalingRelation
 _TRACKING: dict[str, Tracking] = {"Simple": "never", "High Quality": "frame", "Flip Tracking": "always"}
 
 
@@ -212,58 +204,6 @@ class ClothMaterial:
     )
 
 
-class _Build(NamedTuple):
-    """Of a mesh, in scene units."""
-
-    size: float  # the root of its area
-    edge: float  # that of a grid with as many triangles
-    braced: Varying  # the share of each point's faces that are triangles
-
-
-@functools.lru_cache(maxsize=16)
-def _build_of(mesh: Mesh) -> _Build:
-    counts, indices = mesh.topology.counts, mesh.topology.indices
-    area, is_triangle = float(polygon_areas(mesh).sum()), counts == 3
-    braced: Varying = float(is_triangle.all())
-    if is_triangle.any() and not braced:
-        faces, triangles = (
-            np.bincount(indices, own, len(mesh.points)) for own in (None, is_triangle.repeat(counts))
-        )
-        braced = triangles / np.maximum(faces, 1)
-    return _Build(math.sqrt(area), math.sqrt(2 * area / max((counts - 2).sum(), 1)), braced)
-
-
-class _Scales(NamedTuple):
-    """What the scaling relation multiplies by."""
-
-    in_plane: float = 1.0
-    bending: float = 1.0
-    limp_compression: float = 1.0
-
-
-def _scales(cloth: BodyDescription, setting: Setting) -> _Scales:
-    relation = cloth.values["scalingRelation"]
-    if (
-        cloth.fabric
-        or relation == _WORLD_SPACE
-        or not (build := _build_of(setting.visible or setting.start.mesh)).size
-    ):
-        return _Scales()
-    if relation == _OBJECT_SPACE:  # these keep the strain and relative droop that its weight causes
-        size = build.size * setting.space_scale / USUAL_SIZE
-        return _Scales(size, size**3)
-    edge = build.edge * setting.space_scale / USUAL_EDGE
-    return _Scales(min(edge, edge**_COARSE_POWER), max(edge**2, edge**3), max(edge, 1.0))
-
-
-def air_share(cloth: BodyDescription, setting: Setting) -> float:
-    """Of drag and lift. Maya's scenes are seldom to scale, so huge cloth falls as an enlarged garment."""
-    if cloth.fabric or cloth.values.get("scalingRelation", _WORLD_SPACE) == _WORLD_SPACE:
-        return 1.0
-    size = _build_of(setting.visible or setting.start.mesh).size * setting.space_scale
-    return LARGEST_GARMENT / max(size, LARGEST_GARMENT)
-
-
 def material(cloth: BodyDescription, setting: Setting) -> Material:
     values = cloth.values
     own = _of_fabric(cloth, cloth.fabric, setting) if cloth.fabric else _of_resistances(cloth, setting)
@@ -274,7 +214,7 @@ def material(cloth: BodyDescription, setting: Setting) -> Material:
 
 
 def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varying]:
-    values, (in_plane, bending, limp_compression) = cloth.values, _scales(cloth, setting)
+    values, (in_plane, bending, limp_compression) = cloth.values, scales_of(cloth, setting)
     limp, stiff = COMPRESSION_PER_RESISTANCE
     per_resistance = min(limp * limp_compression, stiff), stiff
     stretch = in_plane * STRETCH_PER_RESISTANCE * cloth.mapped("stretch", values["stretchResistance"])
@@ -282,7 +222,7 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
     if "stretch" in cloth.maps and not cloth.maps["stretch"].replaces and "compression" not in cloth.maps:
         compression = cloth.mapped("stretch", values["compressionResistance"])
     bend = cloth.mapped("bend", values["bendResistance"])
-    braced = 1.0 if values["addCrossLinks"] else _braced(setting)
+    braced = 1.0 if values["addCrossLinks"] else braced_share(setting)
     shear = SHEAR_PER_RESISTANCE * cloth.mapped("shear", values["shearResistance"])
     return {
         "density": DENSITY_PER_POINT_MASS * cloth.mapped("mass", values["pointMass"]),
@@ -292,14 +232,6 @@ def _of_resistances(cloth: BodyDescription, setting: Setting) -> dict[str, Varyi
         "shear": in_plane * (shear + SHEAR_OF_CROSS_LINKS * braced * _share(cloth, "shear")),
         "bend": bending * BEND_PER_RESISTANCE * values["pointMass"] * bend,
     }
-
-
-def _braced(setting: Setting) -> Varying:
-    """A proxy's triangles feel like the faces that they stand for."""
-    braced = _build_of(setting.visible or setting.start.mesh).braced
-    if setting.visible and setting.proxy and isinstance(braced, np.ndarray):
-        return braced[setting.proxy.nearest]
-    return braced
 
 
 def _share(cloth: BodyDescription, stem: str) -> Varying:
@@ -356,7 +288,7 @@ def _yielding(body: BodyDescription, setting: Setting) -> Yielding | None:
         law = attrs.evolve(law or Yielding(), angle=np.radians(angle))
     if values["restitutionTension"] < ClothMaterial.restitution_tension.default:
         own = material(body, setting)
-        tension = STRETCH_PER_RESISTANCE * _scales(body, setting).in_plane * values["restitutionTension"]
+        tension = STRETCH_PER_RESISTANCE * scales_of(body, setting).in_plane * values["restitutionTension"]
         # No yarn grows to twice its length, so a yield beyond that is never reached.
         if tension < max(np.max(own.stretch_warp), np.max(own.stretch_weft)):
             law = attrs.evolve(law or Yielding(), tension=tension)
