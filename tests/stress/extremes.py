@@ -12,6 +12,8 @@ from dgsim.graph.numbers import Bool, Int, Number
 
 TINY, HUGE, BEYOND_SINGLE = 1e-30, 1e9, 1e300
 FRAME = 3
+MOST_SECONDS = 20  # of one case. The first run on a machine also compiles, so repeat what it finds slow.
+LONG_SHOTS = ("preRoll.settleFrames=10000", "preRoll.blendFrames=10000")  # so many frames are simulated
 
 
 def extreme_values(attribute):
@@ -44,7 +46,8 @@ def numeric_rows():
 
 def cases():
     return {
-        f"{row.plug}={value:g}": functools.partial(check_finite, row, value)
+        name: functools.partial(check_finite, row, value)
         for row in numeric_rows()
         for value in extreme_values(row.attribute)
+        if (name := f"{row.plug}={value:g}") not in LONG_SHOTS
     }

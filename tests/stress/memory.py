@@ -8,14 +8,14 @@ from unittest import mock
 
 from nodes.nucleus.cloth_scenes import set_all
 from stress.extremes import outputs
-from stress.features import build
+from stress.features import SIDE, build
 from stress.watching import resident_bytes
 
 from dgsim import cmds
 from dgsim.nodes.nucleus import kept_states
 
 MOST_SECONDS = 600
-MOST_GROWTH = 8 * 2**20
+MOST_GROWTH = 4 * 2**20
 SHOTS = {
     "contact": ("wind", "ground", "dynamic_collider"),
     "tearing": ("tearing", "wind", "ground"),
@@ -29,7 +29,7 @@ RELOADED = {
 
 
 def growth(step, count):
-    """Of the process, from a quarter of the way to the end."""
+    """The size of the process at each quarter. It may settle until half way."""
     sizes = []
     for index in range(1, count + 1):
         step(index)
@@ -37,7 +37,7 @@ def growth(step, count):
             gc.collect()
             sizes.append(resident_bytes())
     said = f"{' '.join(f'{size / 2**20:.1f}' for size in sizes)} MB"
-    assert sizes[-1] - sizes[0] < MOST_GROWTH, said
+    assert sizes[-1] - sizes[1] < MOST_GROWTH, said
     return said
 
 
@@ -50,7 +50,9 @@ def check_long_shot(features, frames=2000):
     build(*features)
     set_all("nucleus1", solverQuality="draft")
     with mock.patch.object(kept_states, "BUDGET_BYTES", 2**18):
-        return growth(_show, frames)
+        sizes = growth(_show, frames)
+    assert "tearing" not in features or len(cmds.points("sheet")) > SIDE**2, "it did not tear"
+    return sizes
 
 
 def check_reloads(features, count=200):

@@ -10,7 +10,7 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("they fork, and read /proc", allow_module_level=True)
 
-from stress import extremes, features, memory, pairs
+from stress import edits, extremes, features, memory, pairs
 from stress.watching import outcome
 
 from dgsim import DgsimError, cmds
@@ -55,6 +55,12 @@ def test_a_start_that_could_never_be_caught_up_with_is_refused():
 @pytest.mark.slow
 def test_two_features_work_together(name):
     PAIRS[name]()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
+def test_random_edits_save_open_and_undo(seed):
+    edits.check_edits(seed)
 
 
 @pytest.mark.slow

@@ -9,7 +9,6 @@ import warnings
 
 from dgsim import DgsimError, DgsimWarning
 
-MOST_SECONDS = 20  # of one case. The first run on a machine also compiles, so repeat what it finds slow.
 MOST_BYTES = 3 * 2**30
 
 
@@ -19,7 +18,7 @@ def resident_bytes(process="self"):
 
 
 def outcome(case):
-    """ "ok", "refused" or "FAULT", and what was said."""
+    """Gives "ok", "refused" or "FAULT", and what was said."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", RuntimeWarning)
@@ -44,7 +43,7 @@ def _serve(cases, pipe):
         pipe.send(outcome(case))
 
 
-def watched(cases, most_seconds=MOST_SECONDS):
+def watched(cases, most_seconds):
     """Yields each name of `cases` with its outcome and its seconds."""
     names, context = list(cases), multiprocessing.get_context("fork")
     while names:
