@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import IO
 
 import attrs
 
@@ -14,7 +14,7 @@ from dgsim.geometry.mesh import Mesh, Topology
 class Spool:
     """One object's samples, in a scratch file that others may share. A topology is stored once a run."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._places: list[int] = []
         self._topology: Topology | None = None

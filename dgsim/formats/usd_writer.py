@@ -7,7 +7,7 @@ import itertools
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 
@@ -92,7 +92,7 @@ class UsdWriter(FrameWriter):
         stage.Save()
 
 
-def _discard(file: BinaryIO) -> None:
+def _discard(file: IO[bytes]) -> None:
     with contextlib.suppress(OSError):  # closing tries again to write to a full disk
         file.close()
 

@@ -66,8 +66,9 @@ class ChildCommand(QObject):
         """Where the system allows, let it have only the time that nothing else wants."""
 
         def lower() -> None:
-            with contextlib.suppress(AttributeError, OSError):
-                os.setpriority(os.PRIO_PROCESS, self._process.processId(), 19)
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, self._process.processId(), 19)
 
         self._process.started.connect(lower)
 
