@@ -157,28 +157,29 @@ def test_ctrl_c_keeps_finished_work_and_a_rerun_goes_on(studio, start):
 
 @pytest.fixture
 def farm(start):
-    """The address of a scheduler with one worker, both started as a farm would."""
+    """A scheduler with one worker, both started as a farm would: its address and its process."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     near = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
-    start(f"dask scheduler {near} --port 0 --scheduler-file farm.json", **quiet)
+    scheduler = start(f"dask scheduler {near} --port 0 --scheduler-file farm.json", **quiet)
     wait_for(lambda: Path("farm.json").exists() and Path("farm.json").read_text().strip().endswith("}"))
     address = json.loads(Path("farm.json").read_text())["address"]
     start(
         f"dask worker {address} {near} --nthreads 1 --no-nanny --name blade --local-directory dask", **quiet
     )
-    return address
+    return address, scheduler
 
 
 @pytest.mark.slow
 def test_on_a_farm_failures_stop_no_other_variant_and_a_killed_command_leaves_none_running(
     studio, start, farm
 ):
-    command = start(f"dgsim {WEDGE} --vary nucleus1.gravity=5 --scheduler {farm}")
+    address, _ = farm
+    command = start(f"dgsim {WEDGE} --vary nucleus1.gravity=5 --scheduler {address}")
     child = held_child(command)
     command.kill()
     wait_for(lambda: has_ended(child))
 
-    line = f"dgsim {WEDGE} --vary nucleus1.gravity=13,66,5 --scheduler {farm} --threads 2"
+    line = f"dgsim {WEDGE} --vary nucleus1.gravity=13,66,5 --scheduler {address} --threads 2"
     status, out, err = ending(start(line))
     with Path("out/table.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
@@ -195,6 +196,25 @@ def test_on_a_farm_failures_stop_no_other_variant_and_a_killed_command_leaves_no
     assert "Noise from a plug-in." in Path("out/shot_gravity=66/log.txt").read_text()
     assert_is_as_run_gives(studio, 5)
     assert Image.open("out/sheet.png").width == 3 * 66
+
+
+@pytest.mark.slow
+def test_a_lost_scheduler_stops_the_command_and_its_variants(start, farm):
+    address, scheduler = farm
+    command = start(f"dgsim {WEDGE} --vary nucleus1.gravity=5 --scheduler {address}")
+    child = held_child(command)
+    scheduler.kill()
+    status, out, _ = ending(command)
+    assert (status, out.splitlines()[1].split()) == (1, ["1", "5", "stopped"])
+    wait_for(lambda: has_ended(child))
+
+
+def test_ctrl_c_waits_for_a_cluster_that_is_starting():
+    steps = []
+    with pytest.raises(KeyboardInterrupt), cluster._ctrl_c_put_off():
+        signal.raise_signal(signal.SIGINT)
+        steps.append("started")
+    assert steps == ["started"]
 
 
 def test_an_address_with_no_scheduler_is_named(studio, start, monkeypatch):

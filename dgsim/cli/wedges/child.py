@@ -63,7 +63,7 @@ def work(job: Job, on_progress: Callable[[float], None]) -> Outcome:
 def _simulated(job: Job, on_progress: Callable[[float], None], *, resume: bool) -> Outcome:
     bodies, settings = job.shot.prepare(job.outputs), current_scene().settings
     first, last = settings.min_time, settings.max_time
-    pictured = list(job.pictured) or [first + int(last - first)]
+    pictured: list[float] = list(job.pictured) or [first + int(last - first)]
     snapshots: dict[float, Snapshot] = {}
     has_written = False
 

@@ -6,9 +6,12 @@ import contextlib
 import logging
 import secrets
 import signal
+import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from multiprocessing import resource_tracker
 
 import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster, WorkerPlugin
@@ -25,7 +28,7 @@ _BYTES_A_WORKER = 2e9
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_LOOKS = 0.1
 # Dask always opens a web server beside a scheduler and a worker. These leave it nothing to serve.
-_NO_PAGES = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+_NO_PAGES: dict[str, list[str]] = {f"distributed.{own}.http.routes": [] for own in ("scheduler", "worker")}
 
 
 class _LeavesCtrlCToTheCommand(WorkerPlugin):
@@ -54,21 +57,45 @@ def local_client(workers: int) -> Iterator[Client]:
         _quiet_dask(),
         dask.config.set(_NO_PAGES),
         tempfile.TemporaryDirectory(prefix="dgsim", ignore_cleanup_errors=True) as scratch,
-        LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host=_LOOPBACK,
-            scheduler_port=0,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
-            memory_limit=0,
-            local_directory=scratch,
-            silence_logs=logging.CRITICAL + 1,
-            plugins=[_LeavesCtrlCToTheCommand()],
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        contextlib.ExitStack() as running,
     ):
+        with _ctrl_c_put_off():
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host=_LOOPBACK,
+                scheduler_port=0,
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+                memory_limit=0,
+                local_directory=scratch,
+                silence_logs=logging.CRITICAL + 1,
+                plugins=[_LeavesCtrlCToTheCommand()],
+            )
+            running.enter_context(cluster)
+            client = running.enter_context(Client(cluster, set_as_default=False))
         yield client
+
+
+@contextlib.contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Until the block ends, since Dask cannot close a cluster that is half started."""
+    if threading.current_thread() is not threading.main_thread():  # which alone hears it
+        yield
+        return
+    presses = []
+    usual = signal.signal(signal.SIGINT, lambda *_: presses.append(True))
+    if sys.platform != "win32":  # the workers inherit the mask, and so never hear it
+        resource_tracker.ensure_running()  # which would lift the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if sys.platform != "win32":
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        signal.signal(signal.SIGINT, usual)
+    if presses:
+        signal.raise_signal(signal.SIGINT)
 
 
 @contextlib.contextmanager
@@ -118,10 +145,11 @@ def _outcome(future: Future) -> Outcome:
 @contextlib.contextmanager
 def _quiet_dask() -> Iterator[None]:
     """Its log has a traceback for each lost connection, and the table says what came of that."""
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)
+    levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable
 
 import attrs
-from distributed import Worker, get_client, get_worker
+from distributed import Reschedule, Status, Worker, get_client, get_worker
 
 from dgsim.base.hardware import usable_cores
 from dgsim.cli.wedges.job import Job, Outcome
@@ -33,7 +33,8 @@ def run_job(job: Job, topic: str, threads: int | None, is_local: bool) -> Outcom
 
     def is_wanted() -> bool:
         task = worker.state.tasks.get(key)
-        return task is not None and task.state != "cancelled"
+        is_closing = worker.status in (Status.closing, Status.closed)
+        return task is not None and task.state != "cancelled" and not is_closing
 
     def on_progress(done: float) -> None:
         worker.log_event(topic, [job.folder.name, done])
@@ -43,8 +44,10 @@ def run_job(job: Job, topic: str, threads: int | None, is_local: bool) -> Outcom
         return Outcome("failed", f"On worker {worker.name}, {fault}.")
     for _ in range(_TRIES):
         outcome = _watched(job, rank, environment, is_wanted, on_progress)
-        if outcome.status != "crashed" or not is_wanted():
+        if outcome.status != "crashed":
             break
+        if not is_wanted():
+            raise Reschedule  # if anybody still wants it, another worker goes on
     return attrs.evolve(outcome, worker=str(worker.name))
 
 
