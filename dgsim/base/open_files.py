@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import secrets
 import sys
@@ -62,5 +63,6 @@ def replace(source: Path, target: Path) -> None:
         except BaseException:
             earlier.rename(target)
             raise
+        gc.collect()  # a file that is mapped to memory cannot be deleted, and its reader may be garbage
         with contextlib.suppress(OSError):
             earlier.unlink()

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import gc
 import io
 import os
 import pickle
@@ -162,6 +163,9 @@ def serve() -> None:
         while not alone:
             folder, scratch, alone, read, path, arguments = pickle.load(requests)
             os.chdir(folder)
-            pickle.dump(_answer(scratch, read, path, arguments), answers)
+            answer = _answer(scratch, read, path, arguments)
+            if not alone:
+                gc.collect()  # closes the file, which on Windows nobody could otherwise write again
+            pickle.dump(answer, answers)
             answers.flush()
     os._exit(0)
