@@ -1,4 +1,3 @@
-import itertools
 import logging
 import subprocess
 import sys
@@ -31,7 +30,8 @@ def test_warnings_and_the_compilers_notice_are_plain_lines_told_once(capsys):
 
 
 def test_a_log_gets_the_time_left_every_ten_seconds(capsys, monkeypatch):
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=itertools.count(0, 4).__next__))
+    frame = 0
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: 4 * frame))
     with progress.frame_progress(1, 100) as finished:
         for frame in range(1, 8):
             finished(frame)
