@@ -16,7 +16,6 @@ OPTIONS = {
 }
 START = r"(?:dgsim|python start\.py)"
 OWN_TO_START = {"test", "install", "COMMAND"}
-OTHERWISE_NAMED = {"--output", "--number"}  # as -o and --no-number
 
 
 def long_options(text):
@@ -49,7 +48,11 @@ def test_each_option_in_the_text_exists():
 def test_each_command_and_option_is_documented():
     text = "\n".join(PAGES.values())
     assert [name for name in COMMANDS if f"`dgsim {name}" not in PAGES["docs/command_line.md"]] == []
-    assert long_options(" ".join(set().union(*OPTIONS.values()))) - long_options(text) <= OTHERWISE_NAMED
+    for name, command in COMMANDS.items():
+        for option in command.params:
+            spellings = [flag for flag in option.opts + option.secondary_opts if flag.startswith("-")]
+            if spellings:
+                assert re.search(rf"(?<![\w-])({'|'.join(spellings)})(?![\w-])", text), (name, spellings)
 
 
 def test_each_path_and_module_of_the_repository_exists():
