@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 if sys.platform != "linux":
@@ -49,6 +50,13 @@ def test_a_start_that_could_never_be_caught_up_with_is_refused():
     cmds.setAttr("nucleus1.startFrame", -1e9)
     with pytest.raises(DgsimError, match=r"nucleus1: frame 1 is over 1,000,000 frames .* startFrame"):
         cmds.points("sheet")
+
+
+def test_cloth_that_is_scaled_to_a_line_is_no_wall_to_smoke():
+    features.build("smoke")
+    cmds.setAttr("sheet.scaleX", 0)
+    cmds.currentTime(3)
+    assert all(np.isfinite(values).all() for values in extremes.outputs())
 
 
 @pytest.mark.parametrize("name", sample(PAIRS, 6))

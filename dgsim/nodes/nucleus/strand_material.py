@@ -32,6 +32,7 @@ class StrandMaterial:
         "rad",
         _ROPE.radius,
         min=1e-9,
+        max=1e9,
         soft_max=0.05,
         unit="scene units",
         doc="Times the curves' own radius at each point, this gives the mass, the distance kept in "

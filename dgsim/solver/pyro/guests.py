@@ -50,7 +50,8 @@ class Guest:
     ) -> None:
         self.part, self._samples, self._body, self._pyro, self._dt = part, samples, body, pyro, dt
         self._coupling = body.effect(Coupling) if pyro.air_density > 0 else None
-        self.is_wall = bool(self._coupling) and not isinstance(body.material, Rod)
+        is_surface = not isinstance(body.material, Rod) and len(part.shape.triangles) > 0
+        self.is_wall = bool(self._coupling) and is_surface
         self.is_pinned, masses = is_pinned, part.masses(body)
         least = _LEAST_INERTIA * pyro.air_density * pyro.grid.cell * samples.around * self.is_wall
         self._masses = np.maximum(masses, least)
