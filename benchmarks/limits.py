@@ -122,7 +122,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 @contextlib.contextmanager
 def _on_two_cores() -> Iterator[None]:
     """For the processes that are started within it, where the system allows."""
-    if not hasattr(os, "sched_setaffinity"):
+    if sys.platform != "linux":
         yield
         return
     cores = os.sched_getaffinity(0)

@@ -8,16 +8,10 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, suggestion
 from dgsim.cmds.bodies import UNTANGLING, Recipe, deformable_of, geometries_of, make_bodies, names_of
+from dgsim.cmds.components import find_vertices, is_component, split_groups
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command, set_all
-from dgsim.cmds.resolve import (
-    Geometry,
-    find_body,
-    find_geometry,
-    find_vertices,
-    is_component,
-    split_groups,
-)
+from dgsim.cmds.resolve import Geometry, find_body, find_geometry
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Fabric, NCloth
 from dgsim.nodes.nucleus.fabric_presets import preset_values

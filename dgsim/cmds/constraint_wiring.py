@@ -10,14 +10,8 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, suggestion
 from dgsim.cmds.bodies import nucleus_of
-from dgsim.cmds.resolve import (
-    Geometry,
-    find_component,
-    find_geometry,
-    flattened,
-    is_component,
-    split_groups,
-)
+from dgsim.cmds.components import find_component, is_component, split_groups
+from dgsim.cmds.resolve import Geometry, find_geometry, flattened
 from dgsim.graph import Node
 
 

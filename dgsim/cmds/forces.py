@@ -9,17 +9,10 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
 from dgsim.cmds.bodies import deformable_of, nucleus_of
+from dgsim.cmds.components import find_items, listed_vertices
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import (
-    Geometry,
-    find_geometry,
-    find_items,
-    find_node,
-    find_nodes,
-    flattened,
-    listed_vertices,
-)
+from dgsim.cmds.resolve import Geometry, find_geometry, find_node, find_nodes, flattened
 from dgsim.graph import Node
 from dgsim.graph.schema import NODE_TYPES
 from dgsim.nodes.forces.base import Force

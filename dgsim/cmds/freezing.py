@@ -8,11 +8,11 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds import placing
+from dgsim.cmds.components import given_or_selected
 from dgsim.cmds.flags import command
 from dgsim.cmds.hierarchy import topmost
 from dgsim.cmds.members import expanded
 from dgsim.cmds.point_edits import transform_points
-from dgsim.cmds.resolve import given_or_selected
 from dgsim.cmds.transforms import moved, transform_of
 from dgsim.graph import Node, Selected, Shape
 from dgsim.graph.dag import inverse

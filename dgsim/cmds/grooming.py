@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.cmds.components import find_items
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.hierarchy import parent
-from dgsim.cmds.resolve import find_geometry, find_items
+from dgsim.cmds.resolve import find_geometry
 from dgsim.cmds.shapes import create_mesh_shape, select_transform
 from dgsim.geometry.build import build_curves
 from dgsim.geometry.follicles import follicles

@@ -6,9 +6,10 @@ from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError, warn
 from dgsim.cmds import placing
+from dgsim.cmds.components import find_items
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import find_items, find_nodes, find_type_names
+from dgsim.cmds.resolve import find_nodes, find_type_names
 from dgsim.graph import DagNode, Node, Selected, Shape
 from dgsim.nodes.transform import Transform
 

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError, warn
+from dgsim.cmds.components import find_values
 from dgsim.cmds.current import scene_time
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.handles import create_node
 from dgsim.cmds.map_plugs import MapPlugs, find_map, in_use, maps_of
-from dgsim.cmds.resolve import file_path, find_body, find_node, find_plug, find_values, is_plug_name
+from dgsim.cmds.resolve import file_path, find_body, find_node, find_plug, is_plug_name
 from dgsim.geometry.uv_samples import missing_uvs, uv_samples
 from dgsim.graph import Plug
 from dgsim.nodes.maps.deformable_map import SOURCES, DeformableMap

@@ -11,10 +11,11 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.cloth import nRigid
+from dgsim.cmds.components import is_component
 from dgsim.cmds.constraint_wiring import join_nucleus, set_attributes
 from dgsim.cmds.current import scene, scene_time
 from dgsim.cmds.maya_components import Part, create_component, find_parts, selected_names
-from dgsim.cmds.resolve import find_body, find_geometry, find_node, is_component
+from dgsim.cmds.resolve import find_body, find_geometry, find_node
 from dgsim.cmds.shapes import create_shape
 from dgsim.graph import Node, Selected
 from dgsim.nodes.maya_constraints.elements import BORDERS, EDGE, OBJECT, POINT

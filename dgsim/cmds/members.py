@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from dgsim.cmds.resolve import components_of, find_geometry
+from dgsim.cmds.components import components_of
+from dgsim.cmds.resolve import find_geometry
 from dgsim.graph import Node, Selected
 from dgsim.nodes.object_set import ObjectSet
 

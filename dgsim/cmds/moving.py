@@ -14,12 +14,13 @@ import numpy as np
 from dgsim.base.errors import FlagError
 from dgsim.base.units import METRES_PER_UNIT
 from dgsim.cmds import placing
+from dgsim.cmds.components import given_or_selected
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.hierarchy import topmost
 from dgsim.cmds.members import expanded
 from dgsim.cmds.poly_queries import exactWorldBoundingBox
-from dgsim.cmds.resolve import find_node, flattened, given_or_selected
+from dgsim.cmds.resolve import find_node, flattened
 from dgsim.cmds.transforms import (
     edit_transform,
     edit_vertices,

@@ -6,10 +6,11 @@ import functools
 from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError, warn
+from dgsim.cmds.components import find_items, given_or_selected
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.members import Operation, combined, expanded, merged
-from dgsim.cmds.resolve import find_items, find_node, given_or_selected, shapes_of
+from dgsim.cmds.resolve import find_node, shapes_of
 from dgsim.cmds.selection import names_of
 from dgsim.graph import Selected
 from dgsim.nodes.object_set import ObjectSet

@@ -8,19 +8,17 @@ from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.chains import bypass
+from dgsim.cmds.components import find_component, given_or_selected, is_component
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.members import merged
 from dgsim.cmds.point_edits import delete_faces
 from dgsim.cmds.resolve import (
-    find_component,
     find_geometry,
     find_node,
     find_nodes,
     find_plug,
-    given_or_selected,
     is_body,
-    is_component,
     is_plug_name,
     matching_nodes,
     shapes_of,

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError
+from dgsim.cmds.components import find_values
 from dgsim.cmds.flags import command
 from dgsim.cmds.paintable import find_paintable
-from dgsim.cmds.resolve import find_values
 
 if TYPE_CHECKING:
     from dgsim.geometry.brush import PaintSurface

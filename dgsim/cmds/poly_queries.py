@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError
+from dgsim.cmds.components import components_of, find_items, given_or_selected
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.members import expanded, merged
-from dgsim.cmds.resolve import components_of, find_geometry, find_items, flattened, given_or_selected
+from dgsim.cmds.resolve import find_geometry, flattened
 from dgsim.cmds.selection import names_of
 from dgsim.cmds.transforms import positions, world_points_below
 from dgsim.geometry.components import converted, count_of

@@ -10,10 +10,11 @@ import numpy as np
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import deformable_of
 from dgsim.cmds.cloth import cloth_of
+from dgsim.cmds.components import is_component
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.forces import connect_force, elements_on, find_force_targets
-from dgsim.cmds.resolve import find_geometry, find_node, find_nodes, flattened, is_component
+from dgsim.cmds.resolve import find_geometry, find_node, find_nodes, flattened
 from dgsim.cmds.shapes import create_shape, select_transform
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node

@@ -8,19 +8,11 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import FlagError, MissingNameError
+from dgsim.cmds.components import find_items, is_component
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.members import combined, expanded
-from dgsim.cmds.resolve import (
-    find_items,
-    find_plug,
-    find_type_names,
-    flattened,
-    is_component,
-    is_plug_name,
-    matching_nodes,
-    shapes_of,
-)
+from dgsim.cmds.resolve import find_plug, find_type_names, flattened, is_plug_name, matching_nodes, shapes_of
 from dgsim.graph import Node, Plug, Selected
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.base.errors import DgsimError
+from dgsim.cmds.components import find_items
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.members import expanded
-from dgsim.cmds.resolve import find_items
 from dgsim.cmds.shapes import create_shape, select_transform
 from dgsim.graph import Node
 

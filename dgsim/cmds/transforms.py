@@ -8,10 +8,10 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds import placing
+from dgsim.cmds.components import given_or_selected
 from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.members import expanded, merged
 from dgsim.cmds.point_edits import shift_points
-from dgsim.cmds.resolve import given_or_selected
 from dgsim.graph import Node, Selected, Shape
 from dgsim.graph.attribute import refusal
 from dgsim.graph.dag import inverse

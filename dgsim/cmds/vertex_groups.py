@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.cmds.components import find_values, selected_vertices
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import Geometry, find_geometry, find_values, selected_vertices
+from dgsim.cmds.resolve import Geometry, find_geometry
 from dgsim.geometry.mesh import VertexGroup
 from dgsim.geometry.painted import group_names
 

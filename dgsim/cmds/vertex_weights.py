@@ -13,7 +13,8 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.resolve import find_geometry, find_plug, find_values, shape_fixed_by
+from dgsim.cmds.components import find_values
+from dgsim.cmds.resolve import find_geometry, find_plug, shape_fixed_by
 from dgsim.graph import FloatArray, Plug
 from dgsim.nodes.fixes import Deformer
 

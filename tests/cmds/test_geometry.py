@@ -4,9 +4,10 @@ import pytest
 import dgsim
 from dgsim import DgsimError, cmds, formats
 from dgsim.base.errors import SimulationError
+from dgsim.cmds.components import find_vertices
 from dgsim.cmds.exchange import animation_range
 from dgsim.cmds.exporting import export_frames, planned_export
-from dgsim.cmds.resolve import find_geometry, find_vertices
+from dgsim.cmds.resolve import find_geometry
 from dgsim.graph import Node, Time
 from dgsim.nodes.mesh_data import MeshData
 
