@@ -59,6 +59,14 @@ Cast.step = trapped
 """
 
 
+@pytest.fixture(autouse=True)
+def _ctrl_c_is_heard():
+    """A shell's background jobs ignore it, and so would all that they start."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
 @pytest.fixture
 def start(studio, monkeypatch):
     """Starts `python -m` with a line, in a group of its own as a shell would. None outlives the test."""

@@ -169,6 +169,8 @@ def other_values(attribute, count):
         return {attribute.received(value, attribute) for value in values} - {attribute.default}
     if isinstance(attribute, FloatArray | VectorArray):
         return [np.full((count, 3) if isinstance(attribute, VectorArray) else count, 0.3)]
+    if attribute.type == "string":
+        return ["other"]
     if attribute.name == "nextState":
         return [From("nucleus1.outputObjects[0]")]
     assert isinstance(attribute, Generic | MeshData), f"give other_values a value for {attribute}"
