@@ -74,10 +74,8 @@ def move(
     in_world = worldSpace or not (objectSpace or localSpace)
     pivots = [name for name in names if isinstance(name, str) and name.partition(".")[2] in _PIVOTS]
     for name in pivots:
-        node, flag = (
-            transform_of(Selected(find_node(name.partition(".")[0]))),
-            _PIVOTS[name.partition(".")[2]],
-        )
+        owner, _, pivot = name.partition(".")
+        node, flag = transform_of(Selected(find_node(owner))), _PIVOTS[pivot]
         given = _filled(values, 0 if relative else query_transform(Selected(node), flag, in_world))
         edit_transform(node, flag, given, in_world=in_world, relative=relative)
     others = tuple(name for name in names if name not in pivots)

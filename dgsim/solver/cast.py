@@ -134,11 +134,9 @@ class Cast:
             if not passed:
                 bodies = tuple(with_burst_places(body, state) for body in bodies)
             world = _part_of_frame(goal.world, len(goals_in_turn), round(state.least_substeps))
-            inputs, firsts = (
-                Inputs(with_bursts(world, state), bodies, goal.identities),
-                [seat.start for seat in seats],
-            )
+            inputs = Inputs(with_bursts(world, state), bodies, goal.identities)
             if world.effect(Pyro):
+                firsts = [seat.start for seat in seats]
                 smoke, solved = self._stepper().step(smoke, solved, firsts, before, inputs, simulator)
             else:
                 solved = simulator.step(solved, before, inputs)

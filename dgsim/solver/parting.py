@@ -60,19 +60,22 @@ def start_overlaps(layout: Layout, inputs: Inputs, positions: np.ndarray) -> dic
     """As `overlaps`, for thick colliders. A solved body gives up only what the collider cannot."""
     bodies = inputs.bodies
     found: dict[int, np.ndarray] = {}
-    for part in (own for own in layout.parts if not own.structure and len(own.shape.triangles)):
+    colliders = (own for own in layout.parts if not own.structure and len(own.shape.triangles))
+    thick = [own for own in colliders if np.max(bodies[own.index].surface.thickness) >= _THICK]
+    if not thick:
+        return found
+    meets = meeting_rules(bodies, inputs.world.layer_range).flags
+    for part in thick:
         body, triangles = bodies[part.index], part.shape.triangles
-        if np.max(body.surface.thickness) < _THICK:
-            continue
-        meets = meeting_rules(bodies, inputs.world.layer_range).flags[part.index]
         places, own = body.points[part.shape.source], part.shape.values(body.surface.thickness)
         depths = np.zeros(len(places))
-        for other in (other for other, _ in layout.solved if meets[other.index]):
+        gaps = own[triangles].mean(1)
+        for other in (other for other, _ in layout.solved if meets[part.index, other.index]):
             points, faces = positions[other.rows], other.shape.triangles
             theirs = other.shape.values(bodies[other.index].surface.thickness)
-            within, nearest = _depths(points, theirs, places[triangles], own[triangles].mean(1))
+            within, nearest = _depths(points, theirs, places[triangles], gaps)
             np.maximum.at(depths, triangles[nearest], within[:, None])
-            if (left := (within - own[triangles[nearest]].mean(1))[other.shape.of_input]).max() > 0:
+            if (left := (within - gaps[nearest])[other.shape.of_input]).max() > 0:
                 found[other.index] = np.maximum(left, found.get(other.index, 0))
             if len(faces):  # which may be far larger than the collider's
                 depths = np.maximum(depths, _depths(places, own, points[faces], theirs[faces].mean(1))[0])
