@@ -5,21 +5,11 @@ import pytest
 
 pytest.importorskip("PySide6")
 from dgsim import cmds
-from dgsim.nodes.nucleus.waiting import patience
-from dgsim_ui import menus, tools, viewport
+from dgsim_ui import menus
 from dgsim_ui.lists.entries import list_entries
-from dgsim_ui.player import Player
 from dgsim_ui.viewport.marks import Dots, Surface
 from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.view_driving import Artist, frame_of, marks
-
-
-@pytest.fixture
-def artist(editor_with, monkeypatch):
-    monkeypatch.setattr(Player, "_advance", lambda self: None)
-    editor = editor_with(viewport, tools, menus)
-    patience.worker = None
-    return Artist(editor)
+from tests.ui.view_driving import frame_of, marks
 
 
 def test_the_menus_make_particles_emitters_and_fields(artist):

@@ -5,25 +5,14 @@ import pytest
 
 import dgsim
 from dgsim import cmds
-from dgsim.nodes.nucleus.waiting import patience
-from dgsim_ui import menus, tools, viewport
 from dgsim_ui.lists.entries import list_entries
-from dgsim_ui.player import Player
 from dgsim_ui.viewport.layers.proxies import PROXY, SOURCE
 from dgsim_ui.viewport.marks import Lines, Ribbons, Surface
 from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.view_driving import Artist, chosen, frame_of, marks
+from tests.ui.view_driving import chosen, frame_of, marks
 
 # Five upright strands of eleven points, from x = -1 to 1.
 FENCE = np.stack(np.broadcast_arrays(np.linspace(-1, 1, 5)[:, None], np.linspace(1, -1, 11), 0), axis=-1)
-
-
-@pytest.fixture
-def artist(editor_with, monkeypatch):
-    monkeypatch.setattr(Player, "_advance", lambda self: None)
-    editor = editor_with(viewport, tools, menus)
-    patience.worker = None
-    return Artist(editor)
 
 
 def test_the_menus_make_each_kind_and_the_lists_name_it(artist):
