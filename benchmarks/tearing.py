@@ -1,7 +1,8 @@
 """What tearing in every frame costs, beside the same sheet untorn: `python -m benchmarks.tearing`.
 
 A tear changes the scene: `hang` comes to hang by a narrowing neck, which needs more substeps and crumples it.
-So it is also run with no more substeps than it takes untorn.
+So it is also run with no more substeps than it takes untorn, and beside an untorn sheet that hangs by as
+wide a neck as the torn one has on average.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ import numpy as np
 from benchmarks import report, run_dgsim, scenes
 from dgsim import cmds
 
+TEARS_A_FRAME = 2
 COLUMNS = (
     *("Scene", "Self-collision", "Untorn, ms a frame", "Torn", "Times as long"),
     *("Substeps", "Frames that tore"),
@@ -40,10 +42,22 @@ def pulled(size: int) -> scenes.Scene:
     return dataclasses.replace(scene, pins=pins, pin_path=lambda seconds: start + seconds * opening)
 
 
-SCENES: dict[str, tuple[Callable[[int], scenes.Scene], bool]] = {
-    "pulled apart": (pulled, False),
-    "hang": (scenes.hang, False),
-    "hang, equal substeps": (scenes.hang, True),
+def by_a_neck(size: int) -> scenes.Scene:
+    scene = scenes.hang(size)
+    return dataclasses.replace(scene, pins=scene.pins[: max(size - TEARS_A_FRAME * scene.frames // 2, 2)])
+
+
+class Pairing(NamedTuple):
+    untorn: Callable[[int], scenes.Scene]
+    torn: Callable[[int], scenes.Scene]
+    has_equal_substeps: bool = False
+
+
+SCENES = {
+    "pulled apart": Pairing(pulled, pulled),
+    "hang": Pairing(scenes.hang, scenes.hang),
+    "hang, equal substeps": Pairing(scenes.hang, scenes.hang, True),
+    "hang, equal neck": Pairing(by_a_neck, scenes.hang),
 }
 
 
@@ -51,7 +65,7 @@ def run(scene: scenes.Scene, tears: bool, most_substeps: float | None = None) ->
     """Means over the frames, without the first."""
     sheet = run_dgsim.build(scene)
     # So weak that it would always tear further, and so slow that it lasts.
-    for name, value in (("tearing", tears), ("tearThreshold", 1e-4), ("tearsPerFrame", 2)):
+    for name, value in (("tearing", tears), ("tearThreshold", 1e-4), ("tearsPerFrame", TEARS_A_FRAME)):
         cmds.setAttr(f"nClothShape1.{name}", value)
     if most_substeps:
         cmds.setAttr("nucleus1.maxSubSteps", round(most_substeps))
@@ -72,10 +86,12 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--runs", type=int, default=3, help="of which the quickest counts")
     options = parser.parse_args(arguments)
     print(f"{report.hardware()}\n\n{report.header(COLUMNS)}")
-    for name, (build, is_equal) in SCENES.items():
+    for name, (*builders, is_equal) in SCENES.items():
         for collides in (True, False):
-            scene = dataclasses.replace(build(options.size), self_collide=collides)
-            whole = min(run(scene, False) for _ in range(options.runs))
+            untorn, scene = (
+                dataclasses.replace(own(options.size), self_collide=collides) for own in builders
+            )
+            whole = min(run(untorn, False) for _ in range(options.runs))
             torn = min(run(scene, True, whole.substeps if is_equal else None) for _ in range(options.runs))
             times = [f"{1000 * own.seconds:.0f}" for own in (whole, torn)]
             counts = f"{whole.substeps:.0f}, {torn.substeps:.0f}", f"{torn.torn_frames} of {torn.frames}"

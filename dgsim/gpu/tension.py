@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, marks_at, number, row
 
 
 @wp.kernel(enable_backward=False)
@@ -44,26 +44,45 @@ def diffuse(
     reach: float,  # the deviation that a value is spread by
     steps: int,
     degrees: Ints,  # zeros
-    flows: Floats,  # for each edge
-    changes: Floats,  # zeros
-    values: Floats,
+    neighbours: wp.array[wp.vec4i],  # zeros, to become each point's first four, which are read at once
+    shares: Rows,  # zeros
+    further: wp.array[wp.vec2i],  # for each end of an edge; it lists a point and a further neighbour
+    further_shares: Floats,
+    values: Floats,  # twice the points: the first half is given, and the result is in half `steps % 2`
 ) -> None:
     """It keeps the sum of the values times the areas, and makes no new peak."""
+    count, listed = areas.shape[0], int(0)
     for e in range(edges.shape[0]):
         for k in range(2):
             degrees[edges[e][k]] = degrees[edges[e][k]] + 1
+    for i in range(count):
+        values[count + i] = areas[i] / wp.max(float(degrees[i]), 1.0)
     for e in range(edges.shape[0]):
         a, b = edges[e][0], edges[e][1]
         cell = spacing[a] * spacing[b]
         # The mean over a point's faces has spread it by a third of a cell already.
         wanted = wp.max(reach * reach / cell - 1.0 / 3.0, 0.0) * 2.0 / float(steps)
-        flows[e] = wp.min(wanted, 0.8) * wp.min(areas[a] / float(degrees[a]), areas[b] / float(degrees[b]))
-    for _ in range(steps):
-        for e in range(edges.shape[0]):
-            a, b = edges[e][0], edges[e][1]
-            flow = flows[e] * (values[b] - values[a])
-            changes[a] = changes[a] + flow
-            changes[b] = changes[b] - flow
-        for i in range(values.shape[0]):
-            values[i] = values[i] + changes[i] / areas[i]
-            changes[i] = 0.0
+        flow = wp.min(wanted, 0.8) * wp.min(values[count + a], values[count + b])
+        for k in range(2):
+            own, other = edges[e][k], edges[e][1 - k]
+            slot = degrees[own] - 1
+            degrees[own] = slot
+            if slot < 4:
+                neighbours[own][slot] = other
+                shares[own][slot] = flow / areas[own]
+            else:
+                further[listed] = wp.vec2i(own, other)
+                further_shares[listed] = flow / areas[own]
+                listed += 1
+    for step in range(steps):
+        old, new = step % 2 * count, (1 - step % 2) * count
+        for i in range(count):
+            near, share, here = marks_at(neighbours, i), row(shares, i), number(values, old + i)
+            change = float(0.0)
+            for k in range(4):
+                change += share[k] * (number(values, old + near[k]) - here)
+            values[new + i] = here + change
+        for n in range(listed):
+            pair = further[n]
+            rise = number(values, old + pair[1]) - number(values, old + pair[0])
+            values[new + pair[0]] = number(values, new + pair[0]) + number(further_shares, n) * rise

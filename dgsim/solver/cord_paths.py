@@ -7,9 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from dgsim.geometry.adjacency import edge_keys, sides_of
+from dgsim.geometry.adjacency import edge_keys
 from dgsim.solver.cords import Cords, trace_marks
 from dgsim.solver.sheet import Sheet
+
+
+def _other_corners(corners: np.ndarray) -> np.ndarray:
+    """[n, 2] of the same triangles."""
+    return (corners // 3 * 3)[:, None] + (corners[:, None] + (1, 2)) % 3
 
 
 class CordPaths:
@@ -42,17 +47,22 @@ class CordPaths:
             (len(paths), 2 * sheet.triangles.size),
         )
         """[cords, corners * 2] the metres of each cord that lie at each corner's warp and weft."""
+        self.reach.sum_duplicates()  # this and the next leave a fraction of the entries
+        self.reach.eliminate_zeros()
         is_crossed = np.ones(len(marks), np.float32)
         is_crossed[first] = is_crossed[last] = 0
         facing = corners[:, 0] // 3 * 3 + (3 - corners[:, 0] % 3 - corners[:, 1] % 3) % 3
         shape = len(paths), sheet.triangles.size
         self._crossing = scipy.sparse.csr_array((is_crossed, facing, bounds), shape).tocsc()
+        self._crossing.eliminate_zeros()
 
     def ends(self, triangles: np.ndarray) -> list[np.ndarray]:
         """[c, 2] for each set, when these are the points of the triangles; -1 for a cord that is cut."""
-        keys = edge_keys(sides_of(np.roll(triangles, -1, axis=1)))
-        across = self._sheet.across.ravel()
-        cut = self._crossing[:, np.flatnonzero((keys != keys[across]) & (across >= 0))]
-        ends = triangles.ravel()[self._end_corners]
-        ends[cut.indices[cut.data > 0]] = -1
+        points, across = triangles.ravel(), self._sheet.across.ravel()
+        moved = np.flatnonzero(points != self._sheet.triangles.ravel())
+        sides = _other_corners(moved).ravel()  # each by the corner that it faces
+        sides = np.stack([sides, across[sides]])[:, across[sides] >= 0]
+        here, there = (edge_keys(points[_other_corners(own)]) for own in sides)
+        ends = points.take(self._end_corners)
+        ends[self._crossing[:, sides[:, here != there].ravel()].indices] = -1
         return np.split(ends, self._bounds[:-1])

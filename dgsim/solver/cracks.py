@@ -55,7 +55,7 @@ class Cracks:
         resistance = tearing.resistance if part.torn else 1.0
         if not part.torn and tensions.max() < strengths.min():
             return None
-        ends = torn.point_at[splitting.edge_corners]
+        ends = torn.point_at.take(splitting.edge_corners)
         loads = (self._spread(part, ends, tensions) / strengths).astype(np.float32)
         is_open = splitting.open_edges(torn)
         turns, fates = np.zeros(len(self._is_on_rim), np.int32), np.where(is_open, cracks.CUT, cracks.UNCUT)
@@ -73,11 +73,13 @@ class Cracks:
     def _spread(self, part: Part, edges: np.ndarray, tensions: np.ndarray) -> np.ndarray:
         assert part.sheet
         values, areas, spacing = (
-            np.array(own, np.float32) for own in (tensions, part.sheet.point_areas, part.sheet.spacing)
+            np.array(own, np.float32) for own in ([tensions] * 2, part.sheet.point_areas, part.sheet.spacing)
         )
-        scratch = np.zeros(len(values), np.int32), np.zeros(len(edges), np.float32), np.zeros_like(values)
-        run_on_host(diffuse, edges, areas, spacing, _REACH * self._size, self._steps, *scratch, values)
-        return values
+        count, reach = len(areas), _REACH * self._size
+        first = np.zeros(count, np.int32), np.zeros((count, 4), np.int32), np.zeros((count, 4), np.float32)
+        further = np.empty((edges.size, 2), np.int32), np.empty(edges.size, np.float32)
+        run_on_host(diffuse, edges, areas, spacing, reach, self._steps, *first, *further, values.ravel())
+        return values[self._steps % 2]
 
     def _run(
         self,
@@ -97,12 +99,15 @@ class Cracks:
         headings = (places[tips] - places[behind])[order]
         headings /= np.linalg.norm(headings, axis=1, keepdims=True)
         overloaded = np.flatnonzero(loads[: part.used] >= 1)
-        overloaded = overloaded[(-loads[overloaded]).argsort(kind="stable")]
+        # A positive float's bits rise with it, and integers sort ten times as quickly as a stable argsort.
+        overloaded = (
+            np.sort(-loads.view(np.int32)[overloaded].astype(np.int64) << 32 | overloaded) & 0xFFFFFFFF
+        )
         arguments = bundle_on_host(
             cracks.Web,
             **self._web,
             **web,
-            loads=loads[web["points"].ravel()],
+            loads=loads.take(web["points"].ravel()),
             tensors=tensors,
             is_open=(self._is_on_rim | (degrees > 0)).astype(np.int32),
             is_running=np.zeros(count, np.int32),

@@ -41,6 +41,7 @@ class Splitting:
         self._surface_corners = self.corners_of(shape.triangles)
         self._edge_corners, self.sliver_corners = self.corners_of(shape.edges), self.corners_of(sheet.slivers)
         self._hinge_corners = [self.corners_of(sheet.hinges[:, [0, 1, wing]]) for wing in (2, 3)]
+        self._hinge_faces = [self._face_at[corners[:, 0]] for corners in self._hinge_corners]
         face_areas = np.bincount(
             self._face_at[self.triangle_corners[:, 0]], sheet.areas, len(topology.counts)
         )
@@ -89,10 +90,19 @@ class Splitting:
 
     def open_edges(self, torn: Torn) -> np.ndarray:
         """[edges] whether its sides have parted, at one end or both."""
-        here, there = torn.point_at[self._sides], torn.point_at[self.edge_corners][self._edge_of_side]
-        is_open = np.zeros(len(self.edges), bool)
-        is_open[self._edge_of_side[(here[:, 0] != there[:, 0]) | (here[:, 1] != there[:, 1])]] = True
+        is_near = np.zeros(len(self.edges), bool)
+        is_near[self._edge_of_side[self._moved_faces(torn).take(self._face_of_side)]] = True
+        sides = np.flatnonzero(is_near.take(self._edge_of_side))
+        edges, is_open = self._edge_of_side[sides], np.zeros_like(is_near)
+        here, there = torn.point_at[self._sides[sides]], torn.point_at[self.edge_corners[edges]]
+        is_open[edges[(here != there).any(1)]] = True
         return is_open
+
+    def _moved_faces(self, torn: Torn) -> np.ndarray:
+        """[faces] whether a corner is on a copy. Few are, so the tables of the whole cloth are patched."""
+        is_moved = np.zeros(len(self._topology.counts), bool)
+        is_moved[self._face_at[torn.point_at != self.whole.point_at]] = True
+        return is_moved
 
     def tethers(self, is_open: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
         """For each scrap that several new cuts would set free at once, one of those edges.
@@ -125,8 +135,9 @@ class Splitting:
         is_touched &= ~pinned
         if not is_touched.any():
             return None
-        corners = np.flatnonzero(is_touched[self.whole.point_at])
-        near = np.flatnonzero((is_touched[self.edges].any(1) & ~is_cut)[self._edge_of_side])
+        corners = np.flatnonzero(is_touched.take(self.whole.point_at))
+        is_near = is_touched.take(self.edges[:, 0]) | is_touched.take(self.edges[:, 1])
+        near = np.flatnonzero((is_near & ~is_cut).take(self._edge_of_side))
         links = np.stack([self._sides[near], self.edge_corners[self._edge_of_side[near]]], 2).reshape(-1, 2)
         links = np.concatenate([links, np.stack([corners, self._twin_corner[corners]], axis=1)])
         links = links[is_touched[self.whole.point_at[links[:, 0]]]]
@@ -169,9 +180,11 @@ class Splitting:
 
     def hinges(self, torn: Torn) -> np.ndarray:
         """As `Sheet.hinges`, with -1 throughout those that are cut."""
-        left, right = (torn.point_at[corners] for corners in self._hinge_corners)
-        ids = np.concatenate([left, right[:, 2:]], axis=1)
-        ids[(left[:, 0] != right[:, 0]) | (left[:, 1] != right[:, 1])] = -1
+        is_moved, ids = self._moved_faces(torn), self.sheet.hinges.copy()
+        rows = np.flatnonzero(np.logical_or(*(is_moved.take(faces) for faces in self._hinge_faces)))
+        left, right = (torn.point_at[corners[rows]] for corners in self._hinge_corners)
+        is_cut = (left[:, :2] != right[:, :2]).any(1, keepdims=True)
+        ids[rows] = np.where(is_cut, -1, np.concatenate([left, right[:, 2:]], axis=1))
         return ids
 
     def laid_out(self, torn: Torn, origins: np.ndarray) -> tuple[Shape, Sheet, np.ndarray]:
@@ -180,7 +193,7 @@ class Splitting:
         A hinge that is cut stays on the points of the whole cloth, and is in no table.
         """
         shape, sheet, point_at = self.shape, self.sheet, torn.point_at
-        points, lips = shape.points[origins], self.lips(torn)
+        points, lips = shape.points.take(origins, 0), self.lips(torn)
         points[lips] += self.partings(torn, lips, points)
         shares = np.bincount(point_at, self._corner_areas, len(origins))
         areas = np.where(shares > 0, shares, sheet.point_areas[origins])
@@ -191,18 +204,18 @@ class Splitting:
                 shape,
                 points=points,
                 source=shape.source[origins],
-                triangles=point_at[self._surface_corners],
-                edges=np.concatenate([point_at[self._edge_corners], self._new_edges(torn)]),
+                triangles=point_at.take(self._surface_corners),
+                edges=np.concatenate([point_at.take(self._edge_corners), self._new_edges(torn)]),
             ),
             attrs.evolve(
                 sheet,
-                triangles=point_at[self.triangle_corners],
+                triangles=point_at.take(self.triangle_corners),
                 hinges=np.where(hinges < 0, sheet.hinges, hinges),
-                slivers=point_at[self.sliver_corners],
+                slivers=point_at.take(self.sliver_corners),
                 point_areas=areas,
                 spacing=sheet.spacing[origins],
             ),
-            point_at[self._face_corners],
+            point_at.take(self._face_corners),
         )
 
     def lips(self, torn: Torn) -> np.ndarray:
@@ -213,7 +226,7 @@ class Splitting:
         """[chosen, 3] steps into their own faces, so that lips are apart and contact can keep them so."""
         place = np.full(len(points), -1)
         place[chosen] = np.arange(len(chosen))
-        corners = np.flatnonzero(place[torn.point_at] >= 0)
+        corners = np.flatnonzero(place.take(torn.point_at) >= 0)
         own, faces = place[torn.point_at[corners]], self._face_at[corners]
         counts, starts = self._topology.counts[faces], np.searchsorted(self._face_at, faces)
         around = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
@@ -232,7 +245,7 @@ class Splitting:
         is_split[torn.parents] = True
 
         def near(ids: np.ndarray) -> np.ndarray:
-            return np.flatnonzero(np.logical_or.reduce([is_split[column] for column in ids.T]))
+            return np.flatnonzero(np.logical_or.reduce([is_split.take(column) for column in ids.T]))
 
         found = edges_of(sides_of(torn.point_at[self._surface_corners[near(self.shape.triangles)]]))
         found = found[np.append(is_split, np.ones(len(torn.parents), bool))[found].any(1)]

@@ -28,7 +28,10 @@ def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
         ids = (np.unique(shape.triangles) if is_solid else np.arange(part.used))[:, None].repeat(3, axis=1)
         size = len(ids) + len(shape.points) - part.used
     elif kind == EDGES:
-        ids, size = shape.edges[:, [0, 1, 1]], len(part.whole.shape.edges) + EDGES_PER_SPARE * part.room
+        ids, size = (
+            shape.edges.take((0, 1, 1), axis=1),
+            len(part.whole.shape.edges) + EDGES_PER_SPARE * part.room,
+        )
     else:
         ids, size = shape.triangles, len(shape.triangles)
     return np.concatenate([ids + part.first, np.full((size + -size % LANES - len(ids), 3), spare)])
