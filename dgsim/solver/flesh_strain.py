@@ -16,9 +16,13 @@ class FleshStrain:
         self._means = (diags_array(1 / np.maximum(sums.sum(1), 1e-300)) @ sums).tocsr()
 
     def at_points(
-        self, positions: np.ndarray, shear_moduli: np.ndarray, rests: np.ndarray | None
+        self,
+        positions: np.ndarray,
+        shear_moduli: np.ndarray,
+        bulk_moduli: np.ndarray,
+        rests: np.ndarray | None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The greatest principal strain of either sign, and the von Mises stress in the moduli's unit.
+        """The greatest principal strain of either sign, and the greater of von Mises stress and pressure.
 
         Tensors are averaged over each point's tetrahedra first, so that the lattice's own noise cancels.
         `rests` holds the deformation that each has kept, which is left out.
@@ -31,4 +35,7 @@ class FleshStrain:
         stretches = np.sqrt(np.maximum(1 + np.linalg.eigvalsh((self._means @ changes).reshape(-1, 3, 3)), 0))
         # Cauchy's stress of the fixed corotated material, less its pressure.
         stresses = 2 * stretches * (stretches - 1) / np.maximum(stretches.prod(1, keepdims=True), 0.1)
-        return np.abs(stretches - 1).max(1), shear_moduli * np.sqrt(4.5 * stresses.var(1))
+        pressures = bulk_moduli * np.abs(self._means @ (np.linalg.det(gradients) - 1))
+        return np.abs(stretches - 1).max(1), np.maximum(
+            shear_moduli * np.sqrt(4.5 * stresses.var(1)), pressures
+        )

@@ -26,6 +26,7 @@ class Hinges:
     angles: np.ndarray  # [h]
     weights: np.ndarray  # [h] stiffness per unit of bending modulus
     limits: np.ndarray  # [h] the furthest that each folds
+    grid_lines: int  # so many of the last each measure a grid line at their first point
 
 
 def build_hinges(
@@ -61,7 +62,8 @@ def build_hinges(
     lines, line_weights = _merged(lines.reshape(-1, 4), np.repeat(weights[on_grid] / 2, 2))
     ids = np.concatenate([plain, lines])
     limits = np.append(np.where(is_diagonal, _QUAD_FOLD, np.inf)[~on_grid], np.full(len(lines), np.inf))
-    return Hinges(ids, hinge_angles(points, ids), np.concatenate([weights[~on_grid], line_weights]), limits)
+    weights = np.concatenate([weights[~on_grid], line_weights])
+    return Hinges(ids, hinge_angles(points, ids), weights, limits, len(lines))
 
 
 def _merged(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,6 +74,15 @@ def _merged(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
     order = np.lexsort((high, keys))
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1) | np.diff(high[order], prepend=-1))
     return ids.take(order[firsts], 0), np.add.reduceat(weights[order], firsts)
+
+
+def hinge_spans(points: np.ndarray, ids: np.ndarray, is_diagonal: np.ndarray) -> np.ndarray:
+    """[h] in metres: the angle that a curvature of 1 makes at each hinge, or a twist of 1 at a diagonal."""
+    start, *others = points[ids.T]
+    edge, left, right = others - start
+    lengths = np.linalg.norm(edge, axis=1)
+    heights = sum(np.linalg.norm(np.cross(edge, wing), axis=1) for wing in (left, right)) / lengths
+    return np.where(is_diagonal, lengths, heights / 2)
 
 
 def hinge_angles(points: np.ndarray, ids: np.ndarray) -> np.ndarray:

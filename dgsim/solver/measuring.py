@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from dgsim.gpu import rod_columns
 from dgsim.solver.dents import rest_deformations
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.flesh_strain import FleshStrain
+from dgsim.solver.flexure import Flexure
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
-from dgsim.solver.rod_inputs import BROKEN
-from dgsim.solver.rods import KEPT
+from dgsim.solver.rod_strain import rod_strains
+from dgsim.solver.sets import CREASES
 from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
 from dgsim.solver.strands import Strands
@@ -20,12 +20,14 @@ from dgsim.solver.tension import greatest
 from dgsim.solver.wear import DAMAGE, STRAIN, STRESS, Wear
 
 _LIMPEST = 1e-6  # N/m
+_THINNEST = 1e-9  # m
 
 
 class Measuring:
     def __init__(self, layout: Layout, elasticity: Elasticity) -> None:
         self._layout, self._elasticity = layout, elasticity
         self._fleshes: dict[int, FleshStrain] = {}
+        self._flexures: dict[int, Flexure] = {}
 
     def remember(self, began: State, ended: State, inputs: Inputs) -> Memory:
         """For the frame that was just solved."""
@@ -35,20 +37,20 @@ class Measuring:
             if not (wear := body.effect(Wear)):
                 continue
             if isinstance(structure, Strands):
-                strain, stress = _of_strands(structure, ended.memory, index)
+                strain, stress = rod_strains(part, body, ended.memory, wear.bending)
             elif isinstance(structure, Flesh):
                 strain, stress = self._of_flesh(part, body, ended, wear)
             else:
-                strain, stress = self._of_cloth(part, body)
+                strain, stress = self._of_cloth(part, body, ended, wear)
             strain, none = strain.astype(np.float32), np.zeros(len(strain), np.float32)
-            # A cloth's is the mean over the frame already.
+            # A cloth's stretch is the mean over the frame already.
             first = strain if part.sheet else began.memory.get((index, STRAIN), none)
             damage = wear.after(began.memory.get((index, DAMAGE), none), first, strain, inputs.world.duration)
             memory |= {(index, STRAIN): strain, (index, STRESS): stress.astype(np.float32)}
             memory[index, DAMAGE] = damage.astype(np.float32)
         return memory
 
-    def _of_cloth(self, part: Part, body: Body) -> tuple[np.ndarray, np.ndarray]:
+    def _of_cloth(self, part: Part, body: Body, state: State, wear: Wear) -> tuple[np.ndarray, np.ndarray]:
         """The strain is what the tension truly causes, since the solver's own error stretches it further."""
         fabric, values = body.fabric, part.shape.values
         warp, weft, whole = (
@@ -59,24 +61,33 @@ class Measuring:
         for tensors, modulus in ((warp, fabric.stretch_warp), (weft, fabric.stretch_weft)):
             at_limit = np.einsum("nii->n", tensors) / np.maximum(values(fabric.stretch_limit), 1e-9)
             strains += tensors / np.maximum(np.maximum(values(modulus), at_limit), _LIMPEST)[:, None, None]
-        return greatest(strains), greatest(whole)
+        if not wear.bending:
+            return greatest(strains), greatest(whole)
+        curvatures, thickness = self._curvatures(part, state), np.maximum(values(wear.thickness), _THINNEST)
+        strain = _at_faces(strains, curvatures * (thickness / 2)[:, None, None])
+        return strain, _at_faces(whole, curvatures * (6 * values(fabric.bend) / thickness)[:, None, None])
+
+    def _curvatures(self, part: Part, state: State) -> np.ndarray:
+        """Away from the rest shape, creases included."""
+        assert part.whole.sheet
+        if part.index not in self._flexures:
+            self._flexures[part.index] = Flexure(part.whole)
+        change = self._elasticity.easings[part.index].change
+        rest = change[1].angles if change else part.whole.sheet.hinge_angles
+        rest = rest + state.memory.get((part.index, CREASES[0]), 0.0)
+        return self._flexures[part.index].curvatures(part, state.positions[part.rows], rest)
 
     def _of_flesh(self, part: Part, body: Body, state: State, wear: Wear) -> tuple[np.ndarray, np.ndarray]:
         assert isinstance(body.material, Solid) and isinstance(part.structure, Flesh)
         if part.index not in self._fleshes:
             self._fleshes[part.index] = FleshStrain(part.structure)
-        moduli = part.shape.values(body.material.shear_modulus / wear.fullness)
+        moduli = body.material.shear_modulus, body.material.bulk_modulus
+        shear, bulk = (part.shape.values(own / wear.fullness) for own in moduli)
         rests = rest_deformations(state.memory, part.index)
-        return self._fleshes[part.index].at_points(state.positions[part.rows], moduli, rests)
+        return self._fleshes[part.index].at_points(state.positions[part.rows], shear, bulk, rests)
 
 
-def _of_strands(strands: Strands, memory: Memory, index: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of the segment beside each point that has more, whether it is pulled or pushed."""
-    rows, kept = np.flatnonzero(strands.whole_lengths(memory.get((index, BROKEN))) > 0), memory[index, KEPT]
-    columns = np.array([rod_columns.EXTENSION, rod_columns.TENSION])
-    extension, tension = np.abs(kept[strands.cells(rows, columns)]).T
-    strain, stress = np.zeros((2, len(strands.bulk)))
-    for ends in (strands.points[rows], strands.points[strands.ahead[rows]]):  # neither names a point twice
-        strain[ends] = np.maximum(strain[ends], extension / strands.lengths[rows])
-        stress[ends] = np.maximum(stress[ends], tension)
-    return strain, stress
+def _at_faces(middle: np.ndarray, bent: np.ndarray) -> np.ndarray:
+    """The greatest principal value of either sign, on either face of a plate."""
+    faces = middle + bent, middle - bent
+    return np.max([greatest(sign * face) for face in faces for sign in (1, -1)], axis=0)

@@ -26,7 +26,7 @@ from dgsim.solver.state import Memory, State
 from dgsim.solver.strands import Strands
 
 # Names in `State.memory`. The kept frames are measured from the axes, which a teleport turns.
-KEPT, _AXES, _HELD, _CURLED = "rod columns", "rod axis vectors", "rod clamps", "rod curl"
+KEPT, _AXES, HELD, _CURLED = "rod columns", "rod axis vectors", "rod clamps", "rod curl"
 # Seconds that the rest shape takes to change between drawn and straight; less for loops, which have no ends
 # to fling.
 _STRAIGHTENING = 1.0, 0.25
@@ -180,8 +180,8 @@ class _Body:
         if not np.array_equal(memory[_AXES], np.eye(3)):
             kept, cells = kept.copy(), strands.cells(everywhere, _FRAME)
             kept[cells] = quaternions.product(Rotation.from_matrix(memory[_AXES].T).as_quat(), kept[cells])
-        if not np.array_equal(memory[_HELD], clamps.rows):  # a new clamp takes hold of its strand as it lies
-            kept, is_new = kept.copy(), ~np.isin(clamps.rows, memory[_HELD])
+        if not np.array_equal(memory[HELD], clamps.rows):  # a new clamp takes hold of its strand as it lies
+            kept, is_new = kept.copy(), ~np.isin(clamps.rows, memory[HELD])
             rows, segments = clamps.rows[is_new], clamps.segments[is_new]
             kept[strands.cells(rows, _FRAME)] = kept[strands.cells(segments, _FRAME)]
             joints = np.where(strands.is_root_clamp[rows], segments, rows)[rows != segments]
@@ -212,7 +212,7 @@ class _Body:
         memory = {
             KEPT: self._kept.read(),
             _AXES: np.eye(3),
-            _HELD: self._clamps.rows,
+            HELD: self._clamps.rows,
             _CURLED: np.array([self._curled, self._is_wound]),
         }
         if self._broken is not None:

@@ -15,6 +15,7 @@ import numpy as np
 
 from dgsim.solver.elements import Elements
 from dgsim.solver.family import Column
+from dgsim.solver.hinges import hinge_spans
 from dgsim.solver.inputs import Body
 from dgsim.solver.material_inputs import Yielding
 from dgsim.solver.sheet import Sheet
@@ -160,9 +161,5 @@ class Sets:
 
     @functools.cached_property
     def _hinge_spans(self) -> np.ndarray:
-        """[h] in metres: the angle that a curvature of 1 makes at each hinge."""
-        start, *others = self._elements.part.shape.points[self._sheet.hinges.T]
-        edge, left, right = others - start
-        heights = sum(np.linalg.norm(np.cross(edge, wing), axis=1) for wing in (left, right))
-        # A quad's diagonal takes all of its twist, but its wings reach only half way across.
-        return heights / np.linalg.norm(edge, axis=1) * np.where(np.isinf(self._sheet.hinge_limits), 0.5, 1)
+        sheet = self._sheet
+        return hinge_spans(self._elements.part.shape.points, sheet.hinges, np.isfinite(sheet.hinge_limits))

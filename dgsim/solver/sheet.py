@@ -50,6 +50,7 @@ class Sheet:
     hinge_angles: np.ndarray  # [h]
     hinge_weights: np.ndarray  # [h] stiffness per unit of bending modulus
     hinge_limits: np.ndarray  # [h] radians
+    grid_lines: int  # as in `Hinges`
     slivers: np.ndarray  # [s, 2] the edges of triangles too thin to stretch or bend
     point_areas: np.ndarray  # [m]
     coarseness: float  # of a reduced mesh: its edges over the visible ones
@@ -139,6 +140,7 @@ def build_sheet(
         hinge_angles=hinges.angles,
         hinge_weights=hinges.weights,
         hinge_limits=hinges.limits,
+        grid_lines=hinges.grid_lines,
         slivers=slivers,
         point_areas=_evened(point_areas, triangles) if coarseness > 1 else point_areas,
         coarseness=coarseness,

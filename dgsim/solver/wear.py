@@ -21,6 +21,8 @@ class Wear:
     build_up: float = 10.0  # its rate in 1/s, for each unit of strain above that
     recovery: float = 0.0  # the rate in 1/s at which it fades otherwise
     fullness: Varying = 1.0  # the share of a soft body's lattice that is material, and so bears the load
+    bending: bool = True  # whether bending and twist count, in cloth and strands
+    thickness: Varying = 0.0  # m, through which bending strains a cloth
 
     def after(self, damage: np.ndarray, first: np.ndarray, last: np.ndarray, seconds: float) -> np.ndarray:
         """The damage once the strain has gone evenly from `first` to `last`. It is exact for any step."""

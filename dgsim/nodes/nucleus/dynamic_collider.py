@@ -78,6 +78,7 @@ class NDynamicCollider(ColliderAim, ColliderPyro, Deformable, type_name="nDynami
     self_trapped_check = inert(Deformable.self_trapped_check, _RIGID)
     self_crossover_push = inert(Deformable.self_crossover_push, _RIGID)
     simulation_data = inert(Deformable.simulation_data, _RIGID)
+    measure_bending = inert(Deformable.measure_bending, _RIGID)
     damage_start = inert(Deformable.damage_start, _RIGID)
     damage_build_up = inert(Deformable.damage_build_up, _RIGID)
     damage_recovery = inert(Deformable.damage_recovery, _RIGID)

@@ -283,7 +283,7 @@ def _yielding(body: BodyDescription, setting: Setting) -> Yielding | None:
     """Maya's restitution gives two more yields, to the same law."""
     values, law = body.values, plasticity.yielding(body)
     if law:
-        law = attrs.evolve(law, thickness=_plate_thickness(body, setting))
+        law = attrs.evolve(law, thickness=plate_thickness(body, setting))
     if np.min(angle := body.mapped("restitutionAngle", values["restitutionAngle"])) < 360:
         law = attrs.evolve(law or Yielding(), angle=np.radians(angle))
     if values["restitutionTension"] < ClothMaterial.restitution_tension.default:
@@ -295,7 +295,7 @@ def _yielding(body: BodyDescription, setting: Setting) -> Yielding | None:
     return law
 
 
-def _plate_thickness(cloth: BodyDescription, setting: Setting) -> Varying:
+def plate_thickness(cloth: BodyDescription, setting: Setting) -> Varying:
     """The fabric's, or that of a solid plate as stiff. The thickness for contact goes with the mesh."""
     if cloth.fabric and cloth.fabric["thickness"]:
         return float(cloth.fabric["thickness"])

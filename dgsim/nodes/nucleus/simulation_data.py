@@ -15,6 +15,7 @@ from dgsim.geometry.proxy import Proxy
 from dgsim.graph import Bool, Context, Enum, Float, FloatArray, Generic, Plug, is_among, is_on
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import BODY_STATE, Section, own
+from dgsim.nodes.nucleus.material import plate_thickness
 from dgsim.solver.wear import KEPT, Wear
 
 Measures = dict[str, np.ndarray]
@@ -57,6 +58,13 @@ class SimulationData(Section):
         "does not change the motion.",
         **sent_to(BODY_STATE, _SECTION, keyable=False),
     )
+    measure_bending = Bool(
+        "msbd",
+        True,
+        doc="Strain, stress and damage include bending, twist and compression. Off, they show only the load "
+        "along the material, by which it tears or breaks.",
+        **sent_to(BODY_STATE, _SECTION, applies_if=_IS_ON, keyable=False),
+    )
     _wear = sent_to(BODY_STATE, _SECTION, applies_if=_IS_ON, min=0)
     damage_start = Float("dmst", 0.05, soft_max=0.5, doc="The strain above which damage grows.", **_wear)
     damage_build_up = Float(
@@ -91,8 +99,12 @@ class SimulationData(Section):
         applies_if=[_IS_ON, is_among("previewColor", "Strain")],
         doc="The strain that the heat map shows as red.",
     )
-    strain = _measure("ostn", "the greatest elastic change of length: 0.02 is 2 %.")
-    stress, stress_max = stress_attributes("N/m", 20, "the tension in the direction that has most.")
+    strain = _measure(
+        "ostn", "the greatest elastic change of length, at the material's surface: 0.02 is 2 %."
+    )
+    stress, stress_max = stress_attributes(
+        "N/m", 20, "the greatest tension or compression, with that of bending."
+    )
     damage = _measure("odmg", "the wear so far, from 0 to 1.")
     heat_scale = Generic(
         "htsc",
@@ -149,4 +161,6 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
             build_up=values["damageBuildUp"],
             recovery=values["damageRecovery"],
             fullness=setting.proxy.last.fullness if setting.proxy else 1.0,
+            bending=values["measureBending"],
+            thickness=plate_thickness(body, setting) if "stretchResistance" in values else 0.0,
         )

@@ -62,7 +62,12 @@ class NSoftBody(
         **sent_to(NBase.current_state, "Material", keyable=False),
     )
 
-    stress, stress_max = stress_attributes("Pa", 5000, "the von Mises stress.")
+    stress, stress_max = stress_attributes(
+        "Pa", 5000, "the von Mises stress, or the pressure if that is more."
+    )
+    measure_bending = inert(
+        Deformable.measure_bending, "A soft body bends by stretching, which is always measured."
+    )
 
     self_collision_flag = applying_if(NBase.self_collision_flag, is_on("selfCollide"))
     self_collide_width_scale = applying_if(Deformable.self_collide_width_scale, is_on("selfCollide"))

@@ -64,7 +64,9 @@ class NStrands(StrandPyro, StrandBreakage, StrandPinning, StrandMaterial, Deform
         **_resolution,
     )
 
-    stress, stress_max = stress_attributes("N", 10, "the force along the strand, pulling or pushing.")
+    stress, stress_max = stress_attributes(
+        "N", 10, "the force along the strand, with the pull that would stress it as its bend and twist do."
+    )
 
     self_collide = Bool(
         "scld",

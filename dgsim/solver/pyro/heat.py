@@ -15,10 +15,10 @@ from dgsim.solver.solid_inputs import Solid
 
 _WEAKEST = 0.01  # of its stiffness and of its limits, that a material always keeps
 _SOFTENED: dict[type, tuple[str, ...]] = {
-    Material: ("stretch_warp", "stretch_weft", "shear", "bend"),
-    Solid: ("shear_modulus",),
+    Material: ("stretch_warp", "stretch_weft", "compression", "shear", "bend"),
+    Solid: ("shear_modulus",),  # what melts slumps, and keeps its volume
     Rod: ("stretch", "bend", "twist"),
-    Yielding: ("strain", "tension"),
+    Yielding: ("strain", "tension", "angle"),
     Tearing: ("threshold",),
     Breakage: ("strain",),
 }
@@ -29,8 +29,8 @@ def softened(body: Body, losses: np.ndarray) -> Body:
     kept = np.maximum(1 - losses.astype(float), _WEAKEST)
 
     def weaker(settings: Any) -> Any:
-        names = _SOFTENED.get(type(settings), ())
-        values = {name: frozen_array(getattr(settings, name) * kept, float) for name in names}
+        given = {name: getattr(settings, name) for name in _SOFTENED.get(type(settings), ())}
+        values = {name: frozen_array(own * kept, float) for name, own in given.items() if own is not None}
         return attrs.evolve(settings, **values) if values else settings
 
     return attrs.evolve(body, material=weaker(body.material), effects=tuple(map(weaker, body.effects)))
