@@ -11,7 +11,8 @@ from pytest import approx
 import dgsim
 from dgsim import cmds
 from dgsim.geometry.volume import Volume
-from dgsim.solver.pyro import stepping
+from dgsim.solver.material_inputs import Yielding
+from dgsim.solver.pyro import guests, stepping
 
 pytestmark = pytest.mark.usefixtures("scene")
 G = 9.8
@@ -170,6 +171,38 @@ def test_softened_cloth_stretches_as_much_further_as_it_has_lost_stiffness():
     cold = extension()
     cmds.setAttr(f"{cloth}.heatDamageRate", 100)
     assert extension() == approx(4 * cold, rel=0.1)
+
+
+def test_a_softened_body_stretches_further_and_keeps_its_volume():
+    s.box(buoyancy=0, airDensity=0)
+    s.source(0.5, 2, volumeShape="Box", temperature=1.5)
+    cmds.polyCube(width=0.1, height=0.4, depth=0.1, sy=4, name="sheet")
+    cmds.setAttr("sheet.translateY", 0.5)
+    body, is_top = cmds.nSoftBody("sheet", volumeResolution=16), at(1)[:, 1] > 0.69
+    cmds.pin(body, is_top)
+    set_all(body, youngsModulus=2e5, poissonRatio=0.45, damping=0.05, heatThreshold=0.5, heatSoftening=0.5)
+
+    def extension_and_thinning():
+        return 0.3 - at(20)[:, 1].min(), 0.1 - np.ptp(at(20)[np.isclose(at(1)[:, 1], 0.5), 0])
+
+    cold = extension_and_thinning()
+    cmds.setAttr(f"{body}.heatDamageRate", 100)
+    assert np.divide(extension_and_thinning(), cold) == approx(2, rel=0.07)
+
+
+def test_heat_lowers_the_angle_of_a_crease_and_the_stiffness_in_compression():
+    oven(heatDamageRate=100, heatSoftening=0.75, restitutionAngle=40)
+    cmds.delete(cmds.ls(type="fabric"))
+    bodies = []
+    softened = guests.softened
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            guests, "softened", lambda *own: bodies.append((own[0], softened(*own))) or bodies[-1][1]
+        )
+        at(3)
+    cold, hot = bodies[-1]
+    assert hot.effect(Yielding).angle == approx(math.radians(10))
+    assert hot.material.compression == approx(cold.material.compression / 4)
 
 
 def test_heat_makes_cloth_tear_under_a_load_that_it_bore():

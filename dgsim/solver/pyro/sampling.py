@@ -8,10 +8,12 @@ import scipy
 
 from dgsim.base.errors import SimulationError
 from dgsim.geometry.lengths import lengths_of
+from dgsim.solver.flesh import Flesh
 from dgsim.solver.layout import Part
 
 _SPACING = 0.7  # cells
 _MOST = 2**22
+_NEAREST = 8  # points of the surface, for each inside
 
 
 @attrs.frozen(eq=False)
@@ -20,6 +22,9 @@ class Samples:
     elements: np.ndarray  # [samples] the triangle or the segment that each is on
     areas: np.ndarray  # [samples] in m^2
     around: np.ndarray  # [points] the area that each has of those
+    inward: scipy.sparse.csr_array | None = (
+        None  # [points, points] gives a soft body's inside the surface's values
+    )
 
     def shares_of(self, amounts: np.ndarray) -> np.ndarray:
         """[samples] of an amount for each point, such as its mass."""
@@ -27,7 +32,8 @@ class Samples:
 
     def means_of(self, values: np.ndarray) -> np.ndarray:
         """[points] of a value for each sample."""
-        return self.weights.T @ (values * self.areas) / self.around
+        means = self.weights.T @ (values * self.areas) / self.around
+        return means if self.inward is None else means + self.inward @ means
 
 
 def samples_on(part: Part, cell: float, name: str) -> Samples:
@@ -59,7 +65,18 @@ def samples_on(part: Part, cell: float, name: str) -> Samples:
         shape=(len(elements), len(points)),
     )
     areas = (areas / cuts ** (width - 1))[elements]
-    return Samples(weights, elements, areas, np.maximum(weights.T @ areas, 1e-30))
+    inward = _inward(points, np.unique(ids)) if isinstance(part.structure, Flesh) else None
+    return Samples(weights, elements, areas, np.maximum(weights.T @ areas, 1e-30), inward)
+
+
+def _inward(points: np.ndarray, outer: np.ndarray) -> scipy.sparse.csr_array:
+    """The gas never gets inside, and a body that heat softened only at its skin would not slump."""
+    inner, count = np.setdiff1d(np.arange(len(points)), outer), min(_NEAREST, len(outer))
+    distances, nearest = scipy.spatial.KDTree(points[outer]).query(points[inner], count)
+    weights = 1 / np.maximum(distances, 1e-12) ** 2
+    weights /= weights.sum(1, keepdims=True)
+    places = inner.repeat(count), outer[nearest.ravel()]
+    return scipy.sparse.csr_array((weights.ravel(), places), shape=(len(points),) * 2)
 
 
 def _pattern(cuts: int, width: int) -> np.ndarray:
