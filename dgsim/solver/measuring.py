@@ -65,7 +65,11 @@ class Measuring:
             return greatest(strains), greatest(whole)
         curvatures, thickness = self._curvatures(part, state), np.maximum(values(wear.thickness), _THINNEST)
         strain = _at_faces(strains, curvatures * (thickness / 2)[:, None, None])
-        return strain, _at_faces(whole, curvatures * (6 * values(fabric.bend) / thickness)[:, None, None])
+        # Taken as a plate, slack pleats would outshine any tension. Their load is the force that folds them.
+        per_modulus = (
+            curvatures * (6 / thickness)[:, None, None] if wear.is_plate else curvatures @ curvatures
+        )
+        return strain, _at_faces(whole, per_modulus * values(fabric.bend)[:, None, None])
 
     def _curvatures(self, part: Part, state: State) -> np.ndarray:
         """Away from the rest shape, creases included."""

@@ -23,6 +23,7 @@ class Wear:
     fullness: Varying = 1.0  # the share of a soft body's lattice that is material, and so bears the load
     bending: bool = True  # whether bending and twist count, in cloth and strands
     thickness: Varying = 0.0  # m, through which bending strains a cloth
+    is_plate: bool = False  # whether that cloth is solid, and not of fibres that slide over each other
 
     def after(self, damage: np.ndarray, first: np.ndarray, last: np.ndarray, seconds: float) -> np.ndarray:
         """The damage once the strain has gone evenly from `first` to `last`. It is exact for any step."""

@@ -17,12 +17,20 @@ def small():
     strip(cells=4)
 
 
+def clamped():
+    rope(clampEnds=True, bendingStiffness=1)
+
+
+_SIDEWAYS = {"gravityDirection": (0, 0, 1)}
+_STIFF = given(small, "fabric", bend=0.1)
 _WORN = given(small, "nCloth", damageStart=0.01)
 _RELIEVED = given(_WORN, "nucleus", gravity={1: G, 5: 0})
 _DAMAGE = most("nCloth.damage")
 
 ROWS = [
     rises("nCloth.simulationData", OFF_ON, small, most("nCloth.strain")),
+    rises("nCloth.measureBending", OFF_ON, given(_STIFF, "nucleus", **_SIDEWAYS), most("nCloth.strain")),
+    rises("nStrands.measureBending", OFF_ON, given(clamped, "nucleus", **_SIDEWAYS), most("nStrands.strain")),
     falls("nCloth.damageStart", (0.005, 0.015), small, _DAMAGE),
     rises("nCloth.damageBuildUp", (5, 20), _WORN, _DAMAGE),
     falls("nCloth.damageRecovery", (0, 0.1), _RELIEVED, _DAMAGE),

@@ -163,4 +163,5 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
             fullness=setting.proxy.last.fullness if setting.proxy else 1.0,
             bending=values["measureBending"],
             thickness=plate_thickness(body, setting) if "stretchResistance" in values else 0.0,
+            is_plate=bool(values.get("plasticity") or (body.fabric and body.fabric["thickness"])),
         )

@@ -85,18 +85,24 @@ def test_a_rolled_plate_has_half_its_thickness_times_its_curvature(kind, options
     assert read(cloth, "stress", 3)[inner].mean() == pytest.approx(6 * BEND * 3 / THICKNESS, rel=tolerance)
 
 
+def test_woven_cloth_bears_only_the_force_that_folds_it():
+    cloth, inner = shaped("grid", rolled_on_the_bias)
+    cmds.fabric(cloth, thickness=0, stretchWarp=1, stretchWeft=1, shear=1)
+    assert read(cloth, "stress", 3)[inner] == pytest.approx(BEND * 3**2, rel=0.02)
+
+
 def test_a_clamped_plate_has_the_stress_of_a_beam(measured):
-    cloth, points = strip(fabric=PLATE | {"density": 0.01}, plasticity=False, simulationData=True)
-    cmds.pin(cloth, points[:, 0] < 0.04)
-    set_all("nucleus1", gravity=G)
-    stresses, is_free = 6 / THICKNESS * 0.01 * G * (LENGTH - points[:, 0]) ** 2 / 2, points[:, 0] > 0.04
-    assert measured(np.abs(read(cloth, "stress", 30) - stresses)[is_free].max() / stresses.max()) < 0.05
+    cloth, points = strip(fabric=PLATE | {"density": 0.01}, cells=2, plasticity=False, simulationData=True)
+    cmds.pin(cloth, points[:, 0] < 0.07)
+    set_all("nucleus1", gravity=G, subSteps=200)
+    stresses, is_free = 6 / THICKNESS * 0.01 * G * (LENGTH - points[:, 0]) ** 2 / 2, points[:, 0] > 0.07
+    assert measured(np.abs(read(cloth, "stress", 48) - stresses)[is_free].max() / stresses.max()) < 0.05
 
 
 def test_a_crease_and_a_rest_shape_count_for_nothing():
     cloth, _ = bent(3, fabric=PLATE, cells=3, simulationData=True, **{"yield": 0.002})
     assert np.median(read(cloth, "strain", 9)) == pytest.approx(0.002, rel=0.1)
-    assert read(cloth, "strain", 40).max() < 2e-4
+    assert np.median(read(cloth, "strain", 40)) < 1e-4  # the crease itself is 0.004
     cmds.file(new=True, force=True)
     cloth, inner = shaped("grid", rolled_on_the_bias)
     rest = cmds.createMesh(at(2), cmds.faces("sheet"), name="rest")

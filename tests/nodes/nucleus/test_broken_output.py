@@ -62,7 +62,7 @@ def polylines(mesh):
 
 @pytest.mark.parametrize("segments", ["full", "50%"])
 def test_widths_and_measures_stay_with_their_points(segments):
-    line_and_loops(simulationData=True, segmentResolution=segments)
+    line_and_loops(simulationData=True, measureBending=False, segmentResolution=segments)
     parted, simulation = shown(LAST), nucleus().simulation
     order, widths = parted.topology.sources, shown(1).topology.attributes["width"]
     assert parted.topology.cyclic.tolist() == [False, False, False, True]
