@@ -7,6 +7,9 @@ from scipy.sparse import csr_array, diags_array
 
 from dgsim.solver.flesh import Flesh
 
+# Of the change of volume, as the solver smooths it. What is finer than that bears no pressure.
+_SMOOTHINGS = 3
+
 
 class FleshStrain:
     def __init__(self, flesh: Flesh) -> None:
@@ -35,7 +38,10 @@ class FleshStrain:
         stretches = np.sqrt(np.maximum(1 + np.linalg.eigvalsh((self._means @ changes).reshape(-1, 3, 3)), 0))
         # Cauchy's stress of the fixed corotated material, less its pressure.
         stresses = 2 * stretches * (stretches - 1) / np.maximum(stretches.prod(1, keepdims=True), 0.1)
-        pressures = bulk_moduli * np.abs(self._means @ (np.linalg.det(gradients) - 1))
+        swelling = self._means @ (np.linalg.det(gradients) - 1)
+        for _ in range(_SMOOTHINGS):
+            swelling = self._means @ swelling[flesh.tets].mean(1)
+        pressures = bulk_moduli * np.abs(swelling)
         return np.abs(stretches - 1).max(1), np.maximum(
             shear_moduli * np.sqrt(4.5 * stresses.var(1)), pressures
         )

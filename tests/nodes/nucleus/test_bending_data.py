@@ -148,3 +148,8 @@ def test_a_soft_body_under_even_pressure_shows_it(measured):
     pressure = 2e5 / (3 - 6 * 0.3) * (1 - 0.99**3)
     assert measured(read(body, "stress", 20).mean() / pressure) == pytest.approx(1, abs=0.03)
     assert read(body, "strain", 20) == pytest.approx(0.01, rel=0.05)
+
+
+def test_a_body_that_keeps_its_volume_shows_no_false_pressure():
+    body = column(poissonRatio=0.49)
+    assert read(body, "stress", 30).max() < 1000 * G * 0.4
