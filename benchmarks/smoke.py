@@ -1,6 +1,7 @@
 """Time smoke with a sheet, and a sparse grid beside a dense one. Run it on a quiet machine.
 
-The exit status is 1 if the first takes over half a second a frame, or the sparse grid is not twice as quick.
+The exit status is 1 if the first takes over half a second a frame, or the sparse grid is not twice as quick
+or differs by over 2 %.
 """
 
 from __future__ import annotations
@@ -68,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     (dense, one), (sparse, other) = found
     in_all, by_cell = 100 * abs(other.sum() / one.sum() - 1), 100 * np.abs(one - other).sum() / one.sum()
     print(f"\nTheir last frames' smoke differs by {in_all:.1f} % in all, and {by_cell:.1f} % cell by cell.")
-    return int(coupled > 0.5 or sparse > dense / 2)
+    return int(coupled > 0.5 or sparse > dense / 2 or by_cell > 2)
 
 
 if __name__ == "__main__":

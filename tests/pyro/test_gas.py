@@ -88,6 +88,22 @@ def test_dense_and_sparse_agree_while_most_of_the_grid_sleeps():
     assert np.abs(one - other).sum() < 0.02 * one.sum()
 
 
+@pytest.mark.parametrize(("sides", "share"), [({}, 0.01), (s.SHUT, 0.01), ({"boundaryY": "None"}, 0.02)])
+def test_sleeping_air_resists_a_swirling_plume_as_waking_air_does(sides, share):
+    cmds.pyro(size=(3, 2.6, 2.2), resolution=60, **sides)
+    s.source(0.3, 0.3)
+    dense = s.volume(28).dense("density")
+    cmds.setAttr("pyroShape1.gridMode", "Sparse")
+    assert np.abs(dense - s.volume(28).dense("density")).sum() < share * dense.sum()
+
+
+def test_a_sparse_grid_of_one_tile_is_the_dense_one():
+    s.plume(8)
+    dense = s.volume(4).dense("density")
+    cmds.setAttr("pyroShape1.gridMode", "Sparse")
+    assert dense.any() and np.array_equal(dense, s.volume(4).dense("density"))
+
+
 def test_an_upres_follows_the_same_motion_on_a_finer_grid():
     s.plume(upresDetail=0)
     coarse, height = s.volume(10), s.middle(10)[1]

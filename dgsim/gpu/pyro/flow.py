@@ -21,6 +21,7 @@ from dgsim.gpu.pyro.cells import (
     is_live,
     place_of,
     vector_at,
+    weights_from,
 )
 from dgsim.gpu.pyro.walls import TALLIED
 
@@ -38,6 +39,7 @@ class Flow:
     links: Rows  # as in `pressure`
     residuals: Floats
     pressures: Floats  # as the change of speed that they give to a face of air
+    drift: Rows  # as in `far_field`, at the corners of the tiles
 
 
 @wp.func
@@ -55,6 +57,22 @@ def centre_flow(p: Flow, worker: int, c: int) -> None:
         for a in range(3):
             flow[a] = 0.5 * (flow[a] + row(p.flow, cell_at(p.cells, at + along(a)))[a])
     set_row(p.centred, c, with_w(flow, 0.0))
+
+
+@wp.func
+def add_drift(p: Flow, worker: int, c: int) -> None:
+    g, at = p.cells, place_of(p.cells, c)
+    if is_live(g, at):
+        tile, share, drift = wp.vec3i(), wp.vec3(), wp.vec4()
+        for a in range(3):
+            first = at[a] & ~7
+            tile[a] = (first - MARGIN) >> 3
+            share[a] = (float(at[a] - first) + 0.5) / float(wp.min(g.stop[a] - first, 8))
+        weights = weights_from(wp.vec3i(), share + wp.vec3(0.5))
+        for k in range(8):
+            x, y, z = tile[0] + (k >> 2), tile[1] + ((k >> 1) & 1), tile[2] + (k & 1)
+            drift += row(p.drift, (x * (g.across[0] - 1) + y) * (g.across[1] - 1) + z) * weights[k]
+        set_row(p.centred, c, row(p.centred, c) + drift)
 
 
 @wp.func
@@ -142,4 +160,5 @@ def apply_pressure(p: Flow, worker: int, c: int) -> None:
 
 
 CENTRE_FLOW, FIND_CURL, FIND_FORCE = each(centre_flow), each(find_curl), each(find_force)
+ADD_DRIFT = each(add_drift)
 LOAD_FACES, POSE_PRESSURE, APPLY_PRESSURE = each(load_faces), each(pose_pressure), each(apply_pressure)

@@ -13,6 +13,7 @@ from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Program, Recorder
 from dgsim.gpu.launch.tally import new_tally
 from dgsim.gpu.pyro import advection, burning, cells, exchange, flow
+from dgsim.solver.pyro.far_field import drift
 from dgsim.solver.pyro.inputs import Grid, Pyro
 from dgsim.solver.pyro.lattice import Lattice, Shared
 from dgsim.solver.pyro.projection import Projection
@@ -77,6 +78,7 @@ class Gas:
         common = {"cells": base.cells, "flow": self._flow, "gas": base.gas}
         common |= {"burdens": self._burdens, "carried": base.rows()}
         self._exchange = bundle(exchange.Exchange, **common, **shared.samples)
+        self._drift = rows(int(np.prod(grid.tile_counts() + 1)) * grid.is_sparse)
         self._arguments = bundle(
             flow.Flow,
             **common,
@@ -84,6 +86,7 @@ class Gas:
             centred=self._centred,
             curls=self._curls,
             ease=base.rows(),
+            drift=self._drift,
         )
         program = functools.partial(Program, device=device, workers=workers, backwards=backwards)
         self._stirring, self._carrying = program(self._record_stirring), program(self._record_carrying)
@@ -112,6 +115,9 @@ class Gas:
         _write(shared.surfaces, presence.surfaces)
         _write(shared.samples, presence.samples)
         self._stirring.run()
+        if shared.grid.is_sparse:
+            found = drift(shared.grid, tiles, self.projected(), wind)
+            self._drift.write(found.reshape(-1, 3), np.s_[:, :3])
         impulses, heats = (
             shared.samples[name].read(slice(self.sizes.samples)) for name in ("impulses", "heats")
         )
@@ -154,6 +160,8 @@ class Gas:
         own = bundle(advection.Advection, cells=base.cells, paths=base.paths, **flows)
         with do.stage("gas: advection"):
             base.each(do, flow.CENTRE_FLOW, self._arguments)
+            if self.sizes.grid.is_sparse:
+                base.each(do, flow.ADD_DRIFT, self._arguments)
             for lattice in self._lattices:
                 lattice.record_carrying(do, base=base.cells, centred=self._centred, curls=self._curls)
             base.each(do, advection.CARRY_FLOW, own)
