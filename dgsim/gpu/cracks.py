@@ -11,6 +11,9 @@ _SHARPEST = wp.constant(-0.25)  # the cosine of a crack's turn; further, and it 
 _STEADINESS = wp.constant(0.6)
 _LEAST_ACROSS = wp.constant(0.3)  # of the pull, on an edge where a crack begins
 _MOMENTUM = wp.constant(1.5)  # of its heading, against its last edge
+# How many times stronger the cloth beside a painted line is: where a crack begins to turn with it freely, and
+# where it is drawn to it most.
+_GUIDING, _MOST_CONTRAST = wp.constant(1.5), wp.constant(4.0)
 _SHATTERING = wp.constant(2.0)  # the load at which a crack begins though another is running
 
 
@@ -19,6 +22,7 @@ class Web:
     """The points and edges of the whole cloth."""
 
     places: wp.array[wp.vec3]  # at the start
+    thresholds: Floats
     edges: wp.array[wp.vec2i]
     first_end: Ints  # of each point, among
     ends: Ints  # 2 * edge + which end
@@ -52,6 +56,20 @@ def share_across(web: Web, end: int) -> float:
 
 
 @wp.func
+def far_threshold(web: Web, end: int) -> float:
+    return web.thresholds[web.edges[end // 2][1 - end % 2]]
+
+
+@wp.func
+def contrast(web: Web, point: int, end: int) -> float:
+    """The threshold of the point's strongest neighbour, over that of the one which `end` leads to."""
+    strongest = float(0.0)
+    for k in range(web.first_end[point], web.first_end[point + 1]):
+        strongest = wp.max(strongest, far_threshold(web, web.ends[k]))
+    return wp.min(strongest / far_threshold(web, end), _MOST_CONTRAST)
+
+
+@wp.func
 def steered(web: Web, heading: wp.vec3, end: int) -> wp.vec3:
     return wp.normalize(_MOMENTUM * heading + direction_of(web, end))
 
@@ -73,7 +91,10 @@ def way_on(web: Web, tip: int, heading: wp.vec3, course: wp.vec3, resistance: fl
         if web.fates[end // 2] == UNCUT and web.loads[end] >= resistance:
             straightness = wp.dot(heading, direction_of(web, end))
             score = (web.loads[end ^ 1] + 1e-6) * (0.1 + share_across(web, end)) * (1.0 + straightness)
-            keeps_course = wp.dot(steered(web, heading, end), course) > _STEADINESS
+            # On a grid, a slanting line is a staircase, and no pull favours its treads.
+            weaker = contrast(web, tip, end)
+            score *= wp.pow(weaker, 4.0)
+            keeps_course = weaker > _GUIDING or wp.dot(steered(web, heading, end), course) > _STEADINESS
             if straightness > _SHARPEST and keeps_course and score > highest:
                 best, highest = end, score
     return best
@@ -150,7 +171,10 @@ def run_cracks(
         if end >= 0:
             reached = web.edges[end // 2][1 - end % 2]
             if web.is_open[reached] == 0:
-                add_tip(web, tail, reached, steered(web, heading, end), course)
+                heading = steered(web, heading, end)
+                if contrast(web, point, end) > _GUIDING:
+                    course = heading
+                add_tip(web, tail, reached, heading, course)
                 tail += 1
             splits += cut(web, end, splits + 1)
             cuts[count] = point

@@ -109,6 +109,7 @@ class Cracks:
             **web,
             loads=loads.take(web["points"].ravel()),
             tensors=tensors,
+            thresholds=np.clip(part.whole.shape.values(tearing.threshold), 1e-9, 1e9).astype(np.float32),
             is_open=(self._is_on_rim | (degrees > 0)).astype(np.int32),
             is_running=np.zeros(count, np.int32),
             tips=np.pad(tips[order], (0, 2)),

@@ -134,3 +134,13 @@ def test_the_benchmark_prints_a_sheet_that_tears(capsys):
     main(["--size", "8", "--runs", "1"])
     rows = capsys.readouterr().out.splitlines()[-6:]
     assert all(" of 47 |" in row and "| 0 of" not in row for row in rows)
+
+
+@pytest.mark.parametrize("kind", ["grid", "irregular"])
+@pytest.mark.parametrize("line", [lambda z: 0.15 + 0.7 * z, lambda z: 0.5 + 0.12 * np.sin(7 * z)])
+def test_a_tear_follows_a_weak_line_that_slants_or_winds(kind, line):
+    cloth = pulled_sheet(kind, cells=24, selfCollide=False)
+    x, _, z = at(1).T
+    cmds.setMap(cloth, "tearThreshold", np.where(np.abs(x - line(z)) < 0.04, 0.3, 1))
+    split = cmds.getAttr("outputCloth1.worldMesh", time=16).topology.sources[len(x) :]
+    assert len(pieces(16)) == 2 and np.abs(x - line(z))[split].max() < 0.08
