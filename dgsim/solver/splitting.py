@@ -12,12 +12,13 @@ import scipy
 
 from dgsim.geometry.adjacency import edge_keys, edges_of, islands, sides_of
 from dgsim.geometry.mesh import Topology
+from dgsim.geometry.vectors import unit_rows
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.torn import Torn
 
 EDGES_PER_SPARE = 3  # that the trees have room for
-_PARTING = 0.1  # of the way to the middle of its faces, that a point on a lip rests at for contact
+_PARTING = 0.1  # of the distance to the middle of its faces, that a point on a lip rests at for contact
 _SCRAP = 4  # faces
 _SPARE_AREA = 1e-12  # of its double's
 _LEAST_CORNER = 0.05  # of its point's mean corner, the area that any corner counts as
@@ -224,15 +225,24 @@ class Splitting:
 
     def partings(self, torn: Torn, chosen: np.ndarray, points: np.ndarray) -> np.ndarray:
         """[chosen, 3] steps into their own faces, so that lips are apart and contact can keep them so."""
+        if not len(chosen):
+            return np.zeros((0, 3))
         place = np.full(len(points), -1)
         place[chosen] = np.arange(len(chosen))
         corners = np.flatnonzero(place.take(torn.point_at) >= 0)
         own, faces = place[torn.point_at[corners]], self._face_at[corners]
         counts, starts = self._topology.counts[faces], np.searchsorted(self._face_at, faces)
         around = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        weights, sums = np.repeat(1 / (counts * np.bincount(own)[own]), counts), np.zeros((len(chosen), 3))
-        np.add.at(sums, own.repeat(counts), weights[:, None] * points[torn.point_at[around]])
-        return _PARTING * (sums - points[chosen])
+        centres = np.add.reduceat(points[torn.point_at[around]], np.cumsum(counts) - counts) / counts[:, None]
+        here, inward = points[chosen[own]], np.zeros((len(corners), 3))
+        # The inward normals of the sides between its faces cancel, and leave those of the lips. The way to
+        # the middle of a lopsided fan may lead across a lip.
+        for step in (1, -1):
+            side = unit_rows(points[torn.point_at[starts + (corners - starts + step) % counts]] - here)
+            inward += unit_rows(np.cross(side, np.cross(centres - here, side)))
+        sums = np.zeros((len(chosen), 6))
+        np.add.at(sums, own, np.hstack([inward, (centres - here) / np.bincount(own)[own, None]]))
+        return _PARTING * unit_rows(sums[:, :3]) * np.linalg.norm(sums[:, 3:], axis=1, keepdims=True)
 
     def _new_edges(self, torn: Torn) -> np.ndarray:
         """The second lips of the open edges."""

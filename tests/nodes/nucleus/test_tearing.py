@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at, key, nucleus, set_all
 from nodes.nucleus.tear_scenes import crosses, first_torn_frame, hanging_strip, pieces, pulled_sheet, surface
+from solver import scenes
 
 from dgsim import cmds
 from dgsim.cmds import examples
+from dgsim.solver.layout import Layout
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -144,3 +146,17 @@ def test_a_tear_follows_a_weak_line_that_slants_or_winds(kind, line):
     cmds.setMap(cloth, "tearThreshold", np.where(np.abs(x - line(z)) < 0.04, 0.3, 1))
     split = cmds.getAttr("outputCloth1.worldMesh", time=16).topology.sources[len(x) :]
     assert len(pieces(16)) == 2 and np.abs(x - line(z))[split].max() < 0.08
+
+
+def test_lips_part_without_overlap_where_the_faces_round_a_point_are_lopsided():
+    """Two cuts leave a wedge, and a fan whose big faces all lie on one side."""
+    angles, radii = np.radians([0, 40, 120, 200, 260, 320]), np.array([1, 1, 5, 5, 0.3, 0.3])
+    points = np.vstack([(0, 0, 0), np.c_[np.cos(angles), 0 * angles, np.sin(angles)] * radii[:, None]])
+    fan = scenes.topology(np.array([(0, k, k % 6 + 1) for k in range(1, 7)]), points[:, ::2])
+    part = Layout([scenes.cloth((points, fan))], [8]).parts[0]
+    splitting, none = part.splitting, np.zeros(7, int)
+    is_cut = np.isin(part.shape.source[splitting.edges], (0, 1, 2)).all(1) & ~splitting.is_rim
+    torn = splitting.split(splitting.whole, is_cut, none > 0, none, 8)
+    steps = (part.torn_as(torn, 8).shape.points[torn.point_at] - points[fan.indices]).reshape(6, 3, 3)
+    into_wedge = np.cross(points[1:3], (0, 1, 0)) * [[1], [-1]]
+    assert (into_wedge @ steps[0, 0] > 0).all() and (into_wedge @ steps[3, 0] < 0).all()
