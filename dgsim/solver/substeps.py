@@ -163,7 +163,7 @@ class Pacer:
             )
             for gauge, (part, _) in zip(self._gauges, self._layout.solved, strict=True)
         )
-        taken, limit = count / self._least(world), world.error_limit or TOLERANCE[world.quality]
+        taken, limit = count / self._least(world), world.error_limit or self._tolerance(world)
         # With an error limit, only it and the user's bounds decide.
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
         effort = world.duration * EFFORT[world.quality]
@@ -195,6 +195,11 @@ class Pacer:
         memories = pace.failed * fading, pace.relapses * fading
         vigilance = pace.vigilance * (_CALMING if distress.rescues <= _FEW_RESCUES else 1)
         return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories, vigilance), True
+
+    def _tolerance(self, world: World) -> float:
+        """Taking back a draft's false stretch jerks the cloth, which would tear it below its strength."""
+        may_tear = any(gauge.real_strains is not None for gauge in self._cloth_gauges)
+        return min(TOLERANCE[world.quality], TOLERANCE["normal"] if may_tear else math.inf)
 
     def _least(self, world: World) -> float:
         return world.duration * EFFORT[world.quality] / self._sag_step(world)

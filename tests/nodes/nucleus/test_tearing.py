@@ -28,7 +28,13 @@ def test_a_strip_holds_below_its_strength_and_tears_above_it(quality, load, tear
 
 @pytest.mark.parametrize(
     ("kind", "cells", "quality"),
-    [("grid", 4, "normal"), ("grid", 8, "normal"), ("grid", 4, "high"), ("irregular", 8, "high")],
+    [
+        ("irregular", 8, "draft"),
+        ("grid", 4, "normal"),
+        ("grid", 8, "normal"),
+        ("grid", 4, "high"),
+        ("irregular", 8, "high"),
+    ],
 )
 def test_a_strip_tears_at_its_strength_at_any_resolution_and_quality(kind, cells, quality):
     hanging_strip(kind, cells, quality, loads={1: 0, 25: 0.8, 65: 1.2})
