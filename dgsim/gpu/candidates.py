@@ -36,6 +36,7 @@ from dgsim.gpu.launch.passes import once
 from dgsim.gpu.launch.tables import Table, append, clear, ids_at, set_cell
 from dgsim.gpu.launch.vector import sieve, tabulation
 from dgsim.gpu.law import TERM_COLUMNS, Terms, frequency_of
+from dgsim.gpu.pinned_gaps import share_left_by_pins
 from dgsim.gpu.tree import Query, Trees, search, search_blocks
 
 _REST_SHARE = wp.constant(0.7)  # of their rest distance, the most gap that parts of one cloth keep
@@ -132,7 +133,7 @@ def keep_near(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec3) -> None:
         ):
             return
         side = IN_FRONT * row(p.regions, ids[1])[2]
-    share = wp.where(tied == CLOSER, _SEAM_SHARE, 1.0)
+    share = least(wp.where(tied == CLOSER, _SEAM_SHARE, 1.0), share_left_by_pins(p, ids, edges, rule))
     if rule & ROUND_BODY != 0:
         share = -share
         if edges and is_free(p, ids[0], ids[1]) and is_free(p, ids[2], ids[3]):

@@ -29,16 +29,19 @@ from dgsim.gpu.contact import (
     Lists,
     is_caught,
     is_soft,
+    meeting,
     ties_between,
 )
 from dgsim.gpu.ground import clearance
 from dgsim.gpu.intervals import COINCIDENT
-from dgsim.gpu.launch.arrays import least, most, row, rows_at, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import item, least, most, row, rows_at, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import append, clear, length, set_cell
 from dgsim.gpu.launch.vector import sieve
+from dgsim.gpu.pinned_gaps import share_left_by_pins
 from dgsim.gpu.points import PLANE, SINCE_OPEN
 from dgsim.gpu.pushes import CORRECTION, URGENCY, WEIGHTS, add_loads, load_of, take_push
+from dgsim.gpu.untangling import note_blocked
 
 PUSH_ROUNDS = wp.constant(12)  # before what still collides is moved as one
 # Zones can only grow, so the rounds end. If none grows, what collides is held by colliders that disagree.
@@ -97,6 +100,7 @@ def sweep_pair(p: Contact, worker: int, ids: wp.vec4i, found: wp.vec2) -> None:
     first = start[0]
     origin, last_origin = wp.outer(wp.vec4(1.0), first), wp.outer(wp.vec4(1.0), end[0])
     skin, x, goal = pair_sum(start, 3, edges), start - origin, end - last_origin
+    skin *= share_left_by_pins(p, ids, edges, item(p.rules, meeting(p, ids[0], ids[3])))
     weights, direction, distance = parting(x, edges)
     w = rows_at(p.x, ids)
     if distance < COINCIDENT or w[0, 3] + w[1, 3] + w[2, 3] + w[3, 3] == 0.0:
@@ -145,6 +149,7 @@ def push_path(p: Contact, worker: int, i: int) -> None:
     pushed, move = take_push(p, i)
     end = xyz(row(p.end, i))
     if pushed:
+        note_blocked(p, i, move)
         redirect(p, i, end + move + xyz(row(p.points.world, PLANE)) * sinking(p, i, end + move))
     else:
         set_row(p.end, i, with_w(end, 1.0))

@@ -37,12 +37,14 @@ def shift_through(p: Contact, worker: int, ids: wp.vec4i, side: float, shift: wp
 @wp.func
 def wrong_end(p: Contact, edge: wp.vec4i, face: wp.vec4i, heights: wp.vec2, outward: float) -> int:
     """Which end of a crossing edge has to go back through the face; -1 leaves it to the face's edges."""
-    if item(p.rules, meeting(p, edge[0], face[0])) & OUTWARD != 0:
-        return int(heights[1] * outward < 0.0)
     first, second = row(p.regions, edge[0]), row(p.regions, edge[1])
     smallest = least(
         row(p.regions, face[0])[1], least(row(p.regions, face[1])[1], row(p.regions, face[2])[1])
     )
+    if item(p.rules, meeting(p, edge[0], face[0])) & OUTWARD != 0:
+        # An edge that passes right through a spike has no end inside it, and has to go back over its tip.
+        is_speared = first[0] + second[0] == 0.0 and smallest < least(first[1], second[1])
+        return wp.where(is_speared, -1, int(heights[1] * outward < 0.0))
     # If both sides drew back the smaller of their own two parts, they could work against each other.
     if smallest < least(first[1], second[1]):
         return -1
@@ -60,7 +62,12 @@ def peel(p: Contact, worker: int, edge: wp.vec4i, face: wp.vec4i, outward: float
     if end >= 0 and pace > 0.0:
         side = wp.sign(heights[1 - end] - heights[end])
         gap = row(p.traits, edge[end])[0] + row(p.traits, face[0])[0]
-        length = least(wp.abs(heights[end]) + _CLEARANCE * gap, pace * _STRIDE * wp.length(b - a))
+        size = wp.length(b - a)
+        if edge[end] >= p.cloth_count:  # it is the face that moves
+            if is_pinched(p, face[0]) or is_pinched(p, face[1]) or is_pinched(p, face[2]):
+                return
+            size = least(size, wp.length(xyz(row(p.x, face[1])) - corner))
+        length = least(wp.abs(heights[end]) + _CLEARANCE * gap, pace * _STRIDE * size)
         shift_through(
             p, worker, wp.vec4i(edge[end], face[0], face[1], face[2]), side, normal * (side * length)
         )
@@ -78,6 +85,15 @@ def tired_shift(p: Contact, i: int, shift: wp.vec3) -> wp.vec3:
     share = most(1.0 - spent / (stamina + 1e-30), 0.0)
     set_row(p.points.fatigue, i, with_w(wp.normalize(shift) * mark, spent + _WEAR * share * size))
     return shift * share
+
+
+@wp.func
+def note_blocked(p: Contact, i: int, move: wp.vec3) -> None:
+    """A shift that the fail-safe has to take back was into something, so the point is pinched."""
+    fatigue = row(p.points.fatigue, i)
+    if wp.dot(xyz(fatigue), move) < -0.5 * wp.length(xyz(fatigue)) * wp.length(move):
+        spent = most(fatigue[3], _STAMINA * row(p.traits, i)[0])
+        set_row(p.points.fatigue, i, with_w(wp.normalize(xyz(fatigue)) * 2.0, spent))
 
 
 @wp.func

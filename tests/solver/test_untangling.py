@@ -14,6 +14,7 @@ from solver.scenes import (
     collider,
     grid,
     inputs,
+    moved,
     run,
     sphere,
     topology,
@@ -152,3 +153,32 @@ def test_a_tangled_frame_restores_to_the_same_bytes_on_any_threads():
         other = Run(scene, **options)
         other.states = [attrs.evolve(state) for state in played.states[:2]]
         assert other.play(2).state.positions.tobytes() == played.state.positions.tobytes()
+
+
+@pytest.mark.parametrize("depth", [0.0, 0.1])
+@pytest.mark.parametrize("place", [(0.013, 0.021), (0.03, 0.003)])
+def test_cloth_that_a_spike_nails_to_a_table_lies_still_and_comes_free(place, depth):
+    sheet = cloth(grid(0.4, 8, origin=(-0.2, 0.01, -0.2)), **SHIRT)
+    table = collider(grid(1.0, 2, origin=(-0.5, 0, -0.5), axes=(Z, X)), name="table")
+    spike = np.array([(0, 0, 0), (0.04, 0.3, 0), (-0.02, 0.3, -0.035), (-0.02, 0.3, 0.035)])
+    faces = topology([(1, 2, 0), (2, 3, 0), (3, 1, 0), (3, 2, 1)])
+
+    def scene(frame):
+        height = 0.05 - (0.05 + depth) * ease(frame, 0, 8) + 0.3 * ease(frame, 12, 36)
+        return inputs(sheet, table, collider((spike + np.insert(place, 1, height), faces)), air_density=1.2)
+
+    played = run(scene, 30)
+    assert played.states[10].crossings > 0
+    assert max(state.positions[:, 1].max() for state in played.states) < 0.03
+    assert not crosses(played, -1)
+
+
+@pytest.mark.parametrize("cells", [10, 37])
+def test_a_hard_pin_dragged_deep_in_a_colliders_gap_does_not_thrash_the_cloth(cells):
+    points, quads = grid(0.8, 8, origin=(-0.4, 0.001, -0.4))
+    sheet = cloth((points, quads), pinned=[76], surface=Surface(friction=0.0), **SHIRT)
+    floor = collider(grid(2.0, cells, origin=(-1, 0, -1.3), axes=(Z, X)), surface=Surface(thickness=0.08))
+    played = run(lambda frame: inputs(moved(sheet, points - 0.6 * Z * ease(frame, 12, 24)), floor), 30)
+    pin_speed = max(speeds(played, frame)[76] for frame in range(1, 31))
+    assert top_speed(played) < 3 * pin_speed
+    assert not any(state.crossings for state in played.states)
