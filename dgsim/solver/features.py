@@ -95,6 +95,14 @@ class Feature:
         """In seconds, at normal quality."""
         return np.inf
 
+    def fitted_substeps(self, count: int) -> int:
+        """Ahead of each attempt: a count near this one that suits it."""
+        return count
+
+    def burden(self) -> float:
+        """After `remember`: the most that this has laid on a body, over that body's own mass."""
+        return 0.0
+
     def tensions(self, state: State) -> Mapping[int, float]:
         """By the body's index, the N/m with which this really stretches it. That is no false stretch."""
         return {}

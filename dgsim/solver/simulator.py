@@ -187,6 +187,8 @@ class Simulator:
         is_good = False
         while not is_good:
             substeps = self._pacer.count(pace, after, travel)
+            for feature in self._features:
+                substeps = feature.fitted_substeps(substeps)
             interval = self._pacer.interval(substeps, pace, state, world, travel)
             frame = Frame(state, before, after, substeps, origin_near(state.positions), tied=tied, held=held)
             positions, velocities = self._attempt(frame, path, interval)
@@ -200,6 +202,7 @@ class Simulator:
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
             self._pacer.note_strains(self._ripping.measure(after, ended), self._ripping.is_taut)
+            self._pacer.burden = max((feature.burden() for feature in self._features), default=0.0)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
         memory |= self._measuring.remember(state, ended, after)

@@ -53,6 +53,7 @@ _EASING = 0.88  # the count falls no faster, since cloth that slackens suddenly 
 _FEW_RELAPSES, _WARINESS, _FORGETTING = 1.2, 1.4, 0.985
 _ORDER = 1.4  # false stretch falls with about this power of the count
 _SHORT_STEP = 1 / 3840  # s, which even a coarse mesh may come down to
+_BURDENED = 6  # times the usual most, under a load. False stretch goes with that times the step squared.
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
 _BURSTING = 0.05  # of false stretch, beyond the tolerance
 _CALMING = 0.97  # of the vigilance, in a frame that needs few rescues
@@ -74,6 +75,7 @@ class Pacer:
         self.spacing = min(gauge.spacing for gauge in self._gauges)
         self._has_strands = any(isinstance(structure, Strands) for _, structure in layout.solved)
         self.longest_substep = math.inf  # that the features allow
+        self.burden = 0.0  # as `Feature.burden`
         self._may_ease = True
         self._short_step, self._headroom = _SHORT_STEP, _HEADROOM
 
@@ -168,6 +170,7 @@ class Pacer:
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
         effort = world.duration * EFFORT[world.quality]
         usual = max(self._headroom * (effort / self._local_step(world)), effort / self._short_step)
+        usual *= min(max(math.floor(math.sqrt(self.burden) / 2), 1), _BURDENED)
         ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
         # Where cloth whips against itself, the fail-safe stops it by whole cells at once, which bursts it.

@@ -4,20 +4,26 @@ import warp as wp
 
 from dgsim.gpu.grains.swarm import (
     AIR,
+    BEGINS,
     DUE,
+    ENDS,
     PERIOD,
     PULL,
     REACH,
+    STEP,
+    STEPS,
+    STRIDE,
     Swarm,
     grain_count,
     horizon,
+    step_of,
     system_row,
 )
 from dgsim.gpu.launch.arrays import Rows, item, row, set_row, with_w, xyz
 from dgsim.gpu.launch.counted import each_counted
 from dgsim.gpu.launch.passes import once
 from dgsim.gpu.loads import ALONG, LAW, LOAD_ITEMS, LOAD_ROWS, PUSH, RATES, WIND, LoadTable, field_at
-from dgsim.gpu.points import DONE, FALL, SUBSTEPS
+from dgsim.gpu.points import DONE
 
 _FLIGHT_STEPS = wp.constant(8)
 
@@ -26,7 +32,7 @@ _FLIGHT_STEPS = wp.constant(8)
 class Flying:
     swarm: Swarm
     table: LoadTable
-    laws: Rows  # what a substep adds to the displacement, and the share of the sum that drag leaves
+    laws: Rows  # what a step adds to the displacement, and the share of the sum that drag leaves
     # Two for each grain: its place and the share of the frame at its birth, then its velocity and the frame's
     # duration. Once it has flown, how far it would come if it touched nothing, then its velocity there.
     flights: Rows
@@ -87,11 +93,11 @@ def fly(p: Flying, i: int, duration: float) -> None:
 
 @wp.func
 def look_at_forces(p: Flying, worker: int, i: int) -> None:
-    swarm, points = p.swarm, p.swarm.points
-    dt, held, done = row(points.world, FALL)[3], horizon(swarm), item(points.clock, DONE)
+    swarm = p.swarm
+    dt, held, done = step_of(swarm), horizon(swarm), item(swarm.control, STEP)
     if done == 0:
         fly(p, i, row(p.flights, 2 * i + 1)[3])
-    s, time = xyz(row(swarm.s, i)), (float(done) + 0.5 * held) / float(item(points.clock, SUBSTEPS))
+    s, time = xyz(row(swarm.s, i)), (float(done) + 0.5 * held) / float(item(swarm.control, STEPS))
     law = law_at(p, i, xyz(row(swarm.x, i)) + s * (0.5 * (held - 1.0)), s / dt, time, held * dt)
     set_row(p.laws, i, with_w(xyz(law) * (dt * dt), 1.0 / (1.0 + law[3] * dt)))
 
@@ -100,18 +106,21 @@ def look_at_forces(p: Flying, worker: int, i: int) -> None:
 def predict_grain(p: Flying, worker: int, i: int) -> None:
     swarm, law = p.swarm, row(p.laws, i)
     s = row(swarm.s, i)
-    if s[3] == 0.0 and row(swarm.base, i)[3] <= float(item(swarm.points.clock, DONE)):
+    if s[3] == 0.0 and row(swarm.base, i)[3] <= float(item(swarm.control, STEP)):
         s[3] = row(swarm.traits, i)[3]
     if s[3] > 0.0:
         set_row(swarm.s, i, with_w(xyz(s + law) * law[3], s[3]))
 
 
 @wp.func
-def plan_search(p: Flying) -> None:
-    control = p.swarm.control
-    control[DUE] = int(p.swarm.points.clock[DONE] % control[PERIOD] == 0)
+def plan_step(p: Flying) -> None:
+    control, done = p.swarm.control, p.swarm.points.clock[DONE]
+    control[STEP] = done // control[STRIDE]
+    control[BEGINS] = int(done % control[STRIDE] == 0)
+    control[ENDS] = int((done + 1) % control[STRIDE] == 0)
+    control[DUE] = int(control[STEP] % control[PERIOD] == 0)
 
 
-PLAN_SEARCH = once(plan_search)
+PLAN_STEP = once(plan_step)
 LOOK_AT_FORCES = each_counted(look_at_forces, flying_count)
 PREDICT = each_counted(predict_grain, flying_count)

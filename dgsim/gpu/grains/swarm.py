@@ -3,13 +3,18 @@
 import warp as wp
 
 from dgsim.gpu.launch.arrays import Ints, Rows, item, row
-from dgsim.gpu.points import DONE, SUBSTEPS, Points
+from dgsim.gpu.points import FALL, Points
 
 # Places in `Swarm.control`.
 COUNT = wp.constant(0)
-DUE = wp.constant(1)  # 1 if this substep searches afresh
-PERIOD = wp.constant(2)  # substeps from one search to the next
+DUE = wp.constant(1)  # 1 if this step searches afresh
+PERIOD = wp.constant(2)  # steps from one search to the next
 STICKS = wp.constant(3)  # 1 if the ground or a body that grains meet has stickiness or adhesion
+STRIDE = wp.constant(4)  # the bodies' substeps in one step of the grains
+STEPS = wp.constant(5)  # in the frame
+STEP = wp.constant(6)  # how many of those are done
+BEGINS, ENDS = wp.constant(7), wp.constant(8)  # 1 if this substep is the first of a step, or the last
+CONTROL_SIZE = 9
 # The rows of one system in `Swarm.systems`.
 PULL = wp.constant(0)  # its steady acceleration, and the air's drag in 1/m
 AIR = wp.constant(1)  # the wind, and a grain's cross-section over its mass
@@ -24,10 +29,10 @@ class Swarm:
 
     points: Points
     control: Ints
-    x: Rows  # where the substep began, and the radius
+    x: Rows  # where the step began, and the radius
     s: Rows  # the displacement since then, and the inverse mass, which is 0 until it is born
     offset: Rows  # how far it has come in this frame, and 1 once it has touched anything
-    base: Rows  # x when the frame began, and the substep in which it is born
+    base: Rows  # x when the frame began, and the step in which it is born
     traits: Rows  # friction, how many grains it touches, its system, and its inverse mass
     systems: Rows
     meets: Ints  # [systems, stride] 1 for each system, and then each body, that it meets
@@ -47,12 +52,22 @@ def system_row(p: Swarm, i: int, which: int) -> wp.vec4:
 
 @wp.func
 def horizon(p: Swarm) -> float:
-    """The substeps that a search which is made now has to serve."""
-    clock = p.points.clock
-    return float(wp.min(item(p.control, PERIOD), item(clock, SUBSTEPS) - item(clock, DONE)))
+    """The steps that a search which is made now has to serve."""
+    return float(wp.min(item(p.control, PERIOD), item(p.control, STEPS) - item(p.control, STEP)))
+
+
+@wp.func
+def stride_of(p: Swarm) -> float:
+    return float(item(p.control, STRIDE))
+
+
+@wp.func
+def step_of(p: Swarm) -> float:
+    """In seconds."""
+    return row(p.points.world, FALL)[3] * stride_of(p)
 
 
 @wp.func
 def is_born_in_time(p: Swarm, i: int) -> bool:
     """Before the next search."""
-    return row(p.base, i)[3] < float(item(p.points.clock, DONE)) + horizon(p)
+    return row(p.base, i)[3] < float(item(p.control, STEP)) + horizon(p)

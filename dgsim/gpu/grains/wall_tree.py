@@ -6,7 +6,7 @@ Node 1 is the root, and node k has the children 2 k and 2 k + 1. A segment is a 
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, point_face_weights, weighted
-from dgsim.gpu.grains.swarm import SKIN, Swarm, grain_count, horizon, is_born_in_time
+from dgsim.gpu.grains.swarm import SKIN, Swarm, grain_count, horizon, is_born_in_time, stride_of
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, most, number, row, set_row, with_w, xyz
 from dgsim.gpu.launch.counted import each_counted, set_item
 from dgsim.gpu.launch.passes import each
@@ -46,6 +46,13 @@ def with_corners(own: wp.vec4, rows: Rows, ids: wp.vec3i) -> wp.mat44:
 
 
 @wp.func
+def motion_against(p: Swarm, s: wp.vec3, ids: wp.vec3i, weights: wp.vec4) -> wp.vec3:
+    """Of a grain that moves by `s` in a step, against a place on an element."""
+    stride = stride_of(p)
+    return weighted(with_corners(with_w(s * (1.0 / stride), 0.0), p.points.s, ids), weights) * stride
+
+
+@wp.func
 def value_at(rows: Rows, ids: wp.vec3i, weights: wp.vec4) -> wp.vec4:
     """`weights` are those of `point_face_weights`."""
     return -(row(rows, ids[0]) * weights[1] + row(rows, ids[1]) * weights[2] + row(rows, ids[2]) * weights[3])
@@ -53,7 +60,7 @@ def value_at(rows: Rows, ids: wp.vec3i, weights: wp.vec4) -> wp.vec4:
 
 @wp.func
 def fit_wall_leaf(p: Walls, worker: int, leaf: int) -> None:
-    points, ahead = p.swarm.points, horizon(p.swarm)
+    points, ahead = p.swarm.points, horizon(p.swarm) * stride_of(p.swarm)
     low, high = wp.vec3(_FAR), wp.vec3(-_FAR)
     for corner in range(3 * leaf * LEAF, 3 * wp.min(leaf * LEAF + LEAF, p.count)):
         i = item(p.ids, corner)
@@ -85,7 +92,7 @@ def list_if_near(p: Walls, i: int, element: int, count: int) -> int:
     away, distance = direction_and_length(weighted(x, weights))
     traits = value_at(points.traits, ids, weights)
     # Distance is convex along a straight path, so it stays above this tangent.
-    closing = wp.dot(away, weighted(with_corners(row(swarm.s, i), points.s, ids), weights))
+    closing = wp.dot(away, motion_against(swarm, xyz(row(swarm.s, i)), ids, weights))
     room = distance + wp.min(closing, 0.0) * horizon(swarm) - traits[0] - x[0, 3]
     rule = (
         int(row(swarm.traits, i)[2]) * swarm.stride + swarm.bodies_from + int(row(points.traits, ids[0])[2])

@@ -14,13 +14,21 @@ import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, pair_normal, point_face_weights, weighted
 from dgsim.gpu.grains.clinging import borne, correction, holder_of, holds_of
-from dgsim.gpu.grains.swarm import REACH, STICKS, Swarm, system_row
-from dgsim.gpu.grains.wall_tree import MOST_NEAR, Walls, corners_of, value_at, walled_count, with_corners
+from dgsim.gpu.grains.swarm import REACH, STICKS, Swarm, step_of, stride_of, system_row
+from dgsim.gpu.grains.wall_tree import (
+    MOST_NEAR,
+    Walls,
+    corners_of,
+    motion_against,
+    value_at,
+    walled_count,
+    with_corners,
+)
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, number, row, set_row, with_w, xyz
 from dgsim.gpu.launch.counted import each_counted, set_item
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tally import Tally, add, reset, total
-from dgsim.gpu.points import FALL, GROUND, PLANE, RUNNING
+from dgsim.gpu.points import GROUND, PLANE, RUNNING
 
 MOST_HELD = wp.constant(8)
 SHARES, BROUGHT, SLIP, LOAN_ROWS = (wp.constant(k) for k in range(4))
@@ -53,6 +61,12 @@ class Meeting:
     # Two for each grain that sticks to what yields: the normal there, and which loan that is, counted from
     # 1; then its holds.
     clings: Rows
+    # For each point of cloth, in a stride of several substeps: what each adds to its displacement, and its
+    # own share of its mass, or 0 if it is not pushed; its last displacement; and how much further it came
+    # than it would have at that speed.
+    pushes: Rows
+    lasts: Rows
+    leads: Rows
 
 
 @wp.func
@@ -109,7 +123,7 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
     deepest, depth = most(-height, 0.0), -most(height, 0.0) - wp.dot(s, up)
     outwards, back = wp.vec3(up), wp.vec3()
     squeeze, squeezed = wp.vec4(), int(0)  # the normal and overlap of its deepest loan, and which that is
-    ground, dt, holds = row(points.world, GROUND), row(points.world, FALL)[3], wp.vec2()
+    ground, dt, holds = row(points.world, GROUND), step_of(swarm), wp.vec2()
     holder = int(-1)
     if item(swarm.control, STICKS) != 0:
         holder, holds = holder_of(p.walls, i), holds_of(0.0, ground[3], height, place[3], dt)
@@ -123,7 +137,7 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
         x = with_corners(place, points.x, ids)
         weights, _ = point_face_weights(x)
         normal, distance = direction_and_length(weighted(x, weights))
-        moved = weighted(with_corners(with_w(s, 0.0), points.s, ids), weights)
+        moved = motion_against(swarm, s, ids, weights)
         gap, then = place[3] + value_at(points.traits, ids, weights)[0], distance + wp.dot(normal, moved)
         if gap - distance > deepest:
             deepest, outwards = gap - distance, normal
@@ -152,7 +166,7 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
                 set_item(p.held, at, element)
                 set_row(p.loans, LOAN_ROWS * at + SHARES, -weights)
                 along = wp.where(number(p.levers, ids[0]) > 0.0, wp.vec4(), value_at(points.s, ids, weights))
-                set_row(p.loans, LOAN_ROWS * at + BROUGHT, along - with_w(push, 0.0))
+                set_row(p.loans, LOAN_ROWS * at + BROUGHT, along * stride_of(swarm) - with_w(push, 0.0))
                 slip = moved + push
                 set_row(p.loans, LOAN_ROWS * at + SLIP, with_w(slip - normal * wp.dot(slip, normal), 0.0))
                 if gap - distance > squeeze[3]:
@@ -187,9 +201,14 @@ def pool_masses(p: Meeting, worker: int, i: int) -> None:
         set_row(points.s, i, s + with_w(xyz(sums) * given, 0.0))
         s = with_w(xyz(s), given)
     elif x[3] > 0.0:
-        s = with_w((xyz(s) + xyz(sums)) / (1.0 + lent) + xyz(burden) * given, 0.0)
+        share = 1.0 / stride_of(p.walls.swarm)
+        push = ((xyz(sums) * share - xyz(s) * lent) / (1.0 + lent) + xyz(burden) * (given * share)) * share
+        s += with_w(push, 0.0)
         set_row(points.s, i, s)
         set_row(points.x, i, with_w(xyz(x), x[3] / (1.0 + lent * number(p.borrows, i))))
+        set_row(p.pushes, i, with_w(push, wp.where(lent + wp.length_sq(push) > 0.0, 1.0 / (1.0 + lent), 0.0)))
+    else:
+        set_row(p.pushes, i, wp.vec4())
     set_row(p.pooled, i, s)
     reset(p.sums, i)
 
@@ -236,7 +255,7 @@ def finish_grain(p: Meeting, worker: int, i: int) -> None:
     s, shift, offset = row(swarm.s, i), row(p.moves, i), row(swarm.offset, i)
     if s[3] == 0.0:
         return
-    gained, carried, regained = wp.vec3(), wp.vec3(), xyz(shift)
+    gained, carried, regained, stride = wp.vec3(), wp.vec3(), xyz(shift), stride_of(swarm)
     for at in range(i * MOST_HELD, i * MOST_HELD + count):
         ids, shares = corners_of(p.walls, item(p.held, at)), row(p.loans, LOAN_ROWS * at + SHARES)
         brought, gain = xyz(row(p.loans, LOAN_ROWS * at + BROUGHT)), wp.vec3()
@@ -246,7 +265,10 @@ def finish_grain(p: Meeting, worker: int, i: int) -> None:
                 gained -= brought * (pooled[3] * shares[k + 1])
                 carried += (xyz(ended - pooled) - brought * (1.0 - pooled[3])) * shares[k + 1]
             else:
-                gain += (xyz(wp.lerp(pooled, ended, number(p.borrows, ids[k]))) - brought) * shares[k + 1]
+                reached = xyz(wp.lerp(pooled, ended, number(p.borrows, ids[k]))) * stride
+                gain += (reached - brought) * shares[k + 1]
+                if stride > 1.0:
+                    regained += xyz(row(p.leads, ids[k])) * shares[k + 1]
         if item(swarm.control, STICKS) != 0:
             gain = within_holds(p, worker, i, at, gain, s[3])
         gained += hand_on(p, worker, at, gain, s[3])

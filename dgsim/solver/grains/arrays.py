@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import warp as wp
 
-from dgsim.gpu.grains import motion, neighbours, piling, swarm, wall_tree, walls
+from dgsim.gpu.grains import motion, neighbours, piling, striding, swarm, wall_tree, walls
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tally import new_tally
@@ -34,7 +34,7 @@ class GrainArrays:
 
     def __init__(self, bench: Bench, systems: int, room: int, loads: int, pool: int, elements: int) -> None:
         self._bench, self.room, self._element_room = bench, room, elements
-        self.control, self.systems = self._ints(4), self._rows(systems, swarm.SYSTEM_ROWS)
+        self.control, self.systems = self._ints(swarm.CONTROL_SIZE), self._rows(systems, swarm.SYSTEM_ROWS)
         self.meets = self._ints(systems, systems + len(bench.layout.parts))
         self.x, self.s, self.offset, self.base, self.traits = (self._rows(room) for _ in range(5))
         self._swarm = bundle(
@@ -125,13 +125,14 @@ class GrainArrays:
             if isinstance(own, Hull):
                 levers[part.rows] = own.shares * (1 + own.leverages)
         self.lightness, self.debts = self._floats(len(bench.layout.solved)), self._rows(room)
+        self._held_counts, self._held = self._ints(room), self._ints(room, walls.MOST_HELD)
         self.has_rigids = bool(levers.any())
         self._meeting: Any = bundle(
             walls.Meeting,
             walls=self._walls,
             moves=self._moves,
-            held_counts=self._ints(room),
-            held=self._ints(room, walls.MOST_HELD),
+            held_counts=self._held_counts,
+            held=self._held,
             loans=self._rows(room, walls.MOST_HELD, walls.LOAN_ROWS),
             sums=new_tally(count, bench.workers, bench.device),
             borrows=Buffer.of(np.concatenate(borrows).astype(np.float32), bench.device),
@@ -142,7 +143,14 @@ class GrainArrays:
             debts=self.debts,
             backs=self._rows(room),
             clings=self._rows(room, 2),
+            **{name: self._rows(count) for name in ("pushes", "lasts", "leads")},
         )
+
+    def bearing_points(self, count: int) -> np.ndarray:
+        """A point under each of these grains that ended on something that yields."""
+        used = slice(count)
+        elements = self._held.read((used, 0))[self._held_counts.read(used) > 0]
+        return self.elements.read()[elements, 0]
 
     def record_contact(self, do: Recorder, *, piles: bool, yields: bool) -> None:
         """`piles` if any grains meet each other, and `yields` if any meet a solved body."""
@@ -154,8 +162,19 @@ class GrainArrays:
             if self._element_room:
                 self._find_walls(do)
 
-        do.once(motion.PLAN_SEARCH, self._flying)
-        do.when(self.control.array[swarm.DUE : swarm.DUE + 1], search)
+        def step() -> None:
+            self._when(do, swarm.DUE, search)
+            self._meet(do, yields)
+
+        do.once(motion.PLAN_STEP, self._flying)
+        self._when(do, swarm.BEGINS, step)
+        if yields:
+            do.each(striding.KEEP_LOANS, self._meeting, self._bench.layout.cloth_count)
+
+    def _when(self, do: Recorder, flag: int, body: Callable[[], None]) -> None:
+        do.when(self.control.array[flag : flag + 1], body)
+
+    def _meet(self, do: Recorder, yields: bool) -> None:
         do.each(motion.PREDICT, self._flying, self.room)
         with do.stage("pile grains"):
             do.each(piling.PUSH_GRAINS, self._piling, self.room)
@@ -165,8 +184,10 @@ class GrainArrays:
                 do.each(walls.POOL_MASSES, self._meeting, self._bench.layout.cloth_count)
                 do.each(walls.UNBURDEN, self._meeting, len(self._bench.layout.parts))
 
-    def record_end(self, do: Recorder) -> None:
-        do.each(walls.FINISH_GRAINS, self._meeting, self.room)
+    def record_end(self, do: Recorder, *, yields: bool) -> None:
+        if yields:
+            do.each(striding.NOTE_MOTION, self._meeting, self._bench.layout.cloth_count)
+        self._when(do, swarm.ENDS, lambda: do.each(walls.FINISH_GRAINS, self._meeting, self.room))
 
     def _find_neighbours(self, do: Recorder) -> None:
         grid, blocks = self._grid, self._cells // neighbours.BLOCK

@@ -15,19 +15,22 @@ from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.air_inputs import steady_acceleration, steady_wind
 from dgsim.solver.features import Bench, Changes, Feature, Frame
+from dgsim.solver.flesh import Flesh
 from dgsim.solver.grains.arrays import GrainArrays, elements_of
 from dgsim.solver.grains.contacts import Contacts, Seated
 from dgsim.solver.grains.emitting import emitted
 from dgsim.solver.grains.inputs import Grains
-from dgsim.solver.grains.pacing import Crowd, piling_step, speeds_of
+from dgsim.solver.grains.pacing import Crowd, piling_step, speeds_of, strides
 from dgsim.solver.grains.rules import any_sticks, meetings
 from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.grains.swarm import Swarm
+from dgsim.solver.hull import Hull
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.load_table import Borne, pool_of, table_of
 from dgsim.solver.loads import felt_loads
 from dgsim.solver.state import Memory, State
 from dgsim.solver.structure import EARTH, EFFORT
+from dgsim.solver.substeps import MOST_SUBSTEPS
 
 _LEAST_ROOM = 1024
 _LONGEST_PERIOD = 8  # substeps between searches
@@ -75,6 +78,8 @@ class Particles(Feature):
             "piles": bool(self._meets[:, : len(systems)].any()),
             "yields": any(part.structure for part in met),
         }
+        # These take the grains' pushes at once, and borrow no mass.
+        self._must_keep_step = any(isinstance(part.structure, Flesh | Hull) for part in met)
         self._crowd = Crowd(self._joined("positions"), self._joined("velocities"), max(self._radii))
         self._speed, self._straying = speeds_of(self._crowd, layout, state, self._before, inputs)
         self._make_room(elements_of(met))
@@ -130,6 +135,16 @@ class Particles(Feature):
     def longest_substep(self) -> float:
         return max(min(self._radii) / (self._speed + 1e-9), _SHORTEST_STEP)
 
+    def fitted_substeps(self, count: int) -> int:
+        world = self._inputs.world
+        longest = min(self.longest_substep(), piling_step(min(self._radii)))
+        least = math.ceil(world.duration * EFFORT[world.quality] / longest - 1e-6)
+        if self._must_keep_step:
+            least = count
+        self._stride, self._steps = strides(count, least, world.most_substeps or MOST_SUBSTEPS)
+        self._dt = world.duration / self._steps
+        return self._stride * self._steps
+
     def load(self, frame: Frame) -> None:
         if self._order is None:
             self._order = spatial_order(self._crowd.positions, _GROUP) if self._count else np.arange(0)
@@ -144,11 +159,13 @@ class Particles(Feature):
         self._load_grains(frame, self._order)
 
     def _load_terms(self, frame: Frame) -> None:
-        arrays, world, dt, radius = self._arrays, frame.after.world, frame.dt, min(self._radii)
+        arrays, world, dt, radius = self._arrays, frame.after.world, self._dt, min(self._radii)
         period = int(np.clip(radius / (self._straying * dt + 1e-30), 1, _LONGEST_PERIOD))
-        arrays.control.write([self._count, 0, period, self._sticks])
-        masses = [part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved]
-        arrays.lightness.write(np.reciprocal(masses))
+        arrays.control.write([self._count, 0, period, self._sticks, self._stride, self._steps, 0, 0, 0])
+        self._masses = [
+            part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved
+        ]
+        arrays.lightness.write(np.reciprocal(self._masses))
         arrays.scale.write(1 / (CELL_RADII * max(self._radii)))
         # Further substeps leave the springs as they are, or a pile would swell and shrink with the count.
         stiffness = STIFFEST * min(dt * EFFORT[world.quality] / piling_step(radius), 1) ** 2
@@ -175,9 +192,9 @@ class Particles(Feature):
         places = (self._crowd.positions - frame.origin).take(order, axis=0)
         velocities = self._crowd.velocities.take(order, axis=0)
         births = np.maximum(-self._joined("ages")[order] / duration, 0)
-        first_substeps = np.ceil(births * frame.substeps)
+        first_substeps = np.ceil(births * self._steps)
         # A grain has come some way by the first substep of its life.
-        ahead = velocities * ((first_substeps - births * frame.substeps) * frame.dt)[:, None]
+        ahead = velocities * ((first_substeps - births * self._steps) * self._dt)[:, None]
         used = slice(self._count)
 
         def rows(vectors: np.ndarray, last: np.ndarray | float) -> np.ndarray:
@@ -186,14 +203,14 @@ class Particles(Feature):
             return found
 
         arrays.x.write(rows(places + ahead, radii), used)
-        arrays.s.write(rows(velocities * frame.dt, 0), used)
+        arrays.s.write(rows(velocities * self._dt, 0), used)
         arrays.offset.write(rows(ahead, 0), used)
         if arrays.has_rigids:
             debts = np.zeros((self._count, 3))
             for own in systems:
                 kept = frame.state.memory.get((own.index, _DEBTS), debts[:0])
                 debts[own.rows][: len(kept)] = kept
-            arrays.debts.write(rows(debts[order] * frame.dt, 0), used)
+            arrays.debts.write(rows(debts[order] * self._dt, 0), used)
         arrays.base.write(rows(places, first_substeps), used)
         arrays.traits.write(np.stack([frictions, self._lists[0], numbers, inverse_masses], axis=1), used)
         arrays.flights.write(np.stack([rows(places, births), rows(velocities, duration)], axis=1), used)
@@ -202,7 +219,7 @@ class Particles(Feature):
         self._arrays.record_contact(do, **self._uses)
 
     def record_end(self, do: Recorder) -> None:
-        self._arrays.record_end(do)
+        self._arrays.record_end(do, yields=self._uses["yields"])
 
     def remember(self, frame: Frame) -> Memory:
         arrays, used, memory, living = self._arrays, slice(self._count), dict(self._owing), []
@@ -227,7 +244,7 @@ class Particles(Feature):
             living.append(swarm.alive(own.grains))
             memory |= swarm.only(living[-1]).remembered(own.index)
         if arrays.has_rigids:
-            debts = arrays.debts.read(used)[self._places, :3] / np.float32(frame.dt)
+            debts = arrays.debts.read(used)[self._places, :3] / np.float32(self._dt)
             for own, is_alive in zip(self._systems, living, strict=True):
                 memory[own.index, _DEBTS] = debts[own.rows][is_alive]
         if self._uses["piles"]:
@@ -237,11 +254,19 @@ class Particles(Feature):
             memory |= contacts.remembered(self._systems, np.concatenate(living))
         return memory
 
+    def burden(self) -> float:
+        if self._must_keep_step or not self._uses["yields"]:
+            return 0.0
+        points, solved = self._arrays.bearing_points(self._count), self.bench.layout.solved
+        bearing = np.unique(np.searchsorted([part.first for part, _ in solved], points, "right") - 1)
+        load = sum(len(own.swarm) * own.grains.mass for own in self._systems)
+        return load / min((self._masses[number] for number in bearing), default=math.inf)
+
     def _motion(self, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
         """How far each grain has come, and its velocity. One that touched nothing takes its free flight."""
         arrays, used = self._arrays, slice(self._count)
         offsets, flights = arrays.offset.read(used), arrays.flights.read(used)
-        moves, velocities = offsets[:, :3], arrays.s.read(used)[:, :3] / np.float32(frame.dt)
+        moves, velocities = offsets[:, :3], arrays.s.read(used)[:, :3] / np.float32(self._dt)
         is_free = offsets[:, 3] == 0
         # In a strong field the two paths may part by more than a grain's size, with a wall between them.
         doubtful = np.flatnonzero(is_free & (arrays.wall_lengths.read(used) > 0))

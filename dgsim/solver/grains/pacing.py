@@ -24,6 +24,19 @@ def piling_step(radius: float) -> float:
     return math.sqrt(_FALL * radius / EARTH)
 
 
+def strides(count: int, least: int, most: int) -> tuple[int, int]:
+    """The substeps in a step of the grains, and those steps, of which they need `least`.
+
+    The product is `count` or a little over, unless that would pass `most`.
+    """
+    stride = max(round(count / least), 1)
+    steps = max(math.ceil(count / stride), min(least, count))
+    if stride * steps > most:
+        stride = max(count // least, 1)
+        steps = count // stride
+    return stride, steps
+
+
 class GrainGauge:
     remedy = "a larger radius"
     spacing, sag_step, bend_step = math.inf, LONGEST_STEP, math.inf
