@@ -83,7 +83,7 @@ def main(arguments: list[str]) -> int:
         through, above = leaked(above, options.radius)
         lost += len(through)
     mean = float(np.mean(seconds[1:]))
-    cells = [f"{options.grains:,}", f"{options.grains * mass:.0f}", f"{options.size**2:,}", f"{mean:.2f}"]
+    cells = [f"{options.grains:,}", f"{options.grains * mass:.3g}", f"{options.size**2:,}", f"{mean:.2f}"]
     cells += [f"{max(seconds[1:]):.2f}", f"{np.mean(substeps[1:]):.0f}"]
     cells += [
         f"{cmds.getAttr('nucleus1.stretch'):.1%}",

@@ -273,4 +273,4 @@ def test_the_benchmark_prints_its_row(capsys):
     from benchmarks.grains import main
 
     main(["--grains", "200", "--size", "8", "--frames", "3"])
-    assert capsys.readouterr().out.splitlines()[-1].startswith("| 200 | 64 |")
+    assert capsys.readouterr().out.splitlines()[-1].startswith("| 200 | 0.139 | 64 |")

@@ -9,6 +9,8 @@ from dgsim.gpu.grains.swarm import (
     ENDS,
     PERIOD,
     PULL,
+    RARE_DUE,
+    RARELY,
     REACH,
     STEP,
     STEPS,
@@ -94,7 +96,7 @@ def fly(p: Flying, i: int, duration: float) -> None:
 @wp.func
 def look_at_forces(p: Flying, worker: int, i: int) -> None:
     swarm = p.swarm
-    dt, held, done = step_of(swarm), horizon(swarm), item(swarm.control, STEP)
+    dt, held, done = step_of(swarm), horizon(swarm, RARELY), item(swarm.control, STEP)
     if done == 0:
         fly(p, i, row(p.flights, 2 * i + 1)[3])
     s, time = xyz(row(swarm.s, i)), (float(done) + 0.5 * held) / float(item(swarm.control, STEPS))
@@ -119,6 +121,7 @@ def plan_step(p: Flying) -> None:
     control[BEGINS] = int(done % control[STRIDE] == 0)
     control[ENDS] = int((done + 1) % control[STRIDE] == 0)
     control[DUE] = int(control[STEP] % control[PERIOD] == 0)
+    control[RARE_DUE] = int(control[STEP] % (RARELY * control[PERIOD]) == 0)
 
 
 PLAN_STEP = once(plan_step)

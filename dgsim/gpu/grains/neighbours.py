@@ -6,12 +6,14 @@ opposite, and their sums do not depend on the order in which the grid was filled
 
 import warp as wp
 
-from dgsim.gpu.grains.swarm import SKIN, Swarm, grain_count, horizon, is_born_in_time
+from dgsim.gpu.grains.swarm import RARELY, SKIN, Swarm, grain_count, horizon, is_born_in_time
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, number, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.counted import each_counted, set_item, take_number
 from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.slots import Slots, balls_near, bit_count, extended, lower_than, slots_at
+from dgsim.gpu.launch.tables import LANES
 
-MOST_NEIGHBOURS = wp.constant(16)
+MOST_NEIGHBOURS = LANES
 BLOCK = wp.constant(256)  # cells, whose counts one thread sums
 CELL_RADII = 2 + SKIN
 _LISTED = wp.constant((CELL_RADII / 2) ** 2)
@@ -19,7 +21,7 @@ _LISTED = wp.constant((CELL_RADII / 2) ** 2)
 # cells or any doubling of that, no two of those runs overlap.
 _ROW, _SLAB = wp.constant(1_640_531_525), wp.constant(506_952_209)
 _FURTHEST = wp.constant(1e9)  # cells
-Slots = wp.types.vector(MOST_NEIGHBOURS, int)
+Springs = wp.types.matrix((MOST_NEIGHBOURS, 4), float)
 
 
 @wp.struct
@@ -44,7 +46,6 @@ class Grid:
     sorted: Rows  # where each grain is halfway to the next search, and its radius
     owners: Ints  # of those
     found: Ints  # as `Lists.others`, in no order and not yet mutual
-    found_springs: Rows
     found_counts: Ints
     nearness: Floats  # of each of those: the squared distance over that at which they touch
     cutoffs: Floats  # the least nearness for which a grain had no room
@@ -58,7 +59,7 @@ def gridded_count(p: Grid) -> int:
 @wp.func
 def halfway(p: Swarm, i: int) -> wp.vec4:
     x = row(p.x, i)
-    return with_w(xyz(x) + xyz(row(p.s, i)) * (0.5 * horizon(p)), x[3])
+    return with_w(xyz(x) + xyz(row(p.s, i)) * (0.5 * horizon(p, RARELY)), x[3])
 
 
 @wp.func
@@ -75,7 +76,7 @@ def whole_cells(p: Grid, length: float) -> int:
 @wp.func
 def find_home(p: Grid, worker: int, i: int) -> None:
     place, cell = halfway(p.swarm, i), int(-1)
-    if is_born_in_time(p.swarm, i):
+    if is_born_in_time(p.swarm, i, RARELY):
         cell = shifted_cell(
             p, 0, whole_cells(p, place[0]), whole_cells(p, place[1]), whole_cells(p, place[2])
         )
@@ -148,7 +149,6 @@ def list_some(p: Grid, i: int, own: wp.vec4, near: Slots, many: int) -> None:
 
 @wp.func
 def find_neighbours(p: Grid, worker: int, i: int) -> None:
-    """Those in reach are gathered without a branch, which would often be foreseen wrongly."""
     home, total = item(p.homes, 2 * i), item(p.starts, p.cells)
     set_item(p.found_counts, i, 0)
     p.cutoffs[i] = _LISTED
@@ -159,15 +159,20 @@ def find_neighbours(p: Grid, worker: int, i: int) -> None:
     for run in range(9):
         low = shifted_cell(p, home, -1, run % 3 - 1, run // 3 - 1)
         high = shifted_cell(p, low, 3, 0, 0)
-        for turn in range(item(p.starts, low), item(p.starts, high) + wp.where(high < low, total, 0)):
-            at = wp.where(turn < total, turn, turn - total)
-            other = row(p.sorted, at)
-            touching = own[3] + other[3]
-            near[many] = at
-            many += int(wp.length_sq(xyz(own - other)) < _LISTED * touching * touching) & int(at != place)
-            if many == MOST_NEIGHBOURS:
+        at = int(item(p.starts, low))
+        left = int(item(p.starts, high) + wp.where(high < low, total, 0) - at)
+        while left > 0:
+            at = wp.where(at < total, at, 0)
+            count = wp.min(wp.min(left, total - at), LANES)
+            itself = wp.where(wp.uint32(place - at) < wp.uint32(LANES), 1 << ((place - at) & (LANES - 1)), 0)
+            chosen = balls_near(p.sorted, at, count, own, _LISTED) & ~itself
+            if many + bit_count(chosen) > LANES:
                 list_some(p, i, own, near, many)
                 many = 0
+            near = extended(near, many, at, chosen)
+            many += bit_count(chosen)
+            at += count
+            left -= count
     list_some(p, i, own, near, many)
 
 
@@ -179,22 +184,18 @@ def renew_list(p: Grid, worker: int, i: int) -> None:
         j = item(p.found, slot)
         kept[count] = j
         count += int(number(p.nearness, slot) < least(number(p.cutoffs, i), number(p.cutoffs, j)))
-    old, old_last = int(first), first + item(lists.lengths, i)
-    for k in range(count):
-        rank = int(0)
-        for other in range(count):
-            rank += int(kept[other] < kept[k])
-        set_item(p.found, first + rank, kept[k])
-    for slot in range(first, first + count):
-        j, spring = item(p.found, slot), wp.vec4()
-        while old < old_last and item(lists.others, old) < j:
-            old += 1
-        if old < old_last and item(lists.others, old) == j:
-            spring = row(lists.springs, old)
-        set_row(p.found_springs, slot, spring)
-    for slot in range(first, first + count):
-        set_item(lists.others, slot, item(p.found, slot))
-        set_row(lists.springs, slot, row(p.found_springs, slot))
+    old, old_count, springs = slots_at(lists.others, i), item(lists.lengths, i), Springs()
+    for k in range(MOST_NEIGHBOURS):
+        springs[k] = row(lists.springs, first + k)
+    for turn in range(count):
+        other = kept[turn]
+        was, goes = (
+            bit_count(lower_than(old, old_count, other)),
+            first + bit_count(lower_than(kept, count, other)),
+        )
+        is_old = bit_count(lower_than(old, old_count, other + 1)) - was
+        set_item(lists.others, goes, other)
+        set_row(lists.springs, goes, springs[wp.min(was, MOST_NEIGHBOURS - 1)] * float(is_old))
     set_item(lists.lengths, i, count)
 
 

@@ -7,14 +7,17 @@ from dgsim.gpu.points import FALL, Points
 
 # Places in `Swarm.control`.
 COUNT = wp.constant(0)
-DUE = wp.constant(1)  # 1 if this step searches afresh
+DUE = wp.constant(1)  # 1 if this step searches afresh for walls
 PERIOD = wp.constant(2)  # steps from one search to the next
 STICKS = wp.constant(3)  # 1 if the ground or a body that grains meet has stickiness or adhesion
 STRIDE = wp.constant(4)  # the bodies' substeps in one step of the grains
 STEPS = wp.constant(5)  # in the frame
 STEP = wp.constant(6)  # how many of those are done
 BEGINS, ENDS = wp.constant(7), wp.constant(8)  # 1 if this substep is the first of a step, or the last
-CONTROL_SIZE = 9
+RARE_DUE = wp.constant(9)  # 1 if it also lists neighbours and looks at the forces
+CONTROL_SIZE = 10
+# Periods between those. A contact that is found late only overlaps a little, but a wall would be passed.
+RARELY = wp.constant(2)
 # The rows of one system in `Swarm.systems`.
 PULL = wp.constant(0)  # its steady acceleration, and the air's drag in 1/m
 AIR = wp.constant(1)  # the wind, and a grain's cross-section over its mass
@@ -51,9 +54,9 @@ def system_row(p: Swarm, i: int, which: int) -> wp.vec4:
 
 
 @wp.func
-def horizon(p: Swarm) -> float:
+def horizon(p: Swarm, periods: int) -> float:
     """The steps that a search which is made now has to serve."""
-    return float(wp.min(item(p.control, PERIOD), item(p.control, STEPS) - item(p.control, STEP)))
+    return float(wp.min(periods * item(p.control, PERIOD), item(p.control, STEPS) - item(p.control, STEP)))
 
 
 @wp.func
@@ -68,6 +71,6 @@ def step_of(p: Swarm) -> float:
 
 
 @wp.func
-def is_born_in_time(p: Swarm, i: int) -> bool:
+def is_born_in_time(p: Swarm, i: int, periods: int) -> bool:
     """Before the next search."""
-    return row(p.base, i)[3] < float(item(p.control, STEP)) + horizon(p)
+    return row(p.base, i)[3] < float(item(p.control, STEP)) + horizon(p, periods)

@@ -12,6 +12,7 @@ from dgsim.gpu.launch.counted import each_counted, set_item
 from dgsim.gpu.launch.passes import each
 
 LEAF = wp.constant(2)  # elements
+GROUP = wp.constant(16)  # grains that lie together on the device, in no order
 MOST_NEAR = wp.constant(16)
 Stack = wp.types.vector(32, int)
 _FAR = wp.constant(1e15)
@@ -25,6 +26,7 @@ class Walls:
     leaves: int  # a power of two, and the number of the first
     low: Rows  # of each node's box, which holds its elements until the next search
     high: Rows
+    roots: Ints  # for each group, the node that holds all that it may meet, or 0
     lengths: Ints  # of each grain's list
     near: Ints  # [grains, MOST_NEAR] elements, the nearest first
     rooms: Floats  # for each of those, the least room that there can be until the next search
@@ -60,7 +62,7 @@ def value_at(rows: Rows, ids: wp.vec3i, weights: wp.vec4) -> wp.vec4:
 
 @wp.func
 def fit_wall_leaf(p: Walls, worker: int, leaf: int) -> None:
-    points, ahead = p.swarm.points, horizon(p.swarm) * stride_of(p.swarm)
+    points, ahead = p.swarm.points, horizon(p.swarm, 1) * stride_of(p.swarm)
     low, high = wp.vec3(_FAR), wp.vec3(-_FAR)
     for corner in range(3 * leaf * LEAF, 3 * wp.min(leaf * LEAF + LEAF, p.count)):
         i = item(p.ids, corner)
@@ -93,7 +95,7 @@ def list_if_near(p: Walls, i: int, element: int, count: int) -> int:
     traits = value_at(points.traits, ids, weights)
     # Distance is convex along a straight path, so it stays above this tangent.
     closing = wp.dot(away, motion_against(swarm, xyz(row(swarm.s, i)), ids, weights))
-    room = distance + wp.min(closing, 0.0) * horizon(swarm) - traits[0] - x[0, 3]
+    room = distance + wp.min(closing, 0.0) * horizon(swarm, 1) - traits[0] - x[0, 3]
     rule = (
         int(row(swarm.traits, i)[2]) * swarm.stride + swarm.bodies_from + int(row(points.traits, ids[0])[2])
     )
@@ -114,13 +116,58 @@ def list_if_near(p: Walls, i: int, element: int, count: int) -> int:
 
 
 @wp.func
-def find_walls(p: Walls, worker: int, i: int) -> None:
-    x = row(p.swarm.x, i)
-    end, reach = xyz(x) + xyz(row(p.swarm.s, i)) * horizon(p.swarm), wp.vec3((1.0 + SKIN) * x[3])
-    low, high = wp.min(xyz(x), end) - reach, wp.max(xyz(x), end) + reach
-    stack, count = Stack(), int(0)
+def swept_box(p: Swarm, i: int) -> tuple[wp.vec3, wp.vec3]:
+    x = row(p.x, i)
+    end, reach = xyz(x) + xyz(row(p.s, i)) * horizon(p, 1), wp.vec3((1.0 + SKIN) * x[3])
+    return wp.min(xyz(x), end) - reach, wp.max(xyz(x), end) + reach
+
+
+@wp.func
+def group_count(p: Walls) -> int:
+    return (grain_count(p.swarm) + GROUP - 1) // GROUP
+
+
+@wp.func
+def outermost_leaf(p: Walls, low: wp.vec3, high: wp.vec3, side: int) -> int:
+    """The first or the last that overlaps this box, or 0."""
+    stack, size = Stack(), int(overlaps(p, 1, low, high))
     stack[0] = 1
-    size = wp.where(is_born_in_time(p.swarm, i), overlaps(p, 1, low, high), 0)
+    while size > 0:
+        size -= 1
+        node = stack[size]
+        if node >= p.leaves:
+            return node
+        for turn in range(2):
+            child = 2 * node + (turn ^ side)
+            stack[size] = child
+            size += overlaps(p, child, low, high)
+    return 0
+
+
+@wp.func
+def find_root(p: Walls, worker: int, group: int) -> None:
+    """Most of a pile is far from any wall, which one walk can tell for a whole group."""
+    low, high = wp.vec3(_FAR), wp.vec3(-_FAR)
+    for i in range(group * GROUP, wp.min(group * GROUP + GROUP, grain_count(p.swarm))):
+        own_low, own_high = swept_box(p.swarm, i)
+        low, high = wp.min(low, own_low), wp.max(high, own_high)
+    root = int(outermost_leaf(p, low, high, 0))
+    if root > 0:
+        other = int(outermost_leaf(p, low, high, 1))
+        while root != other:
+            root, other = root // 2, other // 2
+    set_item(p.roots, group, root)
+
+
+@wp.func
+def find_walls(p: Walls, worker: int, i: int) -> None:
+    root = item(p.roots, i // GROUP)
+    set_item(p.lengths, i, 0)
+    if root == 0 or not is_born_in_time(p.swarm, i, 1):
+        return
+    low, high = swept_box(p.swarm, i)
+    stack, count, size = Stack(), int(0), int(overlaps(p, root, low, high))
+    stack[0] = root
     while size > 0:
         size -= 1
         node = stack[size]
@@ -138,3 +185,4 @@ def find_walls(p: Walls, worker: int, i: int) -> None:
 FIT_WALL_LEAVES = each(fit_wall_leaf)
 FIT_WALL_NODES = each(fit_wall_node)
 FIND_WALLS = each_counted(find_walls, walled_count)
+FIND_ROOTS = each_counted(find_root, group_count)

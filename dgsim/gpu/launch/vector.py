@@ -23,7 +23,7 @@ from dgsim.gpu.launch.team import Team, all_of, meet, run_of, size_of, turns_of
 
 SMALL_COLOUR = 12  # blocks; waiting for other workers would take longer than doing these alone
 
-_PRELUDE = """
+PRELUDE = """
 #ifdef __CUDA_ARCH__
 const int L = 1;
 auto locate = [](const int* ids, unsigned* places) { places[0] = ids[0]; };
@@ -160,7 +160,7 @@ def _native(snippet: str, arguments: Any, function: wp.Function, keep: Any = Non
     """`snippet` as `run(p, worker, unit, lanes)`, with the functions that it names compiled beside it."""
     data_type = list(function.input_types.values())[2]
 
-    @wp.func_native(_PRELUDE + snippet)
+    @wp.func_native(PRELUDE + snippet)
     def native(p: arguments, worker: int, unit: int, lanes: int) -> None: ...
 
     @wp.func

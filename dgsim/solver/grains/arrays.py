@@ -88,10 +88,9 @@ class GrainArrays:
             starts=self._ints(self._cells + 1),
             block_starts=self._ints(self._cells // neighbours.BLOCK),
             homes=self._ints(room, 2),
-            sorted=self._rows(room),
+            sorted=self._rows(room + slots),
             owners=self._ints(room),
             found=self._ints(room, slots),
-            found_springs=self._rows(room, slots),
             found_counts=self._ints(room),
             nearness=self._floats(room, slots),
             cutoffs=self._floats(room),
@@ -112,6 +111,7 @@ class GrainArrays:
             leaves=self._leaves,
             low=self._rows(2 * self._leaves),
             high=self._rows(2 * self._leaves),
+            roots=self._ints(room // wall_tree.GROUP),
             lengths=self.wall_lengths,
             near=self._ints(room, wall_tree.MOST_NEAR),
             rooms=self._floats(room, wall_tree.MOST_NEAR),
@@ -159,11 +159,11 @@ class GrainArrays:
             do.each(motion.LOOK_AT_FORCES, self._flying, self.room)
             if piles:
                 self._find_neighbours(do)
-            if self._element_room:
-                self._find_walls(do)
 
         def step() -> None:
-            self._when(do, swarm.DUE, search)
+            self._when(do, swarm.RARE_DUE, search)
+            if self._element_room:
+                self._when(do, swarm.DUE, lambda: self._find_walls(do))
             self._meet(do, yields)
 
         do.once(motion.PLAN_STEP, self._flying)
@@ -204,4 +204,5 @@ class GrainArrays:
             do.each(wall_tree.FIT_WALL_LEAVES, self._walls, self._leaves)
             for level in reversed(range(self._leaves.bit_length() - 1)):
                 do.each(wall_tree.FIT_WALL_NODES, self._walls, 2 << level, 1 << level)
+            do.each(wall_tree.FIND_ROOTS, self._walls, self.room // wall_tree.GROUP)
             do.each(wall_tree.FIND_WALLS, self._walls, self.room)

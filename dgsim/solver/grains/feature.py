@@ -11,6 +11,8 @@ from dgsim.base.errors import SimulationError
 from dgsim.geometry.ordering import spatial_order
 from dgsim.gpu.grains.neighbours import CELL_RADII
 from dgsim.gpu.grains.piling import STIFFEST
+from dgsim.gpu.grains.swarm import STEP
+from dgsim.gpu.grains.wall_tree import GROUP
 from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.air_inputs import steady_acceleration, steady_wind
@@ -37,7 +39,6 @@ _LONGEST_PERIOD = 8  # substeps between searches
 _SHORTEST_STEP = 1 / 12_000  # s, that speed asks for
 _PARTING = 0.5  # of the speed that a grain gains in falling half its radius
 _DEBTS = "grain debts"  # [n, 3] m/s, as in `Meeting.debts`
-_GROUP = 64  # grains that lie together on the device, in no order
 
 
 @attrs.frozen
@@ -141,13 +142,14 @@ class Particles(Feature):
         least = math.ceil(world.duration * EFFORT[world.quality] / longest - 1e-6)
         if self._must_keep_step:
             least = count
-        self._stride, self._steps = strides(count, least, world.most_substeps or MOST_SUBSTEPS)
+        are_dearer = self._count > self.bench.layout.cloth_count
+        self._stride, self._steps = strides(count, least, world.most_substeps or MOST_SUBSTEPS, are_dearer)
         self._dt = world.duration / self._steps
         return self._stride * self._steps
 
     def load(self, frame: Frame) -> None:
         if self._order is None:
-            self._order = spatial_order(self._crowd.positions, _GROUP) if self._count else np.arange(0)
+            self._order = spatial_order(self._crowd.positions, GROUP) if self._count else np.arange(0)
             self._places = np.argsort(self._order)
             memory = frame.state.memory if self._uses["piles"] else {}
             contacts = Contacts.recalled(memory, self._systems).renumbered(self._places)
@@ -160,8 +162,8 @@ class Particles(Feature):
 
     def _load_terms(self, frame: Frame) -> None:
         arrays, world, dt, radius = self._arrays, frame.after.world, self._dt, min(self._radii)
-        period = int(np.clip(radius / (self._straying * dt + 1e-30), 1, _LONGEST_PERIOD))
-        arrays.control.write([self._count, 0, period, self._sticks, self._stride, self._steps, 0, 0, 0])
+        period = round(np.clip(radius / (self._straying * dt + 1e-30), 1, _LONGEST_PERIOD))
+        arrays.control.write([self._count, 0, period, self._sticks, self._stride, self._steps], slice(STEP))
         self._masses = [
             part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved
         ]

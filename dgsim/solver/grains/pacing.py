@@ -24,12 +24,13 @@ def piling_step(radius: float) -> float:
     return math.sqrt(_FALL * radius / EARTH)
 
 
-def strides(count: int, least: int, most: int) -> tuple[int, int]:
+def strides(count: int, least: int, most: int, are_dearer: bool) -> tuple[int, int]:
     """The substeps in a step of the grains, and those steps, of which they need `least`.
 
-    The product is `count` or a little over, unless that would pass `most`.
+    The product is rounded up from `count`, unless that would pass `most`, and further if the grains
+    `are_dearer` than the bodies.
     """
-    stride = max(round(count / least), 1)
+    stride = math.ceil(count / least) if are_dearer else max(round(count / least), 1)
     steps = max(math.ceil(count / stride), min(least, count))
     if stride * steps > most:
         stride = max(count // least, 1)
