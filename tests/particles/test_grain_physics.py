@@ -119,11 +119,11 @@ def momentum_of_bodies(frame):
 
 
 @pytest.mark.parametrize("kind", ["cloth", "strands", "soft body", "dynamic collider"])
-@pytest.mark.parametrize("mass", [2e-4, 1e-2])
-def test_momentum_is_kept_between_grains_and_a_free_body(kind, mass, device, measured):
+@pytest.mark.parametrize(("mass", "substeps", "bounce"), [(2e-4, 3, 0), (1e-2, 3, 0), (2e-3, 400, 0.8)])
+def test_momentum_is_kept_between_grains_and_a_free_body(kind, mass, substeps, bounce, device, measured):
     body = free_body(kind)
-    sand(block(), pointMass=mass, initialVelocity=(0.2, -1.5, 0))
-    set_all("nucleus1", gravity=0)
+    sand(block(), pointMass=mass, initialVelocity=(0.2, -1.5, 0), bounce=bounce)
+    set_all("nucleus1", gravity=0, subSteps=substeps)
     if "damping" in dgsim.current_scene().node(body):
         set_all(body, damping=0)
     start, passed = mass * read("velocity", 1).sum(0), momentum_of_bodies(8)
@@ -163,7 +163,7 @@ def test_grains_that_slide_over_a_sheet_gain_no_energy(friction, measured):
 
 
 def test_a_light_sheet_on_a_table_bears_a_heavy_pile():
-    cmds.fabric(sheet(side=16, size=0.4, height=-0.09), "silk")
+    cmds.fabric(sheet(side=31, size=0.8, height=-0.09), "silk")
     table()
     sand(block((4, 6, 4), 0))
     assert grains(20)[:, 1].min() > at(20)[:, 1].min() + RADIUS

@@ -119,6 +119,8 @@ ROWS = [
     falls("nParticle.collide", OFF_ON, over, drop),
     rises("nParticle.selfCollide", OFF_ON, piling, HEIGHT),
     rises("nParticle.friction", (0, 1), piling, along(Y, 12)),
+    rises("nParticle.bounce", (0, 0.6, 1), over, along(Y, 4)),
+    rises("nParticle.stickiness", (0, 2), piling, along(Y, 12), friction=0.1),
     falls(
         "nParticle.collisionGroup",
         ("dust", "sand"),

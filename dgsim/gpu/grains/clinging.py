@@ -9,7 +9,7 @@ from dgsim.gpu.law import HOLDING_RANGE
 
 
 @wp.func
-def holder_of(p: Walls, i: int) -> int:
+def holder_of(p: Walls, i: int, stickiness: float) -> int:
     """The nearest sticky element, or -1. Only one holds, or a finer mesh would hold harder."""
     points, holder, nearest = p.swarm.points, int(-1), float(1e30)
     for slot in range(i * MOST_NEAR, i * MOST_NEAR + item(p.lengths, i)):
@@ -18,7 +18,7 @@ def holder_of(p: Walls, i: int) -> int:
         weights, _ = point_face_weights(x)
         tack = value_at(points.tack, ids, weights)
         distance = wp.length(weighted(x, weights)) - value_at(points.traits, ids, weights)[0]
-        if tack[0] + tack[1] > 0.0 and distance < nearest:
+        if tack[0] + tack[1] + stickiness > 0.0 and distance < nearest:
             holder, nearest = item(p.near, slot), distance
     return holder
 

@@ -9,20 +9,22 @@ from dgsim.gpu.points import FALL, Points
 COUNT = wp.constant(0)
 DUE = wp.constant(1)  # 1 if this step searches afresh for walls
 PERIOD = wp.constant(2)  # steps from one search to the next
-STICKS = wp.constant(3)  # 1 if the ground or a body that grains meet has stickiness or adhesion
-STRIDE = wp.constant(4)  # the bodies' substeps in one step of the grains
-STEPS = wp.constant(5)  # in the frame
-STEP = wp.constant(6)  # how many of those are done
-BEGINS, ENDS = wp.constant(7), wp.constant(8)  # 1 if this substep is the first of a step, or the last
-RARE_DUE = wp.constant(9)  # 1 if it also lists neighbours and looks at the forces
-CONTROL_SIZE = 10
+STICKS = wp.constant(3)  # 1 if grains, the ground or a body that they meet has stickiness or adhesion
+BOUNCES = wp.constant(4)  # the same for bounce
+STRIDE = wp.constant(5)  # the bodies' substeps in one step of the grains
+STEPS = wp.constant(6)  # in the frame
+STEP = wp.constant(7)  # how many of those are done
+BEGINS, ENDS = wp.constant(8), wp.constant(9)  # 1 if this substep is the first of a step, or the last
+RARE_DUE = wp.constant(10)  # 1 if it also lists neighbours and looks at the forces
+CONTROL_SIZE = 11
 # Periods between those. A contact that is found late only overlaps a little, but a wall would be passed.
 RARELY = wp.constant(2)
 # The rows of one system in `Swarm.systems`.
 PULL = wp.constant(0)  # its steady acceleration, and the air's drag in 1/m
 AIR = wp.constant(1)  # the wind, and a grain's cross-section over its mass
 REACH = wp.constant(2)  # its first load and the one after its last, and 1 if the ground stops it
-SYSTEM_ROWS = wp.constant(3)
+SURFACE = wp.constant(3)  # its bounce, and its stickiness in m/s^2
+SYSTEM_ROWS = wp.constant(4)
 SKIN = wp.constant(0.5)  # radii beyond touching, within which a search lists what a grain may meet
 
 

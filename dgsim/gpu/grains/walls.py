@@ -13,8 +13,9 @@ A rigid body borrows nothing. It takes an impulse, with its mass split among its
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, pair_normal, point_face_weights, weighted
+from dgsim.gpu.grains.bouncing import with_bounce
 from dgsim.gpu.grains.clinging import borne, correction, holder_of, holds_of
-from dgsim.gpu.grains.swarm import REACH, STICKS, Swarm, step_of, stride_of, system_row
+from dgsim.gpu.grains.swarm import BOUNCES, REACH, STICKS, SURFACE, Swarm, step_of, stride_of, system_row
 from dgsim.gpu.grains.wall_tree import (
     MOST_NEAR,
     Walls,
@@ -124,11 +125,15 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
     outwards, back = wp.vec3(up), wp.vec3()
     squeeze, squeezed = wp.vec4(), int(0)  # the normal and overlap of its deepest loan, and which that is
     ground, dt, holds = row(points.world, GROUND), step_of(swarm), wp.vec2()
-    holder = int(-1)
+    holder, stickiness, bounces = int(-1), float(0.0), item(swarm.control, BOUNCES) != 0
     if item(swarm.control, STICKS) != 0:
-        holder, holds = holder_of(p.walls, i), holds_of(0.0, ground[3], height, place[3], dt)
+        stickiness = system_row(swarm, i, SURFACE)[1]
+        holder = holder_of(p.walls, i, stickiness)
+        holds = holds_of(0.0, ground[3] + stickiness, height, place[3], dt)
         set_row(p.clings, 2 * i, wp.vec4())
     if depth > 0.0 or holds[0] > 0.0:
+        if bounces:
+            depth = with_bounce(swarm, i, depth, ground[2], up, xyz(own + debt), s)
         s += correction(up, s, depth, 0.5 * (traits[0] + ground[1]), holds)
         is_touched, back = True, up * wp.where(depth > 0.0, 1.0, 0.0)
     for slot in range(i * MOST_NEAR, i * MOST_NEAR + item(p.walls.lengths, i)):
@@ -154,11 +159,13 @@ def meet_walls(p: Meeting, worker: int, i: int) -> None:
         holds = wp.vec2()
         if element == holder:
             tack = value_at(points.tack, ids, weights)
-            holds = holds_of(tack[0], tack[1], distance - gap, place[3], dt)
+            holds = holds_of(tack[0], tack[1] + stickiness, distance - gap, place[3], dt)
         if depth > 0.0 or holds[0] > 0.0:
             is_touched = True
-            friction = 0.5 * (traits[0] + value_at(points.grip, ids, weights)[0])
-            push = correction(normal, moved, depth, friction, holds)
+            grip = value_at(points.grip, ids, weights)
+            if bounces:
+                depth = with_bounce(swarm, i, depth, grip[2], normal, moved + xyz(own + debt) - s, moved)
+            push = correction(normal, moved, depth, 0.5 * (traits[0] + grip[0]), holds)
             if is_firm:
                 s += push
             elif held < MOST_HELD:

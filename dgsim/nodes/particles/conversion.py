@@ -46,6 +46,8 @@ class ParticleKind(Deformable):
             radius=values["radius"] * scale,
             mass=values["pointMass"],
             friction=values["friction"],
+            bounce=values["bounce"],
+            stickiness=values["stickiness"],
             air_drag=COEFFICIENT_PER_DRAG * values["drag"],
             collide=values["collide"],
             self_collide=values["selfCollide"],

@@ -117,6 +117,23 @@ class NParticle(MeshShape, type_name="nParticle"):
         doc="Coulomb's coefficient, averaged with that of what they touch. More makes steeper heaps.",
         **_collisions,
     )
+    bounce = Float(
+        "boce",
+        0,
+        min=0,
+        max=1,
+        doc="The share of their speed that they keep in an impact, averaged with that of what they hit.",
+        **_collisions,
+    )
+    stickiness = Float(
+        "stck",
+        0,
+        min=0,
+        max=10,
+        soft_max=2,
+        doc="Holds them to what they touch, whose own is added. 1 bears twice a particle's weight.",
+        **_collisions,
+    )
 
     _groups = sent_to(BODY_STATE, "Collision Filters", keyable=False)
     collision_group = String(

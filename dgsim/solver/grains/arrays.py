@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import warp as wp
 
-from dgsim.gpu.grains import motion, neighbours, piling, striding, swarm, wall_tree, walls
+from dgsim.gpu.grains import manners, motion, neighbours, piling, striding, swarm, wall_tree, walls
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tally import new_tally
@@ -99,6 +99,10 @@ class GrainArrays:
             piling.Piling, swarm=self._swarm, lists=lists, moves=self._moves, terms=self.terms
         )
 
+        self._manners = bundle(
+            manners.Manners, swarm=self._swarm, lists=lists, manners=self._rows(room), kicks=self._moves
+        )
+
     def _make_walls(self) -> None:
         bench, room, count = self._bench, self.room, self._bench.layout.cloth_count
         self._leaves = 1 << (math.ceil(max(self._element_room, 1) / wall_tree.LEAF) - 1).bit_length()
@@ -152,8 +156,8 @@ class GrainArrays:
         elements = self._held.read((used, 0))[self._held_counts.read(used) > 0]
         return self.elements.read()[elements, 0]
 
-    def record_contact(self, do: Recorder, *, piles: bool, yields: bool) -> None:
-        """`piles` if any grains meet each other, and `yields` if any meet a solved body."""
+    def record_contact(self, do: Recorder, *, piles: bool, sticks: bool, bounces: bool, yields: bool) -> None:
+        """The first three say what grains do to each other, and `yields` that any meet a solved body."""
 
         def search() -> None:
             do.each(motion.LOOK_AT_FORCES, self._flying, self.room)
@@ -164,6 +168,9 @@ class GrainArrays:
             self._when(do, swarm.RARE_DUE, search)
             if self._element_room:
                 self._when(do, swarm.DUE, lambda: self._find_walls(do))
+            do.each(motion.PREDICT, self._flying, self.room)
+            if sticks or bounces:
+                self._kick(do, bounces)
             self._meet(do, yields)
 
         do.once(motion.PLAN_STEP, self._flying)
@@ -174,8 +181,15 @@ class GrainArrays:
     def _when(self, do: Recorder, flag: int, body: Callable[[], None]) -> None:
         do.when(self.control.array[flag : flag + 1], body)
 
+    def _kick(self, do: Recorder, bounces: bool) -> None:
+        with do.stage("bounce and stick grains"):
+            do.each(manners.NOTE_MANNERS, self._manners, self.room)
+            if bounces:
+                do.each(manners.COUNT_IMPACTS, self._manners, self.room)
+            do.each(manners.FIND_KICKS, self._manners, self.room)
+            do.each(manners.KICK_GRAINS, self._manners, self.room)
+
     def _meet(self, do: Recorder, yields: bool) -> None:
-        do.each(motion.PREDICT, self._flying, self.room)
         with do.stage("pile grains"):
             do.each(piling.PUSH_GRAINS, self._piling, self.room)
         with do.stage("grains on bodies"):

@@ -23,7 +23,7 @@ from dgsim.solver.grains.contacts import Contacts, Seated
 from dgsim.solver.grains.emitting import emitted
 from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.grains.pacing import Crowd, piling_step, speeds_of, strides
-from dgsim.solver.grains.rules import any_sticks, meetings
+from dgsim.solver.grains.rules import any_bounces, any_sticks, meetings
 from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.grains.swarm import Swarm
 from dgsim.solver.hull import Hull
@@ -33,6 +33,7 @@ from dgsim.solver.loads import felt_loads
 from dgsim.solver.state import Memory, State
 from dgsim.solver.structure import EARTH, EFFORT
 from dgsim.solver.substeps import MOST_SUBSTEPS
+from dgsim.solver.surfaces import HOLD
 
 _LEAST_ROOM = 1024
 _LONGEST_PERIOD = 8  # substeps between searches
@@ -74,9 +75,19 @@ class Particles(Feature):
         is_met = self._meets[:, len(systems) :].max(0)
         met = [part for part, chosen in zip(layout.parts, is_met, strict=True) if chosen]
         self.needs_colliders = any(part.structure is None for part in met)
-        self._sticks = any_sticks([inputs.bodies[part.index] for part in met], inputs.world)
+        bodies, piles = (
+            [inputs.bodies[part.index] for part in met],
+            bool(self._meets[:, : len(systems)].any()),
+        )
+        stick, bounce = (
+            any(own.grains.stickiness for own in systems),
+            any(own.grains.bounce for own in systems),
+        )
+        self._manners = stick or any_sticks(bodies, inputs.world), bounce or any_bounces(bodies, inputs.world)
         self._uses = {
-            "piles": bool(self._meets[:, : len(systems)].any()),
+            "piles": piles,
+            "sticks": piles and stick,
+            "bounces": piles and bounce,
             "yields": any(part.structure for part in met),
         }
         # These take the grains' pushes at once, and borrow no mass.
@@ -163,7 +174,7 @@ class Particles(Feature):
     def _load_terms(self, frame: Frame) -> None:
         arrays, world, dt, radius = self._arrays, frame.after.world, self._dt, min(self._radii)
         period = round(np.clip(radius / (self._straying * dt + 1e-30), 1, _LONGEST_PERIOD))
-        arrays.control.write([self._count, 0, period, self._sticks, self._stride, self._steps], slice(STEP))
+        arrays.control.write([self._count, 0, period, *self._manners, self._stride, self._steps], slice(STEP))
         self._masses = [
             part.masses(frame.after.bodies[part.index]).sum() for part, _ in self.bench.layout.solved
         ]
@@ -183,6 +194,7 @@ class Particles(Feature):
                 (*steady_acceleration(own.body, world), world.air_density * grains.air_drag * lightness / 2),
                 (*steady_wind(own.body, world), lightness),
                 (end - len(own.loads), end, bool(world.ground) and grains.collide, 0),
+                (grains.bounce, HOLD * grains.stickiness, 0, 0),
             ]
             arrays.systems.write(values, number)
 

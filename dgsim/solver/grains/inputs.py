@@ -27,6 +27,8 @@ class Grains:
     radius: float  # m
     mass: float  # kg, of each
     friction: float = 0.5
+    bounce: float = 0.0
+    stickiness: float = 0.0  # as a `Surface` has it
     air_drag: float = 0.0  # the coefficient
     collide: bool = True  # with the ground, other bodies and other systems
     self_collide: bool = True

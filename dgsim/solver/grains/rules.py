@@ -26,6 +26,10 @@ def any_sticks(met: Sequence[Body], world: World) -> bool:
     return any(map(np.any, holds)) or bool(world.ground and world.ground.stickiness)
 
 
+def any_bounces(met: Sequence[Body], world: World) -> bool:
+    return any(np.any(body.surface.bounce) for body in met) or bool(world.ground and world.ground.bounce)
+
+
 def _systems_meet(own: Body, other: Body) -> bool:
     assert isinstance(own.material, Grains)
     return own.material.self_collide if own is other else _wants(own, other) and _wants(other, own)
