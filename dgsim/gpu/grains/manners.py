@@ -1,4 +1,4 @@
-"""Grains that bounce off each other or stick together. These passes run ahead of the piling, and only then.
+"""Grains that bounce off each other or stick together. These passes are recorded only if some do.
 
 A bounce is an impulse as a contact begins, shared out where several begin at once (Tonge et al. 2012). Sticky
 grains draw each other in with a steady force, which their springs bear and their friction gains by.
@@ -23,7 +23,7 @@ class Manners:
     swarm: Swarm
     lists: Lists
     manners: Rows  # each grain's bounce, its stickiness in m/s^2, its friction, and its new contacts
-    kicks: Rows  # what they add to its displacement
+    moves: Rows  # as in `Piling`; ahead of that, what bounces add
 
 
 @wp.func
@@ -61,17 +61,24 @@ def kick_pair(own: wp.mat44, other: wp.mat44) -> Outcome:
     push = (1.0 + mean[0]) * approach
     way, slip = direction_and_length(moved - normal * wp.dot(moved, normal))
     share = own[1, 3] / ((own[1, 3] + other[1, 3]) * most(most(own[2, 3], other[2, 3]), 1.0) + _TINY)
-    kick = (normal * push - way * least(slip, mean[2] * push)) * share
+    return wp.matrix_from_rows(
+        with_w((normal * push - way * least(slip, mean[2] * push)) * share, 0.0), other[3]
+    )
 
+
+@wp.func
+def draw_pair(own: wp.mat44, other: wp.mat44) -> Outcome:
+    """A hold goes by the weight of the lighter."""
     away, distance = direction_and_length(xyz(own[0] - other[0]))
     reach = own[0, 3] + other[0, 3] + HOLDING_RANGE * least(own[0, 3], other[0, 3])
-    # A hold goes by the weight of the lighter.
-    hold = 2.0 * mean[1] * own[3, 0] * own[3, 0] * own[1, 3] / (most(own[1, 3], other[1, 3]) + _TINY)
+    hold = (
+        (own[2, 1] + other[2, 1]) * own[3, 0] * own[3, 0] * own[1, 3] / (most(own[1, 3], other[1, 3]) + _TINY)
+    )
     is_held = least(reach - distance, other[1, 3]) > 0.0
-    return wp.matrix_from_rows(with_w(kick - away * wp.where(is_held, hold, 0.0), 0.0), other[3])
+    return wp.matrix_from_rows(with_w(away * wp.where(is_held, -hold, 0.0), 0.0), other[3])
 
 
-all_impacts, all_kicks = fan(count_impact), fan(kick_pair)
+all_impacts, all_kicks, all_draws = fan(count_impact), fan(kick_pair), fan(draw_pair)
 
 
 @wp.func
@@ -95,18 +102,33 @@ def find_kick(p: Manners, worker: int, i: int) -> None:
     kick = all_kicks(
         swarm.x, swarm.s, p.manners, step, lists.others, lists.springs, i, item(lists.lengths, i)
     )
-    set_row(p.kicks, i, kick)
+    set_row(p.moves, i, kick)
+
+
+@wp.func
+def add_touch(p: Swarm, rows: Rows, i: int, change: wp.vec4) -> None:
+    if wp.length_sq(change) > 0.0:
+        set_row(rows, i, row(rows, i) + change)
+        set_row(p.offset, i, with_w(xyz(row(p.offset, i)), 1.0))
 
 
 @wp.func
 def kick_grain(p: Manners, worker: int, i: int) -> None:
-    swarm, kick = p.swarm, row(p.kicks, i)
-    if wp.length_sq(kick) > 0.0:
-        set_row(swarm.s, i, row(swarm.s, i) + kick)
-        set_row(swarm.offset, i, with_w(xyz(row(swarm.offset, i)), 1.0))
+    add_touch(p.swarm, p.swarm.s, i, row(p.moves, i))
+
+
+@wp.func
+def draw_grain(p: Manners, worker: int, i: int) -> None:
+    """After the piling, whose springs would take the pull for slip, and creep."""
+    swarm, lists, step = p.swarm, p.lists, wp.vec4(step_of(p.swarm))
+    pull = all_draws(
+        swarm.x, swarm.s, p.manners, step, lists.others, lists.springs, i, item(lists.lengths, i)
+    )
+    add_touch(swarm, p.moves, i, pull)
 
 
 NOTE_MANNERS = each_counted(note_manners, mannered_count)
 COUNT_IMPACTS = each_counted(count_impacts, mannered_count)
 FIND_KICKS = each_counted(find_kick, mannered_count)
+DRAW_GRAINS = each_counted(draw_grain, mannered_count)
 KICK_GRAINS = each_counted(kick_grain, mannered_count)

@@ -100,7 +100,7 @@ class GrainArrays:
         )
 
         self._manners = bundle(
-            manners.Manners, swarm=self._swarm, lists=lists, manners=self._rows(room), kicks=self._moves
+            manners.Manners, swarm=self._swarm, lists=lists, manners=self._rows(room), moves=self._moves
         )
 
     def _make_walls(self) -> None:
@@ -169,8 +169,7 @@ class GrainArrays:
             if self._element_room:
                 self._when(do, swarm.DUE, lambda: self._find_walls(do))
             do.each(motion.PREDICT, self._flying, self.room)
-            if sticks or bounces:
-                self._kick(do, bounces)
+            self._pile(do, sticks, bounces)
             self._meet(do, yields)
 
         do.once(motion.PLAN_STEP, self._flying)
@@ -181,17 +180,18 @@ class GrainArrays:
     def _when(self, do: Recorder, flag: int, body: Callable[[], None]) -> None:
         do.when(self.control.array[flag : flag + 1], body)
 
-    def _kick(self, do: Recorder, bounces: bool) -> None:
-        with do.stage("bounce and stick grains"):
-            do.each(manners.NOTE_MANNERS, self._manners, self.room)
+    def _pile(self, do: Recorder, sticks: bool, bounces: bool) -> None:
+        with do.stage("pile grains"):
+            if sticks or bounces:
+                do.each(manners.NOTE_MANNERS, self._manners, self.room)
             if bounces:
-                do.each(manners.COUNT_IMPACTS, self._manners, self.room)
-            do.each(manners.FIND_KICKS, self._manners, self.room)
-            do.each(manners.KICK_GRAINS, self._manners, self.room)
+                for work in (manners.COUNT_IMPACTS, manners.FIND_KICKS, manners.KICK_GRAINS):
+                    do.each(work, self._manners, self.room)
+            do.each(piling.PUSH_GRAINS, self._piling, self.room)
+            if sticks:
+                do.each(manners.DRAW_GRAINS, self._manners, self.room)
 
     def _meet(self, do: Recorder, yields: bool) -> None:
-        with do.stage("pile grains"):
-            do.each(piling.PUSH_GRAINS, self._piling, self.room)
         with do.stage("grains on bodies"):
             do.each(walls.MEET_WALLS, self._meeting, self.room)
             if yields:

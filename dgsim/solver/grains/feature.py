@@ -269,7 +269,7 @@ class Particles(Feature):
         return memory
 
     def burden(self) -> float:
-        if self._must_keep_step or not self._uses["yields"]:
+        if not self._uses["yields"]:
             return 0.0
         points, solved = self._arrays.bearing_points(self._count), self.bench.layout.solved
         bearing = np.unique(np.searchsorted([part.first for part, _ in solved], points, "right") - 1)
