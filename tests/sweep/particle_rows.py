@@ -5,6 +5,7 @@ import pytest
 from nodes.nucleus.cloth_scenes import at, grid, set_all
 from particles.grain_scenes import block
 from sweep import scenes as s
+from sweep.event_rows import impacts
 from sweep.measures import X, Y, Z
 from sweep.rows import OFF_ON, WIRED, From, Reading, falls, given, put_all, rises, vector_rises
 
@@ -129,6 +130,9 @@ ROWS = [
     ),
     rises("nParticle.filterCollisionGroups", OFF_ON, over, drop, acceptedGroups="other"),
     falls("nParticle.acceptedGroups", ("other", "table"), over, drop, **FILTERING),
+    rises("nParticle.contactEvents", OFF_ON, over, impacts),
+    falls("nParticle.contactEventSpeed", (0.2, 3), over, impacts, contactEvents=True),
+    Reading("nParticle.outEvents", falling, 1, lambda source: source.reports_contact, False),
     rises("nParticle.drag", (0.001, 0.01), in_air, SIDEWAYS),
     falls("nParticle.ignoreSolverGravity", OFF_ON, falling, drop),
     falls("nParticle.ignoreSolverWind", OFF_ON, in_air, SIDEWAYS),

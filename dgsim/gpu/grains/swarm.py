@@ -23,7 +23,7 @@ RARELY = wp.constant(2)
 PULL = wp.constant(0)  # its steady acceleration, and the air's drag in 1/m
 AIR = wp.constant(1)  # the wind, and a grain's cross-section over its mass
 REACH = wp.constant(2)  # its first load and the one after its last, and 1 if the ground stops it
-SURFACE = wp.constant(3)  # its bounce, and its stickiness in m/s^2
+SURFACE = wp.constant(3)  # its bounce, its stickiness in m/s^2, and the speed above which it reports impacts
 SYSTEM_ROWS = wp.constant(4)
 SKIN = wp.constant(0.5)  # radii beyond touching, within which a search lists what a grain may meet
 

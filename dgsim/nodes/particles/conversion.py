@@ -48,6 +48,7 @@ class ParticleKind(Deformable):
             friction=values["friction"],
             bounce=values["bounce"],
             stickiness=values["stickiness"],
+            event_speed=values["contactEventSpeed"] if values["contactEvents"] else math.inf,
             air_drag=COEFFICIENT_PER_DRAG * values["drag"],
             collide=values["collide"],
             self_collide=values["selfCollide"],

@@ -25,13 +25,14 @@ from dgsim.graph import (
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.mesh_data import MeshData
 from dgsim.nodes.nucleus.descriptions import links_behind, sent_to, values_behind
+from dgsim.nodes.nucleus.events import BodyEvents
 from dgsim.nodes.nucleus.forces import ForceLink
 from dgsim.nodes.nucleus.links import BODY_STATE, BodyLink, ResultLink
 from dgsim.nodes.particles.conversion import description, first_motion
 from dgsim.nodes.particles.emitter import EmitterLink
 
 
-class NParticle(MeshShape, type_name="nParticle"):
+class NParticle(BodyEvents, MeshShape, type_name="nParticle"):
     """Balls of one size that a nucleus moves, such as sand. They slide, and do not spin."""
 
     default_name = "nParticleShape"

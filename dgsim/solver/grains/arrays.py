@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import warp as wp
 
-from dgsim.gpu.grains import manners, motion, neighbours, piling, striding, swarm, wall_tree, walls
+from dgsim.gpu.grains import manners, motion, neighbours, piling, striding, striking, swarm, wall_tree, walls
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tally import new_tally
@@ -120,6 +120,8 @@ class GrainArrays:
             near=self._ints(room, wall_tree.MOST_NEAR),
             rooms=self._floats(room, wall_tree.MOST_NEAR),
         )
+        self.hardest, self.struck = self._rows(room), self._ints(room)
+        self._strikes = bundle(striking.Strikes, walls=self._walls, hardest=self.hardest, struck=self.struck)
         # A soft body has taken its step by the time that grains meet it.
         borrows = [
             np.full(len(part.shape.points), not isinstance(own, Flesh)) for part, own in bench.layout.solved
@@ -156,7 +158,9 @@ class GrainArrays:
         elements = self._held.read((used, 0))[self._held_counts.read(used) > 0]
         return self.elements.read()[elements, 0]
 
-    def record_contact(self, do: Recorder, *, piles: bool, sticks: bool, bounces: bool, yields: bool) -> None:
+    def record_contact(
+        self, do: Recorder, *, piles: bool, sticks: bool, bounces: bool, reports: bool, yields: bool
+    ) -> None:
         """The first three say what grains do to each other, and `yields` that any meet a solved body."""
 
         def search() -> None:
@@ -170,6 +174,8 @@ class GrainArrays:
                 self._when(do, swarm.DUE, lambda: self._find_walls(do))
             do.each(motion.PREDICT, self._flying, self.room)
             self._pile(do, sticks, bounces)
+            if reports:
+                do.each(striking.STRIKE_WALLS, self._strikes, self.room)
             self._meet(do, yields)
 
         do.once(motion.PLAN_STEP, self._flying)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import attrs
 import numpy as np
@@ -11,11 +12,13 @@ from dgsim.base.errors import SimulationError
 from dgsim.geometry.ordering import spatial_order
 from dgsim.gpu.grains.neighbours import CELL_RADII
 from dgsim.gpu.grains.piling import STIFFEST
+from dgsim.gpu.grains.striking import THE_GROUND
 from dgsim.gpu.grains.swarm import STEP
 from dgsim.gpu.grains.wall_tree import GROUP
 from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.air_inputs import steady_acceleration, steady_wind
+from dgsim.solver.events import Events, identities_of
 from dgsim.solver.features import Bench, Changes, Feature, Frame
 from dgsim.solver.flesh import Flesh
 from dgsim.solver.grains.arrays import GrainArrays, elements_of
@@ -88,6 +91,7 @@ class Particles(Feature):
             "piles": piles,
             "sticks": piles and stick,
             "bounces": piles and bounce,
+            "reports": any(own.grains.event_speed < math.inf for own in systems),
             "yields": any(part.structure for part in met),
         }
         # These take the grains' pushes at once, and borrow no mass.
@@ -112,6 +116,7 @@ class Particles(Feature):
             self._systems.append(_System(index, name, rows, body, body.material, swarm, self._loads(index)))
             self._owing |= owing
         self._count, self._radii = first, [own.grains.radius for own in self._systems]
+        self._piling_step = min(piling_step(own.grains) for own in self._systems)
 
     def _loads(self, index: int) -> list[Borne]:
         world, elapsed = self._inputs.world, self._state.elapsed
@@ -149,7 +154,7 @@ class Particles(Feature):
 
     def fitted_substeps(self, count: int) -> int:
         world = self._inputs.world
-        longest = min(self.longest_substep(), piling_step(min(self._radii)))
+        longest = min(self.longest_substep(), self._piling_step)
         least = math.ceil(world.duration * EFFORT[world.quality] / longest - 1e-6)
         if self._must_keep_step:
             least = count
@@ -168,6 +173,8 @@ class Particles(Feature):
         arrays, used = self._arrays, slice(self._count)
         for buffer, values in zip((arrays.lengths, arrays.others, arrays.springs), self._lists, strict=True):
             buffer.write(values, used)
+        if self._uses["reports"]:
+            arrays.hardest.write(0, used)
         self._load_terms(frame)
         self._load_grains(frame, self._order)
 
@@ -181,7 +188,7 @@ class Particles(Feature):
         arrays.lightness.write(np.reciprocal(self._masses))
         arrays.scale.write(1 / (CELL_RADII * max(self._radii)))
         # Further substeps leave the springs as they are, or a pile would swell and shrink with the count.
-        stiffness = STIFFEST * min(dt * EFFORT[world.quality] / piling_step(radius), 1) ** 2
+        stiffness = STIFFEST * min(dt * EFFORT[world.quality] / self._piling_step, 1) ** 2
         arrays.terms.write([[stiffness, _PARTING * math.sqrt(EARTH * radius) * dt, 0, 0]])
         rows, items = table_of(self._borne, self._starts, frame.origin)
         arrays.load_rows.write(rows, slice(len(rows)))
@@ -194,7 +201,7 @@ class Particles(Feature):
                 (*steady_acceleration(own.body, world), world.air_density * grains.air_drag * lightness / 2),
                 (*steady_wind(own.body, world), lightness),
                 (end - len(own.loads), end, bool(world.ground) and grains.collide, 0),
-                (grains.bounce, HOLD * grains.stickiness, 0, 0),
+                (grains.bounce, HOLD * grains.stickiness, min(grains.event_speed, 1e30), 0),
             ]
             arrays.systems.write(values, number)
 
@@ -267,6 +274,21 @@ class Particles(Feature):
             contacts = Contacts.from_lists(*lists).renumbered(self._order)
             memory |= contacts.remembered(self._systems, np.concatenate(living))
         return memory
+
+    def events(self, frame: Frame) -> Iterator[Events]:
+        if not self._uses["reports"]:
+            return
+        arrays, parts = self._arrays, self.bench.layout.parts
+        for own in self._systems:
+            hardest, struck = (
+                a.read(slice(self._count))[self._places[own.rows]] for a in (arrays.hardest, arrays.struck)
+            )
+            for number in np.unique(struck[hardest[:, 3] > 0]):
+                rows = hardest[(struck == number) & (hardest[:, 3] > 0)].astype(float)
+                bodies = identities_of(
+                    frame.after, own.index, own.index if number == THE_GROUND else parts[number].index
+                )
+                yield Events("contact", bodies, rows[:, :3] + frame.origin, rows[:, 3])
 
     def burden(self) -> float:
         if not self._uses["yields"]:

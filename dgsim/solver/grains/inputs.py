@@ -29,6 +29,7 @@ class Grains:
     friction: float = 0.5
     bounce: float = 0.0
     stickiness: float = 0.0  # as a `Surface` has it
+    event_speed: float = math.inf  # m/s, above which its impacts on bodies and the ground are events
     air_drag: float = 0.0  # the coefficient
     collide: bool = True  # with the ground, other bodies and other systems
     self_collide: bool = True

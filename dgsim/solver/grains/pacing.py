@@ -19,9 +19,9 @@ _FALL = 1 / 1500  # of its radius, that gravity moves a grain in a substep. It s
 _MOST_SPREAD = 90  # the percentile of speeds among grains that counts where they are far from all else
 
 
-def piling_step(radius: float) -> float:
-    """In seconds, at normal quality."""
-    return math.sqrt(_FALL * radius / EARTH)
+def piling_step(grains: Grains) -> float:
+    """In seconds, at normal quality. Very sticky grains press on each other harder than their weight does."""
+    return math.sqrt(_FALL * grains.radius / (EARTH * max(grains.stickiness, 1)))
 
 
 def strides(count: int, least: int, most: int, are_dearer: bool) -> tuple[int, int]:
@@ -47,7 +47,7 @@ class GrainGauge:
 
     def set_material(self, body: Body) -> None:
         assert isinstance(body.material, Grains)
-        self.bend_step = piling_step(body.material.radius)
+        self.bend_step = piling_step(body.material)
 
     def false_stretch(self, state: State, tension: float, easing: Easing | None) -> float:
         return 0.0
