@@ -16,7 +16,7 @@ from dgsim.formats.picture import (
     Camera,
     contact_sheet,
     fit_camera,
-    outermost,
+    outlines_of,
     render,
     save_picture,
     smoke_outline,
@@ -55,7 +55,7 @@ def outline(snapshots: Iterable[Snapshot]) -> list[np.ndarray]:
     """Points for `fit_camera`."""
     points, boxes = [], []
     for snapshot in snapshots:
-        points += [outermost(mesh.points) for mesh in snapshot.cloths + snapshot.bodies if len(mesh.points)]
+        points += outlines_of(snapshot.cloths + snapshot.bodies)
         points += filter(len, map(smoke_outline, snapshot.volumes))
         boxes += [volume.box for volume in snapshot.volumes]
     return points or boxes or [np.zeros(3)]

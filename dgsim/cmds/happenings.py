@@ -8,7 +8,7 @@ from typing import Any
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import find_body, find_node, shapes_of
+from dgsim.cmds.resolve import find_body, find_geometry, find_node, shapes_of
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.events import Event
@@ -59,10 +59,16 @@ def trigger(source: Any, kind: str | None = None, body: Any = None) -> None:
     if node["triggerBody"].source:
         node["triggerBody"].disconnect()
     if body is not None:
-        watched = find_body(body)
+        watched = _reporter(body)
         watched["outEvents"].connect(node["triggerBody"])
         if kind == "contact" and not watched["contactEvents"].source:
             watched["contactEvents"] = True
+
+
+def _reporter(name: Any) -> Node:
+    """A body, or a particle system."""
+    shape = find_geometry(name).input_shape
+    return shape if "outEvents" in shape else find_body(name)
 
 
 def _check_kind(command_name: str, kind: str | None) -> None:
@@ -76,5 +82,5 @@ def _asked(name: Any) -> tuple[list[Node], Node | None]:
         return [node for node in scene().nodes if isinstance(node, Nucleus)], None
     if isinstance(node := find_node(name), Nucleus):
         return [node], None
-    body = find_body(node)
+    body = _reporter(node)
     return [plug.node for plug in body["currentState"].destinations if isinstance(plug.node, Nucleus)], body

@@ -135,7 +135,7 @@ def shoot(
     on_drawn: Callable[[int], object] = lambda frame: None,
 ) -> None:
     """Simulate all frames, so as to aim the camera, then draw them. Those before a failure are drawn too."""
-    from dgsim.formats.picture import fit_camera, outermost, render, smoke_outline
+    from dgsim.formats.picture import fit_camera, outlines_of, render, smoke_outline
 
     view.check()
     shapes = [node for node in scene().nodes if isinstance(node, MeshShape)]
@@ -159,7 +159,7 @@ def shoot(
     meshes = {id(mesh.points): mesh for cloth, other in seen for mesh in cloth + other if len(mesh.points)}
     if not (meshes or boxes):
         raise DgsimError("playblast: no mesh is visible in these frames; import or show one.")
-    outlines += (outermost(mesh.points) for mesh in meshes.values())
+    outlines += outlines_of(meshes.values())
     camera, metres = fit_camera(outlines or boxes, **attrs.asdict(view)), scene().settings.metres_per_unit
     bodies = [find_geometry(shape).body for shape in cloths]
     with footage:

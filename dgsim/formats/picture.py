@@ -31,7 +31,7 @@ __all__ = [
     "contact_sheet",
     "fit_camera",
     "labelled",
-    "outermost",
+    "outlines_of",
     "render",
     "save_picture",
     "smoke_outline",
@@ -48,6 +48,7 @@ _CLOTH_COLORS = [
 _BODY_COLOR = (0.64, 0.53, 0.44)
 _HEAT_ALBEDO = 0.85  # so that the lit side has about the legend's colour
 _FOCAL_LENGTH = 2.2  # in lengths of the picture's longer side: a portrait lens
+_MOST_PARTICLES = 0.75
 _FILLED = 0.88  # the share of the width or the height that the content takes
 _LONGEST_SIDE = 4096
 _MOST_FOG_CELLS = 200**3
@@ -102,6 +103,18 @@ def fit_camera(
     distance = max(((upper - lower) / (2 * slopes)).max(), 1.5 * radius)
     eye = centre + np.append((upper + lower) / 2, distance) @ axes
     return Camera(size, eye, axes, centre, radius, float(low[1]))
+
+
+def outlines_of(meshes: Iterable[Mesh]) -> list[np.ndarray]:
+    """Points for `fit_camera`. A few particles that have fallen far below all else are left out."""
+    shown = [mesh for mesh in meshes if len(mesh.points)]
+    found = [outermost(mesh.points) for mesh in shown if not mesh.is_particles]
+    others = np.concatenate(found) if found else None
+    lowest = -math.inf if others is None else others[:, 1].min() - np.ptp(others, axis=0).max()
+    for points in (mesh.points for mesh in shown if mesh.is_particles):
+        is_near = points[:, 1] >= lowest
+        found.append(outermost(points[is_near] if is_near.mean() > _MOST_PARTICLES else points))
+    return found
 
 
 def outermost(points: np.ndarray) -> np.ndarray:

@@ -165,3 +165,16 @@ def test_a_mistake_is_named(mistake, message):
     sand()
     with pytest.raises(DgsimError, match=message):
         mistake()
+
+
+def test_a_camera_does_not_follow_a_few_that_fall_away():
+    from dgsim.formats.picture import outlines_of
+
+    cmds.polyPlane(name="floor")
+    cmds.nParticle([(0, -30, 0), *[(0, 0.1 * k, 0) for k in range(9)]], name="few")
+    cmds.nParticle([(0, -30, 0)], name="all")
+    floor, few, every = (cmds.getAttr(f"{name}Shape.worldMesh") for name in ("floor", "few", "all"))
+    lowest = [
+        np.concatenate(outlines_of(shown))[:, 1].min() for shown in ([floor, few], [floor, every], [few])
+    ]
+    assert lowest == [0, -30, -30]
