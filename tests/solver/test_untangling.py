@@ -175,10 +175,16 @@ def test_cloth_that_a_spike_nails_to_a_table_lies_still_and_comes_free(place, de
 
 @pytest.mark.parametrize("cells", [10, 37])
 def test_a_hard_pin_dragged_deep_in_a_colliders_gap_does_not_thrash_the_cloth(cells):
-    points, quads = grid(0.8, 8, origin=(-0.4, 0.001, -0.4))
-    sheet = cloth((points, quads), pinned=[76], surface=Surface(friction=0.0), **SHIRT)
+    points, quads = grid(0.8, 8, origin=(-0.4, 0.082, -0.4))
+    sheet = cloth((points, quads), pinned=[4], surface=Surface(friction=0.0), **SHIRT)
     floor = collider(grid(2.0, cells, origin=(-1, 0, -1.3), axes=(Z, X)), surface=Surface(thickness=0.08))
-    played = run(lambda frame: inputs(moved(sheet, points - 0.6 * Z * ease(frame, 12, 24)), floor), 30)
-    pin_speed = max(speeds(played, frame)[76] for frame in range(1, 31))
+
+    def scene(frame):
+        return inputs(
+            moved(sheet, points - 0.081 * Y * ease(frame, 0, 12) - 0.6 * Z * ease(frame, 12, 24)), floor
+        )
+
+    played = run(scene, 30)
+    pin_speed = max(speeds(played, frame)[4] for frame in range(1, 31))
     assert top_speed(played) < 3 * pin_speed
     assert not any(state.crossings for state in played.states)
