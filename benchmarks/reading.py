@@ -1,18 +1,21 @@
-"""How long a mesh of a million vertices takes to import, by format: `python -m benchmarks.reading`."""
+"""How long large files take to read: `python -m benchmarks.reading`."""
 
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks import report
-from dgsim import cmds
+from benchmarks import maya_forms, report
+from dgsim import DgsimWarning, cmds
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.primitives import plane
 
@@ -100,6 +103,7 @@ FILES: dict[str, tuple[str, Callable[[Mesh], bytes]]] = {
 
 def import_seconds(path: Path) -> float:
     cmds.file(new=True, force=True)
+    gc.collect()
     began = time.process_time()
     if path.suffix == ".ma":
         cmds.file(path, open=True, force=True)
@@ -112,14 +116,21 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=1000, help="vertices along one side")
     parser.add_argument("--runs", type=int, default=3, help="of which the quickest counts")
+    parser.add_argument("--megabytes", type=float, default=50, help="of each kind of Maya scene")
     options = parser.parse_args(arguments)
+    warnings.simplefilter("ignore", DgsimWarning)
     sheet = plane(1, 1, options.size - 1, options.size - 1)
     sheet = sheet.with_points(sheet.points + np.random.default_rng(0).normal(0, 1e-4, sheet.points.shape))
     print(f"{report.hardware()}\n\n{report.header(COLUMNS)}")
+    files = [(name, extension, partial(content, sheet)) for name, (extension, content) in FILES.items()]
+    for name, part in maya_forms.FORMS.items():
+        files.append(
+            (f"Maya ASCII: {name.lower()}", ".ma", partial(maya_forms.scene, part, options.megabytes * 1e6))
+        )
     with tempfile.TemporaryDirectory() as folder:
-        for name, (extension, content) in FILES.items():
+        for name, extension, content in files:
             path = Path(folder, f"sheet{extension}")
-            size = path.write_bytes(content(sheet))
+            size = path.write_bytes(content())
             seconds = min(import_seconds(path) for _ in range(options.runs))
             print(report.row([name, f"{size / 1e6:.0f}", f"{seconds:.1f}"]))
     return 0

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import codecs
+import functools
 import itertools
+import math
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -13,24 +15,27 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.formats.mel.strings import unescaped
 from dgsim.formats.source import read_bytes
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
-_GAP = rf"(?:[\s;]++|{_COMMENT})*+"
+_IDENTITY = r'rename -uid "[-\w]*+";'  # every node has one, and nothing refers to it
+_GAP = rf"(?:[\s;]++|{_COMMENT}|{_IDENTITY})*+"
 _REST = rf'((?:[^";/]++|{_STRING}|{_COMMENT}|/(?!\*))*+);'
 # Nearly all of a file is setAttr in this form. Its values stay one piece of text until they are needed.
-_SET_ATTR = r'setAttr((?:\s++-\w++(?:\s++\w++)?+)*+)\s*+"([^"\\]*+)"(?:\s*+-type\s*+"(\w++)")?+([^";/]*+);'
+_VALUES = r'((?:[^";/]++|"[^"\\]*+")*+)'
+_SET_ATTR = rf'setAttr((?:\s++-\w++(?:\s++\w++)?+)*+)\s*+"([^"\\]*+)"(?:\s*+-type\s*+"(\w++)")?+{_VALUES};'
 _STATEMENT = re.compile(rf"{_GAP}()(?:{_SET_ATTR}|([A-Za-z_]\w*+){_REST})", re.DOTALL)
 _GAP_ONLY = re.compile(_GAP, re.DOTALL)
 _WORD = re.compile(rf'({_STRING})|{_COMMENT}|([()+](?![\d.])|[^\s"(),]++)', re.DOTALL)
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
+_INTRICATE = re.compile(r"[\\/()+,]")
 _FLAG = re.compile(r"-[A-Za-z]\w*")
 _SET_ATTR_FLAGS = {"k", "keyable", "l", "lock", "cb", "channelBox", "s", "size", "ch", "capacityHint", "ca"}
 SWITCHES = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
 _SWITCH = re.compile(rf"\b(?:{'|'.join(SWITCHES)})\b")
 _CODECS = {"932": "cp932", "936": "gbk", "949": "cp949", "950": "cp950", "1250": "cp1250", "1251": "cp1251"}
+_new = tuple.__new__  # in half the time of a named tuple's own
 
 
 class Quoted(str):
@@ -71,10 +76,14 @@ class SetAttr(NamedTuple):
     def strings(self) -> list[str]:
         return [str(word) for word in words(self.values) if isinstance(word, Quoted)]
 
-    def flag(self, *names: str) -> str | None:
-        """The word after a flag."""
-        parts = self.flags.split()
-        return next((after for name, after in itertools.pairwise(parts) if name[1:] in names), None)
+
+@functools.lru_cache(256)
+def lock_and_keyable(flags: str) -> tuple[bool | None, bool | None]:
+    """What the flags of a setAttr say of each, if anything."""
+    given = {
+        name[1:]: bool(SWITCHES.get(word, word == "1")) for name, word in itertools.pairwise(flags.split())
+    }
+    return given.get("l", given.get("lock")), given.get("k", given.get("keyable"))
 
 
 class Command(NamedTuple):
@@ -118,11 +127,11 @@ def statements(file: MayaText) -> Iterator[SetAttr | Command]:
         _, flags, plug, kind, values, name, rest = match.groups()
         position = match.end()
         if plug is not None and "-k" not in values and "-l" not in values and "-t" not in values:
-            yield SetAttr(plug, kind or "", values, flags, match.start(1), file)
+            yield _new(SetAttr, (plug, kind or "", values, flags, match.start(1), file))
         elif plug is not None or name == "setAttr":
             yield set_attr(text[match.start(1) + len("setAttr") : position - 1], match.start(1), file)
         else:
-            yield Command(name, words(rest), match.start(1))
+            yield _new(Command, (name, words(rest), match.start(1)))
     _check_end(file, position)
 
 
@@ -161,13 +170,21 @@ def _written(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """Strings are unescaped, and those added together are joined."""
+    if _INTRICATE.search(text) or not len(parts := text.split('"')) % 2:
+        return _intricate_words(text)
+    found = parts[0].split()
+    for place in range(1, len(parts), 2):
+        found.append(Quoted(parts[place]))
+        found += parts[place + 1].split()
+    return found
+
+
+def _intricate_words(text: str) -> list[str]:
     found: list[list[str]] = []
     is_joined = False
     for quoted, bare in _WORD.findall(text):
         if quoted:
-            piece = quoted[1:-1]
-            if "\\" in piece:
-                piece = _ESCAPE.sub(lambda match: _ESCAPED.get(match[1], match[1]), piece)
+            piece = unescaped(quoted[1:-1])
             if is_joined:
                 found[-1].append(piece)
             else:
@@ -188,6 +205,18 @@ def split_flags(given: list[str], with_value: Collection[str]) -> tuple[dict[str
         else:
             flags[word[1:]] = str(next(pending, "")) if word[1:] in with_value else ""
     return flags, rest
+
+
+def few_numbers(text: str) -> list[float] | None:
+    """As `numbers`, and quicker for a short text."""
+    try:
+        found = list(map(float, text.split()))
+        if math.isfinite(sum(found)) and "_" not in text and text.isascii():
+            return found
+    except ValueError:
+        if (switch := SWITCHES.get(text.strip())) is not None:
+            return [float(switch)]
+    return None if (array := numbers(text)) is None else array.tolist()
 
 
 def numbers(text: str, dtype: type = np.float64) -> np.ndarray | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -28,6 +29,16 @@ _LARGEST = 1e25  # which still fits in 32 bits after a change of unit
 Run = tuple[int, int, SetAttr]  # the first element, their count, and the statement
 
 
+@functools.lru_cache(256)
+def _run_of(plug: str) -> tuple[str, int, int, int]:
+    """The array's short name, its set's number, the first element, and the count or -1."""
+    if not (parts := _ARRAY.fullmatch(plug)):
+        return "", 0, 0, -1
+    first = int(parts[4] or 0)
+    count = int(parts[5]) - first + 1 if parts[5] else 1 if parts[4] else -1
+    return _SHORT.get(parts[3], parts[3]), int(parts[2] or 0), first, count
+
+
 class Arrays:
     """The statements of one node that fill arrays, by the array's short name and the number of its set."""
 
@@ -35,15 +46,13 @@ class Arrays:
         self.runs: dict[tuple[str, int], list[Run]] = collections.defaultdict(list)
         self.rest: list[SetAttr] = []
         for setting in settings:
-            parts = _ARRAY.fullmatch(setting.plug)
-            if not parts or (name := _SHORT.get(parts[3], parts[3])) not in wanted:
+            name, number, first, count = _run_of(setting.plug)
+            if name not in wanted:
                 self.rest.append(setting)
             elif setting.values and not setting.values.isspace():
                 if name in ("uvsp", "clsp") and ("#" in setting.values or "n" in setting.values):
                     setting = setting._replace(values=_NOT_FINITE.sub("0", setting.values))
-                first = int(parts[4] or 0)
-                count = int(parts[5]) - first + 1 if parts[5] else 1 if parts[4] else -1
-                self.runs[name, int(parts[2] or 0)].append((first, count, setting))
+                self.runs[name, number].append((first, count, setting))
 
     def text(self, name: str, number: int = 0) -> str:
         runs = self.runs.get((name, number))
@@ -115,7 +124,7 @@ def read_mesh(settings: Iterable[SetAttr]) -> MayaMesh:
     sides = faces.items(faces.heads)
     if not ((sides >= -len(edges)) & (sides < len(edges))).all():
         raise faces.first.fault(f"uses an edge beyond the mesh's {len(edges):,}")
-    corners = np.where(sides >= 0, edges[np.maximum(sides, 0), 0], edges[np.maximum(~sides, 0), 1])
+    corners = edges[np.maximum(sides, ~sides), (sides < 0).view(np.int8)]
     colors = {
         arrays.text("clsn", number) or f"colorSet{number + 1}": found
         for name, number in list(arrays.runs)
@@ -134,19 +143,19 @@ class _Faces:
         parts = [self._numbers(run) for run in runs]
         check_limit(sum(map(len, parts)) / 4, "corners", self.first.file.path)
         self.numbers = np.concatenate([*parts, [0, 0]])
-        starts = np.flatnonzero(self.numbers >= 2**40)
+        starts = (self.numbers >= 2**40).nonzero()[0]
         self.kinds = self.numbers[starts]
         self.sets = np.where(self.kinds <= _KEYWORDS["mc"], self.numbers[starts + 1], 0)
         self.starts = starts + 2 + (self.kinds <= _KEYWORDS["mc"])
         self.sizes = self.numbers[self.starts - 1]
         is_face = self.kinds == _KEYWORDS["f"]
-        wrong = self.starts + self.sizes != np.append(starts[1:], len(self.numbers) - 2)
+        wrong = self.starts + self.sizes != np.concatenate([starts[1:], [len(self.numbers) - 2]])
         if (wrong := wrong | (self.sizes < 3 * is_face)).any():
             run = np.searchsorted(np.cumsum([len(part) for part in parts]), starts[wrong.argmax()], "right")
             raise runs[run][2].fault("has a face whose count does not fit its entries")
-        self.heads = np.flatnonzero(is_face)
+        self.heads = is_face.nonzero()[0]
         self.counts = self.sizes[self.heads]
-        self.owners = np.cumsum(is_face) - 1
+        self.owners = is_face.cumsum() - 1
         is_hole = self.kinds == _KEYWORDS["h"]
         self.has_holes = bool(is_hole.any())
         loops = np.maximum.accumulate(np.where(is_face | is_hole, np.arange(len(starts)), 0))
@@ -161,7 +170,7 @@ class _Faces:
         found = numbers(text, np.int64)
         if found is None or not len(found) or found[0] != _KEYWORDS["f"] or found.max() > _KEYWORDS["h"]:
             raise setting.fault("is not a list of faces")
-        if count not in (-1, given := int((found == _KEYWORDS["f"]).sum())):
+        if count not in (-1, given := np.count_nonzero(found == _KEYWORDS["f"])):
             raise setting.fault(f"has {given:,} faces in place of {count:,}")
         return found
 
@@ -174,8 +183,9 @@ class _Faces:
         is_kind &= self.sets == number
         entries = np.flatnonzero(is_kind & self.is_outer & (self.sizes >= self.counts[self.owners]))
         owners, found = self.owners[entries], np.full(self.counts.sum(), -1)
-        counts, corners = self.counts[owners], np.cumsum(self.counts) - self.counts
-        found[spans(corners[owners], counts)] = self.numbers[spans(self.starts[entries], counts)]
+        counts, corners = self.counts[owners], self.counts.cumsum() - self.counts
+        places = spans(corners[owners], counts)
+        found[places] = self.numbers[places + (self.starts[entries] - corners[owners]).repeat(counts)]
         return np.where((found >= 0) & (found < rows), found, -1)
 
 
@@ -185,9 +195,9 @@ def _uvs(arrays: Arrays, faces: _Faces) -> tuple[np.ndarray, np.ndarray] | tuple
     for number in [*(number for number in sets if arrays.text("uvsn", number) == current), *sets][:1]:
         uvs = arrays.filled("uvsp", 2, number)
         indices = faces.per_corner(("mu", "mf"), number, len(uvs))
-        is_whole = np.minimum.reduceat(indices, np.cumsum(faces.counts) - faces.counts) >= 0
+        is_whole = np.minimum.reduceat(indices, faces.counts.cumsum() - faces.counts) >= 0
         if is_whole.any():
-            return uvs, np.where(np.repeat(is_whole, faces.counts), indices, -1)
+            return uvs, np.where(is_whole.repeat(faces.counts), indices, -1)
     return None, None
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final
 
 from dgsim.graph.attribute import Attribute
@@ -16,6 +15,8 @@ UNSET: Final = object()
 
 # A node's name, its parent and its rank among its siblings.
 Place = tuple[str, "Node | None", int]
+# The index of an array's element, and from there on the values of each child, or of the elements themselves.
+Run = tuple[int, list[list[Any]]]
 
 
 def store(plug: Plug, value: Any) -> None:
@@ -25,6 +26,26 @@ def store(plug: Plug, value: Any) -> None:
 def initialise(plug: Plug, value: Any) -> None:
     """Store on a node that this edit has made and nothing has read. Undoing takes the whole node away."""
     plug._stored = value
+
+
+def initialise_flags(plug: Plug, locked: bool | None = None, keyable: bool | None = None) -> None:
+    if locked is not None:
+        plug._locked = locked
+    for part in () if keyable is None else plug.walk():
+        part._keyable = bool(keyable)
+
+
+def initialise_run(array: Plug, first: int, columns: list[list[Any]]) -> None:
+    """`initialise` many elements. Most keys of a large scene are never read, and so never get plugs."""
+    if array._elements is None:
+        array._elements = []
+    if isinstance(array._elements, list):
+        array._elements.append((first, columns))
+        return
+    for index, values in enumerate(zip(*columns, strict=True), first):
+        element = array[index]
+        for leaf, value in zip(element.children or (element,), values, strict=True):
+            leaf._stored = value
 
 
 def _store(plug: Plug, value: Any) -> None:
@@ -57,13 +78,13 @@ def _set_flags(plug: Plug, flags: tuple[bool, bool]) -> None:
     plug.node.graph._changed("flags", plug)
 
 
-def leaf_pairs(source: Plug, destination: Plug) -> Iterator[tuple[Plug, Plug]]:
+def leaf_pairs(source: Plug, destination: Plug) -> list[tuple[Plug, Plug]]:
     if source.attribute.is_dormant or destination.attribute.is_dormant:
-        return
-    if not destination.children:
-        yield source, destination
-    for pair in zip(source.children, destination.children, strict=True):
-        yield from leaf_pairs(*pair)
+        return []
+    if not (source.children or destination.children):
+        return [(source, destination)]
+    children = zip(source.children, destination.children, strict=True)
+    return [leaves for pair in children for leaves in leaf_pairs(*pair)]
 
 
 def link(destination: Plug, source: Plug | None) -> None:
@@ -77,8 +98,12 @@ def link(destination: Plug, source: Plug | None) -> None:
 def _link(destination: Plug, source: Plug | None) -> None:
     graph, old = destination.node.graph, destination._source
     # An element is in use even if no value reaches it, so its array's value changes with the connection.
-    ends = (old, source, destination)
-    touched = [plug.parent for end in ends if end for plug in end.lineage() if _is_member(plug)]
+    touched = []
+    for plug in (old, source, destination):
+        while plug and plug.parent:
+            if plug.index is not None and not plug.attribute.computed:
+                touched.append(plug.parent)
+            plug = plug.parent
     if old and old._destinations:
         del old._destinations[destination]
         for _, leaf in leaf_pairs(old, destination):
@@ -91,11 +116,7 @@ def _link(destination: Plug, source: Plug | None) -> None:
         for driver, leaf in leaf_pairs(source, destination):
             _drive(leaf, driver)
             touched.append(leaf)
-    graph._changed("connection", destination, filter(None, touched))
-
-
-def _is_member(plug: Plug) -> bool:
-    return plug.index is not None and not plug.attribute.computed
+    graph._changed("connection", destination, touched)
 
 
 def _drive(plug: Plug, driver: Plug | None) -> None:
@@ -109,12 +130,12 @@ def _drive(plug: Plug, driver: Plug | None) -> None:
 
 def place(node: Node, where: Place | None) -> None:
     """Add, rename or move a node, or with None remove it."""
-    old = (node._name, node._parent, node._rank) if node.exists else None
+    old = (node._name, node._parent, node._rank) if node._exists else None
     node.graph._history.apply(_place, node, old, where)
 
 
 def _place(node: Node, where: Place | None) -> None:
-    graph, existed = node.graph, node.exists
+    graph, existed = node.graph, node._exists
     if existed:
         graph._names.remove(node)
         del (node._parent._children if node._parent else graph._roots)[node]
@@ -123,7 +144,7 @@ def _place(node: Node, where: Place | None) -> None:
         node._name, node._parent, node._rank = where
         graph._names.add(node)
         (node._parent._children if node._parent else graph._roots)[node] = None
-    if existed != node.exists:
+    if existed != node._exists:
         for attribute in node.schema.time_followers:
             follower = node._root_plug(attribute)
             _drive(follower, graph._clock if where else None)

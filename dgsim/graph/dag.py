@@ -81,9 +81,11 @@ class DagNode(Node, type_name="dagNode", abstract=True):
                 raise DgsimError(f"{parent} cannot be a parent; give a transform of this scene.")
             if parent is self or (self._children and self in parent.lineage()):
                 raise DgsimError(f"{self} cannot go under {parent}, which is part of it; use another parent.")
-        had_parent = self._parent is not None and self.exists
+        is_new, had_parent = not self._exists, self._parent is not None and self._exists
         changes.place(self, self.graph._next_place(self, name, parent))
-        if parent is not None:
+        if parent is not None and is_new:  # nothing reads it yet, so it closes no cycle
+            changes.link(self["inheritedMatrix"], parent["placement"])
+        elif parent is not None:
             wiring.link_acyclic(parent["placement"], self["inheritedMatrix"])
         elif had_parent:
             changes.link(self["inheritedMatrix"], None)

@@ -86,14 +86,30 @@ def find_path(start: Plug, end: Plug) -> list[Plug] | None:
 
     Both ends are searched in turn until one runs out, so joining two chains costs only the shorter.
     """
+    if not _leads_away(start) and end.node is not start.node:
+        return None
     reached_from: dict[Plug, Plug | None] = {start: None}
     leads_to: dict[Plug, Plug | None] = {end: None}
-    searches = zip(_search(reached_from, downstream), _search(leads_to, upstream), strict=False)
+    searches = zip(_search(reached_from, downstream), _search(leads_to, _wired_upstream), strict=False)
     for below, above in searches:
         for meeting in (below, above):
             if meeting in reached_from and meeting in leads_to:
                 return _trail(reached_from, meeting)[::-1] + _trail(leads_to, meeting)[1:]
     return None
+
+
+def _leads_away(plug: Plug) -> bool:
+    """Whether it may reach another node. In a scene that is being built, most plugs do not yet."""
+    while not (plug._driven or plug.attribute.computed):
+        if plug.parent is None:
+            return not plug.node._plugs.keys().isdisjoint(plug.node.schema.outputs.get(plug.attribute, ()))
+        plug = plug.parent
+    return True
+
+
+def _wired_upstream(plug: Plug) -> list[Plug]:
+    """Elements that have no plugs yet have no connections either."""
+    return [] if isinstance(plug._elements, list) else upstream(plug)
 
 
 def _search(seen: dict[Plug, Plug | None], neighbours: Callable[[Plug], list[Plug]]) -> Iterator[Plug]:

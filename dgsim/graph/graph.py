@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 import attrs
@@ -58,6 +58,33 @@ class _Clock(Node):
     """Holds the scene's time in a plug, from which dirtiness spreads as from any other."""
 
     time = Time("time", 1.0)
+
+
+class _Edit:
+    """Not a generator, which costs as much as a small edit does."""
+
+    __slots__ = ("_before", "_graph")
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    def __enter__(self) -> None:
+        graph = self._graph
+        if graph._computing:
+            raise DgsimError("A compute cannot edit the scene; return the value instead.")
+        self._before = len(graph._history.open_changes), graph.time, len(graph._events)
+        graph._edit_depth += 1
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        graph = self._graph
+        try:
+            if failure:
+                graph._roll_back(*self._before)
+        finally:
+            graph._edit_depth -= 1
+            if not graph._edit_depth:
+                graph._history.commit()
+                graph._run_callbacks()
 
 
 class Graph:
@@ -234,27 +261,15 @@ class Graph:
         """A number that rises with every edit, undo and redo, and not with the time."""
         return self._revision
 
-    @contextlib.contextmanager
-    def edit(self) -> Iterator[None]:
+    def edit(self) -> contextlib.AbstractContextManager[None]:
         """Make the edits inside one undo step, or on an error none. Callbacks run once it has ended."""
-        if self._computing:
-            raise DgsimError("A compute cannot edit the scene; return the value instead.")
-        kept, time = len(self._history.open_changes), self.time
-        events = len(self._events)
-        self._edit_depth += 1
-        try:
-            yield
-        except BaseException:
-            self._history.roll_back(kept)
-            self._set_time(time)
-            # Nothing has changed, but whoever caches values must still learn what is now dirty.
-            self._events = {e: None for i, e in enumerate(self._events) if i < events or e.kind == "dirty"}
-            raise
-        finally:
-            self._edit_depth -= 1
-            if not self._edit_depth:
-                self._history.commit()
-                self._run_callbacks()
+        return _Edit(self)
+
+    def _roll_back(self, kept: int, time: float, events: int) -> None:
+        self._history.roll_back(kept)
+        self._set_time(time)
+        # Nothing has changed, but whoever caches values must still learn what is now dirty.
+        self._events = {e: None for i, e in enumerate(self._events) if i < events or e.kind == "dirty"}
 
     def undo(self) -> bool:
         """Take back the last edit. Returns whether there was one."""
@@ -305,7 +320,7 @@ class Graph:
     def _announce(
         self, kind: EventKind | None, subject: Plug | Node | None, stale: Iterable[Plug] = ()
     ) -> None:
-        dirtied = push_dirty(stale)
+        dirtied = push_dirty(stale) if stale else ()
         if self._callbacks:
             if kind:
                 self._events[Event(kind, subject)] = None

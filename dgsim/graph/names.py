@@ -20,6 +20,8 @@ _DIGITS = "0123456789"
 
 def legal_name(name: str) -> str:
     """`name` with no leading digits, and with underscores for what a name cannot hold."""
+    if name.isascii() and name.isidentifier():
+        return name
     legal = re.sub(r"[^A-Za-z0-9_:]", "_", name).strip(":").lstrip(_DIGITS + ":")
     if not legal:
         raise DgsimError(f"'{name}' cannot name a node; start it with a letter.")
@@ -36,7 +38,7 @@ class Names:
         return self._nodes
 
     def add(self, node: Node) -> None:
-        self._nodes.setdefault(node.name, {})[node.parent] = node
+        self._nodes.setdefault(node._name, {})[node._parent] = node
 
     def remove(self, node: Node) -> None:
         del self._nodes[node.name][node.parent]
@@ -49,7 +51,8 @@ class Names:
         name = legal_name(wanted.removesuffix("#"))
         if wanted.endswith("#"):
             return self._numbered(name, 1)
-        namesakes = self._nodes.get(name, {})
+        if not (namesakes := self._nodes.get(name)):
+            return name
         if node.in_hierarchy:
             at_root = namesakes.get(None)
             rivals = [namesakes.get(parent), None if at_root and at_root.in_hierarchy else at_root]

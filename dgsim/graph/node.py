@@ -188,7 +188,7 @@ class Node:
         if not isinstance(name, str):
             raise MissingNameError(f"{self} has no attribute {name!r}; give an attribute's name.")
         if attribute := self.schema.by_name.get(name) or self._dynamic.get(name):
-            return self._plug(attribute)
+            return self._plugs.get(attribute) or self._plug(attribute)
         plug = None
         for text in name.split("."):
             if not (step := _STEP.fullmatch(text)):
@@ -203,11 +203,11 @@ class Node:
         self[name].set(value)
 
     def __contains__(self, name: str) -> bool:
-        return self.has_attribute(name)
+        return name in self.schema.by_name or name in self._dynamic
 
     def _plug(self, attribute: Attribute) -> Plug:
-        if attribute.parent:
-            return self._plug(attribute.parent)._child(attribute.name)
+        if parent := attribute.parent:
+            return (self._plugs.get(parent) or self._plug(parent))._child(attribute.name)
         return self._root_plug(attribute)
 
     def _root_plug(self, attribute: Attribute) -> Plug:

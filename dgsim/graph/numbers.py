@@ -145,6 +145,8 @@ class Enum(Number):
 
     def received(self, value: Any, place: object) -> int:
         number = finite_number(value, place)
+        if number in self.labels.values():
+            return int(number)
         return min(self.labels.values(), key=lambda choice: abs(choice - number))
 
 

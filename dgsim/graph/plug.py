@@ -58,7 +58,7 @@ class Plug:
         self._destinations: dict[Plug, None] | None = None
         self._driver: Plug | None = None
         self._driven: dict[Plug, None] | None = None
-        self._elements: dict[int, Plug] | None = None
+        self._elements: dict[int, Plug] | list[changes.Run] | None = None
         self.children: tuple[Plug, ...] = ()
         if attribute.children and not self.is_array:
             self.children = tuple([Plug(node, child, self) for child in attribute.children])
@@ -85,15 +85,23 @@ class Plug:
             return self._child(key)
         if not self.is_array:
             raise DgsimError(f"{self} is not an array; leave out the index.")
-        if not isinstance(key, numbers.Integral) or key < 0:
+        if not isinstance(key, (int, numbers.Integral)) or key < 0:
             raise DgsimError(f"{self} has no element {key!r}; use a whole number from 0.")
         if self.attribute.per_instance and key:
             raise DgsimError(f"{self} has no element {key}, as a node has one instance; use element 0.")
-        if self._elements is None:
-            self._elements = {}
-        if key not in self._elements:
-            self._elements[int(key)] = Plug(self.node, self.attribute, self, int(key))
-        return self._elements[key]
+        elements = self._unpacked()
+        if key not in elements:
+            elements[int(key)] = Plug(self.node, self.attribute, self, int(key))
+        return elements[key]
+
+    def _unpacked(self) -> dict[int, Plug]:
+        """An array's elements. Those that a file gave in runs get their plugs only now."""
+        if isinstance(runs := self._elements, dict):
+            return runs
+        self._elements = {}
+        for first, columns in runs or ():
+            changes.initialise_run(self, first, columns)
+        return self._elements
 
     def __setitem__(self, key: int | str, value: Any) -> None:
         self[key].set(value)
@@ -112,13 +120,13 @@ class Plug:
         raise MissingNameError(f"{self} has no child '{name}'.{suggestion(name, known)}")
 
     def _parts(self) -> list[Plug]:
-        return list(self._elements.values() if self._elements else self.children)
+        return list(self._unpacked().values() if self._elements else self.children)
 
     def walk(self) -> list[Plug]:
         """This plug, then its children and elements and theirs."""
         found = [self]
         for plug in found:
-            found += plug._parts()
+            found += plug._parts() if plug._elements else plug.children
         return found
 
     def lineage(self) -> list[Plug]:
@@ -133,7 +141,7 @@ class Plug:
         """An array's elements in use, which are those that are set or connected."""
         if self.is_array and self.attribute.per_instance:
             return [0]
-        return sorted(index for index, element in (self._elements or {}).items() if element._in_use())
+        return sorted(index for index, element in self._unpacked().items() if element._in_use())
 
     def _in_use(self) -> bool:
         in_use = self._stored is not UNSET or self._source or self._destinations

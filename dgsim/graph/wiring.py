@@ -21,13 +21,14 @@ def connect(source: Plug, destination: Plug, *, force: bool) -> None:
     if destination.source is source:
         warn(f"{source} is already connected to {destination}.")
         return
-    for plug in destination.walk():
+    parts = destination.walk()
+    for plug in parts:
         plug.check_unlocked()
     for plug in destination.lineage()[1:]:
-        if plug.source:
+        if plug._source:
             raise DgsimError(f"{destination} is part of {plug}, which {plug.source} drives; disconnect that.")
-    for plug in destination.walk():
-        if plug.source:
+    for plug in parts:
+        if plug._source:
             if not force:
                 raise DgsimError(f"{plug} is already connected to {plug.source}; use force to replace that.")
             changes.link(plug, None)

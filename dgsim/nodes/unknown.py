@@ -37,29 +37,34 @@ class FromMaya(Kept):
         return value
 
 
+# A scene may hold a million, so the class has all that they share, and none goes through `__init__`.
+for _field, _value in vars(FromMaya("kept")).items():
+    setattr(FromMaya, _field, _value)
+
+
 def _declared(name: str, plug_name: str, value: Any, is_hidden: bool) -> FromMaya:
-    return FromMaya(name, value, name=name, plug_name=plug_name, hidden=is_hidden)
+    attribute = object.__new__(FromMaya)
+    vars(attribute).update(name=name, short=name, plug_name=plug_name, default=value, hidden=is_hidden)
+    return attribute
 
 
-_shared = functools.lru_cache(256)(_declared)  # thousands of meshes have the same few
+@functools.lru_cache(4096)
+def _attribute_name(plug_name: str) -> str:
+    if plug_name.isascii() and plug_name.isidentifier():
+        return plug_name
+    return re.sub(r"[^A-Za-z0-9_]+|^(?=\d|$)", "_", plug_name.removesuffix("]"))
 
 
 def keep(node: Node, values: Mapping[str, Any]) -> dict[str, str]:
     """Add attributes for plugs of a Maya scene, all at once, and return the name that each plug gets."""
-    table = dict(node._dynamic)
+    table, own = dict(node._dynamic), node.schema.by_name
     names: dict[str, str] = {}
     is_hidden = not isinstance(node, StandIn)
     for plug_name, value in values.items():
-        name = plug_name
-        if not (name.isascii() and name.isidentifier()):
-            name = re.sub(r"[^A-Za-z0-9_]+|^(?=\d|$)", "_", name.removesuffix("]"))
-        while name in table or name in node.schema.by_name:
+        name = _attribute_name(plug_name)
+        while name in table or name in own:
             name += f"_{len(names)}" if name.endswith("_") else "_"
-        value = tuple(value) if isinstance(value, list) else value
-        is_plain = isinstance(value, str | float | None) or (
-            isinstance(value, tuple) and all(isinstance(it, float) for it in value)
-        )
-        table[name] = (_shared if is_plain else _declared)(name, plug_name, value, is_hidden)
+        table[name] = _declared(name, plug_name, tuple(value) if type(value) is list else value, is_hidden)
         names[plug_name] = name
     with node.graph.edit():
         changes.declare(node, table)

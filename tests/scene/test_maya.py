@@ -392,3 +392,11 @@ def test_the_couch_runs_once_its_colliders_are_supplied(shared_data):
         )
         == 0
     )
+
+
+@pytest.mark.parametrize(("entry", "holds"), [("0 0 0", True), ("0 0 1", False)])
+def test_a_ramp_that_is_saved_blank_is_reported_and_holds(entry, holds):
+    ramps = f'setAttr ".cdnr[0]"  {entry}; setAttr ".sdp[0]"  {entry};'
+    report = shot('setAttr ".crr" 0;', f'setAttr ".crr" 0; {ramps}')
+    assert ("strengthDropoff is saved blank" in notes(report)) == holds
+    assert (at(6, "outputCloth1")[0, 1] > 2.9) == holds

@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator
 
 from dgsim.base.errors import DgsimError
+from dgsim.formats.mel.strings import unescaped
 
 MOST_NESTING = 100
 _BLANKS = re.compile(r"(?:[\s\x00\x1a\ufeff]+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(r'"((?:[^"\\\n]+|\\.)*+)"', re.DOTALL)
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "\n": ""}
 _SHOWN = re.compile(r"[\w$]{1,40}|.")
 
 
@@ -74,7 +73,7 @@ class Scanner:
         if not (found := _STRING.match(self.text, self.at)):
             raise self.error('this string does not end on its line; close it with ".')
         self.move_to(found.end())
-        return _ESCAPE.sub(lambda escape: _ESCAPED.get(escape[1], escape[1]), found[1])
+        return unescaped(found[1])
 
     @contextlib.contextmanager
     def nested(self) -> Iterator[None]:

@@ -52,4 +52,7 @@ def _without_collecting() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if not gc.get_freeze_count():  # this makes all of it old, so no search comes at once either
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

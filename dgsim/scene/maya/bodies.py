@@ -9,7 +9,7 @@ from dgsim.nodes.maya_constraints.elements import EDGE
 from dgsim.nodes.mesh import MeshShape
 from dgsim.nodes.nucleus import NCloth
 from dgsim.nodes.unknown import missing_history
-from dgsim.scene.maya.draft import Draft, End, Record
+from dgsim.scene.maya.draft import Draft, End, Record, root_of
 from dgsim.scene.maya.kinds import own_type
 from dgsim.scene.maya.report import Report
 
@@ -19,16 +19,18 @@ _FIELD_INPUT = re.compile(r"(?:ifc|inputForce)(\[\d+\])")
 
 def rewire(draft: Draft) -> None:
     """Fields reach our bodies through plugs of other names, and a cache's folder is found by its file."""
-    for link in draft.links:
+    for link in [it for it in draft.links if it.destination.record.type == "nCloth"]:
         output, given = (
             _FIELD_OUTPUT.fullmatch(link.source.plug),
             _FIELD_INPUT.fullmatch(link.destination.plug),
         )
         field, body = link.source.record, link.destination.record
-        if output and given and own_type(field.type) and body.type == "nCloth":
+        if output and given and own_type(field.type):
             link.source, link.destination = End(field, f"outForce{output[1]}"), End(body, f"forces{given[1]}")
     for record in draft.records:
-        if record.type == "cacheFile" and (name := "".join(record.strings("cn", "cacheName"))):
+        if record.type == "dynamicConstraint":
+            _drop_blank_ramps(record, draft.report)
+        elif record.type == "cacheFile" and (name := "".join(record.strings("cn", "cacheName"))):
             written = "".join(record.strings("cp", "cachePath")) or "."
             if folder := draft.locator.locate(written, record.file.path, f"{name}.xml"):
                 record.values["cachePath"] = str(folder)
@@ -38,6 +40,17 @@ def rewire(draft: Draft) -> None:
                     "give its folder with --remap OLD=NEW to play it."
                 )
                 record.values["enable"] = False
+
+
+def _drop_blank_ramps(constraint: Record, report: Report) -> None:
+    """A lone `0 0 0` is an element that nothing filled in, where a new constraint has `0 1 1`."""
+    for short, name in (("cdnr", "connectionDensityRange"), ("sdp", "strengthDropoff")):
+        given = [it for it in constraint.settings if root_of(it.plug) == short and it.values.strip()]
+        if [(it.plug, it.values.split()) for it in given] == [(f".{short}[0]", ["0", "0", "0"])]:
+            constraint.settings.remove(given[0])
+            report.note(
+                f"{constraint.name}.{name} is saved blank, which would hold nothing; it is taken as 1."
+            )
 
 
 def finish_bodies(nodes: dict[Record, Node], report: Report) -> None:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import collections
 import contextlib
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.formats.maya_ascii import SWITCHES, SetAttr
-from dgsim.graph import DagNode, Graph, Node, Plug, Shape
+from dgsim.formats.maya_ascii import SetAttr, lock_and_keyable
+from dgsim.graph import DagNode, Graph, Node, Plug, Shape, changes
 from dgsim.graph.numbers import Number
 from dgsim.nodes.anim_curve import UnitlessCurve
 from dgsim.nodes.unknown import FromMaya, StandIn, keep
+from dgsim.scene.maya.added import add_attributes
 from dgsim.scene.maya.bodies import finish_bodies, rewire
 from dgsim.scene.maya.conversion import Conversion, has_unit_in_maya
 from dgsim.scene.maya.draft import Draft, End, Link, Record, root_of
@@ -23,7 +25,7 @@ from dgsim.scene.maya.keeping import kept_values
 from dgsim.scene.maya.kinds import own_type, stand_in_type
 from dgsim.scene.maya.review import review
 from dgsim.scene.maya.sets import fill_components, join_sets
-from dgsim.scene.maya.values import Setter, add_attributes, own_plugs
+from dgsim.scene.maya.values import Setter, own_plugs
 
 
 def build(graph: Graph, draft: Draft) -> list[Node]:
@@ -45,17 +47,15 @@ class _Builder:
     def __init__(self, graph: Graph, draft: Draft) -> None:
         self._graph, self._draft, self._report = graph, draft, draft.report
         self._conversions = {file: Conversion.between(it, graph.settings) for file, it in draft.units.items()}
+        self._setters = {file: Setter(draft, it) for file, it in self._conversions.items()}
         self._nodes: dict[Record, Node] = {}
-        self._kept: dict[Record, dict[str, Any]] = {}
+        self._kept: dict[Record, dict[str, Any]] = collections.defaultdict(dict)
         self._free: dict[Plug, int] = collections.defaultdict(int)
         self._locks: list[tuple[Plug, bool]] = []
 
     def build(self) -> dict[Record, Node]:
-        for record in self._draft.records:
-            self._create(record)
-        for record in self._draft.records:
-            with _placed(record):
-                self._fill(record)
+        _each(self._create, self._draft.records)
+        _each(self._fill, self._draft.records)
         self._connect()
         for record, node in self._nodes.items():
             if node.type_name == "unitConversion":
@@ -63,15 +63,15 @@ class _Builder:
             elif isinstance(node, UnitlessCurve) and self._conversions[record.file].centimetre != 1:
                 self._convert_keys(record, node)
         for plug, is_locked in self._locks:
-            plug.locked = is_locked
+            changes.initialise_flags(plug, locked=is_locked)
         return self._nodes
 
-    def _create(self, wanted: Record) -> None:
+    def _create(self, record: Record) -> None:
         """With its parents, which an edit may have taken from later in the file."""
-        for record in [] if wanted in self._nodes else wanted.lineage()[::-1]:
-            if record not in self._nodes:
-                with _placed(record):
-                    self._nodes[record] = self._new_node(record)
+        if record.parent and record.parent not in self._nodes:
+            _each(self._create, record.parent.lineage()[::-1])
+        if record not in self._nodes:
+            self._nodes[record] = self._new_node(record)
 
     def _new_node(self, record: Record) -> Node:
         kind = own_type(record.type)
@@ -100,41 +100,41 @@ class _Builder:
             add_attributes(node, record.added)
         if conversion.centimetre != 1:
             _convert_defaults(node, conversion)
-        unknown, setters = [], {record.file: Setter(self._draft, node, conversion)}
+        unknown = []
         for setting in record.settings:
-            plugs = []
-            if root_of(setting.plug) in node:
-                if setting.file not in setters:
-                    setters[setting.file] = Setter(self._draft, node, self._conversions[setting.file])
-                plugs = setters[setting.file].set(setting)
-            if plugs and setting.flags:
+            plugs = self._setters[setting.file].set(node, setting) if root_of(setting.plug) in node else []
+            if plugs and setting.flags and not node.singleton:
                 self._flag(plugs, setting)
             elif not plugs and setting.values and not setting.values.isspace():
                 unknown.append(setting)
         for name, value in record.values.items():
             if root_of(name) in node:
                 node[name] = value
-        self._kept[record] = kept_values(unknown) | record.kept
+        if unknown or record.kept:
+            self._kept[record] = kept_values(unknown) | record.kept
         if unknown and not isinstance(node, StandIn):
             self._report.unknown_attributes[record.type].update(map(root_of, self._kept[record]))
 
     def _flag(self, plugs: list[Plug], setting: SetAttr) -> None:
-        lock, keyable = setting.flag("l", "lock"), setting.flag("k", "keyable")
+        is_locked, is_keyable = lock_and_keyable(setting.flags)
         for plug in plugs:
-            if lock:
-                self._locks.append((plug, bool(SWITCHES.get(lock, lock == "1"))))
-            if keyable:
-                plug.keyable = bool(SWITCHES.get(keyable, keyable == "1"))
+            if is_locked is not None:
+                self._locks.append((plug, is_locked))
+            changes.initialise_flags(plug, keyable=is_keyable)
 
     def _own(self, end: End) -> Plug | None:
         node = self._nodes[end.record]
-        plugs = own_plugs(node, end.plug) if end.root in node and ":" not in end.plug else []
+        if end.plug in node:
+            return node[end.plug]
+        plugs = own_plugs(node, end.plug) if root_of(end.plug) in node and ":" not in end.plug else []
         return plugs[0] if plugs else None
 
     def _connect(self) -> None:
         """A connection with an end that we lack is kept, and carries nothing."""
         dormant: list[tuple[Plug | End, Plug | End]] = []
-        taken = {link.destination for link in self._draft.links if not link.takes_next}
+        appended = {link.destination.record for link in self._draft.links if link.takes_next}
+        ends = (link.destination for link in self._draft.links if not link.takes_next)
+        taken = {end for end in ends if end.record in appended}
         next_indices: dict[End, int] = collections.defaultdict(int)
         for link in sorted(self._draft.links, key=lambda link: link.takes_next):
             source, destination = self._own(link.source), self._own(link.destination)
@@ -146,20 +146,24 @@ class _Builder:
                 next_indices[link.destination] += 1
             is_held = destination and not source and _is_free_input(destination)
             is_output = source and not destination and source.attribute.output and not source.single.is_array
-            ends = source if is_output else link.source, destination if is_held else end
-            dormant.append(ends)  # type: ignore[arg-type]
-            for it in ends:
+            pair = source if is_output else link.source, destination if is_held else end
+            dormant.append(pair)  # type: ignore[arg-type]
+            for it in pair:
                 if isinstance(it, End):
                     self._kept[it.record].setdefault(it.plug, None)
         names = {record: keep(self._nodes[record], kept) for record, kept in self._kept.items() if kept}
-        for ends in dormant:
-            pair = [
-                self._nodes[it.record][names[it.record][it.plug]] if isinstance(it, End) else it
-                for it in ends
-            ]
-            with contextlib.suppress(DgsimError):
-                if pair[1].source is None:
-                    pair[0].connect(pair[1])
+
+        def plug(end: Plug | End) -> Plug:
+            return self._nodes[end.record][names[end.record][end.plug]] if isinstance(end, End) else end
+
+        for first, second in dormant:
+            source, destination = plug(first).single, plug(second)
+            if isinstance(second, End):  # a kept plug takes any source, so there is little to check
+                if destination.source is None and source.attribute.connectable:
+                    changes.link(destination, source)
+            elif destination.source is None:
+                with contextlib.suppress(DgsimError):
+                    source.connect(destination)
 
     def _joined(self, source: Plug, destination: Plug, link: Link) -> bool:
         if link.takes_next and destination.is_array:
@@ -189,8 +193,10 @@ class _Builder:
         if not ends or has_unit_in_maya(ends[0].node.type_name, ends[0].attribute):
             return
         factor = self._conversions[record.file].held(ends[0].node.type_name, ends[0].attribute)
+        if factor == 1:
+            return
         values = [key["keyValue"] for key in curve["keyTimeValue"]]
-        for plug in [*values, *curve["keyTanInY"], *curve["keyTanOutY"]] if factor != 1 else ():
+        for plug in [*values, *curve["keyTanInY"], *curve["keyTanOutY"]]:
             if not plug.source:
                 plug.set(plug.get() * factor)
 
@@ -200,20 +206,25 @@ def _is_free_input(plug: Plug) -> bool:
     return attribute.input and attribute.connectable and not plug.is_array and not plug.source
 
 
+@functools.cache
+def _scaled_defaults(kind: type[Node]) -> list[Number]:
+    inputs = [it for it in kind.schema.roots if isinstance(it, Number) and it.default and it.input]
+    return [it for it in inputs if it.unit == "scene units" or it.name == "spaceScale"]
+
+
 def _convert_defaults(node: Node, conversion: Conversion) -> None:
     """Maya leaves out a length that is at its default, which is so many centimetres."""
-    for attribute in node.schema.roots:
-        is_length = attribute.unit == "scene units" or attribute.name == "spaceScale"
-        if is_length and isinstance(attribute, Number) and attribute.default and attribute.input:
-            value = attribute.default * conversion.held(node.type_name, attribute)
-            node[attribute.name] = attribute.received(value, attribute.name)
+    for attribute in _scaled_defaults(type(node)):
+        value = attribute.default * conversion.held(node.type_name, attribute)
+        node[attribute.name] = attribute.received(value, attribute.name)
 
 
-@contextlib.contextmanager
-def _placed(record: Record) -> Iterator[None]:
-    try:
-        yield
-    except DgsimError as error:
-        if str(error).startswith(str(record.file.path)):
-            raise
-        raise DgsimError(f"{record.file.place(record.offset)}: {error}") from None
+def _each(step: Callable[[Record], None], records: list[Record]) -> None:
+    """An error gets the line of its record."""
+    for record in records:
+        try:
+            step(record)
+        except DgsimError as error:
+            if str(error).startswith(str(record.file.path)):
+                raise
+            raise DgsimError(f"{record.file.place(record.offset)}: {error}") from None

@@ -19,7 +19,7 @@ _LENGTHS = ("doubleLinear", "floatLinear")
 _ANGLES = ("doubleAngle", "floatAngle")
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Conversion:
     """Each is a factor."""
 

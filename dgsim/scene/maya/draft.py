@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from dgsim.scene.maya.report import Report
 _ROOT = re.compile(r"\w*")
 
 
+@functools.lru_cache(4096)
 def root_of(plug: str) -> str:
     """`uvst` of `.uvst[0].uvsp`."""
     found = _ROOT.match(plug, plug.startswith("."))
@@ -98,7 +100,7 @@ class Draft:
 
     def move(self, record: Record, parent: Record | None) -> None:
         above = parent.lineage() if parent else []
-        if record in above:
+        if above and record in above:
             raise record.file.fault(record.offset, f"{record.name} is put under itself")
         check_limit(len(above), "levels of nesting", record.file.path)
         namesakes = self.by_name.setdefault(record.name, {})

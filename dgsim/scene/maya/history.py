@@ -29,7 +29,8 @@ _NO_EFFECT = 1  # of nodeState
 
 class History:
     def __init__(self, draft: Draft, settings: Settings) -> None:
-        self._draft, self._settings = draft, settings
+        self._draft = draft
+        self._lengths = {file: Conversion.between(it, settings).length for file, it in draft.units.items()}
         self._feeds: dict[tuple[Record, str], Link] = {}  # by the node, and the number of its geometry
         self._left_out: dict[str, None] = {}
         for link in draft.links:
@@ -64,9 +65,11 @@ class History:
             )
 
     def _length(self, record: Record) -> float:
-        return Conversion.between(self._draft.units[record.file], self._settings).length
+        return self._lengths[record.file]
 
     def _offsets(self, record: Record, vertices: np.ndarray, offsets: np.ndarray) -> dict[str, np.ndarray]:
+        if not len(vertices):
+            return {"tweakedVertices": vertices, "offsets": offsets}
         moves = offsets.any(axis=1)
         return {"tweakedVertices": vertices[moves], "offsets": offsets[moves] * self._length(record)}
 
@@ -85,8 +88,9 @@ class History:
         if stored.has_holes:
             self._draft.report.note(f"{record.name} has faces with holes, which are filled.")
         if stored.mesh:
-            mesh = stored.mesh.with_points(stored.mesh.points * self._length(record))
-            record.values["inMesh"] = tweaked(mesh, *tweak.values())
+            mesh, length = stored.mesh, self._length(record)
+            mesh = mesh if length == 1 else mesh.with_points(mesh.points * length)
+            record.values["inMesh"] = tweaked(mesh, *tweak.values()) if len(tweak["offsets"]) else mesh
         if link is None:
             return
         between, source = self._upstream(link.source)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.content import frozen_array
-from dgsim.formats.maya_ascii import SetAttr, numbers, words
+from dgsim.formats.maya_ascii import SetAttr, few_numbers, numbers, words
 from dgsim.scene.maya.draft import root_of
 
 _MOST_PLUGS = 16  # for one attribute; skin weights would otherwise need one for each vertex
@@ -27,13 +27,18 @@ def kept_values(settings: list[SetAttr]) -> dict[str, Any]:
         if len(group) > _MOST_PLUGS:
             lines = [f'"{it.plug}"{it.type and f" -type {it.type}"}{it.values};' for it in group]
             found[root] = _packed("\n".join(lines))
-        else:
-            found |= {setting.plug[1:]: _value(setting) for setting in group}
+            continue
+        for plug, kind, text, _, _, _ in group:
+            found[plug[1:]] = _short_value(kind, text) if len(text) < 100 else _parsed(kind, text)
     return found
 
 
-def _value(setting: SetAttr) -> Any:
-    return (_short_value if len(setting.values) < 100 else _parsed)(setting.type, setting.values)
+@functools.lru_cache(256)
+def _short_value(kind: str, text: str) -> Any:
+    values = None if kind == "string" or kind in _COUNTED else few_numbers(text)
+    if values is None or len(values) > 16:
+        return _parsed(kind, text)
+    return values[0] if len(values) == 1 else tuple(values)
 
 
 def _parsed(kind: str, text: str) -> Any:
@@ -45,9 +50,6 @@ def _parsed(kind: str, text: str) -> Any:
     if kind in _COUNTED or len(values) > 16:
         return frozen_array(values[kind in _COUNTED :], np.float64)
     return values.item() if len(values) == 1 else tuple(values.tolist())
-
-
-_short_value = functools.lru_cache(256)(_parsed)
 
 
 def _packed(text: str, longest: int = _LONGEST_TEXT) -> str | np.ndarray:

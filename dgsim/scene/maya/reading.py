@@ -16,6 +16,7 @@ from dgsim.formats.maya_ascii import Command, MayaText, SetAttr, read_text, spli
 from dgsim.scene.maya.draft import Draft, End, Link, Record, Units
 from dgsim.scene.maya.references import Scope, apply_edits
 
+_TYPE = re.compile(r"\w+")
 _NO_MEANING = {"requires", "fileInfo", "lockNode", "relationship", "dataStructure", "applyMetadata"}
 _FILE_FLAGS = {"rdi", "ns", "namespace", "rpr", "renamingPrefix", "rfn", "referenceNode", "dr"}
 _FILE_FLAGS |= {"deferReference", "op", "options", "typ", "type", "shd", "gl"}
@@ -60,7 +61,13 @@ class _Reader(Scope):
     def read(self) -> None:
         for statement in statements(self.file):
             if isinstance(statement, SetAttr):
-                self._set(statement)
+                current = self._current
+                if current and statement.plug[:1] == "." and current.type != "time":
+                    current.settings.append(statement)
+                else:
+                    self._set(statement)
+            elif statement.name == "connectAttr":
+                self.draft.links.append(self._link(statement))
             elif statement.name in _NO_MEANING:
                 pass
             elif handler := getattr(self, f"_do_{statement.name}", None):
@@ -97,7 +104,8 @@ class _Reader(Scope):
         name, _, attribute = plug.partition(".")
         if not attribute:
             raise self.file.fault(offset, f"'{plug[:200]}' names no attribute")
-        return End(self._current if self._current and not name else self._node(name, offset), attribute)
+        record = self._current if self._current and not name else self.find(name) or self._node(name, offset)
+        return End(record, attribute)
 
     def _parent(self, name: str, offset: int) -> Record:
         if found := self.find(name):
@@ -108,7 +116,7 @@ class _Reader(Scope):
 
     def _do_createNode(self, command: Command) -> None:
         flags, rest = split_flags(command.words, ("n", "name", "p", "parent"))
-        if len(rest) != 1 or not re.fullmatch(r"\w+", rest[0]):
+        if len(rest) != 1 or not _TYPE.fullmatch(rest[0]):
             raise self.file.fault(command.offset, "this createNode does not name one type")
         name, above = (
             flags.get("n") or flags.get("name") or f"{rest[0]}1",
@@ -144,9 +152,6 @@ class _Reader(Scope):
             raise self.file.fault(command.offset, f"this {command.name} does not name two plugs")
         source, destination = self._end(ends[0], command.offset), self._end(ends[1], command.offset)
         return Link(source, destination, "na" in flags or "nextAvailable" in flags)
-
-    def _do_connectAttr(self, command: Command) -> None:
-        self.draft.links.append(self._link(command))
 
     def _do_disconnectAttr(self, command: Command) -> None:
         link = self._link(command)

@@ -24,6 +24,8 @@ class Scope:
         return name.lstrip(":") if name[:1] in ("", ":") else self.prefix + name
 
     def find(self, path: str) -> Record | None:
+        if "|" not in path and (namesakes := self.draft.by_name.get(self.full_name(path))):
+            return next(reversed(namesakes.values()))
         names = path.split("|")
         found = self.draft.find([self.full_name(name) for name in names])
         if found is None and self.prefix:  # shared nodes have no namespace

@@ -1,34 +1,42 @@
-"""Giving a node what its setAttr and addAttr statements say."""
+"""Giving a node what its setAttr statements say."""
 
 from __future__ import annotations
 
-import contextlib
+import functools
+import math
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.formats.limits import check_limit
-from dgsim.formats.maya_ascii import SWITCHES, SetAttr, numbers
-from dgsim.graph import Enum, FilePath, Float, FloatArray, Matrix, Node, Plug, String, Time, changes
+from dgsim.formats.maya_ascii import SetAttr, few_numbers, lock_and_keyable, numbers
+from dgsim.graph import (
+    Attribute,
+    Enum,
+    FilePath,
+    Float,
+    FloatArray,
+    Matrix,
+    Node,
+    Plug,
+    String,
+    Time,
+    changes,
+)
 from dgsim.graph.numbers import Number
 from dgsim.nodes.anim_curve import AnimCurve
 from dgsim.nodes.keyframes import Tangent
-from dgsim.scene.declarations import declare, enum_labels
 from dgsim.scene.maya.conversion import Conversion
 from dgsim.scene.maya.draft import Draft
 
 _RUN = re.compile(r"(.+)\[(\d{1,9}):(\d{1,9})\]")
-_MOST_ADDED = 1000  # to one node; the values of the rest are kept as those of unknown attributes are
-_ADDED_NUMBERS = {"default": ("dv", "defaultValue"), "min": ("min", "minValue"), "max": ("max", "maxValue")}
-_ADDED_SWITCHES = {"keyable": ("k", "keyable"), "hidden": ("h", "hidden")}
 
 
 def own_plugs(node: Node, name: str) -> list[Plug]:
     """One plug or a run of elements; none if the node has no such plug."""
-    run = _RUN.fullmatch(name)
+    run = _RUN.fullmatch(name) if ":" in name else None
     try:
         if not run:
             return [node[name]]
@@ -45,35 +53,88 @@ def _leaves(plugs: list[Plug]) -> list[Plug]:
     return plugs
 
 
-class Setter:
-    def __init__(self, draft: Draft, node: Node, conversion: Conversion) -> None:
-        self._draft, self._node, self._conversion = draft, node, conversion
+@functools.lru_cache(4096)
+def _factors(type_name: str, attribute: Attribute, conversion: Conversion) -> tuple[float, ...]:
+    """One for each number of a plug or an element, if it is an input that holds only numbers."""
+    parts = attribute.children or (attribute,)
+    if not _takes_values(attribute) or not all(isinstance(part, Number) for part in parts):
+        return ()
+    if any(child.array for child in attribute.children):
+        return ()
+    return tuple(conversion.written(type_name, part) for part in parts)
 
-    def set(self, setting: SetAttr) -> list[Plug]:
+
+def _takes_values(attribute: Attribute) -> bool:
+    follows_time = isinstance(attribute, Time) and attribute.follows_scene
+    return attribute.input and not attribute.computed and not follows_time
+
+
+def _fits(attribute: Attribute, least: float, most: float) -> bool:
+    """Whether it holds all values in this range as they are."""
+    if type(attribute) is not Float and type(attribute) is not Time:
+        return False
+    low, high = attribute.min, attribute.max
+    return (low is None or least >= low) and (high is None or most <= high) and math.isfinite(most - least)
+
+
+class Setter:
+    def __init__(self, draft: Draft, conversion: Conversion) -> None:
+        self._draft, self._conversion = draft, conversion
+
+    def set(self, node: Node, setting: SetAttr) -> list[Plug]:
         """The plugs that took the values. With none, the statement is not one that the node understands."""
-        run = _RUN.fullmatch(setting.plug)
+        run = _RUN.fullmatch(setting.plug) if setting.plug[-1] == "]" else None
         if run and int(run[3]) - int(run[2]) > len(setting.values):
             return []
-        plugs = own_plugs(self._node, setting.plug[1:])
-        if not plugs or not setting.values.strip():
-            return plugs
-        attribute = plugs[0].attribute
-        if (
-            attribute.computed
-            or not attribute.input
-            or (isinstance(attribute, Time) and attribute.follows_scene)
-        ):
-            return []
         try:
-            self._give(_leaves(plugs), setting)
+            if run and (array := self._give_run(node, run, setting)):
+                return [array]
+            plugs = own_plugs(node, setting.plug[1:])
+            if not plugs or not setting.values or setting.values.isspace():
+                return plugs
+            if run or not self._give_few(plugs[0], setting.values):
+                if not _takes_values(plugs[0].attribute):
+                    return []
+                self._give(_leaves(plugs), setting)
         except DgsimError as error:
             fault = str(error).split(";")[0].rstrip(".")
             self._draft.report.note(f"{setting.file.place(setting.offset)}: {fault}; the value is not used.")
             return []
         return plugs
 
+    def _give_few(self, plug: Plug, text: str) -> bool:
+        """The usual statement: a number, or one for each child."""
+        factors = _factors(plug.node.type_name, plug.attribute, self._conversion)
+        if not factors or plug.is_array or len(values := few_numbers(text) or ()) != len(factors):
+            return False
+        for leaf, value, factor in zip(plug.children or (plug,), values, factors, strict=True):
+            value *= factor
+            fits = _fits(leaf.attribute, value, value)
+            changes.initialise(leaf, value if fits else self._within_limits(leaf, leaf.attribute, value))
+        return True
+
+    def _give_run(self, node: Node, run: re.Match[str], setting: SetAttr) -> Plug | None:
+        """A curve may have thousands of keys, so each child's values are checked together."""
+        array, count = next(iter(own_plugs(node, run[1][1:])), None), int(run[3]) - int(run[2]) + 1
+        if not array or not array.is_array or array.attribute.per_instance:
+            return None
+        factors = _factors(node.type_name, array.attribute, self._conversion)
+        if not factors or lock_and_keyable(setting.flags) != (None, None):
+            return None
+        if (values := numbers(setting.values)) is None or not 0 < len(values) == count * len(factors):
+            return None
+        check_limit(count, "elements of one array attribute", array)
+        columns = (values.reshape(count, -1) * factors).T.tolist()
+        for column, part in zip(columns, array.attribute.children or (array.attribute,), strict=True):
+            if not _fits(part, min(column), max(column)):
+                nearest = {it: self._within_limits(array, part, it) for it in dict.fromkeys(column)}
+                column[:] = map(nearest.get, column)
+        changes.initialise_run(array, int(run[2]), columns)
+        return array
+
     def _give(self, leaves: list[Plug], setting: SetAttr) -> None:
         first, attribute = leaves[0], leaves[0].attribute
+        type_name = first.node.type_name
         if first.is_array:
             raise DgsimError(f"{first} needs an index")
         if isinstance(attribute, String) and len(texts := setting.strings()) == len(leaves):
@@ -88,74 +149,30 @@ class Setter:
             values[12:15] *= self._conversion.centimetre
             first.set(values)
         elif isinstance(attribute, FloatArray) and len(values) - 1 == values[0] * np.prod(attribute.row):
-            factor = self._conversion.written(self._node.type_name, attribute)
-            first.set(values[1:].reshape(-1, *attribute.row) * factor)
-        elif len(values) == len(leaves):
-            self._give_numbers(leaves, values)
-        else:
+            first.set(values[1:].reshape(-1, *attribute.row) * self._conversion.written(type_name, attribute))
+        elif len(values) != len(leaves):
             raise DgsimError(f"{first} cannot take these {len(values):,} numbers")
+        elif wrong := [leaf for leaf in leaves if leaf.is_array or not isinstance(leaf.attribute, Number)]:
+            raise DgsimError(f"{wrong[0]} cannot take a number")
+        else:
+            for leaf, value in zip(leaves, values.tolist(), strict=True):
+                value *= self._conversion.written(type_name, leaf.attribute)
+                changes.initialise(leaf, self._within_limits(leaf, leaf.attribute, value))
 
-    def _give_numbers(self, leaves: list[Plug], values: np.ndarray) -> None:
-        """A curve may have thousands of keys, so each attribute's values are checked together."""
-        width = len({leaf.attribute for leaf in leaves})
-        for leaf in leaves[:width]:
-            if leaf.is_array or not isinstance(leaf.attribute, Number):
-                raise DgsimError(f"{leaf} cannot take a number")
-        for place, first in enumerate(leaves[:width]):
-            attribute, column = first.attribute, leaves[place::width]
-            factor = self._conversion.written(self._node.type_name, attribute)
-            given = [value * factor for value in values[place::width].tolist()]
-            is_real = type(attribute) in (Float, Time)
-            if not (is_real and all(attribute.received(it, first) == it for it in {min(given), max(given)})):
-                given = list(map(self._within_limits, column, given))
-            for leaf, value in zip(column, given, strict=True):
-                changes.initialise(leaf, value)
-
-    def _within_limits(self, leaf: Plug, value: float) -> float:
-        attribute = leaf.attribute
-        nearest = attribute.received(value, leaf)
+    def _within_limits(self, plug: Plug, attribute: Attribute, value: float) -> float:
+        nearest = attribute.received(value, plug)
         if nearest == value:
             return nearest
-        if isinstance(self._node, AnimCurve) and isinstance(attribute, Enum) and "Auto" in attribute.labels:
+        if isinstance(plug.node, AnimCurve) and isinstance(attribute, Enum) and "Auto" in attribute.labels:
             tangent = Tangent.AUTO if value > Tangent.AUTO else Tangent.SPLINE
             nearest = tangent.value
             self._draft.report.note(f"Tangents of type {value:g} are taken as {tangent.name.lower()} ones.")
         elif abs(nearest - value) > 1e-6 * abs(value):  # else it is a limit, rounded to 32 bits
             self._draft.report.note(
-                f"{leaf} is {value:g}, which is beyond dgsim's limits; {nearest:g} is used."
+                f"{plug} is {value:g}, which is beyond dgsim's limits; {nearest:g} is used."
             )
         return nearest
 
     def _located(self, written: str, scene: Path) -> Path:
         locator = self._draft.locator
         return locator.locate(written, scene) or scene.parent / locator.remapped(written)
-
-
-def add_attributes(node: Node, added: list[dict[str, str]]) -> None:
-    """Those of a kind that we lack are left out, so that their values are kept as unknown ones."""
-    descriptions: dict[str, dict[str, Any]] = {}
-    roots: list[dict[str, Any]] = []
-    for flags in added[:_MOST_ADDED]:
-        with contextlib.suppress(DgsimError, ValueError):
-            description = _described(flags)
-            parent = descriptions.get(flags.get("p") or flags.get("parent") or "")
-            (roots if parent is None else parent.setdefault("children", [])).append(description)
-            descriptions[description["name"]] = descriptions[description["short"]] = description
-    for description in roots:
-        with contextlib.suppress(DgsimError, RecursionError):
-            node.add_attribute(declare(description, node))
-
-
-def _described(flags: dict[str, str]) -> dict[str, Any]:
-    def given(*names: str) -> str:
-        return next((flags[name] for name in names if name in flags), "")
-
-    long, short = given("ln", "longName"), given("sn", "shortName")
-    kind = given("at", "attributeType", "dt", "dataType") or "double"
-    description: dict[str, Any] = {"name": long or short, "short": short or long, "type": kind}
-    description["array"] = "m" in flags or "multi" in flags
-    description |= {key: bool(SWITCHES.get(given(*names))) for key, names in _ADDED_SWITCHES.items()}
-    description |= {key: float(given(*names)) for key, names in _ADDED_NUMBERS.items() if given(*names)}
-    if kind == "enum":
-        description["labels"] = enum_labels(given("en", "enumName"))
-    return description
