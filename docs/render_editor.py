@@ -17,8 +17,8 @@ from dgsim_ui import theme, viewport
 from dgsim_ui.app import build_editor
 
 DOCS = Path(__file__).resolve().parent
-sys.path.insert(0, str(DOCS.parent))
-from tests.ui.first_shot import Shot, wait  # noqa: E402
+sys.path.insert(0, str(DOCS.parent / "tests"))
+from ui.first_shot import Shot, wait  # noqa: E402
 
 TWIRL = 47  # the last frame that is played
 

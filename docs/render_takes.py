@@ -18,8 +18,8 @@ from dgsim_ui import theme, viewport
 from dgsim_ui.app import build_editor
 
 DOCS = Path(__file__).resolve().parent
-sys.path.insert(0, str(DOCS.parent))
-from tests.ui.first_shot import wait  # noqa: E402
+sys.path.insert(0, str(DOCS.parent / "tests"))
+from ui.first_shot import wait  # noqa: E402
 
 APPROVED, SHOWN = 30, 47
 

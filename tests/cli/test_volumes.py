@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cli.test_resume import files, saved, solver  # noqa: F401
 from formats.openvdb_library import opened
 from PIL import Image
 from pyro.smoke_scenes import box, plume, sheet, source, volume
 
 from dgsim import DgsimError, cmds
-from tests.cli.test_resume import files, saved, solver  # noqa: F401
 
 LINES = {"alone": "--volumes {0}/s.####.vdb", "with cloth": "-o {0}/out.pc2 --volumes {0}/s.####.vdb"}
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cli.test_resume import DRAPE, files, saved, solver  # noqa: F401
 from nodes.nucleus.cloth_scenes import flag
 from PIL import Image
 from pyro.smoke_scenes import plume
@@ -17,7 +18,6 @@ from dgsim.cli.wedges.stored_snapshots import load_snapshots
 from dgsim.cli.wedges.table import Result
 from dgsim.cli.wedges.variants import Variant
 from dgsim.cmds.playblast import View
-from tests.cli.test_resume import DRAPE, files, saved, solver  # noqa: F401
 
 
 @pytest.fixture

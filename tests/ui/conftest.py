@@ -84,10 +84,11 @@ def editor_with(themed, qtbot, scene, settings):
 @pytest.fixture
 def artist(editor_with, monkeypatch):
     """Its scene is solved in this process, and only when a test goes to a frame."""
+    from ui.view_driving import Artist
+
     from dgsim.nodes.nucleus.waiting import patience
     from dgsim_ui import menus, tools, viewport
     from dgsim_ui.player import Player
-    from tests.ui.view_driving import Artist
 
     monkeypatch.setattr(Player, "_advance", lambda self: None)
     editor = editor_with(viewport, tools, menus)

@@ -5,11 +5,11 @@ import time
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QToolBar
+from ui.menu_driving import CTRL, LEFT, confirm, drop, name_file, pick, shown
+from ui.row_driving import click, drag
 
 from dgsim.cli.demo import write_inputs
 from dgsim_ui import viewport
-from tests.ui.menu_driving import CTRL, LEFT, confirm, drop, name_file, pick, shown
-from tests.ui.row_driving import click, drag
 
 _PATIENCE = 600  # s, since the first frame may have to compile
 

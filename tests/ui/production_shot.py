@@ -3,10 +3,9 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QDoubleSpinBox
-
-from tests.ui.first_shot import Shot, type_in, wait_until
-from tests.ui.menu_driving import CTRL, LEFT, confirm, drop, pick, shown
-from tests.ui.row_driving import click
+from ui.first_shot import Shot, type_in, wait_until
+from ui.menu_driving import CTRL, LEFT, confirm, drop, pick, shown
+from ui.row_driving import click
 
 LAYERS = ("skirt", "tunic")
 

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
+from ui.menu_driving import CTRL, LEFT, answer, drop, name_file, pick, replay, shown
+
 from dgsim import cmds, current_scene
 from dgsim.cmds import examples
 from dgsim_ui import documents
-from tests.ui.menu_driving import CTRL, LEFT, answer, drop, name_file, pick, replay, shown
 
 
 @pytest.fixture

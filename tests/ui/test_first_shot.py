@@ -1,9 +1,9 @@
 import numpy as np
+from ui.first_shot import Shot
 
 from dgsim import cmds
 from dgsim.formats import read_point_cache
 from dgsim_ui import viewport
-from tests.ui.first_shot import Shot
 
 
 def test_a_whole_shot_by_mouse_and_keys_is_what_its_script_and_its_scene_give(editor_with, tmp_path):

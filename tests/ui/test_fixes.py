@@ -3,10 +3,10 @@ import pytest
 
 pytest.importorskip("PySide6")
 from nodes.nucleus.cloth_scenes import afresh, at, grid
+from ui.menu_driving import confirm, pick, replay
 
 from dgsim import cmds
 from dgsim_ui import menus, tools, viewport
-from tests.ui.menu_driving import confirm, pick, replay
 
 
 @pytest.fixture

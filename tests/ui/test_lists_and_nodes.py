@@ -6,6 +6,7 @@ pytest.importorskip("PySide6")
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
+from ui.row_driving import LEFT, PLAIN, children, click, drag, item, items, point_of
 
 import dgsim
 from dgsim import cmds
@@ -16,7 +17,6 @@ from dgsim_ui.node_graph.items import Port
 from dgsim_ui.node_graph.layout import arrange
 from dgsim_ui.outliner.rows import SWITCH
 from dgsim_ui.player import Figures
-from tests.ui.row_driving import LEFT, PLAIN, children, click, drag, item, items, point_of
 
 EMPTY = QPoint(3, 3)  # in the margin round the boxes
 

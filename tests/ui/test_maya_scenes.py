@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 pytest.importorskip("PySide6")
+from ui.menu_driving import confirm, name_file, pick, shown
+
 from dgsim import cmds
 from dgsim_ui import documents, menus
 from dgsim_ui.documents.maya_report import MayaReport
-from tests.ui.menu_driving import confirm, name_file, pick, shown
 
 
 def test_opening_a_maya_scene_supplying_a_mesh_and_saving(editor_with, qtbot, tmp_path):

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
+from formats.gltf_files import arm
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QProgressDialog, QPushButton
+from ui.menu_driving import CTRL, SHIFT, confirm, drop, fill, name_file, pick, replay, shown
 
 from dgsim import cmds, current_scene
 from dgsim.formats import read_point_cache, summarize
@@ -13,8 +15,6 @@ from dgsim.nodes.nucleus.fabric_presets import PRESETS
 from dgsim.scene.saving import scene_document
 from dgsim_ui import menus
 from dgsim_ui.menus.dialog import OptionsDialog
-from tests.formats.gltf_files import arm
-from tests.ui.menu_driving import CTRL, SHIFT, confirm, drop, fill, name_file, pick, replay, shown
 
 # The commands that have no line in menus/table.py, by the part of the editor that runs them.
 ELSEWHERE = {

@@ -7,13 +7,13 @@ pytest.importorskip("PySide6")
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
+from ui.row_driving import CTRL, LEFT, PLAIN, children, click, drag, item, items, point_of
 
 from dgsim import cmds
 from dgsim.graph import Float, Node
 from dgsim.graph.schema import NODE_TYPES
 from dgsim_ui import lists, outliner, viewport
 from dgsim_ui.outliner.rows import NAME, SWITCH
-from tests.ui.row_driving import CTRL, LEFT, PLAIN, children, click, drag, item, items, point_of
 
 
 @pytest.fixture

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
+from ui.menu_driving import confirm, pick, replay
+from ui.view_driving import frame_of, marks
+
 from dgsim import cmds
 from dgsim_ui import menus
 from dgsim_ui.lists.entries import list_entries
 from dgsim_ui.viewport.marks import Dots, Surface
-from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.view_driving import frame_of, marks
 
 
 def test_the_menus_make_particles_emitters_and_fields(artist):

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 pytest.importorskip("PySide6")
+from cmds.test_production_shot import assert_sits_on_the_hero
+from ui.production_shot import LAYERS, ProductionShot
+
 from dgsim import cmds
 from dgsim.formats import read_geometry
-from tests.cmds.test_production_shot import assert_sits_on_the_hero
-from tests.ui.production_shot import LAYERS, ProductionShot
 
 
 @pytest.mark.slow

@@ -6,10 +6,10 @@ import pytest
 pytest.importorskip("PySide6")
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
+from ui.menu_driving import CTRL, LEFT, SHIFT, name_file, replay
 
 from dgsim import cmds, mel
 from dgsim_ui import menus, scripting, viewport
-from tests.ui.menu_driving import CTRL, LEFT, SHIFT, name_file, replay
 
 
 @pytest.fixture

@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 from pyro.smoke_scenes import box, same_bytes, source
+from ui.menu_driving import confirm, pick, replay
+from ui.test_menus import described
+from ui.test_player import LONG, play_to_end
+from ui.view_driving import colour_at
 
 from dgsim import cmds
 from dgsim.geometry.fog import SMOKE_DEPTH
@@ -12,10 +16,6 @@ from dgsim_ui.lists.entries import list_entries
 from dgsim_ui.player import Player
 from dgsim_ui.viewport.layers.smoke import BOX, SOURCE
 from dgsim_ui.viewport.marks import Lines, Slices
-from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.test_menus import described
-from tests.ui.test_player import LONG, play_to_end
-from tests.ui.view_driving import colour_at
 
 
 @pytest.fixture

@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from ui.menu_driving import confirm, pick, replay
+from ui.view_driving import chosen, frame_of, marks
 
 import dgsim
 from dgsim import cmds
 from dgsim_ui.lists.entries import list_entries
 from dgsim_ui.viewport.layers.proxies import PROXY, SOURCE
 from dgsim_ui.viewport.marks import Lines, Ribbons, Surface
-from tests.ui.menu_driving import confirm, pick, replay
-from tests.ui.view_driving import chosen, frame_of, marks
 
 # Five upright strands of eleven points, from x = -1 to 1.
 FENCE = np.stack(np.broadcast_arrays(np.linspace(-1, 1, 5)[:, None], np.linspace(1, -1, 11), 0), axis=-1)

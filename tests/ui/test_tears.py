@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from nodes.nucleus.break_scenes import ring, strands, weak_at
 from nodes.nucleus.torn_outputs import APART, painted_sheet, shown
+from ui.menu_driving import confirm, pick
+from ui.test_player import LONG, catch_up, play_to_end, solved_in_place
+from ui.view_driving import Artist, chosen, colour_at, marks
 
 import dgsim
 from dgsim import cmds
@@ -17,9 +20,6 @@ from dgsim_ui.viewport.layers.bodies import PIN
 from dgsim_ui.viewport.layers.constraints import LINK
 from dgsim_ui.viewport.layers.proxies import SOURCE
 from dgsim_ui.viewport.marks import Dots, Lines, Surface, rgb
-from tests.ui.menu_driving import confirm, pick
-from tests.ui.test_player import LONG, catch_up, play_to_end, solved_in_place
-from tests.ui.view_driving import Artist, chosen, colour_at, marks
 
 COUNT = 81  # of the whole sheet's vertices
 

@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QInputDialog
+from ui.view_driving import Artist, chosen
 
 import dgsim
 from dgsim import cmds
 from dgsim_ui import tools, viewport
-from tests.ui.view_driving import Artist, chosen
 
 NONE, SHIFT, CONTROL = Qt.NoModifier, Qt.ShiftModifier, Qt.ControlModifier
 X, Y = (part.ravel() for part in np.meshgrid(np.linspace(-1, 1, 11), np.linspace(-1, 1, 11)))

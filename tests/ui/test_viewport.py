@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
+from ui.view_driving import colour_at, frame_of, marks
 
 import dgsim
 from dgsim import DgsimError, cmds
@@ -25,7 +26,6 @@ from dgsim_ui.viewport.layers.forces import arrows
 from dgsim_ui.viewport.layers.heads_up import status_lines
 from dgsim_ui.viewport.layers.meshes import SELECTED_VERTEX
 from dgsim_ui.viewport.marks import Dots, Lines, Surface, rgb
-from tests.ui.view_driving import colour_at, frame_of, marks
 
 ALT, BUTTONS = Qt.KeyboardModifier.AltModifier, Qt.MouseButton
 MAGENTA = (1.0, 0.0, 1.0)

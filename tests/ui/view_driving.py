@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QPushButton
+from ui.menu_driving import replay
 
 import dgsim
 from dgsim_ui import tools, viewport
-from tests.ui.menu_driving import replay
 
 
 class Artist:
