@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from nodes.nucleus.cloth_scenes import at, set_all, sheet
+from nodes.nucleus.cloth_scenes import at, key, set_all, sheet
 
 from benchmarks import maya
 from dgsim import cmds
@@ -33,11 +33,23 @@ def test_huge_cloth_falls_as_an_enlarged_garment(size, relation, share):
     assert 24 * (at(47) - at(48))[:, 1].mean() == pytest.approx(terminal, rel=0.02)
 
 
+@pytest.mark.parametrize("start", [1, 3])
 @pytest.mark.parametrize(("push", "rise"), [(1, 0.025), (0, 0.004)])
-def test_cloth_that_starts_deep_in_a_colliders_thickness_slides_freely_and_stays_level(push, rise):
+def test_cloth_that_starts_deep_in_a_colliders_thickness_slides_freely_and_stays_level(push, rise, start):
     """With no push, only its own 5 mm of thickness come back."""
     cloth = sheet(side=9, size=0.8, height=0.001)
     set_all(cloth, friction=0, drag=0, lift=0, initialVelocityZ=-0.2)
     set_all(cmds.nRigid(cmds.polyPlane(width=6, height=6, sx=20, sy=20)[0]), thickness=0.08, friction=0)
     set_all("nRigidShape1", crossoverPush=push)
-    assert at(13) - at(1) == pytest.approx(np.tile((0, rise, -0.1), (81, 1)), abs=0.003)
+    if start > 1:
+        cmds.setStartFrame(cloth, start)
+    assert at(start + 12) - at(start) == pytest.approx(np.tile((0, rise, -0.1), (81, 1)), abs=0.003)
+
+
+def test_a_thick_collider_that_comes_in_under_cloth_lifts_it_slowly():
+    set_all(sheet(side=9, size=0.8, height=0.005), drag=0, lift=0)
+    set_all("nucleus1", usePlane=True)
+    set_all(cmds.nRigid(cmds.polyPlane(width=6, height=6, sx=20, sy=20)[0]), thickness=0.08)
+    key("nRigidShape1.isDynamic", {2: 0, 3: 1})
+    rises = [(at(frame) - at(3))[:, 1].mean() for frame in range(4, 16)]
+    assert rises == pytest.approx(0.05 * np.arange(1, 13) / 24, abs=0.003)
