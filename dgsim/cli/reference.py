@@ -140,7 +140,7 @@ def _doc(attribute: Attribute, kind: type[Node]) -> str:
 def _default(attribute: Attribute) -> str:
     value: Any = attribute.default
     if attribute.computed:
-        return "computed"
+        return "computed, and can be set" if attribute.setter else "computed"
     if isinstance(attribute, Compound):
         parts = [_default(child) for child in attribute.children]
         return f"({', '.join(parts)})" if all(parts) else ""

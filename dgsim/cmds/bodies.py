@@ -22,6 +22,7 @@ from dgsim.graph import Node, Plug, Selected
 from dgsim.nodes.nucleus import Deformable, Nucleus
 
 _THICKNESS_PER_EDGE = 0.15
+TARGETS = ("targetMesh", "attachTo")  # the inputs for a mesh that something is attached to
 # The schemas have Maya's defaults, with which a body crosses itself and stays crossed.
 UNTANGLING = {
     "selfCollisionFlag": "Full Surface",
@@ -115,7 +116,7 @@ def make_body(recipe: Recipe, geometry: Geometry, nucleus: Node, name: str | Non
 
 def _reconnect_targets(source: Plug) -> None:
     """What is attached to a mesh must look again, now that the mesh can yield."""
-    for reader in [plug for plug in source.destinations if plug.attribute.name == "targetMesh"]:
+    for reader in [plug for plug in source.destinations if plug.attribute.name in TARGETS]:
         reader.disconnect()
         source.connect(reader)
 

@@ -10,8 +10,8 @@ from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import deformable_of, nucleus_of
 from dgsim.cmds.constraint_wiring import Chosen, find_side, join_nucleus, set_attributes
 from dgsim.cmds.current import scene
-from dgsim.cmds.resolve import find_body, find_geometry
-from dgsim.graph import Node
+from dgsim.cmds.resolve import Geometry, find_body, find_geometry
+from dgsim.graph import Node, Plug
 from dgsim.nodes.constraints.stitch import SIDES
 from dgsim.nodes.nucleus import Deformable, Nucleus
 
@@ -25,12 +25,15 @@ def make_attach(a: Any, b: Any, name: str | None, attributes: dict[str, Any]) ->
         node["outHold"].connect(cloth["attachments"].next_element())
     if not target.is_whole:
         _store(target, node, "targetVertices", "targetGroups")
-    geometry = target.geometry
-    is_elsewhere = geometry.body is not None and nucleus_of(geometry.body) is not nucleus_of(cloth)
-    (geometry.visible_shape if is_elsewhere else geometry.input_shape)["worldMesh"].connect(
-        node["targetMesh"]
-    )
+    target_surface(target.geometry, cloth).connect(node["targetMesh"])
     return _finish(node, [cloth], attributes)
+
+
+def target_surface(target: Geometry, held: Node) -> Plug:
+    """A body on the held one's nucleus is named by its input, since its output waits for that nucleus."""
+    own = nucleus_of(held) if isinstance(held, Deformable) else None
+    is_elsewhere = own and target.body is not None and nucleus_of(target.body) is not own
+    return (target.visible_shape if is_elsewhere else target.input_shape)["worldMesh"].single
 
 
 def make_seam(kind: str, a: Any, b: Any, name: str | None, attributes: dict[str, Any]) -> Node:

@@ -23,8 +23,8 @@ from dgsim.nodes.nucleus.maps import PER_VERTEX
 _FABRIC_VALUES = {
     "mass": ("volumeDensity", "density"),
     "stretch": ("modulus", "stretchWarp"),
-    "shear": ("shear",),
-    "bend": ("bend",),
+    "shear": ("shearModulus", "shear"),
+    "bend": ("bendModulus", "bend"),
 }
 _LARGEST_IMAGE = 8192
 _FAITHFUL = 0.01  # of a map's range: a texture that is further off at some vertex draws a warning

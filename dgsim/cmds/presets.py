@@ -29,7 +29,7 @@ _LENGTH = "scene units"
 # These belong to one shot or one mesh, and would do harm on another.
 _PARTICULAR = (
     *("enable", "spaceScale", "isDynamic", "active", "collisionLayer", "pinGroup", "pinAttribute"),
-    *("initialVelocity", "initialSpin", "teleport", "playFromCache", "localSpaceOutput"),
+    *("attachAttribute", "initialVelocity", "initialSpin", "teleport", "playFromCache", "localSpaceOutput"),
 )
 _PARTICULAR_ENDINGS = ("Map", "MapType", "ColorSet", "Channel", "Frame")
 
@@ -104,7 +104,7 @@ def _known(type_name: str) -> dict[str, Preset | Path]:
         built_in = {name: Preset("fabric", preset_values(name), origin=name) for name in PRESETS}
     if type_name == "nStrands":
         built_in = {
-            name: Preset(type_name, values._asdict(), metres_per_unit=1, origin=name)
+            name: Preset(type_name, values._asdict() | {"isCustom": False}, metres_per_unit=1, origin=name)
             for name, values in STRAND_PRESETS.items()
         }
     return {**built_in, **presets.saved_presets(type_name)}

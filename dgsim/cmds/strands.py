@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.cmds.bodies import UNTANGLING, Recipe, make_bodies
-from dgsim.cmds.cloth_constraints import make_attach
+from dgsim.cmds.cloth_constraints import make_attach, target_surface
+from dgsim.cmds.components import is_component
 from dgsim.cmds.flags import command
 from dgsim.cmds.presets import applyPreset
-from dgsim.cmds.resolve import find_geometry, find_nodes
+from dgsim.cmds.resolve import find_geometry, find_nodes, flattened
 from dgsim.geometry.widths import widths_of
 from dgsim.graph import Float, Node, Plug
 
@@ -29,8 +30,16 @@ def nStrands(curves: Any = None, preset: Any = None, name: str | None = None, at
         applyPreset(body, "Rope" if preset is None else preset)
         _keep_widths(body)
         if attachTo is not None:
-            make_attach(f"{find_geometry(body).transform}.group[roots]", attachTo, None, {})
+            _attach(body, attachTo)
     return made
+
+
+def _attach(body: Node, target: Any) -> None:
+    """Only an attach node can keep to a part of a mesh."""
+    if any(map(is_component, named := flattened([target]))) or len(named) != 1:
+        make_attach(f"{find_geometry(body).transform}.group[roots]", target, None, {})
+    else:
+        target_surface(find_geometry(named[0]), body).connect(body["attachTo"])
 
 
 def _keep_widths(body: Node) -> None:

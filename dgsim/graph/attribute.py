@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
 import attrs
@@ -66,6 +66,8 @@ class Attribute:
     sampled: Sequence[Attribute] = attrs.field(default=(), kw_only=True)
     # Outputs of a base class, which could not list this attribute themselves.
     affects: Sequence[Attribute] = attrs.field(default=(), kw_only=True)
+    # Lets an output be set: given its plug and the checked value, this edits what it is computed from.
+    setter: Callable[[Any, Any], None] | None = attrs.field(default=None, kw_only=True)
 
     children: Sequence[Attribute] = attrs.field(default=(), init=False)
     parent: Attribute | None = attrs.field(default=None, init=False)

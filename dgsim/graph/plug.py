@@ -179,6 +179,10 @@ class Plug:
         """Store a value. An array takes a list, or values by index, and keeps its other elements."""
         with self.node.graph.edit():
             self.check_alive()
+            if self.attribute.setter:
+                self.check_unlocked()
+                self.attribute.setter(self, self.attribute.checked(value, self))
+                return
             if self.attribute.computed or not self.attribute.input:
                 raise DgsimError(f"{self} is an output and cannot be set; set the node's inputs instead.")
             if self.is_array:
@@ -220,7 +224,8 @@ class Plug:
     @property
     def settable(self) -> bool:
         free = all(not part._driver or part._driver.node.yields_to_set for part in self.walk())
-        return self.attribute.input and free and not any(part.locked for part in self.walk())
+        takes_values = self.attribute.input or self.attribute.setter is not None
+        return takes_values and free and not any(part.locked for part in self.walk())
 
     def release(self) -> None:
         """Let a keyed plug that was set follow its curve again, as a change of time would."""

@@ -49,7 +49,7 @@ _ESTIMATES: dict[str, dict[str, float]] = {
     "chiffon": {"friction": 0.4},
     "chainMail": {"friction": 0.3},
     "rubberSheet": {"friction": 2},
-    "airBag": {"friction": 0.3, "pressure": 4},
+    "airBag": {"friction": 0.3, "balloon": True, "pressure": 4},
     "beachBall": {"friction": 0.6, "bounce": 1, **_GAS, "drag": 0.005, "startPressure": 4},
     "waterBalloon": {"friction": 0.6, **_GAS, "startPressure": 1, "incompressibility": 50},
     "waterVolume": {"friction": 0.02, **_GAS, "incompressibility": 50},

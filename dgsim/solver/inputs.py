@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 import attrs
 import numpy as np
@@ -14,6 +14,7 @@ from dgsim.solver.rod_inputs import Rod
 from dgsim.solver.solid_inputs import Solid
 
 Quality = Literal["draft", "normal", "high", "reference"]
+QUALITIES: tuple[Quality, ...] = get_args(Quality)
 Elements = Literal["vertex", "edge", "face"]  # each includes those before it
 SelfElements = Literal["vertex", "vertex-edge", "vertex-face", "full"]
 BallSizing = Literal["manual", "average", "shortest", "longest", "middle"]
@@ -122,6 +123,7 @@ class Body(Affected):
     material: AnyMaterial | None = None
     surface: Surface = Surface()
     pins: tuple[Pin, ...] = ()
+    quality: Quality | None = None  # None takes the world's
 
     @property
     def fabric(self) -> Material:

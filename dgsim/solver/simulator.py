@@ -282,6 +282,7 @@ class Simulator:
         self.follow_tears(state)
         with self._changed:
             self._prepare_cloth(inputs)
+            self._pacer.set_qualities(inputs)
             self._pacer.choose_solid_solvers(inputs.bodies, state.memory, self._bench.stiff_solids)
             tables = self._elasticity.prepare(inputs, state, self._pinned)
             self._pacer.set_levels(self._elasticity.bend_steps())

@@ -1,7 +1,8 @@
 """How many substeps a frame needs.
 
 The mesh and the material give the least count. Too few substeps show as false stretch, so each frame's
-stretch is measured: it sets the next frame's count, and a frame that stretched too far is done again.
+stretch is measured: it sets the next frame's count, and a frame that stretched too far is done again. Each
+body asks and is judged by its own quality, and all take the highest count.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from dgsim.solver.flesh import Flesh
 from dgsim.solver.grains.pacing import GrainGauge
 from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.hull import Hull
-from dgsim.solver.inputs import Body, Inputs, World
+from dgsim.solver.inputs import Body, Inputs, Quality, World
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Coarseness
 from dgsim.solver.rigid_gauge import RigidGauge
@@ -77,6 +78,7 @@ class Pacer:
         self.longest_substep = math.inf  # that the features allow
         self.burden = 0.0  # as `Feature.burden`
         self._may_ease = True
+        self._qualities: list[Quality] = []  # of the gauges' bodies
         self._short_step, self._headroom = _SHORT_STEP, _HEADROOM
 
     def set_materials(self, bodies: Sequence[Body]) -> None:
@@ -88,6 +90,10 @@ class Pacer:
         self._short_step = _SHORT_STEP * ratio
         # With its even masses and short cords, it also needs fewer substeps than a plain mesh as coarse.
         self._headroom = _HEADROOM / math.sqrt(ratio)
+
+    def set_qualities(self, inputs: Inputs) -> None:
+        bodies = (inputs.bodies[part.index] for part, _ in self._layout.solved)
+        self._qualities = [body.quality or inputs.world.quality for body in bodies]
 
     def set_levels(self, bend_steps: Mapping[int, float]) -> None:
         """After `set_materials`: the `bend_step` of each cloth that has levels, by its index."""
@@ -132,8 +138,7 @@ class Pacer:
         world = inputs.world
         wanted = max(pace.factor * self._least(world), world.least_substeps, 1)
         if world.error_limit is None:
-            effort = world.duration * EFFORT[world.quality]
-            bending = effort / min(self.longest_substep, *(gauge.bend_step for gauge in self._gauges))
+            bending = max(self._counts(world, lambda gauge: min(self.longest_substep, gauge.bend_step)))
             wanted = max(wanted, bending, min(travel / self.spacing, MOST_SUBSTEPS / 4))
             if world.most_substeps is None:
                 self._check(inputs)
@@ -141,7 +146,8 @@ class Pacer:
 
     def interval(self, count: int, pace: Pace, state: State, world: World, travel: float) -> int:
         """The fewest substeps that one list of contacts serves, in the frame after `state`."""
-        searches = max(world.duration / self._local_step(world), travel / self.spacing) / _SEARCH_STEPS
+        local_step = min(_local_step(gauge, world) for gauge in self._gauges)
+        searches = max(world.duration / local_step, travel / self.spacing) / _SEARCH_STEPS
         if self._has_strands:  # a strand that is struck whips round things, far from any straight path
             searches *= max(pace.factor, 1)
         if pace.vigilance:
@@ -159,22 +165,27 @@ class Pacer:
     ) -> tuple[Pace, bool]:
         """The pace to go on with, and whether the frame is good enough. `ended` has the pace that it took."""
         pace, count = ended.pace, ended.substeps
-        stretch = max(
+        stretches = [
             gauge.false_stretch(
                 ended, sum(own.get(part.index, 0) for own in tensions), easings.get(part.index)
             )
             for gauge, (part, _) in zip(self._gauges, self._layout.solved, strict=True)
-        )
-        taken, limit = count / self._least(world), world.error_limit or self._tolerance(world)
+        ]
+        limits = [world.error_limit or self._tolerance(quality) for quality in self._qualities]
+        taken, limit = count / self._least(world), min(limits)
+        # A lenient body's stretch counts for less, so that one figure stands against the strictest limit.
+        judged = [(own, allowed / limit) for own, allowed in zip(stretches, limits, strict=True)]
+        stretch = max(own / leniency for own, leniency in judged)
         # With an error limit, only it and the user's bounds decide.
         floor = 1.0 if world.error_limit is None else world.least_substeps / self._least(world)
-        effort = world.duration * EFFORT[world.quality]
-        usual = max(self._headroom * (effort / self._local_step(world)), effort / self._short_step)
+        usual = self._headroom * max(self._counts(world, lambda gauge: _local_step(gauge, world)))
+        usual = max(usual, *self._counts(world, lambda _: self._short_step))
         usual *= min(max(math.floor(math.sqrt(self.burden) / 2), 1), _BURDENED)
         ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
         # Where cloth whips against itself, the fail-safe stops it by whole cells at once, which bursts it.
-        is_bursting = stretch > _BURSTING + tolerance and distress.rescues > _MANY_RESCUES
+        is_overstretched = any(own > _BURSTING + leniency * tolerance for own, leniency in judged)
+        is_bursting = is_overstretched and distress.rescues > _MANY_RESCUES
         if is_bursting and pace.vigilance < 2 and self._cloth_gauges:
             return attrs.evolve(pace, vigilance=max(2 * pace.vigilance, 1.0)), False
         if stretch > tolerance and taken < ceiling * (1 - 1e-5):
@@ -199,27 +210,25 @@ class Pacer:
         vigilance = pace.vigilance * (_CALMING if distress.rescues <= _FEW_RESCUES else 1)
         return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories, vigilance), True
 
-    def _tolerance(self, world: World) -> float:
+    def _tolerance(self, quality: Quality) -> float:
         """Taking back a draft's false stretch jerks the cloth, which would tear it below its strength."""
         may_tear = any(gauge.real_strains is not None for gauge in self._cloth_gauges)
-        return min(TOLERANCE[world.quality], TOLERANCE["normal"] if may_tear else math.inf)
+        return min(TOLERANCE[quality], TOLERANCE["normal"] if may_tear else math.inf)
 
     def _least(self, world: World) -> float:
-        return world.duration * EFFORT[world.quality] / self._sag_step(world)
+        return max(self._counts(world, lambda gauge: gauge.sag_step / _weight(world)))
 
-    def _sag_step(self, world: World) -> float:
-        return min(gauge.sag_step for gauge in self._gauges) / _weight(world)
-
-    def _local_step(self, world: World) -> float:
-        """Levels do nothing for contact, which goes by the mesh."""
-        return min([self._sag_step(world), *(own.local_step / _weight(world) for own in self._cloth_gauges)])
+    def _counts(self, world: World, step: Callable[[Gauge], float]) -> list[float]:
+        """The substeps that each body asks for at its quality, given its `step` at normal quality."""
+        pairs = zip(self._gauges, self._qualities, strict=True)
+        return [world.duration * EFFORT[quality] / step(gauge) for gauge, quality in pairs]
 
     def _check(self, inputs: Inputs) -> None:
         world = inputs.world
-        steps = [min(gauge.bend_step, gauge.sag_step / _weight(world)) for gauge in self._gauges]
-        count = max(world.duration * EFFORT[world.quality] / min(steps), world.least_substeps)
+        counts = self._counts(world, lambda gauge: min(gauge.bend_step, gauge.sag_step / _weight(world)))
+        count = max(*counts, world.least_substeps)
         if count > MOST_SUBSTEPS:
-            worst = steps.index(min(steps))
+            worst = counts.index(max(counts))
             body = inputs.bodies[self._layout.parts[worst].index]
             shown = f"{count:,.0f}" if count < 1e9 else f"{count:.1e}"
             raise SimulationError(
@@ -227,6 +236,12 @@ class Pacer:
                 f"the scene's scale ({world.name}.spaceScale), or use {self._gauges[worst].remedy}, "
                 "a lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
             )
+
+
+def _local_step(gauge: Gauge, world: World) -> float:
+    """Levels do nothing for contact, which goes by the mesh."""
+    step = min(gauge.sag_step, gauge.local_step) if isinstance(gauge, ClothGauge) else gauge.sag_step
+    return step / _weight(world)
 
 
 def _weight(world: World) -> float:

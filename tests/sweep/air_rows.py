@@ -42,6 +42,7 @@ _HOLED = given(s.balloon(is_open=True), "nCloth", pressureMethod=1, startPressur
 _SWELLING = growth(range(3, 7))
 
 PRESSURE = [
+    rises("nCloth.balloon", OFF_ON, s.balloon(), _SWELLING, pressure=2),
     rises("nCloth.pressure", (0.5, 2), s.balloon(), _SWELLING),
     rises("nCloth.pressureUnit", (1, 25), s.balloon(), _SWELLING, pressure=1),
     rises("nCloth.pressureMethod", range(2), _GAS, _SWELLING),

@@ -179,6 +179,8 @@ FABRIC = [
     rises("fabric.stretchLimit", (0.005, 1), _WARP, _LENGTHENING),
     rises("fabric.volumeDensity", (100, 400), _WARP, _LENGTHENING, thickness=0.001),
     falls("fabric.modulus", (2e4, 8e4), _WARP, _LENGTHENING, thickness=0.001),
+    falls("fabric.shearModulus", (1e4, 1e5), s.of_fabric(s.skewed), _SKEW, thickness=0.001),
+    falls("fabric.bendModulus", (1.2e7, 1.2e8), s.of_fabric(s.overhang), _DROOP, thickness=0.001),
     falls("fabric.thickness", (0.001, 0.004), _WARP, _LENGTHENING, modulus=2e4),
 ]
 

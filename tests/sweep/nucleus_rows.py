@@ -49,6 +49,8 @@ ROWS = [
     falls(
         "nucleus.solverQuality", ("draft", "normal", "high", "reference"), s.long_and_stiff, worst_stretch()
     ),
+    falls("nCloth.solverQuality", ("draft", "nucleus", "high"), s.long_and_stiff, worst_stretch()),
+    falls("nCloth.solverQuality", ("normal", "reference"), s.long_and_stiff, worst_stretch()),
     rises("nucleus.samplesPerFrame", (1, 2), flicked, shift(Y, 3)),
     falls("nucleus.subSteps", (3, 100), s.long_and_stiff, worst_stretch()),
     falls("nucleus.maxSubSteps", (4, 12), s.long_and_stiff, worst_stretch()),

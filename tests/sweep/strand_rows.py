@@ -67,6 +67,14 @@ def hung_from_a_table():
     s.key("table.translateX", {1: 0, 4: 0.2})
 
 
+def beside_a_wall():
+    """The wall moves off along X."""
+    strands([line(Z)], attributes={"most": np.arange(9) != 4}, attachAttribute="most")
+    cmds.createMesh([(-0.05, y, z) for y, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))], [range(4)], name="wall")
+    cmds.connectAttr("wallShape.worldMesh", "nStrandsShape1.attachTo")
+    s.key("wall.translateX", {1: 0, 4: -0.1})
+
+
 def rigidly_held(hold):
     return hold.rigid(cmds.getAttr("nStrandsShape1.inputMesh")).tolist()
 
@@ -115,6 +123,17 @@ ROWS = [
     falls("nStrands.pinStrength", (0.05, 0.5), hanging, root_drop),
     rises("nStrands.attachments[0]", (From(None), WIRED), hung_from_a_table, shift(X, 4, [0])),
     Reading("attach.outHold", hung_from_a_table, 1, rigidly_held, [0]),
+    falls("nStrands.attachTo", (From(None), WIRED), beside_a_wall, root_drop),
+    falls("nStrands.attachPoints", ("Roots", "Both Ends", "Attribute"), beside_a_wall, drop(4)),
+    falls("nStrands.attachPoints", ("Tips", "Roots"), beside_a_wall, root_drop),
+    falls("nStrands.attachAttribute", ("tips", "roots"), beside_a_wall, root_drop, attachPoints="Attribute"),
+    rises("nStrands.attachmentMode", ("Fixed", "Slide"), beside_a_wall, root_drop),
+    falls("nStrands.attachmentStrength", (0.02, 0.5), beside_a_wall, root_drop),
+    falls("nStrands.slideFriction", (0.1, 0.9), beside_a_wall, root_drop, attachmentMode="Slide"),
+    rises("nStrands.keepOffset", OFF_ON, beside_a_wall, lambda: at(4)[0, 0]),
+    Reading("nStrands.ownConstraint", beside_a_wall, 1, lambda own: own.values["vertexGroups"], {0: "roots"}),
+    Reading("nStrands.materialPreset", free, 1, int, 2),
+    falls("nStrands.isCustom", OFF_ON, free, lambda: cmds.getAttr("nStrandsShape1.materialPreset")),
     falls("nStrands.segmentResolution", ("full", "50%", "33%", "25%"), lawn, solved_points),
     falls("nStrands.guideDensity", ("full", "50%", "25%", "10%"), lawn, solved_points),
     falls("nStrands.selfCollide", OFF_ON, crossed, drop(3, [4])),

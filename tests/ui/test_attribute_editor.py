@@ -434,3 +434,21 @@ def test_a_cloth_offers_its_colour_sets_and_its_custom_proxys_groups(artist):
         artist.bot.keyClick(row.completer.popup(), ENTER)
         artist.settle()
         assert (cmds.getAttr(f"nClothShape1.{attribute}"), row.message) == (name, "")
+
+
+def test_strands_take_a_preset_and_a_target_from_their_rows(artist):
+    artist.run("polySphere", name="head")
+    body = dgsim.node(artist.run("nStrands", artist.run("createCurves", [[(0, 1, 0), (0, 2, 0), (0, 3, 0)]])))
+    assert artist.row("materialPreset").field.currentText() == "Rope"
+    artist.choose(artist.row("materialPreset").field, "Cable")
+    assert artist.row("density").field.text() == "2500"
+    artist.type(artist.row("density").field, "900")
+    assert artist.row("materialPreset").field.currentText() == "Custom"
+
+    assert not artist.row("attachmentMode").isEnabled()
+    artist.click(artist.row("attachTo").chooser)
+    artist.pick("head")
+    assert body["attachTo"].source.node.name == "headShape" and artist.row("attachmentMode").isEnabled()
+    artist.click(artist.row("attachTo").chooser)
+    artist.pick("None")
+    assert not body["attachTo"].source and not artist.row("attachmentMode").isEnabled()

@@ -8,6 +8,7 @@ from ui.view_driving import chosen, frame_of, marks
 import dgsim
 from dgsim import cmds
 from dgsim_ui.lists.entries import list_entries
+from dgsim_ui.viewport.layers.constraints import LINK
 from dgsim_ui.viewport.layers.proxies import PROXY, SOURCE
 from dgsim_ui.viewport.marks import Lines, Ribbons, Surface
 
@@ -132,3 +133,34 @@ def test_switches_show_the_source_and_the_lattice(artist):
     np.testing.assert_allclose(source.points, cmds.getAttr(f"{body}.inputMesh").points)
     assert 8 < len(lattice.points) < len(source.points)
     assert np.ptp(lattice.points, axis=0) == pytest.approx(1, abs=0.35)
+
+
+def test_a_body_shows_its_own_source(artist):
+    shown, _ = (cmds.nCloth(cmds.polyPlane(sx=cells, sy=cells)[0]) for cells in (2, 3))
+    cmds.setAttr(f"{shown}.hideSourceDuringSimulation", False)
+    assert [len(lines.points) for lines in marks(artist.view, Lines, SOURCE)] == [9]
+    artist.editor.action("Display/Sources").trigger()
+    assert sorted(len(lines.points) for lines in marks(artist.view, Lines, SOURCE)) == [9, 16]
+
+
+def test_the_preview_leaves_out_fixes_and_scripts_keep_them(artist):
+    sheet, raised = (cmds.polyPlane(sx=2, sy=2)[0] for _ in range(2))
+    cloth = cmds.nCloth(sheet)
+    cmds.blendShape(
+        cmds.createMesh(cmds.points(raised) + 1, cmds.faces(raised), name="sculpt"), sheet, w=(0, 1)
+    )
+    cmds.hide(raised, "sculpt")
+    for display, height in (("Geometry", 1), ("GPU Preview", 0)):
+        cmds.setAttr(f"{cloth}.display", display)
+        (surface,) = marks(artist.view, Surface)
+        assert surface.points[:, 1] == pytest.approx(height) and cmds.points(sheet)[:, 1] == pytest.approx(1)
+
+
+def test_the_links_of_attached_strands_are_drawn(artist):
+    body = cmds.nStrands(cmds.createCurves(FENCE), attachTo=cmds.polyPlane(width=3)[0])
+    cmds.setAttr(f"{body}.attachmentMode", "Slide")
+    display = artist.view.display
+    (links,) = (
+        it for it in display.exported_marks(artist.view.camera) if isinstance(it, Lines) and it.colour == LINK
+    )
+    assert sorted(links.points[:, 1].round(3)) == [0] * 5 + [1] * 5

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import attrs
@@ -37,6 +37,20 @@ class AttachDescription(ConstraintDescription):
     values: Values
     body: BodyHandle | None
     source: Plug | None  # of the target's mesh; it is only compared, never read
+    target_name: str = "targetMesh"  # of the attribute, for messages
+
+    def hold(self, node: Node, deciding: Iterable[Plug]) -> AttachHold:
+        """`deciding` are the node's plugs by which it may hold rigidly or not."""
+        readers = self.source.destinations if self.source else ()
+        return AttachHold(
+            node,
+            self.values,
+            self.target_name,
+            is_steady=not any(map(_may_change, deciding)),
+            yields=any(
+                isinstance(it.node, Deformable) and it.attribute.name == "inputMesh" for it in readers
+            ),
+        )
 
     def ties(self, scene: Resolver) -> Iterator[Tie]:
         values, body = self.values, self.body
@@ -78,8 +92,8 @@ class AttachDescription(ConstraintDescription):
         mesh, place = values["targetMesh"], f"{scene.name}.targetVertices"
         if not same_polygons(mesh, first):
             raise DgsimError(
-                f"{scene.name}.targetMesh, from {owner}, has other points or faces at frame {scene.frame:g} "
-                "than at the start; give it a mesh whose topology stays the same."
+                f"{scene.name}.{self.target_name}, from {owner}, has other points or faces at frame "
+                f"{scene.frame:g} than at the start; give it a mesh whose topology stays the same."
             )
         if len(values["targetVertices"]) or values["targetGroups"]:
             vertices = weighted(
@@ -99,6 +113,7 @@ class AttachDescription(ConstraintDescription):
 class AttachHold(Hold):
     node: Node
     values: Values
+    target_name: str
     is_steady: bool  # nothing drives its settings
     yields: bool  # the target is a body that is solved
 
@@ -134,8 +149,8 @@ class AttachHold(Hold):
         assert isinstance(first, AttachHold)
         if not same_polygons(self.values["targetMesh"], first.values["targetMesh"]):
             raise DgsimError(
-                f"{self.node}.targetMesh has other points or faces than at the start; give it a mesh whose "
-                "topology stays the same."
+                f"{self.node}.{self.target_name} has other points or faces than at the start; give it a mesh "
+                "whose topology stays the same."
             )
         return self.values["targetMesh"].points
 
@@ -147,6 +162,13 @@ class AttachHold(Hold):
         return weighted(
             start, values["vertices"], values["vertexGroups"], f"{self.node}.vertices", "its body"
         )
+
+
+def _may_change(plug: Plug) -> bool:
+    """A setting that is shared with another body is as steady as that body's."""
+    while plug.source and plug.source.attribute is plug.attribute and isinstance(plug.node, Deformable):
+        plug = plug.source
+    return plug.source is not None
 
 
 @functools.lru_cache(maxsize=16)
@@ -237,16 +259,7 @@ class Attach(Holding, type_name="attach"):
     def compute(self, plug: Plug, context: Context) -> Any:
         if plug.attribute is not self.out_hold:
             return super().compute(plug, context)
-        found = context[self.description]
-        readers = found.source.destinations if found.source else ()
-        return AttachHold(
-            self,
-            found.values,
-            is_steady=not any(self[name].source for name in _DECIDING),
-            yields=any(
-                isinstance(it.node, Deformable) and it.attribute.name == "inputMesh" for it in readers
-            ),
-        )
+        return context[self.description].hold(self, [self[name] for name in _DECIDING])
 
     def describe(self, plug: Plug, context: Context) -> AttachDescription:
         return AttachDescription(values_behind(plug, context), context[self.body], self["targetMesh"].source)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import get_args
 
 import numpy as np
 
@@ -22,15 +21,14 @@ from dgsim.nodes.nucleus import (
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Units, Values
 from dgsim.nodes.nucleus.surface import surface
 from dgsim.solver.inputs import (
+    QUALITIES,
     Body,
     Ground,
     Pin,
-    Quality,
     Vector,
     World,
 )
 
-QUALITIES: tuple[Quality, ...] = get_args(Quality)
 _SECTIONS = (air, attraction, events, fields, forces, lifecycle, pyro, simulation_data)
 
 
@@ -52,6 +50,7 @@ def body(description: BodyDescription, setting: Setting, points: np.ndarray) -> 
         material=kind.material(description, setting) if kind else None,
         surface=surface(description, setting),
         pins=all_pins(description),
+        quality=kind.quality(description) if kind else None,
         effects=forces.merged([*(kind.own_effects(description, setting) if kind else ()), *shared]),
     )
 

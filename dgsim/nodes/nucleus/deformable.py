@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import attrs
 import numpy as np
 
-from dgsim.graph import Bool, Context, Float, Plug, String, is_off, is_on
+from dgsim.graph import Bool, Context, Enum, Float, Plug, String, is_off, is_on
 from dgsim.nodes.nucleus.air import ClothAir
 from dgsim.nodes.nucleus.attraction import TargetAttraction, check_target
 from dgsim.nodes.nucleus.body import NBase
@@ -20,10 +20,11 @@ from dgsim.nodes.nucleus.pin import ClothPinning, painted_pins
 from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.pyro import BodyPyro
 from dgsim.nodes.nucleus.simulation_data import SimulationData
+from dgsim.solver.inputs import QUALITIES
 
 if TYPE_CHECKING:
     from dgsim.geometry.proxy import Proxy
-    from dgsim.solver.inputs import AnyMaterial, Pin, Surface
+    from dgsim.solver.inputs import AnyMaterial, Pin, Quality, Surface
 
 
 class Deformable(
@@ -44,6 +45,29 @@ class Deformable(
     proxy_attributes: ClassVar[tuple[str, ...]] = ()  # the values and links that `proxy` reads
 
     pins = PinLink("pns", array=True, affects=[NBase.current_state], doc="From each pin node.")
+
+    solver_quality = Enum(
+        "sq",
+        "nucleus",
+        labels={"nucleus": -1} | {label: number for number, label in enumerate(QUALITIES)},
+        doc="The body's own quality, in place of the nucleus's. All bodies take the substeps of the one that "
+        "needs most, and each one's stretch is judged by its own tolerance.",
+        **sent_to(NBase.current_state, "Quality Settings"),
+    )
+
+    display = Enum(
+        "dspl",
+        labels=("Geometry", "GPU Preview"),
+        section="Display",
+        doc="What the editor draws. Geometry is the output shape, with any shot fixes. GPU Preview is the "
+        "solver's result alone, and evaluates no fix. Files and scripts always get the geometry.",
+    )
+    hide_source_during_simulation = Bool(
+        "hsds",
+        True,
+        section="Display",
+        doc="Off, the editor draws the input too, in wires, where it would be if it were not simulated.",
+    )
 
     deformable_interaction = Bool(
         "dfi",
@@ -122,6 +146,11 @@ class Deformable(
     @classmethod
     def material(cls, body: BodyDescription, setting: Setting) -> AnyMaterial:
         raise NotImplementedError
+
+    @classmethod
+    def quality(cls, body: BodyDescription) -> Quality | None:
+        number = body.values["solverQuality"]
+        return QUALITIES[number] if number >= 0 else None
 
     @classmethod
     def own_surface(cls, usual: Surface, body: BodyDescription, setting: Setting) -> Surface:

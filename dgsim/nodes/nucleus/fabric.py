@@ -51,6 +51,7 @@ class Fabric(Node, type_name="fabric"):
         min=0,
         soft_max=1000,
         unit="N/m",
+        applies_if=is_off("shearModulus"),
         doc="Resistance to skewing the weave. Low values let the cloth give on the bias and cling to curves.",
         **_material,
     )
@@ -60,6 +61,7 @@ class Fabric(Node, type_name="fabric"):
         min=0,
         soft_max=1e-3,
         unit="N m",
+        applies_if=is_off("bendModulus"),
         doc="Bending rigidity. Higher gives fewer, wider folds.",
         **_material,
     )
@@ -89,12 +91,29 @@ class Fabric(Node, type_name="fabric"):
         doc="Young's modulus. Above 0, this times the thickness replaces stretchWarp and stretchWeft.",
         **_volume,
     )
+    shear_modulus = Float(
+        "smod",
+        0,
+        soft_max=1e7,
+        unit="Pa",
+        doc="Above 0, this times the thickness replaces shear. A solid sheet has about a third of modulus.",
+        **_volume,
+    )
+    bend_modulus = Float(
+        "bmod",
+        0,
+        soft_max=1e7,
+        unit="Pa",
+        doc="Above 0, this times the thickness cubed, over 12, replaces bend. A solid sheet has about its "
+        "modulus, and a weave far less.",
+        **_volume,
+    )
     thickness = Float(
         "thk",
         0,
         soft_max=0.005,
         unit="m",
-        doc="The material's own, for volumeDensity and modulus. 0 takes the cloth's thickness, with its map.",
+        doc="The material's own, for the values above. 0 takes the cloth's thickness, with its map.",
         **_volume,
     )
 

@@ -36,6 +36,7 @@ PRESETS = {
     "ribKnit": Preset(0.276, 86, 130, 83, 9e-6, 0.5),
     "swimwear": Preset(0.204, 96, 210, 61, 1.4e-5, 0.6),
 }
+_BY_VOLUME = ("volumeDensity", "modulus", "shearModulus", "bendModulus")
 
 
 def preset_values(name: str) -> dict[str, float]:
@@ -43,7 +44,7 @@ def preset_values(name: str) -> dict[str, float]:
     wanted = "".join(filter(str.isalnum, str(name))).lower()
     for known, preset in PRESETS.items():
         if known.lower() == wanted:
-            return preset._asdict() | {"volumeDensity": 0, "modulus": 0}
+            return preset._asdict() | dict.fromkeys(_BY_VOLUME, 0)
     raise MissingNameError(
         f"There is no fabric preset '{name}'.{suggestion(str(name), PRESETS)} "
         f"The presets are {', '.join(sorted(PRESETS))}."

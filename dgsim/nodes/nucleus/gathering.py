@@ -13,10 +13,12 @@ from dgsim.base.content import content_key
 from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus.bookkeeping import BodyHandle
 from dgsim.nodes.nucleus.constraining import ConstraintDescription, Moment, Resolver, Stage
+from dgsim.nodes.nucleus.descriptions import BodyDescription
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Slot
 from dgsim.solver.tie_inputs import Side, Tie
 
-Constraints = Mapping[int, ConstraintDescription]
+# By their connections' indices, or for a body's own by its slot.
+Constraints = Mapping[int | Slot, ConstraintDescription]
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -37,6 +39,10 @@ def read_constraints(context: Context, array: str = "inputCurrent") -> Constrain
     return {index: found for index, found in context[array].items() if found is not None}
 
 
+def own_constraints(described: Mapping[Slot, BodyDescription]) -> Constraints:
+    return {slot: own for slot, body in described.items() if (own := body.links.get("ownConstraint"))}
+
+
 def body_slots(nucleus: Node) -> dict[BodyHandle, Slot]:
     plugs = {Slot(array, k): nucleus[array][k] for array in (ACTIVE, PASSIVE) for k in nucleus[array].indices}
     return {BodyHandle(plug.source.node): slot for slot, plug in plugs.items() if plug.source}
@@ -47,7 +53,7 @@ class Gatherer:
 
     def __init__(self, nucleus: Node, stage: Stage, starts: Constraints, start_frame: float) -> None:
         self._nucleus, self._stage, self._starts, self._start_frame = nucleus, stage, starts, start_frame
-        self._last: dict[int, Tied] = {}
+        self._last: dict[int | Slot, Tied] = {}
 
     def gather(self, constraints: Constraints, moment: Moment) -> tuple[Tied, ...]:
         self._last = {index: self._tied(index, found, moment) for index, found in constraints.items()}
@@ -66,7 +72,7 @@ class Gatherer:
                 found[self._stage.slots[body]].append(vertices)
         return found
 
-    def _tied(self, index: int, description: ConstraintDescription, moment: Moment) -> Tied:
+    def _tied(self, index: int | Slot, description: ConstraintDescription, moment: Moment) -> Tied:
         last = self._last.get(index)
         if last and last.description is description and last.resolver.holds_at(moment):
             return last
@@ -78,7 +84,11 @@ class Gatherer:
         spots = map(resolver.carried_side, description.weak_spots(resolver))
         return Tied(description, resolver, tuple(ties), tuple(spots))
 
-    def _resolver(self, index: int, description: ConstraintDescription, moment: Moment) -> Resolver:
+    def _resolver(self, index: int | Slot, description: ConstraintDescription, moment: Moment) -> Resolver:
+        return Resolver(self._stage, moment, self._name(index), self._starts.get(index, description))
+
+    def _name(self, index: int | Slot) -> str:
+        if isinstance(index, Slot):
+            return index.body_name(self._nucleus)
         source = self._nucleus["inputCurrent"][index].source or self._nucleus["inputStart"][index].source
-        name = str(source.node if source else self._nucleus)
-        return Resolver(self._stage, moment, name, self._starts.get(index, description))
+        return str(source.node if source else self._nucleus)

@@ -245,17 +245,17 @@ def _of_fabric(cloth: BodyDescription, fabric: Values, setting: Setting) -> dict
         fabric["thickness"] or cloth.mapped("thickness", cloth.values["thickness"]) * setting.space_scale
     )
 
-    def per_area(stem: str, own: str, per_volume: str) -> Varying:
+    def per_area(stem: str, own: str, per_volume: str, section: Varying = thickness) -> Varying:
         if fabric[per_volume]:
-            return cloth.mapped(stem, fabric[per_volume]) * thickness
+            return cloth.mapped(stem, fabric[per_volume]) * section
         return cloth.mapped(stem, fabric[own])
 
     return {
         "density": per_area("mass", "density", "volumeDensity"),
         "stretch_warp": per_area("stretch", "stretchWarp", "modulus"),
         "stretch_weft": per_area("stretch", "stretchWeft", "modulus"),
-        "shear": cloth.mapped("shear", fabric["shear"]),
-        "bend": cloth.mapped("bend", fabric["bend"]),
+        "shear": per_area("shear", "shear", "shearModulus"),
+        "bend": per_area("bend", "bend", "bendModulus", thickness**3 / 12),
         "stretch_limit": fabric["stretchLimit"],
     }
 

@@ -7,13 +7,13 @@ from typing import Any
 from dgsim.graph import Bool, Context, Enum, Float, Float3, Generic, Graph, Int, Plug, Time, is_on
 from dgsim.nodes.nucleus.air import SolverAir
 from dgsim.nodes.nucleus.bookkeeping import SolverBookkeeping
-from dgsim.nodes.nucleus.conversion import QUALITIES
 from dgsim.nodes.nucleus.descriptions import sent_to, values_behind
 from dgsim.nodes.nucleus.forces import SolverForces
 from dgsim.nodes.nucleus.links import BodyLink, ConstraintLink, ResultLink, overridable
 from dgsim.nodes.nucleus.pyro import SolverPyro, VolumeLink
 from dgsim.nodes.nucleus.simulation import Simulation
 from dgsim.nodes.transform import Transform
+from dgsim.solver.inputs import QUALITIES
 
 
 class Nucleus(SolverBookkeeping, SolverForces, SolverPyro, SolverAir, Transform, type_name="nucleus"):

@@ -14,7 +14,14 @@ from dgsim.graph import Context, Node
 from dgsim.nodes.nucleus import conversion, pyro
 from dgsim.nodes.nucleus.constraining import Moment, Stage
 from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, Surroundings, Units, Values
-from dgsim.nodes.nucleus.gathering import Constraints, Gatherer, Tied, body_slots, read_constraints
+from dgsim.nodes.nucleus.gathering import (
+    Constraints,
+    Gatherer,
+    Tied,
+    body_slots,
+    own_constraints,
+    read_constraints,
+)
 from dgsim.nodes.nucleus.places import ACTIVE, PASSIVE, Place, Slot
 from dgsim.nodes.nucleus.reductions import Reductions
 from dgsim.nodes.nucleus.resampling import joining_effects
@@ -143,7 +150,8 @@ class Sampler:
         return self._gatherer.unwelded(slot)
 
     def _read(self, context: Context) -> tuple[Values, Described, Constraints]:
-        return context["environment"], self._described(context), read_constraints(context)
+        environment, described = context["environment"], self._described(context)
+        return environment, described, {**own_constraints(described), **read_constraints(context)}
 
     def _frame(self, step: int) -> tuple[Values, Described, Constraints]:
         if step not in self._frames:

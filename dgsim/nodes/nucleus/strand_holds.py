@@ -17,13 +17,13 @@ from dgsim.nodes.nucleus.links import BODY_STATE
 from dgsim.nodes.nucleus.pin import ClothPinning
 from dgsim.solver.inputs import Pin
 
-_PIN_POINTS = {"None": "", "Roots": "roots", "Tips": "tips", "Both Ends": "ends", "Attribute": ""}
+CHOSEN_POINTS = {"None": "", "Roots": "roots", "Tips": "tips", "Both Ends": "ends", "Attribute": ""}
 
 
 class StrandPinning:
     pin_points = Enum(
         "pnpt",
-        labels=tuple(_PIN_POINTS),
+        labels=tuple(CHOSEN_POINTS),
         doc="The points that follow the input curves. A closed curve has a root and no tip.",
         **sent_to(BODY_STATE, "Pinning"),
     )
@@ -53,7 +53,7 @@ class StrandPinning:
 def chosen_pins(body: BodyDescription, name: object) -> Iterator[Pin]:
     """Those of pinPoints."""
     values, mesh = body.values, body.mesh
-    choice = list(_PIN_POINTS)[values["pinPoints"]]
+    choice = list(CHOSEN_POINTS)[values["pinPoints"]]
     if choice == "None" or not values["pinStrength"]:
         return
     if choice == "Attribute" and not values["pinAttribute"]:
@@ -62,7 +62,7 @@ def chosen_pins(body: BodyDescription, name: object) -> Iterator[Pin]:
         group = (
             find_group(mesh, values["pinAttribute"])
             if choice == "Attribute"
-            else curve_group(mesh, _PIN_POINTS[choice])
+            else curve_group(mesh, CHOSEN_POINTS[choice])
         )
     except DgsimError as error:
         raise type(error)(f"{name}.pinAttribute: {error}") from None

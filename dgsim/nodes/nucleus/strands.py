@@ -20,10 +20,12 @@ from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.pyro import StrandPyro
 from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
-from dgsim.nodes.nucleus.strand_anchors import Anchors, HoldLink, attached
+from dgsim.nodes.nucleus.strand_anchors import Anchors, Hold, HoldLink, attached
+from dgsim.nodes.nucleus.strand_attaching import StrandAttaching
 from dgsim.nodes.nucleus.strand_breakage import VISIBLE_MAP, StrandBreakage
 from dgsim.nodes.nucleus.strand_holds import StrandPinning
 from dgsim.nodes.nucleus.strand_material import StrandMaterial
+from dgsim.nodes.nucleus.strand_preset_choice import StrandPresetChoice
 from dgsim.solver.inputs import Surface
 from dgsim.solver.rod_inputs import Rod
 
@@ -35,7 +37,16 @@ GUIDE_SHARES = {"full": 1.0, "50%": 0.5, "25%": 0.25, "10%": 0.1}
 _NO_FACES = "It acts through faces, and strands have none."
 
 
-class NStrands(StrandPyro, StrandBreakage, StrandPinning, StrandMaterial, Deformable, type_name="nStrands"):
+class NStrands(
+    StrandPyro,
+    StrandBreakage,
+    StrandAttaching,
+    StrandPinning,
+    StrandMaterial,
+    StrandPresetChoice,
+    Deformable,
+    type_name="nStrands",
+):
     """Curves that move as rods, which stretch, bend and twist."""
 
     default_name = "nStrandsShape"
@@ -125,15 +136,16 @@ class NStrands(StrandPyro, StrandBreakage, StrandPinning, StrandMaterial, Deform
             links={**body.links, "lineDensity": masses, VISIBLE_MAP: body.maps.get("breakStrain")},
             pins=(*body.pins, *strand_holds.chosen_pins(body, self)),
         )
+        self.check_attached_group(body)
+        holds = self.holds(context)
+        return self._attached(body, holds, context) if holds else body
 
-        return self._attached(body, context) if any(context[self.attachments].values()) else body
-
-    def _attached(self, body: BodyDescription, context: Context) -> BodyDescription:
+    def _attached(self, body: BodyDescription, holds: list[Hold], context: Context) -> BodyDescription:
         at_start = context.at(body.values["startFrame"])
         start = at_start[self.input_mesh]
         if not same_polygons(start, body.mesh):
             return body  # which the nucleus refuses
-        first, holds = (list(filter(None, at[self.attachments].values())) for at in (at_start, context))
+        first = self.holds(at_start)
         pinned = np.concatenate([np.empty(0, np.int32), *(pin.vertices for pin in body.pins)])
         key = Anchors.key(start, first, pinned)
         if not (self._anchors and self._anchors[0] == key):

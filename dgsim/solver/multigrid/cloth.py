@@ -52,7 +52,8 @@ class Levels:
                 earlier = [own + lag for own, lag in zip(sets, [*lags, 0.0], strict=True)]
                 self.stretch.write(body, change, (earlier, sets))
         self.stretch.load(memory.get((index, _DETAILS)), frame.dt)
-        return self.bend.share_out(self._hinge_step / EFFORT[frame.after.world.quality], frame.dt)
+        effort = EFFORT[body.quality or frame.after.world.quality]
+        return self.bend.share_out(self._hinge_step / effort, frame.dt)
 
     def remember(self, frame: Frame) -> Memory:
         return {(self._elements.part.index, _DETAILS): self.stretch.details(frame.dt)}

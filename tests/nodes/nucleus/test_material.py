@@ -330,6 +330,18 @@ def test_a_fabric_by_volume_is_multiplied_by_a_thickness(steps):
     assert material(steps).density == 0.06
 
 
+def test_the_thickness_and_its_map_give_the_section_of_a_plate(steps):
+    cloth = sheet()
+    set_all(cloth, thickness=0.002)
+    cmds.fabric(cloth, shearModulus=3e5, bendModulus=9e5)
+    assert (material(steps).shear, material(steps).bend) == pytest.approx((600, 6e-4))
+    cmds.setMap(cloth, "thickness", [1, 2] * 18)
+    assert material(steps).shear[:2] == pytest.approx((600, 1200))
+    assert material(steps).bend[:2] == pytest.approx((6e-4, 8 * 6e-4))
+    cmds.fabric(cloth, "silk")
+    assert (material(steps).shear, material(steps).bend) == (10, 1e-6)
+
+
 @pytest.mark.parametrize("has_fabric", [False, True])
 def test_maps_multiply_resistances_and_fabrics_alike(has_fabric, steps):
     cloth = sheet()

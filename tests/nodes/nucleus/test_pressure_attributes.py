@@ -158,3 +158,14 @@ def test_pumped_gas_stays_when_another_cloth_joins():
     cmds.setStartFrame(sheet("late", height=3), 6)
     assert alone > 0.05
     assert growth(8) == pytest.approx(alone, rel=0.05)
+
+
+@pytest.mark.parametrize("values", [{"pressure": 2}, {"pressureMethod": 1, "startPressure": 4}])
+def test_balloon_switches_the_pressure_and_can_be_keyed(values):
+    cloth = ball(damp=3, **values)
+    full = growth(8)
+    key(f"{cloth}.balloon", {1: 0, 4: 1, 12: 0}, "step")
+    assert growth(3) == pytest.approx(0, abs=1e-5)
+    assert growth(11) == pytest.approx(full, rel=0.15) and full > 0.02
+    assert growth(20) < 0.1 * full
+    assert np.array_equal(at(20), afresh(20))

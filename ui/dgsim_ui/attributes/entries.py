@@ -14,7 +14,7 @@ _GENERAL, _EXTRA, _WIRING = "Attributes", "Extra Attributes", "Inputs and Output
 # Other sections come between these, in the order of their declaration.
 _FIRST = (
     *("Body", "Force", "Constraint", "Solver", "Material", "Resolution", "Collisions", "Dynamic Properties"),
-    *("Gravity and Wind", "Ground Plane", "Pinning", "Maps", "Air", "Pressure"),
+    *("Gravity and Wind", "Ground Plane", "Pinning", "Attach", "Maps", "Air", "Pressure"),
     *("Plasticity", "Tearing", "Breakage", "Simulation Data"),
 )
 _LAST = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from dgsim.cmds.bodies import TARGETS
 from dgsim.graph import Attribute, Compound, FloatArray, Matrix, Plug, String
 from dgsim.graph.numbers import Number
 from dgsim.nodes.maps.painted_name import PaintedName
@@ -12,6 +13,7 @@ from dgsim_ui.attributes.name_row import NameRow
 from dgsim_ui.attributes.ramp_picture import RampPicture, is_ramp
 from dgsim_ui.attributes.row import Row, small_button, wide_button
 from dgsim_ui.attributes.subject import Subject
+from dgsim_ui.attributes.target_row import TargetRow
 from dgsim_ui.attributes.value_rows import ColourRow, ValueRow, VectorRow, child_name, is_vector
 
 _ELEMENTS_ON_A_PAGE = 8
@@ -27,6 +29,8 @@ def make_row(subject: Subject, name: str) -> Row:
     kind: type[Row] = LinkRow
     if isinstance(attribute, PaintedName):
         kind = NameRow
+    elif attribute.name in TARGETS and attribute.family == "mesh":
+        kind = TargetRow
     elif isinstance(attribute, Number | String):
         kind = ValueRow
     elif isinstance(attribute, FloatArray | Matrix):

@@ -16,6 +16,7 @@ from dgsim.geometry.volume import Volume
 from dgsim.graph import Node, Plug
 from dgsim.nodes.fixes import TakeGroup
 from dgsim.nodes.mesh import MeshShape
+from dgsim.nodes.nucleus import Deformable
 from dgsim.nodes.transform import Transform
 from dgsim_ui.session import Reading, Session
 from dgsim_ui.viewport.drawn import Drawn, Structure, owners_of
@@ -121,7 +122,8 @@ def _add_volume(contents: Contents, session: Session, shape: Node) -> None:
 def _add_shape(
     contents: Contents, session: Session, shape: Node, earlier: Drawn | None, is_held: bool
 ) -> None:
-    body, reading = body_of(shape), _read(contents, session, shape["worldMesh"].single)
+    body = body_of(shape)
+    reading = _read(contents, session, _shown_plug(session, shape, body))
     mesh = reading.value or _stand_in(session, shape, body).value
     if mesh is not None and len(mesh.points):
         frame = session.graph.time if reading.frame is None else reading.frame
@@ -136,6 +138,15 @@ def _add_shape(
         has_points = mesh is not None and len(mesh.points)
         position = mesh.points.mean(axis=0) if has_points else position_of(session, shape)
         contents.failures.append(Failure(shape, reading.error, position))
+
+
+def _shown_plug(session: Session, shape: Node, body: Node | None) -> Plug:
+    """An output in local space is placed only by its shape."""
+    if isinstance(body, Deformable) and session.read(body["display"]).value:
+        is_input = body["inputMesh"].source is shape["worldMesh"].single
+        if not (is_input or session.read(body["localSpaceOutput"]).value):
+            return body["outputMesh"]
+    return shape["worldMesh"].single
 
 
 def _is_of_one_input(earlier: Drawn, mesh: Mesh) -> bool:

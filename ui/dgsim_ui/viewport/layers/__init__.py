@@ -9,7 +9,7 @@ from dgsim_ui.viewport.layers.forces import Forces, Locators
 from dgsim_ui.viewport.layers.heads_up import Axes, Failures, Legend, Status
 from dgsim_ui.viewport.layers.meshes import Surfaces, Vertices, Wires
 from dgsim_ui.viewport.layers.particles import Particles
-from dgsim_ui.viewport.layers.proxies import Proxies, Sources
+from dgsim_ui.viewport.layers.proxies import Proxies, Sources, UnhiddenSources
 from dgsim_ui.viewport.layers.smoke import Smoke, SmokeBoxes
 from dgsim_ui.viewport.layers.takes import TakeNames
 from dgsim_ui.viewport.picture import Layer
@@ -24,6 +24,7 @@ LAYERS: list[type[Layer]] = [
     SolverDisplay,
     Thickness,
     Sources,
+    UnhiddenSources,
     Proxies,
     SmokeBoxes,
     Smoke,

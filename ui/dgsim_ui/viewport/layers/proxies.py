@@ -9,6 +9,7 @@ import numpy as np
 
 from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.mesh import Topology
+from dgsim.graph import Node
 from dgsim.nodes.nucleus import Nucleus
 from dgsim_ui.viewport.marks import Lines, Mark, rgb
 from dgsim_ui.viewport.picture import Layer, Picture
@@ -38,9 +39,24 @@ class Sources(Layer):
     def marks(self, picture: Picture) -> Iterator[Mark]:
         for drawn in picture.cloths:
             assert drawn.body
+            if not self._shows(picture, drawn.body):
+                continue
             mesh = picture.value(drawn.body, "inputMesh")
             if mesh is not None and len(mesh.points):
                 yield Lines(mesh.points, SOURCE, self._edges.of(mesh.topology), opacity=0.5)
+
+    def _shows(self, picture: Picture, body: Node) -> bool:
+        name = "hideSourceDuringSimulation"
+        return name not in body or bool(picture.value(body, name))
+
+
+class UnhiddenSources(Sources):
+    """Of the bodies that ask for theirs, whatever the switch."""
+
+    switch = ""
+
+    def _shows(self, picture: Picture, body: Node) -> bool:
+        return not super()._shows(picture, body)
 
 
 class Proxies(Layer):

@@ -33,7 +33,7 @@ def _sources(node: Node, array: str) -> list[Node]:
 
 
 def constraints_of(nucleus: Node) -> list[Node]:
-    """With the forces on its cloths that are made of links."""
+    """With the forces on its cloths that are made of links, and strands that have a target."""
     forces = (
         force
         for cloth in _sources(nucleus, ACTIVE)
@@ -41,7 +41,8 @@ def constraints_of(nucleus: Node) -> list[Node]:
         for force in _sources(cloth, "forces")
     )
     linking = dict.fromkeys(force for force in forces if isinstance(force, _LINKING_FORCES))
-    return [*_sources(nucleus, "inputCurrent"), *linking]
+    attached = (body for body in _sources(nucleus, ACTIVE) if "attachTo" in body and body["attachTo"].source)
+    return [*attached, *_sources(nucleus, "inputCurrent"), *linking]
 
 
 class Staging:
@@ -67,7 +68,8 @@ class Staging:
     def ties(self, node: Node, time: float | None = None) -> list[Tie]:
         """Now, or at another time. Each side's body is one of `bodies`, or an anchor."""
         is_force = isinstance(node, _LINKING_FORCES)
-        plugs = [node["outForce"][k] for k in node["outForce"].indices] if is_force else [node["description"]]
+        name = "ownConstraint" if "ownConstraint" in node else "description"
+        plugs = [node["outForce"][k] for k in node["outForce"].indices] if is_force else [node[name]]
         values = [self._session.read(plug, time).value for plug in plugs]
         last = self._last.get((node, time))
         if not (last and all(map(operator.is_, last[0], values))):
