@@ -161,6 +161,6 @@ def test_the_links_of_attached_strands_are_drawn(artist):
     cmds.setAttr(f"{body}.attachmentMode", "Slide")
     display = artist.view.display
     (links,) = (
-        it for it in display.exported_marks(artist.view.camera) if isinstance(it, Lines) and it.colour == LINK
+        it for it in display.exported_marks(artist.view.camera) if isinstance(it, Lines) and it.colour is LINK
     )
     assert sorted(links.points[:, 1].round(3)) == [0] * 5 + [1] * 5
