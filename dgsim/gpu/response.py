@@ -54,7 +54,7 @@ _PRESSED = wp.constant(0.05)  # gaps beyond the core, a pair may yet be pushed i
 _YIELDING = wp.constant(0.999)  # the room that is reported for a pair that is meant to overlap
 _REGAIN = wp.constant(0.45)  # of an overlap, in one substep
 _PARTING_SPEED = wp.constant(0.2)  # m/s
-_FASTEST_PARTING = wp.constant(0.6)  # m/s; cloth that is let go deep in a gap would be shot out of it
+_FASTEST_PARTING = wp.constant(0.6)  # m/s from a collider; cloth let go deep in its gap would be shot out
 # In one substep, contact can resist only the force that moves a point by its gap. So a point that is still
 # this close in the last pass is given more mass, though no more weight, until its contacts hold.
 _CRUSHING = wp.constant(0.55)
@@ -84,7 +84,7 @@ def touch(
     overlap, per_gap = most(gap - most(now, 0.0), 0.0), 1.0 / (gap + SMALL)
     # An overlap may not grow, but it shrinks only gradually, since that turns into speed.
     sunk, is_held = overlap * per_gap, wp.abs(side) == HELD
-    urgent = least(overlap * (0.1 + 0.4 * sunk * sunk), _FASTEST_PARTING / rate)
+    urgent = least(overlap * (0.1 + 0.4 * sunk * sunk), _FASTEST_PARTING / rate + is_free * overlap)
     regained = most(least(_REGAIN * overlap, _PARTING_SPEED / rate), urgent)
     allowed = wp.where(is_held, least(now, gap), gap - overlap + regained)
     is_near = wp.where(then < _FAR, now, _FAR) < (1.0 + HOLDING_RANGE) * gap
