@@ -11,11 +11,17 @@ pytestmark = pytest.mark.usefixtures("scene")
 
 
 def test_the_shirt_folds_as_in_maya(shared_data):
-    """Until the pointer pinches it against the table, after which rounding decides how the sleeve lies."""
+    """Until the pointer pinches it against the table."""
     pair = maya.shirt(shared_data / "maya", frames=27)
     distances, still = pair.distances(pair.ours), pair.distances(pair.mayas[0])
     assert distances.mean() < maya.SHIRT_AIM / 2  # a shirt that lay still would meet the aim itself
     assert distances[:, still[-1] > 0.05].mean() < maya.SHIRT_AIM < still[:, still[-1] > 0.05].mean() / 2
+
+
+def test_the_sleeve_stays_on_the_table_when_the_pointer_that_pierced_it_rises(shared_data):
+    pair = maya.shirt(shared_data / "maya", frames=70)
+    assert pair.ours[-1, :, 1].max() < pair.mayas[-1, :, 1].max() + 0.1
+    assert cmds.getAttr("nucleus1.crossings", time=69) == 0
 
 
 def test_the_pillow_swells_as_in_maya(shared_data):
