@@ -20,13 +20,13 @@ def _other_corners(corners: np.ndarray) -> np.ndarray:
 class CordPaths:
     """For the cords along yarns, one set after another. A corner is a triangle's, as 3 t + k."""
 
-    def __init__(self, sheet: Sheet, pinned: np.ndarray, sets: Sequence[Cords]) -> None:
+    def __init__(self, sheet: Sheet, spans: np.ndarray, pinned: np.ndarray, sets: Sequence[Cords]) -> None:
         self._sheet, self._bounds = sheet, np.cumsum([len(cords.ends) for cords in sets])
         paths, lengths, ends, is_weft = (
             np.concatenate([getattr(cords, name) for cords in sets])
             for name in ("paths", "lengths", "ends", "is_weft")
         )
-        firsts, counts, corners, places = trace_marks(sheet, pinned)
+        firsts, counts, corners, places = trace_marks(sheet, spans, pinned)
         counts = counts[paths]
         bounds = np.append(0, np.cumsum(counts))
         marks = np.repeat(firsts[paths] - bounds[:-1], counts) + np.arange(bounds[-1])

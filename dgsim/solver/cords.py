@@ -14,9 +14,10 @@ import numpy as np
 from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.launch.host import share_on_host
 from dgsim.gpu.tracing import measure_corners, trace_yarns
+from dgsim.solver.material_inputs import Hierarchy
 from dgsim.solver.sheet import Sheet
 
-SPANS = (4.0, 16.0)  # in edges
+_USUAL_SPANS = (4.0, 16.0)  # in edges
 _SHORTEST_SPAN = 2.0
 _TRIANGLE_REACH = 2.0  # the triangles' own span, squared
 _NO_VALUES, _NO_MARKS = np.zeros((0, 2)), np.zeros(0, np.int32)
@@ -32,9 +33,10 @@ class Cords:
     paths: np.ndarray  # [c] its place among all that are traced; -1 for a sliver's
 
 
-def _spans(sheet: Sheet) -> np.ndarray:
+def spans_on(sheet: Sheet, hierarchy: Hierarchy | None) -> np.ndarray:
     """A reduced mesh has cords as long as its source's. Longer ones would lie slack round the same curves."""
-    return np.array(SPANS) / min(sheet.coarseness, SPANS[0] / _SHORTEST_SPAN)
+    spans = np.array(hierarchy.spans if hierarchy else _USUAL_SPANS)
+    return spans / min(sheet.coarseness, spans[0] / _SHORTEST_SPAN)
 
 
 class _Traced(NamedTuple):
@@ -49,12 +51,16 @@ class _Traced(NamedTuple):
 
 
 def _trace(
-    sheet: Sheet, pinned: np.ndarray, values: np.ndarray = _NO_VALUES, first_marks: np.ndarray = _NO_MARKS
+    sheet: Sheet,
+    spans: np.ndarray,
+    pinned: np.ndarray,
+    values: np.ndarray = _NO_VALUES,
+    first_marks: np.ndarray = _NO_MARKS,
 ) -> _Traced:
     first_corner = np.full(len(pinned), -1, np.int32)
     first_corner[sheet.triangles.ravel()] = np.arange(sheet.triangles.size)
     first_corner[pinned] = -1
-    ends = np.full((len(pinned), 4, len(SPANS)), -1, np.int32)
+    ends = np.full((len(pinned), 4, len(spans)), -1, np.int32)
     lengths, means, counts = (np.zeros(ends.shape, scalar) for scalar in (np.float32, np.float32, np.int32))
     marks = [np.zeros((first_marks.max(initial=0), 2), scalar) for scalar in (np.int32, np.float32)]
     if len(sheet.triangles):
@@ -62,37 +68,33 @@ def _trace(
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        results = (
-            _spans(sheet).astype(np.float32),
-            ends,
-            lengths,
-            np.array(values, np.float32, order="C"),
-            means,
-        )
+        results = spans.astype(np.float32), ends, lengths, np.array(values, np.float32, order="C"), means
         marking = counts, first_marks, *marks
         share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results, *marking)
     return _Traced(ends, lengths, means, counts, *marks)
 
 
-def path_means(sheet: Sheet, pinned: np.ndarray, values: np.ndarray) -> np.ndarray:
+def path_means(sheet: Sheet, spans: np.ndarray, pinned: np.ndarray, values: np.ndarray) -> np.ndarray:
     """[paths] the means along each of positive values, given as [triangles, warp and weft]."""
-    means = _trace(sheet, pinned, values).means.ravel()
+    means = _trace(sheet, spans, pinned, values).means.ravel()
     return np.clip(means, values.min(), values.max()) if len(values) else means + 1
 
 
-def trace_marks(sheet: Sheet, pinned: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def trace_marks(
+    sheet: Sheet, spans: np.ndarray, pinned: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """[paths] the first mark of each and how many it has; and the marks' corners and places."""
-    counts = _trace(sheet, pinned).counts
+    counts = _trace(sheet, spans, pinned).counts
     firsts = np.append(0, np.cumsum(counts.max(2))).astype(np.int32)
-    traced = _trace(sheet, pinned, first_marks=firsts)
-    return firsts[:-1].repeat(len(SPANS)), counts.ravel(), traced.mark_corners, traced.mark_places
+    traced = _trace(sheet, spans, pinned, first_marks=firsts)
+    return firsts[:-1].repeat(len(spans)), counts.ravel(), traced.mark_corners, traced.mark_places
 
 
-def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
+def trace_cords(sheet: Sheet, spans: np.ndarray, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
     """One set for each span, the longest first, and last the cords that stand in for slivers."""
-    ends, lengths = _trace(sheet, pinned)[:2]
+    ends, lengths = _trace(sheet, spans, pinned)[:2]
 
-    sets, spans = [], _spans(sheet)
+    sets = []
     for level, span in reversed(list(enumerate(spans))):
         reached = ends[..., level]
         # Every stretch of yarn was traced from both its ends, unless one is a pin.
@@ -112,7 +114,7 @@ def trace_cords(sheet: Sheet, points: np.ndarray, pinned: np.ndarray) -> list[Co
                 direction % 2 == 1,
                 weights,
                 shorter,
-                (4 * start + direction) * len(SPANS) + level,
+                (4 * start + direction) * len(spans) + level,
             )
         )
     none = np.zeros(len(sheet.slivers))

@@ -15,7 +15,8 @@ from dgsim.solver.family import Column, Family
 from dgsim.solver.features import Bench, Changes, Frame
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Part
-from dgsim.solver.material_inputs import Bending, Order, Rest, Tearing, Yielding
+from dgsim.solver.link_order import HOLDS
+from dgsim.solver.material_inputs import Bending, Hierarchy, Order, Rest, Tearing, Yielding
 from dgsim.solver.multigrid.choice import Choice
 from dgsim.solver.multigrid.cloth import Levels
 from dgsim.solver.sets import CREASES, LAGS, SETS, Borne, Sets, creases, stretches
@@ -67,13 +68,14 @@ def _needs(body: Body, index: int, memory: Memory) -> tuple[str, int, int]:
 
 
 class _Group:
-    """The cloths that are solved in one kind of order."""
+    """The cloths that are solved in one kind of order, with as many sets of cords."""
 
     def __init__(
         self,
         bench: Bench,
         members: Sequence[Elements],
         free: np.ndarray,
+        holds: Memory,
         needs: Sequence[tuple[str, int, int]],
     ) -> None:
         self.members, ranks, order = members, None, needs[0][0]
@@ -82,9 +84,12 @@ class _Group:
             _PARALLEL if order == "parallel" else max(own) for own in list(zip(*needs, strict=True))[1:]
         )
         self.creases, self.stretches = bends >= _YIELDING, grows >= _YIELDING
-        if order == "from pins":
+        if order == "sorted":
+            is_held = ~free
+            for part in (member.part for member in members):
+                is_held[part.rows] |= holds.get((part.index, HOLDS), False)
             edges = np.concatenate([member.part.shape.edges + member.part.first for member in members])
-            ranks = hops(edges, ~free)
+            ranks = hops(edges, is_held)
 
         def family(kind: int, ids: Sequence[np.ndarray]) -> Family:
             work, columns = _PASSES[grows if kind else bends][kind]
@@ -127,16 +132,19 @@ class Elasticity:
         """`pinned` marks the whole cloths' hard pins. The step is recorded again when the result changes."""
         layout = self._bench.layout
         needs = [_needs(inputs.bodies[part.index], part.index, state.memory) for part, _ in layout.cloths]
+        hierarchies = [inputs.bodies[part.index].effect(Hierarchy) for part, _ in layout.cloths]
+        holds = {key: kept for key, kept in state.memory.items() if key[1] == HOLDS}
         with self._changed:
             chosen = [own.takes_multigrid(layout, inputs, pinned) for own in self._choices]
-            if self._changed("pins", pinned, chosen):
+            if self._changed("pins", pinned, chosen, hierarchies):
                 self._elements, self._levels = [], {}
-                for (part, sheet), has_levels in zip(self._wholes, chosen, strict=True):
-                    self._elements.append(Elements(part, sheet, pinned[part.rows], not has_levels))
+                for (part, sheet), has_levels, own in zip(self._wholes, chosen, hierarchies, strict=True):
+                    self._elements.append(Elements(part, sheet, pinned[part.rows], not has_levels, own))
                     if has_levels:
                         self._levels[part.index] = Levels(self._bench, self._elements[-1], pinned[part.rows])
-            if self._changed("tables", self._changed.keys["pins"], needs):
-                self._build(needs, np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool)))
+            if self._changed("tables", self._changed.keys["pins"], needs, holds):
+                free = np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool))
+                self._build(needs, free, holds)
             if self._changed("tears", self._changed.keys["tables"], layout.tears):
                 self._follow_tears()
         keys = [levels.prepare(inputs.bodies[index]) for index, levels in self._levels.items()]
@@ -146,12 +154,13 @@ class Elasticity:
         """Of the cloths that have levels, by their indices."""
         return {index: levels.bend_step for index, levels in self._levels.items()}
 
-    def _build(self, needs: Sequence[tuple[str, int, int]], free: np.ndarray) -> None:
+    def _build(self, needs: Sequence[tuple[str, int, int]], free: np.ndarray, holds: Memory) -> None:
         self._groups = []
-        for order in sorted({need[0] for need in needs}):
-            own = [k for k, need in enumerate(needs) if need[0] == order]
+        kinds = [(need[0], len(own.cords)) for need, own in zip(needs, self._elements, strict=True)]
+        for kind in sorted(set(kinds)):
+            own = [k for k, found in enumerate(kinds) if found == kind]
             members = [self._elements[k] for k in own]
-            self._groups.append(_Group(self._bench, members, free, [needs[k] for k in own]))
+            self._groups.append(_Group(self._bench, members, free, holds, [needs[k] for k in own]))
 
     def _follow_tears(self) -> None:
         layout = self._bench.layout

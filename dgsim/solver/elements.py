@@ -7,14 +7,15 @@ import functools
 import numpy as np
 
 from dgsim.base.content import content_key
+from dgsim.geometry.adjacency import edge_keys
 from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.spring import LIMP
 from dgsim.solver.cord_paths import CordPaths
-from dgsim.solver.cords import Cords, path_means, trace_cords
+from dgsim.solver.cords import Cords, path_means, spans_on, trace_cords
 from dgsim.solver.family import Column
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
-from dgsim.solver.material_inputs import Bending
+from dgsim.solver.material_inputs import Bending, Hierarchy
 from dgsim.solver.rest import Resting
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.tension import Tension
@@ -36,15 +37,23 @@ def _compliance(stiffness: Column) -> Column:
 class Elements:
     """Built for the whole cloth and one set of hard pins. The columns are those of `dgsim.gpu.changing`."""
 
-    def __init__(self, part: Part, sheet: Sheet, pinned: np.ndarray, has_cords: bool = True) -> None:
+    def __init__(
+        self,
+        part: Part,
+        sheet: Sheet,
+        pinned: np.ndarray,
+        has_cords: bool = True,
+        hierarchy: Hierarchy | None = None,
+    ) -> None:
         self.part, self.sheet, self._pinned = part, sheet, pinned
         self._cordless = pinned | (not has_cords)  # the points from which none is traced
-        self.cords = trace_cords(sheet, part.shape.points, self._cordless)
+        self._spans = spans_on(sheet, hierarchy)
+        self.cords = trace_cords(sheet, self._spans, part.shape.points, self._cordless)
         self._means: dict[bytes, np.ndarray] = {}
 
     @functools.cached_property
     def paths(self) -> CordPaths:
-        return CordPaths(self.sheet, self._cordless, self.cords[:-1])
+        return CordPaths(self.sheet, self._spans, self._cordless, self.cords[:-1])
 
     @functools.cached_property
     def tension(self) -> Tension:
@@ -67,10 +76,14 @@ class Elements:
         sheet, material, bending = self.sheet, body.fabric, body.effect(Bending) or Bending()
         mean = functools.partial(self.mean, ids=sheet.hinges)
         angles = change[1].angles if change else sheet.hinge_angles
+        weights = sheet.hinge_weights
+        if not bending.within_faces:
+            sides = self.part.shape.of_input[body.topology.sides]
+            weights = weights * np.isin(edge_keys(sheet.hinges[:, :2]), edge_keys(sides))
         return [
             np.cos(angles),
             np.sin(angles),
-            _compliance(mean(material.bend) * sheet.hinge_weights),
+            _compliance(mean(material.bend) * weights),
             mean(material.bend_damping),
             sheet.hinge_limits,
             np.isinf(sheet.hinge_limits) * float(bending.tracking != "never"),
@@ -152,6 +165,7 @@ class Elements:
     def _along_paths(self, values: np.ndarray) -> np.ndarray:
         """[paths] the means of [triangles, warp and weft]."""
         key = content_key(values)
-        means = self._means.pop(key) if key in self._means else path_means(self.sheet, self._cordless, values)
+        if (means := self._means.pop(key, None)) is None:
+            means = path_means(self.sheet, self._spans, self._cordless, values)
         self._means = dict(list(self._means.items())[1 - _MEANS_KEPT :]) | {key: means}
         return means

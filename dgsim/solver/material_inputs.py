@@ -33,6 +33,7 @@ class Bending:
         0.0  # the share of its stiffness that a hinge lacks at rest; it has all at a right angle
     )
     tracking: Tracking = "frame"  # for how long a hinge knows that it has turned past half a turn
+    within_faces: bool = True  # whether a face of more than three corners resists being folded
 
 
 @attrs.frozen(kw_only=True)
@@ -59,7 +60,14 @@ class Tearing:
 class Order:
     """Of the elastic constraints, instead of whichever is quickest."""
 
-    kind: Literal["from pins", "parallel"]
+    kind: Literal["sorted", "parallel"]
+
+
+@attrs.frozen
+class Hierarchy:
+    """The sets of cords that a cloth has, instead of the usual two."""
+
+    spans: tuple[float, ...]  # in edges, rising
 
 
 @attrs.frozen

@@ -32,6 +32,7 @@ from dgsim.solver.holding import ShapeHolding
 from dgsim.solver.impacts import Impacts
 from dgsim.solver.inputs import Inputs
 from dgsim.solver.layout import Layout
+from dgsim.solver.link_order import LinkSorting
 from dgsim.solver.material_inputs import SelfPasses
 from dgsim.solver.measuring import Measuring
 from dgsim.solver.motion import Motion, origin_near
@@ -62,6 +63,7 @@ _FEATURES: tuple[Callable[[Bench], Feature], ...] = (
     Attracting,
     StiffSolids,
     Tying,
+    LinkSorting,
     Particles,
     RigidMotion,  # last
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from solver.scenes import cloth, grid, topology
 
-from dgsim.solver.cords import trace_cords
+from dgsim.solver.cords import spans_on, trace_cords
 from dgsim.solver.shape import build_shape
 from dgsim.solver.sheet import build_sheet
 
@@ -33,5 +33,5 @@ def test_masses_are_evened_and_each_piece_keeps_its_own():
 @pytest.mark.parametrize(("cells", "coarseness"), [(40, 1.0), (20, 2.0)])
 def test_cords_are_as_long_as_at_full_resolution(cells, coarseness):
     places, sheet = built(*grid(0.4, cells), coarseness)
-    long, short, _ = trace_cords(sheet, places, np.zeros(len(places), bool))
+    long, short, _ = trace_cords(sheet, spans_on(sheet, None), places, np.zeros(len(places), bool))
     assert (np.median(long.lengths), np.median(short.lengths)) == pytest.approx((0.16, 0.04), rel=1e-3)

@@ -83,9 +83,10 @@ class GrowingList:
         self.capacity = LANES * (capacity // LANES + 1)
         blocks = self.workers * self.capacity // LANES
         self.marks = Buffer.zeros((self.workers, LINE), np.int32, self.device)
+        self._ids = Buffer.zeros((blocks, 4, LANES), np.int32, self.device)
         self.struct = bundle(
             Table,
-            ids=Buffer.zeros((blocks, 4, LANES), np.int32, self.device),
+            ids=self._ids,
             data=Buffer.zeros((blocks, self.columns, LANES), np.float32, self.device),
             marks=self.marks,
             width=4,
@@ -96,6 +97,11 @@ class GrowingList:
 
     def length(self) -> int:
         return int(np.minimum(self.marks.read()[:, 0], self.capacity).sum())
+
+    def ids(self) -> np.ndarray:
+        """[elements, 4]"""
+        parts = self._ids.read().transpose(0, 2, 1).reshape(self.workers, self.capacity, 4)
+        return parts[np.arange(self.capacity) < self.marks.read()[:, :1]]
 
     def peak(self) -> int:
         """The most that one worker has tried to append."""

@@ -65,21 +65,20 @@ class ClothBookkeeping:
     num_subdivisions = Int(
         "nsub",
         2,
-        doc="How often Maya subdivides the mesh.",
-        **maya_only("The output always has the input's polygons; subdivide that instead."),
+        doc="A count of subdivisions between the input and the output.",
+        **maya_only(
+            "The output has the input's polygons, as Maya's has at this default; subdivide the input."
+        ),
     )
 
-    _trial = maya_only(_OWN_SOLVER, storable=False, hidden=True)
+    _trial = maya_only(
+        "It picks between two of Maya's algorithms. Here each substep always takes one pass.",
+        storable=False,
+        hidden=True,
+    )
     minimal_stretch = Bool("msso", keyable=True, doc="Has Maya solve stretch in one pass.", **_trial)
     minimal_bend = Bool("mbso", keyable=True, doc="Has Maya solve bend in one pass.", **_trial)
     minimal_shear = Bool("mshs", keyable=True, doc="Has Maya solve shear in one pass.", **_trial)
-    _levels = maya_only(
-        "Here solverMode turns coarse levels on, and the mesh sizes them.", storable=False, hidden=True
-    )
-    stretch_hierarchy_levels = Int("shlv", min=0, doc="The depth of Maya's coarse stretch meshes.", **_levels)
-    stretch_hierarchy_percent = Float(
-        "shpe", 25, type="float", doc="How much coarser each one is.", **_levels
-    )
     self_collision_softness = Float(
         "scsf",
         type="float",

@@ -24,6 +24,7 @@ from dgsim.solver.material_inputs import (
     MODES,
     Bending,
     Coarseness,
+    Hierarchy,
     Order,
     SelfPasses,
     Solving,
@@ -41,6 +42,7 @@ SHEAR_OF_CROSS_LINKS = 100.0  # N/m
 BEND_PER_RESISTANCE = 2e-4  # N m, times pointMass: only so do Maya's presets fold as their names say
 DAMPING_TIME = 0.01  # s
 LIGHTEST = 1e-4  # kg/m^2
+_LEVEL_PERCENTS, _MOST_LEVELS, _LONGEST_SPAN = (5, 50), 8, 256  # the last in edges
 _TRACKING: dict[str, Tracking] = {"Simple": "never", "High Quality": "frame", "Flip Tracking": "always"}
 
 
@@ -169,7 +171,8 @@ class ClothMaterial:
         "aclk",
         True,
         applies_if=is_unconnected("fabric"),
-        doc="Braces faces of more than three corners. Off, they skew freely but for shearResistance.",
+        doc="Braces faces of more than three corners. Off, they fold freely from corner to corner, and "
+        "skew freely but for shearResistance.",
         **_quality,
     )
     bend_solver = Enum(
@@ -198,9 +201,34 @@ class ClothMaterial:
     sort_links = Bool(
         "stlk",
         applies_if=is_among("evaluationOrder", "Sequential"),
-        doc="In the sequential order, solves links outwards from the hard pins. That lessens false "
-        "stretch as a whole, but each substep is slower.",
+        doc="In the sequential order, solves links outwards from where the cloth is pinned, constrained or "
+        "touches another body. That lessens false stretch as a whole, but each substep is slower.",
         **_quality,
+    )
+    _levels = sent_to(
+        BODY_STATE,
+        "Quality Settings",
+        keyable=False,
+        storable=False,
+        hidden=True,
+        applies_if=is_among("solverMode", "automatic", "local"),
+    )
+    stretch_hierarchy_levels = Int(
+        "shlv",
+        min=0,
+        soft_max=4,
+        doc="How many sets of ever longer links carry the tension along the yarns. 0 gives the usual two, "
+        "over 4 and 16 edges. More stretch less on a fine mesh. As in Maya, a scene does not save it.",
+        **_levels,
+    )
+    stretch_hierarchy_percent = Float(
+        "shpe",
+        25,
+        type="float",
+        soft_max=50,
+        doc="With stretchHierarchyLevels above 0, the length of each set's links as a share of the next's, "
+        "beginning with the edges. It counts as at least 5 and at most 50, and is not saved either.",
+        **_levels,
     )
 
 
@@ -265,8 +293,9 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     bending = Bending(
         dropoff=np.minimum(body.mapped("bendAngleDropoff", values["bendAngleDropoff"]), 1.0),
         tracking=list(_TRACKING.values())[values["bendSolver"]],
+        within_faces=bool(values["addCrossLinks"] or body.fabric),
     )
-    if np.any(bending.dropoff) or bending.tracking != "frame":
+    if np.any(bending.dropoff) or bending.tracking != "frame" or not bending.within_faces:
         yield bending
     if setting.proxy:
         yield Coarseness(setting.proxy.coarseness)
@@ -274,9 +303,16 @@ def body_effects(body: BodyDescription, setting: Setting) -> Iterator[object]:
     if values["solverMode"]:
         yield Solving(MODES[values["solverMode"]])
     if values["evaluationOrder"] or values["sortLinks"]:
-        yield Order("parallel" if values["evaluationOrder"] else "from pins")
+        yield Order("parallel" if values["evaluationOrder"] else "sorted")
+    if values["stretchHierarchyLevels"]:
+        yield _hierarchy(values["stretchHierarchyLevels"], values["stretchHierarchyPercent"])
     if law := _yielding(body, setting):
         yield law
+
+
+def _hierarchy(levels: int, percent: float) -> Hierarchy:
+    spans = (100 / np.clip(percent, *_LEVEL_PERCENTS)) ** np.arange(1, min(levels, _MOST_LEVELS) + 1)
+    return Hierarchy(tuple(spans[spans <= _LONGEST_SPAN].tolist()))
 
 
 def _yielding(body: BodyDescription, setting: Setting) -> Yielding | None:

@@ -11,7 +11,7 @@ from dgsim.solver.cloth_gauge import hinge_step, local_sag_step
 from dgsim.solver.features import Changes
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
-from dgsim.solver.material_inputs import Order, Solving, Tearing
+from dgsim.solver.material_inputs import Hierarchy, Order, Solving, Tearing
 from dgsim.solver.sets import creases, stretches
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.structure import LONGEST_STEP
@@ -42,8 +42,8 @@ class Choice:
             )
         if mode != "automatic":
             return mode == "multigrid" and len(self._sheet.triangles) > 0
-        is_ordered = body.effect(Order) is not None
-        if len(part.shape.points) < _FEWEST_POINTS or tears or stretches(body) or is_ordered:
+        is_steered = body.effect(Order) or body.effect(Hierarchy)
+        if len(part.shape.points) < _FEWEST_POINTS or tears or stretches(body) or is_steered:
             return False
         has_point_loads = _has_point_loads(body, inputs, pinned[part.rows])
         if self._changed("work", body.material, creases(body), has_point_loads):
