@@ -24,6 +24,7 @@ from dgsim.cmds.resuming import Resumable
 from dgsim.cmds.volume_files import volume_shapes
 from dgsim.geometry.mesh import Mesh
 from dgsim.nodes.nucleus import Nucleus
+from dgsim.nodes.nucleus.cache_usage import usage_of
 from dgsim.nodes.nucleus.surface import ELEMENTS, SELF_ELEMENTS
 
 
@@ -103,6 +104,7 @@ def _write(
                 run.notes.setdefault("points", sum(len(mesh.points) for mesh in meshes))
                 if frame in whole_frames:
                     _noted_report(run, nuclei, frame, time.monotonic() - previous)
+                    _tell_cache_usage(frame)
                     snapshots.take(frame)
                     on_written(frame)
                     finished(frame)
@@ -119,6 +121,13 @@ def _write(
         tell(f"Stopped. {outputs.cache} {kept}.{' Go on with --resume.' if run.can_go_on else ''}")
         raise
     return files, seconds
+
+
+def _tell_cache_usage(frame: float) -> None:
+    graph = current_scene()
+    for body in graph.nodes:
+        if "cacheUsage" in body and (usage := usage_of(body, lambda node, name: node[name].get(frame))):
+            tell(f"{body} at frame {frame:g}: {usage}.")
 
 
 def _whole_frames(export: Export) -> list[float]:

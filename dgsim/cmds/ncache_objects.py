@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.cmds.resolve import Geometry
+from dgsim.formats.ncache_state import as_channel
 from dgsim.formats.ncache_writer import INTERNAL_STATE, VELOCITIES
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Node
@@ -15,8 +16,11 @@ from dgsim.graph.values import IDENTITY
 from dgsim.nodes.matrices import affine, transformed
 from dgsim.nodes.nucleus import Deformable
 from dgsim.nodes.nucleus.places import ACTIVE, Slot
+from dgsim.nodes.nucleus.roles import PROXY_MOTION
+from dgsim.nodes.nucleus.simulation import Snapshot
+from dgsim.solver.inner_state import inner_state
 
-_NO_STATE = np.zeros(0)  # Maya's is its own solver's, and is not published
+_NO_STATE = np.zeros(0)
 
 
 @attrs.frozen
@@ -58,7 +62,7 @@ class CachedObject:
             turn = affine(to_cache[:3, :3], np.zeros(3))
             others[VELOCITIES] = transformed(self._velocities(body, mesh, at), turn, body)
         if level == 2:
-            others[INTERNAL_STATE] = _NO_STATE
+            others[INTERNAL_STATE] = _internal_state(body, at)
         return Mesh(transformed(mesh.points, to_cache, body), mesh.topology, others)
 
     def _in_world(self, body: Node, at: Scratch) -> Mesh:
@@ -86,12 +90,33 @@ def _to_world(body: Node, at: Scratch) -> np.ndarray:
     return at.value(body["localSpaceMatrix"]) if at.value(body["localSpaceOutput"]) else IDENTITY
 
 
-def _solved_velocities(body: Node, at: Scratch) -> np.ndarray | None:
+def _solved(body: Node, at: Scratch) -> tuple[Snapshot, Slot] | None:
     for plug in body["currentState"].destinations:
         if plug.attribute.name == ACTIVE and plug.index is not None:
             snapshot, slot = at.value(plug.node["snapshot"]), Slot(ACTIVE, plug.index)
             if snapshot and slot in snapshot.motions:
-                positions, velocities = (rows / snapshot.space_scale for rows in snapshot.motions[slot])
-                proxy = snapshot.proxies.get(slot)
-                return proxy.shown_velocities(positions, velocities) if proxy else velocities
+                return snapshot, slot
     return None
+
+
+def _solved_velocities(body: Node, at: Scratch) -> np.ndarray | None:
+    if not (found := _solved(body, at)):
+        return None
+    snapshot, slot = found
+    positions, velocities = (rows / snapshot.space_scale for rows in snapshot.motions[slot])
+    proxy = snapshot.proxies.get(slot)
+    return proxy.shown_velocities(positions, velocities) if proxy else velocities
+
+
+def _internal_state(body: Node, at: Scratch) -> np.ndarray:
+    if cached := at.value(body["cachedMotion"]):
+        return _NO_STATE if cached.inner is None else cached.inner
+    if not ((found := _solved(body, at)) and (state := found[0].state)):
+        return _NO_STATE
+    snapshot, slot = found
+    inner = dict(inner_state(state.solved, state.seats[slot]))
+    if slot in snapshot.proxies:
+        inner |= zip(
+            PROXY_MOTION, (rows / snapshot.space_scale for rows in snapshot.motions[slot]), strict=True
+        )
+    return as_channel(inner)

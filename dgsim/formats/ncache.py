@@ -108,7 +108,8 @@ class NCache:
         ends = [self._values(index, name) for index in (before, after) if index is not None]
         if not ends:
             raise DgsimError(f"{self.path}: no sample has the channel '{name}'; give this cache its own XML.")
-        if before is None or after is None or ends[0].shape != ends[1].shape:
+        is_held = self.channels[name].meaning == "internalState"  # which cannot be blended
+        if before is None or after is None or is_held or ends[0].shape != ends[1].shape:
             return ends[0]
         share = (tick - self.ticks[before]) / (self.ticks[after] - self.ticks[before])
         return (1 - share) * ends[0].astype(np.float64) + share * ends[1]

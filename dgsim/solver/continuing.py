@@ -18,6 +18,10 @@ def continued(state: State, layout: Layout, roll: Roll, first: Roll) -> State:
     """`roll` is where the frame starts, and `first` the frame in which its members with a past began."""
     pasts = {index: own.past for index, own in enumerate(roll.members) if own.past}
     elapsed = max(past.elapsed for past in pasts.values())
+    # One with an inner state has brought its links along.
+    unlinked = [
+        k for k, own in enumerate(roll.members) if own.past and not (own.entrance and own.entrance.inner)
+    ]
     began = {member.identity: member.body for member in first.members}
     positions, bodies = state.positions.copy(), []
     for index, member in enumerate(roll.members):
@@ -26,9 +30,9 @@ def continued(state: State, layout: Layout, roll: Roll, first: Roll) -> State:
             part, start = layout.part_of(index), pasts[index].first_positions if index in pasts else None
             positions[part.rows] = (member.start.points if start is None else start)[part.shape.source]
     then = Inputs(first.world, tuple(bodies), roll.inputs.identities)
-    memory = {**state.memory, **_aged(layout, then, State(positions, state.velocities), pasts, 0.0)}
+    memory = {**state.memory, **_aged(layout, then, State(positions, state.velocities), unlinked, 0.0)}
     # Ageing them where the bodies are now shuts seams, and breaks what has come apart.
-    memory |= _aged(layout, roll.inputs, attrs.evolve(state, memory=memory), pasts, elapsed)
+    memory |= _aged(layout, roll.inputs, attrs.evolve(state, memory=memory), unlinked, elapsed)
     return attrs.evolve(state, memory=memory, elapsed=max(state.elapsed, elapsed))
 
 

@@ -34,6 +34,7 @@ class Entrance:
     velocities: np.ndarray | Vector = (0.0, 0.0, 0.0)
     substeps: int = 0  # with which the positions were reached: with far fewer, the cloth would sag and bounce
     past: Past | None = None
+    inner: dict[str, np.ndarray] | None = None  # an `InnerState` from a cache
 
 
 @attrs.frozen(eq=False, kw_only=True)

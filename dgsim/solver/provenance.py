@@ -20,14 +20,18 @@ def provenance() -> dict[str, str]:
 
     device = torch_device()
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else platform.machine()
-    return {"device": f"{device.type} ({name})", **_versions()}
+    return {"device": f"{device.type} ({name})", "solver": solver_version(), **_library_versions()}
 
 
 @functools.cache
-def _versions() -> dict[str, str]:
-    # The version's number does not rise with every change to the solver.
+def _library_versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _LIBRARIES}
+
+
+@functools.cache
+def solver_version() -> str:
+    """A key of its code, since the version's number does not rise with every change."""
     code, root = hashlib.sha256(), Path(__file__).parents[1]
     for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
         code.update(path.read_bytes())
-    solver = code.hexdigest()[:12]
-    return {"solver": solver, **{name: metadata.version(name) for name in _LIBRARIES}}
+    return code.hexdigest()[:12]

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.solver.cast_state import CastState, Seat
+from dgsim.solver.inner_state import recalled
 from dgsim.solver.layout import Layout, Part
 from dgsim.solver.members import Roll
 from dgsim.solver.simulator import Simulator
@@ -30,6 +31,10 @@ def reseated(state: CastState, roll: Roll, simulator: Simulator) -> CastState:
         solved.positions[part.rows], solved.velocities[part.rows] = (
             values[part.shape.source] for values in member.first_motion()
         )
+        if member.entrance and (inner := member.entrance.inner):
+            solved = recalled(
+                solved, part.index, {name: _fitted(name, kept, part) for name, kept in inner.items()}
+            )
     simulator.follow_tears(solved)
     layout.shadow(solved.positions, solved.velocities)
     least = max([state.least_substeps, *(member.entrance.substeps for member in entering if member.entrance)])
@@ -51,11 +56,15 @@ def _moved(last: State, moves: Mapping[Seat, Part], layout: Layout) -> State:
             velocities[part.rows] = _padded(last.velocities[seat.rows], part)
     parts = {seat.index: part for seat, part in moves.items()}
     memory = {
-        (parts[body].index, name): _padded(kept, parts[body]) if name.startswith(PER_POINT) else kept
+        (parts[body].index, name): _fitted(name, kept, parts[body])
         for (body, name), kept in last.memory.items()
         if body in parts
     }
     return attrs.evolve(last, positions=positions, velocities=velocities, traces=traces, memory=memory)
+
+
+def _fitted(name: str, kept: np.ndarray, part: Part) -> np.ndarray:
+    return _padded(kept, part) if name.startswith(PER_POINT) else kept
 
 
 def _padded(values: np.ndarray, part: Part) -> np.ndarray:

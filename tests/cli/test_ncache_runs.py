@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from formats.ncache_files import samples_in
 
 from dgsim import cmds
@@ -33,3 +34,18 @@ def test_a_cache_that_plays_is_not_written_over(studio):
     cmds.attachNCache("out.xml", "nClothShape1")
     cmds.file("shot.dgs", save=True)
     assert "also an input" in studio.call("run shot.dgs -o out.xml").err
+
+
+@pytest.mark.parametrize(
+    "usage, cached", [(1, "cached"), (2, "cached by nClothShape1Cache1, from frame 1.5 of a.xml")]
+)
+def test_cache_usage_tells_where_each_frame_comes_from(studio, usage, cached):
+    cmds.file(new=True, force=True)
+    cloth = cmds.nCloth(cmds.importGeometry("cape.obj")[0])
+    cmds.createNCache("a.xml", cloth, start=1, end=2)
+    cmds.setAttr(f"{cloth}Cache1.scale", 2)
+    cmds.file(rename="a.dgs")
+    cmds.file(save=True)
+    assert "at frame" not in studio.call("run a.dgs --frames 1-4 -o b.pc2").err
+    lines = studio.call(f"run a.dgs --frames 1-4 --set {cloth}.cacheUsage={usage} -o c.pc2").err.splitlines()
+    assert f"{cloth} at frame 2: {cached}." in lines and f"{cloth} at frame 4: simulated." in lines

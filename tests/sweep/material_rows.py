@@ -78,6 +78,8 @@ MATERIAL = [
     falls("nCloth.solverMode", ("local", "multigrid"), _FEW_STEPS, _LENGTHENING),
     falls("nCloth.solverMode", ("automatic", "multigrid"), _FEW_STEPS, _LENGTHENING),
     falls("nCloth.sortLinks", OFF_ON, _FEW_STEPS, _LENGTHENING),
+    falls("nCloth.stretchHierarchyLevels", (1, 2, 3), _FEW_STEPS, _LENGTHENING),
+    rises("nCloth.stretchHierarchyPercent", (12, 25, 50), _FEW_STEPS, _LENGTHENING, stretchHierarchyLevels=1),
 ]
 
 REST_SHAPE = [

@@ -4,8 +4,8 @@ import tempfile
 
 import numpy as np
 from sweep import scenes as s
-from sweep.measures import X, Y, drop, height, shift, worst_stretch
-from sweep.rows import OFF_ON, falls, given, rises, vector_rises
+from sweep.measures import X, Y, drop, height, shift, tip_angle, worst_stretch
+from sweep.rows import OFF_ON, WIRED, From, falls, given, put_all, rises, vector_rises
 
 from dgsim import cmds
 
@@ -47,6 +47,13 @@ def channels_cached():
         return len(cmds.cacheFile(query=True, fileName=path, channelName=True))
 
 
+def leaving_creased_cache():
+    s.creased()
+    put_all("nCloth", restitutionAngle=20, cacheableAttributes=2)
+    cmds.createNCache(f"{_FOLDER.name}/creased.xml", "nClothShape1", start=1, end=12)
+
+
+_FOLDER = tempfile.TemporaryDirectory()
 _CACHED_CLOTH = _cached("nCloth", s.falling, _SHEET)
 _CACHED_TABLE = _cached("nRigid", s.on_table("nRigid", 0.1), _TABLE)
 _LEAVING_CACHE = given(s.adrift, "nCloth", positions=_SHEET[0], playFromCache={1: 1, 3: 0})
@@ -75,6 +82,7 @@ ROWS = [
     rises("nRigid.cacheUnit", (1, 3), _CACHED_TABLE, height(6)),
     rises("nCloth.cacheableAttributes", (0, 1, 2), s.falling, channels_cached),
     rises("nCloth.velocities", (_STILL, _RISING), _LEAVING_CACHE, height()),
+    rises("nCloth.internalState", (From(None), WIRED), leaving_creased_cache, tip_angle(24)),
     falls("nCloth.localSpaceOutput", OFF_ON, _LOCAL, output_height),
     falls("nCloth.localSpaceMatrix", _MATRICES, _LOCAL, output_height),
     rises("nRigid.localSpaceOutput", OFF_ON, _CACHED_TABLE, height(6)),

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 import pytest
+from nodes.nucleus.cloth_scenes import set_all
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
@@ -19,9 +20,10 @@ from dgsim_ui.player import Player
 from dgsim_ui.reading import Reading
 from dgsim_ui.viewport.camera import VIEWS, Camera
 from dgsim_ui.viewport.colouring import RAMP, Colouring
-from dgsim_ui.viewport.layers import constraints
+from dgsim_ui.viewport.layers import cache_usage, constraints
 from dgsim_ui.viewport.layers.bodies import CROSSING, PIN
 from dgsim_ui.viewport.layers.constraints import LINK
+from dgsim_ui.viewport.layers.field_volumes import FieldVolumes
 from dgsim_ui.viewport.layers.forces import arrows
 from dgsim_ui.viewport.layers.heads_up import status_lines
 from dgsim_ui.viewport.layers.meshes import SELECTED_VERTEX
@@ -275,6 +277,33 @@ def test_forces_point_the_way_that_they_act_and_the_ground_lies_where_it_is(edit
     cmds.setAttr("nucleus1.usePlane", True)
     rows = np.flatnonzero((frame_of(view) != before).any(axis=(1, 2)))
     assert rows.mean() == pytest.approx(view.camera.project((0, 0.8, 0))[0, 1], abs=1.5)
+
+
+@pytest.mark.parametrize("shape", ["Cube", "Sphere", "Cylinder", "Cone", "Torus"])
+def test_a_fields_volume_is_drawn_where_the_field_ends(view, shape):
+    field = cmds.createNode("gravityField")
+    settings = {"direction": (0, -1, 0), "translate": (1, 2, 3), "rotate": (20, 30, 40), "scale": (1, 2, 3)}
+    set_all(field, volumeShape=shape, volumeOffset=(0.5, 0, 0), volumeSweep=200, **settings)
+    (lines,) = FieldVolumes().marks(view.display.picture())
+    # Of tiny triangles round each of some points of the outline, the field moves some and not all.
+    scatter = np.random.default_rng(0).normal(0, 0.02, (200, 3))
+    places = lines.points[:: len(lines.points) // 8 + 1, None] + scatter
+    corners = places.reshape(-1, 1, 3) + 1e-3 * np.eye(3)
+    mesh = cmds.createMesh(corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3))
+    set_all(cloth := cmds.nCloth(mesh), selfCollide=False, ignoreSolverGravity=True)
+    cmds.connectDynamic(cloth, fields=field)
+    cmds.currentTime(2)
+    has_moved = (cmds.points(mesh)[::3, 1] < corners[:, 0, 1] - 1e-5).reshape(len(places), -1)
+    assert has_moved.any(1).all() and not has_moved.all(1).any()
+
+
+def test_cache_usage_labels_a_cloth(view, monkeypatch):
+    cloth, labels = cmds.nCloth(cmds.polyPlane()[0]), []
+    monkeypatch.setattr(cache_usage, "draw_plate", lambda painter, box, text: labels.append(text))
+    for values in ({}, {"cacheUsage": 1}, {"positions": cmds.points(cloth), "playFromCache": True}):
+        set_all(cloth, **values)
+        view.grab()
+    assert list(dict.fromkeys(labels)) == ["simulated", "cached"]
 
 
 def choose_colouring(editor, title):

@@ -12,7 +12,7 @@ from dgsim.nodes.nucleus.links import Section, overridable, own
 from dgsim.nodes.nucleus.playback import BodyPlayback, Vectors
 
 _HISTORY = maya_only("A frame follows from the inputs alone, so no node notes which time it last saw.")
-_CACHE = maya_only("Of an nCache, only positions and velocities are played.")
+_CACHE = maya_only("Of an nCache, only positions, velocities and internalState are played.")
 _OWN_SOLVER = "It steers only Maya's own solver; here solverQuality sets the effort."
 NEVER_SOLVED = "A collider follows its input and is never solved."
 _NOT_SOLVED = maya_only(NEVER_SOLVED)
@@ -47,7 +47,6 @@ class BodyBookkeeping(BodyPlayback):
     current_time_save = Time("cts", doc="The time at which Maya saved the scene.", **_HISTORY)
     last_n_base_time = Time("lnbt", hidden=True, doc="The time at which Maya last evaluated it.", **_HISTORY)
     cache_width = Int("chw", 1, doc="How many frames Maya's particle cache spans.", **_CACHE)
-    internal_state = Generic("inst", doc="The state of Maya's solver, from a cache.", **_CACHE)
     cache_array_data = Generic(
         "chad", type="genericArray", hidden=True, doc="A cache's other channels.", **_CACHE
     )
@@ -104,8 +103,9 @@ class ClothBookkeeping:
     cache_usage = Enum(
         "cu",
         labels=("None", "Cache/Simulation", "Cache File Info"),
-        doc="What Maya prints about its use of a cache.",
-        **maya_only("Nothing is printed here; read playFromCache, or query the cacheFile command."),
+        section="Display",
+        doc="The viewport labels the cloth as cached or simulated, and with Cache File Info also names the "
+        "file and its frame. `dgsim run` prints the same for each frame.",
     )
 
 
@@ -124,6 +124,7 @@ class RigidBookkeeping:
     start_positions = VectorArray("spns", doc="Where a solved body starts.", **_NOT_SOLVED)
     start_velocities = VectorArray("sves", doc="How a solved body moves at the start.", **_NOT_SOLVED)
     velocities = Vectors("vels", doc="How a solved body goes on where its cache ends.", **_NOT_SOLVED)
+    internal_state = Generic("inst", doc="What else a solved body keeps from its cache.", **_NOT_SOLVED)
 
 
 class SolverBookkeeping(Section):

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.base.errors import DgsimError
+from dgsim.formats.ncache_state import is_ours
 from dgsim.geometry.mesh import Mesh
 from dgsim.graph import Bool, Context, Enum, Float, Generic, Matrix, Plug, VectorArray
 from dgsim.graph.dag import inverse
@@ -37,6 +38,12 @@ class CachedMotion:
     mesh: Mesh
     velocities: np.ndarray | None
     stride: np.ndarray | None = None  # the same for each frame, at the last one of a take
+    inner: np.ndarray | None = None  # the internalState, if it is one of ours
+
+    @property
+    def has_past(self) -> bool:
+        """Whether the body goes on from here as if it had been solved all along."""
+        return self.stride is not None or self.inner is not None
 
 
 class TakeLink(Link):
@@ -58,6 +65,12 @@ class BodyPlayback(Section):
         section="Cache",
         unit="scene units/s",
         doc="With these a cloth goes on where playFromCache ends. Without them, it keeps its last motion.",
+    )
+    internal_state = Generic(
+        "inst",
+        section="Cache",
+        doc="From a cache of the Dynamic State. With it a cloth keeps its creases, gas and links where "
+        "playFromCache ends. One that Maya wrote is ignored.",
     )
     cache_unit = Float(
         "caun",
@@ -81,7 +94,10 @@ class BodyPlayback(Section):
     cached_motion = Generic(
         "chmo",
         affected_by=[play_from_cache],
-        sampled=[positions, velocities, cache_unit, local_space_output, local_space_matrix, own("inputMesh")],
+        sampled=[
+            *(positions, velocities, internal_state, cache_unit),
+            *(local_space_output, local_space_matrix, own("inputMesh")),
+        ],
         affects=[BODY_STATE],
         connectable=False,
         hidden=True,
@@ -108,7 +124,9 @@ class BodyPlayback(Section):
             velocities = transformed(velocities, affine(matrix[:3, :3], np.zeros(3)), self)
         if np.abs(positions).max(initial=0) > np.finfo(np.float32).max:
             raise DgsimError(f"{self}.positions has values too large for 32 bits; give smaller ones.")
-        return CachedMotion(mesh.with_points(transformed(positions, matrix, self)), velocities)
+        inner = context[self.internal_state]
+        mesh = mesh.with_points(transformed(positions, matrix, self))
+        return CachedMotion(mesh, velocities, inner=inner if is_ours(inner) else None)
 
 
 class ClothPlayback(BodyPlayback):
@@ -116,8 +134,9 @@ class ClothPlayback(BodyPlayback):
         "caat",
         labels=("Position", "Position And Velocity", "Dynamic State"),
         section="Cache",
-        doc="The channels of an nCache that is written: positions, then velocities too, then also an empty "
-        "internalState. With velocities, the body goes on from the cache's end as it was moving.",
+        doc="The channels of an nCache that is written: positions, then velocities too, then also "
+        "internalState. With velocities, the body goes on from the cache's end as it was moving, and with "
+        "internalState it keeps its creases, gas and links.",
     )
     take = TakeLink(
         "tak",

@@ -10,7 +10,8 @@ import attrs
 import numpy as np
 
 from dgsim.base.content import content_key, frozen_array
-from dgsim.base.errors import DgsimError
+from dgsim.base.errors import DgsimError, warn
+from dgsim.formats.ncache_state import from_channel
 from dgsim.geometry.mesh import Mesh, same_polygons
 from dgsim.geometry.opening import Opening
 from dgsim.geometry.proxy import Proxy
@@ -19,11 +20,14 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting
 from dgsim.nodes.nucleus.places import Slot
 from dgsim.nodes.nucleus.resampling import Resampler
 from dgsim.nodes.nucleus.rigid import NRigid
+from dgsim.solver.inner_state import fits
 from dgsim.solver.inputs import Body
 from dgsim.solver.members import Entrance, Member, Past
 from dgsim.solver.tie_inputs import Unwelded
 
 DECIMALS_OF_A_FRAME = 9  # so that 4.1 is a whole number of steps after 1.1
+# In a cache's inner state, the motion of a proxy, which the visible points give only roughly.
+PROXY_MOTION = "startProxyPositions", "startProxyVelocities"
 _SWING = 2.5
 _OPENINGS_KEPT = 3  # a frame and its neighbours
 
@@ -172,10 +176,11 @@ class Career:
         if is_solved not in self._roles:
             self._roles[is_solved] = Role(self.setting, self._unwelded(), self.resampler, is_solved=is_solved)
         role, entrance = self._roles[is_solved], self._entrance(now, step, duration) if is_solved else None
+        if entrance and self._leaves_past(step - 1):
+            past, inner = self._past(role, step - 1, duration), self._inner(role, step - 1)
+            entrance = attrs.evolve(entrance, past=past, inner=inner)
         if entrance and self.resampler:
-            entrance = self.resampler.entrance(entrance, now)
-        if entrance and self._ends_take(step - 1):
-            entrance = attrs.evolve(entrance, past=self._past(role, step - 1, duration))
+            entrance = self.resampler.entrance(*_with_proxy_motion(entrance, now))
         converted = role.converted(now)
         member = Member(
             identity=self._slot,
@@ -194,9 +199,20 @@ class Career:
         converted = self._roles[member.is_solved].converted(then)
         return attrs.evolve(member, body=converted.body), converted
 
-    def _ends_take(self, step: int) -> bool:
+    def _leaves_past(self, step: int) -> bool:
         body = self._present(step)
-        return bool(body and (cached := body.links["cachedMotion"]) and cached.stride is not None)
+        return bool(body and (cached := body.links["cachedMotion"]) and cached.has_past)
+
+    def _inner(self, role: Role, step: int) -> dict[str, np.ndarray] | None:
+        if (channel := self._described(step).links["cachedMotion"].inner) is None:
+            return None
+        if (inner := from_channel(channel)) and fits(inner, role.start.body):
+            return inner
+        warn(
+            f"{self.setting.name}.internalState is damaged, or is of another mesh, start or version of "
+            "dgsim. The body goes on from the cache without its creases or gas; to keep them, cache it again."
+        )
+        return None
 
     def _past(self, role: Role, step: int, duration: float) -> Past:
         first = lifecycle.first_entrance(self.start, self.setting)
@@ -220,7 +236,7 @@ class Career:
         # A collider turns into cloth before the step. A body that was off comes in after it.
         shown, at = (before, step - 1) if before.values["isDynamic"] else (now, step)
         positions = lifecycle.given_mesh(shown).points
-        if self._ends_take(step - 1):  # it is not starting, and so gets no initialVelocity
+        if self._leaves_past(step - 1):  # it is not starting, and so gets no initialVelocity
             still = dict.fromkeys(("initialVelocity", "initialSpin"), (0.0, 0.0, 0.0))
             now = attrs.evolve(now, values={**now.values, **still})
         return lifecycle.entrance(now, self.setting, positions, self._velocities(at, duration))
@@ -246,6 +262,15 @@ class Career:
             if 0 < now.values["teleportDistance"] < np.linalg.norm(moves, axis=1).max()
             else moves / duration
         )
+
+
+def _with_proxy_motion(entrance: Entrance, body: BodyDescription) -> tuple[Entrance, BodyDescription]:
+    """It moves from the inner state to the values in which the resampler looks for it."""
+    if not (inner := dict(entrance.inner or {})):
+        return entrance, body
+    motion = {name: inner.pop(name) for name in PROXY_MOTION if name in inner}
+    values = {**body.values, **motion, "initialVelocity": (0.0, 0.0, 0.0)}
+    return attrs.evolve(entrance, inner=inner), attrs.evolve(body, values=values)
 
 
 def changed_topology(name: str, frame: float) -> DgsimError:

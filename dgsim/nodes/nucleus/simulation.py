@@ -41,6 +41,7 @@ class Snapshot:
     substeps: int  # that led here
     proxies: Mapping[Identity, Proxy]  # of the bodies whose motions are those of a proxy's points
     torn: frozenset[Identity]  # the bodies whose motions are those of an opened mesh
+    state: CastState | None  # None at the start
 
 
 class Simulation:
@@ -82,7 +83,7 @@ class Simulation:
         return with_measures(mesh, measures, career.setting.proxy, opening)
 
     def _leaving_cache(self, sampler: Sampler, slot: Slot, steps: float) -> Mesh | None:
-        """Between the last frame of a take and the first that is solved."""
+        """Between the last frame of a take or a dynamic state, and the first that is solved."""
         roll = sampler.sample(math.ceil(steps)).roll
         member = next((own for own in roll.members if own.identity == slot and own.past), None)
         if member is None:
@@ -216,7 +217,7 @@ class Simulation:
         }
         torn = frozenset(identity for identity in motions if state and state.opening(identity))
         substeps = state.solved.substeps if state else 0
-        return Snapshot(roll, motions, sampler.space_scale, substeps, proxies, torn)
+        return Snapshot(roll, motions, sampler.space_scale, substeps, proxies, torn, state)
 
     def _places(self, sampler: Sampler, step: int, state: CastState) -> tuple[Place, ...]:
         if not state.solved.crossings:

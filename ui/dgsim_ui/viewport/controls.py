@@ -61,7 +61,7 @@ class Controls(QObject):
             self._add_button(group.addAction(action))
 
     def _add_overlays(self) -> None:
-        for layer in (layer for layer in LAYERS if layer.switch):
+        for layer in {layer.switch: layer for layer in LAYERS if layer.switch}.values():
             is_on = bool(self._editor.settings.value(f"viewport/{layer.switch}", layer.is_on_at_first, bool))
             (self._display.overlays.add if is_on else self._display.overlays.discard)(layer.switch)
             switch = partial(self._switch, layer.switch)

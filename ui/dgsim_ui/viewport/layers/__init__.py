@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dgsim_ui.viewport.layers.bodies import Crossings, Pins, SolverDisplay, Thickness
+from dgsim_ui.viewport.layers.cache_usage import CacheUsage
 from dgsim_ui.viewport.layers.constraints import Constraints
+from dgsim_ui.viewport.layers.field_volumes import FieldVolumes
 from dgsim_ui.viewport.layers.floor import Grid, GroundPlane
 from dgsim_ui.viewport.layers.forces import Forces, Locators
 from dgsim_ui.viewport.layers.heads_up import Axes, Failures, Legend, Status
@@ -32,9 +34,11 @@ LAYERS: list[type[Layer]] = [
     Pins,
     Vertices,
     Crossings,
+    FieldVolumes,
     Locators,
     Forces,
     TakeNames,
+    CacheUsage,
     Axes,
     Legend,
     Status,

@@ -36,7 +36,7 @@ class Locators(Layer):
             if isinstance(node, Nucleus):
                 outline = np.concatenate([shapes.CROSS, shapes.BALL * 0.45])
             size = _LOCATOR_PIXELS * picture.camera.pixel_size(position)
-            yield Lines(position + outline * size, _colour(picture, node), width=1.3, is_on_top=True)
+            yield Lines(position + outline * size, colour_of(picture, node), width=1.3, is_on_top=True)
 
     def paint(self, painter: QPainter, picture: Picture) -> None:
         rows: dict[tuple[int, int], int] = {}  # new fields all start at the origin
@@ -45,10 +45,10 @@ class Locators(Layer):
                 spot = round(place.x() / 8), round(place.y() / 8)
                 rows[spot] = rows.get(spot, 0) + 1
                 place += QPointF(_LOCATOR_PIXELS + 4, 4 - 14 * rows[spot])
-                draw_name(painter, place, node.name, _colour(picture, node))
+                draw_name(painter, place, node.name, colour_of(picture, node))
 
 
-def _colour(picture: Picture, node: Node) -> Colour:
+def colour_of(picture: Picture, node: Node) -> Colour:
     if picture.is_selected(node):
         return LAST_SELECTED
     if isinstance(node, Force):
@@ -86,7 +86,7 @@ class Forces(Layer):
         for node, position in picture.contents.locators:
             if isinstance(node, Force) and picture.value(node, "active"):
                 for outline in _reach(picture, node, position):
-                    yield Lines(outline, _colour(picture, node), opacity=0.55)
+                    yield Lines(outline, colour_of(picture, node), opacity=0.55)
 
     def paint(self, painter: QPainter, picture: Picture) -> None:
         for arrow in () if picture.is_playing else self._arrows(picture):
@@ -103,7 +103,7 @@ def arrows(picture: Picture) -> list[Arrow]:
         if isinstance(node, Nucleus):
             found += _solver_arrows(picture, node, position)
         elif isinstance(node, Force) and picture.value(node, "active"):
-            found.append(Arrow(position, _direction(picture, node), _colour(picture, node)))
+            found.append(Arrow(position, _direction(picture, node), colour_of(picture, node)))
     # A force with no place of its own starts from the middle of the cloth that it acts on.
     for drawn in picture.cloths:
         assert drawn.body
@@ -111,7 +111,7 @@ def arrows(picture: Picture) -> list[Arrow]:
         for node in (source.node for k in plugs.indices if (source := plugs[k].source)):
             if isinstance(node, Force) and not node.in_hierarchy and picture.value(node, "active"):
                 middle = drawn.mesh.points[:: len(drawn.mesh.points) // 500 + 1].mean(axis=0)
-                found.append(Arrow(middle, _direction(picture, node), _colour(picture, node), node.name))
+                found.append(Arrow(middle, _direction(picture, node), colour_of(picture, node), node.name))
     return [arrow for arrow in found if arrow.direction.any()]
 
 
