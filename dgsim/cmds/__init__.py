@@ -1,13 +1,14 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
 from dgsim.cmds.add_attr import addAttr
+from dgsim.cmds.alembic_job import AbcExport
 from dgsim.cmds.application import about, error, refresh, upAxis, warning
 from dgsim.cmds.attributes import attributeQuery, listAttr
 from dgsim.cmds.baking import bakeResults
 from dgsim.cmds.cache_file import cacheFile
 from dgsim.cmds.checking import checkScene
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
-from dgsim.cmds.connections import connectAttr, disconnectAttr, listConnections
+from dgsim.cmds.connections import connectAttr, disconnectAttr, isConnected, listConnections
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
 from dgsim.cmds.deformers import blendShape, pushOut, smooth
@@ -18,6 +19,7 @@ from dgsim.cmds.evaluation import dgdirty, dgeval, isDirty
 from dgsim.cmds.exchange import exportGeometry, exportVolume, importGeometry
 from dgsim.cmds.fields import air, connectDynamic, drag, gravity, turbulence, vortex
 from dgsim.cmds.files import file
+from dgsim.cmds.following import parentConstraint, pointConstraint
 from dgsim.cmds.forces import force, resetSimulation
 from dgsim.cmds.freezing import makeIdentity
 from dgsim.cmds.geometry import animatePoints, createCurves, createMesh, faces, points
@@ -46,6 +48,7 @@ from dgsim.cmds.plugins import loadPlugin, pluginInfo, unknownNode, unloadPlugin
 from dgsim.cmds.poly_queries import (
     exactWorldBoundingBox,
     filterExpand,
+    objectCenter,
     pointPosition,
     polyEvaluate,
     polyListComponentConversion,
@@ -73,6 +76,7 @@ from dgsim.cmds.vertex_groups import getVertexGroup, listVertexGroups, removeVer
 from dgsim.cmds.wrap import wrap
 
 __all__ = [
+    "AbcExport",
     "about",
     "addAttr",
     "addSkeleton",
@@ -133,6 +137,7 @@ __all__ = [
     "importGeometry",
     "importTake",
     "internalVar",
+    "isConnected",
     "isDirty",
     "keyTangent",
     "keyframe",
@@ -164,15 +169,18 @@ __all__ = [
     "newTake",
     "nodeType",
     "objExists",
+    "objectCenter",
     "objectType",
     "paintMap",
     "parent",
+    "parentConstraint",
     "particleFill",
     "pin",
     "playCache",
     "playbackOptions",
     "playblast",
     "pluginInfo",
+    "pointConstraint",
     "pointPosition",
     "points",
     "polyCone",

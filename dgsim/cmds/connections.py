@@ -36,6 +36,15 @@ def disconnectAttr(source: Any, destination: Any, /, *, nextAvailable: bool = Fa
     connected[0].disconnect()
 
 
+@command(edits=False, iuc="ignoreUnitConversion")
+def isConnected(source: Any, destination: Any, /, *, ignoreUnitConversion: bool = False) -> bool:
+    """Whether one plug drives another directly, or with `ignoreUnitConversion` through such a node."""
+    start, driver = find_plug(source).single, find_plug(destination).source
+    if ignoreUnitConversion and driver and driver is not start and driver.node.type_name == "unitConversion":
+        driver = driver.node["input"].source
+    return driver is start
+
+
 @command(
     edits=False,
     s="source",

@@ -122,6 +122,16 @@ def exactWorldBoundingBox(
     return _box(items, only_visible=ignoreInvisible).ravel().tolist()
 
 
+@command(edits=False)
+def objectCenter(*objects: Any, gl: bool = True) -> list[float]:
+    """The middle of `exactWorldBoundingBox`."""
+    if not gl:
+        raise FlagError("objectCenter: it gives only the centre in the world; leave out gl.")
+    return (
+        _box(expanded(given_or_selected(objects, "objectCenter")), only_visible=False).mean(axis=0).tolist()
+    )
+
+
 @command(edits=False, w="world", l="local")
 def pointPosition(*objects: Any, world: bool = False, local: bool = False) -> list[float]:
     """Where one vertex or locator is in the world, or with `local` in its object."""

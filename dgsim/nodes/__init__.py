@@ -7,6 +7,7 @@ from dgsim.nodes import (  # noqa: F401
     constraints,
     curves,
     fixes,
+    following,
     forces,
     joint,
     locator,

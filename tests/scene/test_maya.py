@@ -239,7 +239,7 @@ def test_what_does_not_fit_is_reported():
     report = shot(
         '".nid" 8;',
         '".nid" 9; setAttr ".clst" 7; setAttr ".thss" 1.#QNAN;',
-        """createNode parentConstraint -n "follow"; connectAttr follow.cty hero:body.ty;
+        """createNode aimConstraint -n "follow"; connectAttr follow.cty hero:body.ty;
         createNode nParticle -n "sparks" -p "nCloth1"; connectAttr sparks.cust "nucleus1.niao[1]";
         connectAttr sparks.stst "nucleus1.nias[1]"; connectAttr "nucleus1.noao[1]" sparks.nxst;
         connectAttr nCloth1.sx nCloth1.sy; connectAttr nCloth1.sy nCloth1.sx; python("1/0");""",
@@ -248,7 +248,7 @@ def test_what_does_not_fit_is_reported():
         "had 9 in Maya",
         "collideStrength is 7",
         "line 26",
-        "follow (parentConstraint)",
+        "follow (aimConstraint)",
         "cycle",
         "python",
     ):

@@ -38,7 +38,7 @@ READINGS = [row for row in ROWS if isinstance(row, Reading)]
 
 # These, and what inherits them, give only geometry, animation or textures. Any other type is swept.
 NOT_SIMULATION = {
-    *("polyTweak", "transformGeometry", "deleteComponent", "unitConversion", "joint"),
+    *("polyTweak", "transformGeometry", "deleteComponent", "unitConversion", "joint", "constraint"),
     *("time", "animCurve", "mesh", "polyPrimitive", "pointAnimator", "texture2d", "place2dTexture"),
     *(
         "geometryFilter",

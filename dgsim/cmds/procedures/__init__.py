@@ -1,6 +1,13 @@
 """The procedures that Maya supplies as MEL. They are plain functions, which `mel.eval` finds by name."""
 
-from dgsim.cmds.procedures.editing import CenterPivot, DeleteHistory, FreezeTransformations, Parent, Unparent
+from dgsim.cmds.procedures.editing import (
+    CenterPivot,
+    CreateWrap,
+    DeleteHistory,
+    FreezeTransformations,
+    Parent,
+    Unparent,
+)
 from dgsim.cmds.procedures.ncache import deleteCacheFile, deleteNclothCache, doCreateNclothCache
 from dgsim.cmds.procedures.nucleus import (
     assignNSolver,
@@ -26,6 +33,7 @@ __all__ = [
     "ConvertSelectionToEdges",
     "ConvertSelectionToFaces",
     "ConvertSelectionToVertices",
+    "CreateWrap",
     "DeleteHistory",
     "FreezeTransformations",
     "Parent",

@@ -6,6 +6,7 @@ from dgsim.cmds.freezing import makeIdentity
 from dgsim.cmds.hierarchy import parent
 from dgsim.cmds.objects import delete
 from dgsim.cmds.transforms import xform
+from dgsim.cmds.wrap import wrap
 
 
 def Parent() -> None:
@@ -22,6 +23,10 @@ def DeleteHistory() -> None:
 
 def FreezeTransformations() -> None:
     makeIdentity(apply=True)
+
+
+def CreateWrap() -> None:
+    wrap()
 
 
 def CenterPivot() -> None:
