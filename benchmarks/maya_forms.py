@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 _UID = '\trename -uid "5F0A3C1E-4B7D-92E6-1C58-%012X";\n'
+_CHANNELS = [kind + axis for kind in "trs" for axis in "xyz"]
 _CUBE = """\tsetAttr -k off ".v";
 \tsetAttr ".vir" yes;
 \tsetAttr ".vif" yes;
@@ -117,9 +118,29 @@ def control(n: int) -> str:
 
 def follower(n: int) -> str:
     name = "hero:left_arm_twist_joint"
-    channels = [kind + axis for kind in "trs" for axis in "xyz"] if n else []
+    channels = _CHANNELS if n else []
     links = (f'connectAttr "{name}{n // 2}.{it}" "{name}{n}.{it}";\n' for it in channels)
     return _node("joint", name, n) + "".join(links)
+
+
+def constrained(n: int) -> str:
+    joint, node, target = f"hero:spine{n}", f"hero:spine_parentConstraint{n}", f"hero:spine{n // 2}"
+    text = _node("joint", "hero:spine", n)
+    if not n:
+        return text
+    text += _node("parentConstraint", "hero:spine_parentConstraint", n, joint)
+    text += '\taddAttr -dcb 0 -ci true -k true -sn "w0" -ln "spineW0" -dv 1 -min 0 -at "double";\n'
+    text += "".join(f'\tsetAttr -k off ".{it}";\n' for it in ["v", *_CHANNELS])
+    for it in ("tg[0].tot", "tg[0].tor", "lr", "rst", "rsrr"):
+        text += f'\tsetAttr ".{it}" -type "double3" {_numbers(n, 3, 17)} ;\n'
+    links = [(f"{node}.c{it}", f"{joint}.{it}") for it in _CHANNELS[:6]] + [
+        (f"{node}.w0", f"{node}.tg[0].tw")
+    ]
+    links += [(f"{joint}.{it}", f"{node}.c{it}") for it in ("ro", "pim", "rp", "jo")]
+    links += [
+        (f"{target}.{it}", f"{node}.tg[0].t{it}") for it in ("t", "rp", "r", "ro", "s", "pm", "jo", "is")
+    ]
+    return text + "".join(f'connectAttr "{source}" "{destination}";\n' for source, destination in links)
 
 
 FORMS: dict[str, Callable[[int], str]] = {
@@ -133,6 +154,7 @@ FORMS: dict[str, Callable[[int], str]] = {
     "Controls with added attributes and keys": control,
     "Connections to unknown nodes": rig,
     "Connections between joints": follower,
+    "Parent constraints": constrained,
 }
 
 

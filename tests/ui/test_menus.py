@@ -33,10 +33,10 @@ OF_ARRAYS = "createMesh createCurves animatePoints"  # for the Script Editor; an
 FOR_SCRIPTS = """about error exactWorldBoundingBox filterExpand hide listHistory listSets move nClothCreate
 nClothMakeCollide namespace namespaceInfo objectType pointPosition polyEvaluate polyListComponentConversion
 refresh rotate scale sets showHidden undoInfo upAxis warning bakeResults spaceLocator cacheFile
-internalVar workspace"""
+internalVar workspace AbcExport parentConstraint pointConstraint"""
 QUERIES = """attributeQuery crossings faces getAttr getMap getVertexGroup isDirty listAttr listConnections
 listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode
-checkScene dgtimer events findKeyframe volume"""
+isConnected objectCenter checkScene dgtimer events findKeyframe volume"""
 
 
 @pytest.fixture
