@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dgsim.base.errors import DgsimError, FlagError, suggestion
+from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import UNTANGLING, Recipe, deformable_of, geometries_of, make_bodies, names_of
 from dgsim.cmds.components import find_vertices, is_component, split_groups
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import command, set_all
+from dgsim.cmds.flags import attribute_flags, command, set_all
 from dgsim.cmds.resolve import Geometry, find_body, find_geometry
 from dgsim.graph import Node
 from dgsim.nodes.nucleus import Fabric, NCloth
@@ -53,7 +53,7 @@ def fabric(cloth: Any = None, preset: str | None = None, **attributes: Any) -> A
     this acts on the selection. Several cloths each get their own, and give a list.
     """
     values = {} if preset is None else preset_values(preset)
-    values |= {_fabric_attribute(flag): value for flag, value in attributes.items() if value is not None}
+    values |= attribute_flags("fabric", attributes, Fabric, others=["preset"])
     fabrics = [_own_fabric(cloth_of(geometry)) for geometry in geometries_of(cloth, "fabric")]
     for node in fabrics:
         set_all(node, values)
@@ -105,15 +105,6 @@ def cloth_of(geometry: Geometry) -> Node:
     if not isinstance(geometry.body, NCloth):
         raise DgsimError(f"{geometry.transform} is not cloth but {geometry.body}; give a cloth.")
     return geometry.body
-
-
-def _fabric_attribute(flag: str) -> str:
-    attribute = Fabric.schema.by_name.get(flag)
-    if attribute is None or not attribute.input:
-        known = [attribute.name for attribute in Fabric.attributes if attribute.input]
-        hint = suggestion(flag, known) or f" It takes: preset, {', '.join(known)}."
-        raise FlagError(f"fabric: invalid flag '{flag}'.{hint}")
-    return attribute.name
 
 
 def _own_fabric(cloth: Node) -> Node:

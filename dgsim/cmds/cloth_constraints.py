@@ -8,8 +8,9 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import deformable_of, nucleus_of
-from dgsim.cmds.constraint_wiring import Chosen, find_side, join_nucleus, set_attributes
+from dgsim.cmds.constraint_wiring import Chosen, find_side, join_nucleus
 from dgsim.cmds.current import scene
+from dgsim.cmds.flags import set_all
 from dgsim.cmds.resolve import Geometry, find_body, find_geometry
 from dgsim.graph import Node, Plug
 from dgsim.nodes.constraints.stitch import SIDES
@@ -83,7 +84,6 @@ def _store(side: Chosen, node: Node, vertices: str, groups: str) -> None:
 def _finish(node: Node, bodies: list[Node], attributes: dict[str, Any]) -> Node:
     nucleus = join_nucleus(node, bodies)
     node["breakDistance"] = node["breakDistance"].get() / nucleus["spaceScale"].get()
-    given = [node.attribute(flag) for flag, value in attributes.items() if flag in node and value is not None]
-    node["breaking"] = any(attribute.section == "Breaking" for attribute in given)
-    set_attributes(node, attributes)
+    node["breaking"] = any(node.attribute(name).section == "Breaking" for name in attributes)
+    set_all(node, attributes)
     return node

@@ -1,14 +1,14 @@
-"""What the makers of all constraints share: reading sides, setting attributes, and joining a nucleus."""
+"""What the makers of all constraints share: reading sides and joining a nucleus."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import attrs
 import numpy as np
 
-from dgsim.base.errors import DgsimError, FlagError, suggestion
+from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.components import find_component, is_component, split_groups
 from dgsim.cmds.resolve import Geometry, find_geometry, flattened
@@ -48,17 +48,6 @@ def find_side(side: Any) -> list[Chosen]:
         else:
             chosen.listed += find_component(item).vertices or ()
     return list(found.values())
-
-
-def set_attributes(node: Node, attributes: Mapping[str, Any]) -> None:
-    """By their long or short names. None leaves one as it is."""
-    for flag, value in attributes.items():
-        if flag not in node or not node.attribute(flag).input:
-            known = [attribute.name for attribute in node.attributes if attribute.input and attribute.section]
-            hint = suggestion(flag, known) or f" It takes: {', '.join(known)}."
-            raise FlagError(f"constrain: invalid flag '{flag}'.{hint}")
-        if value is not None:
-            node[flag] = value
 
 
 def join_nucleus(constraint: Node, bodies: Iterable[Node]) -> Node:

@@ -8,7 +8,7 @@ import inspect
 import math
 import numbers
 import reprlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -97,8 +97,7 @@ class Parameters:
         flags = {}
         for flag, value in given.items():
             name, _ = self.flag(flag)
-            if name in flags:
-                raise FlagError(f"{self._command}: '{name}' is given under both its names; give it once.")
+            _check_once(self._command, name, flags)
             if value is not None or name not in self._flags:
                 flags[name] = value
         try:
@@ -119,11 +118,40 @@ def check_type(command_name: str, flag: str, value: Any, annotation: object) -> 
             raise FlagError(f"{command_name}: '{flag}' cannot be {reprlib.repr(value)}; give {wanted}.")
 
 
-def check_flags(command_name: str, given: Iterable[str], known: Collection[str]) -> None:
+def check_flags(
+    command_name: str, given: Iterable[str], known: Collection[str], listed: Collection[str] = ()
+) -> None:
+    """Where no known flag is near a wrong one, the error lists `listed`, or else all."""
     for flag in given:
         if flag not in known:
-            hint = suggestion(flag, known) or f" It takes: {', '.join(known) or 'none'}."
+            hint = suggestion(flag, known) or f" It takes: {', '.join(listed or known) or 'none'}."
             raise FlagError(f"{command_name}: invalid flag '{flag}'.{hint}")
+
+
+def attribute_flags(
+    command_name: str, given: Mapping[str, Any], *kinds: type[Node], others: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Flags that are inputs of one of these types of node, under their long names. None leaves one out.
+
+    `others` are flags of the command's own.
+    """
+    inputs = [attribute for kind in kinds for attribute in kind.attributes if attribute.input]
+    long_names = {attribute.short: attribute.name for attribute in inputs}
+    known = [*(attribute.name for attribute in inputs), *others]
+    shown = dict.fromkeys(one.name for one in inputs if (one.section or one.keyable) and not one.parent)
+    flags: dict[str, Any] = {}
+    for flag, value in given.items():
+        name = flag if flag in known else long_names.get(flag, flag)
+        check_flags(command_name, [name], known, shown)
+        _check_once(command_name, name, flags)
+        if value is not None:
+            flags[name] = value
+    return flags
+
+
+def _check_once(command_name: str, name: str, earlier: Collection[str]) -> None:
+    if name in earlier:
+        raise FlagError(f"{command_name}: '{name}' is given under both its names; give it once.")
 
 
 def misspelling(name: str, known: Iterable[str]) -> str:

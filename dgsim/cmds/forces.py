@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from dgsim.base.errors import DgsimError, FlagError, MissingNameError, suggestion
+from dgsim.base.errors import DgsimError, MissingNameError, suggestion
 from dgsim.cmds.bodies import deformable_of, nucleus_of
 from dgsim.cmds.components import find_items, listed_vertices
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import command
+from dgsim.cmds.flags import attribute_flags, command, set_all
 from dgsim.cmds.resolve import Geometry, find_geometry, find_node, find_nodes, flattened
 from dgsim.graph import Node
 from dgsim.graph.schema import NODE_TYPES
@@ -35,7 +34,9 @@ def force(
     force's name as `type` to put that one on another body. A flowField may be put on a whole nucleus.
     `attributes` are set on the node.
     """
-    _check_flags(type, attributes)
+    kinds = _kinds_meant(type)
+    own_flags = [flag for kind in kinds for flag in kind.creation_flags]
+    attributes = attribute_flags("force", attributes, *kinds, others=own_flags)
     nuclei = [item.node for item in find_items([body]) if isinstance(item.node, Nucleus)]
     if nuclei and (vertices is not None or len(flattened([body])) > 1):
         raise DgsimError(
@@ -50,9 +51,7 @@ def force(
     flags = {flag: attributes.pop(flag) for flag in node.creation_flags if flag in attributes}
     for geometry, chosen in targets:
         connect_force(node, geometry, chosen, **flags)
-    for flag, value in attributes.items():
-        if value is not None:
-            node[flag] = value
+    set_all(node, attributes)
     return str(node)
 
 
@@ -117,19 +116,12 @@ def _force_types() -> dict[str, type[Force]]:
     return {key: kind for key, kind in NODE_TYPES.items() if issubclass(kind, Force) and not kind.abstract}
 
 
-def _check_flags(given: Any, flags: Iterable[str]) -> None:
-    """Against the force that is meant, or if there is none, against every type of force."""
+def _kinds_meant(given: Any) -> list[type[Force]]:
+    """The type of the force that is named, or if there is none, every type."""
     types = _force_types()
     nodes = [given] if isinstance(given, Node) else scene().find(str(given))
     meant = [types[name] for name in (str(given), *(node.type_name for node in nodes)) if name in types]
-    kinds = meant[:1] or list(types.values())
-    inputs = [attribute for kind in kinds for attribute in kind.attributes if attribute.input]
-    known = {name for attribute in inputs for name in (attribute.name, attribute.short)}
-    for flag in flags:
-        if flag not in known and not any(flag in kind.creation_flags for kind in kinds):
-            names = list(dict.fromkeys(one.name for one in inputs if one.keyable and not one.parent))
-            hint = suggestion(flag, [one.name for one in inputs]) or f" It takes: {', '.join(names)}."
-            raise FlagError(f"force: invalid flag '{flag}'.{hint}")
+    return meant[:1] or list(types.values())
 
 
 def _new_or_named(given: Any, name: str | None, nucleus: Node | None) -> Force:

@@ -12,8 +12,9 @@ from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import nucleus_of
 from dgsim.cmds.cloth import nRigid
 from dgsim.cmds.components import is_component
-from dgsim.cmds.constraint_wiring import join_nucleus, set_attributes
+from dgsim.cmds.constraint_wiring import join_nucleus
 from dgsim.cmds.current import scene, scene_time
+from dgsim.cmds.flags import set_all
 from dgsim.cmds.maya_components import Part, create_component, find_parts, selected_names
 from dgsim.cmds.resolve import find_body, find_geometry, find_node
 from dgsim.cmds.shapes import create_shape
@@ -69,7 +70,7 @@ def _make(kind: str, a: Any, b: Any, name: str | None, attributes: dict[str, Any
         node[plug] = value
     if kind in ("pointToPoint", "collisionExclusion") and len(parts) == 1:
         node["connectWithinComponent"] = True
-    set_attributes(node, attributes)
+    set_all(node, attributes)
     for index, part in enumerate(parts):
         create_component(part)["outComponent"].connect(node["componentIds"][index])
     scene_time().connect(node["currentTime"])

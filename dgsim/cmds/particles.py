@@ -11,7 +11,7 @@ import numpy as np
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.bodies import active_nucleus, join
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import check_flags, command, one_flag
+from dgsim.cmds.flags import attribute_flags, check_flags, command, one_flag, set_all
 from dgsim.cmds.resolve import find_geometry, find_nodes, shapes_of
 from dgsim.cmds.shapes import create_shape
 from dgsim.geometry.particles import FILLED_RADIUS, filling
@@ -41,21 +41,15 @@ def nParticle(position: Any = None, name: str | None = None, **attributes: Any) 
     `position` is [n, 3], the particles that it starts with. `attributes` are set on the shape. It starts as
     gravel that piles: 1 cm in radius, with a friction of 0.3, and as heavy as stone of the radius given.
     """
-    settable = [one for one in NParticle.attributes if one.input and one.section]
-    names = {spelling: one.name for one in settable for spelling in (one.name, one.short)}
-    check_flags("nParticle", [flag for flag in attributes if flag not in names], sorted(set(names.values())))
+    given = attribute_flags("nParticle", attributes, NParticle)
     nucleus, shape = active_nucleus(), create_shape("nParticle", name or "nParticle#")
     assert shape.parent
     for channel in ("translate", "rotate", "scale"):
         shape.parent[channel].locked = True
     scale = nucleus["spaceScale"].get()
-    given = {names[flag]: value for flag, value in attributes.items() if value is not None}
     if position is not None:
         given["startPositions"] = [position] if finite_array(position, *_PLACES).ndim == 1 else position
-    for attribute, value in (
-        {"radius": _RADIUS / scale, "friction": 0.3, "selfCollide": True} | given
-    ).items():
-        shape[attribute] = value
+    set_all(shape, {"radius": _RADIUS / scale, "friction": 0.3, "selfCollide": True} | given)
     if "pointMass" not in given:
         mass = _DENSITY * 4 / 3 * math.pi * (shape["radius"].get() * scale) ** 3
         shape["pointMass"] = NParticle.point_mass.clamped(mass)

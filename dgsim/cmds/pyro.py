@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from dgsim.base.errors import DgsimError
 from dgsim.cmds.bodies import active_nucleus
 from dgsim.cmds.current import scene
-from dgsim.cmds.flags import check_flags, command, set_all
+from dgsim.cmds.flags import attribute_flags, command, set_all
 from dgsim.cmds.resolve import find_node
 from dgsim.cmds.shapes import create_shape
 from dgsim.geometry.volume import Volume
-from dgsim.graph import Node, Selected
+from dgsim.graph import Selected
 from dgsim.nodes.pyro import PyroShape
 
 _BOX = 2.0  # m
@@ -25,13 +24,13 @@ def pyro(name: str | None = None, **attributes: Any) -> str:
 
     `attributes` are set on the shape. The box stands on the origin, and is 2 m a side by default.
     """
+    attributes = attribute_flags("pyro", attributes, PyroShape)
     nucleus = active_nucleus()
     if other := nucleus["pyro"].source:
         raise DgsimError(
             f"pyro: {nucleus} solves {other.node} already; edit that, or select another nucleus."
         )
     shape = create_shape("pyro", name or "pyro#")
-    _check_attributes("pyro", shape, attributes)
     shape["size"] = (_BOX / nucleus["spaceScale"].get(),) * 3
     set_all(shape, attributes)
     assert shape.parent
@@ -49,7 +48,7 @@ def pyroSource(pyro: Any = None, name: str | None = None, **attributes: Any) -> 
     It starts as a small ball near the floor of the box. `attributes`, such as translate, are set on it.
     """
     source = scene().create("pyroSource", name)
-    _check_attributes("pyroSource", source, attributes)
+    attributes = attribute_flags("pyroSource", attributes, type(source))
     shape = find_pyro(pyro, "pyroSource")
     placement = shape["placement"].get()
     sides = abs(placement.diagonal()[:3]) * shape["size"].get()
@@ -81,8 +80,3 @@ def find_pyro(given: Any, command_name: str) -> PyroShape:
         fault = "there is no pyro" if given is None else f"{named[0]} is no pyro"
         raise DgsimError(f"{command_name}: {fault}; make one with the pyro command.")
     return found[-1]
-
-
-def _check_attributes(command_name: str, node: Node, attributes: Mapping[str, Any]) -> None:
-    inputs = (own for own in node.attributes if own.input)
-    check_flags(command_name, attributes, {name for own in inputs for name in (own.name, own.short)})

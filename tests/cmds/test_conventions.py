@@ -152,6 +152,33 @@ def test_every_command_is_documented_and_refuses_an_unknown_flag(name):
         command(*["box"] * len(required), qqq=True)
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments", "attribute"),
+    [
+        ("force", ["syDamp", "cape"], "damp"),
+        ("constrain", ["stitch", "cape.vtx[0]", "cape.vtx[5]"], "stiffness"),
+        ("constrain", ["transform", "cape.vtx[0]"], "strength"),
+        ("fabric", ["cape"], "density"),
+        ("pyro", [], "cooling"),
+        ("nParticle", [], "friction"),
+    ],
+)
+def test_attributes_are_flags_alike_in_every_command(name, arguments, attribute):
+    def made(**flags):
+        return dgsim.node(np.ravel(getattr(cmds, name)(*arguments, **flags)).tolist()[-1])[attribute]
+
+    cmds.nCloth(cmds.polyPlane(name="cape")[0])
+    short = made(**{attribute: None}).attribute.short
+    cmds.undo()
+    with pytest.raises(FlagError, match=f"^{name}: invalid flag '{attribute}z'. Did you mean '{attribute}'"):
+        made(**{f"{attribute}z": 1})
+    with pytest.raises(FlagError, match=f"^{name}: invalid flag 'qqq'. It takes: .*{attribute}"):
+        made(qqq=1)
+    with pytest.raises(FlagError, match=f"^{name}: '{attribute}' is given under both its names"):
+        made(**{attribute: 0.5, short: 0.25})
+    assert made(**{short: 0.25}).get() == 0.25
+
+
 def test_importing_loads_nothing_heavy():
     heavy = {"torch", "warp", "PySide6", "scipy", "pxr", "dask"}
     script = (

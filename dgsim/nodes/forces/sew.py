@@ -29,7 +29,7 @@ class SewForce(Force, type_name="sySew"):
     A metre of seam that is open by x pulls with 1000 sewStiff x + 10,000 damp dx/dt, in N, m and s.
     """
 
-    creation_flags = ("maxDistance", "mxd")
+    creation_flags = ("maxDistance",)
     joins_vertices = True
 
     _sew = sent_to(OUT_FORCE, "Sew", min=0, max=1e9)
@@ -55,7 +55,7 @@ class SewForce(Force, type_name="sySew"):
     def aim(self, element: int, cloth: Node, mesh: Mesh, vertices: np.ndarray | None, **flags: Any) -> None:
         super().aim(element, cloth, mesh, vertices)
         reach = self["maxDistance"]
-        if (given := flags.get("maxDistance", flags.get("mxd"))) is not None:
+        if (given := flags.get("maxDistance")) is not None:
             reach.set(given)
         elif element == 0 and not reach.source:
             reach.set(_USUAL_REACH * median_edge(mesh))
