@@ -24,9 +24,13 @@ _IDENTITY = r'rename -uid "[-\w]*+";'  # every node has one, and nothing refers 
 _GAP = rf"(?:[\s;]++|{_COMMENT}|{_IDENTITY})*+"
 _REST = rf'((?:[^";/]++|{_STRING}|{_COMMENT}|/(?!\*))*+);'
 # Nearly all of a file is setAttr in this form. Its values stay one piece of text until they are needed.
-_VALUES = r'((?:[^";/]++|"[^"\\]*+")*+)'
-_SET_ATTR = rf'setAttr((?:\s++-\w++(?:\s++\w++)?+)*+)\s*+"([^"\\]*+)"(?:\s*+-type\s*+"(\w++)")?+{_VALUES};'
+_VALUES = rf'((?:[^";/]++|{_STRING})*+)'
+_SET_ATTR = (
+    rf'setAttr((?:\s++-(?!typ)\w++(?:\s++\w++)?+)*+)\s*+"([^"\\]*+)"(?:\s*+-type\s*+"(\w++)")?+{_VALUES};'
+)
 _STATEMENT = re.compile(rf"{_GAP}()(?:{_SET_ATTR}|([A-Za-z_]\w*+){_REST})", re.DOTALL)
+_PLAIN_SET_ATTR = re.compile(_SET_ATTR, re.DOTALL)
+_STRINGS = re.compile(_STRING, re.DOTALL)
 _GAP_ONLY = re.compile(_GAP, re.DOTALL)
 _WORD = re.compile(rf'({_STRING})|{_COMMENT}|([()+](?![\d.])|[^\s"(),]++)', re.DOTALL)
 _INTRICATE = re.compile(r"[\\/()+,]")
@@ -126,13 +130,19 @@ def statements(file: MayaText) -> Iterator[SetAttr | Command]:
     while match := match_at(text, position):
         _, flags, plug, kind, values, name, rest = match.groups()
         position = match.end()
-        if plug is not None and "-k" not in values and "-l" not in values and "-t" not in values:
+        if plug is not None and not _has_flags(values):
             yield _new(SetAttr, (plug, kind or "", values, flags, match.start(1), file))
         elif plug is not None or name == "setAttr":
             yield set_attr(text[match.start(1) + len("setAttr") : position - 1], match.start(1), file)
         else:
             yield _new(Command, (name, words(rest), match.start(1)))
     _check_end(file, position)
+
+
+def _has_flags(values: str) -> bool:
+    if '"' in values:
+        return "-" in values and bool(_FLAG.search(_STRINGS.sub(" ", values)))
+    return "-k" in values or "-l" in values or "-t" in values
 
 
 def _check_end(file: MayaText, position: int) -> None:
@@ -154,6 +164,8 @@ def _check_end(file: MayaText, position: int) -> None:
 
 def set_attr(arguments: str, offset: int, file: MayaText) -> SetAttr:
     """From the text after `setAttr`, in any order."""
+    if (plain := _PLAIN_SET_ATTR.fullmatch(f"setAttr {arguments};")) and not _FLAG.search(plain[4]):
+        return SetAttr(plain[2], plain[3] or "", plain[4], plain[1], offset, file)
     flags, rest = split_flags(words(arguments), {*_SET_ATTR_FLAGS, "type", "typ"})
     if not rest:
         raise file.fault(offset, "this setAttr names no attribute")

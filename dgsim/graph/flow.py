@@ -81,13 +81,30 @@ def dependents(starts: Iterable[Plug]) -> set[Plug]:
     return set(_search(dict.fromkeys(starts), downstream))
 
 
+def beyond_cycles(starts: Iterable[Plug]) -> set[Plug]:
+    """Of these plugs and their dependents, those that are on a cycle or depend on one."""
+    feeds = dict.fromkeys(starts, 0)  # how many plugs each still waits for
+    found, below = list(feeds), {}
+    for plug in found:
+        below[plug] = ends = downstream(plug)
+        for dependent in ends:
+            if (count := feeds.get(dependent)) is None:
+                found.append(dependent)
+            feeds[dependent] = (count or 0) + 1
+    free = [plug for plug, count in feeds.items() if not count]
+    for plug in free:
+        for dependent in below[plug]:
+            feeds[dependent] = count = feeds[dependent] - 1
+            if not count:
+                free.append(dependent)
+    return {plug for plug, count in feeds.items() if count} if len(free) < len(feeds) else set()
+
+
 def find_path(start: Plug, end: Plug) -> list[Plug] | None:
     """The plugs along which `start` reaches `end`, if it does.
 
     Both ends are searched in turn until one runs out, so joining two chains costs only the shorter.
     """
-    if not _leads_away(start) and end.node is not start.node:
-        return None
     reached_from: dict[Plug, Plug | None] = {start: None}
     leads_to: dict[Plug, Plug | None] = {end: None}
     searches = zip(_search(reached_from, downstream), _search(leads_to, _wired_upstream), strict=False)
@@ -96,15 +113,6 @@ def find_path(start: Plug, end: Plug) -> list[Plug] | None:
             if meeting in reached_from and meeting in leads_to:
                 return _trail(reached_from, meeting)[::-1] + _trail(leads_to, meeting)[1:]
     return None
-
-
-def _leads_away(plug: Plug) -> bool:
-    """Whether it may reach another node. In a scene that is being built, most plugs do not yet."""
-    while not (plug._driven or plug.attribute.computed):
-        if plug.parent is None:
-            return not plug.node._plugs.keys().isdisjoint(plug.node.schema.outputs.get(plug.attribute, ()))
-        plug = plug.parent
-    return True
 
 
 def _wired_upstream(plug: Plug) -> list[Plug]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -189,13 +190,13 @@ class Node:
             raise MissingNameError(f"{self} has no attribute {name!r}; give an attribute's name.")
         if attribute := self.schema.by_name.get(name) or self._dynamic.get(name):
             return self._plugs.get(attribute) or self._plug(attribute)
+        if not (steps := _steps(name)):
+            raise MissingNameError(f"{self}.{name} is not a plug's name; write it as name[0].child.")
         plug = None
-        for text in name.split("."):
-            if not (step := _STEP.fullmatch(text)):
-                raise MissingNameError(f"{self}.{name} is not a plug's name; write it as name[0].child.")
-            plug = plug[step[1]] if plug else self._plug(self.attribute(step[1]))
-            if step[2]:
-                plug = plug[int(step[2])]
+        for part, index in steps:
+            plug = plug._child(part) if plug else self._plug(self.attribute(part))
+            if index is not None:
+                plug = plug[index]
         assert plug
         return plug
 
@@ -242,6 +243,13 @@ class Node:
 
 Node.schema = build_schema(Node)
 Node.attributes = Node.schema.roots
+
+
+@functools.lru_cache(1024)
+def _steps(path: str) -> tuple[tuple[str, int | None], ...]:
+    """Each name with its index; nothing if this is no plug's name."""
+    steps = [_STEP.fullmatch(text) for text in path.split(".")]
+    return tuple((it[1], int(it[2]) if it[2] else None) for it in steps if it) if all(steps) else ()
 
 
 def in_order(siblings: dict[Node, None]) -> list[Node]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError, warn
 from dgsim.graph import changes
-from dgsim.graph.flow import find_path
+from dgsim.graph.flow import beyond_cycles, find_path
 
 if TYPE_CHECKING:
     from dgsim.graph.plug import Plug
@@ -20,11 +20,39 @@ def connect(source: Plug, destination: Plug, *, force: bool) -> None:
     _check_ends(source, destination)
     if destination.source is source:
         warn(f"{source} is already connected to {destination}.")
-        return
+    else:
+        _vacate(destination, force)
+        link_acyclic(source, destination)
+
+
+def connect_many(pairs: Iterable[tuple[Plug, Plug]]) -> set[tuple[Plug, Plug]]:
+    """Force those connections that need no second look, with one search for cycles, and return them.
+
+    The rest are refused, or lie on or beyond a cycle. `connect` tells which.
+    """
+    made, leaves = set(), []
+    for source, destination in pairs:
+        try:
+            _check_ends(source, destination)
+            _vacate(destination, True)
+        except DgsimError:
+            continue
+        changes.link(destination, source)
+        made.add((source, destination))
+        leaves += destination.walk() if destination.children else (destination,)
+    if doubtful := beyond_cycles(leaves):
+        for source, destination in [pair for pair in made if not doubtful.isdisjoint(pair[1].walk())]:
+            made.remove((source, destination))
+            changes.link(destination, None)
+    return made
+
+
+def _vacate(destination: Plug, force: bool) -> None:
     parts = destination.walk()
     for plug in parts:
-        plug.check_unlocked()
-    for plug in destination.lineage()[1:]:
+        if plug is destination or plug._locked:
+            plug.check_unlocked()
+    for plug in destination.lineage()[1:] if destination.parent else ():
         if plug._source:
             raise DgsimError(f"{destination} is part of {plug}, which {plug.source} drives; disconnect that.")
     for plug in parts:
@@ -32,7 +60,6 @@ def connect(source: Plug, destination: Plug, *, force: bool) -> None:
             if not force:
                 raise DgsimError(f"{plug} is already connected to {plug.source}; use force to replace that.")
             changes.link(plug, None)
-    link_acyclic(source, destination)
 
 
 def _check_ends(source: Plug, destination: Plug) -> None:

@@ -73,3 +73,12 @@ def test_the_scenes_of_the_benchmark_are_read_in_full(opened, name):
     assert not opened(text)["notes"]
     made = [line.split('"')[1] for line in text.splitlines() if line.startswith("createNode")]
     assert sorted(cmds.ls(made)) == sorted(made)
+
+
+def test_only_the_connection_that_closes_a_cycle_is_left_out(opened):
+    nodes = "".join(f'createNode transform -n "{name}";' for name in "abcd") + 'setAttr "a.ty" 2;'
+    links = [("a.t", "b.t"), ("c.ty", "d.tx"), ("b.ty", "c.ty"), ("c.ty", "a.ty"), ("c.ty", "a.tx")]
+    report = opened(nodes + "".join(f'connectAttr "{source}" "{end}";' for source, end in links))
+    (note,) = report["notes"]
+    assert note.startswith("c.ty does not drive a.ty") and "cycle" in note
+    assert cmds.getAttr("d.tx") == cmds.getAttr("b.tx") == 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -15,17 +14,18 @@ from dgsim.formats.maya_ascii import SetAttr, lock_and_keyable
 from dgsim.graph import DagNode, Graph, Node, Plug, Shape, changes
 from dgsim.graph.numbers import Number
 from dgsim.nodes.anim_curve import UnitlessCurve
-from dgsim.nodes.unknown import FromMaya, StandIn, keep
+from dgsim.nodes.unknown import FromMaya, StandIn
 from dgsim.scene.maya.added import add_attributes
 from dgsim.scene.maya.bodies import finish_bodies, rewire
 from dgsim.scene.maya.conversion import Conversion, has_unit_in_maya
-from dgsim.scene.maya.draft import Draft, End, Link, Record, root_of
+from dgsim.scene.maya.draft import Draft, Record, root_of
 from dgsim.scene.maya.history import History
 from dgsim.scene.maya.keeping import kept_values
 from dgsim.scene.maya.kinds import own_type, stand_in_type
+from dgsim.scene.maya.linking import Linker
 from dgsim.scene.maya.review import review
 from dgsim.scene.maya.sets import fill_components, join_sets
-from dgsim.scene.maya.values import Setter, own_plugs
+from dgsim.scene.maya.values import Setter
 
 
 def build(graph: Graph, draft: Draft) -> list[Node]:
@@ -50,13 +50,12 @@ class _Builder:
         self._setters = {file: Setter(draft, it) for file, it in self._conversions.items()}
         self._nodes: dict[Record, Node] = {}
         self._kept: dict[Record, dict[str, Any]] = collections.defaultdict(dict)
-        self._free: dict[Plug, int] = collections.defaultdict(int)
         self._locks: list[tuple[Plug, bool]] = []
 
     def build(self) -> dict[Record, Node]:
         _each(self._create, self._draft.records)
         _each(self._fill, self._draft.records)
-        self._connect()
+        Linker(self._draft, self._nodes, self._kept).connect()
         for record, node in self._nodes.items():
             if node.type_name == "unitConversion":
                 self._convert_factor(record, node)
@@ -122,63 +121,6 @@ class _Builder:
                 self._locks.append((plug, is_locked))
             changes.initialise_flags(plug, keyable=is_keyable)
 
-    def _own(self, end: End) -> Plug | None:
-        node = self._nodes[end.record]
-        if end.plug in node:
-            return node[end.plug]
-        plugs = own_plugs(node, end.plug) if root_of(end.plug) in node and ":" not in end.plug else []
-        return plugs[0] if plugs else None
-
-    def _connect(self) -> None:
-        """A connection with an end that we lack is kept, and carries nothing."""
-        dormant: list[tuple[Plug | End, Plug | End]] = []
-        appended = {link.destination.record for link in self._draft.links if link.takes_next}
-        ends = (link.destination for link in self._draft.links if not link.takes_next)
-        taken = {end for end in ends if end.record in appended}
-        next_indices: dict[End, int] = collections.defaultdict(int)
-        for link in sorted(self._draft.links, key=lambda link: link.takes_next):
-            source, destination = self._own(link.source), self._own(link.destination)
-            if source and destination and self._joined(source, destination, link):
-                continue
-            end = link.destination
-            while link.takes_next and (end is link.destination or end in taken):
-                end = End(end.record, f"{link.destination.plug}[{next_indices[link.destination]}]")
-                next_indices[link.destination] += 1
-            is_held = destination and not source and _is_free_input(destination)
-            is_output = source and not destination and source.attribute.output and not source.single.is_array
-            pair = source if is_output else link.source, destination if is_held else end
-            dormant.append(pair)  # type: ignore[arg-type]
-            for it in pair:
-                if isinstance(it, End):
-                    self._kept[it.record].setdefault(it.plug, None)
-        names = {record: keep(self._nodes[record], kept) for record, kept in self._kept.items() if kept}
-
-        def plug(end: Plug | End) -> Plug:
-            return self._nodes[end.record][names[end.record][end.plug]] if isinstance(end, End) else end
-
-        for first, second in dormant:
-            source, destination = plug(first).single, plug(second)
-            if isinstance(second, End):  # a kept plug takes any source, so there is little to check
-                if destination.source is None and source.attribute.connectable:
-                    changes.link(destination, source)
-            elif destination.source is None:
-                with contextlib.suppress(DgsimError):
-                    source.connect(destination)
-
-    def _joined(self, source: Plug, destination: Plug, link: Link) -> bool:
-        if link.takes_next and destination.is_array:
-            # Searching from the start each time would be quadratic in a set's members.
-            while destination[self._free[destination]].source:
-                self._free[destination] += 1
-            destination = destination[self._free[destination]]
-        try:
-            if destination.source is not source.single:
-                source.connect(destination, force=True)
-        except DgsimError as error:
-            self._report.note(f"{link.source} does not drive {link.destination}: {str(error).split(';')[0]}.")
-            return False
-        return True
-
     def _convert_factor(self, record: Record, node: Node) -> None:
         """Maya's factor is between values as it holds them, and ours between values as they are shown."""
         conversion, factor = self._conversions[record.file], node["conversionFactor"]
@@ -199,11 +141,6 @@ class _Builder:
         for plug in [*values, *curve["keyTanInY"], *curve["keyTanOutY"]]:
             if not plug.source:
                 plug.set(plug.get() * factor)
-
-
-def _is_free_input(plug: Plug) -> bool:
-    attribute = plug.attribute
-    return attribute.input and attribute.connectable and not plug.is_array and not plug.source
 
 
 @functools.cache

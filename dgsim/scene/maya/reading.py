@@ -74,9 +74,7 @@ class _Reader(Scope):
                 handler(statement)
             else:
                 self.draft.report.note(f"{self.file.path.name}: its {statement.name} statements are not run.")
-        for record in self._own:
-            if record.type == "reference":
-                apply_edits(self, record)
+        apply_edits(self, [record for record in self._own if record.type == "reference"])
 
     def _set(self, setting: SetAttr) -> None:
         record = self._current
@@ -147,7 +145,9 @@ class _Reader(Scope):
             record.added.append(flags)
 
     def _link(self, command: Command) -> Link:
-        flags, ends = split_flags(command.words, ("l", "lock"))
+        flags: dict[str, str] = {}
+        if len(ends := command.words) != 2:
+            flags, ends = split_flags(ends, ("l", "lock"))
         if len(ends) != 2:
             raise self.file.fault(command.offset, f"this {command.name} does not name two plugs")
         source, destination = self._end(ends[0], command.offset), self._end(ends[1], command.offset)

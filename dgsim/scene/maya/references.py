@@ -18,6 +18,7 @@ _MESH_OUTPUTS = ("worldMesh", "outMesh")
 class Scope:
     def __init__(self, draft: Draft, file: MayaText, prefix: str) -> None:
         self.draft, self.file, self.prefix = draft, file, prefix
+        self.first_link = len(draft.links)  # those before it are of other files
         self.absent: dict[str, str] = {}  # the paths of the references that were not read, by their nodes
 
     def full_name(self, name: str) -> str:
@@ -51,9 +52,9 @@ class Scope:
         broken: dict[tuple[Record, Record], list[End]] = {}
         for source, destination in pairs:
             broken.setdefault((source.record, destination.record), []).append(destination)
-        self.draft.links[:] = [
+        self.draft.links[self.first_link :] = [
             link
-            for link in self.draft.links
+            for link in self.draft.links[self.first_link :]
             if not any(
                 same_plug(end, link.destination)
                 for end in broken.get((link.source.record, link.destination.record), ())
@@ -75,9 +76,24 @@ def _edits(setting: SetAttr) -> Iterator[tuple[str, list[str]]]:
             yield _CONNECT if is_connection else codes[-1], strings
 
 
-def apply_edits(scope: Scope, reference: Record) -> None:
-    """The file connects to placeholders on the reference node, each of which an edit ties to a real plug."""
-    draft, broken = scope.draft, []
+def apply_edits(scope: Scope, references: list[Record]) -> None:
+    """The file connects to placeholders on a reference node, each of which an edit ties to a real plug."""
+    broken: list[tuple[End, End]] = []
+    real = {reference: _edit(scope, reference, broken) for reference in references}
+    if broken:
+        scope.disconnect(broken)
+
+    def resolved(end: End) -> End:
+        holder = _PLACEHOLDER.match(end.plug) if end.record in real else None
+        return real[end.record].get(holder[1], end) if holder else end
+
+    for link in scope.draft.links[scope.first_link :] if real else ():
+        link.source, link.destination = resolved(link.source), resolved(link.destination)
+
+
+def _edit(scope: Scope, reference: Record, broken: list[tuple[End, End]]) -> dict[str, End]:
+    """Returns the plug for each placeholder's number, and adds the connections to break to `broken`."""
+    draft = scope.draft
     real: dict[str, End] = {}
     if reference.name in scope.absent:
         reference.kept["fileName"] = scope.absent[reference.name]
@@ -99,21 +115,13 @@ def apply_edits(scope: Scope, reference: Record) -> None:
                     parent = scope.stand_in(strings[1], "transform", setting.offset)
                 if parent or not strings[1]:
                     draft.move(record, parent)
-            elif code == _SET_ATTR and record:
+            elif code == _SET_ATTR and record and strings[2].strip() != "-av":
                 record.settings.append(set_attr(f'".{strings[1]}" {strings[2]}', setting.offset, scope.file))
             elif code == _ADD_ATTR and record and len(strings) > 3:
                 given = words(strings[3])
                 flags = split_flags(given, {word[1:] for word in given} - {"m"})[0]
                 record.added.append(flags | {"ln": str(strings[1]), "sn": str(strings[2])})
-    if broken:
-        scope.disconnect(broken)
-
-    def resolved(end: End) -> End:
-        holder = _PLACEHOLDER.match(end.plug) if end.record is reference else None
-        return real.get(holder[1], end) if holder else end
-
-    for link in draft.links:
-        link.source, link.destination = resolved(link.source), resolved(link.destination)
+    return real
 
 
 def _absent_mesh(scope: Scope, reference: Record, plug: str) -> End | None:
