@@ -58,7 +58,7 @@ def _modes(cells: int, shut_low: bool, shut_high: bool) -> tuple[np.ndarray, np.
     values, shapes = scipy.linalg.eigh(stiffness[free, free], mass[free, free])
     modes = np.zeros((len(places), len(values)))
     modes[free] = shapes
-    slopes = np.gradient(modes, places, axis=0)
+    slopes = np.asarray(np.gradient(modes, places, axis=0))
     slopes[[0, -1]] *= ~np.array([[shut_low], [shut_high]])
     return values, modes, slopes
 
