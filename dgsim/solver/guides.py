@@ -18,6 +18,9 @@ from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.shape import Shape
 from dgsim.solver.state import State
 
+# Of a damping ratio. A stronger damper to the input would fling a point past an input that stops, so the
+# rest is against the world.
+_MOST_FOLLOWED = 0.5
 _ANYWHERE = 1e10  # m
 _CLOSING_SPEED = 2.0  # m/s; a limit that a point is already beyond brings it back no faster
 
@@ -38,7 +41,8 @@ class InputGuides(Feature):
     def _buffers(self) -> dict[str, Buffer]:
         shape = self.bench.layout.cloth_count, 4
         names = "pulls", "reaches", "first_stops", "last_stops"
-        return {name: Buffer.zeros(shape, np.float32, self.bench.device, wp.vec4) for name in names}
+        rows = {name: Buffer.zeros(shape, np.float32, self.bench.device, wp.vec4) for name in names}
+        return rows | {"brakes": Buffer.zeros(shape[:1], np.float32, self.bench.device)}
 
     def load(self, frame: Frame) -> None:
         buffers = self._buffers
@@ -46,6 +50,7 @@ class InputGuides(Feature):
             before, after = frame.before.bodies[part.index], frame.after.bodies[part.index]
             attraction, limits = after.effect(Attraction), after.effect(Limits)
             buffers["pulls"].write(_pulls(part.shape, attraction) if attraction else 0, part.rows)
+            buffers["brakes"].write(_brakes(part.shape, attraction) if attraction else 0, part.rows)
             if not limits:
                 buffers["reaches"].write(0, part.rows)
                 continue
@@ -92,6 +97,10 @@ def _pulls(shape: Shape, attraction: Attraction) -> np.ndarray:
     spring = np.stack([frequency, 2 * attraction.damping * frequency], axis=1)
     is_last = frequency[:, None] > attraction.last_above
     return np.hstack([spring * ~is_last + (0, attraction.drag), spring * is_last])
+
+
+def _brakes(shape: Shape, attraction: Attraction) -> np.ndarray:
+    return 2 * max(attraction.damping - _MOST_FOLLOWED, 0) * shape.values(attraction.frequency)
 
 
 def _stops(shape: Shape, body: Body, limits: Limits) -> np.ndarray:

@@ -24,6 +24,18 @@ def test_attraction_is_a_damped_spring(damping, overshoot, last_above):
     assert drop.max() * 64 / G == pytest.approx(1 + overshoot, abs=0.03)
 
 
+@pytest.mark.parametrize("last_above", [np.inf, 0.0])
+@pytest.mark.parametrize("frequency", [15.0, 100.0])
+def test_full_damping_never_passes_an_input_that_stops(frequency, last_above):
+    sheet = guided(Attraction(frequency=frequency, damping=1.0, last_above=last_above))
+    played = run(
+        lambda frame: inputs(moved(sheet, sheet.points + X * min(frame, 12) / 24), gravity=WEIGHTLESS), 30
+    )
+    travel = played.path()[:, 0, 0] - sheet.points[0, 0]
+    assert travel.max() == pytest.approx(0.5, abs=1e-4)
+    assert 0.5 - travel[12] == pytest.approx(1 / frequency, rel=0.25)
+
+
 def test_motion_drag_takes_on_the_inputs_speed_but_does_not_catch_up():
     sheet = guided(Attraction(drag=10.0))
     played = run(lambda frame: inputs(moved(sheet, sheet.points + X * frame / 24), gravity=WEIGHTLESS), 24)

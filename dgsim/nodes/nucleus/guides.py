@@ -64,7 +64,7 @@ class ClothGuides(ClothRestShape):
         0.5,
         soft_max=1,
         doc="The damping ratio of the attraction: at 0 it wobbles about the input, and at 1 it never "
-        "overshoots.",
+        "overshoots, but trails a moving input a little.",
         **_shape,
     )
     input_motion_drag = Float(
