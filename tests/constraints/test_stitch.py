@@ -182,3 +182,10 @@ def test_ties_are_converted_and_hashed_only_when_they_change(monkeypatch):
     assert at(6).tobytes() == held.tobytes()
     assert at(9).tobytes() == afresh(9).tobytes()
     assert opening(9) > 0.05
+
+
+@pytest.mark.parametrize("gap", [0.02, 0.1])
+def test_a_seam_that_keeps_its_distance_ends_there_from_either_side(gap):
+    cmds.constrain("sew", *two_cloths(gap=gap), duration=0.2, distance=0.05, keepDistance=True)
+    set_all("nucleus1", gravity=0)
+    assert np.linalg.norm(at(12)[:3] - at(12, "upper")[-3:], axis=1) == pytest.approx(0.05, rel=0.02)

@@ -74,6 +74,7 @@ def _of_any_seam(kind):
         # Listed in the other order, the first vertex is drawn across to the far corner.
         rises(f"{kind}.pairing", ("seam", "listed"), apart, shift(X, 8, [0]), secondVertices=_TOP[::-1]),
         rises(f"{kind}.distance", (0, 0.03), apart, fall),
+        rises(f"{kind}.keepDistance", OFF_ON, given(apart, "nucleus", gravity=0), fall, distance=0.1),
         falls(f"{kind}.stiffness", (0, 0.1, 1), closed, fall),
         falls(f"{kind}.bend", (0, 1), level, drop(range(4, 8), LAST)),
     ]

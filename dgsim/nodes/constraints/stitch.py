@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.base.content import frozen_array
 from dgsim.base.errors import DgsimError
-from dgsim.graph import Context, Enum, Float, Generic, IntArray, Plug
+from dgsim.graph import Bool, Context, Enum, Float, Generic, IntArray, Plug
 from dgsim.nodes.constraints.holding import DAMPING_TIME, FIRMEST, Holding, breaking_fields, firmness
 from dgsim.nodes.constraints.sides import LONE_LENGTH, Weighted, coinciding, has_edge, weighted
 from dgsim.nodes.maps.painted_name import PaintedName
@@ -55,7 +55,7 @@ class SeamDescription(ConstraintDescription):
             pairing="listed" if is_listed else "seam",
             length=values["distance"] * scene.space_scale,
             closing_time=values.get("duration", 0.0),
-            pulls_only=True,
+            pulls_only=not values["keepDistance"],
             measure="length" if is_line else "link",
             stiffness=math.inf if is_rigid else stiffness,
             damping=0.0 if is_rigid else DAMPING_TIME * stiffness,
@@ -110,6 +110,11 @@ class Stitch(Holding, type_name="stitch"):
         unit="scene units",
         doc="The widest that the finished seam is. One that began open closes no further than the thickness.",
         **_seam,
+    )
+    keep_distance = Bool(
+        "kpd",
+        doc="Makes the seam push as well as pull, so that it is no narrower than distance either.",
+        **sent_to(Holding.description, "Seam"),
     )
     stiffness = Float(
         "stf",

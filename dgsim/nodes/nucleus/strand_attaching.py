@@ -110,6 +110,8 @@ class StrandAttaching(Section):
             return super().compute(plug, context)
         if not (source := self["attachTo"].source):
             return None
+        if len((target := context[self.attach_to]).points) and not len(target.topology.counts):
+            raise DgsimError(f"{self}.attachTo is {source.node}, which has no faces; connect a polygon mesh.")
         from dgsim.nodes.constraints.attach import AttachDescription  # which imports the bodies
 
         group = list(_POINTS.values())[context[self.attach_points]] or context[self.attach_attribute]
@@ -118,7 +120,7 @@ class StrandAttaching(Section):
             **{name: context[own] for name, own in _SETTINGS.items()},
             "slideFriction": context[self.slide_friction],
             "vertexGroups": {0: group} if group else {},
-            "targetMesh": context[self.attach_to],
+            "targetMesh": target,
         }
         return AttachDescription(MappingProxyType(values), BodyHandle(self), source, "attachTo")
 

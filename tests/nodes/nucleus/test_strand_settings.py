@@ -114,3 +114,11 @@ def test_a_missing_attribute_is_named(name, words):
     set_all(body, attachPoints="Attribute", attachAttribute=name)
     with pytest.raises(DgsimError, match=f"{body}.attachAttribute{words}"):
         at(2)
+
+
+def test_a_target_needs_faces():
+    with pytest.raises(DgsimError, match=r"attachTo is otherShape, which has no faces"):
+        cmds.nStrands(
+            cmds.createCurves(row(1), name="strands"), attachTo=cmds.createCurves(row(1), name="other")
+        )
+        at(2)
