@@ -75,7 +75,8 @@ def _check_ends(source: Plug, destination: Plug) -> None:
         raise DgsimError(f"{source} is only an input; connect from an output.")
     if not destination.attribute.input:
         raise DgsimError(f"{destination} is only an output; connect to an input.")
-    if not (source.attribute.is_dormant or destination.attribute.accepts(source.attribute)):
+    is_dormant = source.attribute.is_dormant or destination.attribute.is_dormant
+    if not (is_dormant or destination.attribute.accepts(source.attribute)):
         raise DgsimError(
             f"{source} ({source.attribute.type}) cannot drive {destination} ({destination.attribute.type}): "
             "the types are incompatible; connect plugs of one kind."

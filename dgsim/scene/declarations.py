@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -34,7 +33,6 @@ _KINDS: dict[str, type[Attribute]] = {
 _NOT_DESCRIBED = ("default", "children", "affected_by", "sampled", "affects", "applies_if")
 
 
-@functools.cache
 def _fields(kind: type[Attribute]) -> list[str]:
     return [field.name for field in attrs.fields(kind) if field.init]
 

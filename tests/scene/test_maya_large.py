@@ -82,3 +82,11 @@ def test_only_the_connection_that_closes_a_cycle_is_left_out(opened):
     (note,) = report["notes"]
     assert note.startswith("c.ty does not drive a.ty") and "cycle" in note
     assert cmds.getAttr("d.tx") == cmds.getAttr("b.tx") == 2
+
+
+def test_a_compound_s_connection_to_an_unknown_node_survives_saving(opened, tmp_path):
+    opened('createNode transform -n "a"; createNode lambert -n "b"; connectAttr "a.t" "b.c";')
+    cmds.file(rename=tmp_path / "a.dgs")
+    cmds.file(save=True)
+    cmds.file(tmp_path / "a.dgs", open=True)
+    assert cmds.isConnected("a.t", "b.c")

@@ -13,6 +13,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.formats.maya_ascii import SetAttr, lock_and_keyable
 from dgsim.graph import DagNode, Graph, Node, Plug, Shape, changes
 from dgsim.graph.numbers import Number
+from dgsim.graph.schema import node_type
 from dgsim.nodes.anim_curve import UnitlessCurve
 from dgsim.nodes.unknown import FromMaya, StandIn
 from dgsim.scene.maya.added import add_attributes
@@ -144,14 +145,16 @@ class _Builder:
 
 
 @functools.cache
-def _scaled_defaults(kind: type[Node]) -> list[Number]:
-    inputs = [it for it in kind.schema.roots if isinstance(it, Number) and it.default and it.input]
+def _scaled_defaults(type_name: str) -> list[Number]:
+    inputs = [
+        it for it in node_type(type_name).schema.roots if isinstance(it, Number) and it.default and it.input
+    ]
     return [it for it in inputs if it.unit == "scene units" or it.name == "spaceScale"]
 
 
 def _convert_defaults(node: Node, conversion: Conversion) -> None:
     """Maya leaves out a length that is at its default, which is so many centimetres."""
-    for attribute in _scaled_defaults(type(node)):
+    for attribute in _scaled_defaults(node.type_name):
         value = attribute.default * conversion.held(node.type_name, attribute)
         node[attribute.name] = attribute.received(value, attribute.name)
 
