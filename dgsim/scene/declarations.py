@@ -34,7 +34,8 @@ _NOT_DESCRIBED = ("default", "children", "affected_by", "sampled", "affects", "a
 
 
 def _fields(kind: type[Attribute]) -> list[str]:
-    return [field.name for field in attrs.fields(kind) if field.init]
+    """A setter is code, which no file may hold."""
+    return [field.name for field in attrs.fields(kind) if field.init and field.name != "setter"]
 
 
 def enum_labels(text: str) -> dict[str, int]:

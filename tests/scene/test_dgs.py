@@ -10,6 +10,8 @@ import sample_nodes  # noqa: F401  (registers its types)
 import dgsim
 from dgsim import DgsimError, cmds
 from dgsim.base.content import content_key
+from dgsim.graph import Float
+from dgsim.scene.declarations import declare, describe
 
 pytestmark = pytest.mark.usefixtures("scene")
 POINTS = np.float32([[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 0, 1]])
@@ -188,3 +190,10 @@ def test_a_flipped_byte_is_an_error_or_harmless(saved):
         else:
             assert snapshot() == before
     assert errors > 75
+
+
+def test_an_added_attribute_neither_saves_nor_takes_a_setter():
+    described = describe(Float("am", name="amount"))
+    assert "setter" not in described
+    with pytest.raises(DgsimError, match="has no setter"):
+        declare(described | {"setter": "print"}, "node")
