@@ -166,12 +166,13 @@ def _start_crossings(nucleus: str) -> list[str]:
 
 def _cheaper_contact() -> Iterator[str]:
     """The plugs that give up the promise that cloth does not cross."""
-    for name in cmds.ls(type=["nDeformable", "nRigid"]):
-        body = current_scene().node(name)
-        if not body["isDynamic"].get():
-            continue
+    bodies = [current_scene().node(name) for name in cmds.ls(type=["nDeformable", "nRigid"])]
+    bodies = [body for body in bodies if body["isDynamic"].get()]
+    for body in bodies:
+        repelled = [other for other in bodies if other is not body and "zoneCollisionFlag" in other]
         if body["collide"].get():
-            if "useZones" in body and body["useZones"].get():
+            has_zones = "useZones" in body and body["useZones"].get()
+            if has_zones and any(ELEMENTS[other["zoneCollisionFlag"].get()] != "face" for other in repelled):
                 yield f"{body}.useZones"
             elif ELEMENTS[body["collisionFlag"].get()] != "face":
                 yield f"{body}.collisionFlag"

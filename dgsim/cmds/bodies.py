@@ -31,6 +31,7 @@ UNTANGLING = {
     "selfTrappedCheck": True,
     "selfCrossoverPush": 1,
 }
+WITH_ZONES = {"thickness": 1, "pushOutRadius": 4, "outerZone": 3, "innerZone": 10}  # as `Recipe.lengths`
 
 
 @attrs.frozen

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.bodies import UNTANGLING, Recipe, deformable_of, geometries_of, make_bodies, names_of
+from dgsim.cmds.bodies import (
+    UNTANGLING,
+    WITH_ZONES,
+    Recipe,
+    deformable_of,
+    geometries_of,
+    make_bodies,
+    names_of,
+)
 from dgsim.cmds.components import find_vertices, is_component, split_groups
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import attribute_flags, command, set_all
@@ -16,12 +24,12 @@ from dgsim.graph import Node
 from dgsim.nodes.nucleus import Fabric, NCloth
 from dgsim.nodes.nucleus.fabric_presets import preset_values
 
-_CLOTH = Recipe("nCloth", UNTANGLING)
+_CLOTH = Recipe("nCloth", UNTANGLING, lengths=WITH_ZONES)
 _COLLIDER = Recipe(
     "nRigid",
     {"active": False, "selfCollide": False, "trappedCheck": True, "crossoverPush": 1},
     thickest=0.002,
-    lengths={"thickness": 1, "pushOutRadius": 4, "outerZone": 3, "innerZone": 10},
+    lengths=WITH_ZONES,
 )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
-from dgsim.cmds.bodies import UNTANGLING, Recipe, geometries_of, make_bodies
+from dgsim.cmds.bodies import UNTANGLING, WITH_ZONES, Recipe, geometries_of, make_bodies
 from dgsim.cmds.flags import command
 from dgsim.cmds.resolve import find_nodes
 from dgsim.graph import Node
@@ -14,7 +14,9 @@ from dgsim.nodes.nucleus.soft_body import planned_lumps, suited_resolution
 from dgsim.nodes.nucleus.soft_material import lattice_of
 
 _THICKNESS_PER_CELL = 0.15
-_SOFT_BODY = Recipe("nSoftBody", UNTANGLING, thickest=0.002, output_name="outputSoftBody#")
+_SOFT_BODY = Recipe(
+    "nSoftBody", UNTANGLING, thickest=0.002, lengths=WITH_ZONES, output_name="outputSoftBody#"
+)
 
 
 @command(n="name", vr="volumeResolution")

@@ -169,7 +169,7 @@ def gap_of(rest: wp.mat44, traits: wp.mat44, data: wp.vec3, parted: float, edges
 @wp.func
 def terms_of(grip: wp.mat44, tack: wp.mat44, known: Known, edges: bool) -> Terms:
     is_self, stickiness = known[2] > 0.0, pair_sum(tack, 1, edges)
-    strengths, dampings = pair_means(grip, 3, edges), pair_means(tack, 2, edges)
+    strengths = pair_means(grip, 3, edges)
     return Terms(
         known[0],
         known[1],
@@ -179,7 +179,7 @@ def terms_of(grip: wp.mat44, tack: wp.mat44, known: Known, edges: bool) -> Terms
         pair_sum(tack, 0, edges) + stickiness,
         stickiness,
         frequency_of(wp.where(is_self, tack[0, 3], least(strengths[0], strengths[1])) + 1e-6),
-        dampings[0] * wp.where(is_self, 1.0, dampings[1]),
+        wp.where(is_self, tack[0, 2], 1.0),
         known[3],
         known[4],
     )

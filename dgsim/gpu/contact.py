@@ -16,7 +16,7 @@ from dgsim.gpu.points import EVERYTHING, Points
     COUNTED,  # their crossings are reported
     SAFE,  # and prevented, or undone
     RELEASED,  # where they cross, contact lets go
-    FRONT_ONLY,  # B's faces stop only what is in front of them
+    FRONT_ONLY,  # B's zones repel A's points, and only from the front
     OUTWARD,  # where they cross, A belongs outside B
     LIFTED,  # B lifts A's points that are behind it
     PUSHED_OUT,  # also those that are squarely behind none of its faces
@@ -25,7 +25,8 @@ from dgsim.gpu.points import EVERYTHING, Points
     SOLIDS,  # both are soft bodies
     HARD,  # one is rigid, and the other is rigid or a collider: they meet whole, in lists of their own
     PEELED,  # their crossings are undone, though nothing prevents them
-) = (wp.constant(1 << k) for k in range(16))
+    REBOUNDING,  # A is B, and its balls throw each other back
+) = (wp.constant(1 << k) for k in range(17))
 
 # Places in `Contact.control`.
 (

@@ -27,6 +27,8 @@ from dgsim.gpu.untangling import peel
 
 # Bits of `Piercing.pierces`.
 CROSSES, FIRST_INSIDE, SECOND_INSIDE, UNWANTED = (wp.constant(1 << k) for k in range(4))
+# Through its own body, whose contact is not `SAFE`; and added on the host, where that is no longer undone.
+LEAKED, ABANDONED = wp.constant(1 << 4), wp.constant(1 << 5)
 _ROUNDING = wp.constant(wp.float64(1e-24))  # squared; an edge that leaves a plane by less lies in it
 
 
@@ -103,6 +105,8 @@ def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
         return
     rule = item(contact.rules, meeting(contact, edge[0], face[0]))
     marks = CROSSES | wp.where(rule & (SAFE | PEELED) != 0 and not is_meant, UNWANTED, 0)
+    if rule & SAFE == 0 and row(contact.traits, edge[0])[2] == row(contact.traits, face[0])[2]:
+        marks |= LEAKED
     if rule & OUTWARD != 0:
         marks |= wp.where(float(side) * p.outward[other] < 0.0, FIRST_INSIDE, SECOND_INSIDE)
     p.pierces[slot] = p.pierces[slot] | marks

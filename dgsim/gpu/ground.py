@@ -36,7 +36,7 @@ def meet_ground(p: Points, i: int, holds: float) -> None:
     adhesion = tack[0] * holds + stickiness
     # Heights are measured from the point, so that its small rise is not rounded away.
     terms = Terms(
-        0.0, -height, sliding, static, bounce, adhesion, stickiness, frequency_of(grip[3]), tack[2], 0.0, 0.0
+        0.0, -height, sliding, static, bounce, adhesion, stickiness, frequency_of(grip[3]), 1.0, 0.0, 0.0
     )
     # Lifting only part of the way keeps the rounding of the height from making the point hop.
     allowed = -most(height, most(0.2 * height, -_RISING_SPEED * row(p.world, FALL)[3]))

@@ -36,7 +36,7 @@ from dgsim.gpu.points import (
 SKIN = wp.constant(0.1)  # of the thickness: how close a pair may come before it counts as colliding
 COINCIDENT = wp.constant(3e-7)  # m; a pair that starts closer has no side that float32 can tell
 FASTEST = wp.constant(1e4)  # m/s
-_REACH = wp.constant(1.4)  # thicknesses
+REACH = wp.constant(1.4)  # thicknesses
 _LEEWAY = wp.constant(0.45)  # of the reach; a point further off its path may lack a contact that it needs
 _FEW = wp.constant(0.003)  # of the points
 
@@ -58,7 +58,7 @@ def predict_path(p: Contact, worker: int, i: int) -> None:
         end -= xyz(row(p.points.world, FALL)) * float(item(clock, HORIZON))
     if x[3] == 0.0:
         end = xyz(row(p.points.base, i)) + input_offset(p.points, i, item(clock, DONE) + item(clock, HORIZON))
-    set_row(p.start, i, with_w(xyz(x), _REACH * most(traits[0], traits[1]) + 2.0 * COINCIDENT))
+    set_row(p.start, i, with_w(xyz(x), REACH * most(traits[0], traits[1]) + 2.0 * COINCIDENT))
     set_row(p.end, i, with_w(end, 0.0))
 
 

@@ -4,7 +4,7 @@ import warp as wp
 
 from dgsim.gpu.closest import direction_and_length, pair_normal, point_face_weights, weighted
 from dgsim.gpu.contact import FLAGGED, RISING, SUNK, Contact, is_rooted, meeting, raise_flag
-from dgsim.gpu.launch.arrays import Floats, Ints, least, most, row, rows_at, set_row, with_w, xyz
+from dgsim.gpu.launch.arrays import Floats, Ints, Rows, least, most, row, rows_at, set_row, with_w, xyz
 from dgsim.gpu.launch.boxes import BOX_COLUMNS, EMPTY, Box
 from dgsim.gpu.launch.passes import each
 from dgsim.gpu.launch.tables import ids_at
@@ -20,6 +20,7 @@ class Lifting:
     contact: Contact
     nearest: Ints  # for each point, the slot of a face; or -1
     distance: Floats
+    widths: Rows  # as in `Repulsion`
     all_points: int  # 0 if only those that `mark_sunk` finds are searched for
 
 
@@ -94,7 +95,7 @@ def lift_point(p: Lifting, worker: int, i: int) -> None:
     lift = row(contact.relations, meeting(contact, i, face[0]))[2]
     # Beside an open rim a point is neither in front nor behind.
     if wp.dot(way, normal) * wp.sign(lift) < -0.5 * wp.length(way):
-        gap = row(contact.traits, i)[0] + row(contact.traits, face[0])[0]
+        gap = row(contact.traits, i)[0] + row(p.widths, face[0])[3]
         shift = (normal * (wp.sign(lift) * gap) - way) * least(wp.abs(lift), 1.0)
         shift_through(contact, worker, ids, wp.sign(lift), shift)
         contact.tangled[i] = contact.tangled[i] | RISING

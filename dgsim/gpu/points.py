@@ -45,7 +45,7 @@ class Points:
     fatigue: Rows
     traits: Rows  # thickness, thickness against its own body, the body's number, and 1 if the ground stops it
     grip: Rows  # sliding friction, static friction, bounce, and the strength of contact
-    tack: Rows  # adhesion and stickiness in m/s^2; a weak contact's damping; the strength of self-contact
+    tack: Rows  # adhesion and stickiness in m/s^2; the damping ratio and strength of self-contact
     # What ties spare from contact. The seam that a point is on: `THIN_SEAM`, or a number for those that began
     # in one place. The bits of the sides that it is in, and of those that it does not meet, or `EVERYTHING`.
     marks: wp.array[wp.vec4i]

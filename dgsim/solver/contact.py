@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,19 +12,21 @@ import warp as wp
 
 from dgsim.base.errors import SimulationError
 from dgsim.gpu import contact
-from dgsim.gpu.crossings import UNWANTED
+from dgsim.gpu.crossings import ABANDONED, LEAKED, UNWANTED
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.tables import GrowingList
 from dgsim.gpu.launch.tally import new_tally, read_totals
 from dgsim.gpu.law import TERM_COLUMNS
 from dgsim.gpu.points import Points
 from dgsim.gpu.pushes import PUSH_COLUMNS
-from dgsim.solver.inputs import World
+from dgsim.gpu.repulsion import Repulsion
+from dgsim.solver.inputs import Body, World
 from dgsim.solver.layout import Layout
 from dgsim.solver.rules import Rules
 from dgsim.solver.state import State
 from dgsim.solver.substeps import Distress
-from dgsim.solver.tangles import NO_REGION, outward_signs, stray_regions
+from dgsim.solver.surfaces import repulsion_rows
+from dgsim.solver.tangles import NO_REGION, outward_signs, overrun, stray_regions
 from dgsim.solver.trees import EDGES, FACES, Forest
 
 PAIRS_PER_POINT = 6.0  # that a list has room for at first
@@ -76,7 +79,9 @@ class ContactBuffers:
             "pierces": zeros(np.int32, slots),
             "outward": zeros(np.float32, slots),
         }
+        self._repelling = {name: zeros(np.float32, count, 4, dtype=wp.vec4) for name in ("widths", "springs")}
         self.lifting: dict[str, Any] = {
+            "widths": self._repelling["widths"],
             "nearest": zeros(np.int32, count),
             "distance": zeros(np.float32, count),
         }
@@ -118,20 +123,26 @@ class ContactBuffers:
             self._point_outward[layout.parts[number].rows] = 1
         return vars(self).pop("neighbours", None) is None
 
-    def set_rules(self, rules: Rules) -> None:
-        self.rules_in_use = rules.in_use
+    def set_rules(self, rules: Rules, bodies: Sequence[Body]) -> None:
+        if rules.in_use & (contact.FRONT_ONLY | contact.REBOUNDING | contact.LIFTED):
+            for name, rows in repulsion_rows(self.layout, bodies).items():
+                self._repelling[name].write(rows)
+        self._rules, self.rules_in_use, self._leaky = rules, rules.in_use, rules.leaky
         self.hard = (self.hard or [self._new_hard(), self._new_hard()]) if rules.in_use & contact.HARD else []
         for part, layer in zip(self.layout.parts, rules.layers, strict=True):
             self._rest[part.rows, 3] = layer
         self._shared["rest"].write(self._rest)
-        self.forest.set_rules(rules.flags)
-        self._shared["rules"].write(rules.flags)
+        self._set_flags(rules.flags)
         self._shared["relations"].write(rules.relations)
         self._shared["cushions"].write(rules.cushions)
         wanted = set(np.flatnonzero((rules.flags & contact.OUTWARD).any(0)).tolist())
         for number in wanted - self._oriented:
             self._orient(number)
         self.piercing["outward"].write(self._outward)
+
+    def _set_flags(self, flags: np.ndarray) -> None:
+        self.forest.set_rules(flags)
+        self._shared["rules"].write(flags)
 
     def set_strands(self, rows: np.ndarray) -> None:
         self._shared["strands"].write(rows)
@@ -154,6 +165,9 @@ class ContactBuffers:
         """`state` is the one from which the frame starts."""
         self._shared["parted"].write(_PARTING_SPEED * elapsed)
         self._shared["firmness"].write(1 - world.contact_softness)
+        if self._leaky.any():
+            bodies, marks = self._by_body(state.crossed).T
+            self._set_flags(self._rules.flags_without_peeling(bodies[marks & ABANDONED != 0]))
         is_tangled = bool((state.crossed[:, 1] & UNWANTED).any())
         if is_tangled or self._has_regions:
             self._shared["regions"].write(self._regions(state if is_tangled else None))
@@ -179,10 +193,22 @@ class ContactBuffers:
             rows[:, 3] = (rows[:, 0] > 0) & np.isin(rows[:, 1], rows[state.pinched, 1])
         return rows
 
-    def crossed(self) -> np.ndarray:
+    def crossed(self, before: State | None = None) -> np.ndarray:
         marks = self.piercing["pierces"].read()
         slots = np.flatnonzero(marks)
-        return np.stack([slots, marks[slots]], axis=1).astype(np.int32)
+        found = np.stack([slots, marks[slots]], axis=1).astype(np.int32)
+        if before and self._leaky.any():
+            edges = self._by_body(found)
+            is_overrun = self._leaky & overrun(self._by_body(before.crossed), edges, self._rules.has_balls)
+            left = is_overrun[edges[:, 0]] & (edges[:, 1] & LEAKED != 0)
+            found[left, 1] = found[left, 1] & ~UNWANTED | ABANDONED
+        return found
+
+    def _by_body(self, crossed: np.ndarray) -> np.ndarray:
+        """With each edge's body in place of its slot."""
+        firsts = [part.first for part in self.layout.parts]
+        bodies = np.searchsorted(firsts, self.forest.ids[crossed[:, 0], 0], side="right") - 1
+        return np.column_stack([bodies, crossed[:, 1]])
 
     def touching(self) -> list[list[GrowingList]]:
         """The lists, in twos, of all pairs that may touch in this interval."""
@@ -229,6 +255,16 @@ class ContactBuffers:
         )
         lists = {name: elements.struct for name, elements in zip(names.split(), self._steered, strict=True)}
         return bundle(contact.Lists, clock=self._points.clock, control=self._shared["control"], **lists)
+
+    def repulsion(self, **lists: GrowingList) -> Repulsion:
+        return bundle(
+            Repulsion,
+            **{name: elements.struct for name, elements in lists.items()},
+            **{name: self._shared[name] for name in ("rest", "parted")},
+            **self._repelling,
+            start=self.forest.start,
+            traits=self._points.traits,
+        )
 
     def arguments(self, **lists: GrowingList) -> contact.Contact:
         points = self._points

@@ -55,7 +55,21 @@ class Balls:
     sizing: BallSizing = "average"  # of the edges at a point
     size: float = 0.49  # the radius over that length; in metres if manual
     stiffness: float = 1.0  # as `Surface.strength`
-    damping: float = 0.5  # as `Surface.damping`
+    damping: float = 0.5  # the ratio, of a ball that is not firm
+    bounce: float = 0.0  # of one that is
+
+
+@attrs.frozen(kw_only=True)
+class Zones:
+    """Faces that repel points softly from the front. `Surface.push_out` brings them back from behind.
+
+    The widths are measured from `Surface.thickness`, so that they follow whatever thins or thickens it.
+    """
+
+    margin: Varying = 0.0  # m, from there out to where the repulsion starts
+    core_margin: Varying = 0.0  # m, to where edges and faces are stopped
+    strength: float = 0.75  # as `Surface.strength`
+    damping: float = 1.0  # the ratio
 
 
 @attrs.frozen(kw_only=True)
@@ -69,11 +83,11 @@ class Surface:
     stickiness: Varying = 0.0  # holds against pulling off and sliding: 1 bears twice the cloth's weight
     adhesion: Varying = 0.0  # the same, but only against pulling off
     strength: Varying = 1.0  # 1 is firm; less is a spring that cloth can pass through; 0 is no contact
-    damping: float = 1.0  # the damping ratio of such a spring
 
     collide: bool = True  # with other bodies and the ground
     elements: Elements = "face"  # what it meets other bodies with
-    one_sided: bool = False  # its faces stop only points, and only from the front
+    zones: Zones | None = None
+    zone_elements: Elements = "vertex"  # in place of `elements`, against a body that has zones
     interacts: bool = True  # with other cloth
     layer: float = 0.0  # a lower one pushes a higher one; from a difference of 1, without yielding
     groups: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 Contact does that by itself only for bodies that are too close at their starts. Elsewhere it would fling the
 cloth off, so the cloth is made thinner there, and grows back. A thick collider gives way first, even at
 the start: contact parts only the pairs that began too close, and sliding cloth would meet the rest as walls.
+A body's zones count as such a collider.
 """
 
 from __future__ import annotations
@@ -32,10 +33,13 @@ class _Placed:
     part: Part
     points: np.ndarray
     thickness: np.ndarray
+    outer_zone: np.ndarray | None = None  # of a solved body
 
     @property
     def is_thick_collider(self) -> bool:
         has_faces = len(self.part.shape.triangles) > 0
+        if self.outer_zone is not None:
+            return True
         return not self.part.structure and has_faces and bool(self.thickness.max() >= _THICK)
 
 
@@ -67,11 +71,14 @@ def overlaps(
 
 def _placed(part: Part, body: Body, positions: np.ndarray) -> _Placed:
     points = positions[part.rows] if part.structure else body.points[part.shape.source]
-    return _Placed(part, points, part.shape.values(body.surface.thickness))
+    thickness, zones = part.shape.values(body.surface.thickness), part.structure and body.surface.zones
+    return _Placed(part, points, thickness, thickness + part.shape.values(zones.margin) if zones else None)
 
 
 def _given_up(solved: _Placed, other: _Placed) -> tuple[np.ndarray, np.ndarray]:
     """At the points of each. A solved body gives up only what a thick collider cannot."""
+    if other.outer_zone is not None:
+        other = attrs.evolve(other, thickness=other.outer_zone)
     triangles, theirs = other.part.shape.triangles, np.zeros(len(other.points))
     if len(triangles):
         own, nearest = _depths_in_faces(solved, other)
@@ -137,4 +144,8 @@ def thinned(body: Body, depths: np.ndarray) -> Body:
     thickness = body.surface.thickness
     least = _THINNEST * thickness if body.material else 0.0
     left = frozen_array(np.maximum(thickness - depths, least), np.float64)
-    return attrs.evolve(body, surface=attrs.evolve(body.surface, thickness=left))
+    zones = body.surface.zones
+    if zones and body.material:
+        margin = zones.margin - np.minimum(depths - (thickness - left), np.maximum(zones.margin, 0))
+        zones = attrs.evolve(zones, margin=frozen_array(margin, np.float64))
+    return attrs.evolve(body, surface=attrs.evolve(body.surface, thickness=left, zones=zones))

@@ -13,6 +13,7 @@ from dgsim.gpu import (
     failsafe,
     intervals,
     lifting,
+    repulsion,
     response,
     untangling,
     zones,
@@ -75,6 +76,8 @@ class Pipeline:
             self._lift()
         do.once(intervals.PLAN_INTERVAL, self._shared)
         do.each(intervals.PREDICT_PATHS, self._shared, self._count)
+        if self._uses(flags.FRONT_ONLY):
+            do.each(repulsion.REACH_ZONES, buffers.repulsion(), self._cloth_count)
         do.when(
             buffers.condition(flags.FLAGGED),
             lambda: do.each(untangling.SHIFT_POINTS, self._shared, self._cloth_count),
@@ -94,8 +97,7 @@ class Pipeline:
             for search in searches:
                 self._list_pairs(found, *search)
             do.over_list(candidates.KEEP_NEAR[kind], sifting, found)
-            for work in (candidates.SET_GAPS, candidates.SET_TERMS):
-                do.over_list(work[kind], buffers.arguments(table=contacts), contacts)
+            self._set_terms(kind, contacts)
         do.once(response.NOTE_CONTACTS, self._steering)
 
     @_stage("respond")
@@ -137,6 +139,17 @@ class Pipeline:
         contact = buffers.arguments(kept=buffers.contacts[0])
         arguments = self._query(crossings.Piercing, FACES, rule, contact=contact, **buffers.piercing)
         self._do.over_blocks(crossings.MARK_PIERCINGS, arguments, self._forest.leaves[EDGES])
+
+    def _set_terms(self, kind: int, contacts: GrowingList) -> None:
+        do, buffers = self._do, self._buffers
+        usual, is_hard = buffers.arguments(table=contacts), contacts is not buffers.contacts[kind]
+        if self._uses(flags.FRONT_ONLY) and not is_hard:
+            do.over_list(repulsion.SET_GAPS[kind], buffers.repulsion(table=contacts), contacts)
+        else:
+            do.over_list(candidates.SET_GAPS[kind], usual, contacts)
+        do.over_list(candidates.SET_TERMS[kind], usual, contacts)
+        if self._uses(flags.FRONT_ONLY | flags.REBOUNDING) and contacts is buffers.contacts[0]:
+            do.over_list(repulsion.SET_SPRINGS, buffers.repulsion(table=contacts), contacts)
 
     def _make_safer(self) -> None:
         do, buffers = self._do, self._buffers

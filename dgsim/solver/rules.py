@@ -35,10 +35,22 @@ class Rules:
     # For strands that meet only colliders: how far they may sink into their thickness before a search finds
     # them. Hair is too thin to keep to its paths within its own radius. For other bodies it is 0.
     cushions: list[float]
+    has_balls: np.ndarray
 
     @property
     def in_use(self) -> int:
         return functools.reduce(operator.or_, self.flags.ravel().tolist())
+
+    @property
+    def leaky(self) -> np.ndarray:
+        """[bodies] whether it undoes the crossings that its cheaper self-contact lets happen."""
+        own = self.flags.diagonal()
+        return (own & bits.PEELED != 0) & (own & (bits.POINT_POINT | bits.POINT_EDGE | bits.POINT_FACE) != 0)
+
+    def flags_without_peeling(self, numbers: np.ndarray) -> np.ndarray:
+        flags = self.flags.copy()
+        flags[numbers, numbers] &= ~(bits.PEELED | bits.RELEASED)
+        return flags
 
 
 def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
@@ -63,7 +75,8 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
     cushions = [
         _cushion(a, [bodies[j] for j in np.flatnonzero(flags[i]).tolist()]) for i, a in enumerate(bodies)
     ]
-    return Rules(flags, relations, [body.surface.layer for body in bodies], cushions)
+    has_balls = np.array([body.surface.balls is not None for body in bodies])
+    return Rules(flags, relations, [body.surface.layer for body in bodies], cushions, has_balls)
 
 
 def _cushion(body: Body, met: Sequence[Body]) -> float:
@@ -90,24 +103,23 @@ def _accepts(own: Surface, other: Body) -> bool:
 
 
 def _within(body: Body) -> int:
-    surface = body.surface
+    surface, balls = body.surface, body.surface.balls
     if not surface.self_collide:
         # The commands turn both aids on, and their cloth must cost nothing once selfCollide is off.
         is_peeled = surface.self_crossover_push > 0 and not (surface.self_trapped_check or _is_round(body))
         return (bits.COUNTED | bits.PEELED) * is_peeled
-    kind = bits.ROUND_BODY if _is_round(body) else bits.COUNTED
-    if surface.balls:
-        return bits.POINT_POINT | kind if surface.balls.stiffness > 0 else 0
-    is_safe = surface.self_elements == "full"
-    if _is_round(body):
+    if balls:
+        flags = (bits.POINT_POINT | bits.REBOUNDING * (balls.bounce > 0)) * (balls.stiffness > 0)
+        if not flags or _is_round(body):
+            return flags
+    elif _is_round(body):
         points = bits.POINT_POINT if surface.self_elements == "vertex" else bits.POINT_EDGE
-        return kind | points | (bits.EDGE_EDGE | bits.SAFE) * is_safe
-    return (
-        _WITHIN[surface.self_elements]
-        | bits.COUNTED
-        | bits.SAFE * is_safe
-        | bits.RELEASED * surface.self_trapped_check
-    )
+        return bits.ROUND_BODY | points | (bits.EDGE_EDGE | bits.SAFE) * (surface.self_elements == "full")
+    else:
+        flags = _WITHIN[surface.self_elements]
+    is_aided = surface.self_crossover_push > 0 or surface.self_trapped_check
+    undoing = bits.SAFE if surface.self_elements == "full" and not balls else bits.PEELED * is_aided
+    return flags | bits.COUNTED | undoing | bits.RELEASED * surface.self_trapped_check
 
 
 def _between(a: Body, b: Body) -> int:
@@ -117,22 +129,32 @@ def _between(a: Body, b: Body) -> int:
     flags = bits.COUNTED | bits.COLLIDER * (not (_deforms(a) and _deforms(b)))
     flags |= bits.ROUND_BODY * (_is_round(a) or _is_round(b))
     if _deforms(a) and other.push_out and other.push_out_radius and not _is_round(b):
-        flags |= bits.LIFTED | bits.PUSHED_OUT * (not other.one_sided)
-    if own.one_sided or other.one_sided:
-        return flags | (bits.POINT_FACE | bits.FRONT_ONLY) * other.one_sided
+        flags |= bits.LIFTED | bits.PUSHED_OUT * (not other.zones)
+    if _repels(b, a):
+        flags |= bits.POINT_FACE | bits.FRONT_ONLY
 
-    mine, theirs = _level(a), _level(b)
-    # Bare points need meet only bare points: otherwise the pair is found the other way round.
-    flags |= (bits.POINT_POINT * (mine == 0), bits.POINT_EDGE, bits.POINT_FACE)[theirs]
+    mine, theirs = _level(a, b), _level(b, a)
+    if _repels(a, b) and _repels(b, a):  # either may ask for more
+        mine = theirs = max(mine, theirs)
+    if (_repels(a, b) or _repels(b, a)) and min(mine, theirs) == 0:
+        return flags
+    if not _repels(b, a):
+        # Bare points need meet only bare points: otherwise the pair is found the other way round.
+        flags |= (bits.POINT_POINT * (mine == 0), bits.POINT_EDGE, bits.POINT_FACE)[theirs]
     flags |= bits.EDGE_EDGE * (min(mine, theirs) >= 1)
     is_firm = min(np.max(own.strength), np.max(other.strength)) >= 1
-    flags |= bits.SAFE * (_is_whole(a) and _is_whole(b) and bool(is_firm))
+    flags |= bits.SAFE * ((mine, theirs) == (_top_level(a), _top_level(b)) and bool(is_firm))
     is_layered = bool(a.material and b.material) and own.layer != other.layer
     flags |= bits.RELEASED * (own.trapped_check or other.trapped_check or is_layered)
     has_inside = other.trapped_check and (not _deforms(b) or isinstance(b.material, Solid))
     if _deforms(a) and not _is_round(b) and (has_inside or (b.material and other.layer < own.layer)):
         flags |= bits.OUTWARD
     return flags
+
+
+def _repels(body: Body, other: Body) -> bool:
+    """Whether its zones act on the other's points."""
+    return body.surface.zones is not None and _deforms(other)
 
 
 def _is_rigid(body: Body) -> bool:
@@ -147,10 +169,14 @@ def _is_round(body: Body) -> bool:
     return isinstance(body.material, Rod)
 
 
-def _level(body: Body) -> int:
-    return min(_LEVELS.index(body.surface.elements), 1 if _is_round(body) else 2)
+def _level(body: Body, other: Body) -> int:
+    """The place in `Elements` of what it meets the other with."""
+    if _repels(other, body):
+        return min(_LEVELS.index(body.surface.zone_elements), _top_level(body))
+    if _repels(body, other):
+        return _top_level(body)
+    return min(_LEVELS.index(body.surface.elements), _top_level(body))
 
 
-def _is_whole(body: Body) -> bool:
-    """Whether it meets others with all that it has."""
-    return _level(body) == (1 if _is_round(body) else 2)
+def _top_level(body: Body) -> int:
+    return 1 if _is_round(body) else 2

@@ -206,7 +206,7 @@ class Simulator:
             self._pacer.note_strains(self._ripping.measure(after, ended), self._ripping.is_taut)
             self._pacer.burden = max((feature.burden() for feature in self._features), default=0.0)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
-        crossed = self._contact.crossed() if self._contact else NO_CROSSINGS
+        crossed = self._contact.crossed(state) if self._contact else NO_CROSSINGS
         memory |= self._measuring.remember(state, ended, after)
         ended = attrs.evolve(ended, events=tuple(e for own in self._features for e in own.events(frame)))
         return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces(), memory=memory)
@@ -352,7 +352,7 @@ class Simulator:
         if not self._contact:
             self._contact = ContactBuffers(self._layout, self._motion.points, self._device, self._workers)
             self._program = None
-        self._contact.set_rules(rules)
+        self._contact.set_rules(rules, inputs.bodies)
 
     def _check(self, positions: np.ndarray, velocities: np.ndarray, inputs: Inputs) -> None:
         is_sound = (np.abs(velocities) < FASTEST / 2) & np.isfinite(positions)

@@ -10,11 +10,12 @@ from dgsim.geometry.adjacency import edges_of
 from dgsim.geometry.lengths import lengths_of
 from dgsim.geometry.mesh import Topology
 from dgsim.solver.hull import Hull
-from dgsim.solver.inputs import Balls, Body, Varying
+from dgsim.solver.inputs import Balls, Body, Varying, Zones
 from dgsim.solver.layout import Layout
 from dgsim.solver.shape import Shape
 
 HOLD = 2 * 9.81  # m/s^2, at a stickiness or an adhesion of 1
+_NO_ZONES = Zones(strength=1.0)
 
 
 def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray]:
@@ -23,7 +24,7 @@ def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray
     for number, part in enumerate(layout.parts):
         surface, values = bodies[part.index].surface, part.shape.values
         thickness, friction, strength = map(values, (surface.thickness, surface.friction, surface.strength))
-        own_thickness, own_strength, damping = thickness, 1.0, surface.damping
+        own_thickness, own_strength, damping = thickness, 1.0, 1.0
         if part.structure and surface.self_collide:
             own_thickness = thickness * surface.self_width
             if balls := surface.balls:
@@ -48,6 +49,19 @@ def surface_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray
             for k, column in enumerate(four):
                 array[part.rows, k] = column
     return dict(zip(("traits", "grip", "tack"), rows, strict=True))
+
+
+def repulsion_rows(layout: Layout, bodies: Sequence[Body]) -> dict[str, np.ndarray]:
+    """The arrays of these names in `dgsim.gpu.repulsion.Repulsion`."""
+    widths = surface_rows(layout, bodies)["traits"]
+    springs = np.zeros_like(widths)
+    for part in layout.parts:
+        surface, values = bodies[part.index].surface, part.shape.values
+        zones, thickness = surface.zones or _NO_ZONES, values(surface.thickness)
+        widths[part.rows, 0] = np.clip(thickness + values(zones.core_margin), 0, thickness)
+        widths[part.rows, 3] = np.maximum(thickness + values(zones.margin), 0)
+        springs[part.rows, :3] = zones.strength, zones.damping, surface.balls.bounce if surface.balls else 0
+    return {"widths": widths, "springs": springs}
 
 
 def _radii(shape: Shape, topology: Topology, balls: Balls) -> np.ndarray:

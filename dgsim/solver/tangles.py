@@ -8,11 +8,12 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import cKDTree
 
 from dgsim.geometry.adjacency import meeting_sides, parities
-from dgsim.gpu.crossings import FIRST_INSIDE, SECOND_INSIDE, UNWANTED
+from dgsim.gpu.crossings import ABANDONED, FIRST_INSIDE, LEAKED, SECOND_INSIDE, UNWANTED
 
 NO_REGION = 1e30
 _SAMPLES = 500
 _MOSTLY = 0.7
+_SPREAD, _FEW_EDGES = 1.25, 16  # a tangle that is being undone may grow by both in a frame
 
 
 def stray_regions(edges: np.ndarray, marks: np.ndarray, count: int) -> np.ndarray:
@@ -41,6 +42,22 @@ def stray_regions(edges: np.ndarray, marks: np.ndarray, count: int) -> np.ndarra
         found = dijkstra(_graph(near, count), directed=False, indices=rim, unweighted=True, min_only=True)
         depth = np.where(is_wrong & np.isfinite(found), found, 0)
     return np.stack([depth, np.where(depth > 0, sizes[region], NO_REGION)], axis=1)
+
+
+def overrun(before: np.ndarray, after: np.ndarray, has_balls: np.ndarray) -> np.ndarray:
+    """[bodies] whether one crosses itself faster than that is undone, or did and has not been clean since.
+
+    Each argument has a row for every crossing edge, with its body and its marks. To go on would cost what
+    cheaper contact saves, and a pile would sink through the places where contact has let go. Fewer elements
+    than the full surface leak wherever they touch, so they give up on any crossing that is new.
+    """
+
+    def count(edges: np.ndarray, mark: int) -> np.ndarray:
+        return np.bincount(edges[edges[:, 1] & mark != 0, 0], minlength=len(has_balls))
+
+    earlier = count(before, LEAKED)
+    is_spreading = count(after, LEAKED) > _SPREAD * earlier + _FEW_EDGES * (has_balls | (earlier > 0))
+    return is_spreading | (count(before, ABANDONED) > 0)
 
 
 def _graph(edges: np.ndarray, count: int) -> coo_array:

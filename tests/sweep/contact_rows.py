@@ -2,6 +2,7 @@
 
 import numpy as np
 from nodes.nucleus.cloth_scenes import at
+from nodes.nucleus.contact_scenes import stacked_jellies
 from sweep import scenes as s
 from sweep.measures import X, Y, crossed_frames, distance, drop, fallen, height, shift, squeeze, wobble
 from sweep.rows import OFF_ON, falls, given, rises
@@ -27,6 +28,17 @@ def _of_any_body(kind):
         falls(f"{kind}.crossoverPush", (0, 1), s.crossing(kind), crossed_frames()),
         rises(f"{kind}.pushOut", (0, 0.02, 1), under, shift(Y, 2), pushOutRadius=0.04),
         rises(f"{kind}.pushOutRadius", (0.02, 0.04), under, shift(Y, 2), pushOut=1),
+    ]
+
+
+def _of_zones(kind):
+    zones = given(s.on_table(kind, 0.08), kind, useZones=True, outerZone=0.05)
+    slowly, sunk = given(zones, "nucleus", timeScale=0.5, subSteps=192), s.on_table(kind, -0.03, gravity=0)
+    return [
+        rises(f"{kind}.useZones", OFF_ON, zones, height(8)),
+        rises(f"{kind}.outerZone", (0.02, 0.05), zones, height(8)),
+        rises(f"{kind}.innerZone", (0.02, 0.05), sunk, shift(Y), useZones=True),
+        falls(f"{kind}.choke", (0, 1), slowly, wobble(Y, range(6, 10))),
     ]
 
 
@@ -61,9 +73,8 @@ _SOFT_BALLS = given(_BALLS, "nCloth", ballSizeCalculation="Manual", ballSize=0.0
 _SLOW_BALLS = given(_SOFT_BALLS, "nucleus", timeScale=0.25)
 _SIZINGS = ("Min", "Average Min Max", "Average", "Max")
 _BALL_GAP = distance(0, 4, 8)
-_ZONES = given(s.on_table("nRigid", 0.08), "nRigid", useZones=True, outerZone=0.05)
-_INTO_ZONES = given(_ZONES, "nucleus", timeScale=0.5, subSteps=192)
-_SUNK = s.on_table("nRigid", -0.03, gravity=0)
+_JELLY_BALLS = given(stacked_jellies, "nSoftBody", ballSelfCollide=True)
+_ZONED_OBSTACLES = given(s.on_zoned_obstacles, "nRigid", useZones=True, outerZone=0.005)
 
 
 ROWS = [
@@ -87,10 +98,10 @@ ROWS = [
     rises("nCloth.ballSizeCalculation", ("Max", "Manual"), _BALLS, _BALL_GAP, ballSize=0.04),
     rises("nCloth.ballSize", (0.1, 0.2), _BALLS, _BALL_GAP),
     falls("nCloth.ballStiffness", (0.3, 1), _SOFT_BALLS, lambda: 0.08 - _BALL_GAP()),
-    falls("nCloth.ballDamping", (0, 1), _SLOW_BALLS, wobble(Y, range(12, 20), [4])),
-    rises("nRigid.useZones", OFF_ON, _ZONES, height(8)),
-    rises("nRigid.outerZone", (0.02, 0.05), _ZONES, height(8)),
-    rises("nRigid.innerZone", (0.02, 0.05), _SUNK, shift(Y), useZones=True),
-    falls("nRigid.choke", (0, 1), _INTO_ZONES, wobble(Y, range(6, 10))),
+    rises("nCloth.ballDamping", (0, 1), _SLOW_BALLS, wobble(Y, range(12, 20), [4])),
+    rises("nCloth.ballDamping", (0.5, 1), _BALLS, wobble(Y, range(5, 9), [4])),
+    rises("nSoftBody.ballSize", (0.1, 0.2), _JELLY_BALLS, lambda: height(9, slice(8, None))() - 0.1),
+    falls("nCloth.zoneCollisionFlag", ("Vertex", "Edge", "Face"), _ZONED_OBSTACLES, fallen()),
+    *(row for kind in s.BODIES for row in _of_zones(kind)),
     rises("nRigid.colliderResolution", ("full", "50%", "25%", "10%"), s.on_ball, clearance),
 ]

@@ -235,6 +235,15 @@ def on_obstacles(kind):
     return build
 
 
+def on_zoned_obstacles():
+    """Three pieces, which are caught by their corners, by their edges and by a face."""
+    lower = square(size=0.4, side=2), rectangle(0.4, 0.1, x=1), rectangle(0.1, 0.1, x=2.2)
+    upper = square(0.03, side=2), rectangle(0.1, 0.16, 0.03, 1), rectangle(0.8, 0.8, 0.03, 2)
+    held("nRigid", joined(*lower), friction=1)
+    cloth(joined(*upper), friction=1, bendResistance=200)
+    world()
+
+
 def layers(lower, upper):
     """One cloth, whose lower piece is pinned."""
 

@@ -17,6 +17,7 @@ from dgsim.nodes.nucleus.lifecycle import BodyLifecycle
 from dgsim.nodes.nucleus.links import BODY_STATE, BodyLink, ResultLink
 from dgsim.nodes.nucleus.maps import MappedBody, Maps
 from dgsim.nodes.nucleus.material import BodyMaterial
+from dgsim.nodes.nucleus.surface import ELEMENT_LABELS
 from dgsim.nodes.unknown import missing_history
 
 
@@ -126,7 +127,7 @@ class NBase(
     collision_flag = Enum(
         "cofl",
         "Face",
-        labels={"Vertex": 1, "Edge": 2, "Face": 3},
+        labels=ELEMENT_LABELS,
         doc="What it meets other bodies with; each includes those before it. Below Face, they may cross.",
         **_collisions,
     )

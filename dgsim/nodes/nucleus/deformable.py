@@ -120,7 +120,7 @@ class Deformable(
         min=0,
         soft_max=1,
         doc="How quickly the body is drawn out of itself where it has crossed. With selfCollide off, it "
-        "acts only if selfTrappedCheck is off too.",
+        "acts only if selfTrappedCheck is off too. Below Full Surface it leaves new crossings alone.",
         **_untangling,
     )
 

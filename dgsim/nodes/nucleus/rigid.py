@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dgsim.graph import Bool, Enum, Float, is_off, is_on
+from dgsim.graph import Enum, is_off
 from dgsim.nodes.nucleus.aiming import ColliderAim
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.bookkeeping import NEVER_SOLVED, RigidBookkeeping
@@ -10,12 +10,13 @@ from dgsim.nodes.nucleus.descriptions import sent_to
 from dgsim.nodes.nucleus.pyro import ColliderPyro
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
 from dgsim.nodes.nucleus.reductions import SHARES
+from dgsim.nodes.nucleus.repulsion import OwnZones
 
 _NEVER_MEETS_ITSELF = "A collider follows its input, and so never meets itself."
 _WITHOUT_ZONES = is_off("useZones")
 
 
-class NRigid(ColliderAim, ColliderPyro, RigidBookkeeping, NBase, type_name="nRigid"):
+class NRigid(ColliderAim, ColliderPyro, RigidBookkeeping, OwnZones, NBase, type_name="nRigid"):
     """A collider. It follows its input mesh, however that moves or deforms, and nothing pushes it back."""
 
     default_name = "nRigidShape"
@@ -27,41 +28,6 @@ class NRigid(ColliderAim, ColliderPyro, RigidBookkeeping, NBase, type_name="nRig
         doc="The share of the mesh's triangles that cloth meets. The rest are made up for by thickness. "
         "It is read at the start frame.",
         **sent_to(NBase.current_state, "Collisions", keyable=False),
-    )
-
-    _zones = sent_to(NBase.current_state, "Zones")
-    use_zones = Bool(
-        "uzn",
-        doc="Repel cloth's points softly along the normals, instead of stopping its surface. Cloth may "
-        "cross. It replaces thickness, collisionFlag, collideStrength, pushOut and pushOutRadius.",
-        **_zones,
-    )
-    outer_zone = Float(
-        "ozn",
-        0.01,
-        min=0,
-        unit="scene units",
-        applies_if=is_on("useZones"),
-        doc="How far in front of a face the repulsion starts.",
-        **_zones,
-    )
-    inner_zone = Float(
-        "izn",
-        0.05,
-        min=0,
-        unit="scene units",
-        applies_if=is_on("useZones"),
-        doc="How far behind a face a point is still brought back out.",
-        **_zones,
-    )
-    choke = Float(
-        "chk",
-        0.3,
-        min=0,
-        max=1,
-        applies_if=is_on("useZones"),
-        doc="Calms points in the zone: at 0 they spring back out.",
-        **_zones,
     )
 
     collision_flag = applying_if(NBase.collision_flag, _WITHOUT_ZONES)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.proxy import Chain, Proxy
-from dgsim.graph import Enum, Int, is_on
+from dgsim.graph import Enum, Int, is_off
 from dgsim.nodes.nucleus import soft_material, soft_skeleton
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
@@ -16,6 +16,7 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.plasticity import Plasticity, yielding
 from dgsim.nodes.nucleus.pyro import SurfacePyro
 from dgsim.nodes.nucleus.redeclaring import applying_if, inert
+from dgsim.nodes.nucleus.repulsion import OwnZones, Repelled
 from dgsim.nodes.nucleus.resolution import PROXY_ATTRIBUTES, SimulationResolution, is_reduced, surface_proxy
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.soft_material import SoftMaterial
@@ -34,6 +35,8 @@ class NSoftBody(
     SoftSkeleton,
     Plasticity,
     SoftMaterial,
+    OwnZones,
+    Repelled,
     SimulationResolution,
     Deformable,
     type_name="nSoftBody",
@@ -69,8 +72,8 @@ class NSoftBody(
         Deformable.measure_bending, "A soft body bends by stretching, which is always measured."
     )
 
-    self_collision_flag = applying_if(NBase.self_collision_flag, is_on("selfCollide"))
-    self_collide_width_scale = applying_if(Deformable.self_collide_width_scale, is_on("selfCollide"))
+    push_out = applying_if(NBase.push_out, is_off("useZones"))
+    push_out_radius = applying_if(NBase.push_out_radius, is_off("useZones"))
     point_mass = inert(NBase.point_mass, "A soft body weighs what its density and volume give.")
     mass_maps = NBase.mass_maps.redeclared(of=point_mass)
     damp = inert(NBase.damp, "A soft body has damping, in seconds, instead.")

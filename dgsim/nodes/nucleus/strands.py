@@ -10,7 +10,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh, same_polygons
-from dgsim.graph import Bool, Context, Enum, Graph, Plug, is_on
+from dgsim.graph import Bool, Context, Enum, Graph, Plug
 from dgsim.nodes.nucleus import strand_breakage, strand_holds, strand_material
 from dgsim.nodes.nucleus.body import NBase
 from dgsim.nodes.nucleus.deformable import Deformable
@@ -18,7 +18,8 @@ from dgsim.nodes.nucleus.descriptions import BodyDescription, Setting, sent_to
 from dgsim.nodes.nucleus.links import own
 from dgsim.nodes.nucleus.playback import ClothPlayback
 from dgsim.nodes.nucleus.pyro import StrandPyro
-from dgsim.nodes.nucleus.redeclaring import also_sampling, applying_if, inert
+from dgsim.nodes.nucleus.redeclaring import also_sampling, inert
+from dgsim.nodes.nucleus.repulsion import Repelled
 from dgsim.nodes.nucleus.simulation_data import stress_attributes
 from dgsim.nodes.nucleus.strand_anchors import Anchors, Hold, HoldLink, attached
 from dgsim.nodes.nucleus.strand_attaching import StrandAttaching
@@ -44,6 +45,7 @@ class NStrands(
     StrandPinning,
     StrandMaterial,
     StrandPresetChoice,
+    Repelled,
     Deformable,
     type_name="nStrands",
 ):
@@ -85,7 +87,6 @@ class NStrands(
         **sent_to(NBase.current_state, "Collisions"),
     )
 
-    self_collide_width_scale = applying_if(Deformable.self_collide_width_scale, is_on("selfCollide"))
     self_collision_flag = inert(
         NBase.self_collision_flag, "Strands meet each other all along their segments."
     )

@@ -38,6 +38,38 @@ def rectangle(width, depth, height=0.0, x=0.0):
     return points * [width, 0, depth] + [x, height, 0], quads
 
 
+RIBBONS = rectangle(0.4, 0.1), rectangle(0.1, 0.16, 0.03)
+CLEAR_OF_THE_DIAGONAL = [[-0.15, 0, 0.1], [0.15, 0, -0.1], [0.1, 0, 0.25], [-0.1, 0, -0.25]]
+
+
+def spikes():
+    """Four, whose tips are under the faces of a quad 1 m wide."""
+    feet = np.array([[0, 0, 0], [0.005, -0.05, 0], [0, -0.05, 0.005]])
+    return (np.array(CLEAR_OF_THE_DIAGONAL)[:, None] + feet).reshape(-1, 3), np.arange(12).reshape(4, 3)
+
+
+def jelly(name, size, level, **values):
+    cmds.polyCube(width=size[0], height=size[1], depth=size[2], name=name)
+    set_all(name, translateY=level)
+    body = cmds.nSoftBody(name, volumeResolution=2)
+    set_all(body, **{"thickness": THICKNESS} | values)
+    return body
+
+
+def stacked_jellies(**values):
+    """One soft body of two cubes, with eight vertices each. The upper falls on the lower, which is pinned."""
+    cube = cmds.polyCube(width=0.1, height=0.1, depth=0.1)[0]
+    points, faces = cmds.points(cube), np.array(cmds.faces(cube))
+    cmds.delete(cube)
+    mesh = cmds.createMesh(
+        np.vstack([points, points + np.array([0, 0.15, 0])]), [*faces, *faces + 8], name="sheet"
+    )
+    body = cmds.nSoftBody(mesh, volumeResolution=2)
+    set_all(body, friction=2, damping=0.02, **values)
+    cmds.pin(body, range(8))
+    return body
+
+
 def two_pieces(lower, upper, **values):
     """One cloth, of which the first piece is pinned."""
     count = len(lower[0])

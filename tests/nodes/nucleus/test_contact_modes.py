@@ -5,6 +5,7 @@ import pytest
 from nodes.nucleus.cloth_scenes import at, flag, grid, set_all
 from nodes.nucleus.contact_scenes import (
     GAP,
+    RIBBONS,
     cloth_of,
     collider_of,
     floor,
@@ -12,6 +13,7 @@ from nodes.nucleus.contact_scenes import (
     heights,
     patch,
     rectangle,
+    spikes,
     two_pieces,
 )
 
@@ -19,14 +21,6 @@ from dgsim import DgsimError, cmds
 
 QUAD = np.array([[0, 1, 2, 3]])
 DIAMOND = np.array([[-0.1, 0.03, 0], [0, 0.03, -0.1], [0.1, 0.03, 0], [0, 0.03, 0.1]]), QUAD
-RIBBONS = rectangle(0.4, 0.1), rectangle(0.1, 0.16, 0.03)
-CLEAR_OF_THE_DIAGONAL = [[-0.15, 0, 0.1], [0.15, 0, -0.1], [0.1, 0, 0.25], [-0.1, 0, -0.25]]
-
-
-def spikes():
-    """Four, whose tips are under the faces of a quad 1 m wide."""
-    feet = np.array([[0, 0, 0], [0.005, -0.05, 0], [0, -0.05, 0.005]])
-    return (np.array(CLEAR_OF_THE_DIAGONAL)[:, None] + feet).reshape(-1, 3), np.arange(12).reshape(4, 3)
 
 
 @pytest.mark.parametrize(
@@ -96,12 +90,12 @@ def test_a_manual_radius_is_in_scene_units(space_scale):
     assert ball_gap() == pytest.approx(0.044, rel=0.03)
 
 
-def test_softer_balls_give_way_and_damping_calms_them():
-    cloth = stacked_balls(ballSizeCalculation="Manual", ballSize=0.04, ballStiffness=0.3, ballDamping=1)
+def test_softer_balls_give_way_and_rebound_as_damping_rises():
+    cloth = stacked_balls(ballSizeCalculation="Manual", ballSize=0.04, ballStiffness=0.3, ballDamping=0)
     set_all("nucleus1", timeScale=0.25)
     calm = [ball_gap(frame) for frame in range(12, 24)]
     assert 0.04 < calm[-1] < 0.0799
-    set_all(cloth, ballDamping=0)
+    set_all(cloth, ballDamping=1)
     assert np.ptp([ball_gap(frame) for frame in range(12, 24)]) > 2 * np.ptp(calm)
     set_all(cloth, ballStiffness=0)
     assert at(24)[4, 1] < -0.1

@@ -5,7 +5,16 @@ import re
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at, grid, set_all
-from nodes.nucleus.contact_scenes import GAP, cloth_of, collider_of, floor, height, patch, two_pieces
+from nodes.nucleus.contact_scenes import (
+    GAP,
+    cloth_of,
+    collider_of,
+    floor,
+    height,
+    patch,
+    rectangle,
+    two_pieces,
+)
 
 from dgsim import DgsimError, DgsimWarning, cmds
 
@@ -99,6 +108,32 @@ def test_cloth_comes_out_of_itself_only_with_help():
     assert at(11)[4:, 1].min() > 0
     set_all(cloth, selfTrappedCheck=False, selfCrossoverPush=0)
     assert crossings(11) > 0
+
+
+@pytest.mark.parametrize(
+    "mode", [{"selfCollisionFlag": flag} for flag in (1, 2, 3)] + [{"ballSelfCollide": True}], ids=str
+)
+def test_cloth_comes_out_of_itself_in_the_cheaper_modes(mode):
+    cloth = two_pieces(grid(2, 2.0), dented(), ballSize=0.1, **mode)
+    set_all("nucleus1", gravity=0)
+    assert crossings(1) > crossings(6) == 0
+    assert at(6)[4:, 1].min() > 0
+    set_all(cloth, selfCrossoverPush=0)
+    assert crossings(6) > 0
+
+
+def test_new_crossings_are_undone_with_balls_and_left_with_fewer_elements():
+    points, quads = grid(5, 0.2, 0.05)
+    points[:, 1] += points[:, 0] / 4
+    sinking = {"initialVelocity": (0, -0.1, 0), "ballSize": 0.01, "selfCollisionFlag": "Vertex"}
+    cloth = two_pieces(rectangle(2, 2, x=0.5), (points, quads), **sinking)
+    set_all("nucleus1", gravity=0)
+    left = at(12)
+    assert crossings(12) > 0
+    set_all(cloth, ballSelfCollide=True)
+    assert at(12)[4:, 1].min() > left[4:, 1].min() + 0.01
+    set_all(cloth, ballSelfCollide=False, selfCrossoverPush=0, selfTrappedCheck=False)
+    assert np.array_equal(at(12), left)
 
 
 def test_crossover_push_alone_cleans_a_mesh_that_does_not_meet_itself():

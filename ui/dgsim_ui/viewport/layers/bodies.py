@@ -48,10 +48,11 @@ def _display_colour(picture: Picture, drawn: Drawn) -> Colour:
     return tuple(np.clip(picture.value(drawn.body, "displayColor") or (1, 1, 1), 0, 1).tolist())
 
 
-def _shells(drawn: Drawn, body: BodyDescription, colour: Colour, scale: float = 1) -> Iterator[Mark]:
+def _shells(drawn: Drawn, body: BodyDescription, colour: Colour, is_own: bool = False) -> Iterator[Mark]:
     if drawn.mesh.is_curves:  # strands are drawn as thick as they collide
         return
-    if body.values.get("useZones"):
+    scale = body.values["selfCollideWidthScale"] if is_own else 1
+    if body.values.get("useZones") and not is_own:
         thickness, sides = np.asarray(body.values["outerZone"]), [1]
     else:
         thickness, sides = np.asarray(body.mapped("thickness", body.values["thickness"])), [-1, 1]
@@ -83,7 +84,7 @@ class SolverDisplay(Layer):
             if mode == _THICKNESS and Thickness.switch not in picture.overlays:
                 yield from _shells(drawn, description, colour)
             elif mode == _SELF_THICKNESS:
-                yield from _shells(drawn, description, colour, description.values["selfCollideWidthScale"])
+                yield from _shells(drawn, description, colour, is_own=True)
             elif mode == _STRETCH_LINKS:
                 yield Lines(points, colour, edges_of(sides_of(drawn.triangles)), opacity=0.8)
             elif mode == _BEND_LINKS:
