@@ -163,6 +163,17 @@ def _forget_values(node: Node) -> None:
     node.release()
 
 
+def dissolve(node: Node) -> None:
+    """For good. Cycles are broken, since Python's search for them takes no heed of how large arrays are."""
+    node.release()
+    plugs = list(node._plugs.values())
+    for plug in plugs:
+        plugs += plug._elements.values() if isinstance(plug._elements, dict) else plug.children
+        plug._stored, plug._value, plug._elements, plug.parent = UNSET, None, None, None
+        plug._source = plug._destinations = plug._driver = plug._driven = None
+    node._exists, node._plugs, node._children = False, {}, {}
+
+
 def declare(node: Node, attributes: dict[str, Attribute]) -> None:
     """Replace the table of a node's dynamic attributes."""
     node.graph._history.apply(_declare, node, node._dynamic, attributes)

@@ -190,11 +190,11 @@ class Graph:
 
     def close(self) -> None:
         """Free what the nodes hold. None of them can be used afterwards."""
-        for node in self.nodes:
-            node.release()
-            node._exists = False
-        self._names, self._roots, self._history = Names(), {}, History()
-        self._listed = -1, []
+        for node in (*self.nodes, self._clock.node):
+            changes.dissolve(node)
+        self._names, self._roots, self._listed, self._selection = Names(), {}, (-1, []), ()
+        self._history, self._forgotten_edit = History(), object()
+        self._evaluator, self.meter, self._held, self._settings_readers = Evaluator(self), Meter(), {}, set()
 
     def value(self, plug: Plug, time: float | None = None) -> Any:
         """A plug's value now, or in a scratch context at another time."""

@@ -2,8 +2,8 @@
 
 import contextlib
 import functools
-import gc
 import tempfile
+from pathlib import Path
 from unittest import mock
 
 from nodes.nucleus.cloth_scenes import set_all
@@ -16,6 +16,7 @@ from dgsim.nodes.nucleus import kept_states
 
 MOST_SECONDS = 600
 MOST_GROWTH = 4 * 2**20
+MAYA_SCENE = Path(__file__).parents[1] / "scene/samples/shot.ma"  # it has a reference
 SHOTS = {
     "contact": ("wind", "ground", "dynamic_collider"),
     "tearing": ("tearing", "wind", "ground"),
@@ -29,15 +30,14 @@ RELOADED = {
 
 
 def growth(step, count):
-    """The size of the process at each quarter. It may settle until half way."""
+    """The size of the process at each quarter. No collection is forced, since a user forces none."""
     sizes = []
     for index in range(1, count + 1):
         step(index)
         if index % (count // 4) == 0:
-            gc.collect()
             sizes.append(resident_bytes())
     said = f"{' '.join(f'{size / 2**20:.1f}' for size in sizes)} MB"
-    assert sizes[-1] - sizes[1] < MOST_GROWTH, said
+    assert max(sizes) - sizes[0] < MOST_GROWTH, said
     return said
 
 
@@ -55,19 +55,25 @@ def check_long_shot(features, frames=2000):
     return sizes
 
 
-def check_reloads(features, count=200):
+def _reloads(path, frame, count):
     def reload(_):
         cmds.file(path, open=True, force=True)
-        _show(2 + 3 * ("take" in features))
+        _show(frame)
 
+    return growth(reload, count)
+
+
+def check_reloads(features, count=200):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         build(*features)
-        path = cmds.file("shot.dgs", save=True)
-        return growth(reload, count)
+        return _reloads(cmds.file("shot.dgs", save=True), 2 + 3 * ("take" in features), count)
+
+
+def check_maya_reloads(count=200):
+    return _reloads(MAYA_SCENE, 3, count)
 
 
 def cases():
     shots = {f"frames.{name}": functools.partial(check_long_shot, own) for name, own in SHOTS.items()}
-    return shots | {
-        f"reloads.{name}": functools.partial(check_reloads, own) for name, own in RELOADED.items()
-    }
+    reloads = {f"reloads.{name}": functools.partial(check_reloads, own) for name, own in RELOADED.items()}
+    return shots | reloads | {"reloads.maya": check_maya_reloads}

@@ -1,8 +1,10 @@
 """A seeded sample of the long runs in run.py, and a case of each fault that they have found."""
 
+import gc
 import random
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ if sys.platform != "linux":
 from stress import edits, extremes, features, memory, pairs
 from stress.watching import outcome
 
-from dgsim import DgsimError, cmds
+from dgsim import DgsimError, cmds, node
 
 EXTREMES, PAIRS = extremes.cases(), pairs.cases()
 pytestmark = pytest.mark.filterwarnings("ignore::dgsim.DgsimWarning")
@@ -74,11 +76,41 @@ def test_random_edits_save_open_and_undo(seed):
 @pytest.mark.slow
 def test_a_write_that_is_cut_short_leaves_the_earlier_file():
     """In a process of its own, since one with threads or CUDA cannot fork."""
-    command = [sys.executable, Path(__file__).with_name("run.py"), "writes", r"pc2|a\.mcx|jpg|map\."]
+    command = [sys.executable, Path(__file__).with_name("run.py"), "writes", r"pc2|a\.mcx|jpg|map\.|autosave"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert "{'ok': 6}" in done.stdout, done.stdout + done.stderr
+    assert "{'ok': 7}" in done.stdout, done.stdout + done.stderr
 
 
 @pytest.mark.slow
 def test_reloading_takes_no_more_memory():
     memory.check_reloads(("tearing", "particles"), 20)
+    memory.check_maya_reloads(20)
+
+
+def test_a_closed_scene_is_freed_with_no_search_for_cycles():
+    """Python begins one by the count of objects, however large they are."""
+
+    def held():
+        simulation = node("nucleus1").simulation
+        state = simulation.timeline.state(simulation.sampler, 2)
+        simulator = simulation.timeline.simulator(simulation.sampler, state)
+        shown = node("nClothShape1")["outputMesh"].get().points
+        return node("sheet"), simulation.sampler, simulator, state.solved.positions, shown
+
+    features.build("stitched_patch")
+    cmds.currentTime(3)
+    cmds.points("sheet")
+    references = [*map(weakref.ref, held())]
+    gc.disable()
+    try:
+        cmds.file(new=True, force=True)
+        assert [type(own()) for own in references if own() is not None] == []
+    finally:
+        gc.enable()
+
+
+def test_opening_a_small_maya_scene_does_not_put_off_that_search():
+    gc.collect()
+    gc.collect(1)
+    cmds.file(memory.MAYA_SCENE, open=True, force=True)
+    assert gc.get_count()[2] > 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Sequence
 from functools import partial
 
@@ -78,14 +79,15 @@ class Sampler:
         self.space_scale: float = environment["spaceScale"]
         self._frames = {0: self._read(self._at_start)}
         starts = self._frames[0][1] | self._described(self._at_start, "Start")
+        own = weakref.proxy(self)  # a cycle would keep a replaced sampler's frames until a collection
         self.careers = {
             slot: Career(
                 slot,
                 start,
                 start_frame,
-                partial(self._setting, slot, start),
-                partial(self._description, slot),
-                partial(self._unwelded, slot),
+                partial(Sampler._setting, own, slot, start),
+                partial(Sampler._description, own, slot),
+                partial(Sampler._unwelded, own, slot),
             )
             for slot, start in sorted(starts.items())
         }

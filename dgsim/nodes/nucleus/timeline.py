@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,8 @@ class Timeline:
     A new sampler means that the scene was edited. Its samples are then compared with the keys, only as far
     as a frame is asked for, and what was simulated from the first key that differs is dropped.
 
-    `on_reached` hears of each state that is worked out, with its step and the state before it.
+    The method `on_reached` hears of each state that is worked out, with its step and the state before it. It
+    is held weakly, so that the states and the simulators are freed as soon as its owner is dropped.
     """
 
     def __init__(
@@ -43,7 +45,7 @@ class Timeline:
         self.reports: dict[int, Report] = {}  # of the steps that a worker has done, or that are stored
         self.awaited = 0  # the step that was last asked of a worker
         self.changes = 0  # rises whenever a state is added or dropped
-        self._nucleus, self._on_reached = nucleus, on_reached
+        self._nucleus, self._on_reached = nucleus, weakref.WeakMethod(on_reached)
         self._keys: list[bytes] = []
         self._checked = 0  # how many keys are known to match the samples of `_sampler`
         self._sampler: Sampler | None = None
@@ -64,8 +66,8 @@ class Timeline:
             state, self.reports[stored] = self.stored.load(stored, sampler.sample(stored).roll)
             self.kept.add(reached := stored, state)
             self.changes += 1
-            if is_next:
-                self._on_reached(sampler, stored, last, state)
+            if is_next and (tell := self._on_reached()):
+                tell(sampler, stored, last, state)
         for following in range(reached + 1, step + 1):
             with naming_frame(sampler.start_frame + following):
                 last, state = state, self._solved(sampler, following, state)
@@ -76,7 +78,8 @@ class Timeline:
             else:
                 self._start = state
             self.changes += 1
-            self._on_reached(sampler, following, last, state)
+            if tell := self._on_reached():
+                tell(sampler, following, last, state)
         assert state
         return state
 

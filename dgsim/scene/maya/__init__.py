@@ -20,11 +20,12 @@ from dgsim.scene.maya.report import Report
 
 __all__ = ["Report", "import_maya", "load_maya"]
 
+_MANY_OBJECTS = 100_000
+
 
 def load_maya(graph: Graph, path: Path, remap: Mapping[str, str], *, references: bool = True) -> Report:
     """Fill a new graph with a file's nodes, units, range and time, leaving nothing to undo."""
-    with _without_collecting():
-        draft = Draft(Report(path), Locator(remap), loads_references=references)
+    with _without_collecting(), contextlib.closing(draft := _new_draft(path, remap, references)):
         scene = read_scene(draft, path, "")
         graph.settings = Settings(scene.units.frame_rate, scene.units.length, **scene.playback)
         graph.time = graph.settings.min_time if scene.time is None else scene.time
@@ -37,10 +38,13 @@ def import_maya(
     graph: Graph, path: Path, namespace: str, remap: Mapping[str, str], *, references: bool = True
 ) -> tuple[list[Node], Report]:
     """Add a file's nodes as one undo step, in the graph's unit and frame rate."""
-    with _without_collecting():
-        draft = Draft(Report(path), Locator(remap), loads_references=references)
+    with _without_collecting(), contextlib.closing(draft := _new_draft(path, remap, references)):
         read_scene(draft, path, f"{namespace.strip(':')}:" if namespace.strip(":") else "")
         return build(graph, draft), draft.report
+
+
+def _new_draft(path: Path, remap: Mapping[str, str], references: bool) -> Draft:
+    return Draft(Report(path), Locator(remap), loads_references=references)
 
 
 @contextlib.contextmanager
@@ -52,7 +56,9 @@ def _without_collecting() -> Iterator[None]:
         yield
     finally:
         if was_on:
-            if not gc.get_freeze_count():  # this makes all of it old, so no search comes at once either
+            # This makes all of it old, so no search comes at once either. It also restarts Python's count
+            # towards a full search, so done at every opening it would keep all garbage for ever.
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()

@@ -113,6 +113,12 @@ class Draft:
         record.parent = parent
         namesakes[parent] = record
 
+    def close(self) -> None:
+        """Break the cycles, so that the files' text and arrays are freed with the draft."""
+        for namesakes in self.by_name.values():
+            for record in namesakes.values():
+                record.children.clear()
+
     def drop_shared(self, is_there: Callable[[str], bool]) -> None:
         """A second import does not bring another set of Maya's default nodes."""
         needed = {above for it in self.records if not it.is_shared for above in it.lineage()}
