@@ -17,7 +17,8 @@ from nodes.nucleus.cloth_scenes import key
 from stress.features import CLOTH, LAST, SIDE, build
 from stress.watching import outcome
 
-from dgsim import cmds
+from dgsim import cmds, current_scene
+from dgsim.scene.saving import scene_document
 
 MOST_SECONDS = 120
 SHARES = (0, 0.1, 0.5, 0.9, 0.999)  # of the largest file, that there is room for
@@ -35,6 +36,12 @@ def _map_image(name):
     return lambda: cmds.convertMap(CLOTH, "bend", file=name, size=64)
 
 
+def _autosave():
+    from dgsim_ui.documents.autosave import write_copy
+
+    write_copy(Path("copy.dgs"), scene_document(current_scene()), Path("shot.dgs"))
+
+
 CACHES = ("a.usda", "a.usdc", "a.abc", "a.pc2", "a.####.obj", "a.mc", "a.mcx", "aFrame#.mcx")
 WRITES = {
     **{name: _geometry(name) for name in CACHES},
@@ -42,6 +49,7 @@ WRITES = {
     **{name: _map_image(name) for name in ("map.png", "map.tif", "map.exr")},
     "a.####.vdb": lambda: cmds.exportVolume("pyroShape1", "a.####.vdb", 1, 4),
     "a.dgs": lambda: cmds.file("a.dgs", save=True),
+    "autosave": _autosave,
     "a.dgmap": lambda: cmds.saveMaps("sheet", "a.dgmap"),
     "preset.json": lambda: cmds.savePreset(CLOTH, "./preset.json"),
     "createNCache": lambda: cmds.createNCache("a.xml", CLOTH, 1, LAST),

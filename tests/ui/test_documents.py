@@ -1,5 +1,7 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,6 +128,24 @@ def test_work_is_recovered_after_a_crash(editor, name, tmp_path):
     assert autosave.finish() and not list(autosave.orphans())
     replay(editor)
     assert cmds.objExists("pCube1")
+
+
+def test_a_version_1_autosave_is_recovered(editor):
+    """Add samples; never save one again."""
+    (folder := documents.autosave_of(editor).folder).mkdir(parents=True)
+    shutil.copy(Path(__file__).parent / "samples/autosave_v1.json", folder / "dead.json")
+    shutil.copy(Path(__file__).parents[1] / "scene/samples/cloth_v1.dgs", folder / "dead.dgs")
+    pick(editor, "File/Recover")
+    answer(editor, "Recover")
+    assert cmds.objExists("fabric1") and editor.windowTitle().startswith("cape.dgs*")
+
+
+def test_what_a_kill_during_the_first_autosave_leaves_is_removed(editor):
+    (folder := (autosave := documents.autosave_of(editor)).folder).mkdir(parents=True)
+    subprocess.run([sys.executable, "-c", _CRASH, folder / "dead.lock"], check=True)
+    for name in ("dead.json", ".dead.0123abcd.part.dgs"):
+        (folder / name).write_text("{")
+    assert not list(autosave.orphans()) and not list(folder.iterdir())
 
 
 def test_the_gallery_shows_on_the_first_start_and_opens_an_unsimulated_scene(editor, qtbot):

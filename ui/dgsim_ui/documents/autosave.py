@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 import secrets
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -18,7 +19,7 @@ import attrs
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from dgsim import DgsimError
-from dgsim.base.files import atomic_path
+from dgsim.base.files import atomic_path, remove_leftovers
 from dgsim.scene.archive import write_archive
 from dgsim.scene.saving import scene_document
 from dgsim_ui.documents.document import is_modified, scene_path
@@ -34,10 +35,18 @@ def _new_lock(path: Path) -> QLockFile:
     return lock
 
 
+def write_copy(path: Path, document: dict[str, Any], scene: Path | None) -> None:
+    """The note comes first, so that a kill leaves no copy without the name of its scene."""
+    with atomic_path(path.with_suffix(".json")) as scratch:
+        scratch.write_text(json.dumps({"version": VERSION, "scene": scene and str(scene)}))
+    write_archive(path, document)
+
+
 def _remove(path: Path) -> None:
     with contextlib.suppress(OSError):
-        path.unlink(missing_ok=True)
-        path.with_suffix(".json").unlink(missing_ok=True)
+        for suffix in (".dgs", ".json"):
+            path.with_suffix(suffix).unlink(missing_ok=True)
+            remove_leftovers(path.parent, re.escape(path.stem), suffix)
 
 
 @attrs.frozen
@@ -95,7 +104,10 @@ class Autosave(QObject):
         return self.path.is_file()
 
     def orphans(self) -> Iterator[Orphan]:
-        """The newest first."""
+        """The newest first. What is left of an editor that had no whole copy is removed."""
+        for path in [lock.with_suffix(".dgs") for lock in self.folder.glob("[0-9a-f]*.lock")]:
+            if not path.exists() and (lock := _new_lock(path)).tryLock(0):
+                Orphan(path, lock).discard()
         times = {}
         for path in self.folder.glob("[0-9a-f]*.dgs"):
             with contextlib.suppress(OSError):  # its editor has just removed it
@@ -109,9 +121,7 @@ class Autosave(QObject):
             self.folder.mkdir(parents=True, exist_ok=True)
             if not (self._lock.isLocked() or self._lock.tryLock(0)):
                 raise DgsimError(f"{self.folder}: cannot write there; check its rights.")
-            write_archive(self.path, document)
-            with atomic_path(self.path.with_suffix(".json")) as scratch:
-                scratch.write_text(json.dumps({"version": VERSION, "scene": scene and str(scene)}))
+            write_copy(self.path, document, scene)
         except (DgsimError, OSError) as error:
             self._failed.emit(str(error))
 
