@@ -37,11 +37,12 @@ def continued(state: State, layout: Layout, roll: Roll, first: Roll) -> State:
 
 
 def _aged(layout: Layout, inputs: Inputs, state: State, bodies: Collection[int], duration: float) -> Memory:
-    """Links that slide, or whose holder is carried along, belong where the bodies are now."""
-    placing, memory = Placing(layout), dict[tuple[int, str], np.ndarray]()
+    """Links that slide, or are made anew in each frame, belong where the bodies are now."""
+    placing = Placing(layout)
     placing.place(inputs, inputs, state)
+    memory = {key: grip for key, grip in placing.grips.items() if key[0] in bodies}
     for bond in (placed.bond for placed in placing.placed):
-        is_fixed = not (bond.tie.slides or bond.tie.relinks or bond.tie.pairing == "carried")
+        is_fixed = not (bond.tie.slides or bond.tie.relinks)
         if is_fixed and any(end.index in bodies for end in bond.ends):
             memory |= bond.remember(duration, bond.ends, {}, np.zeros(len(bond.links), bool))
     return memory

@@ -100,6 +100,12 @@ def hung_by_a_constraint():
     cmds.constrain("pointToPoint", "sheet.vtx[0:5]", "rail", strength=0.05)
 
 
+def hung_by_a_weak_transform_constraint():
+    set_all(cmds.nCloth(cmds.createMesh(*grid(), name="sheet")), selfCollide=False)
+    cmds.constrain("transform", "sheet.vtx[0:5]", strength=0.05)
+    key("dynamicConstraint1.translateX", {1: 0, LAST: 0.5})
+
+
 def in_turbulence():
     cmds.force("syTurbulence", swinging())
 
@@ -119,7 +125,17 @@ def rope():
 
 
 @pytest.mark.parametrize(
-    "build", [swinging, on_moving_soft_pins, hung_by_a_constraint, in_turbulence, reduced, jelly, rope]
+    "build",
+    [
+        swinging,
+        on_moving_soft_pins,
+        hung_by_a_constraint,
+        hung_by_a_weak_transform_constraint,
+        in_turbulence,
+        reduced,
+        jelly,
+        rope,
+    ],
 )
 def test_a_take_that_changes_nothing_follows_the_old_one(build):
     build()
