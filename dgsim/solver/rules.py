@@ -67,7 +67,9 @@ def meeting_rules(bodies: Sequence[Body], layer_range: float) -> Rules:
             elif _meet(a, b, layer_range):
                 flags[i, j] = _between(a, b)
                 lead = other.layer - own.layer if a.material and b.material else 0
-                pace = max(own.crossover_push, other.crossover_push, flags[i, j] & bits.OUTWARD != 0)
+                # Only a collider's own edges can take cloth back over the tip of a spike.
+                outward = flags[i, j] if a.material else _between(b, a)
+                pace = max(own.crossover_push, other.crossover_push, outward & bits.OUTWARD != 0)
                 yielding = _deforms(a) if _is_rigid(a) or _is_rigid(b) else np.clip(1 - lead, 0, 1)
                 relations[i, j] = yielding, pace, other.push_out, 0
             if flags[i, j] and isinstance(a.material, Solid) and isinstance(b.material, Solid):
