@@ -53,8 +53,9 @@ CONTROL_SIZE = 16
 STRAYS, SQUEEZES = wp.constant(0), wp.constant(1)
 COUNTED_AS = wp.constant(2.0**-16)  # a tally holds only so much
 
-# Bits of `Contact.tangled`.
-PIERCED = wp.constant(1)  # on an edge or a face that takes part in a crossing
+# Bits of `Contact.tangled`. The first two have a byte each, since one pass sets both.
+PIERCED = wp.constant(1 << 8)  # on an edge or a face that takes part in a crossing
+NAILED = wp.constant(1 << 16)  # in place of that, where the crossing is with a collider
 ASTRAY = wp.constant(2)  # in a region that lies on the wrong side of one
 RISING = wp.constant(4)  # being lifted out of a surface
 
@@ -220,6 +221,8 @@ def is_caught(p: Contact, ids: wp.vec4i, edges: bool, asked: bool) -> bool:
     if (first | second) == 0:
         return False
     rule, back = item(p.rules, meeting(p, ids[0], ids[3])), item(p.rules, meeting(p, ids[3], ids[0]))
+    if rule & COLLIDER == 0:  # layers that one spike has pierced must still keep apart
+        first, second = first & ~NAILED, second & ~NAILED
     is_lifted = (first & RISING != 0 and rule & LIFTED != 0) or (second & RISING != 0 and back & LIFTED != 0)
     if is_lifted or not asked or rule & RELEASED != 0:
         return (

@@ -4,7 +4,9 @@ import warp as wp
 
 from dgsim.gpu.contact import (
     ASTRAY,
+    COLLIDER,
     FLAGGED,
+    NAILED,
     OUTWARD,
     PEELED,
     PIERCED,
@@ -20,6 +22,7 @@ from dgsim.gpu.contact import (
 )
 from dgsim.gpu.launch.arrays import Floats, Ints, item, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.scalars import set_byte
 from dgsim.gpu.launch.tables import ids_at
 from dgsim.gpu.points import RUNNING
 from dgsim.gpu.tree import Query, Trees, search
@@ -94,16 +97,16 @@ def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
     is_meant = is_soft(contact, wp.vec4i(edge[0], edge[1], face[0], face[1])) or is_soft(
         contact, wp.vec4i(edge[0], face[2], face[2], face[2])
     )
+    rule = item(contact.rules, meeting(contact, edge[0], face[0]))
     if item(contact.points.clock, RUNNING) == 1:
         if is_meant:
             return
         raise_flag(contact.control, TANGLED)
         for k in range(3):
-            contact.tangled[edge[k]] = contact.tangled[edge[k]] | PIERCED
-            contact.tangled[face[k]] = contact.tangled[face[k]] | PIERCED
+            set_byte(contact.tangled, edge[k], wp.where(rule & COLLIDER != 0, NAILED, PIERCED))
+            set_byte(contact.tangled, face[k], wp.where(rule & COLLIDER != 0, NAILED, PIERCED))
         peel(contact, worker, edge, face, p.outward[other])
         return
-    rule = item(contact.rules, meeting(contact, edge[0], face[0]))
     marks = CROSSES | wp.where(rule & (SAFE | PEELED) != 0 and not is_meant, UNWANTED, 0)
     if rule & SAFE == 0 and row(contact.traits, edge[0])[2] == row(contact.traits, face[0])[2]:
         marks |= LEAKED

@@ -24,6 +24,8 @@ from dgsim.solver.inputs import Ground, Surface
 
 pytestmark = pytest.mark.usefixtures("device")
 SHIRT = {"stretch_damping": 1e-3, "bend_damping": 1e-3, "drag": 0.24}
+SPIKE = np.array([(0, 0, 0), (0.04, 0.3, 0), (-0.02, 0.3, -0.035), (-0.02, 0.3, 0.035)])
+SPIKE_FACES = topology([(1, 2, 0), (2, 3, 0), (3, 1, 0), (3, 2, 1)])
 
 
 def top_speed(played, body=0):
@@ -160,17 +162,29 @@ def test_a_tangled_frame_restores_to_the_same_bytes_on_any_threads():
 def test_cloth_that_a_spike_nails_to_a_table_lies_still_and_comes_free(place, depth):
     sheet = cloth(grid(0.4, 8, origin=(-0.2, 0.01, -0.2)), **SHIRT)
     table = collider(grid(1.0, 2, origin=(-0.5, 0, -0.5), axes=(Z, X)), name="table")
-    spike = np.array([(0, 0, 0), (0.04, 0.3, 0), (-0.02, 0.3, -0.035), (-0.02, 0.3, 0.035)])
-    faces = topology([(1, 2, 0), (2, 3, 0), (3, 1, 0), (3, 2, 1)])
 
     def scene(frame):
         height = 0.05 - (0.05 + depth) * ease(frame, 0, 8) + 0.3 * ease(frame, 12, 36)
-        return inputs(sheet, table, collider((spike + np.insert(place, 1, height), faces)), air_density=1.2)
+        return inputs(
+            sheet, table, collider((SPIKE + np.insert(place, 1, height), SPIKE_FACES)), air_density=1.2
+        )
 
     played = run(scene, 30)
     assert played.states[10].crossings > 0
     assert max(state.positions[:, 1].max() for state in played.states) < 0.03
     assert not crosses(played, -1)
+
+
+@pytest.mark.parametrize("push", [0.0, 1.0])
+def test_cloth_slides_off_a_spike_that_it_starts_on(push):
+    """With no push, the trapped check does it alone."""
+    surface = Surface(friction=2.0, crossover_push=push)
+    sheet = cloth(grid(0.4, 8, origin=(-0.2, 0.03, -0.2)), surface=surface, **SHIRT)
+    spike = collider((SPIKE + np.array([0.013, 0, 0.021]), SPIKE_FACES), surface=surface)
+    played = run(inputs(sheet, spike, gravity=WEIGHTLESS), 12)
+    assert played.states[0].crossings > 0
+    assert not crosses(played, -1)
+    assert top_speed(played) < 1
 
 
 @pytest.mark.parametrize("cells", [10, 37])

@@ -18,6 +18,11 @@ def set_mark(a: Longs, i: int, which: int) -> None:
     """One of eight. Each has a byte to itself, so threads need not take turns."""
 
 
+@wp.func_native("((unsigned char*)(a.data + i))[(bit > 1) + (bit > 256) + (bit > 65536)] = 1;")
+def set_byte(a: Ints, i: int, bit: int) -> None:
+    """The same for an int, given the lowest bit of one of its bytes."""
+
+
 @wp.func_native("""
 unsigned long long marks = a.data[i];
 if (marks) a.data[i] = 0;

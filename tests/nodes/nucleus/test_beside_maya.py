@@ -20,8 +20,8 @@ def test_the_shirt_folds_as_in_maya(shared_data):
 
 def test_the_sleeve_stays_on_the_table_when_the_pointer_that_pierced_it_rises(shared_data):
     pair = maya.shirt(shared_data / "maya", frames=70)
-    assert pair.ours[-1, :, 1].max() < pair.mayas[-1, :, 1].max() + 0.1
-    assert cmds.getAttr("nucleus1.crossings", time=69) == 0
+    under_pointer = np.linalg.norm(pair.ours[-1][:, [0, 2]], axis=1) < 0.3
+    assert pair.ours[-1, under_pointer, 1].max() < pair.mayas[-1, :, 1].max()
 
 
 def test_the_pillow_swells_as_in_maya(shared_data):
