@@ -107,11 +107,14 @@ def test_what_features_remember_is_carried_and_follows_its_body():
     cast, rows = Cast(before.world), np.eye(3)
     state = cast.start(before)
     memory = {(0, "gone"): rows, (1, "plain"): rows, (1, "held places"): rows, (1, "spin vectors"): rows}
+    traces = np.zeros((len(state.solved.positions) + 1, 4), np.float32)
+    traces[36:39] = np.c_[[4, 5, 6], rows]  # a ballast, and a vector
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Simulator, "step", lambda self, state, before, after: state)
-        moved = cast.step(
-            evolve(state, solved=evolve(state.solved, memory=memory)), before, after
-        ).solved.memory
+        solved = evolve(state.solved, memory=memory, traces=traces)
+        solved = cast.step(evolve(state, solved=solved), before, after).solved
+    assert solved.traces[:3] == pytest.approx(np.c_[[4, 5, 6], landed(rows, 0, 90)], abs=1e-3)
+    moved = solved.memory
     assert moved.keys() == {(0, "plain"), (0, "held places"), (0, "spin vectors")}
     assert moved[0, "plain"] is rows
     assert moved[0, "held places"] == pytest.approx(landed(rows, turn=90), abs=1e-3)
