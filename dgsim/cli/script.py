@@ -49,11 +49,14 @@ def script(
 
 
 def _run_python(file: Path, arguments: list[str]) -> None:
+    from dgsim.cmds.deferring import deferring
+
     argv, path = sys.argv, sys.path[:]
     sys.argv = [str(file), *arguments]
     sys.path.insert(0, str(file.absolute().parent))
     try:
-        runpy.run_path(str(file), run_name="__main__")
+        with deferring():
+            runpy.run_path(str(file), run_name="__main__")
     except SyntaxError as error:
         place = f"{error.filename or file}, line {error.lineno or 1}"
         raise DgsimError(f"{place}: {error.msg.rstrip('.')}; correct it, as Python 3.") from None

@@ -1,6 +1,6 @@
 """Maya-style commands. Each edit is one undo step, and an error leaves the scene as it was."""
 
-from dgsim.cmds.add_attr import addAttr
+from dgsim.cmds.add_attr import addAttr, deleteAttr
 from dgsim.cmds.alembic_job import AbcExport
 from dgsim.cmds.application import about, error, refresh, upAxis, warning
 from dgsim.cmds.attributes import attributeQuery, listAttr
@@ -8,9 +8,10 @@ from dgsim.cmds.baking import bakeResults
 from dgsim.cmds.cache_file import cacheFile
 from dgsim.cmds.checking import checkScene
 from dgsim.cmds.cloth import fabric, nCloth, nRigid, pin, removeNCloth
-from dgsim.cmds.connections import connectAttr, disconnectAttr, isConnected, listConnections
+from dgsim.cmds.connections import connectAttr, connectionInfo, disconnectAttr, isConnected, listConnections
 from dgsim.cmds.constraints import constrain
 from dgsim.cmds.contact import crossings
+from dgsim.cmds.deferring import evalDeferred
 from dgsim.cmds.deformers import blendShape, pushOut, smooth
 from dgsim.cmds.duplicating import duplicate
 from dgsim.cmds.dynamic_colliders import nDynamicCollider
@@ -31,6 +32,7 @@ from dgsim.cmds.history import redo, undo, undoInfo
 from dgsim.cmds.initial_state import clearInitialState, relaxInitialState, setInitialState, setStartFrame
 from dgsim.cmds.key_edits import cutKey, findKeyframe, keyframe, keyTangent
 from dgsim.cmds.keys import setKeyframe
+from dgsim.cmds.locking import lockNode
 from dgsim.cmds.magnets import getVertexMagnet, setVertexMagnet
 from dgsim.cmds.map_exchange import loadMaps, saveMaps, transferMaps
 from dgsim.cmds.maps import convertMap, getMap, listMaps, removeMap, setMap
@@ -71,6 +73,7 @@ from dgsim.cmds.timeline import currentTime, currentUnit, playbackOptions
 from dgsim.cmds.timing import dgtimer
 from dgsim.cmds.tracing import listHistory
 from dgsim.cmds.transforms import xform
+from dgsim.cmds.triangulating import polyTriangulate
 from dgsim.cmds.values import getAttr, setAttr
 from dgsim.cmds.vertex_groups import getVertexGroup, listVertexGroups, removeVertexGroup, setVertexGroup
 from dgsim.cmds.wrap import wrap
@@ -95,6 +98,7 @@ __all__ = [
     "compareTakes",
     "connectAttr",
     "connectDynamic",
+    "connectionInfo",
     "constrain",
     "convertMap",
     "createCurves",
@@ -107,6 +111,7 @@ __all__ = [
     "currentUnit",
     "cutKey",
     "delete",
+    "deleteAttr",
     "deleteNCache",
     "dgdirty",
     "dgeval",
@@ -116,6 +121,7 @@ __all__ = [
     "duplicate",
     "emitter",
     "error",
+    "evalDeferred",
     "events",
     "exactWorldBoundingBox",
     "exportGeometry",
@@ -151,6 +157,7 @@ __all__ = [
     "listVertexGroups",
     "loadMaps",
     "loadPlugin",
+    "lockNode",
     "ls",
     "makeIdentity",
     "mergeSeams",
@@ -191,6 +198,7 @@ __all__ = [
     "polyPlane",
     "polySphere",
     "polyTorus",
+    "polyTriangulate",
     "preRoll",
     "pushOut",
     "pyro",

@@ -1,4 +1,4 @@
-"""The `addAttr` command."""
+"""The commands that add attributes to nodes, and delete them again."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from typing import Any
 
 from dgsim.base.errors import DgsimError, FlagError
 from dgsim.cmds.flags import command
-from dgsim.cmds.resolve import find_nodes
+from dgsim.cmds.resolve import find_nodes, find_targets
 from dgsim.graph import Attribute, Compound, Node
+from dgsim.nodes.unknown import Kept
 from dgsim.scene.declarations import declare, describe, enum_labels
 
 
@@ -118,3 +119,27 @@ def _add_child(node: Node, compound: Attribute, child: dict[str, Any]) -> None:
     next(part for part in parts if part["name"] == compound.name)["children"].append(child)
     node.remove_attribute(root.name)
     node.add_attribute(declare(whole, node))
+
+
+@command(at="attribute", q="query")
+def deleteAttr(*objects: Any, attribute: str = "", query: bool = False) -> list[str] | None:
+    """Delete an added attribute, given as a plug or as nodes and `attribute`. A query lists the added ones.
+
+    What it drove keeps its value. A compound goes only as a whole.
+    """
+    if query:
+        added = (
+            it for node in find_nodes(objects, or_selection="deleteAttr") for it in node.dynamic_attributes
+        )
+        return [it.name for it in added if not isinstance(it, Kept)] or None
+    if attribute:
+        targets: list[Any] = [node[attribute] for node in find_nodes(objects, or_selection="deleteAttr")]
+    else:
+        targets = find_targets(objects, "deleteAttr")
+    for plug in targets:
+        if isinstance(plug, Node) or plug.index is not None:
+            raise FlagError(f"deleteAttr: {plug} is no whole attribute; give one, as in 'cape.weight'.")
+        for part in plug.walk():
+            part.check_unlocked()
+        plug.node.remove_attribute(plug.attribute.name)
+    return None

@@ -14,6 +14,7 @@ from dgsim.nodes.mesh import MeshShape
 
 _SHORT = {"f": "file", "rt": "root", "fr": "frameRange", "s": "step", "df": "dataFormat", "sl": "selection"}
 _SHORT |= {"ws": "worldSpace", "uv": "uvWrite", "ef": "eulerFilter", "ro": "renderableOnly"}
+_SHORT |= {"nn": "noNormals", "wcs": "writeColorSets"}
 _VALUES = {"file": 1, "root": 1, "frameRange": 2, "step": 1, "dataFormat": 1}
 
 
@@ -21,7 +22,8 @@ _VALUES = {"file": 1, "root": 1, "frameRange": 2, "step": 1, "dataFormat": 1}
 def AbcExport(*, jobArg: Any = None, verbose: bool = False) -> None:
     """Write meshes to Alembic, by one job or a list, such as "-frameRange 1 48 -root cape -file cape.abc".
 
-    Points are always in world space, with their current UVs. Without a range, the current frame is written.
+    Points are always in world space, with their UVs and colour sets, and no normals. Without a range, the
+    current frame is written.
     """
     for job in [_parsed(str(text)) for text in flattened([jobArg or ""])]:
         selected = [item.node for item in scene().selection] if "selection" in job else None
@@ -29,7 +31,9 @@ def AbcExport(*, jobArg: Any = None, verbose: bool = False) -> None:
         shapes = [
             shape
             for shape in dict.fromkeys(below for root in roots for below in root.walk())
-            if isinstance(shape, MeshShape) and not shape["intermediateObject"].get()
+            if shape.type_name in ("mesh", "curves")
+            and isinstance(shape, MeshShape)
+            and not shape["intermediateObject"].get()
             if ("renderableOnly" not in job or shape.is_visible)
             and (selected is None or any(above in selected for above in shape.lineage()))
         ]
@@ -59,4 +63,8 @@ def _parsed(text: str) -> dict[str, list[Any]]:
         job.setdefault(flag, []).extend(words.pop(0) for _ in range(count))
     if "file" not in job:
         raise FlagError("AbcExport: the job names no file; give jobArg='-root cape -file cape.abc'.")
+    if not job["file"][-1].lower().endswith(".abc"):
+        raise FlagError(f"AbcExport: {job['file'][-1]} is no Alembic file; give a name that ends in .abc.")
+    if job.get("dataFormat", ["ogawa"])[-1].lower() != "ogawa":
+        raise FlagError("AbcExport: dgsim writes only Ogawa; give -dataFormat ogawa.")
     return job

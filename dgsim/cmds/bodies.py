@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.current import scene, scene_time
+from dgsim.cmds.current import document, scene, scene_time
 from dgsim.cmds.resolve import (
     Geometry,
     find_geometry,
@@ -65,10 +65,10 @@ def make_bodies(recipe: Recipe, meshes: Any, name: str | None) -> str | list[str
 
 
 def active_nucleus() -> Node:
-    """The selected nucleus, or else the last in the scene, or else a new one."""
+    """The selected nucleus, or else the one that a script chose, the last in the scene, or a new one."""
     graph = scene()
-    candidates = [*graph.nodes, *(item.node for item in graph.selection)]
-    nuclei = [node for node in candidates if isinstance(node, Nucleus)]
+    candidates = [*graph.nodes, document().nucleus, *(item.node for item in graph.selection)]
+    nuclei = [node for node in candidates if isinstance(node, Nucleus) and node.exists]
     if nuclei:
         nucleus: Node = nuclei[-1]
     else:

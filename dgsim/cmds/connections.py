@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dgsim.base.errors import DgsimError
-from dgsim.cmds.flags import command
+from dgsim.cmds.flags import command, one_flag
 from dgsim.cmds.resolve import find_plug, find_targets, find_type_names
 from dgsim.graph import Node, Plug, Shape
 
@@ -43,6 +43,49 @@ def isConnected(source: Any, destination: Any, /, *, ignoreUnitConversion: bool 
     if ignoreUnitConversion and driver and driver is not start and driver.node.type_name == "unitConversion":
         driver = driver.node["input"].source
     return driver is start
+
+
+@command(
+    edits=False, dfs="destinationFromSource", sfd="sourceFromDestination", ged="getExactDestination",
+    ges="getExactSource", gla="getLockedAncestor", id="isDestination", ied="isExactDestination",
+    ies="isExactSource", il="isLocked", **{"is": "isSource"},
+)  # fmt: skip
+def connectionInfo(
+    name: Any,
+    /,
+    *,
+    destinationFromSource: bool = False,
+    sourceFromDestination: bool = False,
+    getExactDestination: bool = False,
+    getExactSource: bool = False,
+    getLockedAncestor: bool = False,
+    isDestination: bool = False,
+    isExactDestination: bool = False,
+    isSource: bool = False,
+    isExactSource: bool = False,
+    isLocked: bool = False,
+) -> bool | str | list[str]:
+    """One fact about a plug's connections or its lock. All but the two `isExact` flags look at the compounds
+    and arrays around it too. What there is none of is "", or an empty list.
+    """
+    plug = find_plug(name).single
+    around = [it for it in plug.lineage() if it.attribute.connectable]
+    end = next((it for it in around if it.source), None)
+    start = next((it for it in around if it.destinations), None)
+    holder = next((it for it in plug.lineage() if it.has_own_lock), None)
+    facts: dict[str, tuple[bool, Any]] = {
+        "destinationFromSource": (destinationFromSource, list(map(str, start.destinations if start else ()))),
+        "sourceFromDestination": (sourceFromDestination, str(end.source) if end else ""),
+        "getExactDestination": (getExactDestination, str(end or "")),
+        "getExactSource": (getExactSource, str(start or "")),
+        "getLockedAncestor": (getLockedAncestor, str(holder or "")),
+        "isDestination": (isDestination, end is not None),
+        "isExactDestination": (isExactDestination, end is plug),
+        "isSource": (isSource, start is not None),
+        "isExactSource": (isExactSource, start is plug),
+        "isLocked": (isLocked, holder is not None),
+    }
+    return facts[one_flag("connectionInfo", **{flag: asked for flag, (asked, _) in facts.items()})][1]
 
 
 @command(

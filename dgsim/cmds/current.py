@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 
 import dgsim.nodes  # noqa: F401  (registers the node types)
-from dgsim.graph import Graph, Plug
+from dgsim.graph import Graph, Node, Plug
 from dgsim.scene.maya import Report
 
 
@@ -21,6 +21,7 @@ class Document:
     path: Path | None = None
     saved_edit: object = attrs.Factory(lambda self: self.graph.last_edit, takes_self=True)
     report: Report | None = None  # on the Maya scene that was read last
+    nucleus: Node | None = None  # that a script chose for new bodies; as in Maya, it is not saved
 
     @property
     def is_modified(self) -> bool:

@@ -234,7 +234,10 @@ def _grouped(nodes: list[Node], name: str) -> Node:
     tops = [node for node in nodes if isinstance(node, DagNode) and not node.parent]
     group = scene().create("transform", name)
     for node in tops:
+        was_locked = node.locked
+        node.lock(whole=False, name=node.name_locked)
         node.set_parent(group)
+        node.lock(whole=was_locked, name=node.name_locked)
     return group
 
 

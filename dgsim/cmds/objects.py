@@ -11,6 +11,7 @@ from dgsim.cmds.chains import bypass
 from dgsim.cmds.components import find_component, given_or_selected, is_component
 from dgsim.cmds.current import scene
 from dgsim.cmds.flags import command
+from dgsim.cmds.following_targets import release_targets
 from dgsim.cmds.members import merged
 from dgsim.cmds.point_edits import delete_faces
 from dgsim.cmds.resolve import (
@@ -88,6 +89,7 @@ def delete(*objects: Any, constructionHistory: bool = False, all: bool = False) 
     for node in nodes:
         if isinstance(node, Filter):
             bypass(node)
+    release_targets(nodes)
     scene().delete(nodes)
     for output in simulated:
         if output.exists and not unfixed(output).source:

@@ -182,3 +182,12 @@ def declare(node: Node, attributes: dict[str, Attribute]) -> None:
 def _declare(node: Node, attributes: dict[str, Attribute]) -> None:
     node._dynamic = attributes
     node.graph._changed("attributes", node)
+
+
+def lock(node: Node, locks: tuple[bool, bool]) -> None:
+    node.graph._history.apply(_lock, node, node._locks, locks)
+
+
+def _lock(node: Node, locks: tuple[bool, bool]) -> None:
+    node._locks = locks
+    node.graph._changed("attributes", node)

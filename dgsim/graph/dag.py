@@ -72,6 +72,7 @@ class DagNode(Node, type_name="dagNode", abstract=True):
         """Move under `parent`, or with None to the top, keeping local values. A taken name is raised."""
         with self.graph.edit():
             self.check_alive()
+            self.check_unlocked("change its parent")
             self._move(self.name, parent)
 
     def _move(self, name: str, parent: Node | None) -> None:

@@ -179,12 +179,15 @@ class Graph:
         while pending:
             node = pending.pop()
             if node not in doomed:
+                node.check_unlocked("be deleted")
                 doomed[node] = None
                 pending += node._children
                 pending += [
                     source
                     for source in (plug.source.node for plug in node.incoming() if plug.source)
-                    if source.is_history and all(end.node in doomed for _, end in source.outgoing())
+                    if source.is_history
+                    and not source.locked
+                    and all(end.node in doomed for _, end in source.outgoing())
                 ]
         return doomed
 

@@ -36,6 +36,8 @@ class Node:
     leaves_values: ClassVar[bool] = True  # a plug that it drove keeps the last value, and not its own
     yields_to_set: ClassVar[bool] = False  # a plug that it drives may be set, until the time changes
 
+    _locks = (False, False)  # of the whole node, and of its name alone
+
     message = Message("msg", input=False, hidden=True, doc="Relates this node to another; carries no value.")
 
     def __init_subclass__(cls, type_name: str = "", abstract: bool = False) -> None:
@@ -104,12 +106,34 @@ class Node:
         if not self._exists:
             raise MissingNameError(f"{self} was deleted or its scene was closed; use a node that exists.")
 
+    @property
+    def locked(self) -> bool:
+        """Whether its existence, name and parent are fixed, and which attributes it has and has locked."""
+        return self._locks[0]
+
+    @property
+    def name_locked(self) -> bool:
+        return self._locks[1]
+
+    def lock(self, *, whole: bool = True, name: bool = False) -> None:
+        with self.graph.edit():
+            self.check_alive()
+            if (whole, name) != self._locks:
+                changes.lock(self, (whole, name))
+
+    def check_unlocked(self, edit: str) -> None:
+        if self.locked:
+            raise DgsimError(f"{self} is locked, and cannot {edit}; call lockNode('{self}', lock=False).")
+
     def rename(self, name: str) -> None:
         """Take `name`, with its number raised if another node has it."""
         with self.graph.edit():
             self.check_alive()
             if self.singleton:
                 raise DgsimError(f"{self} belongs to every scene and cannot be renamed; leave it as it is.")
+            self.check_unlocked("be renamed")
+            if self.name_locked:
+                raise DgsimError(f"{self} has a locked name; call lockNode('{self}', l=0, lockName=False).")
             free = self.graph._names.free_name(name, self, self._parent)
             changes.place(self, (free, self._parent, self._rank))
 
@@ -158,6 +182,7 @@ class Node:
     def add_attribute(self, attribute: Attribute) -> None:
         with self.graph.edit():
             self.check_alive()
+            self.check_unlocked("gain an attribute")
             if not attribute.name or attribute.computed or attribute.affects:
                 raise DgsimError(f"{self}: an added attribute needs a `name`, and takes no part in computes.")
             if any(part.applies_if for part in attribute.walk()):
@@ -172,6 +197,7 @@ class Node:
         """Remove a dynamic attribute and its connections."""
         with self.graph.edit():
             self.check_alive()
+            self.check_unlocked("lose an attribute")
             attribute = self.attribute(name)
             if attribute not in self.dynamic_attributes:
                 raise DgsimError(f"{self}.{name} cannot be removed; give a whole attribute that was added.")

@@ -255,6 +255,8 @@ class Plug:
     def locked(self, locked: bool) -> None:
         with self.node.graph.edit():
             self.check_alive()
+            if bool(locked) != self._locked:
+                self.node.check_unlocked(f"lock or unlock {self.name}")
             changes.set_flags(self, bool(locked), self._keyable)
 
     @property

@@ -14,6 +14,7 @@ from dgsim.nodes import (  # noqa: F401
     maps,
     maya_constraints,
     mesh,
+    network,
     nucleus,
     object_set,
     particles,

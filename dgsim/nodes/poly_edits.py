@@ -1,4 +1,4 @@
-"""The history nodes of Maya scenes that move a mesh's points or take faces away."""
+"""The history nodes of Maya scenes that move a mesh's points, or split or take away its faces."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.mesh import Mesh
+from dgsim.geometry.triangulate import triangulate
 from dgsim.graph import Bool, Context, IntArray, Matrix, Node, Plug, VectorArray
 from dgsim.graph.dag import inverse
 from dgsim.nodes.matrices import transformed
@@ -77,12 +78,48 @@ class DeleteComponent(Node, type_name="deleteComponent"):
     output_geometry = MeshData("og", affected_by=[input_geometry, face_runs], doc="What is left.")
 
     def compute(self, plug: Plug, context: Context) -> Mesh:
+        mesh = context[self.input_geometry]
+        taken = _in_runs(mesh, context[self.face_runs], self)
+        return mesh.with_faces(~taken) if len(taken) else mesh
+
+
+class PolyTriangulate(Node, type_name="polyTriangulate"):
+    """Splits faces into triangles, which take their place in the order. The vertices stay as they are."""
+
+    is_history = True
+
+    input_geometry = MeshData("ip", doc="The mesh.")
+    face_runs = IntArray(
+        "frs", doc="The first and the last face of each run that is split. With none, all are."
+    )
+    output = MeshData("out", affected_by=[input_geometry, face_runs], doc="The mesh with its triangles.")
+
+    def compute(self, plug: Plug, context: Context) -> Mesh:
         mesh, runs = context[self.input_geometry], context[self.face_runs]
-        if len(runs) % 2 or (runs < 0).any() or (runs[::2] > runs[1::2]).any():
-            raise DgsimError(f"{self}.faceRuns is not pairs of faces; give a first and a last for each run.")
-        if not (count := len(mesh.topology.counts)):
+        old = mesh.topology
+        is_split = (_in_runs(mesh, runs, self) if len(runs) else True) & (old.counts > 3)
+        if not is_split.any():
             return mesh
-        opened, closed = (
-            np.bincount(np.minimum(it, count), minlength=count) for it in (runs[::2], runs[1::2] + 1)
+        triangles, faces = triangulate(mesh)
+        corner_faces = np.repeat(np.arange(len(old.counts)), old.counts)
+        kept = np.flatnonzero(~is_split[corner_faces])
+        corners = np.append(kept, triangles[is_split[faces]])
+        corners = corners[np.argsort(corner_faces[corners], kind="stable")]
+        topology = attrs.evolve(
+            old,
+            counts=np.repeat(np.where(is_split, 3, old.counts), np.where(is_split, old.counts - 2, 1)),
+            indices=old.indices[corners],
+            uv_indices=None if old.uv_indices is None else old.uv_indices[corners],
         )
-        return mesh.with_faces(np.cumsum(opened[:count] - closed[:count]) == 0)
+        return attrs.evolve(mesh, topology=topology)
+
+
+def _in_runs(mesh: Mesh, runs: np.ndarray, node: Node) -> np.ndarray:
+    """[faces] whether each is in one of the runs."""
+    if len(runs) % 2 or (runs < 0).any() or (runs[::2] > runs[1::2]).any():
+        raise DgsimError(f"{node}.faceRuns is not pairs of faces; give a first and a last for each run.")
+    count = len(mesh.topology.counts)
+    opened, closed = (
+        np.bincount(np.minimum(it, count), minlength=count) for it in (runs[::2], runs[1::2] + 1)
+    )
+    return np.cumsum(opened[:count] - closed[:count]) != 0

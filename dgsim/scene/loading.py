@@ -90,3 +90,4 @@ def _set_flags(node: Node, record: dict[str, Any]) -> None:
         plug.keyable = keyable.get(plug, plug.attribute.keyable)
     for name in record.get("locked", ()):
         _plug(node, name).locked = True
+    node.lock(whole=bool(record.get("nodeLocked")), name=bool(record.get("nameLocked")))

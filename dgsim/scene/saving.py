@@ -59,6 +59,8 @@ def _record(node: Node, numbers: dict[Node, int]) -> dict[str, Any]:
         "values": {plug.name: plug.attribute.encode(plug.stored_value) for plug in stored},
         "keyable": {plug.name: plug.keyable for plug in plugs if plug.keyable != plug.attribute.keyable},
         "locked": sorted(_saved_name(plug) for plug in plugs if plug.has_own_lock),
+        "nodeLocked": node.locked,
+        "nameLocked": node.name_locked,
     }
     type_name = node.type_name
     if isinstance(node, StandIn) and (original := node.original):

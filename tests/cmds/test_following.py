@@ -100,3 +100,82 @@ def test_a_maya_scene_s_parent_constraint_is_evaluated(tmp_path):
     )
     cmds.file(tmp_path / "a.ma", open=True, force=True)
     assert [cmds.getAttr("prop.tz"), cmds.getAttr("prop.ry")] == pytest.approx([-3, 45])
+
+
+BOTH = pytest.mark.parametrize("constrain", [cmds.pointConstraint, cmds.parentConstraint])
+
+
+@BOTH
+def test_a_later_target_with_an_offset_moves_nothing(constrain):
+    before = world(placed("prop", 3, parent=placed("set", 4)))
+    (node,) = constrain(placed("a", 1), "prop", mo=True, weight=0)
+    cmds.setAttr(f"{node}.aW0", 1)
+    assert world("prop") == pytest.approx(before)
+    constrain(placed("b", 2), "prop", mo=True)
+    assert world("prop") == pytest.approx(before)
+    cmds.undo()
+    assert constrain(node, query=True, targetList=True) == ["a"]
+
+
+@BOTH
+def test_targets_are_queried_edited_and_removed(constrain, tmp_path):
+    for place, name in enumerate(("prop", "a", "b", "c")):
+        cmds.xform(cmds.createNode("transform", name=name), translation=(4 * place, 0, 0))
+    assert constrain("prop", query=True) is None
+    (node,) = constrain("a", "b", "c", "prop")
+    mel.eval(f"{constrain.__name__} -e -w 3 b prop; {constrain.__name__} -e -rm a prop;")
+    cmds.file(cmds.file(tmp_path / "a.dgs", save=True), open=True)
+    assert mel.eval(f"{constrain.__name__} -q -wal {node}") == ["bW1", "cW2"]
+    assert constrain("prop", q=True, w=True) == [3, 1] and cmds.getAttr("prop.tx") == 9
+    cmds.delete("b")
+    assert cmds.getAttr("prop.tx") == 12
+    cmds.delete("c")
+    assert cmds.getAttr("prop.tx") == 12 and not cmds.objExists(node)
+    cmds.undo()
+    cmds.undo()
+    assert cmds.getAttr("prop.tx") == 9
+    cmds.delete("b", "c")
+    assert not cmds.objExists(node)
+
+
+@BOTH
+def test_the_duplicate_of_a_follower_gets_a_constraint_of_its_own(constrain):
+    constrain(placed("a", 1), placed("prop", 3))
+    constrain(placed("b", 2), copy := cmds.duplicate("prop")[0])
+    assert pivot(copy) == pytest.approx(pivot("b"))
+
+
+def test_skipped_axes_change_only_when_they_are_named():
+    cmds.pointConstraint(placed("a", 1), placed("prop", 3), skip="y")
+    cmds.pointConstraint(placed("b", 2), "prop")
+    assert [cmds.getAttr(f"prop.t{it}", settable=True) for it in "xyz"] == [False, True, False]
+    cmds.pointConstraint("prop", edit=True, skip=["x", "z"])
+    assert [cmds.getAttr(f"prop.t{it}", settable=True) for it in "xyz"] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("words", "fault"),
+    [
+        ("pointConstraint -mo -o 1 2 3 a b", "leave 'offset' out"),
+        ("pointConstraint -w -1 a b", "0 or more"),
+        ("parentConstraint -sr w a b", "cannot skip"),
+        ("parentConstraint -e -w 1 a b", "has none"),
+        ("parentConstraint -tl a b", "query"),
+        ("parentConstraint a a", "two or more"),
+        ("setAttr b.it 0; parentConstraint a b", "inheritsTransform"),
+        ('AbcExport -j "-df hdf -file a.abc"', "only Ogawa"),
+        ('AbcExport -j "-file a.obj"', "ends in .abc"),
+    ],
+)
+def test_a_wrong_call_is_named(words, fault):
+    placed("a", 1), placed("b", 2, parent=placed("top", 3))
+    with pytest.raises(DgsimError, match=fault):
+        mel.eval(words)
+    assert not cmds.ls(type="constraint")
+
+
+def test_alembic_gets_the_flags_of_maya_s_own_window(tmp_path):
+    cmds.polyCube(name="box")
+    cmds.nParticle(position=[(0, 0, 0)])
+    cmds.AbcExport(j=f"-frameRange 1 1 -noNormals -uvWrite -writeColorSets -ws -file {tmp_path}/a.abc")
+    assert [it.name for it in read_geometry(tmp_path / "a.abc").meshes] == ["box"]

@@ -33,7 +33,8 @@ OF_ARRAYS = "createMesh createCurves animatePoints"  # for the Script Editor; an
 FOR_SCRIPTS = """about error exactWorldBoundingBox filterExpand hide listHistory listSets move nClothCreate
 nClothMakeCollide namespace namespaceInfo objectType pointPosition polyEvaluate polyListComponentConversion
 refresh rotate scale sets showHidden undoInfo upAxis warning bakeResults spaceLocator cacheFile
-internalVar workspace AbcExport parentConstraint pointConstraint"""
+internalVar workspace AbcExport parentConstraint pointConstraint
+connectionInfo deleteAttr evalDeferred lockNode polyTriangulate"""
 QUERIES = """attributeQuery crossings faces getAttr getMap getVertexGroup isDirty listAttr listConnections
 listMaps listPresets listRelatives listVertexGroups ls nodeType objExists pluginInfo points unknownNode
 isConnected objectCenter checkScene dgtimer events findKeyframe volume"""

@@ -103,6 +103,15 @@ def test_sizes_are_in_metres_as_the_physics_has_them(panel):
     assert item(panel, "box").detail == "0.60 m"
 
 
+def test_a_plain_mesh_is_measured_as_the_bodies_are_unless_their_nuclei_disagree(panel):
+    cmds.polyCube(name="floor", width=4)
+    cmds.nRigid("box")
+    cmds.setAttr("nucleus1.spaceScale", 0.1)
+    assert [item(panel, name).detail for name in ("box", "floor")] == ["0.20 m", "0.40 m"]
+    cmds.createNode("nucleus")
+    assert [item(panel, name).detail for name in ("box", "floor")] == ["0.20 m", "4.00 m"]
+
+
 def test_a_failed_compute_marks_its_own_node_until_it_is_put_right(panel, qtbot, request):
     class Divider(Node, type_name="divider"):
         by = Float("b")

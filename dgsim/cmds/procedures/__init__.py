@@ -18,6 +18,7 @@ from dgsim.cmds.procedures.nucleus import (
     getActiveNucleusNode,
     makeCollideNCloth,
     removeNCloth,
+    setActiveNucleusNode,
     setNClothMapType,
 )
 from dgsim.cmds.procedures.presets import applyAttrPreset, applyPresetToNode
@@ -27,6 +28,7 @@ from dgsim.cmds.procedures.selecting import (
     ConvertSelectionToVertices,
     doDelete,
 )
+from dgsim.cmds.procedures.skins import findRelatedSkinCluster
 
 __all__ = [
     "CenterPivot",
@@ -49,8 +51,10 @@ __all__ = [
     "doCreateNCloth",
     "doCreateNclothCache",
     "doDelete",
+    "findRelatedSkinCluster",
     "getActiveNucleusNode",
     "makeCollideNCloth",
     "removeNCloth",
+    "setActiveNucleusNode",
     "setNClothMapType",
 ]

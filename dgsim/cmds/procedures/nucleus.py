@@ -7,7 +7,7 @@ from dgsim.cmds import cloth
 from dgsim.cmds.bodies import geometries_of, join, nucleus_of
 from dgsim.cmds.constraint_wiring import join_nucleus
 from dgsim.cmds.constraints import constrain
-from dgsim.cmds.current import scene
+from dgsim.cmds.current import document, scene
 from dgsim.cmds.flags import command
 from dgsim.cmds.map_plugs import find_map
 from dgsim.cmds.maya_bodies import make_cloths, make_collider, make_colliders, maya_nucleus, new_nucleus
@@ -88,12 +88,22 @@ def removeNCloth(name: str = "selected") -> None:
 @command()
 def createNSystem() -> str:
     """Make a nucleus, which new bodies then join."""
-    return str(new_nucleus())
+    document().nucleus = nucleus = new_nucleus()
+    return str(nucleus)
+
+
+@command(edits=False)
+def setActiveNucleusNode(nucleus: str) -> None:
+    """Choose the nucleus that new bodies join while none is selected. "" takes the choice back."""
+    node = find_node(nucleus) if nucleus else None
+    if node and not isinstance(node, Nucleus):
+        raise DgsimError(f"setActiveNucleusNode: {node} is no nucleus; give one of ls(type='nucleus').")
+    document().nucleus = node
 
 
 @command()
 def getActiveNucleusNode(selectExisting: bool = False, createNew: bool = False) -> str:
-    """The nucleus that new bodies join, which is the selected one or else the last.
+    """The nucleus that new bodies join, which is the selected one, or else the chosen one or the last.
 
     With none in the scene it is "", unless `createNew` makes one.
     """

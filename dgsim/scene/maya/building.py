@@ -41,6 +41,9 @@ def build(graph: Graph, draft: Draft) -> list[Node]:
         nodes = _Builder(graph, draft).build()
         finish_bodies(nodes, draft.report)
         review(nodes, draft.report)
+        for record, node in nodes.items():
+            if record.is_locked and record.type != "reference":  # Maya's lock guards a link that we drop
+                node.lock()
     return [node for node in graph.nodes if node not in before]
 
 

@@ -47,6 +47,7 @@ class Record:
     kept: dict[str, Any] = attrs.Factory(dict)  # the same, for what the node has no attribute
     edges: Any = None  # of a stored mesh, in Maya's order
     is_shared: bool = False  # every Maya scene has it
+    is_locked: bool = False
 
     def lineage(self) -> list[Record]:
         found = [self]

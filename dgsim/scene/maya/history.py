@@ -22,7 +22,7 @@ _LEFT_OUT = re.compile(
 )
 _INPUT = re.compile(r"(?:ip|inputPolymesh|ig|inputGeometry)|(?:ip|input)\[(\d+)\]\.(?:ig|inputGeometry)")
 _OUTPUT = re.compile(r"(?:out|output|og|outputGeometry)(?:\[(\d+)\])?")
-_EDITS = ("polyTweak", "transformGeometry", "deleteComponent")
+_EDITS = ("polyTweak", "transformGeometry", "deleteComponent", "polyTriangulate")
 _FACES = re.compile(r"f\[(\d{1,7})(?::(\d{1,7}))?\]")
 _NO_EFFECT = 1  # of nodeState
 
@@ -51,7 +51,10 @@ class History:
                 record.settings = arrays.rest
                 record.values |= self._offsets(record, *arrays.rows("tk", 3))
             elif record.type == "deleteComponent":
-                self._deletion(record)
+                self._faces(record, record.strings("dc", "deleteComponents"))
+            elif record.type == "polyTriangulate":
+                listed = record.strings("ics", "inputComponents")
+                self._faces(record, [] if "f[*]" in listed else listed)
         for record in records:
             if record.type == "mesh":
                 self._mesh(record)
@@ -73,13 +76,13 @@ class History:
         moves = offsets.any(axis=1)
         return {"tweakedVertices": vertices[moves], "offsets": offsets[moves] * self._length(record)}
 
-    def _deletion(self, record: Record) -> None:
-        runs = [_FACES.fullmatch(text) for text in record.strings("dc", "deleteComponents")]
+    def _faces(self, record: Record, listed: list[str]) -> None:
+        runs = list(map(_FACES.fullmatch, listed))
         if all(runs):
             ends = [int(end) for run in runs if run for end in (run[1], run[2] or run[1])]
             record.values["faceRuns"] = ends
         else:
-            record.type = "deleteComponent of edges or vertices"
+            record.type = f"{record.type} of edges or vertices"
 
     def _mesh(self, record: Record) -> None:
         stored, link = read_mesh(record.settings), self._feeds.get((record, "0"))
@@ -158,7 +161,7 @@ class History:
 def _moves_nothing(record: Record) -> bool:
     if record.type in _SHADING_ONLY or _LEFT_OUT.fullmatch(record.type):
         return True
-    return not own_type(record.type) and _is_off(record)
+    return (record.type in _EDITS or not own_type(record.type)) and _is_off(record)
 
 
 def _is_off(record: Record) -> bool:

@@ -17,7 +17,7 @@ from dgsim.scene.maya.draft import Draft, End, Link, Record, Units
 from dgsim.scene.maya.references import Scope, apply_edits
 
 _TYPE = re.compile(r"\w+")
-_NO_MEANING = {"requires", "fileInfo", "lockNode", "relationship", "dataStructure", "applyMetadata"}
+_NO_MEANING = {"requires", "fileInfo", "relationship", "dataStructure", "applyMetadata"}
 _FILE_FLAGS = {"rdi", "ns", "namespace", "rpr", "renamingPrefix", "rfn", "referenceNode", "dr"}
 _FILE_FLAGS |= {"deferReference", "op", "options", "typ", "type", "shd", "gl"}
 _RANGE = {"min": "min_time", "max": "max_time", "ast": "animation_start", "aet": "animation_end"}
@@ -137,6 +137,11 @@ class _Reader(Scope):
     def _do_rename(self, command: Command) -> None:
         if command.words[:1] != ["-uid"]:
             self.draft.report.note(f"{self.file.path.name}: its rename statements are not run.")
+
+    def _do_lockNode(self, command: Command) -> None:
+        flags, names = split_flags(command.words, ("l", "lock", "lu", "lockUnpublished", "ln", "lockName"))
+        if record := self.find(names[-1]) if names else self._current:
+            record.is_locked = flags.get("l", flags.get("lock")) not in ("0", "off", "no", "false")
 
     def _do_addAttr(self, command: Command) -> None:
         valued = {word[1:] for word in command.words} - _ADDED_SWITCHES

@@ -17,7 +17,7 @@ from dgsim_ui.outliner.kinds import icon, kind_of
 from dgsim_ui.outliner.row_panel import RowPanel
 from dgsim_ui.outliner.rows import Row
 from dgsim_ui.outliner.showing import Showing
-from dgsim_ui.outliner.sizes import size_texts
+from dgsim_ui.outliner.sizes import scene_scale, size_texts
 from dgsim_ui.window import Editor
 
 _WIDE = 340  # px, from which a size has all three sides
@@ -121,11 +121,11 @@ class Outliner(RowPanel):
         if set(self.faults) != self._listed_faults or self._has_driven_visibility():
             self.show_structure()
             self.show_selection()
-        failed = len(self.session.graph.meter.failures)
+        failed, scale = len(self.session.graph.meter.failures), scene_scale(self.session)
         for item in self.tree.items_in_sight():
             shape = item.row.node and self._main_shape(item.row.node)
             if isinstance(shape, MeshShape):
-                item.show_detail(*size_texts(self.session, shape, is_wide=self.width() >= _WIDE))
+                item.show_detail(*size_texts(self.session, shape, scale, is_wide=self.width() >= _WIDE))
             else:
                 item.show_detail("")
         marks: dict[Hashable, Message] = {
