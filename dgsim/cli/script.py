@@ -55,8 +55,9 @@ def _run_python(file: Path, arguments: list[str]) -> None:
     sys.argv = [str(file), *arguments]
     sys.path.insert(0, str(file.absolute().parent))
     try:
-        with deferring():
+        with deferring() as run_deferred:
             runpy.run_path(str(file), run_name="__main__")
+            run_deferred()
     except SyntaxError as error:
         place = f"{error.filename or file}, line {error.lineno or 1}"
         raise DgsimError(f"{place}: {error.msg.rstrip('.')}; correct it, as Python 3.") from None

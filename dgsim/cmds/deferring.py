@@ -16,15 +16,18 @@ _scripts: list[tuple[dict[str, Any] | None, list[tuple[int, Callable[[], object]
 
 
 @contextlib.contextmanager
-def deferring(namespace: dict[str, Any] | None = None) -> Iterator[None]:
-    """Around a script. What it defers runs at its end, unless it fails."""
+def deferring(namespace: dict[str, Any] | None = None) -> Iterator[Callable[[], None]]:
+    """Around a script. Gives the function that runs what was deferred, to call if the script succeeds."""
     waiting: list[tuple[int, Callable[[], object]]] = []
-    _scripts.append((namespace, waiting))
-    try:
-        yield
+
+    def run_deferred() -> None:
         while waiting:
             waiting.sort(key=lambda item: item[0])
             waiting.pop(0)[1]()
+
+    _scripts.append((namespace, waiting))
+    try:
+        yield run_deferred
     finally:
         _scripts.pop()
 

@@ -19,6 +19,7 @@ import attrs
 
 import dgsim
 from dgsim import cmds
+from dgsim.cmds.deferring import deferring
 from dgsim_ui.session import Session
 
 _FUTURE = re.compile(r"^from __future__ import \w+$", re.MULTILINE)  # an error anywhere but at a script's top
@@ -54,12 +55,14 @@ class Interpreter:
             if outcome.error:
                 return attrs.evolve(outcome, line=None)
         printed, outcome, record = io.StringIO(), Outcome(), source.strip("\n")
-        with self._session.telling_warnings(), _console(printed):
+        with self._session.telling_warnings(), _console(printed), deferring(self.namespace) as run_deferred:
             for done, code in enumerate(codes):
                 before = self._state()
                 try:
                     if (value := eval(code, self.namespace)) is not None:
                         print(f"Result: {value!r}")
+                    if code is codes[-1]:
+                        run_deferred()
                 except BaseException as error:  # even sys.exit must not end the editor
                     outcome = _failure(error, name)
                     record = _partial(statements, done, has_edited=before != self._state())
