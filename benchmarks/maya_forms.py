@@ -143,6 +143,18 @@ def constrained(n: int) -> str:
     return text + "".join(f'connectAttr "{source}" "{destination}";\n' for source, destination in links)
 
 
+def reference_edits(n: int) -> str:
+    """Each control is posed by three edits. It stands in the file itself, so that the scene is one file."""
+    names = [f"hero:control{n}_{it}" for it in range(100)]
+    edits = "".join(
+        f'\n\t\t2 "|{name}" "{it}" " -type \\"double3\\" {_numbers(n + place, 3)}"'
+        for place, name in enumerate(names)
+        for it in ("translate", "rotate", "scale")
+    )
+    text = "".join(f'createNode transform -n "{name}";\n' for name in names) + _node("reference", "heroRN", n)
+    return f'{text}\tsetAttr ".ed" -type "dataReferenceEdits" "heroRN{n}" "heroRN{n}" 300{edits};\n'
+
+
 FORMS: dict[str, Callable[[int], str]] = {
     "Transforms": transform,
     "Cubes": cube,
@@ -152,6 +164,7 @@ FORMS: dict[str, Callable[[int], str]] = {
     "Blend shape targets": blend_shape,
     "Unknown nodes of 40 values": unknown_node,
     "Controls with added attributes and keys": control,
+    "Reference edits": reference_edits,
     "Connections to unknown nodes": rig,
     "Connections between joints": follower,
     "Parent constraints": constrained,

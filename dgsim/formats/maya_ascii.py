@@ -28,7 +28,13 @@ _VALUES = rf'((?:[^";/]++|{_STRING})*+)'
 _SET_ATTR = (
     rf'setAttr((?:\s++-(?!typ)\w++(?:\s++\w++)?+)*+)\s*+"([^"\\]*+)"(?:\s*+-type\s*+"(\w++)")?+{_VALUES};'
 )
-_STATEMENT = re.compile(rf"{_GAP}()(?:{_SET_ATTR}|([A-Za-z_]\w*+){_REST})", re.DOTALL)
+# Most of the rest is in these two, whose words need no second cut.
+_NAME = r'"([^"\\]++)"'
+_CONNECT_ATTR = rf"connectAttr {_NAME} {_NAME};"
+_CREATE_NODE = rf"createNode (\w++) -n {_NAME}(?: -p {_NAME})?+;"
+_STATEMENT = re.compile(
+    rf"{_GAP}()(?:{_SET_ATTR}|{_CONNECT_ATTR}|{_CREATE_NODE}|([A-Za-z_]\w*+){_REST})", re.DOTALL
+)
 _PLAIN_SET_ATTR = re.compile(_SET_ATTR, re.DOTALL)
 _STRINGS = re.compile(_STRING, re.DOTALL)
 _GAP_ONLY = re.compile(_GAP, re.DOTALL)
@@ -90,10 +96,31 @@ def lock_and_keyable(flags: str) -> tuple[bool | None, bool | None]:
     return given.get("l", given.get("lock")), given.get("k", given.get("keyable"))
 
 
+class ConnectAttr(NamedTuple):
+    """One with no flags. Any other is a `Command`."""
+
+    source: str
+    destination: str
+    offset: int
+
+
+class CreateNode(NamedTuple):
+    """One that is not shared, and is written as Maya writes it. Any other is a `Command`."""
+
+    type: str
+    name: str
+    parent: str | None
+    offset: int
+
+
 class Command(NamedTuple):
     name: str
-    words: list[str]
+    text: str  # after the name
     offset: int
+
+    @property
+    def words(self) -> list[str]:
+        return words(self.text)
 
 
 def binary_advice(path: Path) -> DgsimError:
@@ -125,17 +152,21 @@ def _decoded(content: bytes) -> str:
     return text if "\n" in text[:1000] else text.replace("\r", "\n")
 
 
-def statements(file: MayaText) -> Iterator[SetAttr | Command]:
+def statements(file: MayaText) -> Iterator[SetAttr | ConnectAttr | CreateNode | Command]:
     text, position, match_at = file.text, 0, _STATEMENT.match
     while match := match_at(text, position):
-        _, flags, plug, kind, values, name, rest = match.groups()
-        position = match.end()
+        _, flags, plug, kind, values, source, destination, made, node, parent, name, rest = match.groups()
+        offset, position = match.start(1), match.end()
         if plug is not None and not _has_flags(values):
-            yield _new(SetAttr, (plug, kind or "", values, flags, match.start(1), file))
+            yield _new(SetAttr, (plug, kind or "", values, flags, offset, file))
+        elif source:
+            yield _new(ConnectAttr, (source, destination, offset))
+        elif made:
+            yield _new(CreateNode, (made, node, parent, offset))
         elif plug is not None or name == "setAttr":
-            yield set_attr(text[match.start(1) + len("setAttr") : position - 1], match.start(1), file)
+            yield set_attr(text[offset + len("setAttr") : position - 1], offset, file)
         else:
-            yield _new(Command, (name, words(rest), match.start(1)))
+            yield _new(Command, (name, rest, offset))
     _check_end(file, position)
 
 
@@ -165,7 +196,7 @@ def _check_end(file: MayaText, position: int) -> None:
 def set_attr(arguments: str, offset: int, file: MayaText) -> SetAttr:
     """From the text after `setAttr`, in any order."""
     if (plain := _PLAIN_SET_ATTR.fullmatch(f"setAttr {arguments};")) and not _FLAG.search(plain[4]):
-        return SetAttr(plain[2], plain[3] or "", plain[4], plain[1], offset, file)
+        return _new(SetAttr, (plain[2], plain[3] or "", plain[4], plain[1], offset, file))
     flags, rest = split_flags(words(arguments), {*_SET_ATTR_FLAGS, "type", "typ"})
     if not rest:
         raise file.fault(offset, "this setAttr names no attribute")
@@ -192,20 +223,30 @@ def words(text: str) -> list[str]:
 
 
 def _intricate_words(text: str) -> list[str]:
-    found: list[list[str]] = []
+    found: list[str] = []
+    sums: dict[int, list[str]] = {}  # the later pieces of a string, by its place
     is_joined = False
     for quoted, bare in _WORD.findall(text):
         if quoted:
-            piece = unescaped(quoted[1:-1])
+            piece = _unquoted(quoted) if "\\" in quoted else quoted[1:-1]
             if is_joined:
-                found[-1].append(piece)
+                sums.setdefault(len(found) - 1, []).append(piece)
             else:
-                found.append(["", piece])
-        elif bare and bare not in "()+":
-            found.append([bare])
-        if quoted or bare:
-            is_joined = bare == "+" and bool(found) and len(found[-1]) > 1
-    return [parts[0] or Quoted("".join(parts)) for parts in found]
+                found.append(Quoted(piece))
+            is_joined = False
+        elif bare:
+            if bare not in "()+":
+                found.append(bare)
+            is_joined = bare == "+" and bool(found) and isinstance(found[-1], Quoted)
+    for place, pieces in sums.items():
+        found[place] = Quoted("".join([found[place], *pieces]))
+    return found
+
+
+def _unquoted(quoted: str) -> str:
+    """Most escapes are of quotes."""
+    text = quoted[1:-1].replace('\\"', '"')
+    return unescaped(quoted[1:-1]) if "\\" in text else text
 
 
 def split_flags(given: list[str], with_value: Collection[str]) -> tuple[dict[str, str], list[str]]:

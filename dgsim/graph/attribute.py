@@ -72,6 +72,7 @@ class Attribute:
     children: Sequence[Attribute] = attrs.field(default=(), init=False)
     parent: Attribute | None = attrs.field(default=None, init=False)
     computed: bool = attrs.field(default=False, init=False)
+    place: int = attrs.field(default=0, init=False)  # among its parent's children
 
     def __attrs_post_init__(self) -> None:
         self.type = self.type or self.usual_type
@@ -175,8 +176,8 @@ class Compound(Attribute):
     children: Sequence[Attribute] = attrs.field(default=(), kw_only=True)
 
     def _finish(self) -> None:
-        for child in self.children:
-            child.parent = self
+        for place, child in enumerate(self.children):
+            child.parent, child.place = self, place
         self.default = tuple({} if child.array else child.default for child in self.children)
         super()._finish()
 

@@ -83,8 +83,10 @@ def leaf_pairs(source: Plug, destination: Plug) -> list[tuple[Plug, Plug]]:
         return []
     if not (source.children or destination.children):
         return [(source, destination)]
-    children = zip(source.children, destination.children, strict=True)
-    return [leaves for pair in children for leaves in leaf_pairs(*pair)]
+    found = []
+    for pair in zip(source.children, destination.children, strict=True):
+        found += leaf_pairs(*pair) if pair[0].children or pair[1].children else (pair,)
+    return found
 
 
 def link(destination: Plug, source: Plug | None) -> None:

@@ -81,12 +81,40 @@ def dependents(starts: Iterable[Plug]) -> set[Plug]:
     return set(_search(dict.fromkeys(starts), downstream))
 
 
-def beyond_cycles(starts: Iterable[Plug]) -> set[Plug]:
-    """Of these plugs and their dependents, those that are on a cycle or depend on one."""
+def beyond_cycles(starts: list[Plug]) -> set[Plug]:
+    """Of these plugs, their parts and their dependents, those that are on a cycle or depend on one."""
+    # Whole attributes are far fewer than their parts, and parts make a cycle only where the wholes do.
+    wholes = _unsorted(map(_outermost, starts), _downstream_wholes)
+    doubtful = (plug for plug in starts if _outermost(plug) in wholes) if wholes else ()
+    return _unsorted((part for plug in doubtful for part in plug.walk()), downstream)
+
+
+def _outermost(plug: Plug) -> Plug:
+    while plug.parent:
+        plug = plug.parent
+    return plug
+
+
+def _downstream_wholes(whole: Plug) -> list[Plug]:
+    """As `downstream`, between outermost plugs."""
+    found, parts = [], [whole]
+    for part in parts:
+        parts += part._elements.values() if isinstance(part._elements, dict) else part.children
+        if part._destinations:
+            found += map(_outermost, part._destinations)
+    plugs = whole.node._plugs
+    for attribute in whole.node.schema.outputs.get(whole.attribute, ()):
+        if attribute in plugs:
+            found.append(plugs[attribute])
+    return found
+
+
+def _unsorted(starts: Iterable[Plug], neighbours: Callable[[Plug], list[Plug]]) -> set[Plug]:
+    """What a topological sort leaves over."""
     feeds = dict.fromkeys(starts, 0)  # how many plugs each still waits for
     found, below = list(feeds), {}
     for plug in found:
-        below[plug] = ends = downstream(plug)
+        below[plug] = ends = neighbours(plug)
         for dependent in ends:
             if (count := feeds.get(dependent)) is None:
                 found.append(dependent)

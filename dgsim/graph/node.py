@@ -234,7 +234,8 @@ class Node:
 
     def _plug(self, attribute: Attribute) -> Plug:
         if parent := attribute.parent:
-            return (self._plugs.get(parent) or self._plug(parent))._child(attribute.name)
+            whole = self._plugs.get(parent) or self._plug(parent)
+            return whole._child(attribute.name) if whole.is_array else whole.children[attribute.place]
         return self._root_plug(attribute)
 
     def _root_plug(self, attribute: Attribute) -> Plug:
@@ -242,7 +243,7 @@ class Node:
         if plug is None:
             plug = self._plugs[attribute] = Plug(self, attribute)
             # Dirtiness and cycles pass through the outputs that this one reads, so those must exist too.
-            for source in self.schema.inputs.get(attribute, ()):
+            for source in self.schema.inputs[attribute] if attribute.computed else ():
                 if source.computed:
                     self._root_plug(source)
         return plug

@@ -113,9 +113,9 @@ class Plug:
     def _child(self, name: str) -> Plug:
         if self.is_array:
             raise MissingNameError(f"{self} is an array; give an index, as in {self}[0].{name}.")
-        for child in self.children:
-            if name in (child.attribute.name, child.attribute.short):
-                return child
+        attribute = self.node.schema.by_name.get(name) or self.node._dynamic.get(name)
+        if attribute and attribute.parent is self.attribute:
+            return self.children[attribute.place]
         known = [child.attribute.name for child in self.children]
         raise MissingNameError(f"{self} has no child '{name}'.{suggestion(name, known)}")
 

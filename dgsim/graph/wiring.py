@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from dgsim.base.errors import DgsimError, warn
@@ -25,36 +25,43 @@ def connect(source: Plug, destination: Plug, *, force: bool) -> None:
         link_acyclic(source, destination)
 
 
-def connect_many(pairs: Iterable[tuple[Plug, Plug]]) -> set[tuple[Plug, Plug]]:
-    """Force those connections that need no second look, with one search for cycles, and return them.
+def connect_many(sources: list[Plug], destinations: list[Plug]) -> set[int]:
+    """Force the connections between live plugs of one graph, with one search for cycles.
 
-    The rest are refused, or lie on or beyond a cycle. `connect` tells which.
+    Returns the places of those that were not made. They are refused, or lie on or beyond a cycle; `connect`
+    tells which.
     """
-    made, leaves = set(), []
-    for source, destination in pairs:
+    left, fitting = set(), set()
+    for place, (source, destination) in enumerate(zip(sources, destinations, strict=True)):
         try:
-            _check_ends(source, destination)
+            kinds = source.attribute, source.is_array, destination.attribute, destination.is_array
+            if kinds not in fitting:
+                _check_ends(source, destination)
+                fitting.add(kinds)
             _vacate(destination, True)
         except DgsimError:
-            continue
-        changes.link(destination, source)
-        made.add((source, destination))
-        leaves += destination.walk() if destination.children else (destination,)
-    if doubtful := beyond_cycles(leaves):
-        for source, destination in [pair for pair in made if not doubtful.isdisjoint(pair[1].walk())]:
-            made.remove((source, destination))
-            changes.link(destination, None)
-    return made
+            left.add(place)
+        else:
+            changes.link(destination, source)
+    if doubtful := beyond_cycles(destinations):
+        beyond = {place for place, it in enumerate(destinations) if not doubtful.isdisjoint(it.walk())} - left
+        for place in sorted(beyond):
+            changes.link(destinations[place], None)
+        left |= beyond
+    return left
 
 
 def _vacate(destination: Plug, force: bool) -> None:
-    parts = destination.walk()
+    parts, around = destination.walk(), destination.parent
     for plug in parts:
-        if plug is destination or plug._locked:
+        if plug._locked:
             plug.check_unlocked()
-    for plug in destination.lineage()[1:] if destination.parent else ():
-        if plug._source:
-            raise DgsimError(f"{destination} is part of {plug}, which {plug.source} drives; disconnect that.")
+    while around:
+        if around._locked:
+            destination.check_unlocked()
+        if source := around._source:
+            raise DgsimError(f"{destination} is part of {around}, which {source} drives; disconnect that.")
+        around = around.parent
     for plug in parts:
         if plug._source:
             if not force:

@@ -90,3 +90,15 @@ def test_a_compound_s_connection_to_an_unknown_node_survives_saving(opened, tmp_
     cmds.file(save=True)
     cmds.file(tmp_path / "a.dgs", open=True)
     assert cmds.isConnected("a.t", "b.c")
+
+
+def test_parts_of_two_attributes_may_drive_each_other_where_they_make_no_cycle(opened):
+    nodes = 'createNode transform -n "a"; setAttr ".tx" 2; createNode transform -n "b";'
+    links = [("a.tx", "b.ty"), ("b.ty", "a.tz"), ("b.wm", "a.opm"), ("a.wm", "b.opm")]
+    (note,) = opened(nodes + "".join(f'connectAttr "{source}" "{end}";' for source, end in links))["notes"]
+    assert note.startswith("a.wm does not drive b.opm") and cmds.getAttr("a.tz") == 2
+
+
+def test_the_benchmark_s_reference_edits_are_applied(opened):
+    opened(maya_forms.reference_edits(0))
+    assert cmds.getAttr("hero:control0_0.scale")[0] == pytest.approx([0.618034, 0.236068, 0.854102])

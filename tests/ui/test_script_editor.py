@@ -34,6 +34,10 @@ def run(panel, qtbot):
     return run_source
 
 
+def test_deferred_text_runs_last_among_the_script_s_names(run):
+    assert run("cmds.evalDeferred('print(word)')\nword = 'last'\nprint('first')") == "last"
+
+
 def test_typed_python_runs_and_its_names_last(panel, run, qtbot):
     qtbot.keyClicks(panel.input, "for size in (1, 2):")
     qtbot.keyClick(panel.input, Qt.Key_Return)

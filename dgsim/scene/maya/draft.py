@@ -96,7 +96,10 @@ class Draft:
     def add(self, record: Record) -> Record:
         check_limit(len(self.records) + 1, "nodes", record.file.path)
         self.records.append(record)
-        self.move(record, record.parent)
+        if record.parent:
+            self.move(record, record.parent)
+        else:
+            self.by_name.setdefault(record.name, {})[None] = record
         return record
 
     def move(self, record: Record, parent: Record | None) -> None:
@@ -122,12 +125,10 @@ class Draft:
 
     def drop_shared(self, is_there: Callable[[str], bool]) -> None:
         """A second import does not bring another set of Maya's default nodes."""
-        needed = {above for it in self.records if not it.is_shared for above in it.lineage()}
-        gone = {
-            it
-            for it in self.records
-            if it not in needed and it.type != "time" and is_there(it.lineage()[-1].name)
-        }
+        shared = [it for it in self.records if it.is_shared and it.type != "time"]
+        if not (gone := {it for it in shared if is_there(it.lineage()[-1].name)}):
+            return
+        gone -= {above for it in self.records if not it.is_shared for above in it.lineage()}
         self.records = [record for record in self.records if record not in gone]
         self.links = [
             it for it in self.links if it.source.record not in gone and it.destination.record not in gone

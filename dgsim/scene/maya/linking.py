@@ -27,16 +27,24 @@ class Linker:
 
     def _after_plain_ones(self) -> list[tuple[Link, Plug | None, Plug | None]]:
         """Make most connections at once, and return the other links with those of their ends that we have."""
-        links = sorted(self._draft.links, key=lambda link: link.takes_next)
-        found = [(link, self._own(link.source), self._own(link.destination)) for link in links]
-        made = wiring.connect_many((a.single, b) for link, a, b in found if a and b and not link.takes_next)
-        return [(link, a, b) for link, a, b in found if not a or (a.single, b) not in made]
+        plain, sources, destinations, others = [], [], [], []
+        for link in self._draft.links:
+            source, destination = self._own(link.source), self._own(link.destination)
+            if source and destination and not link.takes_next:
+                plain.append(link)
+                sources.append(source.single)
+                destinations.append(destination)
+            else:
+                others.append((link, source, destination))
+        left = sorted(wiring.connect_many(sources, destinations))
+        others += [(plain[place], sources[place], destinations[place]) for place in left]
+        return sorted(others, key=lambda other: other[0].takes_next)
 
     def connect(self) -> None:
         """A connection with an end that we lack is kept, and carries nothing."""
         dormant: list[tuple[Plug | End, Plug | End]] = []
         appended = {link.destination.record for link in self._draft.links if link.takes_next}
-        ends = (link.destination for link in self._draft.links if not link.takes_next)
+        ends = (link.destination for link in self._draft.links if not link.takes_next) if appended else ()
         taken = {end for end in ends if end.record in appended}
         next_indices: dict[End, int] = collections.defaultdict(int)
         for link, source, destination in self._after_plain_ones():

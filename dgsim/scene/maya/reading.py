@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,17 @@ import attrs
 from dgsim.base import units
 from dgsim.base.errors import DgsimError
 from dgsim.formats.limits import check_limit
-from dgsim.formats.maya_ascii import Command, MayaText, SetAttr, read_text, split_flags, statements
+from dgsim.formats.maya_ascii import (
+    Command,
+    ConnectAttr,
+    CreateNode,
+    MayaText,
+    SetAttr,
+    read_text,
+    split_flags,
+    statements,
+    words,
+)
 from dgsim.scene.maya.draft import Draft, End, Link, Record, Units
 from dgsim.scene.maya.references import Scope, apply_edits
 
@@ -44,6 +56,12 @@ def read_scene(draft: Draft, path: Path, prefix: str) -> Scene:
     return Scene(reader.units, reader.playback(), reader.time)
 
 
+@functools.lru_cache(256)  # a rig's controls all have the same
+def _added(text: str) -> tuple[dict[str, str], list[str]]:
+    given = words(text)
+    return split_flags(given, {word[1:] for word in given} - _ADDED_SWITCHES)
+
+
 class _Reader(Scope):
     def __init__(
         self, draft: Draft, file: MayaText, prefix: str, outer: tuple[Path, ...], unloaded: set[str]
@@ -66,6 +84,11 @@ class _Reader(Scope):
                     current.settings.append(statement)
                 else:
                     self._set(statement)
+            elif isinstance(statement, ConnectAttr):
+                source, destination, offset = statement
+                self.draft.links.append(Link(self._end(source, offset), self._end(destination, offset)))
+            elif isinstance(statement, CreateNode):
+                self._create(statement, is_shared=False)
             elif statement.name == "connectAttr":
                 self.draft.links.append(self._link(statement))
             elif statement.name in _NO_MEANING:
@@ -103,7 +126,7 @@ class _Reader(Scope):
         if not attribute:
             raise self.file.fault(offset, f"'{plug[:200]}' names no attribute")
         record = self._current if self._current and not name else self.find(name) or self._node(name, offset)
-        return End(record, attribute)
+        return End(record, sys.intern(attribute))
 
     def _parent(self, name: str, offset: int) -> Record:
         if found := self.find(name):
@@ -116,18 +139,18 @@ class _Reader(Scope):
         flags, rest = split_flags(command.words, ("n", "name", "p", "parent"))
         if len(rest) != 1 or not _TYPE.fullmatch(rest[0]):
             raise self.file.fault(command.offset, "this createNode does not name one type")
-        name, above = (
-            flags.get("n") or flags.get("name") or f"{rest[0]}1",
-            flags.get("p") or flags.get("parent"),
-        )
-        is_shared = "s" in flags or "shared" in flags
+        name = flags.get("n") or flags.get("name") or f"{rest[0]}1"
+        creation = CreateNode(str(rest[0]), name, flags.get("p") or flags.get("parent"), command.offset)
+        self._create(creation, is_shared="s" in flags or "shared" in flags)
+
+    def _create(self, creation: CreateNode, *, is_shared: bool) -> None:
+        kind, name, above, offset = creation
         if is_shared and (shared := self.find(name)):
             self._current = shared
             return
-        parent = self._parent(above, command.offset) if above else None
+        parent = self._parent(above, offset) if above else None
         name = name.lstrip(":") if is_shared else self.full_name(name)
-        self._current = self.draft.add(Record(str(rest[0]), name, self.file, command.offset, parent))
-        self._current.is_shared = is_shared
+        self._current = self.draft.add(Record(kind, name, self.file, offset, parent, is_shared=is_shared))
         self._own.append(self._current)
 
     def _do_select(self, command: Command) -> None:
@@ -144,8 +167,7 @@ class _Reader(Scope):
             record.is_locked = flags.get("l", flags.get("lock")) not in ("0", "off", "no", "false")
 
     def _do_addAttr(self, command: Command) -> None:
-        valued = {word[1:] for word in command.words} - _ADDED_SWITCHES
-        flags, names = split_flags(command.words, valued)
+        flags, names = _added(command.text)
         if record := (self.find(names[-1]) if names else None) or self._current:
             record.added.append(flags)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Iterator
 
@@ -65,15 +64,18 @@ class Scope:
 def _edits(setting: SetAttr) -> Iterator[tuple[str, list[str]]]:
     """Each is a code and its strings. The count that opens a list of edits may come before the code."""
     codes: list[str] = []
-    given = words(setting.values)  # Maya leaves the node of an addAttr edit without quotes
-    for is_text, group in itertools.groupby(
-        given, lambda word: isinstance(word, Quoted) or not word.isdigit()
-    ):
-        if not is_text:
-            codes = list(group)
-        elif len(strings := list(group)) >= 3 and codes:
-            is_connection = codes[-2:-1] == [_CONNECT] and any(map(_PLACEHOLDER.search, strings))
-            yield _CONNECT if is_connection else codes[-1], strings
+    strings: list[str] = []
+    for word in [*words(setting.values), "0"]:
+        # Maya leaves the node of an addAttr edit without quotes.
+        if isinstance(word, Quoted) or not word.isdigit():
+            strings.append(word)
+            continue
+        if strings:
+            if len(strings) >= 3 and codes:
+                is_connection = codes[-2:-1] == [_CONNECT] and any(map(_PLACEHOLDER.search, strings))
+                yield _CONNECT if is_connection else codes[-1], strings
+            codes, strings = [], []
+        codes.append(word)
 
 
 def apply_edits(scope: Scope, references: list[Record]) -> None:
@@ -98,9 +100,11 @@ def _edit(scope: Scope, reference: Record, broken: list[tuple[End, End]]) -> dic
     if reference.name in scope.absent:
         reference.kept["fileName"] = scope.absent[reference.name]
     for setting in [it for it in reference.settings if it.type == "dataReferenceEdits"]:
+        path, record = "", None
         # Connections first, as they make the shapes of an absent file, which other edits may set.
         for code, strings in sorted(_edits(setting), key=lambda edit: edit[0] != _CONNECT):
-            record = scope.find(strings[0])
+            if strings[0] != path or record is None:  # a node's edits come together
+                path, record = strings[0], scope.find(strings[0])
             if code == _CONNECT:
                 holders = [found[1] for found in map(_PLACEHOLDER.search, strings) if found]
                 for plug, holder in zip(strings[1:], holders, strict=False):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 import re
 from pathlib import Path
 
@@ -77,19 +78,28 @@ def _fits(attribute: Attribute, least: float, most: float) -> bool:
     return (low is None or least >= low) and (high is None or most <= high) and math.isfinite(most - least)
 
 
+@functools.lru_cache(4096)
+def _is_unbounded(attribute: Attribute) -> bool:
+    return all(_fits(part, -1e300, 1e300) for part in attribute.children or (attribute,))
+
+
 class Setter:
     def __init__(self, draft: Draft, conversion: Conversion) -> None:
         self._draft, self._conversion = draft, conversion
+        self._accepted: dict[tuple[Attribute, float], float] = {}  # switches and enums have few values
 
     def set(self, node: Node, setting: SetAttr) -> list[Plug]:
         """The plugs that took the values. With none, the statement is not one that the node understands."""
+        name = setting.plug[1:]
+        if not setting.values and name in node:  # it only has flags
+            return [node[name]]
         run = _RUN.fullmatch(setting.plug) if setting.plug[-1] == "]" else None
         if run and int(run[3]) - int(run[2]) > len(setting.values):
             return []
         try:
             if run and (array := self._give_run(node, run, setting)):
                 return [array]
-            plugs = own_plugs(node, setting.plug[1:])
+            plugs = own_plugs(node, name)
             if not plugs or not setting.values or setting.values.isspace():
                 return plugs
             if run or not self._give_few(plugs[0], setting.values):
@@ -107,10 +117,16 @@ class Setter:
         factors = _factors(plug.node.type_name, plug.attribute, self._conversion)
         if not factors or plug.is_array or len(values := few_numbers(text) or ()) != len(factors):
             return False
-        for leaf, value, factor in zip(plug.children or (plug,), values, factors, strict=True):
-            value *= factor
-            fits = _fits(leaf.attribute, value, value)
-            changes.initialise(leaf, value if fits else self._within_limits(leaf, leaf.attribute, value))
+        leaves, values = plug.children or (plug,), list(map(operator.mul, values, factors))
+        if not (_is_unbounded(plug.attribute) and math.isfinite(sum(values))):
+            values = [
+                value
+                if _fits(leaf.attribute, value, value)
+                else self._within_limits(leaf, leaf.attribute, value)
+                for leaf, value in zip(leaves, values, strict=True)
+            ]
+        for place, leaf in enumerate(leaves):
+            changes.initialise(leaf, values[place])
         return True
 
     def _give_run(self, node: Node, run: re.Match[str], setting: SetAttr) -> Plug | None:
@@ -160,8 +176,11 @@ class Setter:
                 changes.initialise(leaf, self._within_limits(leaf, leaf.attribute, value))
 
     def _within_limits(self, plug: Plug, attribute: Attribute, value: float) -> float:
+        if (known := self._accepted.get((attribute, value))) is not None:
+            return known
         nearest = attribute.received(value, plug)
         if nearest == value:
+            self._accepted[attribute, value] = nearest
             return nearest
         if isinstance(plug.node, AnimCurve) and isinstance(attribute, Enum) and "Auto" in attribute.labels:
             tangent = Tangent.AUTO if value > Tangent.AUTO else Tangent.SPLINE
