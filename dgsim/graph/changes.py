@@ -83,7 +83,7 @@ def leaf_pairs(source: Plug, destination: Plug) -> list[tuple[Plug, Plug]]:
         return []
     if not (source.children or destination.children):
         return [(source, destination)]
-    found = []
+    found: list[tuple[Plug, Plug]] = []
     for pair in zip(source.children, destination.children, strict=True):
         found += leaf_pairs(*pair) if pair[0].children or pair[1].children else (pair,)
     return found

@@ -97,7 +97,8 @@ def _outermost(plug: Plug) -> Plug:
 
 def _downstream_wholes(whole: Plug) -> list[Plug]:
     """As `downstream`, between outermost plugs."""
-    found, parts = [], [whole]
+    found: list[Plug] = []
+    parts = [whole]
     for part in parts:
         parts += part._elements.values() if isinstance(part._elements, dict) else part.children
         if part._destinations:

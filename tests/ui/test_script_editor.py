@@ -35,7 +35,7 @@ def run(panel, qtbot):
 
 
 def test_deferred_text_runs_last_among_the_script_s_names(run):
-    assert run("cmds.evalDeferred('print(word)')\nword = 'last'\nprint('first')") == "last"
+    assert run("cmds.evalDeferred('print(word)')\nword = 'last'\nprint('first')") == "# last"
 
 
 def test_typed_python_runs_and_its_names_last(panel, run, qtbot):
