@@ -20,7 +20,7 @@ _DIGITS = "0123456789"
 
 def legal_name(name: str) -> str:
     """`name` with no leading digits, and with underscores for what a name cannot hold."""
-    if name.isascii() and name.isidentifier():
+    if name.isascii() and name.replace(":", "_").isidentifier() and name == name.strip(":"):
         return name
     legal = re.sub(r"[^A-Za-z0-9_:]", "_", name).strip(":").lstrip(_DIGITS + ":")
     if not legal:

@@ -36,7 +36,7 @@ FEWEST_INHERITED = 4
 SWEEPS = [row for row in ROWS if isinstance(row, Sweep)]
 READINGS = [row for row in ROWS if isinstance(row, Reading)]
 
-# These, and what inherits them, give only geometry, animation or textures. Any other type is swept.
+# These, and what inherits them, give only geometry, animation, textures or data. Any other type is swept.
 NOT_SIMULATION = {
     *("polyTweak", "transformGeometry", "deleteComponent", "unitConversion", "joint", "constraint"),
     *("time", "animCurve", "mesh", "polyPrimitive", "pointAnimator", "texture2d", "place2dTexture"),
@@ -49,6 +49,8 @@ NOT_SIMULATION = {
         "unknownTransform",
         "objectSet",
         "locator",
+        "network",
+        "polyTriangulate",
     ),
 }
 KINDS = [
