@@ -94,7 +94,7 @@ class Parameters:
 
     def checked_flags(self, arguments: tuple[Any, ...], given: dict[str, Any]) -> dict[str, Any]:
         """The flags under their long names."""
-        flags = {}
+        flags: dict[str, Any] = {}
         for flag, value in given.items():
             name, _ = self.flag(flag)
             _check_once(self._command, name, flags)

@@ -306,7 +306,7 @@ def test_other_inputs_are_refused_from_the_frame_at_which_they_differ(studio, so
         patch.setattr("torch.cuda.get_device_name", lambda _: "abacus")
         assert_refused(solver, DRAPE, "(abacus)")
     with monkeypatch.context() as patch:
-        patch.setattr("dgsim.solver.provenance._versions", lambda: {"solver": "9.9"})
+        patch.setattr("dgsim.solver.provenance.solver_version", lambda: "9.9")
         assert_refused(solver, DRAPE, "and this is 9.9")
     assert solver.call(f"{DRAPE} -o b/out.pc2 --resume").solved == (1 if most else 0)
 
