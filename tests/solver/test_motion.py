@@ -39,8 +39,11 @@ def test_momentum_is_kept(damping, measured):
         assert measured(np.linalg.norm(after - before) / np.linalg.norm(before)) < tolerance
 
 
-def test_damping_leaves_rigid_motion_alone(measured):
-    sheet = cloth(grid(0.5, 10), surface=NO_CONTACT, stretch_damping=0.1, bend_damping=0.1)
+@pytest.mark.parametrize(
+    "moduli", [{}, {"stretch_warp": 200.0, "stretch_weft": 200.0}], ids=["stiff", "soft"]
+)
+def test_damping_leaves_rigid_motion_alone(moduli, measured):
+    sheet = cloth(grid(0.5, 10), surface=NO_CONTACT, stretch_damping=0.1, bend_damping=0.1, **moduli)
     played = Run(inputs(sheet, gravity=WEIGHTLESS, quality="reference"))
     played.disturb(velocity=lambda at: Y + np.cross(np.pi * Y, at - 0.25)).play(24)
     half_turn = (sheet.points - 0.25) * [-1, 1, -1] + 0.25 + Y
