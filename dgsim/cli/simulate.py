@@ -23,6 +23,7 @@ from dgsim.cmds.handles import current_scene
 from dgsim.cmds.resuming import Resumable
 from dgsim.cmds.volume_files import volume_shapes
 from dgsim.geometry.mesh import Mesh
+from dgsim.graph import Node
 from dgsim.nodes.nucleus import Nucleus
 from dgsim.nodes.nucleus.cache_usage import usage_of
 from dgsim.nodes.nucleus.surface import ELEMENTS, SELF_ELEMENTS
@@ -92,6 +93,7 @@ def _write(
     in_picture = pictured or spread_frames(max(first, run.read_until), last)
     snapshots, written = Snapshots(in_picture if outputs.picture else ()), run.read_until
     whole_frames, previous = set(_whole_frames(export)), began
+    bodies = [node for node in current_scene().nodes if "cacheUsage" in node]
     tell(f"Simulating frames {start:g} to {last:g}: {conventions}.")
     try:
         with frame_progress(start, last, run.reached) as finished:
@@ -104,7 +106,7 @@ def _write(
                 run.notes.setdefault("points", sum(len(mesh.points) for mesh in meshes))
                 if frame in whole_frames:
                     _noted_report(run, nuclei, frame, time.monotonic() - previous)
-                    _tell_cache_usage(frame)
+                    _tell_cache_usage(bodies, frame)
                     snapshots.take(frame)
                     on_written(frame)
                     finished(frame)
@@ -123,10 +125,9 @@ def _write(
     return files, seconds
 
 
-def _tell_cache_usage(frame: float) -> None:
-    graph = current_scene()
-    for body in graph.nodes:
-        if "cacheUsage" in body and (usage := usage_of(body, lambda node, name: node[name].get(frame))):
+def _tell_cache_usage(bodies: Sequence[Node], frame: float) -> None:
+    for body in bodies:
+        if usage := usage_of(body, lambda node, name: node[name].get(frame)):
             tell(f"{body} at frame {frame:g}: {usage}.")
 
 
