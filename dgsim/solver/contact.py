@@ -206,8 +206,7 @@ class ContactBuffers:
 
     def _by_body(self, crossed: np.ndarray) -> np.ndarray:
         """With each edge's body in place of its slot."""
-        firsts = [part.first for part in self.layout.parts]
-        bodies = np.searchsorted(firsts, self.forest.ids[crossed[:, 0], 0], side="right") - 1
+        bodies = self.layout.part_numbers(self.forest.ids[crossed[:, 0], 0])
         return np.column_stack([bodies, crossed[:, 1]])
 
     def touching(self) -> list[list[GrowingList]]:

@@ -198,6 +198,10 @@ class Layout:
     def part_of(self, body: int) -> Part:
         return next(part for part in self.parts if part.index == body)
 
+    def part_numbers(self, points: np.ndarray) -> np.ndarray:
+        """Which of `parts` holds each point. A solved one has the same number among `solved`."""
+        return np.searchsorted([part.first for part in self.parts], points, "right") - 1
+
     def vertices(self, points: np.ndarray) -> np.ndarray:
         """[n, 2] the body and the input vertex of each of our points."""
         bodies = np.concatenate([np.full(len(part.shape.source), part.index) for part in self.parts])

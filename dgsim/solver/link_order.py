@@ -45,8 +45,7 @@ class LinkSorting(ClothFeature):
         if not self._contact:
             return np.zeros(0, int)
         pairs = np.concatenate([pairs.ids() for lists in self._contact.touching() for pairs in lists])
-        firsts = [part.first for part in self.bench.layout.parts]
-        one, other = np.searchsorted(firsts, pairs[:, [0, 3]].T, "right")
+        one, other = self.bench.layout.part_numbers(pairs[:, [0, 3]].T)
         return pairs[one != other].ravel()
 
     def _holds(self, cloth: Cloth, frame: Frame, is_held: np.ndarray) -> np.ndarray:

@@ -293,8 +293,7 @@ class Particles(Feature):
     def burden(self) -> float:
         if not self._uses["yields"]:
             return 0.0
-        points, solved = self._arrays.bearing_points(self._count), self.bench.layout.solved
-        bearing = np.unique(np.searchsorted([part.first for part, _ in solved], points, "right") - 1)
+        bearing = np.unique(self.bench.layout.part_numbers(self._arrays.bearing_points(self._count)))
         load = sum(len(own.swarm) * own.grains.mass for own in self._systems)
         return load / min((self._masses[number] for number in bearing), default=math.inf)
 
