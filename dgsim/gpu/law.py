@@ -12,7 +12,7 @@ Terms = wp.types.vector(TERM_COLUMNS, float)
 
 HOLDING_RANGE = wp.constant(0.25)  # gaps beyond the gap, within which a sticky pair holds
 _HALF_STRENGTH = wp.constant(300.0)  # rad/s; cloth then sinks in by 0.1 mm
-_SLOWEST_BOUNCE = wp.constant(0.1)  # m/s; below it, resting cloth would never stop hopping
+SLOWEST_BOUNCE = wp.constant(0.1)  # m/s; below it, what rests would never stop hopping
 
 
 @wp.func
@@ -38,7 +38,7 @@ def contact_push(
     """
     dt, gap, approach = 1.0 / rate, terms[1], now - then
     depth = allowed - then
-    rebound = wp.where(least(depth, approach - _SLOWEST_BOUNCE * dt) > 0.0, terms[4], 0.0)
+    rebound = wp.where(least(depth, approach - SLOWEST_BOUNCE * dt) > 0.0, terms[4], 0.0)
     depth += most(rebound * approach + least(4.0 * rebound, 1.0) * (approach - depth), 0.0)
 
     k = terms[7] * dt

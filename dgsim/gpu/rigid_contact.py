@@ -15,6 +15,7 @@ from dgsim.gpu.launch.lists import cell, each_listed
 from dgsim.gpu.launch.passes import each, once
 from dgsim.gpu.launch.tables import Table, append, clear, ids_at, length, set_cell
 from dgsim.gpu.launch.tally import Tally, add, reset, total
+from dgsim.gpu.law import SLOWEST_BOUNCE
 from dgsim.gpu.points import FALL, GROUND, PLANE
 from dgsim.gpu.rigid import (
     CENTRE,
@@ -54,8 +55,7 @@ _MOST_SWEEPS = wp.constant(200)
 _SETTLED = wp.constant(2e-5)  # m/s
 _PARTING_SPEED = wp.constant(0.1)  # m/s
 _REGAIN = wp.constant(0.2)  # of an overlap, in one substep
-_SLOWEST_BOUNCE = wp.constant(0.1)  # m/s, on top of what gravity adds in a substep
-_STILL = wp.constant(1e-3)  # m/s, likewise: the slip up to which static friction applies
+_STILL = wp.constant(1e-3)  # m/s of slip, on top of gravity's in a substep, that static friction holds
 _COINCIDENT = wp.constant(1e-6)  # m
 
 
@@ -117,7 +117,7 @@ def add_touch(
     if now - approach > 1.25 * gap + 2.0 * wp.length(moved):
         return
     parting = least(gap - now, least(_REGAIN * most(gap - now, 0.0), _PARTING_SPEED * dt))
-    if law[3] > 0.0 and approach > most(now - gap, _SLOWEST_BOUNCE * dt + sag):
+    if law[3] > 0.0 and approach > most(now - gap, SLOWEST_BOUNCE * dt + sag):
         parting = most(parting, law[3] * approach)
     is_still = wp.length(moved + normal * approach) < _STILL * dt + sag
     slot = append(p.touches, worker, wp.vec4i(a, b, 0, 0))

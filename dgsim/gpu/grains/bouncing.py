@@ -4,8 +4,7 @@ import warp as wp
 
 from dgsim.gpu.grains.swarm import PULL, SURFACE, Swarm, step_of, system_row
 from dgsim.gpu.launch.arrays import least, most, xyz
-
-SLOWEST_BOUNCE = wp.constant(0.1)  # m/s; below it, a pile would never stop hopping
+from dgsim.gpu.law import SLOWEST_BOUNCE
 
 
 @wp.func

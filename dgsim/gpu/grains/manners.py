@@ -7,13 +7,12 @@ grains draw each other in with a steady force, which their springs bear and thei
 import warp as wp
 
 from dgsim.gpu.closest import direction_and_length
-from dgsim.gpu.grains.bouncing import SLOWEST_BOUNCE
 from dgsim.gpu.grains.neighbours import Lists
 from dgsim.gpu.grains.swarm import SURFACE, Swarm, grain_count, step_of, system_row
 from dgsim.gpu.launch.arrays import Rows, item, least, most, row, set_row, with_w, within, xyz
 from dgsim.gpu.launch.counted import each_counted
 from dgsim.gpu.launch.fans import Outcome, fan
-from dgsim.gpu.law import HOLDING_RANGE
+from dgsim.gpu.law import HOLDING_RANGE, SLOWEST_BOUNCE
 
 _TINY = wp.constant(1e-30)
 

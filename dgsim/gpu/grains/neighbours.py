@@ -8,8 +8,9 @@ import warp as wp
 
 from dgsim.gpu.grains.swarm import RARELY, SKIN, Swarm, grain_count, horizon, is_born_in_time
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, number, row, set_row, with_w, within, xyz
-from dgsim.gpu.launch.counted import each_counted, set_item, take_number
+from dgsim.gpu.launch.counted import each_counted, take_number
 from dgsim.gpu.launch.passes import each, once
+from dgsim.gpu.launch.scalars import set_item
 from dgsim.gpu.launch.slots import Slots, balls_near, bit_count, extended, lower_than, slots_at
 from dgsim.gpu.launch.tables import LANES
 

@@ -16,7 +16,8 @@ from dgsim.gpu.grains.wall_tree import (
 from dgsim.gpu.grains.walls import ground_height
 from dgsim.gpu.impacts import arrives
 from dgsim.gpu.launch.arrays import Ints, Rows, item, most, row, set_row, with_w, xyz
-from dgsim.gpu.launch.counted import each_counted, set_item
+from dgsim.gpu.launch.counted import each_counted
+from dgsim.gpu.launch.scalars import set_item
 from dgsim.gpu.points import PLANE
 
 THE_GROUND = wp.constant(-1)

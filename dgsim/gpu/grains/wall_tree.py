@@ -8,8 +8,9 @@ import warp as wp
 from dgsim.gpu.closest import direction_and_length, point_face_weights, weighted
 from dgsim.gpu.grains.swarm import SKIN, Swarm, grain_count, horizon, is_born_in_time, stride_of
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, most, number, row, set_row, with_w, xyz
-from dgsim.gpu.launch.counted import each_counted, set_item
+from dgsim.gpu.launch.counted import each_counted
 from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.scalars import set_item
 
 LEAF = wp.constant(2)  # elements
 GROUP = wp.constant(16)  # grains that lie together on the device, in no order

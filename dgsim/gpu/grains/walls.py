@@ -26,8 +26,9 @@ from dgsim.gpu.grains.wall_tree import (
     with_corners,
 )
 from dgsim.gpu.launch.arrays import Floats, Ints, Rows, item, least, most, number, row, set_row, with_w, xyz
-from dgsim.gpu.launch.counted import each_counted, set_item
+from dgsim.gpu.launch.counted import each_counted
 from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.scalars import set_item
 from dgsim.gpu.launch.tally import Tally, add, reset, total
 from dgsim.gpu.points import GROUND, PLANE, RUNNING
 

@@ -28,7 +28,3 @@ return __atomic_fetch_add(counters.data + index, 1, __ATOMIC_RELAXED);
 """)
 def take_number(counters: Ints, index: int) -> int:
     """Raises a counter, and returns what it was. Who gets which number differs from run to run."""
-
-
-@wp.func_native("a.data[i] = value;")
-def set_item(a: Ints, i: int, value: int) -> None: ...
