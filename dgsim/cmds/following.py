@@ -107,7 +107,6 @@ class _Call:
         # Not by the hierarchy: a duplicate has a copy of the constraint below it, which drives nothing.
         readers = [last, *(plug.node for plug in self.follower["pim"].destinations)]
         self._node = next((it for it in readers if isinstance(it, Following) and it.type_name == kind), None)
-        self._is_new = self._node is None
 
     def _existing(self) -> tuple[Following, list[Plug]]:
         """The constraint, and the elements of the given targets, or of all."""
@@ -182,7 +181,7 @@ class _Call:
 
     def drive(self, result: Plug, channels: str, skip: Any) -> None:
         """Without `skip`, a constraint that exists keeps its axes."""
-        if skip is None and not self._is_new:
+        if skip is None and self._node is not None:
             return
         skipped = set(map(str, flattened([skip or "none"])))
         if wrong := skipped - {"x", "y", "z", "none"}:

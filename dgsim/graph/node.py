@@ -229,8 +229,7 @@ class Node:
     def __setitem__(self, name: str, value: Any) -> None:
         self[name].set(value)
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.schema.by_name or name in self._dynamic
+    __contains__ = has_attribute
 
     def _plug(self, attribute: Attribute) -> Plug:
         if parent := attribute.parent:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dgsim.geometry.turns import nearest_rotations
 from dgsim.graph import Attribute, Bool, Compound, Context, Enum, Float, Float3, Matrix, Plug
 from dgsim.graph.dag import inverse
 from dgsim.nodes.matrices import ROTATE_ORDERS, affine, decompose, euler_angles, rotation
@@ -133,11 +134,8 @@ class ParentConstraint(Following, type_name="parentConstraint"):
             return self._translate(context, targets, points)
         order = ROTATE_ORDERS[context[self.constraint_rotate_order]]
         # The rotation that is nearest to the weighted sum is the weighted mean of the rotations.
-        left, _, right = np.linalg.svd(
-            sum(it["tw"] * rotation(it["tor"], order) @ target_frame(it, plug)[1] for it in targets)
-        )
-        left[:, 2] *= np.sign(np.linalg.det(left @ right))
-        in_parent = left @ right @ parent_turn(context["cpim"], plug).T
+        weighted = [it["tw"] * rotation(it["tor"], order) @ target_frame(it, plug)[1] for it in targets]
+        in_parent = nearest_rotations(np.sum(weighted, axis=0)) @ parent_turn(context["cpim"], plug).T
         return euler_angles(in_parent @ rotation(context[self.constraint_joint_orient]).T, order)
 
 
