@@ -11,7 +11,7 @@ from dgsim.gpu.spring import LIMP, TINY, bounded, lengthening, spring
 # how much of that stiffness the shorter constraints already carry, times dt^2.
 CordData = wp.types.vector(5, float)
 # Of its length, the most that a cord draws in at once. More would drag cloth through its contacts.
-_HARDEST = wp.constant(0.03)
+HARDEST = wp.constant(0.03)
 
 
 @wp.func
@@ -31,7 +31,7 @@ def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44
         length - data[0], lengthening(chord, moved, inverse), mobility, compliance, data[2], rate
     )
     multiplier = wp.where(
-        length > data[0], within(multiplier, -_HARDEST * data[0] / (mobility + TINY), 0.0), 0.0
+        length > data[0], within(multiplier, -HARDEST * data[0] / (mobility + TINY), 0.0), 0.0
     )
     multiplier = bounded(multiplier, length, 0.0, data[3], mobility)
     pull = chord * (inverse * multiplier)

@@ -11,6 +11,7 @@ from dgsim.gpu.spring import TINY, bounded, lengthening, spring
 # 0-3: the weights of the two edges in the warp, then in the weft. 4-7: the compliance of warp, weft, shear
 # and compression. 8: damping. 9, 10: the most and the least strain.
 MembraneData = wp.types.vector(11, float)
+SHEAR_COMPLIANCE = 6
 Yields = wp.types.vector(4, float)  # the yield strains of warp, weft and shear; and the `flow_share`
 
 

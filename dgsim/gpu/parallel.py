@@ -7,7 +7,7 @@ for.
 import warp as wp
 
 from dgsim.gpu import yielding
-from dgsim.gpu.changing import MEMBRANE_LOADS
+from dgsim.gpu.changing import BRACE_LOADS, MEMBRANE_LOADS, ChangingBrace, brace_changing
 from dgsim.gpu.hinge import LAST_ANGLE
 from dgsim.gpu.launch.arrays import Floats, Rows, row, set_row, with_w, xyz
 from dgsim.gpu.launch.passes import each
@@ -48,6 +48,11 @@ def pull_together(x: wp.mat44, s: wp.mat44, data: YieldingCord, rate: float, rem
 
 
 @wp.func
+def brace_together(x: wp.mat44, s: wp.mat44, data: ChangingBrace, rate: float, remaining: float) -> wp.mat44:
+    return brace_changing(x, s, data, rate, remaining)
+
+
+@wp.func
 def stretch_together(
     x: wp.mat44, s: wp.mat44, data: YieldingMembrane, rate: float, remaining: float
 ) -> wp.mat44:
@@ -74,6 +79,7 @@ PULL = projection(
     total=yielding.CORD_TOTALS,
     into="sums",
 )
+BRACE = projection(brace_together, Constraints, rows=_ARRAYS, width=4, remember=BRACE_LOADS, into="sums")
 STRETCH = projection(
     stretch_together,
     Constraints,

@@ -1,4 +1,4 @@
-"""The tension at a cloth's points, from the forces that its triangles and cords have carried."""
+"""The tension at a cloth's points, from the forces that its triangles, cords and braces have carried."""
 
 import warp as wp
 
@@ -12,6 +12,7 @@ def gather_tensions(
     yarns: wp.array2d[wp.vec3],  # [triangles, warp and weft] their directions at the start
     carried: wp.array2d[float],  # [warp, weft and shear, triangles] tension times area
     corded: wp.array3d[float],  # [triangles, corners, warp and weft] the cords' forces times their lengths
+    braced: wp.array3d[float],  # the same for each bias
     point_areas: Floats,
     scales: wp.array[wp.vec2],  # for each point, of its warp's and its weft's tension
     fans: Floats,  # zeros, to become the area of each point's triangles
@@ -28,11 +29,15 @@ def gather_tensions(
             i = triangles[t][k]
             scale = scales[i]
             own, spread = 1.0 / fans[i], 1.0 / point_areas[i]
+            shared, slant = (
+                0.5 * (braced[t, k, 0] + braced[t, k, 1]),
+                0.5 * (braced[t, k, 0] - braced[t, k, 1]),
+            )
             tensors[i] = (
                 tensors[i]
-                + along * (scale[0] * (carried[0, t] * own + corded[t, k, 0] * spread))
-                + across * (scale[1] * (carried[1, t] * own + corded[t, k, 1] * spread))
-                + skew * (wp.sqrt(scale[0] * scale[1]) * carried[2, t] * own)
+                + along * (scale[0] * (carried[0, t] * own + (corded[t, k, 0] + shared) * spread))
+                + across * (scale[1] * (carried[1, t] * own + (corded[t, k, 1] + shared) * spread))
+                + skew * (wp.sqrt(scale[0] * scale[1]) * (carried[2, t] * own + slant * spread))
             )
 
 

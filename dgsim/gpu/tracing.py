@@ -76,6 +76,7 @@ def trace_yarns(
     spans: Floats,  # in spacings, rising
     ends: wp.array3d[int],  # [points, 4 directions, spans]: the point reached, left as it is if none
     lengths: wp.array3d[float],
+    asides: wp.array3d[float],  # how far that point lies to the left of the yarn
     values: wp.array2d[float],  # [triangles, warp and weft], or empty
     means: wp.array3d[float],  # of those along each path
     counts: wp.array3d[int],  # of each path's marks
@@ -147,6 +148,7 @@ def trace_yarns(
                         ends[start, direction, rest] = point
                         counts[start, direction, rest] = step + 2
                         lengths[start, direction, rest] = wp.length(at)
+                        asides[start, direction, rest] = at[1]
                         if averages:
                             means[start, direction, rest] = value + (total - value * passed) / at[0]
                     return
@@ -156,6 +158,7 @@ def trace_yarns(
                     ends[start, direction, span] = point
                     counts[start, direction, span] = step + 2
                     lengths[start, direction, span] = wp.length(at)
+                    asides[start, direction, span] = at[1]
                     if averages:
                         means[start, direction, span] = value + (total - value * passed) / at[0]
             if front > goal + 1.5 * h:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
+from dgsim.base.content import content_key
 from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.launch.host import share_on_host
 from dgsim.gpu.tracing import measure_corners, trace_yarns
@@ -20,6 +21,7 @@ from dgsim.solver.sheet import Sheet
 _USUAL_SPANS = (4.0, 16.0)  # in edges
 _SHORTEST_SPAN = 2.0
 _TRIANGLE_REACH = 2.0  # the triangles' own span, squared
+_MEANS_KEPT = 5  # of the stiffness, and of the rest states at the start and around a frame
 _NO_VALUES, _NO_MARKS = np.zeros((0, 2)), np.zeros(0, np.int32)
 
 
@@ -39,60 +41,78 @@ def spans_on(sheet: Sheet, hierarchy: Hierarchy | None) -> np.ndarray:
     return spans / min(sheet.coarseness, spans[0] / _SHORTEST_SPAN)
 
 
-class _Traced(NamedTuple):
+class Traced(NamedTuple):
     """The results of `trace_yarns`."""
 
     ends: np.ndarray
     lengths: np.ndarray
+    asides: np.ndarray
     means: np.ndarray
     counts: np.ndarray
     mark_corners: np.ndarray
     mark_places: np.ndarray
 
 
-def _trace(
+def trace(
     sheet: Sheet,
     spans: np.ndarray,
     pinned: np.ndarray,
     values: np.ndarray = _NO_VALUES,
     first_marks: np.ndarray = _NO_MARKS,
-) -> _Traced:
+) -> Traced:
     first_corner = np.full(len(pinned), -1, np.int32)
     first_corner[sheet.triangles.ravel()] = np.arange(sheet.triangles.size)
     first_corner[pinned] = -1
     ends = np.full((len(pinned), 4, len(spans)), -1, np.int32)
-    lengths, means, counts = (np.zeros(ends.shape, scalar) for scalar in (np.float32, np.float32, np.int32))
+    lengths, asides, means = (np.zeros(ends.shape, np.float32) for _ in range(3))
+    counts = np.zeros_like(ends)
     marks = [np.zeros((first_marks.max(initial=0), 2), scalar) for scalar in (np.int32, np.float32)]
     if len(sheet.triangles):
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)
         starts = first_corner, pinned.astype(np.int32), sheet.spacing.astype(np.float32)
-        results = spans.astype(np.float32), ends, lengths, np.array(values, np.float32, order="C"), means
+        results = (
+            spans.astype(np.float32),
+            ends,
+            lengths,
+            asides,
+            np.array(values, np.float32, order="C"),
+            means,
+        )
         marking = counts, first_marks, *marks
         share_on_host(trace_yarns, 4 * len(pinned), *surface, *corners, *starts, *results, *marking)
-    return _Traced(ends, lengths, means, counts, *marks)
+    return Traced(ends, lengths, asides, means, counts, *marks)
 
 
-def path_means(sheet: Sheet, spans: np.ndarray, pinned: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """[paths] the means along each of positive values, given as [triangles, warp and weft]."""
-    means = _trace(sheet, spans, pinned, values).means.ravel()
-    return np.clip(means, values.min(), values.max()) if len(values) else means + 1
+class PathMeans:
+    def __init__(self, sheet: Sheet, spans: np.ndarray, pinned: np.ndarray) -> None:
+        self._sheet, self._spans, self._pinned = sheet, spans, pinned
+        self._kept: dict[bytes, np.ndarray] = {}
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        """[paths] the means along each of positive values, given as [triangles, warp and weft]."""
+        key = content_key(values)
+        if (means := self._kept.pop(key, None)) is None:
+            means = trace(self._sheet, self._spans, self._pinned, values).means.ravel()
+            means = np.clip(means, values.min(), values.max()) if len(values) else means + 1
+        self._kept = dict(list(self._kept.items())[1 - _MEANS_KEPT :]) | {key: means}
+        return means
 
 
 def trace_marks(
     sheet: Sheet, spans: np.ndarray, pinned: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """[paths] the first mark of each and how many it has; and the marks' corners and places."""
-    counts = _trace(sheet, spans, pinned).counts
+    counts = trace(sheet, spans, pinned).counts
     firsts = np.append(0, np.cumsum(counts.max(2))).astype(np.int32)
-    traced = _trace(sheet, spans, pinned, first_marks=firsts)
+    traced = trace(sheet, spans, pinned, first_marks=firsts)
     return firsts[:-1].repeat(len(spans)), counts.ravel(), traced.mark_corners, traced.mark_places
 
 
 def trace_cords(sheet: Sheet, spans: np.ndarray, points: np.ndarray, pinned: np.ndarray) -> list[Cords]:
     """One set for each span, the longest first, and last the cords that stand in for slivers."""
-    ends, lengths = _trace(sheet, spans, pinned)[:2]
+    ends, lengths = trace(sheet, spans, pinned)[:2]
 
     sets = []
     for level, span in reversed(list(enumerate(spans))):

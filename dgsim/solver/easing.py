@@ -13,11 +13,10 @@ import numpy as np
 
 from dgsim.base.content import content_key
 from dgsim.geometry.lengths import lengths_of
-from dgsim.solver.elements import Change
 from dgsim.solver.features import Frame
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Rest
-from dgsim.solver.rest import Resting, as_started, resting
+from dgsim.solver.rest import Change, Resting, as_started, resting
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.state import Memory
 

@@ -1,4 +1,4 @@
-"""The tables of hinges, cords and triangles: which there are, and what they hold in each frame."""
+"""The tables of hinges, braces, cords and triangles: which there are, and what they hold in each frame."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dgsim.geometry.adjacency import hops
-from dgsim.gpu import changing, cord, hinge, membrane, parallel, yielding
+from dgsim.gpu import brace, changing, cord, hinge, membrane, parallel, yielding
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.easing import EASE, Easing
 from dgsim.solver.elements import Elements
@@ -25,13 +25,13 @@ from dgsim.solver.state import Memory, State
 from dgsim.solver.wear import Wear
 
 WINDING = "winding"  # in `State.memory`
-# The passes for hinges, cords and triangles, and how many columns each has. Each kind includes the last.
+# The passes for hinges, cords, triangles and braces, with their columns. Each kind includes the last.
 _PLAIN, _CHANGING, _YIELDING, _PARALLEL = range(4)
 _PASSES = (
-    ((hinge.BEND, 7), (cord.PULL, 5), (membrane.STRETCH, 11)),
-    ((changing.BEND, 9), (changing.PULL, 7), (changing.STRETCH, 17)),
-    ((yielding.BEND, 14), (yielding.PULL, 12), (yielding.STRETCH, 28)),
-    ((parallel.BEND, 14), (parallel.PULL, 12), (parallel.STRETCH, 28)),
+    ((hinge.BEND, 7), (cord.PULL, 5), (membrane.STRETCH, 11), (brace.PULL, 5)),
+    ((changing.BEND, 9), (changing.PULL, 7), (changing.STRETCH, 17), (changing.BRACE, 9)),
+    ((yielding.BEND, 14), (yielding.PULL, 12), (yielding.STRETCH, 28), (changing.BRACE, 9)),
+    ((parallel.BEND, 14), (parallel.PULL, 12), (parallel.STRETCH, 28), (parallel.BRACE, 9)),
 )
 
 
@@ -96,7 +96,7 @@ class _Group:
             solved = free.copy()
             for member, need in zip(members, needs, strict=True):
                 # What pins hold altogether takes a set too.
-                solved[member.part.rows] |= kind != 1 and need[2 if kind else 1] == _YIELDING
+                solved[member.part.rows] |= kind in (0, 2) and need[2 if kind else 1] == _YIELDING
             shifted = [own + member.part.first for own, member in zip(ids, members, strict=True)]
             return Family(bench, work, columns, shifted, solved, ranks if kind else None, order == "parallel")
 
@@ -104,9 +104,11 @@ class _Group:
         spans = zip(*(member.cords for member in members), strict=True)
         self.cords = [family(1, [cords.ends for cords in span]) for span in spans]
         self.triangles = family(2, [member.sheet.triangles for member in members])
-        self.families = [self.hinges, *self.cords, self.triangles]
+        self.braces = family(3, [member.braces.ends for member in members])
+        self.families = [self.hinges, self.braces, *self.cords, self.triangles]
         self.hinge_compliances: list[Column] = []  # by cloth, before any is left to its levels
         self.loads: list[tuple[Family, int]] = []  # the columns that add them up
+        self.brace_loads = changing.BRACE_LOADS if grows else ()
         # What passes change as they run.
         self.columns = {WINDING: (self.hinges, hinge.LAST_ANGLE)}
         if self.creases:
@@ -136,10 +138,12 @@ class Elasticity:
         holds = {key: kept for key, kept in state.memory.items() if key[1] == HOLDS}
         with self._changed:
             chosen = [own.takes_multigrid(layout, inputs, pinned) for own in self._choices]
-            if self._changed("pins", pinned, chosen, hierarchies):
+            braced = [need[2] != _YIELDING for need in needs]  # only the triangles can take a set in shear
+            if self._changed("pins", pinned, chosen, hierarchies, braced):
                 self._elements, self._levels = [], {}
-                for (part, sheet), has_levels, own in zip(self._wholes, chosen, hierarchies, strict=True):
-                    self._elements.append(Elements(part, sheet, pinned[part.rows], not has_levels, own))
+                choices = zip(chosen, hierarchies, braced, strict=True)
+                for (part, sheet), (has_levels, *rest) in zip(self._wholes, choices, strict=True):
+                    self._elements.append(Elements(part, sheet, pinned[part.rows], not has_levels, *rest))
                     if has_levels:
                         self._levels[part.index] = Levels(self._bench, self._elements[-1], pinned[part.rows])
             if self._changed("tables", self._changed.keys["pins"], needs, holds):
@@ -184,6 +188,7 @@ class Elasticity:
                 for levels in multigrid:
                     levels.stretch.record(do, bool(group.loads))
             with do.stage("cords"):
+                group.braces.record(do)
                 for family in group.cords:
                     family.record(do)
             with do.stage("stretch"):
@@ -203,6 +208,9 @@ class Elasticity:
             if self._changed("columns", self._changed.keys["tables"], [*keys.values()], values):
                 for group in self._groups:
                     self._write(group, frame)
+            if self._changed("shear", self._changed.keys["columns"], frame.dt):
+                for group in self._groups:
+                    self._share_shear(group, frame)
             if shares and self._changed("shares", self._changed.keys["columns"], [*shares.values()]):
                 for group in self._groups:
                     given = zip(group.members, group.hinge_compliances, strict=True)
@@ -213,6 +221,8 @@ class Elasticity:
                 family.write_column(column, list(self._recalled(group, name, frame)))
             for family, column in group.loads:
                 family.write_column(column, [0.0])
+            for column in group.brace_loads:
+                group.braces.write_column(column, [0.0])
             if group.stretches:
                 for name, column in zip(LAGS, yielding.SET_LAGS, strict=True):
                     group.triangles.write_column(column, list(self._recalled(group, name, frame)))
@@ -228,8 +238,11 @@ class Elasticity:
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
         assert part.sheet
-        return group.members[place].tension.tensors(
-            part.sheet, self._carried(part, loads[:3]), np.concatenate(loads[3:]), scales * self._per_load
+        member = group.members[place]
+        braced = np.array([group.braces.read_column(column, none)[place] for column in group.brace_loads])
+        pulls = np.concatenate(loads[3:]), member.braces.pulls(braced)
+        return member.tension.tensors(
+            part.sheet, self._carried(part, loads[:3]), pulls, scales * self._per_load
         )
 
     def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:
@@ -259,11 +272,12 @@ class Elasticity:
         return {index: (first.edges + last.edges) / 2 for index, (first, last) in changes.items()}
 
     def _write(self, group: _Group, frame: Frame) -> None:
-        hinges, cords, triangles = [], [], []
+        hinges, braces, cords, triangles = [], [], [], []
         for member, sets in zip(group.members, group.sets, strict=True):
             index = member.part.index
             body, change = frame.after.bodies[index], self.easings[index].change
             hinges.append(member.hinge_columns(body, change))
+            braces.append(member.braces.columns(body.fabric, change))
             cords.append(member.cord_columns(body, change, stretches(body)))
             triangles.append(member.triangle_columns(body, change))
             if group.creases:
@@ -274,9 +288,17 @@ class Elasticity:
                     columns += more
         group.hinges.write(hinges)
         group.hinge_compliances = [columns[hinge.COMPLIANCE] for columns in hinges]
+        group.braces.write(braces)
         group.triangles.write(triangles)
         for family, by_cloth in zip(group.cords, zip(*cords, strict=True), strict=True):
             family.write(by_cloth)
+
+    def _share_shear(self, group: _Group, frame: Frame) -> None:
+        compliances = []
+        for member in group.members:
+            body, change = frame.after.bodies[member.part.index], self.easings[member.part.index].change
+            compliances.append(member.shear_compliances(body, change, frame.dt))
+        group.triangles.write_column(membrane.SHEAR_COMPLIANCE, compliances)
 
     def _recalled(self, group: _Group, name: str, frame: Frame) -> Iterator[Column]:
         return (frame.state.memory.get((member.part.index, name), 0.0) for member in group.members)

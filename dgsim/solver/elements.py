@@ -1,4 +1,4 @@
-"""One cloth's hinges, cords and triangles, and their columns for a material and a rest state."""
+"""One cloth's hinges, braces, cords and triangles, and their columns for a material and a rest state."""
 
 from __future__ import annotations
 
@@ -6,28 +6,25 @@ import functools
 
 import numpy as np
 
-from dgsim.base.content import content_key
 from dgsim.geometry.adjacency import edge_keys
 from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.spring import LIMP
+from dgsim.solver.braces import Braces
 from dgsim.solver.cord_paths import CordPaths
-from dgsim.solver.cords import Cords, path_means, spans_on, trace_cords
+from dgsim.solver.cords import Cords, PathMeans, spans_on, trace_cords
 from dgsim.solver.family import Column
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Hierarchy
-from dgsim.solver.rest import Resting
+from dgsim.solver.rest import Change, Resting
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.tension import Tension
-
-Change = tuple[Resting, Resting] | None  # from a frame's start to its end; None rests as at the start
 
 _MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
 _SOFTEST = 0.01  # compression, as a share of stretch
 # Where cords begin to take over, what is shorter delivers only this much of its most: the triangles, and all
 # under the long cords. Cloth that yields makes up for it, or the false stretch would be missing from its set.
 _DELIVERED = 0.6, 0.8
-_MEANS_KEPT = 5  # of the stiffness, and of the rest states at the start and around a frame
 
 
 def _compliance(stiffness: Column) -> Column:
@@ -44,12 +41,14 @@ class Elements:
         pinned: np.ndarray,
         has_cords: bool = True,
         hierarchy: Hierarchy | None = None,
+        has_braces: bool = True,
     ) -> None:
         self.part, self.sheet, self._pinned = part, sheet, pinned
         self._cordless = pinned | (not has_cords)  # the points from which none is traced
         self._spans = spans_on(sheet, hierarchy)
         self.cords = trace_cords(sheet, self._spans, part.shape.points, self._cordless)
-        self._means: dict[bytes, np.ndarray] = {}
+        self._along_paths = PathMeans(sheet, self._spans, self._cordless)
+        self.braces = Braces(part.shape, sheet, self._cordless | (not has_braces))
 
     @functools.cached_property
     def paths(self) -> CordPaths:
@@ -57,16 +56,21 @@ class Elements:
 
     @functools.cached_property
     def tension(self) -> Tension:
-        return Tension(self.part.shape, self.sheet, self.paths, self._pinned)
+        return Tension(self.part.shape, self.sheet, self.paths, self.braces.paths, self._pinned)
 
     def ids(self, part: Part, spare: int) -> list[np.ndarray]:
-        """Of the hinges, each set of cords and the triangles, among all points, with the cloth as `part`."""
-        found = [self.sheet.hinges, *(cords.ends for cords in self.cords), self.sheet.triangles]
+        """Of the hinges, braces, sets of cords and triangles, among all points, with the cloth as `part`."""
+        found = [
+            self.sheet.hinges,
+            self.braces.ends,
+            *(cords.ends for cords in self.cords),
+            self.sheet.triangles,
+        ]
         if part.torn:
             sheet = part.sheet
             assert part.splitting and sheet
-            found = [part.splitting.hinges(part.torn), *self.paths.ends(sheet.triangles)]
-            found += [sheet.slivers, sheet.triangles]
+            found = [part.splitting.hinges(part.torn), self.braces.torn_ends(sheet.triangles)]
+            found += [*self.paths.ends(sheet.triangles), sheet.slivers, sheet.triangles]
         return [np.where(ids < 0, spare, ids + part.first) for ids in found]
 
     def mean(self, varying: Varying, ids: np.ndarray) -> Column:
@@ -109,6 +113,11 @@ class Elements:
             *(change[0].strains_from(change[1]) if change else [0.0] * 3),
             *[0.0] * 3,
         ]
+
+    def shear_compliances(self, body: Body, change: Change, dt: float) -> Column:
+        """Of the triangles, beside the braces."""
+        areas = self.sheet.areas * (change[1].growth[0] * change[1].growth[2] if change else 1)
+        return _compliance(self.braces.left_to_triangles(body.fabric, dt) * areas)
 
     def _buckling(self, material: Material) -> Column:
         """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock."""
@@ -161,11 +170,3 @@ class Elements:
         lengths = cords.lengths * self._along_paths(rest.yarns)[cords.paths]
         # A cord's ends lie a little off its path, which matters where growth is very uneven.
         return lengths if rest.points is None else np.maximum(lengths, lengths_of(rest.points, cords.ends))
-
-    def _along_paths(self, values: np.ndarray) -> np.ndarray:
-        """[paths] the means of [triangles, warp and weft]."""
-        key = content_key(values)
-        if (means := self._means.pop(key, None)) is None:
-            means = path_means(self.sheet, self._spans, self._cordless, values)
-        self._means = dict(list(self._means.items())[1 - _MEANS_KEPT :]) | {key: means}
-        return means

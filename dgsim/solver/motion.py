@@ -26,6 +26,11 @@ def origin_near(positions: np.ndarray) -> np.ndarray:
     return np.round(4 * positions[:: len(positions) // 64 + 1].mean(0)) / 4
 
 
+def no_traces(layout: Layout) -> np.ndarray:
+    """As `State.traces`, all 0."""
+    return np.zeros((layout.count + 1, 5), np.float32)
+
+
 def _first_three(rows: np.ndarray) -> np.ndarray:
     """[n, 3] of [n, 4] floats. Each is copied as one item, which is several times quicker."""
     return np.ndarray(len(rows), "V12", rows, strides=(16,)).copy().view(np.float32).reshape(-1, 3)

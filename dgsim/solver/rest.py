@@ -68,12 +68,21 @@ class Resting:
         a, b, c = self.growth
         return frozen_array(np.stack([a, np.hypot(b, c)], axis=1), np.float32)
 
+    @functools.cached_property
+    def biases(self) -> np.ndarray:
+        """[t, 2] the same for the line between warp and weft, and for the one across that."""
+        a, b, c = self.growth
+        return frozen_array(np.hypot([a + b, a - b], c).T / np.sqrt(2), np.float32)
+
     def strains_from(self, later: Resting) -> list[np.ndarray]:
         """Of warp, weft and shear, that this state has when `later` is the one at rest."""
         (a, b, c), (later_a, later_b, later_c) = self.growth, later.growth
         slant, height = (b - a * later_b / later_a) / later_c, c / later_c
         weft = np.hypot(slant, height)
         return [a / later_a - 1, weft - 1, slant / weft]
+
+
+Change = tuple[Resting, Resting] | None  # from a frame's start to its end; None rests as at the start
 
 
 def as_started(shape: Shape, sheet: Sheet) -> Resting:

@@ -11,8 +11,9 @@ from dgsim.solver.cracks import Cracks, Load
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
 from dgsim.solver.inputs import Inputs
-from dgsim.solver.layout import Layout
+from dgsim.solver.layout import Layout, Part
 from dgsim.solver.material_inputs import Tearing
+from dgsim.solver.motion import no_traces
 from dgsim.solver.state import PER_POINT, State
 from dgsim.solver.tension import greatest
 from dgsim.solver.torn import Torn
@@ -20,6 +21,7 @@ from dgsim.solver.torn import Torn
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
 _LIMPEST = 1e-6  # N/m
 _TAUT = 0.5  # of its strength
+_HEAVIEST_TIP, _MOST_BALLAST = 10.0, 0.02  # times a point's own mass; and all that is added, of the cloth's
 
 
 class Ripping:
@@ -64,7 +66,7 @@ class Ripping:
     def opened(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:
         """A new point has all the values of the one that it comes from."""
         positions, velocities, memory = state.positions.copy(), state.velocities.copy(), dict(state.memory)
-        traces = None if state.traces is None else state.traces.copy()
+        traces = no_traces(self._layout) if state.traces is None else state.traces.copy()
         events = list(state.events)
         for index, torn in tears.items():
             part = self._layout.part_of(index)
@@ -74,7 +76,7 @@ class Ripping:
             new, old = torn.point_at[corners], last.point_at[corners]
             names = [key for key in memory if key[0] == index and key[1].startswith(PER_POINT)]
             memory |= {**{key: memory[key].copy() for key in names}, **torn.remembered(index)}
-            shared = [own[part.rows] for own in (positions, velocities, traces) if own is not None]
+            shared = [own[part.rows] for own in (positions, velocities, traces)]
             for values in (*shared, *(memory[key] for key in names)):
                 values[new] = values[old]
             lips, points = np.union1d(new, old), positions[part.rows]
@@ -85,5 +87,19 @@ class Ripping:
             furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
             shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
             points[lips] += steps * shares[:, None]
+            _ballast_tips(part, torn, torn.parents[len(last.parents) :], traces[part.rows, 0])
         state = attrs.evolve(state, events=tuple(events))
         return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
+
+
+def _ballast_tips(part: Part, torn: Torn, split: np.ndarray, ballasts: np.ndarray) -> None:
+    """A running crack hangs all that it has freed on a point or two, which are too light to hold their place.
+
+    A little more inertia there, which wears off in a few frames, does what several times the substeps would.
+    """
+    assert part.splitting
+    near, areas = part.splitting.round_tips(torn, split), part.splitting.sheet.point_areas
+    if len(near):
+        spread = areas[part.splitting.origins(torn, len(torn.parents))[near]].sum()
+        heaviness = min(1 + _MOST_BALLAST * areas.sum() / spread, _HEAVIEST_TIP)
+        ballasts[near] = np.maximum(ballasts[near], 1 - 1 / heaviness)

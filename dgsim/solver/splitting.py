@@ -219,6 +219,12 @@ class Splitting:
             point_at.take(self._face_corners),
         )
 
+    def round_tips(self, torn: Torn, split: np.ndarray) -> np.ndarray:
+        """The points of the faces at the tips of the cracks that have just `split` these whole points."""
+        edges = self.edges[self.open_edges(torn)]
+        ends = np.setdiff1d(edges[np.isin(edges, split).any(1)], torn.parents)
+        return np.unique(torn.point_at[np.isin(self._face_at, self._corners[ends].indices)])
+
     def lips(self, torn: Torn) -> np.ndarray:
         """The points that are copies or have some, in rising order."""
         return np.append(np.unique(torn.parents), self._count + np.arange(len(torn.parents)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dgsim.gpu.launch.host import run_on_host
@@ -14,19 +16,24 @@ from dgsim.solver.sheet import Sheet
 class Tension:
     """Of one whole cloth."""
 
-    def __init__(self, shape: Shape, sheet: Sheet, paths: CordPaths, pinned: np.ndarray) -> None:
+    def __init__(
+        self, shape: Shape, sheet: Sheet, paths: CordPaths, biases: CordPaths, pinned: np.ndarray
+    ) -> None:
         self._is_held = pinned[sheet.triangles].sum(1) > 1
-        self._spread, self._areas = paths.reach.T, sheet.areas.astype(np.float32)
+        self._spreads, self._areas = (paths.reach.T, biases.reach.T), sheet.areas.astype(np.float32)
         corners = shape.points[sheet.triangles]
         yarns = np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1])
         self._yarns = (yarns / np.maximum(np.linalg.norm(yarns, axis=2, keepdims=True), 1e-30)).astype(
             np.float32
         )
 
-    def tensors(self, sheet: Sheet, carried: np.ndarray, pulls: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    def tensors(
+        self, sheet: Sheet, carried: np.ndarray, pulls: Sequence[np.ndarray], scales: np.ndarray
+    ) -> np.ndarray:
         """[points, 3, 3] in N/m times `scales` [points, warp and weft], in the space of the cloth's start.
 
-        `sheet` may be torn. `carried` is as in `gather_tensions`, and `pulls` holds each cord's in newtons.
+        `sheet` may be torn. `carried` is as in `gather_tensions`, and `pulls` holds the newtons along the
+        yarns' paths, and along those on the bias.
         """
         count = len(sheet.point_areas)
         tensors = np.zeros((count, 3, 3), np.float32)
@@ -37,7 +44,7 @@ class Tension:
                 self._areas,
                 self._yarns,
                 self._bounded(carried),
-                (self._spread @ pulls).reshape(-1, 3, 2),
+                *((spread @ own).reshape(-1, 3, 2) for spread, own in zip(self._spreads, pulls, strict=True)),
                 sheet.point_areas.astype(np.float32),
                 np.ascontiguousarray(scales, np.float32),
                 np.zeros(count, np.float32),

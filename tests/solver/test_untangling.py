@@ -157,9 +157,7 @@ def test_a_tangled_frame_restores_to_the_same_bytes_on_any_threads():
         assert other.play(2).state.positions.tobytes() == played.state.positions.tobytes()
 
 
-@pytest.mark.parametrize("depth", [0.0, 0.1])
-@pytest.mark.parametrize("place", [(0.013, 0.021), (0.03, 0.003)])
-def test_cloth_that_a_spike_nails_to_a_table_lies_still_and_comes_free(place, depth):
+def nailing(place, depth):
     sheet = cloth(grid(0.4, 8, origin=(-0.2, 0.01, -0.2)), **SHIRT)
     table = collider(grid(1.0, 2, origin=(-0.5, 0, -0.5), axes=(Z, X)), name="table")
 
@@ -169,10 +167,21 @@ def test_cloth_that_a_spike_nails_to_a_table_lies_still_and_comes_free(place, de
             sheet, table, collider((SPIKE + np.insert(place, 1, height), SPIKE_FACES)), air_density=1.2
         )
 
-    played = run(scene, 30)
+    return scene
+
+
+@pytest.mark.parametrize("depth", [0.0, 0.1])
+@pytest.mark.parametrize("place", [(0.013, 0.021), (0.03, 0.003)])
+def test_cloth_that_a_spike_nails_to_a_table_lies_still_and_comes_free(place, depth):
+    played = run(nailing(place, depth), 30)
     assert played.states[10].crossings > 0
     assert max(state.positions[:, 1].max() for state in played.states) < 0.03
     assert not crosses(played, -1)
+
+
+def test_wherever_a_spike_drives_cloth_through_a_table_it_is_free_a_second_later():
+    places = np.random.default_rng(0).uniform(0, 0.05, (24, 2))
+    assert [place for place in places if crosses(run(nailing(place, 0.1), 48), -1)] == []
 
 
 @pytest.mark.parametrize("push", [0.0, 1.0])

@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from dgsim.solver.cloth_gauge import hinge_step
-from dgsim.solver.elements import Change, Elements
+from dgsim.solver.elements import Elements
 from dgsim.solver.features import Bench, Changes, Frame
 from dgsim.solver.inputs import Body
 from dgsim.solver.multigrid.bend import BendLevels
 from dgsim.solver.multigrid.stretch import StretchLevels
+from dgsim.solver.rest import Change
 from dgsim.solver.sets import LAGS, SETS, creases
 from dgsim.solver.state import Memory
 from dgsim.solver.structure import EFFORT

@@ -15,7 +15,7 @@ from dgsim.geometry.adjacency import sides_of
 from dgsim.gpu import stretch_levels as kernels
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.program import Recorder
-from dgsim.solver.elements import Change, Elements
+from dgsim.solver.elements import Elements
 from dgsim.solver.features import Bench
 from dgsim.solver.inputs import Body
 from dgsim.solver.multigrid.coarsening import (
@@ -28,6 +28,7 @@ from dgsim.solver.multigrid.coarsening import (
     rising_from,
 )
 from dgsim.solver.multigrid.combing import combed
+from dgsim.solver.rest import Change
 from dgsim.solver.sheet import Sheet
 
 _DIRECTIONS = np.array([[1, 0], [0, 1], [1, 1], [1, -1]]) / np.sqrt([[1], [1], [2], [2]])

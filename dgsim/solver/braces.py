@@ -1,0 +1,133 @@
+"""Where a cloth's braces lie, and how they share its shear stiffness with the triangles.
+
+Triangles that are asked for more than one pass can deliver throw each other's points about, which shows as
+false stretch in their yarns. So where there are braces, the triangles keep only what they bear calmly.
+"""
+
+from __future__ import annotations
+
+import functools
+
+import attrs
+import numpy as np
+
+from dgsim.geometry.lengths import lengths_of
+from dgsim.gpu.spring import LIMP
+from dgsim.solver.cord_paths import CordPaths
+from dgsim.solver.cords import Cords, PathMeans, trace
+from dgsim.solver.family import Column
+from dgsim.solver.inputs import Material
+from dgsim.solver.rest import Change, Resting
+from dgsim.solver.shape import Shape
+from dgsim.solver.sheet import Sheet
+
+_REACH = np.array([2 * np.sqrt(2)])  # in edges, from a brace's middle to each of its ends
+_CALM = 0.2  # the most of the triangles' shear modulus, over density * (spacing / dt)^2
+# Of the stretch modulus. On an uneven mesh the arms are not quite on the bias, and would stiffen the yarns.
+_STIFFEST = 0.5
+_TO_BIAS = np.array([[1, -1], [1, 1]]) / np.sqrt(2)
+_HALVES = np.array([2, 0, 3, 1])  # the directions of `trace` that lead to a brace's four points
+
+
+class Braces:
+    """Of one whole cloth: one round each point that has room and is not among `stops`, where arms end."""
+
+    def __init__(self, shape: Shape, sheet: Sheet, stops: np.ndarray) -> None:
+        self._shape, self._sheet, self._stops = shape, sheet, stops
+        traced = [own[:, _HALVES, 0] for own in trace(self._on_the_bias(), _REACH, stops)[:3]]
+        # On a narrow tube the arms meet at the back, and one element must not move a point twice.
+        are_apart = np.diff(np.sort(traced[0]), prepend=-1) > 0
+        self._middles = np.flatnonzero(are_apart.all(1)).astype(np.int32)
+        self.ends, halves, asides = (own.take(self._middles, 0) for own in traced)
+        """[b, 4] of one arm, and of the other."""
+        self._halves, along = halves, np.sqrt(np.maximum(halves**2 - asides**2, 0))
+        self._lengths = np.hypot(_by_arm(along), _by_arm(asides))
+        if not sheet.pattern:
+            self._lengths = self._at_least_as_in(shape.points, self._lengths)
+
+    def _on_the_bias(self) -> Sheet:
+        return attrs.evolve(self._sheet, layouts=self._sheet.layouts @ _TO_BIAS)
+
+    @property
+    def _places(self) -> np.ndarray:
+        """[b, 4] of each half of an arm, among all paths that are traced."""
+        return 4 * self._middles[:, None] + _HALVES
+
+    @functools.cached_property
+    def paths(self) -> CordPaths:
+        """Of the halves of the arms, each from its middle."""
+        pairs, places = np.stack([self._middles.repeat(4), self.ends.ravel()], axis=1), self._places.ravel()
+        unused = np.zeros(len(pairs))
+        halves = Cords(pairs, self._halves.ravel(), places % 2 == 1, unused, unused, places)
+        return CordPaths(self._on_the_bias(), _REACH, self._stops, [halves])
+
+    def torn_ends(self, triangles: np.ndarray) -> np.ndarray:
+        """As `ends`, when these are the points of the triangles. An arm that is cut has -1."""
+        arms = self.paths.ends(triangles)[0][:, 1].reshape(-1, 2)
+        return np.where((arms < 0).any(1, keepdims=True), -1, arms).reshape(-1, 4)
+
+    def pulls(self, loads: np.ndarray) -> np.ndarray:
+        """In newtons along each of `paths`, from [arm, b] tensions times areas."""
+        return (loads.T / _by_arm(self._halves)).repeat(2)
+
+    def columns(self, material: Material, change: Change) -> list[Column]:
+        """Those of `dgsim.gpu.changing`."""
+        moduli = self._moduli(material)
+        if np.ptp(moduli):  # a brace gives where the cloth under it does
+            gives = 1 / np.maximum(moduli[self._sheet.triangles].mean(1), LIMP)
+            moduli = 1 / self._along_arms(np.stack([gives, gives], axis=1)).mean(1)
+        else:
+            moduli = moduli[0]
+        weights = 4 * self._sheet.point_areas[self._middles]  # an arm's strain is half the shear
+        earlier, lengths = (self._rest_lengths(rest) for rest in change or (None, None))
+        return [
+            *(1 / lengths.T**2),
+            weights * moduli,
+            self._shape.values(material.stretch_damping)[self._middles],
+            weights * self._calm(material)[self._middles],
+            *(earlier / lengths - 1).T,
+        ]
+
+    def left_to_triangles(self, material: Material, dt: float) -> np.ndarray:
+        """[t] of the shear modulus."""
+        shear, taken = self._shape.values(material.shear), np.zeros(len(self._stops))
+        taken[self._middles] = np.maximum(self._moduli(material) - self._calm(material) / dt**2, 0)[
+            self._middles
+        ]
+        a, b, c = (shear - taken).take(self._sheet.triangles.T)
+        return (a + b + c) / 3
+
+    def _moduli(self, material: Material) -> np.ndarray:
+        """[points] the most of the shear modulus that braces may take."""
+        shear, warp, weft = map(
+            self._shape.values, (material.shear, material.stretch_warp, material.stretch_weft)
+        )
+        return np.minimum(shear, _STIFFEST * np.minimum(warp, weft))
+
+    def _calm(self, material: Material) -> np.ndarray:
+        """[points] how much of that the triangles keep, times dt^2."""
+        return _CALM * self._shape.values(material.density) * self._sheet.spacing**2
+
+    @functools.cached_property
+    def _along_paths(self) -> PathMeans:
+        return PathMeans(self._on_the_bias(), _REACH, self._stops)
+
+    def _along_arms(self, values: np.ndarray) -> np.ndarray:
+        """[b, arm] the means of [triangles, each bias]."""
+        return _by_arm(self._along_paths(values)[self._places] * self._halves) / _by_arm(self._halves)
+
+    def _rest_lengths(self, rest: Resting | None) -> np.ndarray:
+        if rest is None or not len(self.ends):
+            return self._lengths
+        if rest.blend:
+            first, last = (self._rest_lengths(end) for end in rest.blend[:2])
+            return first + rest.blend[2] * (last - first)
+        lengths = self._lengths * self._along_arms(rest.biases)
+        return lengths if rest.points is None else self._at_least_as_in(rest.points, lengths)
+
+    def _at_least_as_in(self, points: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        return np.maximum(lengths, lengths_of(points, self.ends.reshape(-1, 2)).reshape(-1, 2))
+
+
+def _by_arm(halves: np.ndarray) -> np.ndarray:
+    return halves[:, ::2] + halves[:, 1::2]
