@@ -16,6 +16,7 @@ from dgsim.gpu.spring import LIMP
 from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, PathMeans, trace
 from dgsim.solver.family import Column
+from dgsim.solver.gaps import Gaps, Patch
 from dgsim.solver.inputs import Material
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.shape import Shape
@@ -61,10 +62,12 @@ class Braces:
         halves = Cords(pairs, self._halves.ravel(), places % 2 == 1, unused, unused, places)
         return CordPaths(self._on_the_bias(), _REACH, self._stops, [halves])
 
-    def torn_ends(self, triangles: np.ndarray) -> np.ndarray:
-        """As `ends`, when these are the points of the triangles. An arm that is cut has -1."""
-        arms = self.paths.ends(triangles)[0][:, 1].reshape(-1, 2)
-        return np.where((arms < 0).any(1, keepdims=True), -1, arms).reshape(-1, 4)
+    def patch(self, gaps: Gaps) -> Patch:
+        """With -1 for both ends of an arm that is cut."""
+        rows, halves = self.paths.patch(gaps, 4)
+        one, other = halves[::2, 1], halves[1::2, 1]
+        ends = np.where((one < 0) | (other < 0), -1, [one, other])
+        return Patch(rows[::4] // 4, ends.T.reshape(-1, 4))
 
     def pulls(self, loads: np.ndarray) -> np.ndarray:
         """In newtons along each of `paths`, from [arm, b] tensions times areas."""

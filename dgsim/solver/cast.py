@@ -138,7 +138,7 @@ class Cast:
         for index, torn in tears.items():
             splitting = simulator.layout.part_of(index).splitting
             assert splitting
-            rooms[seats[index].role] = room_for(seats[index].start, splitting.room_needed(torn))
+            rooms[seats[index].role] = room_for(seats[index].start, splitting.gaps(torn).room_needed)
         state = self._reseated(state, roll, rooms)
         return attrs.evolve(state, solved=self.simulator(state).torn(state.solved, tears, roll.inputs))
 

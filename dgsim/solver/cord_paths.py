@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 import scipy
 
-from dgsim.geometry.adjacency import edge_keys
+from dgsim.geometry.grouping import Grouping
 from dgsim.solver.cords import Cords, trace_marks
+from dgsim.solver.gaps import Gaps, Patch
 from dgsim.solver.sheet import Sheet
-
-
-def _other_corners(corners: np.ndarray) -> np.ndarray:
-    """[n, 2] of the same triangles."""
-    return (corners // 3 * 3)[:, None] + (corners[:, None] + (1, 2)) % 3
 
 
 class CordPaths:
     """For the cords along yarns, one set after another. A corner is a triangle's, as 3 t + k."""
 
     def __init__(self, sheet: Sheet, spans: np.ndarray, pinned: np.ndarray, sets: Sequence[Cords]) -> None:
-        self._sheet, self._bounds = sheet, np.cumsum([len(cords.ends) for cords in sets])
+        self._bounds = np.cumsum([0, *(len(cords.ends) for cords in sets)])
         paths, lengths, ends, is_weft = (
             np.concatenate([getattr(cords, name) for cords in sets])
             for name in ("paths", "lengths", "ends", "is_weft")
@@ -49,20 +46,25 @@ class CordPaths:
         """[cords, corners * 2] the metres of each cord that lie at each corner's warp and weft."""
         self.reach.sum_duplicates()  # this and the next leave a fraction of the entries
         self.reach.eliminate_zeros()
-        is_crossed = np.ones(len(marks), np.float32)
-        is_crossed[first] = is_crossed[last] = 0
+        is_crossed, cords = np.ones(len(marks), bool), np.arange(len(paths), dtype=np.int32)
+        is_crossed[first] = is_crossed[last] = False
         facing = corners[:, 0] // 3 * 3 + (3 - corners[:, 0] % 3 - corners[:, 1] % 3) % 3
-        shape = len(paths), sheet.triangles.size
-        self._crossing = scipy.sparse.csr_array((is_crossed, facing, bounds), shape).tocsc()
-        self._crossing.eliminate_zeros()
+        self._crossing = Grouping(facing[is_crossed], cords.repeat(counts)[is_crossed], sheet.triangles.size)
+        self._ending = Grouping(self._end_corners.ravel(), cords.repeat(2), sheet.triangles.size)
 
-    def ends(self, triangles: np.ndarray) -> list[np.ndarray]:
-        """[c, 2] for each set, when these are the points of the triangles; -1 for a cord that is cut."""
-        points, across = triangles.ravel(), self._sheet.across.ravel()
-        moved = np.flatnonzero(points != self._sheet.triangles.ravel())
-        sides = _other_corners(moved).ravel()  # each by the corner that it faces
-        sides = np.stack([sides, across[sides]])[:, across[sides] >= 0]
-        here, there = (edge_keys(points[_other_corners(own)]) for own in sides)
-        ends = points.take(self._end_corners)
-        ends[self._crossing[:, sides[:, here != there].ravel()].indices] = -1
-        return np.split(ends, self._bounds[:-1])
+    def patch(self, gaps: Gaps, together: int = 1) -> Patch:
+        """With -1 for both ends of a cord that is cut. Its rows come in whole runs of `together`."""
+        _, cut = self._crossing.of(gaps.open_sides)
+        rows = np.unique(np.append(cut, self._ending.of(gaps.moved_corners)[1]) // together)
+        rows = (together * rows[:, None] + np.arange(together)).ravel()
+        ends = gaps.points_at(self._end_corners[rows])
+        ends[np.searchsorted(rows, cut)] = -1
+        return Patch(rows, ends)
+
+    def patches(self, gaps: Gaps) -> list[Patch]:
+        """The same, for each set."""
+        rows, ends = self.patch(gaps)
+        places = itertools.pairwise(np.searchsorted(rows, self._bounds))
+        return [
+            Patch(rows[a:b] - first, ends[a:b]) for first, (a, b) in zip(self._bounds, places, strict=False)
+        ]

@@ -169,11 +169,14 @@ class Elasticity:
     def _follow_tears(self) -> None:
         layout = self._bench.layout
         for group in self._groups:
-            parts = [layout.part_of(member.part.index) for member in group.members]
-            if any(part.room for part in parts):
-                found = (own.ids(part, layout.spare) for own, part in zip(group.members, parts, strict=True))
-                for family, ids in zip(group.families, zip(*found, strict=True), strict=True):
-                    family.write_ids(ids)
+            parts = [(own, layout.part_of(own.part.index)) for own in group.members]
+            found = {
+                place: (part.first, own.patches(part.splitting.gaps(part.torn)))
+                for place, (own, part) in enumerate(parts)
+                if part.splitting and part.torn
+            }
+            for kind, family in enumerate(group.families):
+                family.patch([(place, first, patches[kind]) for place, (first, patches) in found.items()])
 
     def record(self, do: Recorder) -> None:
         for group in self._groups:

@@ -13,6 +13,7 @@ from dgsim.solver.braces import Braces
 from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, PathMeans, spans_on, trace_cords
 from dgsim.solver.family import Column
+from dgsim.solver.gaps import Gaps, Patch
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Hierarchy
@@ -58,20 +59,9 @@ class Elements:
     def tension(self) -> Tension:
         return Tension(self.part.shape, self.sheet, self.paths, self.braces.paths, self._pinned)
 
-    def ids(self, part: Part, spare: int) -> list[np.ndarray]:
-        """Of the hinges, braces, sets of cords and triangles, among all points, with the cloth as `part`."""
-        found = [
-            self.sheet.hinges,
-            self.braces.ends,
-            *(cords.ends for cords in self.cords),
-            self.sheet.triangles,
-        ]
-        if part.torn:
-            sheet = part.sheet
-            assert part.splitting and sheet
-            found = [part.splitting.hinges(part.torn), self.braces.torn_ends(sheet.triangles)]
-            found += [*self.paths.ends(sheet.triangles), sheet.slivers, sheet.triangles]
-        return [np.where(ids < 0, spare, ids + part.first) for ids in found]
+    def patches(self, gaps: Gaps) -> list[Patch]:
+        """Of the hinges, the braces, each set of cords and the triangles."""
+        return [gaps.hinges, self.braces.patch(gaps), *self.paths.patches(gaps), gaps.slivers, gaps.triangles]
 
     def mean(self, varying: Varying, ids: np.ndarray) -> Column:
         return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
 from dgsim.gpu.points import Constraints
 from dgsim.solver.features import Bench
+from dgsim.solver.gaps import Patch
 
 Column = np.ndarray | float  # over one cloth's elements
 
@@ -34,32 +36,48 @@ class Family:
     ) -> None:
         self._work, self._columns, self._count = work, columns, bench.layout.cloth_count
         self._bounds, self._spare = np.cumsum([0, *map(len, ids)]), bench.layout.spare
-        joined = self._joined_ids(ids)
+        joined = np.concatenate([*ids, np.full((1, ids[0].shape[1]), self._spare)], dtype=np.int32)
         self._slots, starts = colour(joined[:-1], free, ranks)
         self._table = FixedTable(joined.take(self._slots, 0), columns, starts, bench.device)
+        self._patched = self._slots[:0], joined[:0].copy()  # the slots that tears have changed, as they were
         points = bench.points
         arrays, self._sharing = {"x": points.x, "s": points.s}, None
         if is_parallel:
             split, sums = (Buffer.zeros((len(free), 4), np.float32, bench.device, wp.vec4) for _ in range(2))
-            self._shares = Buffer.of(self._counted(joined).astype(np.float32), bench.device)
+            self._shares = Buffer.of(self._counted().astype(np.float32), bench.device)
             self._sharing = bundle(parallel.Sharing, **arrays, split=split, sums=sums, shares=self._shares)
             arrays |= {"x": split, "sums": sums}
         self._arguments = bundle(
             Constraints, table=self._table.struct, rate=points.rate, remaining=points.remaining, **arrays
         )
 
-    def write_ids(self, ids: Sequence[np.ndarray]) -> None:
-        """The same elements after a tear. Those that it has cut are on the spare point."""
-        joined = self._joined_ids(ids)
-        self._table.write_ids(joined.take(self._slots, 0))
+    def patch(self, patches: Sequence[tuple[int, int, Patch]]) -> None:
+        """For each cloth that is torn: its place, its first point and its patch. The others are whole.
+
+        Elements that are cut go to the spare point.
+        """
+        if not (patches or len(self._patched[0])):
+            return
+        self._table.put_ids(*self._patched)
+        slots, ids = [self._patched[0][:0]], [self._patched[1][:0]]
+        for place, first, (rows, points) in patches:
+            own = self._slot_of[self._bounds[place] + rows]
+            slots.append(own[own >= 0])
+            ids.append(np.where(points < 0, self._spare, points + first)[own >= 0])
+        changed = np.concatenate(slots)
+        self._patched = changed, self._table.put_ids(changed, np.concatenate(ids))
         if self._sharing:
-            self._shares.write(self._counted(joined))
+            self._shares.write(self._counted())
 
-    def _joined_ids(self, ids: Sequence[np.ndarray]) -> np.ndarray:
-        return np.concatenate([*ids, np.full((1, ids[0].shape[1]), self._spare)], dtype=np.int32)
+    @functools.cached_property
+    def _slot_of(self) -> np.ndarray:
+        """Of each element; -1 for those that pins hold altogether."""
+        slots = np.full(self._bounds[-1] + 1, -1, np.int32)
+        slots[self._slots] = np.arange(len(self._slots))
+        return slots
 
-    def _counted(self, joined: np.ndarray) -> np.ndarray:
-        return np.bincount(joined[:-1].ravel(), minlength=self._spare + 1)
+    def _counted(self) -> np.ndarray:
+        return np.bincount(self._table.read_ids().ravel(), minlength=self._spare + 1)
 
     def record(self, do: Recorder) -> None:
         if not self._table.blocks:

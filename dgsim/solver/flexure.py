@@ -45,7 +45,10 @@ class Flexure:
     def curvatures(self, part: Part, positions: np.ndarray, rest_angles: np.ndarray) -> np.ndarray:
         """[points, 3, 3] in 1/m and of either sign, in the space of the cloth's start. `part` may be torn."""
         assert part.sheet
-        ids = part.splitting.hinges(part.torn) if part.splitting and part.torn else self._hinges
+        ids = self._hinges.copy()
+        if part.splitting and part.torn:
+            rows, patched = part.splitting.gaps(part.torn).hinges
+            ids[rows] = patched
         is_whole, ids = ids[:, 0] >= 0, np.maximum(ids, 0)
         angles = (hinge_angles(positions, ids) - rest_angles + np.pi) % (2 * np.pi) - np.pi
         shares, firsts = self._shares * (angles * is_whole)[:, None], 4 * np.arange(len(ids) + 1)

@@ -106,8 +106,9 @@ class Part:
 
     def torn_as(self, torn: Torn | None, room: int) -> Part:
         assert self.splitting
-        origins = self.splitting.origins(torn or self.splitting.whole, room)
-        shape, sheet, faces = self.splitting.laid_out(torn or self.splitting.whole, origins)
+        gaps = self.splitting.gaps(torn)
+        origins = gaps.origins(room)
+        shape, sheet, faces = gaps.laid_out(origins)
         return Part(self.index, self.first, shape, sheet, faces, self.splitting, torn, self.whole, origins)
 
     def _broken_at(self, broken: np.ndarray) -> Part:

@@ -11,7 +11,7 @@ from dgsim.solver.cracks import Cracks, Load
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
 from dgsim.solver.inputs import Inputs
-from dgsim.solver.layout import Layout, Part
+from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.motion import no_traces
 from dgsim.solver.state import PER_POINT, State
@@ -81,25 +81,24 @@ class Ripping:
                 values[new] = values[old]
             lips, points = np.union1d(new, old), positions[part.rows]
             events.append(Events("tear", identities_of(inputs, index), points[np.unique(new)]))
-            steps = part.splitting.partings(torn, lips, points)
-            sources = part.splitting.shape.source[part.splitting.origins(torn, part.room)[lips]]
+            gaps = part.splitting.gaps(torn)
+            steps, origins = gaps.partings(lips, points), gaps.origins(part.room)
+            sources = part.splitting.shape.source[origins[lips]]
             body = inputs.bodies[index]
             furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
             shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
             points[lips] += steps * shares[:, None]
-            _ballast_tips(part, torn, torn.parents[len(last.parents) :], traces[part.rows, 0])
+            near = part.splitting.round_tips(torn, torn.parents[len(last.parents) :])
+            ballast = _tip_ballast(part.splitting.sheet.point_areas, origins[near])
+            traces[part.first + near, 0] = np.maximum(traces[part.first + near, 0], ballast)
         state = attrs.evolve(state, events=tuple(events))
         return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
 
 
-def _ballast_tips(part: Part, torn: Torn, split: np.ndarray, ballasts: np.ndarray) -> None:
+def _tip_ballast(areas: np.ndarray, near: np.ndarray) -> float:
     """A running crack hangs all that it has freed on a point or two, which are too light to hold their place.
 
     A little more inertia there, which wears off in a few frames, does what several times the substeps would.
     """
-    assert part.splitting
-    near, areas = part.splitting.round_tips(torn, split), part.splitting.sheet.point_areas
-    if len(near):
-        spread = areas[part.splitting.origins(torn, len(torn.parents))[near]].sum()
-        heaviness = min(1 + _MOST_BALLAST * areas.sum() / spread, _HEAVIEST_TIP)
-        ballasts[near] = np.maximum(ballasts[near], 1 - 1 / heaviness)
+    added = _MOST_BALLAST * areas.sum() / max(areas[near].sum(), 1e-30)
+    return 1 - 1 / min(1 + added, _HEAVIEST_TIP)

@@ -14,26 +14,29 @@ from dgsim.gpu.launch.passes import Pass
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import LANES, FixedTable
 from dgsim.gpu.tree import FIT_LEAVES, FIT_NODES, Trees
+from dgsim.solver.gaps import EDGES_PER_SPARE
 from dgsim.solver.layout import Layout, Part
-from dgsim.solver.splitting import EDGES_PER_SPARE
 
 POINTS, EDGES, FACES = range(3)
+_COLUMNS = (0, 0, 0), (0, 1, 1), (0, 1, 2)  # a point or an edge repeats its last point
+
+
+def _elements(part: Part, kind: int) -> np.ndarray:
+    shape = part.shape
+    if kind != POINTS:
+        return shape.edges if kind == EDGES else shape.triangles
+    is_solid = part.structure and not part.sheet and len(shape.triangles)  # only its skin meets anything
+    return (np.unique(shape.triangles) if is_solid else np.arange(part.used))[:, None]
 
 
 def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
     """[slots, 3] in whole blocks, so that a leaf belongs to one body."""
-    shape = part.shape
-    if kind == POINTS:
-        is_solid = part.structure and not part.sheet and len(shape.triangles)  # only its skin meets anything
-        ids = (np.unique(shape.triangles) if is_solid else np.arange(part.used))[:, None].repeat(3, axis=1)
-        size = len(ids) + len(shape.points) - part.used
-    elif kind == EDGES:
-        ids, size = (
-            shape.edges.take((0, 1, 1), axis=1),
-            len(part.whole.shape.edges) + EDGES_PER_SPARE * part.room,
-        )
-    else:
-        ids, size = shape.triangles, len(shape.triangles)
+    ids = _elements(part, kind).take(_COLUMNS[kind], 1)
+    size = (
+        len(ids) + len(part.shape.points) - part.used,
+        len(part.whole.shape.edges) + EDGES_PER_SPARE * part.room,
+        len(ids),
+    )[kind]
     return np.concatenate([ids + part.first, np.full((size + -size % LANES - len(ids), 3), spare)])
 
 
@@ -60,6 +63,7 @@ class Forest:
         runs = _runs(layout)
         sizes = np.array([[len(ids) // LANES for ids in kind] for kind in runs])
         ends = np.cumsum(sizes.sum(1))
+        self._parts, self._first_slots = layout.parts, LANES * (sizes.cumsum().reshape(sizes.shape) - sizes)
         self.leaves = [range(end - size, end) for end, size in zip(ends, sizes.sum(1), strict=True)]
         self.cloth_leaves = [
             leaves[: size[: len(layout.solved)].sum()]
@@ -95,9 +99,19 @@ class Forest:
         )
 
     def follow_tears(self, layout: Layout) -> None:
-        ids = np.concatenate([ids for kind in _runs(layout) for ids in kind])
-        self.ids[: len(ids)] = ids
-        self._table.write_ids(self.ids)
+        """Only the leaves that differ are written."""
+        for number, (old, new) in enumerate(zip(self._parts, layout.parts, strict=True)):
+            for kind in (POINTS, EDGES, FACES) if new is not old else ():
+                before, after = _elements(old, kind), _elements(new, kind)
+                shared, width = min(len(before), len(after)), after.shape[1]
+                rows = np.flatnonzero(before[:shared] != after[:shared]) // width
+                rows = np.append(rows, np.arange(shared, max(len(before), len(after))))
+                ids, is_there = np.full((len(rows), 3), layout.spare), rows < len(after)
+                ids[is_there] = after[rows[is_there]].take(_COLUMNS[kind], 1) + new.first
+                slots = self._first_slots[kind, number] + rows
+                self.ids[slots] = ids
+                self._table.put_ids(slots, ids)
+        self._parts = layout.parts
 
     def set_rules(self, flags: np.ndarray) -> None:
         self._rules.write(np.column_stack([flags, np.bitwise_or.reduce(flags, axis=1)]))

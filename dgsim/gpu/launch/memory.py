@@ -68,6 +68,18 @@ class Buffer:
         refuse_while_recording("Reading a buffer")
         return self.tensor.numpy()[at].copy() if self.tensor.is_cpu else self.tensor[at].cpu().numpy()
 
+    def exchange(self, cells: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Write at these places of the flattened tensor, and return what was there."""
+        refuse_while_recording("Writing a buffer")
+        if self.tensor.is_cpu:
+            flat = self.tensor.numpy().reshape(-1)
+            earlier, flat[cells] = flat[cells], values
+            return earlier
+        places, new = (torch.from_numpy(np.array(own)).to(self.tensor.device) for own in (cells, values))
+        earlier = self.tensor.take(places).cpu().numpy()
+        self.tensor.view(-1)[places] = new
+        return earlier
+
     def snapshot(self) -> torch.Tensor:
         """A copy that stays on the device."""
         return torch.from_numpy(self.read()) if self.tensor.is_cpu else self.tensor.clone()

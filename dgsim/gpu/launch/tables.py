@@ -54,6 +54,16 @@ class FixedTable:
         """They must keep to the colours."""
         self._ids.write(blocked(ids.astype(np.int32, copy=False)))
 
+    def put_ids(self, slots: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        """The same for these slots alone. Returns what they held."""
+        width = ids.shape[1]
+        cells = (slots // LANES * (LANES * width) + slots % LANES)[:, None] + LANES * np.arange(width)
+        return self._ids.exchange(cells, ids.astype(np.int32))
+
+    def read_ids(self) -> np.ndarray:
+        """[blocks, width, LANES]"""
+        return self._ids.read()
+
     def write(self, data: np.ndarray) -> None:
         self.data.write(blocked(data))
 
