@@ -27,8 +27,8 @@ class Web:
     first_end: Ints  # of each point, among
     ends: Ints  # 2 * edge + which end
     fates: Ints  # of the edges
-    loads: Floats  # at each end, over the strength there
     points: Ints  # at each end, among the torn cloth's, which have
+    loads: Floats  # over the strength there
     tensors: wp.array[wp.mat33]
     is_open: Ints  # 1 on a border or a cut
     turns: Ints  # how many cuts had been made in this frame when the point was split
@@ -44,6 +44,11 @@ class Web:
 def direction_of(web: Web, end: int) -> wp.vec3:
     edge = web.edges[end // 2]
     return wp.normalize(web.places[edge[1 - end % 2]] - web.places[edge[end % 2]])
+
+
+@wp.func
+def load_at(web: Web, end: int) -> float:
+    return web.loads[web.points[end]]
 
 
 @wp.func
@@ -88,9 +93,9 @@ def way_on(web: Web, tip: int, heading: wp.vec3, course: wp.vec3, resistance: fl
     best, highest = int(-1), float(0.0)
     for k in range(web.first_end[tip], web.first_end[tip + 1]):
         end = web.ends[k]
-        if web.fates[end // 2] == UNCUT and web.loads[end] >= resistance:
+        if web.fates[end // 2] == UNCUT and load_at(web, end) >= resistance:
             straightness = wp.dot(heading, direction_of(web, end))
-            score = (web.loads[end ^ 1] + 1e-6) * (0.1 + share_across(web, end)) * (1.0 + straightness)
+            score = (load_at(web, end ^ 1) + 1e-6) * (0.1 + share_across(web, end)) * (1.0 + straightness)
             # On a grid, a slanting line is a staircase, and no pull favours its treads.
             weaker = contrast(web, tip, end)
             score *= wp.pow(weaker, 4.0)
@@ -129,10 +134,10 @@ def weakest_end(web: Web, point: int) -> int:
     best, highest = int(-1), float(0.0)
     for k in range(web.first_end[point], web.first_end[point + 1]):
         end = web.ends[k]
-        if web.fates[end // 2] == UNCUT and web.loads[end] >= 1.0:
+        if web.fates[end // 2] == UNCUT and load_at(web, end) >= 1.0:
             across = share_across(web, end)
-            if across > _LEAST_ACROSS and across * web.loads[end ^ 1] > highest:
-                best, highest = end, across * web.loads[end ^ 1]
+            if across > _LEAST_ACROSS and across * load_at(web, end ^ 1) > highest:
+                best, highest = end, across * load_at(web, end ^ 1)
     return best
 
 

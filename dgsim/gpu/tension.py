@@ -2,53 +2,98 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints, Rows, marks_at, number, row
+from dgsim.gpu.launch.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    item,
+    least,
+    marks_at,
+    most,
+    number,
+    row,
+    set_number,
+    set_row,
+    within,
+)
+
+
+@wp.kernel(enable_backward=False)
+def lay_pulls(
+    firsts: Ints,  # of each cord's entries, which are:
+    places: Ints,  # twice a triangle's corner, and 1 more for the weft
+    lengths: Floats,  # of the cord that lies there
+    pulls: Floats,
+    middles: Ints,  # each brace's corner
+    braced: Floats,  # [arms * braces] tension times area
+    triangles: Ints,
+    laid: Floats,  # [points * 4] zeros, to become force times length along warp, weft and each bias
+) -> None:
+    for cord in range(pulls.shape[0]):
+        pull = number(pulls, cord)
+        if pull != 0.0:
+            for entry in range(item(firsts, cord), item(firsts, cord + 1)):
+                place = item(places, entry)
+                at = 4 * item(triangles, place >> 1) + (place & 1)
+                set_number(laid, at, number(laid, at) + pull * number(lengths, entry))
+    for brace in range(middles.shape[0]):
+        for arm in range(2):
+            at = 4 * item(triangles, item(middles, brace)) + 2 + arm
+            set_number(laid, at, number(braced, arm * middles.shape[0] + brace))
+
+
+@wp.func
+def rolled(v: wp.vec4) -> wp.vec4:
+    return wp.vec4(v[1], v[2], v[0], v[3])
 
 
 @wp.kernel(enable_backward=False)
 def gather_tensions(
-    triangles: wp.array[wp.vec3i],
+    triangles: Ints,
     areas: Floats,
-    yarns: wp.array2d[wp.vec3],  # [triangles, warp and weft] their directions at the start
-    carried: wp.array2d[float],  # [warp, weft and shear, triangles] tension times area
-    corded: wp.array3d[float],  # [triangles, corners, warp and weft] the cords' forces times their lengths
-    braced: wp.array3d[float],  # the same for each bias
+    yarns: Rows,  # [triangles * 2] the directions of warp and weft at the start
+    carried: Floats,  # [warp, weft and shear * triangles] tension times area
+    laid: Rows,  # from `lay_pulls`; it is overwritten
     point_areas: Floats,
     scales: wp.array[wp.vec2],  # for each point, of its warp's and its weft's tension
-    fans: Floats,  # zeros, to become the area of each point's triangles
-    tensors: wp.array[wp.mat33],  # zeros
+    sums: Rows,  # [points * 3] zeros
+    tensors: wp.array[wp.mat33],
 ) -> None:
-    for t in range(triangles.shape[0]):
+    """A point's sums are the weights of its triangles' loads, its tensor's diagonal, and the rest of it."""
+    count = areas.shape[0]
+    for corner in range(3 * count):
+        at = 3 * item(triangles, corner)
+        set_row(sums, at, row(sums, at) + wp.vec4(number(areas, corner // 3)))
+    for i in range(tensors.shape[0]):
+        scale, own = scales[i], row(laid, i) * (1.0 / number(point_areas, i))
+        weights = wp.vec4(scale[0], scale[1], wp.sqrt(scale[0] * scale[1]), 0.0)
+        weights *= 1.0 / wp.max(row(sums, 3 * i)[0], 1e-30)
+        shared, slant = 0.5 * (own[2] + own[3]), 0.5 * (own[2] - own[3])
+        set_row(laid, i, wp.vec4(own[0] + shared, own[1] + shared, slant, 0.0))
+        set_row(sums, 3 * i, weights)
+    for t in range(count):
+        warp, weft = row(yarns, 2 * t), row(yarns, 2 * t + 1)
+        load = wp.vec4(number(carried, t), number(carried, count + t), number(carried, 2 * count + t), 0.0)
         for k in range(3):
-            fans[triangles[t][k]] = fans[triangles[t][k]] + areas[t]
-    for t in range(triangles.shape[0]):
-        warp, weft = yarns[t, 0], yarns[t, 1]
-        along, across, skew = wp.outer(warp, warp), wp.outer(weft, weft), wp.outer(warp, weft)
-        skew += wp.transpose(skew)
-        for k in range(3):
-            i = triangles[t][k]
-            scale = scales[i]
-            own, spread = 1.0 / fans[i], 1.0 / point_areas[i]
-            shared, slant = (
-                0.5 * (braced[t, k, 0] + braced[t, k, 1]),
-                0.5 * (braced[t, k, 0] - braced[t, k, 1]),
-            )
-            tensors[i] = (
-                tensors[i]
-                + along * (scale[0] * (carried[0, t] * own + (corded[t, k, 0] + shared) * spread))
-                + across * (scale[1] * (carried[1, t] * own + (corded[t, k, 1] + shared) * spread))
-                + skew * (wp.sqrt(scale[0] * scale[1]) * (carried[2, t] * own + slant * spread))
-            )
+            i = item(triangles, 3 * t + k)
+            own = wp.cw_mul(load + row(laid, i) * number(areas, t), row(sums, 3 * i))
+            on_warp, on_weft = warp * own[0] + weft * own[2], warp * own[2] + weft * own[1]
+            diagonal = wp.cw_mul(warp, on_warp) + wp.cw_mul(weft, on_weft)
+            rest = wp.cw_mul(rolled(warp), on_warp) + wp.cw_mul(rolled(weft), on_weft)
+            set_row(sums, 3 * i + 1, row(sums, 3 * i + 1) + diagonal)
+            set_row(sums, 3 * i + 2, row(sums, 3 * i + 2) + rest)
+    for i in range(tensors.shape[0]):
+        a, b = row(sums, 3 * i + 1), row(sums, 3 * i + 2)
+        tensors[i] = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
 
 
 @wp.kernel(enable_backward=False)
 def diffuse(
-    edges: wp.array[wp.vec2i],
+    ends: Ints,  # of the edges
     areas: Floats,
-    spacing: Floats,
-    reach: float,  # the deviation that a value is spread by
+    cells: Floats,  # the deviation that a value is spread by, over each point's spacing
     steps: int,
-    degrees: Ints,  # zeros
+    degrees: Floats,  # zeros
     neighbours: wp.array[wp.vec4i],  # zeros, to become each point's first four, which are read at once
     shares: Rows,  # zeros
     further: wp.array[wp.vec2i],  # for each end of an edge; it lists a point and a further neighbour
@@ -56,29 +101,25 @@ def diffuse(
     values: Floats,  # twice the points: the first half is given, and the result is in half `steps % 2`
 ) -> None:
     """It keeps the sum of the values times the areas, and makes no new peak."""
-    count, listed = areas.shape[0], int(0)
-    for e in range(edges.shape[0]):
-        for k in range(2):
-            degrees[edges[e][k]] = degrees[edges[e][k]] + 1
+    count, listed, per_step = areas.shape[0], int(0), 2.0 / float(steps)
+    for end in range(ends.shape[0]):
+        set_number(degrees, item(ends, end), number(degrees, item(ends, end)) + 1.0)
     for i in range(count):
-        values[count + i] = areas[i] / wp.max(float(degrees[i]), 1.0)
-    for e in range(edges.shape[0]):
-        a, b = edges[e][0], edges[e][1]
-        cell = spacing[a] * spacing[b]
+        set_number(values, count + i, number(areas, i) / most(number(degrees, i), 1.0))
+    for end in range(ends.shape[0]):
+        own, other = item(ends, end), item(ends, end ^ 1)
         # The mean over a point's faces has spread it by a third of a cell already.
-        wanted = wp.max(reach * reach / cell - 1.0 / 3.0, 0.0) * 2.0 / float(steps)
-        flow = wp.min(wanted, 0.8) * wp.min(values[count + a], values[count + b])
-        for k in range(2):
-            own, other = edges[e][k], edges[e][1 - k]
-            slot = degrees[own] - 1
-            degrees[own] = slot
-            if slot < 4:
-                neighbours[own][slot] = other
-                shares[own][slot] = flow / areas[own]
-            else:
-                further[listed] = wp.vec2i(own, other)
-                further_shares[listed] = flow / areas[own]
-                listed += 1
+        wanted = within((number(cells, own) * number(cells, other) - 1.0 / 3.0) * per_step, 0.0, 0.8)
+        flow = wanted * least(number(values, count + own), number(values, count + other))
+        slot = int(number(degrees, own)) - 1
+        set_number(degrees, own, float(slot))
+        if slot < 4:
+            neighbours[own][slot] = other
+            shares[own][slot] = flow / number(areas, own)
+        else:
+            further[listed] = wp.vec2i(own, other)
+            further_shares[listed] = flow / number(areas, own)
+            listed += 1
     for step in range(steps):
         old, new = step % 2 * count, (1 - step % 2) * count
         for i in range(count):
@@ -86,8 +127,10 @@ def diffuse(
             change = float(0.0)
             for k in range(4):
                 change += share[k] * (number(values, old + near[k]) - here)
-            values[new + i] = here + change
+            set_number(values, new + i, here + change)
         for n in range(listed):
             pair = further[n]
             rise = number(values, old + pair[1]) - number(values, old + pair[0])
-            values[new + pair[0]] = number(values, new + pair[0]) + number(further_shares, n) * rise
+            set_number(
+                values, new + pair[0], number(values, new + pair[0]) + number(further_shares, n) * rise
+            )

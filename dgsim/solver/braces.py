@@ -55,7 +55,7 @@ class Braces:
         return 4 * self._middles[:, None] + _HALVES
 
     @functools.cached_property
-    def paths(self) -> CordPaths:
+    def _paths(self) -> CordPaths:
         """Of the halves of the arms, each from its middle."""
         pairs, places = np.stack([self._middles.repeat(4), self.ends.ravel()], axis=1), self._places.ravel()
         unused = np.zeros(len(pairs))
@@ -64,14 +64,15 @@ class Braces:
 
     def patch(self, gaps: Gaps) -> Patch:
         """With -1 for both ends of an arm that is cut."""
-        rows, halves = self.paths.patch(gaps, 4)
+        rows, halves = self._paths.patch(gaps, 4)
         one, other = halves[::2, 1], halves[1::2, 1]
         ends = np.where((one < 0) | (other < 0), -1, [one, other])
         return Patch(rows[::4] // 4, ends.T.reshape(-1, 4))
 
-    def pulls(self, loads: np.ndarray) -> np.ndarray:
-        """In newtons along each of `paths`, from [arm, b] tensions times areas."""
-        return (loads.T / _by_arm(self._halves)).repeat(2)
+    @property
+    def corners(self) -> np.ndarray:
+        """[b] of the triangles, at each middle."""
+        return self._paths.end_corners[::4, 0]
 
     def columns(self, material: Material, change: Change) -> list[Column]:
         """Those of `dgsim.gpu.changing`."""

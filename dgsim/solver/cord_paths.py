@@ -13,6 +13,8 @@ from dgsim.solver.cords import Cords, trace_marks
 from dgsim.solver.gaps import Gaps, Patch
 from dgsim.solver.sheet import Sheet
 
+_GRAZING = 0.05  # of a side: a path that crosses it nearer to a corner counts as running through that
+
 
 class CordPaths:
     """For the cords along yarns, one set after another. A corner is a triangle's, as 3 t + k."""
@@ -30,9 +32,10 @@ class CordPaths:
         corners, (along, share) = corners.take(marks, 0), places.take(marks, 0).T
         first, last = bounds[:-1], bounds[1:] - 1
         is_second = sheet.triangles.ravel()[corners[last, 1]] == ends[:, 1]
-        self._end_corners = np.stack([corners[first, 0], corners[last, is_second.astype(int)]], axis=1)
+        self.end_corners = np.stack([corners[first, 0], corners[last, is_second.astype(int)]], axis=1)
         # A path begins and ends at corners, and between them it crosses sides.
         along[last], share[last] = lengths, is_second
+        share = np.where(np.abs(share - 0.5) > 0.5 - _GRAZING, np.round(share), share)
         steps = np.maximum(np.diff(np.clip(along, 0, lengths.repeat(counts)), prepend=0), 0)
         weights = (steps + np.append(steps[1:], 0)) / 2
         self.reach = scipy.sparse.csr_array(
@@ -50,14 +53,14 @@ class CordPaths:
         is_crossed[first] = is_crossed[last] = False
         facing = corners[:, 0] // 3 * 3 + (3 - corners[:, 0] % 3 - corners[:, 1] % 3) % 3
         self._crossing = Grouping(facing[is_crossed], cords.repeat(counts)[is_crossed], sheet.triangles.size)
-        self._ending = Grouping(self._end_corners.ravel(), cords.repeat(2), sheet.triangles.size)
+        self._ending = Grouping(self.end_corners.ravel(), cords.repeat(2), sheet.triangles.size)
 
     def patch(self, gaps: Gaps, together: int = 1) -> Patch:
         """With -1 for both ends of a cord that is cut. Its rows come in whole runs of `together`."""
         _, cut = self._crossing.of(gaps.open_sides)
         rows = np.unique(np.append(cut, self._ending.of(gaps.moved_corners)[1]) // together)
         rows = (together * rows[:, None] + np.arange(together)).ravel()
-        ends = gaps.points_at(self._end_corners[rows])
+        ends = gaps.points_at(self.end_corners[rows])
         ends[np.searchsorted(rows, cut)] = -1
         return Patch(rows, ends)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from dgsim.geometry.adjacency import islands
 from dgsim.gpu import cracks
-from dgsim.gpu.launch.host import bundle_on_host, run_on_host
+from dgsim.gpu.launch.host import run_on_host, view_on_host
 from dgsim.gpu.tension import diffuse
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Tearing
@@ -39,13 +39,15 @@ class Cracks:
         self._steps = min(math.ceil(2.5 * cells), _MOST_STEPS)
         ends = edges.ravel().argsort(kind="stable")
         self._is_on_rim = np.bincount(edges[splitting.is_rim].ravel(), minlength=len(points)) > 0
-        self._web = {
-            "places": (points - points[0]).astype(np.float32),
-            "edges": edges,
-            "first_end": np.searchsorted(edges.ravel()[ends], np.arange(len(points) + 1)).astype(np.int32),
-            "ends": ends.astype(np.int32),
-            "pieces": islands(len(points), edges).astype(np.int32),
-        }
+        self._places = (points - points[0]).astype(np.float32)
+        self._web = view_on_host(
+            cracks.Web(),
+            places=self._places,
+            edges=edges,
+            first_end=np.searchsorted(edges.ravel()[ends], np.arange(len(points) + 1)).astype(np.int32),
+            ends=ends.astype(np.int32),
+            pieces=islands(len(points), edges).astype(np.int32),
+        )
 
     def after(self, part: Part, tearing: Tearing, load: Load, pinned: np.ndarray) -> Torn | None:
         """None if it tears no further."""
@@ -58,10 +60,9 @@ class Cracks:
         ends = torn.point_at.take(splitting.edge_corners)
         loads = (self._spread(part, ends, tensions) / strengths).astype(np.float32)
         is_open = splitting.open_edges(torn)
-        turns, fates = np.zeros(len(self._is_on_rim), np.int32), np.where(is_open, cracks.CUT, cracks.UNCUT)
+        turns, fates = np.zeros(len(self._is_on_rim), np.int32), is_open * np.int32(cracks.CUT)
         if loads.max() >= resistance:
-            fates[~splitting.can_cut | (pinned[edges[:, 0]] & pinned[edges[:, 1]])] = cracks.UNCUTTABLE
-            fates = fates.astype(np.int32)
+            fates[~splitting.can_cut | np.logical_and(*pinned.take(edges).T)] = cracks.UNCUTTABLE
             loads[: len(pinned)][pinned] = np.minimum(loads[: len(pinned)][pinned], 0.999)
             meetings = np.zeros(1, np.int32)
             web = {"points": ends, "fates": fates, "turns": turns, "meetings": meetings}
@@ -72,13 +73,14 @@ class Cracks:
 
     def _spread(self, part: Part, edges: np.ndarray, tensions: np.ndarray) -> np.ndarray:
         assert part.sheet
-        values, areas, spacing = (
-            np.array(own, np.float32) for own in ([tensions] * 2, part.sheet.point_areas, part.sheet.spacing)
+        values, areas, cells = (
+            np.array(own, np.float32)
+            for own in ([tensions] * 2, part.sheet.point_areas, _REACH * self._size / part.sheet.spacing)
         )
-        count, reach = len(areas), _REACH * self._size
-        first = np.zeros(count, np.int32), np.zeros((count, 4), np.int32), np.zeros((count, 4), np.float32)
+        count = len(areas)
+        first = np.zeros(count, np.float32), np.zeros((count, 4), np.int32), np.zeros((count, 4), np.float32)
         further = np.empty((edges.size, 2), np.int32), np.empty(edges.size, np.float32)
-        run_on_host(diffuse, edges, areas, spacing, reach, self._steps, *first, *further, values.ravel())
+        run_on_host(diffuse, edges.ravel(), areas, cells, self._steps, *first, *further, values.ravel())
         return values[self._steps % 2]
 
     def _run(
@@ -90,8 +92,8 @@ class Cracks:
         tensors: np.ndarray,
         **web: np.ndarray,
     ) -> None:
-        count, places = len(self._is_on_rim), self._web["places"]
-        cut = self._splitting.edges[is_open]
+        count, places = len(self._is_on_rim), self._places
+        cut = self._splitting.edges[np.flatnonzero(is_open)]
         degrees = np.bincount(cut.ravel(), minlength=count)
         cut = np.concatenate([cut, cut[:, ::-1]])
         behind, tips = cut[(degrees[cut[:, 1]] == 1) & ~self._is_on_rim[cut[:, 1]]].T
@@ -103,22 +105,23 @@ class Cracks:
         overloaded = (
             np.sort(-loads.view(np.int32)[overloaded].astype(np.int64) << 32 | overloaded) & 0xFFFFFFFF
         )
-        arguments = bundle_on_host(
-            cracks.Web,
-            **self._web,
+        ring = np.zeros(len(tips) + 2, np.int32), *np.zeros((2, len(tips) + 2, 3), np.float32)
+        ring[0][:-2], ring[1][:-2], ring[2][:-2] = tips[order], headings, headings
+        view_on_host(
+            self._web,
             **web,
-            loads=loads.take(web["points"].ravel()),
+            loads=loads,
             tensors=tensors,
             thresholds=np.clip(part.whole.shape.values(tearing.threshold), 1e-9, 1e9).astype(np.float32),
             is_open=(self._is_on_rim | (degrees > 0)).astype(np.int32),
             is_running=np.zeros(count, np.int32),
-            tips=np.pad(tips[order], (0, 2)),
-            headings=np.pad(headings, ((0, 2), (0, 0))),
-            courses=np.pad(headings, ((0, 2), (0, 0))),
+            tips=ring[0],
+            headings=ring[1],
+            courses=ring[2],
         )
         run_on_host(
             cracks.run_cracks,
-            arguments,
+            self._web,
             len(tips),
             part.origins[overloaded].astype(np.int32),
             loads[overloaded],

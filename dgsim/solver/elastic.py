@@ -241,11 +241,10 @@ class Elasticity:
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
         assert part.sheet
-        member = group.members[place]
         braced = np.array([group.braces.read_column(column, none)[place] for column in group.brace_loads])
-        pulls = np.concatenate(loads[3:]), member.braces.pulls(braced)
-        return member.tension.tensors(
-            part.sheet, self._carried(part, loads[:3]), pulls, scales * self._per_load
+        carried, pulls = self._carried(part, loads[:3]), np.concatenate(loads[3:])
+        return group.members[place].tension.tensors(
+            part.sheet, carried, pulls, braced, scales * self._per_load
         )
 
     def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:

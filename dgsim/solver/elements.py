@@ -57,7 +57,7 @@ class Elements:
 
     @functools.cached_property
     def tension(self) -> Tension:
-        return Tension(self.part.shape, self.sheet, self.paths, self.braces.paths, self._pinned)
+        return Tension(self.part.shape, self.sheet, self.paths, self.braces.corners, self._pinned)
 
     def patches(self, gaps: Gaps) -> list[Patch]:
         """Of the hinges, the braces, each set of cords and the triangles."""

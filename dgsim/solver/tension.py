@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
+import scipy
 
+from dgsim.geometry.vectors import unit_rows
 from dgsim.gpu.launch.host import run_on_host
-from dgsim.gpu.tension import gather_tensions
+from dgsim.gpu.tension import gather_tensions, lay_pulls
 from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
@@ -17,47 +17,61 @@ class Tension:
     """Of one whole cloth."""
 
     def __init__(
-        self, shape: Shape, sheet: Sheet, paths: CordPaths, biases: CordPaths, pinned: np.ndarray
+        self, shape: Shape, sheet: Sheet, paths: CordPaths, middles: np.ndarray, pinned: np.ndarray
     ) -> None:
-        self._is_held = pinned[sheet.triangles].sum(1) > 1
-        self._spreads, self._areas = (paths.reach.T, biases.reach.T), sheet.areas.astype(np.float32)
+        """`middles` holds a corner of the triangles at each brace."""
+        self._held = np.flatnonzero(pinned[sheet.triangles].sum(1) > 1)
+        self._areas = sheet.areas.astype(np.float32)
+        self._reach, self._middles = _by_point(paths.reach, sheet), middles.astype(np.int32)
         corners = shape.points[sheet.triangles]
-        yarns = np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1])
-        self._yarns = (yarns / np.maximum(np.linalg.norm(yarns, axis=2, keepdims=True), 1e-30)).astype(
-            np.float32
-        )
+        yarns = unit_rows(np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1]).reshape(-1, 3))
+        self._yarns = np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32)
 
     def tensors(
-        self, sheet: Sheet, carried: np.ndarray, pulls: Sequence[np.ndarray], scales: np.ndarray
+        self, sheet: Sheet, carried: np.ndarray, pulls: np.ndarray, braced: np.ndarray, scales: np.ndarray
     ) -> np.ndarray:
         """[points, 3, 3] in N/m times `scales` [points, warp and weft], in the space of the cloth's start.
 
-        `sheet` may be torn. `carried` is as in `gather_tensions`, and `pulls` holds the newtons along the
-        yarns' paths, and along those on the bias.
+        `sheet` may be torn. The loads are as in `lay_pulls` and `gather_tensions`.
         """
         count = len(sheet.point_areas)
-        tensors = np.zeros((count, 3, 3), np.float32)
-        if len(sheet.triangles):
-            run_on_host(
-                gather_tensions,
-                np.ascontiguousarray(sheet.triangles, np.int32),
-                self._areas,
-                self._yarns,
-                self._bounded(carried),
-                *((spread @ own).reshape(-1, 3, 2) for spread, own in zip(self._spreads, pulls, strict=True)),
-                sheet.point_areas.astype(np.float32),
-                np.ascontiguousarray(scales, np.float32),
-                np.zeros(count, np.float32),
-                tensors,
-            )
+        tensors, laid = np.zeros((count, 3, 3), np.float32), np.zeros((count, 4), np.float32)
+        if not len(sheet.triangles):
+            return tensors
+        triangles = np.ascontiguousarray(sheet.triangles, np.int32).ravel()
+        run_on_host(lay_pulls, *self._reach, pulls, self._middles, braced.ravel(), triangles, laid.ravel())
+        run_on_host(
+            gather_tensions,
+            triangles,
+            self._areas,
+            self._yarns,
+            self._bounded(carried).ravel(),
+            laid,
+            sheet.point_areas.astype(np.float32),
+            np.ascontiguousarray(scales, np.float32),
+            np.zeros((3 * count, 4), np.float32),
+            tensors,
+        )
         return tensors
 
     def _bounded(self, carried: np.ndarray) -> np.ndarray:
         """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""
-        if not self._is_held.any():
-            return carried
-        most = np.abs(carried / self._areas).max(initial=0, where=~self._is_held) * self._areas
-        return np.clip(carried, -most, most)
+        carried, held = np.array(carried, np.float32), self._held
+        if len(held):
+            forced, carried[:, held] = carried[:, held], 0
+            most = (np.abs(carried).max(0) / self._areas).max() * self._areas[held]
+            carried[:, held] = np.clip(forced, -most, most)
+        return carried
+
+
+def _by_point(reach: scipy.sparse.csr_array, sheet: Sheet) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `lay_pulls` takes it. The corners that a cord passes at one point part only if it is cut."""
+    cords = np.arange(reach.shape[0]).repeat(np.diff(reach.indptr))
+    keys = cords << 32 | sheet.triangles.ravel()[reach.indices >> 1]
+    keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    firsts = np.searchsorted(keys >> 32, np.arange(reach.shape[0] + 1))
+    lengths = np.bincount(inverse, reach.data)
+    return firsts.astype(np.int32), reach.indices[first].astype(np.int32), lengths.astype(np.float32)
 
 
 def greatest(tensors: np.ndarray) -> np.ndarray:

@@ -30,12 +30,11 @@ def share_on_host(kernel: wp.Kernel, count: int, *arguments: Any) -> None:
         list(pool.map(run, range(0, count, size)))
 
 
-def bundle_on_host(struct: Any, **arrays: np.ndarray) -> Any:
-    """An instance of a Warp struct for those, which views the arrays in the order of their memory."""
+def view_on_host(instance: Any, **arrays: np.ndarray) -> Any:
+    """Make these fields of a Warp struct for those view the arrays, in the order of their memory."""
     start_warp()
-    instance = struct()
     for name, values in arrays.items():
-        dtype = struct.vars[name].type.dtype
+        dtype = instance._cls.vars[name].type.dtype
         shaped = values.reshape(-1, *getattr(dtype, "_shape_", ()))
         setattr(instance, name, wp.array(shaped, dtype=dtype, device="cpu", copy=False))
     return instance
