@@ -42,7 +42,7 @@ def pulled(size: int) -> scenes.Scene:
     return dataclasses.replace(scene, pins=pins, pin_path=lambda seconds: start + seconds * opening)
 
 
-SCENES = {"pulled": pulled, "hang": scenes.hang}
+SCENES = {"hang": scenes.hang, "pulled": pulled, "drape": scenes.drape, "pile": scenes.pile}
 
 
 def run(scene: scenes.Scene, tears: bool) -> Run:

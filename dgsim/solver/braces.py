@@ -17,31 +17,42 @@ from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, PathMeans, trace
 from dgsim.solver.family import Column
 from dgsim.solver.gaps import Gaps, Patch
-from dgsim.solver.inputs import Material
+from dgsim.solver.inputs import Material, Varying
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 
 _REACH = np.array([2 * np.sqrt(2)])  # in edges, from a brace's middle to each of its ends
 _CALM = 0.2  # the most of the triangles' shear modulus, over density * (spacing / dt)^2
-# Of the stretch modulus. On an uneven mesh the arms are not quite on the bias, and would stiffen the yarns.
-_STIFFEST = 0.5
+# Of the stretch modulus, since a brace stiffens the yarns too: a little on an uneven mesh, where its arms are
+# not quite on the bias, and fully where it has one arm.
+_STIFFEST, _STIFFEST_ALONE = 0.5, 0.05
 _TO_BIAS = np.array([[1, -1], [1, 1]]) / np.sqrt(2)
 _HALVES = np.array([2, 0, 3, 1])  # the directions of `trace` that lead to a brace's four points
 
 
 class Braces:
-    """Of one whole cloth: one round each point that has room and is not among `stops`, where arms end."""
+    """Of one whole cloth: one round each point that has room and is not among `stops`, where arms end.
+
+    Along a border on the bias there is room for one arm. The other then begins and ends at the middle, and
+    has the first one's paths.
+    """
 
     def __init__(self, shape: Shape, sheet: Sheet, stops: np.ndarray) -> None:
         self._shape, self._sheet, self._stops = shape, sheet, stops
-        traced = [own[:, _HALVES, 0] for own in trace(self._on_the_bias(), _REACH, stops)[:3]]
+        traced = trace(self._on_the_bias(), _REACH, stops)
+        reached = traced.ends[:, _HALVES, 0]
+        has_arm = np.minimum(reached[:, ::2], reached[:, 1::2]) >= 0
         # On a narrow tube the arms meet at the back, and one element must not move a point twice.
-        are_apart = np.diff(np.sort(traced[0]), prepend=-1) > 0
-        self._middles = np.flatnonzero(are_apart.all(1)).astype(np.int32)
-        self.ends, halves, asides = (own.take(self._middles, 0) for own in traced)
+        ordered = np.sort(reached)
+        is_sound = ~((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(1)
+        self._middles = np.flatnonzero(has_arm.any(1) & is_sound).astype(np.int32)
+        self._has_arm = has_arm[self._middles]
+        has_half, places = self._has_arm.repeat(2, axis=1), self._places
+        self.ends = np.where(has_half, traced.ends.take(places), self._middles[:, None])
         """[b, 4] of one arm, and of the other."""
-        self._halves, along = halves, np.sqrt(np.maximum(halves**2 - asides**2, 0))
+        self._halves, asides = traced.lengths.take(places), traced.asides.take(places)
+        along = np.sqrt(np.maximum(self._halves**2 - asides**2, 0))
         self._lengths = np.hypot(_by_arm(along), _by_arm(asides))
         if not sheet.pattern:
             self._lengths = self._at_least_as_in(shape.points, self._lengths)
@@ -52,12 +63,14 @@ class Braces:
     @property
     def _places(self) -> np.ndarray:
         """[b, 4] of each half of an arm, among all paths that are traced."""
-        return 4 * self._middles[:, None] + _HALVES
+        halves = np.where(self._has_arm.repeat(2, axis=1), _HALVES, np.roll(_HALVES, 2))
+        return 4 * self._middles[:, None] + halves
 
     @functools.cached_property
     def _paths(self) -> CordPaths:
         """Of the halves of the arms, each from its middle."""
-        pairs, places = np.stack([self._middles.repeat(4), self.ends.ravel()], axis=1), self._places.ravel()
+        ends = np.where(self._has_arm.repeat(2, axis=1), self.ends, np.roll(self.ends, 2, axis=1))
+        pairs, places = np.stack([self._middles.repeat(4), ends.ravel()], axis=1), self._places.ravel()
         unused = np.zeros(len(pairs))
         halves = Cords(pairs, self._halves.ravel(), places % 2 == 1, unused, unused, places)
         return CordPaths(self._on_the_bias(), _REACH, self._stops, [halves])
@@ -65,9 +78,9 @@ class Braces:
     def patch(self, gaps: Gaps) -> Patch:
         """With -1 for both ends of an arm that is cut."""
         rows, halves = self._paths.patch(gaps, 4)
-        one, other = halves[::2, 1], halves[1::2, 1]
-        ends = np.where((one < 0) | (other < 0), -1, [one, other])
-        return Patch(rows[::4] // 4, ends.T.reshape(-1, 4))
+        rows, one, other = rows[::4] // 4, halves[::2, 1], halves[1::2, 1]
+        ends = np.where((one < 0) | (other < 0) | ~self._has_arm[rows].ravel(), -1, [one, other])
+        return Patch(rows, ends.T.reshape(-1, 4))
 
     @property
     def corners(self) -> np.ndarray:
@@ -77,40 +90,41 @@ class Braces:
     def columns(self, material: Material, change: Change) -> list[Column]:
         """Those of `dgsim.gpu.changing`."""
         moduli = self._moduli(material)
-        if np.ptp(moduli):  # a brace gives where the cloth under it does
-            gives = 1 / np.maximum(moduli[self._sheet.triangles].mean(1), LIMP)
-            moduli = 1 / self._along_arms(np.stack([gives, gives], axis=1)).mean(1)
-        else:
-            moduli = moduli[0]
         weights = 4 * self._sheet.point_areas[self._middles]  # an arm's strain is half the shear
         earlier, lengths = (self._rest_lengths(rest) for rest in change or (None, None))
         return [
-            *(1 / lengths.T**2),
+            *(self._has_arm / lengths**2).T,
             weights * moduli,
             self._shape.values(material.stretch_damping)[self._middles],
-            weights * self._calm(material)[self._middles],
+            weights * self._calm(material),
             *(earlier / lengths - 1).T,
         ]
 
     def left_to_triangles(self, material: Material, dt: float) -> np.ndarray:
         """[t] of the shear modulus."""
-        shear, taken = self._shape.values(material.shear), np.zeros(len(self._stops))
-        taken[self._middles] = np.maximum(self._moduli(material) - self._calm(material) / dt**2, 0)[
-            self._middles
-        ]
-        a, b, c = (shear - taken).take(self._sheet.triangles.T)
+        shear, kept = self._shape.values(material.shear).astype(float), self._calm(material) / dt**2
+        shear[self._middles] -= np.clip(self._moduli(material) - kept, 0, shear[self._middles])
+        a, b, c = shear.take(self._sheet.triangles.T)
         return (a + b + c) / 3
 
     def _moduli(self, material: Material) -> np.ndarray:
-        """[points] the most of the shear modulus that braces may take."""
+        """[b] the most of the shear modulus that each may take."""
         shear, warp, weft = map(
-            self._shape.values, (material.shear, material.stretch_warp, material.stretch_weft)
+            self._under_arms, (material.shear, material.stretch_warp, material.stretch_weft)
         )
-        return np.minimum(shear, _STIFFEST * np.minimum(warp, weft))
+        is_whole = self._has_arm[:, 0] & self._has_arm[:, 1]
+        return np.minimum(shear, np.where(is_whole, _STIFFEST, _STIFFEST_ALONE) * np.minimum(warp, weft))
+
+    def _under_arms(self, modulus: Varying) -> Column:
+        """A brace gives where the cloth under it does."""
+        if not isinstance(modulus, np.ndarray):
+            return modulus
+        gives = 1 / np.maximum(self._shape.values(modulus)[self._sheet.triangles].mean(1), LIMP)
+        return 1 / self._along_arms(np.stack([gives, gives], axis=1)).mean(1)
 
     def _calm(self, material: Material) -> np.ndarray:
-        """[points] how much of that the triangles keep, times dt^2."""
-        return _CALM * self._shape.values(material.density) * self._sheet.spacing**2
+        """[b] how much of that the triangles keep, times dt^2."""
+        return _CALM * (self._shape.values(material.density) * self._sheet.spacing**2)[self._middles]
 
     @functools.cached_property
     def _along_paths(self) -> PathMeans:

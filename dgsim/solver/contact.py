@@ -107,7 +107,7 @@ class ContactBuffers:
     def neighbours(self) -> dict[str, Buffer]:
         """The fields of these names in `dgsim.gpu.candidates.Gathering`."""
         solved = self.layout.solved
-        links = [np.concatenate([part.shape.edges, own.diagonals]) + part.first for part, own in solved]
+        links = [np.concatenate([part.shape.edges, part.diagonals]) + part.first for part, _ in solved]
         low, high = np.sort(np.concatenate(links)).T
         ends = np.cumsum(np.bincount(low, minlength=self.layout.cloth_count))
         arrays = {"first_neighbour": np.append(0, ends), "neighbours": np.append(high[low.argsort()], -1)}

@@ -141,11 +141,12 @@ class Elasticity:
             braced = [need[2] != _YIELDING for need in needs]  # only the triangles can take a set in shear
             if self._changed("pins", pinned, chosen, hierarchies, braced):
                 self._elements, self._levels = [], {}
-                choices = zip(chosen, hierarchies, braced, strict=True)
-                for (part, sheet), (has_levels, *rest) in zip(self._wholes, choices, strict=True):
-                    self._elements.append(Elements(part, sheet, pinned[part.rows], not has_levels, *rest))
+                choices = zip(self._wholes, chosen, hierarchies, braced, strict=True)
+                for (part, sheet), has_levels, hierarchy, has_braces in choices:
+                    own = Elements(part, sheet, pinned[part.rows], not has_levels, hierarchy, has_braces)
+                    self._elements.append(own)
                     if has_levels:
-                        self._levels[part.index] = Levels(self._bench, self._elements[-1], pinned[part.rows])
+                        self._levels[part.index] = Levels(self._bench, own, pinned[part.rows])
             if self._changed("tables", self._changed.keys["pins"], needs, holds):
                 free = np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool))
                 self._build(needs, free, holds)

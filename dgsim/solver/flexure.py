@@ -23,7 +23,7 @@ class Flexure:
     def __init__(self, part: Part) -> None:
         assert part.sheet
         sheet, points = part.sheet, part.shape.points
-        self._hinges, is_diagonal = sheet.hinges, np.isfinite(sheet.hinge_limits)
+        is_diagonal = np.isfinite(sheet.hinge_limits)
         start, *others = points[sheet.hinges.T]
         edge, left, right = (unit_rows(other - start) for other in others)
         normals = unit_rows(unit_rows(np.cross(edge, left)) + unit_rows(np.cross(right, edge)))
@@ -45,10 +45,7 @@ class Flexure:
     def curvatures(self, part: Part, positions: np.ndarray, rest_angles: np.ndarray) -> np.ndarray:
         """[points, 3, 3] in 1/m and of either sign, in the space of the cloth's start. `part` may be torn."""
         assert part.sheet
-        ids = self._hinges.copy()
-        if part.splitting and part.torn:
-            rows, patched = part.splitting.gaps(part.torn).hinges
-            ids[rows] = patched
+        ids = part.hinges
         is_whole, ids = ids[:, 0] >= 0, np.maximum(ids, 0)
         angles = (hinge_angles(positions, ids) - rest_angles + np.pi) % (2 * np.pi) - np.pi
         shares, firsts = self._shares * (angles * is_whole)[:, None], 4 * np.arange(len(ids) + 1)

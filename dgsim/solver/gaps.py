@@ -35,9 +35,8 @@ class Patch(NamedTuple):
     ids: np.ndarray  # their points, or -1 where they are cut
 
     def applied(self, whole: np.ndarray) -> np.ndarray:
-        """An element that is cut stays on the points of the whole cloth."""
         ids = whole.copy()
-        ids[self.rows] = np.where(self.ids < 0, whole[self.rows], self.ids)
+        ids[self.rows] = self.ids
         return ids
 
 
@@ -167,7 +166,10 @@ class Gaps:
         return np.concatenate([np.arange(self._count), self.torn.parents, spare])
 
     def laid_out(self, origins: np.ndarray) -> tuple[Shape, Sheet, np.ndarray]:
-        """The shape, the sheet and the faces. Elements keep their order, and new edges come last."""
+        """The shape, the sheet and the faces. Elements keep their order, and new edges come last.
+
+        The hinges stay those of the whole cloth.
+        """
         whole, shape, sheet, lips = self._whole, self._whole.shape, self._whole.sheet, self._lips
         points, areas = shape.points.take(origins, 0), sheet.point_areas.take(origins)
         points[lips] += self.partings(lips, points)
@@ -187,7 +189,6 @@ class Gaps:
             attrs.evolve(
                 sheet,
                 triangles=self.triangles.applied(sheet.triangles),
-                hinges=self.hinges.applied(sheet.hinges),
                 slivers=self.slivers.applied(sheet.slivers),
                 point_areas=areas,
                 spacing=sheet.spacing.take(origins),

@@ -123,6 +123,20 @@ class Part:
     def sheet(self) -> Sheet | None:
         return self.structure if isinstance(self.structure, Sheet) else None
 
+    @property
+    def hinges(self) -> np.ndarray:
+        """Of a cloth: as `Sheet.hinges`, with -1 throughout those that are cut."""
+        assert self.sheet
+        hinges = self.sheet.hinges
+        return self.splitting.gaps(self.torn).hinges.applied(hinges) if self.splitting else hinges
+
+    @property
+    def diagonals(self) -> np.ndarray:
+        """As `Structure.diagonals`, after any tears. None of them cuts a quad."""
+        assert self.structure
+        sheet = self.sheet
+        return (attrs.evolve(sheet, hinges=self.hinges) if sheet else self.structure).diagonals
+
     def masses(self, body: Body) -> np.ndarray:
         """[points] in kilograms, of a solved body."""
         assert body.material and self.structure

@@ -6,7 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at, key, nucleus, set_all
-from nodes.nucleus.tear_scenes import crosses, first_torn_frame, hanging_strip, pieces, pulled_sheet, surface
+from nodes.nucleus.tear_scenes import (
+    crosses,
+    first_torn_frame,
+    hanging_strip,
+    mesh_of,
+    pieces,
+    pulled_sheet,
+    surface,
+)
 from solver import scenes
 
 from dgsim import cmds
@@ -139,8 +147,8 @@ def test_an_example_holds_its_own_assertions(name, monkeypatch):
 def test_the_benchmark_prints_a_sheet_that_tears(capsys):
     from benchmarks.tearing import main
 
-    main(["--size", "8", "--runs", "1"])
-    rows = capsys.readouterr().out.splitlines()[-6:]
+    main(["--scenes", "hang", "pulled", "--sizes", "8", "--runs", "1"])
+    rows = capsys.readouterr().out.splitlines()[-4:]
     assert all(" of 47 |" in row and "| 0 of" not in row for row in rows)
 
 
@@ -166,3 +174,43 @@ def test_lips_part_without_overlap_where_the_faces_round_a_point_are_lopsided():
     steps = (part.torn_as(torn, 8).shape.points[torn.point_at] - points[fan.indices]).reshape(6, 3, 3)
     into_wedge = np.cross(points[1:3], (0, 1, 0)) * [[1], [-1]]
     assert (into_wedge @ steps[0, 0] > 0).all() and (into_wedge @ steps[3, 0] < 0).all()
+
+
+def light_strip(cells, quality, degrees):
+    """0.6 m long, with its grain turned. The tension at its top is its strength at frame 45."""
+    points, faces = mesh_of("grid", (0.15, 0.6), (cells, 4 * cells))
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    uvs = points[:, [2, 0]] @ [[cos, sin], [-sin, cos]]
+    cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
+    cmds.fabric(cloth, density=0.2, stretchWarp=2000, stretchWeft=2000, shear=100)
+    set_all(cloth, tearing=True, tearThreshold=4 / 2000, selfCollide=False)
+    set_all("nucleus1", airDensity=0, solverQuality=quality)
+    cmds.pin(cloth, points[:, 2] == 0)
+    key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.2 * 0.6)})
+
+
+@pytest.mark.parametrize("degrees", [0, 45])
+def test_light_cloth_tears_at_one_load_at_two_resolutions_and_qualities(degrees):
+    """Its cords and braces carry most of the load, which in the heavy strip the triangles do."""
+    loads = []
+    for cells, quality in ((10, "normal"), (20, "normal"), (10, "high"), (20, "high")):
+        cmds.file(new=True, force=True)
+        light_strip(cells, quality, degrees)
+        loads.append((first_torn_frame(89) - 1) / 44)
+    print(loads)
+    assert max(loads) / min(loads) < 1.15
+
+
+def test_a_sheet_that_hangs_by_a_running_crack_is_not_drawn_out_at_its_tip():
+    points, faces = mesh_of("grid", 1.0, 60)
+    cloth = cmds.nCloth(cmds.createMesh(points, faces, name="sheet"))
+    cmds.fabric(cloth, density=0.2, stretchWarp=2000, stretchWeft=2000, shear=100)
+    set_all(cloth, tearing=True, tearThreshold=1e-4, tearsPerFrame=2, selfCollide=False)
+    set_all("nucleus1", airDensity=0, subSteps=20, maxSubSteps=20)
+    cmds.pin(cloth, points[:, 2] == 0)
+    longest = []
+    for frame in range(2, 22):
+        torn = at(frame)[cmds.faces("sheet")]
+        longest.append(60 * np.linalg.norm(torn - np.roll(torn, 1, axis=1), axis=2).max())
+    print(max(longest))
+    assert len(at(21)) == len(points) + 40 and max(longest) < 1.5
