@@ -20,26 +20,20 @@ from dgsim.gpu.launch.arrays import (
 
 @wp.kernel(enable_backward=False)
 def lay_pulls(
-    firsts: Ints,  # of each cord's entries, which are:
-    places: Ints,  # twice a triangle's corner, and 1 more for the weft
-    lengths: Floats,  # of the cord that lies there
-    pulls: Floats,
-    middles: Ints,  # each brace's corner
-    braced: Floats,  # [arms * braces] tension times area
+    firsts: Ints,  # of each path's entries, which are:
+    places: Ints,  # four times a triangle's corner, plus the column of `laid`
+    shares: Floats,
+    loads: Floats,  # which times a share give a force times a length
     triangles: Ints,
-    laid: Floats,  # [points * 4] zeros, to become force times length along warp, weft and each bias
+    laid: Floats,  # [points * 4] zeros, to become the sums of those along warp, weft and each bias
 ) -> None:
-    for cord in range(pulls.shape[0]):
-        pull = number(pulls, cord)
-        if pull != 0.0:
-            for entry in range(item(firsts, cord), item(firsts, cord + 1)):
+    for path in range(loads.shape[0]):
+        load = number(loads, path)
+        if load != 0.0:
+            for entry in range(item(firsts, path), item(firsts, path + 1)):
                 place = item(places, entry)
-                at = 4 * item(triangles, place >> 1) + (place & 1)
-                set_number(laid, at, number(laid, at) + pull * number(lengths, entry))
-    for brace in range(middles.shape[0]):
-        for arm in range(2):
-            at = 4 * item(triangles, item(middles, brace)) + 2 + arm
-            set_number(laid, at, number(braced, arm * middles.shape[0] + brace))
+                at = 4 * item(triangles, place >> 2) + (place & 3)
+                set_number(laid, at, number(laid, at) + load * number(shares, entry))
 
 
 @wp.func

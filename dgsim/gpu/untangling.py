@@ -15,7 +15,6 @@ from dgsim.gpu.launch.tally import add, reset, total
 _STRIDE = wp.constant(0.3)  # of the crossing edge, the most that an end moves in one interval
 _STAMINA = wp.constant(2.0)  # thicknesses and strides
 _WEAR = wp.constant(0.15)  # the share of a shift that counts as in vain, though nothing has opposed it
-_FORGIVING = wp.constant(0.9)  # in one interval, of what is spent beyond the stamina
 _CLEARANCE = wp.constant(0.7)  # of the gap
 
 
@@ -79,14 +78,12 @@ def tired_shift(p: Contact, i: int, shift: wp.vec3) -> wp.vec3:
     """Where cloth has no right place, as in a pinch, shifts only undo each other. So they die away."""
     fatigue, size = row(p.points.fatigue, i), wp.length(shift)
     stamina = _STAMINA * (row(p.traits, i)[0] + size)
-    # What far longer shifts have spent would otherwise keep a point from a short one for seconds.
-    spent = least(fatigue[3], most(stamina, _FORGIVING * fatigue[3]))
-    mark = wp.where(is_pinched(p, i), 2.0, 1.0)
+    spent, mark = fatigue[3], wp.where(is_pinched(p, i), 2.0, 1.0)
     if wp.dot(xyz(fatigue), shift) < 0.0:
-        spent = most(spent, stamina)
+        spent = 1.0
         mark = 2.0
-    share = most(1.0 - spent / (stamina + 1e-30), 0.0)
-    set_row(p.points.fatigue, i, with_w(wp.normalize(shift) * mark, spent + _WEAR * share * size))
+    share = most(1.0 - spent, 0.0)
+    set_row(p.points.fatigue, i, with_w(wp.normalize(shift) * mark, spent + _WEAR * share * size / (stamina + 1e-30)))
     return shift * share
 
 
@@ -95,8 +92,7 @@ def note_blocked(p: Contact, i: int, move: wp.vec3) -> None:
     """A shift that the fail-safe has to take back was into something, so the point is pinched."""
     fatigue = row(p.points.fatigue, i)
     if wp.dot(xyz(fatigue), move) < -0.5 * wp.length(xyz(fatigue)) * wp.length(move):
-        spent = most(fatigue[3], _STAMINA * row(p.traits, i)[0])
-        set_row(p.points.fatigue, i, with_w(wp.normalize(xyz(fatigue)) * 2.0, spent))
+        set_row(p.points.fatigue, i, with_w(wp.normalize(xyz(fatigue)) * 2.0, 1.0))
 
 
 @wp.func

@@ -10,6 +10,7 @@ import functools
 
 import attrs
 import numpy as np
+import scipy
 
 from dgsim.geometry.lengths import lengths_of
 from dgsim.gpu.spring import LIMP
@@ -17,13 +18,15 @@ from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, PathMeans, trace
 from dgsim.solver.family import Column
 from dgsim.solver.gaps import Gaps, Patch
-from dgsim.solver.inputs import Material, Varying
+from dgsim.solver.inputs import Body, Material, Varying
+from dgsim.solver.material_inputs import Order
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 
 _REACH = np.array([2 * np.sqrt(2)])  # in edges, from a brace's middle to each of its ends
 _CALM = 0.2  # the most of the triangles' shear modulus, over density * (spacing / dt)^2
+_SHARERS = 6  # the triangles among which a point's mass is split, when they are solved in parallel
 # Of the stretch modulus, since a brace stiffens the yarns too: a little on an uneven mesh, where its arms are
 # not quite on the bias, and fully where it has one arm.
 _STIFFEST, _STIFFEST_ALONE = 0.5, 0.05
@@ -83,27 +86,33 @@ class Braces:
         return Patch(rows, ends.T.reshape(-1, 4))
 
     @property
-    def corners(self) -> np.ndarray:
-        """[b] of the triangles, at each middle."""
-        return self._paths.end_corners[::4, 0]
+    def reach(self) -> scipy.sparse.csr_array:
+        """As `CordPaths.reach`, for all first arms and then all second ones, in shares of their lengths."""
+        count = len(self.ends)
+        arms = (np.arange(count)[:, None] + count * np.array([0, 0, 1, 1])).ravel()
+        shares = 1 / _by_arm(self._halves).repeat(2)
+        return (
+            scipy.sparse.csr_array((shares, (arms, np.arange(4 * count))), (2 * count, 4 * count))
+            @ self._paths.reach
+        )
 
-    def columns(self, material: Material, change: Change) -> list[Column]:
+    def columns(self, body: Body, change: Change) -> list[Column]:
         """Those of `dgsim.gpu.changing`."""
-        moduli = self._moduli(material)
+        moduli = self._moduli(body.fabric)
         weights = 4 * self._sheet.point_areas[self._middles]  # an arm's strain is half the shear
         earlier, lengths = (self._rest_lengths(rest) for rest in change or (None, None))
         return [
             *(self._has_arm / lengths**2).T,
             weights * moduli,
-            self._shape.values(material.stretch_damping)[self._middles],
-            weights * self._calm(material),
+            self._shape.values(body.fabric.stretch_damping)[self._middles],
+            weights * self._calm(body),
             *(earlier / lengths - 1).T,
         ]
 
-    def left_to_triangles(self, material: Material, dt: float) -> np.ndarray:
+    def left_to_triangles(self, body: Body, dt: float) -> np.ndarray:
         """[t] of the shear modulus."""
-        shear, kept = self._shape.values(material.shear).astype(float), self._calm(material) / dt**2
-        shear[self._middles] -= np.clip(self._moduli(material) - kept, 0, shear[self._middles])
+        shear, kept = self._shape.values(body.fabric.shear).astype(float), self._calm(body) / dt**2
+        shear[self._middles] -= np.clip(self._moduli(body.fabric) - kept, 0, shear[self._middles])
         a, b, c = shear.take(self._sheet.triangles.T)
         return (a + b + c) / 3
 
@@ -122,9 +131,10 @@ class Braces:
         gives = 1 / np.maximum(self._shape.values(modulus)[self._sheet.triangles].mean(1), LIMP)
         return 1 / self._along_arms(np.stack([gives, gives], axis=1)).mean(1)
 
-    def _calm(self, material: Material) -> np.ndarray:
+    def _calm(self, body: Body) -> np.ndarray:
         """[b] how much of that the triangles keep, times dt^2."""
-        return _CALM * (self._shape.values(material.density) * self._sheet.spacing**2)[self._middles]
+        calm = _CALM / (_SHARERS if body.effect(Order) == Order("parallel") else 1)
+        return calm * (self._shape.values(body.fabric.density) * self._sheet.spacing**2)[self._middles]
 
     @functools.cached_property
     def _along_paths(self) -> PathMeans:

@@ -242,11 +242,9 @@ class Elasticity:
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
         assert part.sheet
-        braced = np.array([group.braces.read_column(column, none)[place] for column in group.brace_loads])
+        loads += [group.braces.read_column(column, none)[place] for column in group.brace_loads]
         carried, pulls = self._carried(part, loads[:3]), np.concatenate(loads[3:])
-        return group.members[place].tension.tensors(
-            part.sheet, carried, pulls, braced, scales * self._per_load
-        )
+        return group.members[place].tension.tensors(part.sheet, carried, pulls, scales * self._per_load)
 
     def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:
         """[warp, weft and shear, t] with what the cloth's levels have carried for them."""
@@ -280,7 +278,7 @@ class Elasticity:
             index = member.part.index
             body, change = frame.after.bodies[index], self.easings[index].change
             hinges.append(member.hinge_columns(body, change))
-            braces.append(member.braces.columns(body.fabric, change))
+            braces.append(member.braces.columns(body, change))
             cords.append(member.cord_columns(body, change, stretches(body)))
             triangles.append(member.triangle_columns(body, change))
             if group.creases:

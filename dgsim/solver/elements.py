@@ -57,7 +57,7 @@ class Elements:
 
     @functools.cached_property
     def tension(self) -> Tension:
-        return Tension(self.part.shape, self.sheet, self.paths, self.braces.corners, self._pinned)
+        return Tension(self.part.shape, self.sheet, self.paths.reach, self.braces.reach, self._pinned)
 
     def patches(self, gaps: Gaps) -> list[Patch]:
         """Of the hinges, the braces, each set of cords and the triangles."""
@@ -107,7 +107,7 @@ class Elements:
     def shear_compliances(self, body: Body, change: Change, dt: float) -> Column:
         """Of the triangles, beside the braces."""
         areas = self.sheet.areas * (change[1].growth[0] * change[1].growth[2] if change else 1)
-        return _compliance(self.braces.left_to_triangles(body.fabric, dt) * areas)
+        return _compliance(self.braces.left_to_triangles(body, dt) * areas)
 
     def _buckling(self, material: Material) -> Column:
         """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock."""

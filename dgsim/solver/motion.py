@@ -16,7 +16,7 @@ from dgsim.solver.layout import Layout
 from dgsim.solver.spin import find_spin
 from dgsim.solver.surfaces import HOLD, surface_rows
 
-_RESTING_SPEED = 0.015  # m/s, at which fatigue wears off
+_RECOVERY = 1.0  # 1/s, at which fatigue wears off
 _WIDEST_ARC = 0.15  # radians in one interval, over which contact takes paths to be straight
 _PIN_FREQUENCY = 30.0  # rad/s, at a strength of one half
 
@@ -128,7 +128,7 @@ class Motion:
                 buffer.write(0)
             return
         fatigue = traces[:, 1:].copy()
-        fatigue[:, 3] -= _RESTING_SPEED * duration
+        fatigue[:, 3] -= _RECOVERY * duration
         self._traces["ballast"].write(traces[:, 0])
         self._traces["fatigue"].write(fatigue * (fatigue[:, 3:] > 0))
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy
+from scipy.sparse import csr_array
 
 from dgsim.geometry.vectors import unit_rows
 from dgsim.gpu.launch.host import run_on_host
 from dgsim.gpu.tension import gather_tensions, lay_pulls
-from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 
@@ -17,19 +16,23 @@ class Tension:
     """Of one whole cloth."""
 
     def __init__(
-        self, shape: Shape, sheet: Sheet, paths: CordPaths, middles: np.ndarray, pinned: np.ndarray
+        self, shape: Shape, sheet: Sheet, cords: csr_array, braces: csr_array, pinned: np.ndarray
     ) -> None:
-        """`middles` holds a corner of the triangles at each brace."""
+        """`cords` and `braces` are their reaches."""
         self._held = np.flatnonzero(pinned[sheet.triangles].sum(1) > 1)
         self._areas = sheet.areas.astype(np.float32)
-        self._reach, self._middles = _by_point(paths.reach, sheet), middles.astype(np.int32)
+        reaches = [_by_point(reach, sheet, column) for reach, column in ((cords, 0), (braces, 2))]
+        counts, places, lengths = map(np.concatenate, zip(*reaches, strict=True))
+        self._reach = (
+            np.append(0, counts.cumsum()).astype(np.int32),
+            places.astype(np.int32),
+            lengths.astype(np.float32),
+        )
         corners = shape.points[sheet.triangles]
         yarns = unit_rows(np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1]).reshape(-1, 3))
         self._yarns = np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32)
 
-    def tensors(
-        self, sheet: Sheet, carried: np.ndarray, pulls: np.ndarray, braced: np.ndarray, scales: np.ndarray
-    ) -> np.ndarray:
+    def tensors(self, sheet: Sheet, carried: np.ndarray, pulls: np.ndarray, scales: np.ndarray) -> np.ndarray:
         """[points, 3, 3] in N/m times `scales` [points, warp and weft], in the space of the cloth's start.
 
         `sheet` may be torn. The loads are as in `lay_pulls` and `gather_tensions`.
@@ -39,7 +42,7 @@ class Tension:
         if not len(sheet.triangles):
             return tensors
         triangles = np.ascontiguousarray(sheet.triangles, np.int32).ravel()
-        run_on_host(lay_pulls, *self._reach, pulls, self._middles, braced.ravel(), triangles, laid.ravel())
+        run_on_host(lay_pulls, *self._reach, pulls, triangles, laid.ravel())
         run_on_host(
             gather_tensions,
             triangles,
@@ -64,14 +67,16 @@ class Tension:
         return carried
 
 
-def _by_point(reach: scipy.sparse.csr_array, sheet: Sheet) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """As `lay_pulls` takes it. The corners that a cord passes at one point part only if it is cut."""
-    cords = np.arange(reach.shape[0]).repeat(np.diff(reach.indptr))
-    keys = cords << 32 | sheet.triangles.ravel()[reach.indices >> 1]
-    keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    firsts = np.searchsorted(keys >> 32, np.arange(reach.shape[0] + 1))
-    lengths = np.bincount(inverse, reach.data)
-    return firsts.astype(np.int32), reach.indices[first].astype(np.int32), lengths.astype(np.float32)
+def _by_point(reach: csr_array, sheet: Sheet, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How many entries each path has, and those, as in `lay_pulls`.
+
+    It has one at each point, since the corners that it passes there part only if it is cut.
+    """
+    paths, corners = np.arange(reach.shape[0]).repeat(np.diff(reach.indptr)), reach.indices >> 1
+    keys = paths << 32 | sheet.triangles.ravel()[corners]
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    places = 4 * corners[first] + column + (reach.indices[first] & 1)
+    return np.bincount(paths[first], minlength=reach.shape[0]), places, np.bincount(inverse, reach.data)
 
 
 def greatest(tensors: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("device")
 EDGE, TENSION = 0.01, 3.0
 
 
-def hung_strip(kind, degrees, across, *, along=60, effects=(), **material):
+def hung_strip(kind, degrees, across, *, along=60, effects=(), substeps=1, **material):
     """Its grain is turned by `degrees`. Half way down it bears TENSION."""
     points, faces = kind((along * EDGE, across * EDGE), (along, across), axes=(X, Y))
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
@@ -20,9 +20,8 @@ def hung_strip(kind, degrees, across, *, along=60, effects=(), **material):
     mesh = points, topology(faces.indices.reshape(len(faces.counts), -1), uvs)
     strip = cloth(mesh, surface=NO_CONTACT, pinned=points[:, 0] == 0, drag=8.0, **material)
     gravity = TENSION / (0.2 * along * EDGE / 2)
-    return Run(inputs(attrs.evolve(strip, effects=effects), gravity=(gravity, 0, 0), air_density=1.2)).play(
-        40
-    )
+    world = {"gravity": (gravity, 0, 0), "air_density": 1.2, "least_substeps": substeps}
+    return Run(inputs(attrs.evolve(strip, effects=effects), **world)).play(40)
 
 
 def modulus(played, along=60):
@@ -43,9 +42,10 @@ def test_a_strip_cut_off_the_grain_has_its_modulus_and_needs_no_more_substeps(
     assert played.state.substeps == played.states[1].substeps
 
 
-@pytest.mark.parametrize("order", ["sorted", "parallel"])
-def test_the_bias_is_as_stiff_in_any_order(order, measured):
-    ordered = modulus(hung_strip(grid, 45, 12, effects=(Order(order),)))
+@pytest.mark.parametrize(("order", "substeps"), [("sorted", 1), ("parallel", 140)])
+def test_the_bias_is_as_stiff_in_any_order(order, substeps, measured):
+    """In parallel everything needs more substeps."""
+    ordered = modulus(hung_strip(grid, 45, 12, effects=(Order(order),), substeps=substeps))
     assert measured(ordered) == pytest.approx(1 / (1 / 4000 + 1 / 400), rel=0.15)
 
 

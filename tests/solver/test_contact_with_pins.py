@@ -40,6 +40,6 @@ def test_soft_pins_whose_targets_pass_through_a_body_leave_the_cloth_outside():
     played = run(scene, 48)
     assert crossing_frames(played) == []
     is_rim = np.abs(points[:, [0, 2]]).max(1) > 0.19  # it ripples, so no one point is at its target
-    assert played.points(24)[is_rim, 1].mean() == pytest.approx(0.03, abs=0.01)
+    assert played.points(24)[is_rim, 1].mean() == pytest.approx(0.03 - 9.81 / 30**2, abs=0.005)
     assert played.points(24)[:, 1].max() > 0.1
     assert np.abs(played.points() - points).max() < 0.015
