@@ -39,9 +39,9 @@ class Points:
     offset: Rows  # x - base, summed without that rounding
     travel: Rows  # how far the input moves in this frame, and the drag in 1/s
     anchor: Rows  # the input's place less `base` when the frame began, and a soft pin's angular frequency
-    ballast: Floats  # the share of its inverse mass that a point has given up to crushing contact
+    ballast: Floats  # the share of its inverse mass that a point has given up, where it is crushed or tears
     # The direction in which it was last shifted to undo a crossing, doubled once shifts have opposed each
-    # other; and how much of them was in vain.
+    # other; and how much of its stamina they have spent.
     fatigue: Rows
     traits: Rows  # thickness, thickness against its own body, the body's number, and 1 if the ground stops it
     grip: Rows  # sliding friction, static friction, bounce, and the strength of contact

@@ -83,7 +83,11 @@ def tired_shift(p: Contact, i: int, shift: wp.vec3) -> wp.vec3:
         spent = 1.0
         mark = 2.0
     share = most(1.0 - spent, 0.0)
-    set_row(p.points.fatigue, i, with_w(wp.normalize(shift) * mark, spent + _WEAR * share * size / (stamina + 1e-30)))
+    set_row(
+        p.points.fatigue,
+        i,
+        with_w(wp.normalize(shift) * mark, spent + _WEAR * share * size / (stamina + 1e-30)),
+    )
     return shift * share
 
 

@@ -12,18 +12,30 @@ from dgsim.solver.substeps import TOLERANCE
 pytestmark = pytest.mark.usefixtures("scene")
 
 
-def test_a_heavy_load_stretches_cloth_as_its_stiffness_says(measured):
-    """A sling between two rails, whose tension follows from the weight and its slope."""
+def sling(load, stiffness=5e3):
+    """Between two rails, with a few heavy grains about to fall into it."""
     points, faces = grid(31, 0.3)
     x, _, z = points.T
     turn = x / 0.15
     points = np.c_[0.15 * np.sin(turn * np.pi / 2) / (np.pi / 2), -0.3 * np.cos(turn * np.pi / 2) / np.pi, z]
-    cloth, stiffness = cmds.nCloth(cmds.createMesh(points, faces, name="sheet")), 5e3
+    cloth = cmds.nCloth(cmds.createMesh(points, faces, name="sheet"))
     cmds.fabric(cloth, density=0.1, stretchWarp=stiffness, stretchWeft=stiffness, shear=200, bend=1e-6)
     cmds.pin(cloth, np.abs(x) > 0.149)
     set_all(cloth, friction=1)
-    load, places = 4.0, block((3, 1, 13), -0.07, 2.2 * RADIUS)
+    places = block((3, 1, 13), -0.07, 2.2 * RADIUS)
     sand(places, pointMass=load / len(places), friction=1)
+
+
+@pytest.mark.parametrize("load", np.linspace(3.7, 4.3, 7))
+def test_cloth_that_snaps_taut_does_not_cut_through_heavy_grains(load):
+    sling(load)
+    assert grains(10)[:, 1].min() > at(10)[:, 1].min()
+
+
+def test_a_heavy_load_stretches_cloth_as_its_stiffness_says(measured):
+    """The sling's tension follows from the weight and its slope."""
+    load, stiffness = 4.0, 5e3
+    sling(load, stiffness)
 
     def near_rails(frame):
         rows = at(frame).reshape(31, 31, 3)

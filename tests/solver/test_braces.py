@@ -42,7 +42,7 @@ def test_a_strip_cut_off_the_grain_has_its_modulus_and_needs_no_more_substeps(
     assert played.state.substeps == played.states[1].substeps
 
 
-@pytest.mark.parametrize(("order", "substeps"), [("sorted", 1), ("parallel", 140)])
+@pytest.mark.parametrize(("order", "substeps"), [("sorted", 1), ("parallel", 250)])
 def test_the_bias_is_as_stiff_in_any_order(order, substeps, measured):
     """In parallel everything needs more substeps."""
     ordered = modulus(hung_strip(grid, 45, 12, effects=(Order(order),), substeps=substeps))

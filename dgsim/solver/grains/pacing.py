@@ -16,6 +16,8 @@ from dgsim.solver.state import State
 from dgsim.solver.structure import EARTH, LONGEST_STEP
 
 _FALL = 1 / 1500  # of its radius, that gravity moves a grain in a substep. It sets how far piles give.
+# Among few grains, cloth that none presses on stays light, and in a longer one could snap taut through them.
+_LONGEST_STRIDE = 4
 _MOST_SPREAD = 90  # the percentile of speeds among grains that counts where they are far from all else
 
 
@@ -30,7 +32,7 @@ def strides(count: int, least: int, most: int, are_dearer: bool) -> tuple[int, i
     The product is rounded up from `count`, unless that would pass `most`, and further if the grains
     `are_dearer` than the bodies.
     """
-    stride = math.ceil(count / least) if are_dearer else max(round(count / least), 1)
+    stride = math.ceil(count / least) if are_dearer else min(max(round(count / least), 1), _LONGEST_STRIDE)
     steps = max(math.ceil(count / stride), min(least, count))
     if stride * steps > most:
         stride = max(count // least, 1)
