@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 import scipy  # which loads its parts when they are first used
 
+from dgsim.geometry.grouping import distinct
+
 __all__ = [
     "distinct_triangles",
     "edge_keys",
@@ -30,8 +32,7 @@ def edge_keys(pairs: np.ndarray) -> np.ndarray:
 
 def edges_of(pairs: np.ndarray) -> np.ndarray:
     """[edges, 2]: each pair of different points once, the lower first."""
-    keys = np.sort(edge_keys(pairs)[pairs[:, 0] != pairs[:, 1]])
-    keys = keys[np.diff(keys, prepend=-1) != 0]
+    keys = distinct(edge_keys(pairs)[pairs[:, 0] != pairs[:, 1]])
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
 
 

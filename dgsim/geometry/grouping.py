@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-__all__ = ["Grouping", "least_of_each", "places_along", "spans"]
+__all__ = ["Grouping", "distinct", "least_of_each", "places_along", "spans"]
 
 
 class Grouping:
@@ -21,6 +21,14 @@ class Grouping:
         asked = np.repeat(np.arange(len(groups)), sizes)
         shifts = self._starts[groups] - (np.cumsum(sizes) - sizes)
         return asked, self._members[np.arange(len(asked)) + shifts[asked]]
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """As `np.unique`, which takes several times as long over integers."""
+    ordered = np.sort(values, axis=None)
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return ordered[is_first]
 
 
 def least_of_each(groups: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -13,27 +13,43 @@ from dgsim.gpu.launch.arrays import (
     number,
     row,
     set_number,
-    set_row,
     within,
 )
 
 
-@wp.kernel(enable_backward=False)
-def lay_pulls(
-    firsts: Ints,  # of each path's entries, which are:
-    places: Ints,  # four times a triangle's corner, plus the column of `laid`
-    shares: Floats,
-    loads: Floats,  # which times a share give a force times a length
-    triangles: Ints,
-    laid: Floats,  # [points * 4] zeros, to become the sums of those along warp, weft and each bias
-) -> None:
-    for path in range(loads.shape[0]):
-        load = number(loads, path)
-        if load != 0.0:
-            for entry in range(item(firsts, path), item(firsts, path + 1)):
-                place = item(places, entry)
-                at = 4 * item(triangles, place >> 2) + (place & 3)
-                set_number(laid, at, number(laid, at) + load * number(shares, entry))
+@wp.struct
+class Bearing:
+    """What bears load at each point of the whole cloth. A corner is a triangle's, as 3 t + k."""
+
+    first_corner: Ints  # of each point, among
+    corners: Ints
+    areas: Floats  # of the triangles
+    yarns: Rows  # [triangles * 2] the directions of warp and weft at the start
+    first_entry: Ints  # [points * 4] along warp, weft and each bias, among the entries, which are:
+    paths: Ints  # a cord or a brace's arm that passes there,
+    shares: Floats  # what makes a force times a length of its load,
+    places: Ints  # and a corner that it passes
+    # In this frame:
+    triangles: Ints
+    carried: Floats  # [warp, weft and shear * triangles] tension times area
+    loads: Floats  # of the paths
+    origins: Ints  # for each point of the torn cloth,
+    point_areas: Floats
+    scales: wp.array[wp.vec2]  # of its warp's and its weft's tension,
+    tensors: wp.array[wp.mat33]  # and the result
+
+
+@wp.func
+def pulled(p: Bearing, i: int, slot: int, is_whole: bool) -> float:
+    total = float(0.0)
+    if is_whole:
+        for entry in range(item(p.first_entry, slot), item(p.first_entry, slot + 1)):
+            total += number(p.shares, entry) * number(p.loads, item(p.paths, entry))
+    else:
+        for entry in range(item(p.first_entry, slot), item(p.first_entry, slot + 1)):
+            if item(p.triangles, item(p.places, entry)) == i:
+                total += number(p.shares, entry) * number(p.loads, item(p.paths, entry))
+    return total
 
 
 @wp.func
@@ -42,43 +58,39 @@ def rolled(v: wp.vec4) -> wp.vec4:
 
 
 @wp.kernel(enable_backward=False)
-def gather_tensions(
-    triangles: Ints,
-    areas: Floats,
-    yarns: Rows,  # [triangles * 2] the directions of warp and weft at the start
-    carried: Floats,  # [warp, weft and shear * triangles] tension times area
-    laid: Rows,  # from `lay_pulls`; it is overwritten
-    point_areas: Floats,
-    scales: wp.array[wp.vec2],  # for each point, of its warp's and its weft's tension
-    sums: Rows,  # [points * 3] zeros
-    tensors: wp.array[wp.mat33],
-) -> None:
-    """A point's sums are the weights of its triangles' loads, its tensor's diagonal, and the rest of it."""
-    count = areas.shape[0]
-    for corner in range(3 * count):
-        at = 3 * item(triangles, corner)
-        set_row(sums, at, row(sums, at) + wp.vec4(number(areas, corner // 3)))
-    for i in range(tensors.shape[0]):
-        scale, own = scales[i], row(laid, i) * (1.0 / number(point_areas, i))
-        weights = wp.vec4(scale[0], scale[1], wp.sqrt(scale[0] * scale[1]), 0.0)
-        weights *= 1.0 / wp.max(row(sums, 3 * i)[0], 1e-30)
-        shared, slant = 0.5 * (own[2] + own[3]), 0.5 * (own[2] - own[3])
-        set_row(laid, i, wp.vec4(own[0] + shared, own[1] + shared, slant, 0.0))
-        set_row(sums, 3 * i, weights)
-    for t in range(count):
-        warp, weft = row(yarns, 2 * t), row(yarns, 2 * t + 1)
-        load = wp.vec4(number(carried, t), number(carried, count + t), number(carried, 2 * count + t), 0.0)
-        for k in range(3):
-            i = item(triangles, 3 * t + k)
-            own = wp.cw_mul(load + row(laid, i) * number(areas, t), row(sums, 3 * i))
+def gather_tensions(p: Bearing, skipped: int) -> None:
+    i, count = skipped + wp.tid(), p.areas.shape[0]
+    origin = item(p.origins, i)
+    first, last, fan, is_whole = (
+        item(p.first_corner, origin),
+        item(p.first_corner, origin + 1),
+        float(0.0),
+        bool(True),
+    )
+    for k in range(first, last):
+        is_own = item(p.triangles, item(p.corners, k)) == i
+        fan += wp.where(is_own, number(p.areas, item(p.corners, k) // 3), 0.0)
+        is_whole = is_whole and is_own
+    pulls = wp.vec4()
+    for way in range(4):
+        pulls[way] = pulled(p, i, 4 * origin + way, is_whole)
+    shared, slant = 0.5 * (pulls[2] + pulls[3]), 0.5 * (pulls[2] - pulls[3])
+    corded = wp.vec3(pulls[0] + shared, pulls[1] + shared, slant) * (1.0 / number(p.point_areas, i))
+    scale = p.scales[i]
+    weights = wp.vec3(scale[0], scale[1], wp.sqrt(scale[0] * scale[1])) * (1.0 / most(fan, 1e-30))
+    a, b = wp.vec4(), wp.vec4()  # the diagonal, and what lies beside it
+    for k in range(first, last):
+        if item(p.triangles, item(p.corners, k)) == i:
+            t = item(p.corners, k) // 3
+            warp, weft = row(p.yarns, 2 * t), row(p.yarns, 2 * t + 1)
+            load = wp.vec3(
+                number(p.carried, t), number(p.carried, count + t), number(p.carried, 2 * count + t)
+            )
+            own = wp.cw_mul(load + corded * number(p.areas, t), weights)
             on_warp, on_weft = warp * own[0] + weft * own[2], warp * own[2] + weft * own[1]
-            diagonal = wp.cw_mul(warp, on_warp) + wp.cw_mul(weft, on_weft)
-            rest = wp.cw_mul(rolled(warp), on_warp) + wp.cw_mul(rolled(weft), on_weft)
-            set_row(sums, 3 * i + 1, row(sums, 3 * i + 1) + diagonal)
-            set_row(sums, 3 * i + 2, row(sums, 3 * i + 2) + rest)
-    for i in range(tensors.shape[0]):
-        a, b = row(sums, 3 * i + 1), row(sums, 3 * i + 2)
-        tensors[i] = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
+            a += wp.cw_mul(warp, on_warp) + wp.cw_mul(weft, on_weft)
+            b += wp.cw_mul(rolled(warp), on_warp) + wp.cw_mul(rolled(weft), on_weft)
+    p.tensors[i] = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
 
 
 @wp.kernel(enable_backward=False)

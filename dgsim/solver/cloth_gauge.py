@@ -79,10 +79,11 @@ class ClothGauge:
             return 0.0
         layouts = easing.change[1].layouts if easing and easing.change else self._sheet.layouts
         points, limits = state.positions[self._rows], self._limits.take(self._sample)
-        strains = yarn_strains(points, self._triangles.take(self._sample, 0), layouts.take(self._sample, 0))
+        sampled = self._triangles.take(self._sample, 0)
+        strains = yarn_strains(points, sampled, layouts.take(self._sample, 0))
         true_stretch = (self._weight + tension) / self._moduli
         if self.real_strains is not None:
-            true_stretch[:] = self.real_strains[self._triangles[self._sample]].mean(1)
+            true_stretch[:] = sum(self.real_strains.take(sampled.T)) / 3
         true_stretch = np.minimum(true_stretch, limits)
         for yarn, name in zip(true_stretch, SETS, strict=False):
             if (self._part.index, name) in state.memory:

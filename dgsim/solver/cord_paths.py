@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from dgsim.geometry.grouping import Grouping
+from dgsim.geometry.grouping import Grouping, distinct
 from dgsim.solver.cords import Cords, trace_marks
 from dgsim.solver.gaps import Gaps, Patch
 from dgsim.solver.sheet import Sheet
@@ -58,7 +58,7 @@ class CordPaths:
     def patch(self, gaps: Gaps, together: int = 1) -> Patch:
         """With -1 for both ends of a cord that is cut. Its rows come in whole runs of `together`."""
         _, cut = self._crossing.of(gaps.open_sides)
-        rows = np.unique(np.append(cut, self._ending.of(gaps.moved_corners)[1]) // together)
+        rows = distinct(np.append(cut, self._ending.of(gaps.moved_corners)[1]) // together)
         rows = (together * rows[:, None] + np.arange(together)).ravel()
         ends = gaps.points_at(self.end_corners[rows])
         ends[np.searchsorted(rows, cut)] = -1

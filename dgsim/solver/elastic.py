@@ -241,10 +241,9 @@ class Elasticity:
         group, place = self._seat(part)
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
-        assert part.sheet
         loads += [group.braces.read_column(column, none)[place] for column in group.brace_loads]
         carried, pulls = self._carried(part, loads[:3]), np.concatenate(loads[3:])
-        return group.members[place].tension.tensors(part.sheet, carried, pulls, scales * self._per_load)
+        return group.members[place].tension.tensors(part, carried, pulls, scales * self._per_load)
 
     def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:
         """[warp, weft and shear, t] with what the cloth's levels have carried for them."""

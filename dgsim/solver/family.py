@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -56,7 +57,7 @@ class Family:
 
         Elements that are cut go to the spare point.
         """
-        if not (patches or len(self._patched[0])):
+        if not (any(len(patch.rows) for *_, patch in patches) or len(self._patched[0])):
             return
         self._table.put_ids(*self._patched)
         slots, ids = [self._patched[0][:0]], [self._patched[1][:0]]
@@ -104,7 +105,7 @@ class Family:
         """By cloth. Elements that pins hold altogether are in no table, and stay as `before`."""
         values = self._joined(before)
         values[self._slots] = self._table.read_column(column)
-        return np.split(values[:-1], self._bounds[1:-1])
+        return [values[first:last] for first, last in itertools.pairwise(self._bounds)]
 
     def _joined(self, by_cloth: Sequence[Column]) -> np.ndarray:
         """The last is for the elements that fill up blocks."""

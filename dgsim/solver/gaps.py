@@ -15,7 +15,7 @@ import numpy as np
 import scipy
 
 from dgsim.geometry.adjacency import edge_keys, edges_of, sides_of
-from dgsim.geometry.grouping import Grouping, spans
+from dgsim.geometry.grouping import Grouping, distinct, spans
 from dgsim.geometry.mesh import Topology
 from dgsim.geometry.vectors import unit_rows
 from dgsim.solver.shape import Shape
@@ -90,7 +90,7 @@ class Gaps:
 
     def __init__(self, corners: Corners, torn: Torn) -> None:
         self.torn, self._whole, self._count = torn, corners, len(corners.shape.points)
-        self._split = np.unique(torn.parents)
+        self._split = distinct(torn.parents)
         self._corners = corners.at_points(self._split)
         self.is_near = np.zeros(len(corners.face_areas), bool)
         """[faces] whether a point of it has split."""

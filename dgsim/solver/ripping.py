@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
+from dgsim.geometry.grouping import distinct
 from dgsim.solver.cracks import Cracks, Load
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
@@ -79,8 +80,8 @@ class Ripping:
             shared = [own[part.rows] for own in (positions, velocities, traces)]
             for values in (*shared, *(memory[key] for key in names)):
                 values[new] = values[old]
-            lips, points = np.union1d(new, old), positions[part.rows]
-            events.append(Events("tear", identities_of(inputs, index), points[np.unique(new)]))
+            lips, points = distinct(np.append(new, old)), positions[part.rows]
+            events.append(Events("tear", identities_of(inputs, index), points[distinct(new)]))
             gaps = part.splitting.gaps(torn)
             steps, origins = gaps.partings(lips, points), gaps.origins(part.room)
             sources = part.splitting.shape.source[origins[lips]]

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.adjacency import edge_keys, islands
+from dgsim.geometry.grouping import distinct
 from dgsim.geometry.mesh import Topology
 from dgsim.solver.gaps import Corners, Gaps
 from dgsim.solver.shape import Shape
@@ -73,7 +74,7 @@ class Splitting:
         is_split[torn.parents] = is_new[split] = True
         edges = self.edges[np.flatnonzero(self.open_edges(torn))]
         tips = edges[~is_split[edges] & is_new[edges[:, ::-1]]]
-        return np.unique(torn.point_at[self.corners.of_faces(self._face_at[self.corners.at_points(tips)])])
+        return distinct(torn.point_at[self.corners.of_faces(self._face_at[self.corners.at_points(tips)])])
 
     def tethers(self, is_open: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
         """For each scrap that several new cuts would set free at once, one of those edges.
@@ -107,7 +108,7 @@ class Splitting:
         if not is_touched.any():
             return None
         corners = self.corners.at_points(np.flatnonzero(is_touched))
-        near = self._side_at[self.corners.of_faces(np.unique(self._face_at[corners]))]
+        near = self._side_at[self.corners.of_faces(distinct(self._face_at[corners]))]
         near = near[~is_cut[self._edge_of_side[near]]]
         links = np.stack([self._sides[near], self.edge_corners[self._edge_of_side[near]]], 2).reshape(-1, 2)
         links = np.concatenate([links, np.stack([corners, self._twin_corner[corners]], axis=1)])

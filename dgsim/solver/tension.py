@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from dgsim.geometry.vectors import unit_rows
-from dgsim.gpu.launch.host import run_on_host
-from dgsim.gpu.tension import gather_tensions, lay_pulls
+from dgsim.gpu.launch.host import share_on_host, view_on_host
+from dgsim.gpu.tension import Bearing, gather_tensions
+from dgsim.solver.layout import Part
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 
@@ -21,40 +22,37 @@ class Tension:
         """`cords` and `braces` are their reaches."""
         self._held = np.flatnonzero(pinned[sheet.triangles].sum(1) > 1)
         self._areas = sheet.areas.astype(np.float32)
-        reaches = [_by_point(reach, sheet, column) for reach, column in ((cords, 0), (braces, 2))]
-        counts, places, lengths = map(np.concatenate, zip(*reaches, strict=True))
-        self._reach = (
-            np.append(0, counts.cumsum()).astype(np.int32),
-            places.astype(np.int32),
-            lengths.astype(np.float32),
+        count, points = len(shape.points), sheet.triangles.ravel()
+        places = shape.points[sheet.triangles]
+        yarns = unit_rows(np.linalg.solve(sheet.layouts, places[:, 1:] - places[:, :1]).reshape(-1, 3))
+        self._bearing = view_on_host(
+            Bearing(),
+            first_corner=np.append(0, np.bincount(points, minlength=count).cumsum()).astype(np.int32),
+            corners=points.argsort(kind="stable").astype(np.int32),
+            areas=self._areas,
+            yarns=np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32),
+            **_entries(cords, braces, points, count),
         )
-        corners = shape.points[sheet.triangles]
-        yarns = unit_rows(np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1]).reshape(-1, 3))
-        self._yarns = np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32)
 
-    def tensors(self, sheet: Sheet, carried: np.ndarray, pulls: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    def tensors(self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray) -> np.ndarray:
         """[points, 3, 3] in N/m times `scales` [points, warp and weft], in the space of the cloth's start.
 
-        `sheet` may be torn. The loads are as in `lay_pulls` and `gather_tensions`.
+        `part` may be torn. The rest are as in `Bearing`.
         """
-        count = len(sheet.point_areas)
-        tensors, laid = np.zeros((count, 3, 3), np.float32), np.zeros((count, 4), np.float32)
-        if not len(sheet.triangles):
-            return tensors
-        triangles = np.ascontiguousarray(sheet.triangles, np.int32).ravel()
-        run_on_host(lay_pulls, *self._reach, pulls, triangles, laid.ravel())
-        run_on_host(
-            gather_tensions,
-            triangles,
-            self._areas,
-            self._yarns,
-            self._bounded(carried).ravel(),
-            laid,
-            sheet.point_areas.astype(np.float32),
-            np.ascontiguousarray(scales, np.float32),
-            np.zeros((3 * count, 4), np.float32),
-            tensors,
-        )
+        assert part.sheet
+        tensors = np.zeros((len(part.sheet.point_areas), 3, 3), np.float32)
+        if len(self._areas):
+            view_on_host(
+                self._bearing,
+                triangles=np.ascontiguousarray(part.sheet.triangles, np.int32),
+                carried=self._bounded(carried),
+                loads=loads,
+                origins=part.origins.astype(np.int32),
+                point_areas=part.sheet.point_areas.astype(np.float32),
+                scales=np.ascontiguousarray(scales, np.float32),
+                tensors=tensors,
+            )
+            share_on_host(gather_tensions, part.used, self._bearing)
         return tensors
 
     def _bounded(self, carried: np.ndarray) -> np.ndarray:
@@ -67,16 +65,18 @@ class Tension:
         return carried
 
 
-def _by_point(reach: csr_array, sheet: Sheet, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """How many entries each path has, and those, as in `lay_pulls`.
-
-    It has one at each point, since the corners that it passes there part only if it is cut.
-    """
-    paths, corners = np.arange(reach.shape[0]).repeat(np.diff(reach.indptr)), reach.indices >> 1
-    keys = paths << 32 | sheet.triangles.ravel()[corners]
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    places = 4 * corners[first] + column + (reach.indices[first] & 1)
-    return np.bincount(paths[first], minlength=reach.shape[0]), places, np.bincount(inverse, reach.data)
+def _entries(cords: csr_array, braces: csr_array, points: np.ndarray, count: int) -> dict[str, np.ndarray]:
+    """As in `Bearing`. A path has one at each point, whose corners part only where it is cut."""
+    reach = vstack([cords, braces]).tocoo()
+    corners, ways = reach.col >> 1, (reach.col & 1) + 2 * (reach.row >= cords.shape[0])
+    keys = (4 * points[corners].astype(np.int64) + ways) << 32 | reach.row
+    keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return {
+        "first_entry": np.searchsorted(keys >> 32, np.arange(4 * count + 1)).astype(np.int32),
+        "paths": reach.row[first].astype(np.int32),
+        "shares": np.bincount(inverse, reach.data).astype(np.float32),
+        "places": corners[first].astype(np.int32),
+    }
 
 
 def greatest(tensors: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ class Torn:
 
     def opening(self, vertices: int) -> Opening:
         """Of an input with this many vertices."""
-        return Opening(np.append(np.arange(vertices), self.copied), self.vertex_at)
+        return Opening(np.append(np.arange(vertices, dtype=np.int32), self.copied), self.vertex_at)
 
 
 def first_room(member: Member) -> int:

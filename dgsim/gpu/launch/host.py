@@ -1,7 +1,8 @@
 """Kernels that run at set-up or between frames, on the CPU whatever the device, over numpy arrays."""
 
 import functools
-from concurrent.futures import ThreadPoolExecutor
+import os
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import start_warp
 from dgsim.gpu.launch.compiling import load
 
-_LEAST_SHARE = 20_000
+_LEAST_SHARE = 4_000
 
 
 def run_on_host(kernel: wp.Kernel, *arguments: Any) -> None:
@@ -26,8 +27,19 @@ def share_on_host(kernel: wp.Kernel, count: int, *arguments: Any) -> None:
     def run(first: int) -> None:
         wp.launch(kernel, min(size, count - first), [*views, first], device="cpu")
 
-    with ThreadPoolExecutor(thread_count()) as pool:
-        list(pool.map(run, range(0, count, size)))
+    others = [_helpers(os.getpid()).submit(run, first) for first in range(size, count, size)]
+    try:
+        run(0)
+    finally:
+        wait(others)
+    for other in others:
+        other.result()
+
+
+@functools.cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Kept, since a new thread stays a while on its maker's core. A forked process needs its own."""
+    return ThreadPoolExecutor(os.cpu_count())
 
 
 def view_on_host(instance: Any, **arrays: np.ndarray) -> Any:
