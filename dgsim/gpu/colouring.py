@@ -50,7 +50,7 @@ def colour(
         first = len(distinct)
     sizes = np.bincount(colours)
     padded = -(-sizes // LANES) * LANES
-    slots = np.full(padded.sum(), -1)
+    slots = np.full(padded.sum(), -1, np.int32)
     shift = np.repeat(np.cumsum(padded - sizes) - (padded - sizes), sizes)
     slots[np.arange(len(order)) + shift] = order[
         colours.astype(np.min_scalar_type(first)).argsort(kind="stable")

@@ -70,7 +70,7 @@ class Forest:
             for leaves, size in zip(self.leaves, sizes, strict=True)
         ]
         slot_above, first_below = self._stack_levels(count := int(ends[-1]))
-        self.ids = np.full((len(first_below) * LANES, 3), layout.spare)
+        self.ids = np.full((len(first_below) * LANES, 3), layout.spare, np.int32)
         self.ids[: count * LANES] = np.concatenate([ids for kind in runs for ids in kind])
         self._table = FixedTable(self.ids, BOX_COLUMNS, np.append(0, ends) * LANES, device)
         self._table.data.write(EMPTY)
