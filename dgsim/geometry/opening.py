@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import functools
-
 import attrs
 import numpy as np
 
-from dgsim.base.content import content_key
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup, same_polygons
 
 
@@ -23,15 +20,14 @@ class Opening:
     curve_counts: np.ndarray = attrs.Factory(lambda: np.zeros(0, np.int32))
     cyclic: np.ndarray = attrs.Factory(lambda: np.zeros(0, bool))
 
-    @functools.cached_property
-    def _key(self) -> bytes:
-        return content_key(self)
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Opening) and self._key == other._key
+        if not isinstance(other, Opening):
+            return False
+        pairs = zip(*(attrs.astuple(own, recurse=False) for own in (self, other)), strict=True)
+        return all(a is b or np.array_equal(a, b) for a, b in pairs)
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return len(self.sources)
 
     def applied(self, whole: Topology) -> Topology:
         sources, count = self.sources, self.sources.max() + 1

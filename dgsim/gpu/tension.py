@@ -12,9 +12,9 @@ from dgsim.gpu.launch.arrays import (
     most,
     number,
     row,
-    set_number,
     within,
 )
+from dgsim.gpu.launch.scalars import set_number
 
 
 @wp.struct

@@ -34,6 +34,23 @@ _TO_BIAS = np.array([[1, -1], [1, 1]]) / np.sqrt(2)
 _HALVES = np.array([2, 0, 3, 1])  # the directions of `trace` that lead to a brace's four points
 
 
+@attrs.frozen
+class Sharing:
+    """Of a cloth's shear modulus, between its braces and its triangles."""
+
+    shear: np.ndarray  # [points]
+    middles: np.ndarray
+    most: np.ndarray  # [b] that each brace may take
+    calm: np.ndarray  # [b] how much of that the triangles keep, times dt^2
+
+    def left_to_triangles(self, dt: float, cut: np.ndarray) -> np.ndarray:
+        """[points] when these braces are cut."""
+        left, taken = self.shear.copy(), np.maximum(self.most - self.calm / np.float32(dt**2), 0)
+        taken[cut] = 0
+        left[self.middles] -= taken
+        return left
+
+
 class Braces:
     """Of one whole cloth: one round each point that has room and is not among `stops`, where arms end.
 
@@ -79,11 +96,11 @@ class Braces:
         return CordPaths(self._on_the_bias(), _REACH, self._stops, [halves])
 
     def patch(self, gaps: Gaps) -> Patch:
-        """With -1 for both ends of an arm that is cut."""
+        """With -1 throughout a brace of which any part is cut."""
         rows, halves = self._paths.patch(gaps, 4)
-        rows, one, other = rows[::4] // 4, halves[::2, 1], halves[1::2, 1]
-        ends = np.where((one < 0) | (other < 0) | ~self._has_arm[rows].ravel(), -1, [one, other])
-        return Patch(rows, ends.T.reshape(-1, 4))
+        rows, ends = rows[::4] // 4, halves[:, 1].reshape(-1, 4)
+        is_there = self._has_arm[rows].repeat(2, axis=1) & (ends >= 0).all(1, keepdims=True)
+        return Patch(rows, np.where(is_there, ends, -1))
 
     @property
     def reach(self) -> scipy.sparse.csr_array:
@@ -109,12 +126,10 @@ class Braces:
             *(earlier / lengths - 1).T,
         ]
 
-    def left_to_triangles(self, body: Body, dt: float) -> np.ndarray:
-        """[t] of the shear modulus."""
-        shear, kept = self._shape.values(body.fabric.shear).astype(float), self._calm(body) / dt**2
-        shear[self._middles] -= np.clip(self._moduli(body.fabric) - kept, 0, shear[self._middles])
-        a, b, c = shear.take(self._sheet.triangles.T)
-        return (a + b + c) / 3
+    def sharing(self, body: Body) -> Sharing:
+        shear = self._shape.values(body.fabric.shear).astype(np.float32)
+        most = np.minimum(self._moduli(body.fabric), shear[self._middles])
+        return Sharing(shear, self._middles, most.astype(np.float32), self._calm(body).astype(np.float32))
 
     def _moduli(self, material: Material) -> np.ndarray:
         """[b] the most of the shear modulus that each may take."""

@@ -32,7 +32,7 @@ class CordPaths:
         corners, (along, share) = corners.take(marks, 0), places.take(marks, 0).T
         first, last = bounds[:-1], bounds[1:] - 1
         is_second = sheet.triangles.ravel()[corners[last, 1]] == ends[:, 1]
-        self.end_corners = np.stack([corners[first, 0], corners[last, is_second.astype(int)]], axis=1)
+        self._end_corners = np.stack([corners[first, 0], corners[last, is_second.astype(int)]], axis=1)
         # A path begins and ends at corners, and between them it crosses sides.
         along[last], share[last] = lengths, is_second
         share = np.where(np.abs(share - 0.5) > 0.5 - _GRAZING, np.round(share), share)
@@ -53,14 +53,14 @@ class CordPaths:
         is_crossed[first] = is_crossed[last] = False
         facing = corners[:, 0] // 3 * 3 + (3 - corners[:, 0] % 3 - corners[:, 1] % 3) % 3
         self._crossing = Grouping(facing[is_crossed], cords.repeat(counts)[is_crossed], sheet.triangles.size)
-        self._ending = Grouping(self.end_corners.ravel(), cords.repeat(2), sheet.triangles.size)
+        self._ending = Grouping(self._end_corners.ravel(), cords.repeat(2), sheet.triangles.size)
 
     def patch(self, gaps: Gaps, together: int = 1) -> Patch:
         """With -1 for both ends of a cord that is cut. Its rows come in whole runs of `together`."""
         _, cut = self._crossing.of(gaps.open_sides)
         rows = distinct(np.append(cut, self._ending.of(gaps.moved_corners)[1]) // together)
         rows = (together * rows[:, None] + np.arange(together)).ravel()
-        ends = gaps.points_at(self.end_corners[rows])
+        ends = gaps.points_at(self._end_corners[rows])
         ends[np.searchsorted(rows, cut)] = -1
         return Patch(rows, ends)
 

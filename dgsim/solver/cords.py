@@ -21,7 +21,7 @@ from dgsim.solver.sheet import Sheet
 _USUAL_SPANS = (4.0, 16.0)  # in edges
 _SHORTEST_SPAN = 2.0
 _TRIANGLE_REACH = 2.0  # the triangles' own span, squared
-_MEANS_KEPT = 5  # of the stiffness, and of the rest states at the start and around a frame
+_MEANS_KEPT = 7  # of the moduli, and of the rest states at the start and around a frame
 _NO_VALUES, _NO_MARKS = np.zeros((0, 2)), np.zeros(0, np.int32)
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dgsim.geometry.adjacency import islands
 from dgsim.gpu import cracks
-from dgsim.gpu.launch.host import run_on_host, view_on_host
+from dgsim.gpu.launch.host import run_on_host, run_on_host_beside, view_on_host
 from dgsim.gpu.tension import diffuse
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Tearing
@@ -29,6 +30,16 @@ class Load(NamedTuple):
     tensors: np.ndarray  # [points, 3, 3] each yarn's tension over its modulus
     strains: np.ndarray  # their greatest principal values
     moduli: np.ndarray  # N/m, between the warp's and the weft's
+
+
+class _Survey(NamedTuple):
+    is_open: np.ndarray  # of the edges, before this frame's cracks
+    tips: np.ndarray
+    headings: np.ndarray
+    # As in `Web`, where the cracks change them.
+    fates: np.ndarray
+    turns: np.ndarray
+    meetings: np.ndarray
 
 
 class Cracks:
@@ -51,82 +62,86 @@ class Cracks:
 
     def after(self, part: Part, tearing: Tearing, load: Load, pinned: np.ndarray) -> Torn | None:
         """None if it tears no further."""
-        splitting, torn, edges = self._splitting, part.torn or self._splitting.whole, self._splitting.edges
+        splitting, torn = self._splitting, part.torn or self._splitting.whole
         strengths = np.maximum(part.shape.values(tearing.threshold), 1e-9) * load.moduli
         tensions = load.strains * load.moduli
-        resistance = tearing.resistance if part.torn else 1.0
         if not part.torn and tensions.max() < strengths.min():
             return None
-        ends = torn.point_at.take(splitting.edge_corners)
-        loads = (self._spread(part, ends, tensions) / strengths).astype(np.float32)
-        is_open = splitting.open_edges(torn)
-        turns, fates = np.zeros(len(self._is_on_rim), np.int32), is_open * np.int32(cracks.CUT)
-        if loads.max() >= resistance:
-            fates[~splitting.can_cut | np.logical_and(*pinned.take(edges).T)] = cracks.UNCUTTABLE
+        ends, values = torn.point_at.take(splitting.edge_corners), np.array([tensions] * 2, np.float32)
+        survey = functools.partial(self._survey, part, tearing, pinned, ends, load.tensors)
+        found = run_on_host_beside(survey, diffuse, *self._diffusion(part, ends), values.ravel())
+        loads = (values[self._steps % 2] / strengths).astype(np.float32)
+        if loads.max() >= (tearing.resistance if part.torn else 1.0):
             loads[: len(pinned)][pinned] = np.minimum(loads[: len(pinned)][pinned], 0.999)
-            meetings = np.zeros(1, np.int32)
-            web = {"points": ends, "fates": fates, "turns": turns, "meetings": meetings}
-            self._run(part, tearing, is_open, loads, load.tensors, **web)
-            if meetings.any():
-                fates[splitting.tethers(is_open, fates == cracks.CUT)] = cracks.UNCUT
-        return splitting.split(torn, is_open | (fates == cracks.CUT), pinned, turns, tearing.most)
+            self._run(part, tearing, loads, found)
+        is_cut = found.is_open | (found.fates == cracks.CUT)
+        if found.meetings.any():
+            is_cut[splitting.tethers(found.is_open, found.fates == cracks.CUT)] = False
+        return splitting.split(torn, is_cut, pinned, found.turns, tearing.most)
 
-    def _spread(self, part: Part, edges: np.ndarray, tensions: np.ndarray) -> np.ndarray:
+    def _diffusion(self, part: Part, edges: np.ndarray) -> tuple[Any, ...]:
+        """The arguments of `diffuse`, but for the values."""
         assert part.sheet
-        values, areas, cells = (
-            np.array(own, np.float32)
-            for own in ([tensions] * 2, part.sheet.point_areas, _REACH * self._size / part.sheet.spacing)
-        )
+        areas, cells = part.sheet.point_areas, _REACH * self._size / part.sheet.spacing
         count = len(areas)
         first = np.zeros(count, np.float32), np.zeros((count, 4), np.int32), np.zeros((count, 4), np.float32)
         further = np.empty((edges.size, 2), np.int32), np.empty(edges.size, np.float32)
-        run_on_host(diffuse, edges.ravel(), areas, cells, self._steps, *first, *further, values.ravel())
-        return values[self._steps % 2]
+        return (
+            edges.ravel(),
+            areas.astype(np.float32),
+            cells.astype(np.float32),
+            self._steps,
+            *first,
+            *further,
+        )
 
-    def _run(
-        self,
-        part: Part,
-        tearing: Tearing,
-        is_open: np.ndarray,
-        loads: np.ndarray,
-        tensors: np.ndarray,
-        **web: np.ndarray,
-    ) -> None:
-        count, places = len(self._is_on_rim), self._places
-        cut = self._splitting.edges[np.flatnonzero(is_open)]
+    def _survey(
+        self, part: Part, tearing: Tearing, pinned: np.ndarray, ends: np.ndarray, tensors: np.ndarray
+    ) -> _Survey:
+        """Fill in all of the web that does not depend on the loads."""
+        splitting, count = self._splitting, len(self._is_on_rim)
+        is_open = splitting.open_edges(part.torn or splitting.whole)
+        fates = np.where(is_open, np.int32(cracks.CUT), np.int32(cracks.UNCUT))
+        fates[~splitting.can_cut | np.logical_and(*pinned.take(splitting.edges).T)] = cracks.UNCUTTABLE
+        cut = splitting.edges[np.flatnonzero(is_open)]
         degrees = np.bincount(cut.ravel(), minlength=count)
         cut = np.concatenate([cut, cut[:, ::-1]])
         behind, tips = cut[(degrees[cut[:, 1]] == 1) & ~self._is_on_rim[cut[:, 1]]].T
-        order = (-loads[tips]).argsort(kind="stable")
-        headings = (places[tips] - places[behind])[order]
+        headings = self._places[tips] - self._places[behind]
         headings /= np.linalg.norm(headings, axis=1, keepdims=True)
-        overloaded = np.flatnonzero(loads[: part.used] >= 1)
-        # A positive float's bits rise with it, and integers sort ten times as quickly as a stable argsort.
-        overloaded = (
-            np.sort(-loads.view(np.int32)[overloaded].astype(np.int64) << 32 | overloaded) & 0xFFFFFFFF
-        )
-        ring = np.zeros(len(tips) + 2, np.int32), *np.zeros((2, len(tips) + 2, 3), np.float32)
-        ring[0][:-2], ring[1][:-2], ring[2][:-2] = tips[order], headings, headings
+        turns, meetings = np.zeros(count, np.int32), np.zeros(1, np.int32)
         view_on_host(
             self._web,
-            **web,
-            loads=loads,
+            points=ends,
+            fates=fates,
+            turns=turns,
+            meetings=meetings,
             tensors=tensors,
             thresholds=np.clip(part.whole.shape.values(tearing.threshold), 1e-9, 1e9).astype(np.float32),
             is_open=(self._is_on_rim | (degrees > 0)).astype(np.int32),
             is_running=np.zeros(count, np.int32),
-            tips=ring[0],
-            headings=ring[1],
-            courses=ring[2],
         )
+        return _Survey(is_open, tips, headings, fates, turns, meetings)
+
+    def _run(self, part: Part, tearing: Tearing, loads: np.ndarray, found: _Survey) -> None:
+        order, overloaded = (
+            (-loads[found.tips]).argsort(kind="stable"),
+            np.flatnonzero(loads[: part.used] >= 1),
+        )
+        # A positive float's bits rise with it, and integers sort ten times as quickly as a stable argsort.
+        overloaded = (
+            np.sort(-loads.view(np.int32)[overloaded].astype(np.int64) << 32 | overloaded) & 0xFFFFFFFF
+        )
+        tips, ways = np.zeros(len(order) + 2, np.int32), np.zeros((2, len(order) + 2, 3), np.float32)
+        tips[:-2], ways[:, :-2] = found.tips[order], found.headings[order]
         run_on_host(
             cracks.run_cracks,
-            self._web,
-            len(tips),
+            view_on_host(self._web, loads=loads, tips=tips, headings=ways[0], courses=ways[1]),
+            len(order),
             part.origins[overloaded].astype(np.int32),
             loads[overloaded],
             tearing.resistance,
             _RELIEF * self._size,
             tearing.most,
-            np.zeros(min(2 * tearing.most, len(is_open)) + 1, np.int32),
+            np.zeros(min(2 * tearing.most, len(found.is_open)) + 1, np.int32),
         )

@@ -9,6 +9,7 @@ import numpy as np
 from dgsim.geometry.adjacency import hops
 from dgsim.gpu import brace, changing, cord, hinge, membrane, parallel, yielding
 from dgsim.gpu.launch.program import Recorder
+from dgsim.solver.braces import Sharing
 from dgsim.solver.easing import EASE, Easing
 from dgsim.solver.elements import Elements
 from dgsim.solver.family import Column, Family
@@ -107,6 +108,8 @@ class _Group:
         self.braces = family(3, [member.braces.ends for member in members])
         self.families = [self.hinges, self.braces, *self.cords, self.triangles]
         self.hinge_compliances: list[Column] = []  # by cloth, before any is left to its levels
+        self.sharings: list[Sharing] = []
+        self.cut_braces: list[np.ndarray] = []
         self.loads: list[tuple[Family, int]] = []  # the columns that add them up
         self.brace_loads = changing.BRACE_LOADS if grows else ()
         # What passes change as they run.
@@ -150,7 +153,7 @@ class Elasticity:
             if self._changed("tables", self._changed.keys["pins"], needs, holds):
                 free = np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool))
                 self._build(needs, free, holds)
-            if self._changed("tears", self._changed.keys["tables"], layout.tears):
+            if self._changed("tears", self._changed.keys["tables"], layout.version):
                 self._follow_tears()
         keys = [levels.prepare(inputs.bodies[index]) for index, levels in self._levels.items()]
         return b"".join([self._changed.keys["tables"], *keys])
@@ -176,6 +179,9 @@ class Elasticity:
                 for place, (own, part) in enumerate(parts)
                 if part.splitting and part.torn
             }
+            group.cut_braces = [np.zeros(0, int)] * len(parts)
+            for place, (_, (_, braces, *_)) in found.items():
+                group.cut_braces[place] = braces.rows[braces.ids.max(1, initial=-1) < 0]
             for kind, family in enumerate(group.families):
                 family.patch([(place, first, patches[kind]) for place, (first, patches) in found.items()])
 
@@ -212,7 +218,7 @@ class Elasticity:
             if self._changed("columns", self._changed.keys["tables"], [*keys.values()], values):
                 for group in self._groups:
                     self._write(group, frame)
-            if self._changed("shear", self._changed.keys["columns"], frame.dt):
+            if self._changed("shear", self._changed.keys["columns"], self._changed.keys["tears"], frame.dt):
                 for group in self._groups:
                     self._share_shear(group, frame)
             if shares and self._changed("shares", self._changed.keys["columns"], [*shares.values()]):
@@ -289,15 +295,16 @@ class Elasticity:
         group.hinges.write(hinges)
         group.hinge_compliances = [columns[hinge.COMPLIANCE] for columns in hinges]
         group.braces.write(braces)
+        group.sharings = [own.braces.sharing(frame.after.bodies[own.part.index]) for own in group.members]
         group.triangles.write(triangles)
         for family, by_cloth in zip(group.cords, zip(*cords, strict=True), strict=True):
             family.write(by_cloth)
 
     def _share_shear(self, group: _Group, frame: Frame) -> None:
         compliances = []
-        for member in group.members:
-            body, change = frame.after.bodies[member.part.index], self.easings[member.part.index].change
-            compliances.append(member.shear_compliances(body, change, frame.dt))
+        for member, sharing, cut in zip(group.members, group.sharings, group.cut_braces, strict=True):
+            moduli = sharing.left_to_triangles(frame.dt, cut)
+            compliances.append(member.shear_compliances(moduli, self.easings[member.part.index].change))
         group.triangles.write_column(membrane.SHEAR_COMPLIANCE, compliances)
 
     def _recalled(self, group: _Group, name: str, frame: Frame) -> Iterator[Column]:

@@ -104,10 +104,11 @@ class Elements:
             *[0.0] * 3,
         ]
 
-    def shear_compliances(self, body: Body, change: Change, dt: float) -> Column:
-        """Of the triangles, beside the braces."""
+    def shear_compliances(self, moduli: np.ndarray, change: Change) -> Column:
+        """Of the triangles, from what the braces leave at the points."""
         areas = self.sheet.areas * (change[1].growth[0] * change[1].growth[2] if change else 1)
-        return _compliance(self.braces.left_to_triangles(body, dt) * areas)
+        a, b, c = moduli.take(self.sheet.triangles).T
+        return _compliance((a + b + c) * areas / 3)
 
     def _buckling(self, material: Material) -> Column:
         """Real cloth shortens by wrinkles finer than its mesh. With its full modulus, a mesh would lock."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -80,7 +81,8 @@ class Part:
 
     def opened(self, wanted: Torn | np.ndarray | None) -> Part:
         """With these tears or breaks, in place of its own."""
-        if content_key(wanted) == content_key(self.torn or self.broken):
+        own = self.torn or self.broken
+        if wanted.is_same(self.torn) if isinstance(wanted, Torn) else content_key(wanted) == content_key(own):
             return self
         if isinstance(wanted, np.ndarray):
             return self._broken_at(wanted)
@@ -132,7 +134,7 @@ class Part:
 
     @property
     def diagonals(self) -> np.ndarray:
-        """As `Structure.diagonals`, after any tears. None of them cuts a quad."""
+        """As `Structure.diagonals`, after any tears, which never run across a quad."""
         assert self.structure
         sheet = self.sheet
         return (attrs.evolve(sheet, hinges=self.hinges) if sheet else self.structure).diagonals
@@ -157,6 +159,7 @@ class Layout:
     def __init__(self, bodies: Sequence[Body], rooms: Sequence[int] = ()) -> None:
         parts = []
         self.count = self.cloth_count = 0
+        self.version = 0  # rises whenever the parts change
         for index, body in sorted(enumerate(bodies), key=lambda item: item[1].material is None):
             shape = build_shape(body)
             with ThreadPoolExecutor(1) as pool:  # each takes a good part of the set-up
@@ -179,7 +182,7 @@ class Layout:
         self.solved = [(part, part.structure) for part in parts if part.structure]
         self.cloths = [(part, part.sheet) for part in parts if part.sheet]
         self.start = np.concatenate([part.shape.points for part in parts])
-        self.tears = content_key([part.torn or part.broken for part in parts])
+        self.version += 1
 
     def follow_tears(self, memory: Memory) -> bool:
         """Put the bodies as a state has them, in new parts with the same rows. Returns whether any differ."""
@@ -187,9 +190,10 @@ class Layout:
             Torn.recalled(memory, part.index) if part.splitting else memory.get((part.index, BROKEN))
             for part in self.parts
         ]
-        if content_key(wanted) == self.tears:
+        parts = [part.opened(own) for part, own in zip(self.parts, wanted, strict=True)]
+        if all(map(operator.is_, parts, self.parts)):
             return False
-        self._set_parts([part.opened(own) for part, own in zip(self.parts, wanted, strict=True)])
+        self._set_parts(parts)
         return True
 
     def remembered_tears(self) -> Memory:

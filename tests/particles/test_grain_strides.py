@@ -69,3 +69,4 @@ def test_strides_keep_to_the_bounds(are_dearer):
         stride, steps = strides(count, 51, 300, are_dearer)
         assert 0.98 * count <= stride * steps <= 300
         assert steps >= min(count, 51)
+        assert are_dearer or strides(count, 2, count, False)[0] <= 4

@@ -7,21 +7,22 @@ from solver.scenes import NO_CONTACT, WEIGHTLESS, Run, X, Y, Z, cloth, grid, inp
 
 from dgsim.base.content import frozen_array
 from dgsim.solver.material_inputs import Order, Rest
+from dgsim.solver.simulator import Simulator
 
 pytestmark = pytest.mark.usefixtures("device")
 EDGE, TENSION = 0.01, 3.0
 
 
-def hung_strip(kind, degrees, across, *, along=60, effects=(), substeps=1, **material):
+def hung_strip(kind, degrees, across, *, along=60, cell=EDGE, frames=40, effects=(), substeps=1, **material):
     """Its grain is turned by `degrees`. Half way down it bears TENSION."""
-    points, faces = kind((along * EDGE, across * EDGE), (along, across), axes=(X, Y))
+    points, faces = kind((along * cell, across * cell), (along, across), axes=(X, Y))
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     uvs = points[:, :2] @ [[cos, sin], [-sin, cos]]
     mesh = points, topology(faces.indices.reshape(len(faces.counts), -1), uvs)
     strip = cloth(mesh, surface=NO_CONTACT, pinned=points[:, 0] == 0, drag=8.0, **material)
-    gravity = TENSION / (0.2 * along * EDGE / 2)
+    gravity = TENSION / (0.2 * along * cell / 2)
     world = {"gravity": (gravity, 0, 0), "air_density": 1.2, "least_substeps": substeps}
-    return Run(inputs(attrs.evolve(strip, effects=effects), **world)).play(40)
+    return Run(inputs(attrs.evolve(strip, effects=effects), **world)).play(frames)
 
 
 def modulus(played, along=60):
@@ -91,3 +92,15 @@ def test_the_bias_grows_with_the_rest_lengths(scale):
     points = Run(inputs(grown, gravity=WEIGHTLESS, air_density=1.2)).play(24).points().reshape(21, 21, 3)
     diagonals = np.linalg.norm(points[4:, 4:] - points[:-4, :-4], axis=2)
     assert diagonals == pytest.approx(scale * 4 * EDGE * np.sqrt(2), rel=0.005)
+
+
+def test_a_ribbon_between_two_tears_keeps_its_shear(measured):
+    """The strip is slit lengthwise, which cuts every brace. Triangles alone fall a little short."""
+    played = hung_strip(grid, 45, 12, frames=0, cell=0.04, along=24)
+    simulator = Simulator(played.scene(0), rooms=[256])
+    splitting = simulator.layout.parts[0].splitting
+    rows, pinned = np.rint(splitting.shape.points[:, 1] / 0.04), splitting.shape.points[:, 0] == 0
+    is_cut = np.isin(rows, (3, 6, 9))[splitting.edges].all(1)
+    torn = splitting.split(splitting.whole, is_cut, pinned, np.zeros(len(rows), int), 256)
+    played.simulator, played.states = simulator, [simulator.torn(simulator.start, {0: torn}, played.scene(0))]
+    assert measured(modulus(played.play(40), 24)) == pytest.approx(1 / (1 / 4000 + 1 / 400), rel=0.2)

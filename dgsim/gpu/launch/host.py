@@ -2,8 +2,9 @@
 
 import functools
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import warp as wp
@@ -13,6 +14,7 @@ from dgsim.gpu.device import start_warp
 from dgsim.gpu.launch.compiling import load
 
 _LEAST_SHARE = 4_000
+_Result = TypeVar("_Result")
 
 
 def run_on_host(kernel: wp.Kernel, *arguments: Any) -> None:
@@ -34,6 +36,20 @@ def share_on_host(kernel: wp.Kernel, count: int, *arguments: Any) -> None:
         wait(others)
     for other in others:
         other.result()
+
+
+def run_on_host_beside(work: Callable[[], _Result], kernel: wp.Kernel, *arguments: Any) -> _Result:
+    """As `run_on_host`, while another core does `work`, which must need nothing that the kernel writes."""
+    if thread_count() == 1:
+        run_on_host(kernel, *arguments)
+        return work()
+    views = _loaded(kernel, arguments)
+    other = _helpers(os.getpid()).submit(work)
+    try:
+        wp.launch(kernel, 1, views, device="cpu")
+    finally:
+        wait([other])
+    return other.result()
 
 
 @functools.cache

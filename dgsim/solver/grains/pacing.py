@@ -30,9 +30,11 @@ def strides(count: int, least: int, most: int, are_dearer: bool) -> tuple[int, i
     """The substeps in a step of the grains, and those steps, of which they need `least`.
 
     The product is rounded up from `count`, unless that would pass `most`, and further if the grains
-    `are_dearer` than the bodies.
+    `are_dearer` than the bodies. If not, a stride is short.
     """
-    stride = math.ceil(count / least) if are_dearer else min(max(round(count / least), 1), _LONGEST_STRIDE)
+    if not are_dearer:
+        least = max(least, math.ceil(count / _LONGEST_STRIDE))
+    stride = math.ceil(count / least) if are_dearer else max(round(count / least), 1)
     steps = max(math.ceil(count / stride), min(least, count))
     if stride * steps > most:
         stride = max(count // least, 1)
