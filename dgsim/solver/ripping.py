@@ -39,7 +39,7 @@ class Ripping:
             body = inputs.bodies[part.index]
             if part.splitting and (tearing := body.effect(Tearing)):
                 warp, weft = (
-                    np.maximum(part.shape.values(own), _LIMPEST)
+                    np.maximum(part.shape.values(own), _LIMPEST, dtype=np.float32)
                     for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
                 )
                 with_set = self._elasticity.stretch_per_strain(part, body, ended.memory)

@@ -171,7 +171,7 @@ class Pacer:
             )
             for gauge, (part, _) in zip(self._gauges, self._layout.solved, strict=True)
         ]
-        limits = [world.error_limit or self._tolerance(quality) for quality in self._qualities]
+        limits = [world.error_limit or own for own in map(_tolerance, self._gauges, self._qualities)]
         taken, limit = count / self._least(world), min(limits)
         # A lenient body's stretch counts for less, so that one figure stands against the strictest limit.
         judged = [(own, allowed / limit) for own, allowed in zip(stretches, limits, strict=True)]
@@ -210,11 +210,6 @@ class Pacer:
         vigilance = pace.vigilance * (_CALMING if distress.rescues <= _FEW_RESCUES else 1)
         return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories, vigilance), True
 
-    def _tolerance(self, quality: Quality) -> float:
-        """Taking back a draft's false stretch jerks the cloth, which would tear it below its strength."""
-        may_tear = any(gauge.real_strains is not None for gauge in self._cloth_gauges)
-        return min(TOLERANCE[quality], TOLERANCE["normal"] if may_tear else math.inf)
-
     def _least(self, world: World) -> float:
         return max(self._counts(world, lambda gauge: gauge.sag_step / _weight(world)))
 
@@ -236,6 +231,12 @@ class Pacer:
                 f"the scene's scale ({world.name}.spaceScale), or use {self._gauges[worst].remedy}, "
                 "a lower solverQuality, subSteps, gravity or timeScale, or a higher frame rate."
             )
+
+
+def _tolerance(gauge: Gauge, quality: Quality) -> float:
+    """Taking back a draft's false stretch jerks the cloth, which would tear it below its strength."""
+    may_tear = isinstance(gauge, ClothGauge) and gauge.real_strains is not None
+    return min(TOLERANCE[quality], TOLERANCE["normal"] if may_tear else math.inf)
 
 
 def _local_step(gauge: Gauge, world: World) -> float:

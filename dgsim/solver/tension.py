@@ -81,5 +81,6 @@ def _entries(cords: csr_array, braces: csr_array, points: np.ndarray, count: int
 
 def greatest(tensors: np.ndarray) -> np.ndarray:
     """The larger principal value of tensors that lie in a plane, or 0 where that is no tension."""
-    trace, squares = np.einsum("nii->n", tensors), np.einsum("nij,nij->n", tensors, tensors)
+    cells = tensors.reshape(-1, 9)
+    trace, squares = cells[:, 0] + cells[:, 4] + cells[:, 8], np.einsum("ni,ni->n", cells, cells)
     return np.maximum(trace + np.sqrt(np.maximum(2 * squares - trace**2, 0)), 0) / 2

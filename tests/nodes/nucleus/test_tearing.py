@@ -215,3 +215,14 @@ def test_a_sheet_that_hangs_by_a_running_crack_is_not_drawn_out_at_its_tip():
         longest.append(60 * np.linalg.norm(torn - np.roll(torn, 1, axis=1), axis=2).max())
     print(max(longest))
     assert len(at(21)) == len(points) + 40 and max(longest) < 1.5
+
+
+def test_a_cloth_that_may_tear_does_not_raise_the_quality_of_another():
+    hanging_strip(cells=8, quality="draft", loads={1: 1}, tearing=False)
+    scrap = cmds.nCloth(cmds.createMesh(*mesh_of("grid", 0.1, 2)))
+    cmds.pin(scrap, range(9))
+    counts = []
+    for tears in (False, True):
+        set_all(scrap, tearing=tears, collide=False)
+        counts.append([cmds.getAttr("nucleus1.substepsTaken", time=frame) for frame in range(2, 12)])
+    assert counts[0] == counts[1]
