@@ -132,7 +132,7 @@ class Cast:
     def _torn(self, state: CastState, roll: Roll) -> CastState:
         """Cloth tears between frames, by its tension in the one that led to this state."""
         simulator, seats = self.simulator(state), list(state.seats.values())
-        if not (tears := simulator.new_tears(roll.inputs)):
+        if not (tears := simulator.new_tears(state.solved, roll.inputs)):
             return state
         rooms = {}
         for index, torn in tears.items():

@@ -17,7 +17,7 @@ import scipy
 from dgsim.geometry.adjacency import edge_keys, edges_of, sides_of
 from dgsim.geometry.grouping import Grouping, distinct, spans
 from dgsim.geometry.mesh import Topology
-from dgsim.geometry.vectors import unit_rows
+from dgsim.geometry.vectors import cross, dot, unit_rows
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.torn import Torn
@@ -25,6 +25,7 @@ from dgsim.solver.torn import Torn
 EDGES_PER_SPARE = 3  # that the trees have room for
 _PARTING = 0.1  # of the distance to the middle of its faces, that a point on a lip rests at for contact
 _SPARE_AREA = 1e-12  # of its double's
+_ROUNDING = 1e-24  # squared; an edge that leaves a plane by less lies in it
 _LEAST_CORNER = 0.05  # of its point's mean corner, the area that any corner counts as
 
 
@@ -219,6 +220,30 @@ class Gaps:
         sums = np.zeros((len(lips), 6))
         np.add.at(sums, own, np.hstack([inward, spokes / np.bincount(own)[own, None]]))
         return _PARTING * unit_rows(sums[:, :3]) * np.linalg.norm(sums[:, 3:], axis=1, keepdims=True)
+
+    def clashes(self, lips: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """The whole cloth's points at which the faces of two of these lips pass through each other."""
+        triangles, is_lip = self._surface.ids, np.zeros(len(points), bool)
+        is_lip[lips] = True
+        rows, columns = np.nonzero(is_lip[triangles])
+        own = triangles[rows, columns]
+        origins = self.origins(0)[own]
+        groups = np.searchsorted(self._split, origins)
+        one, other = Grouping(groups, np.arange(len(own)), len(self._split)).of(groups)
+        one, other = np.array([one, other])[:, own[one] != own[other]]
+        edges, faces = sides_of(triangles[rows[one]]), triangles[rows[other]].repeat(3, axis=0)
+        is_apart = (edges[:, :, None] != faces[:, None]).all((1, 2))
+        return origins[one].repeat(3)[is_apart & _pierce(points[edges], points[faces])]
+
+
+def _pierce(edges: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Whether each of [n, 2, 3] passes through its own of [n, 3, 3], and does not merely lie in its plane."""
+    along, (a, b, c) = (edges[:, 1] - edges[:, 0]).T, (faces - edges[:, :1]).transpose(1, 2, 0)
+    normals = cross(b - a, c - a)
+    heights = dot(normals, a) * dot(normals, a - along)
+    turns = np.array([dot(cross(*pair), along) for pair in ((b, c), (c, a), (a, b))])
+    is_within = (turns.min(0) >= 0) | (turns.max(0) <= 0)
+    return is_within & (heights < -_ROUNDING * dot(normals, normals) * dot(along, along))
 
 
 def _other_corners(corners: np.ndarray) -> np.ndarray:

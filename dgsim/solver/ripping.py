@@ -11,8 +11,9 @@ from dgsim.geometry.grouping import distinct
 from dgsim.solver.cracks import Cracks, Load
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
-from dgsim.solver.inputs import Inputs
-from dgsim.solver.layout import Layout
+from dgsim.solver.gaps import Gaps
+from dgsim.solver.inputs import Body, Inputs
+from dgsim.solver.layout import Layout, Part
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.motion import no_traces
 from dgsim.solver.state import PER_POINT, State
@@ -51,17 +52,23 @@ class Ripping:
                     self.is_taut |= bool((self._loads[part.index].strains > strengths).any())
         return strains
 
-    def new_tears(self, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
-        """By what was last measured."""
+    def new_tears(self, state: State, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
+        """By what was last measured, which led to `state`."""
         found = {}
         for index, load in self._loads.items():
-            part, tearing = self._layout.part_of(index), inputs.bodies[index].effect(Tearing)
+            part, body = self._layout.part_of(index), inputs.bodies[index]
+            tearing = body.effect(Tearing)
             assert part.splitting and tearing
             if index not in self._cracks:
                 self._cracks[index] = Cracks(part.splitting)
             stays_whole = pinned[part.whole.rows] | np.isinf(part.whole.shape.values(tearing.threshold))
-            if torn := self._cracks[index].after(part, tearing, load, stays_whole):
-                found[index] = torn
+            while torn := self._cracks[index].after(part, tearing, load, stays_whole):
+                # In a tight fold, one lip may have to pass through the other to part. That point waits.
+                clashes = _clashes(part, torn, state, body)
+                if not len(clashes):
+                    found[index] = torn
+                    break
+                stays_whole[clashes] = True
         return found
 
     def opened(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:
@@ -73,27 +80,46 @@ class Ripping:
             part = self._layout.part_of(index)
             assert part.splitting
             last = Torn.recalled(memory, index) or part.splitting.whole
-            corners = np.flatnonzero(torn.point_at != last.point_at)
-            new, old = torn.point_at[corners], last.point_at[corners]
+            new, old = _moved(last, torn)
             names = [key for key in memory if key[0] == index and key[1].startswith(PER_POINT)]
             memory |= {**{key: memory[key].copy() for key in names}, **torn.remembered(index)}
             shared = [own[part.rows] for own in (positions, velocities, traces)]
             for values in (*shared, *(memory[key] for key in names)):
                 values[new] = values[old]
-            lips, points = distinct(np.append(new, old)), positions[part.rows]
-            events.append(Events("tear", identities_of(inputs, index), points[distinct(new)]))
+            events.append(Events("tear", identities_of(inputs, index), positions[part.rows][distinct(new)]))
             gaps = part.splitting.gaps(torn)
-            steps, origins = gaps.partings(lips, points), gaps.origins(part.room)
-            sources = part.splitting.shape.source[origins[lips]]
-            body = inputs.bodies[index]
-            furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
-            shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
-            points[lips] += steps * shares[:, None]
+            origins = gaps.origins(part.room)
+            _part_lips(part, gaps, distinct(np.append(new, old)), positions[part.rows], inputs.bodies[index])
             near = part.splitting.round_tips(torn, torn.parents[len(last.parents) :])
             ballast = _tip_ballast(part.splitting.sheet.point_areas, origins[near])
             traces[part.first + near, 0] = np.maximum(traces[part.first + near, 0], ballast)
         state = attrs.evolve(state, events=tuple(events))
         return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
+
+
+def _moved(last: Torn, torn: Torn) -> tuple[np.ndarray, np.ndarray]:
+    """For each corner that has changed its point, the new and the old."""
+    corners = np.flatnonzero(torn.point_at != last.point_at)
+    return torn.point_at[corners], last.point_at[corners]
+
+
+def _part_lips(part: Part, gaps: Gaps, lips: np.ndarray, points: np.ndarray, body: Body) -> None:
+    steps, sources = gaps.partings(lips, points), part.whole.shape.source[gaps.origins(0)[lips]]
+    furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
+    shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
+    points[lips] += steps * shares[:, None]
+
+
+def _clashes(part: Part, torn: Torn, state: State, body: Body) -> np.ndarray:
+    """The whole cloth's points whose lips would cross if it were opened as `torn`."""
+    assert part.splitting
+    if not body.surface.self_collide:
+        return np.zeros(0, int)
+    gaps, (new, old) = part.splitting.gaps(torn), _moved(part.torn or part.splitting.whole, torn)
+    points = np.concatenate([state.positions[part.used_rows], np.zeros((len(distinct(new)), 3))])
+    points[new], lips = points[old], distinct(np.append(new, old))
+    _part_lips(part, gaps, lips, points, body)
+    return gaps.clashes(lips, points)
 
 
 def _tip_ballast(areas: np.ndarray, near: np.ndarray) -> float:

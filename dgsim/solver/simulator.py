@@ -126,9 +126,9 @@ class Simulator:
         return self._hardware == hardware()
 
     @stage("tear")
-    def new_tears(self, inputs: Inputs) -> Mapping[int, Torn]:
-        """By their indices, the cloths that the step just taken tears further."""
-        return self._ripping.new_tears(inputs, self._pinned) if inputs.world.duration > 0 else {}
+    def new_tears(self, state: State, inputs: Inputs) -> Mapping[int, Torn]:
+        """By their indices, the cloths that the step just taken, to `state`, tears further."""
+        return self._ripping.new_tears(state, inputs, self._pinned) if inputs.world.duration > 0 else {}
 
     @stage("tear")
     def torn(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:

@@ -226,3 +226,15 @@ def test_a_cloth_that_may_tear_does_not_raise_the_quality_of_another():
         set_all(scrap, tearing=tears, collide=False)
         counts.append([cmds.getAttr("nucleus1.substepsTaken", time=frame) for frame in range(2, 12)])
     assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize("kind", ["grid", "irregular"])
+def test_cloth_that_tears_while_it_crumples_never_crosses(kind):
+    points, faces = mesh_of(kind, 0.5, 16)
+    upright = points[:, [0, 2, 1]] + (0, 0.05, 0) + 0.01 * np.sin(25 * points[:, 2:] + 9 * points[:, :1])
+    cloth = cmds.nCloth(cmds.createMesh(upright, faces, name="sheet"))
+    set_all(cloth, tearing=True, tearThreshold=1e-4, bendResistance=0)
+    key(f"{cloth}.tearsPerFrame", {1: 0, 9: 12}, tangent="step")
+    set_all("nucleus1", usePlane=True, planeFriction=1)
+    assert len(at(24)) > len(points) + 50
+    assert [frame for frame in range(9, 25) if crosses(frame)] == []
