@@ -34,6 +34,14 @@ def frozen_array(values: ArrayLike, dtype: DTypeLike) -> np.ndarray:
     return array
 
 
+def same_arrays(one: attrs.AttrsInstance, other: object) -> bool:
+    """For an `attrs` class of arrays. Quicker than keys where they are shared, or differ in size."""
+    if not isinstance(other, type(one)):
+        return False
+    pairs = zip(attrs.astuple(one, recurse=False), attrs.astuple(other, recurse=False), strict=True)
+    return all(a is b or np.array_equal(a, b) for a, b in pairs)
+
+
 def content_key(*values: object) -> bytes:
     """A digest of numbers, text, arrays, containers and `attrs` instances, the same in every process.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
+from dgsim.base.content import same_arrays
 from dgsim.geometry.mesh import Mesh, Topology, VertexGroup, same_polygons
 
 
@@ -21,10 +22,7 @@ class Opening:
     cyclic: np.ndarray = attrs.Factory(lambda: np.zeros(0, bool))
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Opening):
-            return False
-        pairs = zip(*(attrs.astuple(own, recurse=False) for own in (self, other)), strict=True)
-        return all(a is b or np.array_equal(a, b) for a, b in pairs)
+        return same_arrays(self, other)
 
     def __hash__(self) -> int:
         return len(self.sources)

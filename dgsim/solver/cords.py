@@ -67,7 +67,7 @@ def trace(
     lengths, asides, means = (np.zeros(ends.shape, np.float32) for _ in range(3))
     counts = np.zeros_like(ends)
     marks = [np.zeros((first_marks.max(initial=0), 2), scalar) for scalar in (np.int32, np.float32)]
-    if len(sheet.triangles):
+    if len(sheet.triangles) and not pinned.all():
         surface = sheet.triangles.astype(np.int32), sheet.layouts.astype(np.float32), sheet.across
         corners = tuple(np.empty((sheet.triangles.size, 4), scalar) for scalar in (np.float32, np.int32))
         share_on_host(measure_corners, sheet.triangles.size, *surface, *corners)

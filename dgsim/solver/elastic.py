@@ -115,8 +115,6 @@ class Elasticity:
                 family.write_column(column, list(self._recalled(group, name, frame)))
             for family, column in group.loads:
                 family.write_column(column, [0.0])
-            for column in group.brace_loads:
-                group.braces.write_column(column, [0.0])
             if group.stretches:
                 for name, column in zip(LAGS, yielding.SET_LAGS, strict=True):
                     group.triangles.write_column(column, list(self._recalled(group, name, frame)))
@@ -131,7 +129,6 @@ class Elasticity:
         group, place = self._seat(part)
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
-        loads += [group.braces.read_column(column, none)[place] for column in group.brace_loads]
         carried, pulls = self._carried(part, loads[:3]), np.concatenate(loads[3:])
         return group.members[place].tension.tensors(part, carried, pulls, scales * self._per_load)
 

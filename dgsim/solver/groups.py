@@ -107,7 +107,6 @@ class Group:
         self._sharings: list[Sharing] = []
         self._cut_braces: list[np.ndarray] = []
         self.loads: list[tuple[Family, int]] = []  # the columns that add them up
-        self.brace_loads = changing.BRACE_LOADS if grows else ()
         # What passes change as they run.
         self.columns = {WINDING: (self.hinges, hinge.LAST_ANGLE)}
         if self.creases:
@@ -120,6 +119,7 @@ class Group:
         if grows:
             self.loads = [(self.triangles, column) for column in changing.MEMBRANE_LOADS]
             self.loads += [(family, *changing.CORD_LOADS) for family in self.cords[:-1]]
+            self.loads += [(self.braces, column) for column in changing.BRACE_LOADS]
 
     def follow_tears(self, layout: Layout) -> None:
         patches = {}

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import attrs
 import numpy as np
 
-from dgsim.base.content import content_key
+from dgsim.base.content import content_key, same_arrays
 from dgsim.geometry.adjacency import edge_keys
 from dgsim.solver.flesh import build_flesh
 from dgsim.solver.grains.inputs import Grains
@@ -81,12 +81,13 @@ class Part:
 
     def opened(self, wanted: Torn | np.ndarray | None) -> Part:
         """With these tears or breaks, in place of its own."""
-        own = self.torn or self.broken
-        if wanted.is_same(self.torn) if isinstance(wanted, Torn) else content_key(wanted) == content_key(own):
+        if isinstance(wanted, Torn):
+            return self if same_arrays(wanted, self.torn) else self.torn_as(wanted, self.room)
+        if content_key(wanted) == content_key(self.torn or self.broken):
             return self
         if isinstance(wanted, np.ndarray):
             return self._broken_at(wanted)
-        return self.torn_as(wanted, self.room) if self.splitting else self.whole
+        return self.torn_as(None, self.room) if self.splitting else self.whole
 
     @property
     def used_rows(self) -> slice:

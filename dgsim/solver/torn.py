@@ -38,11 +38,6 @@ class Torn:
     def remembered(self, body: int) -> Memory:
         return {(body, f"torn {name}"): kept for name, kept in attrs.asdict(self, recurse=False).items()}
 
-    def is_same(self, other: Torn | None) -> bool:
-        """Quicker than content keys, for those of one frame and of the next."""
-        pairs = zip(*(attrs.astuple(own, recurse=False) for own in (self, other or self)), strict=True)
-        return other is not None and all(a is b or np.array_equal(a, b) for a, b in pairs)
-
     def of_output(self, of_input: np.ndarray) -> np.ndarray:
         """The solver's point for each vertex of the output."""
         points = np.append(of_input, of_input[self.copied])
