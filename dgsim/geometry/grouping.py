@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-__all__ = ["Grouping", "distinct", "least_of_each", "places_along", "spans"]
+__all__ = ["Grouping", "distinct", "least_of_each", "listed_by", "places_along", "spans"]
 
 
 class Grouping:
@@ -37,6 +37,12 @@ def least_of_each(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     least = np.minimum.reduceat(values, np.flatnonzero(is_first))[np.cumsum(is_first) - 1]
     found = np.flatnonzero(values == least)
     return found[np.diff(groups[found], prepend=-1) != 0]
+
+
+def listed_by(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For kernels: [count + 1] where each group begins, among the positions in `groups` in that order."""
+    firsts = np.append(0, np.bincount(groups, minlength=count).cumsum())
+    return firsts.astype(np.int32), groups.argsort(kind="stable").astype(np.int32)
 
 
 def places_along(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,9 +2,9 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Floats, Ints
+from dgsim.gpu.launch.arrays import Flags, Floats, Ints
+from dgsim.gpu.tension import greatest_of
 
-UNCUT, CUT, UNCUTTABLE = wp.constant(0), wp.constant(1), wp.constant(2)
 _SHARPEST = wp.constant(-0.25)  # the cosine of a crack's turn; further, and it would cut out scraps
 # The cosine of a crack's whole turn in a frame. It steers by the tension from before it ran, and following
 # that round a blunt load, it would punch out a plug.
@@ -14,6 +14,7 @@ _MOMENTUM = wp.constant(1.5)  # of its heading, against its last edge
 # How many times stronger the cloth beside a painted line is: where a crack begins to turn with it freely, and
 # where it is drawn to it most.
 _GUIDING, _MOST_CONTRAST = wp.constant(1.5), wp.constant(4.0)
+_SHORT_OF_TEARING = wp.constant(0.999)
 _SHATTERING = wp.constant(2.0)  # the load at which a crack begins though another is running
 
 
@@ -22,22 +23,47 @@ class Web:
     """The points and edges of the whole cloth."""
 
     places: wp.array[wp.vec3]  # at the start
-    thresholds: Floats
     edges: wp.array[wp.vec2i]
+    can_cut: Flags
     first_end: Ints  # of each point, among
     ends: Ints  # 2 * edge + which end
-    fates: Ints  # of the edges
-    points: Ints  # at each end, among the torn cloth's, which have
+    corners: Ints  # of a polygon, at each end
+    is_on_rim: Flags
+    pieces: Ints  # the shell that a point is in
+    # In this frame:
+    thresholds: Floats
+    is_pinned: Flags
+    point_at: Ints  # each corner, among the torn cloth's points, which have
     loads: Floats  # over the strength there
     tensors: wp.array[wp.mat33]
-    is_open: Ints  # 1 on a border or a cut
+    is_cut: Flags  # of the edges; at first, the open ones
+    # What the cracks keep as they run:
+    cuts_at: Ints  # each point
     turns: Ints  # how many cuts had been made in this frame when the point was split
-    pieces: Ints  # the shell that a point is in
     is_running: Ints  # for each shell, whether a crack has run in this frame
     meetings: Ints  # [1] how often a crack has run into a border or a cut
+    untried: Floats  # the loads, but 0 where no crack can begin
     tips: Ints  # a ring of those that may run on, with
     headings: wp.array[wp.vec3]
     courses: wp.array[wp.vec3]  # their first headings in this frame
+    cuts: Ints  # a point of each edge that is cut in this frame
+
+
+@wp.func
+def point_of(web: Web, end: int) -> int:
+    return web.point_at[web.corners[end]]
+
+
+@wp.func
+def is_open(web: Web, point: int) -> bool:
+    return web.is_on_rim[point] or web.cuts_at[point] > 0
+
+
+@wp.func
+def may_cut(web: Web, end: int) -> bool:
+    edge = web.edges[end // 2]
+    is_held = web.is_pinned[edge[0]] and web.is_pinned[edge[1]]
+    return web.can_cut[end // 2] and not web.is_cut[end // 2] and not is_held
 
 
 @wp.func
@@ -48,16 +74,16 @@ def direction_of(web: Web, end: int) -> wp.vec3:
 
 @wp.func
 def load_at(web: Web, end: int) -> float:
-    return web.loads[web.points[end]]
+    return web.loads[point_of(web, end)]
 
 
 @wp.func
 def share_across(web: Web, end: int) -> float:
     """Of the greatest tension about an edge, what pulls its sides apart."""
-    tensor, along = web.tensors[web.points[end]] + web.tensors[web.points[end ^ 1]], direction_of(web, end)
-    trace = wp.trace(tensor)
-    greatest = 0.5 * (trace + wp.sqrt(wp.max(2.0 * wp.ddot(tensor, tensor) - trace * trace, 0.0)))
-    return wp.clamp((trace - wp.dot(along, tensor * along)) / wp.max(greatest, 1e-20), 0.0, 1.0)
+    tensor = web.tensors[point_of(web, end)] + web.tensors[point_of(web, end ^ 1)]
+    along = direction_of(web, end)
+    across = wp.trace(tensor) - wp.dot(along, tensor * along)
+    return wp.clamp(across / wp.max(greatest_of(tensor), 1e-20), 0.0, 1.0)
 
 
 @wp.func
@@ -93,7 +119,7 @@ def way_on(web: Web, tip: int, heading: wp.vec3, course: wp.vec3, resistance: fl
     best, highest = int(-1), float(0.0)
     for k in range(web.first_end[tip], web.first_end[tip + 1]):
         end = web.ends[k]
-        if web.fates[end // 2] == UNCUT and load_at(web, end) >= resistance:
+        if may_cut(web, end) and load_at(web, end) >= resistance:
             straightness = wp.dot(heading, direction_of(web, end))
             score = (load_at(web, end ^ 1) + 1e-6) * (0.1 + share_across(web, end)) * (1.0 + straightness)
             # On a grid, a slanting line is a staircase, and no pull favours its treads.
@@ -108,24 +134,24 @@ def way_on(web: Web, tip: int, heading: wp.vec3, course: wp.vec3, resistance: fl
 @wp.func
 def cut(web: Web, end: int, turn: int) -> int:
     """Returns how many points that splits."""
-    web.fates[end // 2] = CUT
+    web.is_cut[end // 2] = True
     splits = int(0)
     for k in range(2):
         point = web.edges[end // 2][(end + k) % 2]
-        if web.is_open[point] == 1:
+        if is_open(web, point):
             web.turns[point] = turn + splits
             splits += 1
-        web.is_open[point] = 1
+        web.cuts_at[point] += 1
         web.is_running[web.pieces[point]] = 1
     web.meetings[0] = web.meetings[0] + splits // 2
     return splits
 
 
 @wp.func
-def is_relieved(web: Web, point: int, cuts: Ints, count: int, relief: float) -> bool:
+def is_relieved(web: Web, point: int, count: int, relief: float) -> bool:
     nearest = float(1e30)
     for k in range(count):
-        nearest = wp.min(nearest, wp.length(web.places[cuts[k]] - web.places[point]))
+        nearest = wp.min(nearest, wp.length(web.places[web.cuts[k]] - web.places[point]))
     return nearest < relief
 
 
@@ -134,53 +160,100 @@ def weakest_end(web: Web, point: int) -> int:
     best, highest = int(-1), float(0.0)
     for k in range(web.first_end[point], web.first_end[point + 1]):
         end = web.ends[k]
-        if web.fates[end // 2] == UNCUT and load_at(web, end) >= 1.0:
+        if may_cut(web, end) and load_at(web, end) >= 1.0:
             across = share_across(web, end)
             if across > _LEAST_ACROSS and across * load_at(web, end ^ 1) > highest:
                 best, highest = end, across * load_at(web, end ^ 1)
     return best
 
 
+@wp.func
+def start_afresh(web: Web, used: int) -> None:
+    web.meetings[0] = 0
+    for point in range(web.places.shape[0]):
+        web.cuts_at[point] = 0
+        web.turns[point] = 0
+        web.is_running[point] = 0
+        if web.is_pinned[point]:
+            web.loads[point] = wp.min(web.loads[point], _SHORT_OF_TEARING)
+    for point in range(used):
+        web.untried[point] = web.loads[point]
+    for edge in range(web.edges.shape[0]):
+        if web.is_cut[edge]:
+            for k in range(2):
+                web.cuts_at[web.edges[edge][k]] += 1
+
+
+@wp.func
+def list_tips(web: Web) -> int:
+    """Those of the cracks so far, the most loaded first. Returns how many."""
+    count = int(0)
+    for point in range(web.places.shape[0]):
+        if web.cuts_at[point] == 1 and not web.is_on_rim[point]:
+            place = int(count)
+            while place > 0 and web.loads[web.tips[wp.max(place - 1, 0)]] < web.loads[point]:
+                add_tip(web, place, web.tips[place - 1], web.headings[place - 1], web.courses[place - 1])
+                place -= 1
+            for k in range(web.first_end[point], web.first_end[point + 1]):
+                if web.is_cut[web.ends[k] // 2]:
+                    heading = -direction_of(web, web.ends[k])
+                    add_tip(web, place, point, heading, heading)
+            count += 1
+    return count
+
+
+@wp.func
+def beginning(web: Web, origins: Ints, count: int, relief: float) -> int:
+    """The end at which a new crack is cut, at the most loaded point where one can be; or -1."""
+    best, highest = int(-1), float(_SHORT_OF_TEARING)
+    for torn_point in range(origins.shape[0]):
+        load = web.untried[torn_point]
+        if load > highest and load >= 1.0:
+            point, end = origins[torn_point], int(-1)
+            may_begin = web.is_running[web.pieces[point]] == 0 or load >= _SHATTERING
+            if may_begin and not is_relieved(web, point, count, relief):
+                end = weakest_end(web, point)
+            if end >= 0:
+                best, highest = end, load
+            else:
+                web.untried[torn_point] = 0.0
+    return best
+
+
 @wp.kernel(enable_backward=False)
 def run_cracks(
     web: Web,
-    tips: int,  # how many the ring holds
-    overloaded: Ints,  # points, the worst first
-    overloads: Floats,
+    origins: Ints,  # of the torn cloth's points that are not spare
     resistance: float,  # the load at which a crack runs on
     relief: float,  # the distance from a running crack within which no other begins
     most: int,  # points to split
-    cuts: Ints,  # room for a point of each edge that is cut
 ) -> None:
     """Cracks that exist take turns to run. Only when they have all stopped does a new one begin."""
-    size, head, tail, splits, count, tried = web.tips.shape[0], int(0), int(tips), int(0), int(0), int(0)
-    while splits < most and count < cuts.shape[0] and (head < tail or tried < overloaded.shape[0]):
-        end, point, heading, course = int(-1), int(0), wp.vec3(), wp.vec3()
+    start_afresh(web, origins.shape[0])
+    size, head, tail, splits, count = web.tips.shape[0], int(0), list_tips(web), int(0), int(0)
+    while splits < most and count <= 2 * most:
+        end, heading, course = int(-1), wp.vec3(), wp.vec3()
         if head < tail:
-            point = web.tips[head % size]
             heading = web.headings[head % size]
             course = web.courses[head % size]
-            end = way_on(web, point, heading, course, resistance)
+            end = way_on(web, web.tips[head % size], heading, course, resistance)
             head += 1
         else:
-            point = overloaded[tried]
-            may_begin = web.is_running[web.pieces[point]] == 0 or overloads[tried] >= _SHATTERING
-            if may_begin and not is_relieved(web, point, cuts, count, relief):
-                end = weakest_end(web, point)
-            tried += 1
-            if end >= 0:
-                course = direction_of(web, end)
-                if web.is_open[point] == 0:
-                    add_tip(web, tail, point, -course, -course)
-                    tail += 1
+            end = beginning(web, origins, count, relief)
+            if end < 0:
+                return
+            course = direction_of(web, end)
+            if not is_open(web, web.edges[end // 2][end % 2]):
+                add_tip(web, tail, web.edges[end // 2][end % 2], -course, -course)
+                tail += 1
         if end >= 0:
-            reached = web.edges[end // 2][1 - end % 2]
-            if web.is_open[reached] == 0:
+            point, reached = web.edges[end // 2][end % 2], web.edges[end // 2][1 - end % 2]
+            if not is_open(web, reached):
                 heading = steered(web, heading, end)
                 if contrast(web, point, end) > _GUIDING:
                     course = heading
                 add_tip(web, tail, reached, heading, course)
                 tail += 1
             splits += cut(web, end, splits + 1)
-            cuts[count] = point
+            web.cuts[count] = point
             count += 1

@@ -67,14 +67,13 @@ def place_of(p: Piercing, i: int) -> wp.vec3d:
 
 
 @wp.func
-def first_height(p: Piercing, edge: wp.vec4i, face: wp.vec4i) -> int:
-    """0 if the edge misses the face, else the side on which it starts.
+def first_height(start: wp.vec3d, end: wp.vec3d, one: wp.vec3d, two: wp.vec3d, three: wp.vec3d) -> int:
+    """0 if an edge misses a face, else the side on which it starts.
 
     In double precision, since an edge that lies in a face's plane would otherwise cross by rounding.
     """
-    start, zero = place_of(p, edge[0]), wp.float64(0.0)
-    along = place_of(p, edge[1]) - start
-    a, b, c = place_of(p, face[0]) - start, place_of(p, face[1]) - start, place_of(p, face[2]) - start
+    along, zero = end - start, wp.float64(0.0)
+    a, b, c = one - start, two - start, three - start
     normal = wp.cross(b - a, c - a)
     before, after = wp.dot(normal, a), wp.dot(normal, a - along)
     if before * after >= -_ROUNDING * wp.length_sq(normal) * wp.length_sq(along):
@@ -88,7 +87,8 @@ def first_height(p: Piercing, edge: wp.vec4i, face: wp.vec4i) -> int:
 @wp.func
 def mark_piercing(p: Piercing, worker: int, slot: int, other: int) -> None:
     edge, face, contact = ids_at(p.trees.table, slot), ids_at(p.trees.table, other), p.contact
-    side = first_height(p, edge, face)
+    start, end = place_of(p, edge[0]), place_of(p, edge[1])
+    side = first_height(start, end, place_of(p, face[0]), place_of(p, face[1]), place_of(p, face[2]))
     if side == 0:
         return
     for k in range(2):

@@ -7,14 +7,11 @@ from dgsim.gpu.launch.arrays import (
     Ints,
     Rows,
     item,
-    least,
     marks_at,
     most,
     number,
     row,
-    within,
 )
-from dgsim.gpu.launch.scalars import set_number
 
 
 @wp.struct
@@ -25,10 +22,10 @@ class Bearing:
     corners: Ints
     areas: Floats  # of the triangles
     yarns: Rows  # [triangles * 2] the directions of warp and weft at the start
-    first_entry: Ints  # [points * 4] along warp, weft and each bias, among the entries, which are:
-    paths: Ints  # a cord or a brace's arm that passes there,
-    shares: Floats  # what makes a force times a length of its load,
-    places: Ints  # and a corner that it passes
+    first_entry: Ints  # [points * 4] along warp, weft and each bias, among the entries, which come in fours:
+    paths: wp.array[wp.vec4i]  # a cord or a brace's arm that passes there,
+    shares: Rows  # what makes a force times a length of its load,
+    places: wp.array[wp.vec4i]  # and a corner that it passes
     # In this frame:
     triangles: Ints
     carried: Floats  # [warp, weft and shear * triangles] tension times area
@@ -36,25 +33,34 @@ class Bearing:
     origins: Ints  # for each point of the torn cloth,
     point_areas: Floats
     scales: wp.array[wp.vec2]  # of its warp's and its weft's tension,
-    tensors: wp.array[wp.mat33]  # and the result
+    tensors: wp.array[wp.mat33]  # and the result,
+    greatest: Floats  # with its larger principal value, or 0 where that is no tension
 
 
 @wp.func
 def pulled(p: Bearing, i: int, slot: int, is_whole: bool) -> float:
-    total = float(0.0)
-    if is_whole:
-        for entry in range(item(p.first_entry, slot), item(p.first_entry, slot + 1)):
-            total += number(p.shares, entry) * number(p.loads, item(p.paths, entry))
-    else:
-        for entry in range(item(p.first_entry, slot), item(p.first_entry, slot + 1)):
-            if item(p.triangles, item(p.places, entry)) == i:
-                total += number(p.shares, entry) * number(p.loads, item(p.paths, entry))
-    return total
+    total = wp.vec4()
+    for entry in range(item(p.first_entry, slot), item(p.first_entry, slot + 1)):
+        paths, shares, loads = marks_at(p.paths, entry), row(p.shares, entry), wp.vec4()
+        for k in range(4):
+            loads[k] = number(p.loads, paths[k])
+        if not is_whole:
+            for k in range(4):
+                loads[k] = wp.where(item(p.triangles, p.places[entry][k]) == i, loads[k], 0.0)
+        total += wp.cw_mul(shares, loads)
+    return (total[0] + total[1]) + (total[2] + total[3])
 
 
 @wp.func
 def rolled(v: wp.vec4) -> wp.vec4:
     return wp.vec4(v[1], v[2], v[0], v[3])
+
+
+@wp.func
+def greatest_of(tensor: wp.mat33) -> float:
+    """It lies in a plane."""
+    trace = wp.trace(tensor)
+    return 0.5 * most(trace + wp.sqrt(most(2.0 * wp.ddot(tensor, tensor) - trace * trace, 0.0)), 0.0)
 
 
 @wp.kernel(enable_backward=False)
@@ -91,52 +97,4 @@ def gather_tensions(p: Bearing, skipped: int) -> None:
             a += wp.cw_mul(warp, on_warp) + wp.cw_mul(weft, on_weft)
             b += wp.cw_mul(rolled(warp), on_warp) + wp.cw_mul(rolled(weft), on_weft)
     p.tensors[i] = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
-
-
-@wp.kernel(enable_backward=False)
-def diffuse(
-    ends: Ints,  # of the edges
-    areas: Floats,
-    cells: Floats,  # the deviation that a value is spread by, over each point's spacing
-    steps: int,
-    degrees: Floats,  # zeros
-    neighbours: wp.array[wp.vec4i],  # zeros, to become each point's first four, which are read at once
-    shares: Rows,  # zeros
-    further: wp.array[wp.vec2i],  # for each end of an edge; it lists a point and a further neighbour
-    further_shares: Floats,
-    values: Floats,  # twice the points: the first half is given, and the result is in half `steps % 2`
-) -> None:
-    """It keeps the sum of the values times the areas, and makes no new peak."""
-    count, listed, per_step = areas.shape[0], int(0), 2.0 / float(steps)
-    for end in range(ends.shape[0]):
-        set_number(degrees, item(ends, end), number(degrees, item(ends, end)) + 1.0)
-    for i in range(count):
-        set_number(values, count + i, number(areas, i) / most(number(degrees, i), 1.0))
-    for end in range(ends.shape[0]):
-        own, other = item(ends, end), item(ends, end ^ 1)
-        # The mean over a point's faces has spread it by a third of a cell already.
-        wanted = within((number(cells, own) * number(cells, other) - 1.0 / 3.0) * per_step, 0.0, 0.8)
-        flow = wanted * least(number(values, count + own), number(values, count + other))
-        slot = int(number(degrees, own)) - 1
-        set_number(degrees, own, float(slot))
-        if slot < 4:
-            neighbours[own][slot] = other
-            shares[own][slot] = flow / number(areas, own)
-        else:
-            further[listed] = wp.vec2i(own, other)
-            further_shares[listed] = flow / number(areas, own)
-            listed += 1
-    for step in range(steps):
-        old, new = step % 2 * count, (1 - step % 2) * count
-        for i in range(count):
-            near, share, here = marks_at(neighbours, i), row(shares, i), number(values, old + i)
-            change = float(0.0)
-            for k in range(4):
-                change += share[k] * (number(values, old + near[k]) - here)
-            set_number(values, new + i, here + change)
-        for n in range(listed):
-            pair = further[n]
-            rise = number(values, old + pair[1]) - number(values, old + pair[0])
-            set_number(
-                values, new + pair[0], number(values, new + pair[0]) + number(further_shares, n) * rise
-            )
+    p.greatest[i] = greatest_of(p.tensors[i])

@@ -22,6 +22,7 @@ from dgsim.solver.multigrid.cloth import Levels
 from dgsim.solver.sets import LAGS, Borne, stretches
 from dgsim.solver.sheet import yarn_strains
 from dgsim.solver.state import Memory, State
+from dgsim.solver.tension import Tensions
 
 
 class Elasticity:
@@ -124,13 +125,13 @@ class Elasticity:
                     family.write_column(yielding.CORD_SHED, [0.0])
         self._per_load = 1 / (frame.substeps * frame.dt**2)
 
-    def tensions(self, part: Part, scales: np.ndarray) -> np.ndarray:
-        """As `Tension.tensors`: the means over the frame just solved, for a cloth that is measured."""
+    def tensions(self, part: Part, scales: np.ndarray) -> Tensions:
+        """As `Tension.at_points`: the means over the frame just solved, for a cloth that is measured."""
         group, place = self._seat(part)
         none = [0.0] * len(group.members)
         loads = [family.read_column(column, none)[place] for family, column in group.loads]
         carried, pulls = self._carried(part, loads[:3]), np.concatenate(loads[3:])
-        return group.members[place].tension.tensors(part, carried, pulls, scales * self._per_load)
+        return group.members[place].tension.at_points(part, carried, pulls, scales * self._per_load)
 
     def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:
         """[warp, weft and shear, t] with what the cloth's levels have carried for them."""

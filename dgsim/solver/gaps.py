@@ -15,17 +15,17 @@ import numpy as np
 import scipy
 
 from dgsim.geometry.adjacency import edge_keys, edges_of, sides_of
-from dgsim.geometry.grouping import Grouping, distinct, spans
+from dgsim.geometry.grouping import Grouping, distinct, listed_by, spans
 from dgsim.geometry.mesh import Topology
-from dgsim.geometry.vectors import cross, dot, unit_rows
+from dgsim.gpu.launch.host import run_on_host, view_on_host
+from dgsim.gpu.lips import find_clashes, part_lips
+from dgsim.gpu.splitting import Polygons
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.torn import Torn
 
 EDGES_PER_SPARE = 3  # that the trees have room for
-_PARTING = 0.1  # of the distance to the middle of its faces, that a point on a lip rests at for contact
 _SPARE_AREA = 1e-12  # of its double's
-_ROUNDING = 1e-24  # squared; an edge that leaves a plane by less lies in it
 _LEAST_CORNER = 0.05  # of its point's mean corner, the area that any corner counts as
 
 
@@ -67,6 +67,19 @@ class Corners:
         means = sheet.point_areas[point_at] / np.bincount(point_at)[point_at]
         areas = np.maximum(areas, _LEAST_CORNER * means)
         self.areas = areas * sheet.point_areas[point_at] / np.bincount(point_at, areas)[point_at]
+        self.polygons = self._polygons(topology)
+
+    def _polygons(self, topology: Topology) -> Polygons:
+        arrays = {
+            "point_at": self.point_at,
+            "vertex_at": topology.indices,
+            "face_at": self.face_at,
+            "starts": np.append(self.starts, len(self.point_at)),
+        }
+        arrays["first_corner"], arrays["corners"] = listed_by(self.point_at, len(self.shape.points))
+        arrays["first_triangle"], order = listed_by(self.surface.faces, len(self.counts))
+        arrays["triangles"] = self.surface.corners[order]
+        return view_on_host(Polygons(), **{name: own.astype(np.int32) for name, own in arrays.items()})
 
     def at_points(self, points: np.ndarray) -> np.ndarray:
         """Those at these points of the whole cloth, in rising order."""
@@ -92,10 +105,11 @@ class Gaps:
     def __init__(self, corners: Corners, torn: Torn) -> None:
         self.torn, self._whole, self._count = torn, corners, len(corners.shape.points)
         self._split = distinct(torn.parents)
-        self._corners = corners.at_points(self._split)
+        self.corners = corners.at_points(self._split)
+        """Those at points that have split."""
         self.is_near = np.zeros(len(corners.face_areas), bool)
         """[faces] whether a point of it has split."""
-        self.is_near[corners.face_at[self._corners]] = True
+        self.is_near[corners.face_at[self.corners]] = True
 
     @functools.cached_property
     def triangles(self) -> Patch:
@@ -173,9 +187,9 @@ class Gaps:
         """
         whole, shape, sheet, lips = self._whole, self._whole.shape, self._whole.sheet, self._lips
         points, areas = shape.points.take(origins, 0), sheet.point_areas.take(origins)
-        points[lips] += self.partings(lips, points)
-        places = np.searchsorted(lips, self.torn.point_at[self._corners])
-        areas[lips] = np.bincount(places, whole.areas[self._corners], len(lips))
+        self.part_lips(lips, points, np.full(len(lips), np.inf))
+        places = np.searchsorted(lips, self.torn.point_at[self.corners])
+        areas[lips] = np.bincount(places, whole.areas[self.corners], len(lips))
         areas[self._count + len(self.torn.parents) :] *= _SPARE_AREA
         edges = np.concatenate([shape.edges, self._new_edges])
         edges[self._edges.rows] = self._edges.ids
@@ -197,53 +211,25 @@ class Gaps:
             self._patch(whole.faces).applied(whole.whole_faces),
         )
 
-    def partings(self, lips: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """[lips, 3] steps into their own faces, so that they are apart and contact can keep them so.
+    def origins_of(self, points: np.ndarray) -> np.ndarray:
+        """As `origins`, for these points, which are not spare."""
+        origins, is_copy = points.astype(np.int32), points >= self._count
+        origins[is_copy] = self.torn.parents[points[is_copy] - self._count]
+        return origins
 
-        `lips` are in rising order.
-        """
-        if not len(lips):
-            return np.zeros((0, 3))
-        whole, point_at = self._whole, self.torn.point_at
-        own = np.searchsorted(lips[:-1], point_at[self._corners])
-        is_chosen = lips[own] == point_at[self._corners]
-        own, corners = own[is_chosen], self._corners[is_chosen]
-        faces, here = whole.face_at[corners], points[lips[own]]
-        counts, starts = whole.counts[faces], whole.starts[faces]
-        centres = np.add.reduceat(points[point_at[whole.of_faces(faces)]], np.cumsum(counts) - counts)
-        spokes, inward = centres / counts[:, None] - here, np.zeros((len(corners), 3))
-        # The inward normals of the sides between its faces cancel, and leave those of the lips. The way to
-        # the middle of a lopsided fan may lead across a lip.
-        for step in (1, -1):
-            side = unit_rows(points[point_at[starts + (corners - starts + step) % counts]] - here)
-            inward += unit_rows(spokes - side * (spokes * side).sum(1, keepdims=True))
-        sums = np.zeros((len(lips), 6))
-        np.add.at(sums, own, np.hstack([inward, spokes / np.bincount(own)[own, None]]))
-        return _PARTING * unit_rows(sums[:, :3]) * np.linalg.norm(sums[:, 3:], axis=1, keepdims=True)
+    def part_lips(self, lips: np.ndarray, points: np.ndarray, furthest: np.ndarray) -> None:
+        """Move them into their own faces, each by no more than its `furthest`."""
+        if len(lips):
+            run_on_host(part_lips, *self._of_lips(lips), furthest, np.empty((len(lips), 3)), points)
 
     def clashes(self, lips: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """The whole cloth's points at which the faces of two of these lips pass through each other."""
-        triangles, is_lip = self._surface.ids, np.zeros(len(points), bool)
-        is_lip[lips] = True
-        rows, columns = np.nonzero(is_lip[triangles])
-        own = triangles[rows, columns]
-        origins = self.origins(0)[own]
-        groups = np.searchsorted(self._split, origins)
-        one, other = Grouping(groups, np.arange(len(own)), len(self._split)).of(groups)
-        one, other = np.array([one, other])[:, own[one] != own[other]]
-        edges, faces = sides_of(triangles[rows[one]]), triangles[rows[other]].repeat(3, axis=0)
-        is_apart = (edges[:, :, None] != faces[:, None]).all((1, 2))
-        return origins[one].repeat(3)[is_apart & _pierce(points[edges], points[faces])]
+        """The whole cloth's points at which the faces of two of these lips, which rise, cross."""
+        is_clashing = np.zeros(len(lips), bool)
+        run_on_host(find_clashes, *self._of_lips(lips), points, is_clashing)
+        return self.origins_of(lips[is_clashing])
 
-
-def _pierce(edges: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """Whether each of [n, 2, 3] passes through its own of [n, 3, 3], and does not merely lie in its plane."""
-    along, (a, b, c) = (edges[:, 1] - edges[:, 0]).T, (faces - edges[:, :1]).transpose(1, 2, 0)
-    normals = cross(b - a, c - a)
-    heights = dot(normals, a) * dot(normals, a - along)
-    turns = np.array([dot(cross(*pair), along) for pair in ((b, c), (c, a), (a, b))])
-    is_within = (turns.min(0) >= 0) | (turns.max(0) <= 0)
-    return is_within & (heights < -_ROUNDING * dot(normals, normals) * dot(along, along))
+    def _of_lips(self, lips: np.ndarray) -> tuple[Polygons, np.ndarray, np.ndarray, np.ndarray]:
+        return self._whole.polygons, self.torn.point_at, lips.astype(np.int32), self.origins_of(lips)
 
 
 def _other_corners(corners: np.ndarray) -> np.ndarray:

@@ -16,7 +16,6 @@ from dgsim.solver.sets import CREASES
 from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
 from dgsim.solver.strands import Strands
-from dgsim.solver.tension import greatest
 from dgsim.solver.wear import DAMAGE, STRAIN, STRESS, Wear
 
 _LIMPEST = 1e-6  # N/m
@@ -54,7 +53,7 @@ class Measuring:
         """The strain is what the tension truly causes, since the solver's own error stretches it further."""
         fabric, values = body.fabric, part.shape.values
         warp, weft, whole = (
-            self._elasticity.tensions(part, np.tile(scales, (len(part.shape.points), 1)))
+            self._elasticity.tensions(part, np.tile(scales, (len(part.shape.points), 1))).tensors
             for scales in ((1.0, 0.0), (0.0, 1.0), (1.0, 1.0))
         )
         strains = (whole - warp - weft) / (2 * np.maximum(values(fabric.shear), _LIMPEST))[:, None, None]
@@ -62,7 +61,7 @@ class Measuring:
             at_limit = np.einsum("nii->n", tensors) / np.maximum(values(fabric.stretch_limit), 1e-9)
             strains += tensors / np.maximum(np.maximum(values(modulus), at_limit), _LIMPEST)[:, None, None]
         if not wear.bending:
-            return greatest(strains), greatest(whole)
+            return _greatest(strains), _greatest(whole)
         curvatures, thickness = self._curvatures(part, state), np.maximum(values(wear.thickness), _THINNEST)
         strain = _at_faces(strains, curvatures * (thickness / 2)[:, None, None])
         # Taken as a plate, slack pleats would outshine any tension. Their load is the force that folds them.
@@ -94,4 +93,11 @@ class Measuring:
 def _at_faces(middle: np.ndarray, bent: np.ndarray) -> np.ndarray:
     """The greatest principal value of either sign, on either face of a plate."""
     faces = middle + bent, middle - bent
-    return np.max([greatest(sign * face) for face in faces for sign in (1, -1)], axis=0)
+    return np.max([_greatest(sign * face) for face in faces for sign in (1, -1)], axis=0)
+
+
+def _greatest(tensors: np.ndarray) -> np.ndarray:
+    """The larger principal value of tensors that lie in a plane, or 0 where that is no tension."""
+    cells = tensors.reshape(-1, 9)
+    trace, squares = cells[:, 0] + cells[:, 4] + cells[:, 8], np.einsum("ni,ni->n", cells, cells)
+    return np.maximum(trace + np.sqrt(np.maximum(2 * squares - trace**2, 0)), 0) / 2

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from dgsim.geometry.grouping import distinct
-from dgsim.solver.cracks import Cracks, Load
+from dgsim.solver.cracks import Cracks, Load, Spread
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
 from dgsim.solver.gaps import Gaps
@@ -17,7 +17,6 @@ from dgsim.solver.layout import Layout, Part
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.motion import no_traces
 from dgsim.solver.state import PER_POINT, State
-from dgsim.solver.tension import greatest
 from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
@@ -30,12 +29,12 @@ class Ripping:
     def __init__(self, layout: Layout, elasticity: Elasticity) -> None:
         self._layout, self._elasticity = layout, elasticity
         self._cracks: dict[int, Cracks] = {}
-        self._loads: dict[int, Load] = {}
+        self._spreads: dict[int, Spread] = {}
         self.is_taut = False  # whether a cloth that is still whole was near its strength, when last measured
 
     def measure(self, inputs: Inputs, ended: State) -> dict[int, np.ndarray]:
         """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
-        self._loads, self.is_taut, strains = {}, False, {}
+        self._spreads, self.is_taut, strains = {}, False, {}
         for part, _ in self._layout.cloths:
             body = inputs.bodies[part.index]
             if part.splitting and (tearing := body.effect(Tearing)):
@@ -44,25 +43,27 @@ class Ripping:
                     for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)
                 )
                 with_set = self._elasticity.stretch_per_strain(part, body, ended.memory)
-                tensors = self._elasticity.tensions(part, with_set / np.stack([warp, weft], axis=1))
-                self._loads[part.index] = Load(tensors, greatest(tensors), np.sqrt(warp * weft))
-                strains[part.index] = self._loads[part.index].strains / with_set.max(1)
+                tensions = self._elasticity.tensions(part, with_set / np.stack([warp, weft], axis=1))
+                load = Load(*tensions, np.sqrt(warp * weft))
+                if part.index not in self._cracks:
+                    self._cracks[part.index] = Cracks(part.splitting)
+                if spread := self._cracks[part.index].start_spreading(part, tearing, load):
+                    self._spreads[part.index] = spread
+                strains[part.index] = load.strains / with_set.max(1)
                 if not part.torn:
                     strengths = _TAUT * part.shape.values(tearing.threshold)
-                    self.is_taut |= bool((self._loads[part.index].strains > strengths).any())
+                    self.is_taut |= bool((load.strains > strengths).any())
         return strains
 
     def new_tears(self, state: State, inputs: Inputs, pinned: np.ndarray) -> dict[int, Torn]:
         """By what was last measured, which led to `state`."""
         found = {}
-        for index, load in self._loads.items():
+        for index, spread in self._spreads.items():
             part, body = self._layout.part_of(index), inputs.bodies[index]
             tearing = body.effect(Tearing)
-            assert part.splitting and tearing
-            if index not in self._cracks:
-                self._cracks[index] = Cracks(part.splitting)
+            assert tearing
             stays_whole = pinned[part.whole.rows] | np.isinf(part.whole.shape.values(tearing.threshold))
-            while torn := self._cracks[index].after(part, tearing, load, stays_whole):
+            while torn := self._cracks[index].after(part, tearing, spread, stays_whole):
                 # In a tight fold, one lip may have to pass through the other to part. That point waits.
                 clashes = _clashes(part, torn, state, body)
                 if not len(clashes):
@@ -88,10 +89,9 @@ class Ripping:
                 values[new] = values[old]
             events.append(Events("tear", identities_of(inputs, index), positions[part.rows][distinct(new)]))
             gaps = part.splitting.gaps(torn)
-            origins = gaps.origins(part.room)
             _part_lips(part, gaps, distinct(np.append(new, old)), positions[part.rows], inputs.bodies[index])
             near = part.splitting.round_tips(torn, torn.parents[len(last.parents) :])
-            ballast = _tip_ballast(part.splitting.sheet.point_areas, origins[near])
+            ballast = _tip_ballast(part.splitting.sheet.point_areas, gaps.origins_of(near))
             traces[part.first + near, 0] = np.maximum(traces[part.first + near, 0], ballast)
         state = attrs.evolve(state, events=tuple(events))
         return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
@@ -104,10 +104,8 @@ def _moved(last: Torn, torn: Torn) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _part_lips(part: Part, gaps: Gaps, lips: np.ndarray, points: np.ndarray, body: Body) -> None:
-    steps, sources = gaps.partings(lips, points), part.whole.shape.source[gaps.origins(0)[lips]]
-    furthest = _FURTHEST * np.broadcast_to(body.surface.thickness, len(body.points))[sources]
-    shares = np.minimum(furthest / np.maximum(np.linalg.norm(steps, axis=1), 1e-30), 1)
-    points[lips] += steps * shares[:, None]
+    thickness = part.whole.shape.values(body.surface.thickness)[gaps.origins_of(lips)]
+    gaps.part_lips(lips, points, np.multiply(_FURTHEST, thickness, dtype=float))
 
 
 def _clashes(part: Part, torn: Torn, state: State, body: Body) -> np.ndarray:

@@ -8,6 +8,8 @@ import numpy as np
 from dgsim.geometry.adjacency import edge_keys, islands
 from dgsim.geometry.grouping import distinct
 from dgsim.geometry.mesh import Topology
+from dgsim.gpu.launch.host import run_on_host, view_on_host
+from dgsim.gpu.splitting import Joins, find_loose_fans, move_fans
 from dgsim.solver.gaps import Corners, Gaps
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
@@ -44,14 +46,21 @@ class Splitting:
         edge = np.cumsum(is_first) - 1
         self.edge_corners = sides[is_first]  # [edges, 2] on one side of each
         self.edges = point_at[self.edge_corners]
-        self._sides, self._edge_of_side, self._side_at = sides, edge, order.argsort()
+        self._edge_of_side = edge
+        self._edges_at, self._partners = np.zeros((2, len(point_at), 2), np.int32)
+        is_following = sides != order[:, None]  # side k runs from corner k
+        at = sides, is_following.astype(np.intp)
+        self._edges_at[at], self._partners[at] = edge[:, None], self.edge_corners[edge]
         # A face that repeats another goes wherever that does.
         marks = np.random.default_rng(0).integers(1 << 62, size=self._count)
         twin = np.unique(np.add.reduceat(marks[point_at], topology.face_starts), return_inverse=True)[1]
         _, first, inverse = np.unique(
             point_at.astype(np.int64) << 32 | twin[self._face_at], return_index=True, return_inverse=True
         )
-        self._twin_corner = first[inverse]
+        twins, leaders = np.array([first[inverse]] * 2, np.int32)
+        self._joins = view_on_host(
+            Joins(), edges=self._edges_at, partners=self._partners, twins=twins, leaders=leaders
+        )
         faces = self._face_at[sides[:, 0]]
         is_between = np.bincount(edge, twin[faces] != twin[faces[is_first]][edge]) > 0
         self.can_cut = (
@@ -62,10 +71,9 @@ class Splitting:
 
     def open_edges(self, torn: Torn) -> np.ndarray:
         """[edges] whether its sides have parted, at one end or both."""
-        sides = np.flatnonzero(self.gaps(torn).is_near.take(self._face_of_side))
-        edges, is_open = self._edge_of_side[sides], np.zeros(len(self.edges), bool)
-        here, there = torn.point_at[self._sides[sides]], torn.point_at[self.edge_corners[edges]]
-        is_open[edges[(here != there).any(1)]] = True
+        corners, is_open = self.gaps(torn).corners, np.zeros(len(self.edges), bool)
+        has_parted = torn.point_at[self._partners[corners]] != torn.point_at[corners, None]
+        is_open[self._edges_at[corners][has_parted]] = True
         return is_open
 
     def round_tips(self, torn: Torn, split: np.ndarray) -> np.ndarray:
@@ -102,50 +110,16 @@ class Splitting:
         `is_cut` includes the open edges. Of the whole cloth's points, those with low `turns` split first.
         One that is `pinned` stays whole, since its copies could never part.
         """
-        is_touched = np.zeros(self._count, bool)
-        is_touched[self.edges[np.flatnonzero(is_cut)]] = True
-        is_touched &= ~pinned
-        if not is_touched.any():
+        points, polygons = distinct(self.edges[is_cut.nonzero()]), self.corners.polygons
+        points, found = points[~pinned[points]].astype(np.int32), np.empty(len(torn.point_at) + 1, np.int32)
+        run_on_host(find_loose_fans, polygons, self._joins, is_cut, torn.point_at, points, found)
+        fans = found[1 : 1 + found[0]]
+        if not len(fans):
             return None
-        corners = self.corners.at_points(np.flatnonzero(is_touched))
-        near = self._side_at[self.corners.of_faces(distinct(self._face_at[corners]))]
-        near = near[~is_cut[self._edge_of_side[near]]]
-        links = np.stack([self._sides[near], self.edge_corners[self._edge_of_side[near]]], 2).reshape(-1, 2)
-        links = np.concatenate([links, np.stack([corners, self._twin_corner[corners]], axis=1)])
-        links = links[is_touched[self.whole.point_at[links[:, 0]]]]
-        first, fans = np.unique(_leaders(len(corners), np.searchsorted(corners, links)), return_inverse=True)
-        # The first fan at a point keeps it.
-        new = np.delete(np.arange(len(first)), np.unique(torn.point_at[corners[first]], return_index=True)[1])
-        if not len(new):
-            return None
-        parents = self.whole.point_at[corners[first[new]]]
-        order = turns[parents].argsort(kind="stable")[:most]
-        numbers = np.full(len(first), -1)
-        numbers[new[order]] = self._count + len(torn.parents) + np.arange(len(order))
-        point_at, is_moved = torn.point_at.copy(), numbers[fans] >= 0
-        point_at[corners[is_moved]] = numbers[fans[is_moved]]
-        return Torn(
-            np.append(torn.parents, parents[order]), point_at, *self._vertices(torn, point_at, corners)
-        )
-
-    def _vertices(
-        self, torn: Torn, point_at: np.ndarray, corners: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """`Torn.copied` and `Torn.vertex_at`. Vertices that were only welded part with no copy."""
-        keys = torn.vertex_at[corners].astype(np.int64) << 32 | point_at[corners]
-        keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        vertices, count = keys >> 32, len(self.shape.of_input) + len(torn.copied)
-        is_new = np.diff(vertices, prepend=-1) == 0
-        vertices[is_new] = count + np.arange(is_new.sum())
-        vertex_at = torn.vertex_at.copy()
-        vertex_at[corners] = vertices[inverse]
-        return np.append(torn.copied, self._topology.indices[corners[first[is_new]]]), vertex_at
-
-
-def _leaders(count: int, links: np.ndarray) -> np.ndarray:
-    """[count] the first node of each one's island. On tiny fans this is quicker than `islands`."""
-    leaders, (own, other) = np.arange(count), np.concatenate([links, links[:, ::-1]]).T
-    while (leaders[own] != (offers := leaders[other])).any():
-        np.minimum.at(leaders, own, offers)
-        leaders = leaders[leaders]
-    return leaders
+        fans = fans[np.lexsort((fans, turns[self.whole.point_at[fans]]))[:most]]
+        counts = self._count + len(torn.parents), len(self.shape.of_input) + len(torn.copied)
+        point_at, vertex_at = torn.point_at.copy(), torn.vertex_at.copy()
+        run_on_host(move_fans, polygons, self._joins, fans, *counts, point_at, vertex_at, found)
+        point_at.flags.writeable = vertex_at.flags.writeable = False  # so they are not copied again
+        parents = np.append(torn.parents, self.whole.point_at[fans])
+        return Torn(parents, point_at, np.append(torn.copied, found[1 : 1 + found[0]]), vertex_at)

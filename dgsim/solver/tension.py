@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from dgsim.geometry.grouping import listed_by, spans
 from dgsim.geometry.vectors import unit_rows
 from dgsim.gpu.launch.host import share_on_host, view_on_host
 from dgsim.gpu.tension import Bearing, gather_tensions
 from dgsim.solver.layout import Part
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
+
+
+class Tensions(NamedTuple):
+    tensors: np.ndarray  # [points, 3, 3] in the space of the cloth's start
+    greatest: np.ndarray
 
 
 class Tension:
@@ -25,22 +33,24 @@ class Tension:
         count, points = len(shape.points), sheet.triangles.ravel()
         places = shape.points[sheet.triangles]
         yarns = unit_rows(np.linalg.solve(sheet.layouts, places[:, 1:] - places[:, :1]).reshape(-1, 3))
+        first_corner, corners = listed_by(points, count)
         self._bearing = view_on_host(
             Bearing(),
-            first_corner=np.append(0, np.bincount(points, minlength=count).cumsum()).astype(np.int32),
-            corners=points.argsort(kind="stable").astype(np.int32),
+            first_corner=first_corner,
+            corners=corners,
             areas=self._areas,
             yarns=np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32),
             **_entries(cords, braces, points, count),
         )
 
-    def tensors(self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray) -> np.ndarray:
-        """[points, 3, 3] in N/m times `scales` [points, warp and weft], in the space of the cloth's start.
+    def at_points(self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray) -> Tensions:
+        """In N/m times `scales` [points, warp and weft].
 
         `part` may be torn. The rest are as in `Bearing`.
         """
         assert part.sheet
-        tensors = np.zeros((len(part.sheet.point_areas), 3, 3), np.float32)
+        count = len(part.sheet.point_areas)
+        found = Tensions(np.zeros((count, 3, 3), np.float32), np.zeros(count, np.float32))
         if len(self._areas):
             view_on_host(
                 self._bearing,
@@ -50,10 +60,10 @@ class Tension:
                 origins=part.origins.astype(np.int32),
                 point_areas=part.sheet.point_areas.astype(np.float32),
                 scales=np.ascontiguousarray(scales, np.float32),
-                tensors=tensors,
+                **found._asdict(),
             )
             share_on_host(gather_tensions, part.used, self._bearing)
-        return tensors
+        return found
 
     def _bounded(self, carried: np.ndarray) -> np.ndarray:
         """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""
@@ -71,16 +81,15 @@ def _entries(cords: csr_array, braces: csr_array, points: np.ndarray, count: int
     corners, ways = reach.col >> 1, (reach.col & 1) + 2 * (reach.row >= cords.shape[0])
     keys = (4 * points[corners].astype(np.int64) + ways) << 32 | reach.row
     keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return {
-        "first_entry": np.searchsorted(keys >> 32, np.arange(4 * count + 1)).astype(np.int32),
-        "paths": reach.row[first].astype(np.int32),
-        "shares": np.bincount(inverse, reach.data).astype(np.float32),
-        "places": corners[first].astype(np.int32),
+    sizes = np.bincount(keys >> 32, minlength=4 * count)
+    firsts = np.append(0, (-(-sizes // 4)).cumsum())
+    entries = {
+        "paths": reach.row[first],
+        "shares": np.bincount(inverse, reach.data),
+        "places": corners[first],
     }
-
-
-def greatest(tensors: np.ndarray) -> np.ndarray:
-    """The larger principal value of tensors that lie in a plane, or 0 where that is no tension."""
-    cells = tensors.reshape(-1, 9)
-    trace, squares = cells[:, 0] + cells[:, 4] + cells[:, 8], np.einsum("ni,ni->n", cells, cells)
-    return np.maximum(trace + np.sqrt(np.maximum(2 * squares - trace**2, 0)), 0) / 2
+    filled = spans(4 * firsts[:-1], sizes)
+    for name, values in entries.items():
+        entries[name] = np.zeros(4 * firsts[-1], np.float32 if name == "shares" else np.int32)
+        entries[name][filled] = values
+    return {"first_entry": firsts.astype(np.int32), **entries}

@@ -2,6 +2,7 @@
 
 import warp as wp
 
+Flags = wp.array[wp.bool]
 Ints = wp.array[int]
 Longs = wp.array[wp.int64]
 Floats = wp.array[float]

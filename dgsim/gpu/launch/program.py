@@ -17,6 +17,7 @@ from dgsim.base.errors import DgsimError
 from dgsim.base.profile import current_profile, stage
 from dgsim.gpu.launch import control
 from dgsim.gpu.launch.compiling import load
+from dgsim.gpu.launch.host import finish_started
 from dgsim.gpu.launch.memory import Buffer, bundle, recording, refuse_while_recording
 from dgsim.gpu.launch.passes import Pass
 from dgsim.gpu.launch.stopwatch import END_LAP, Lap, Stopwatch
@@ -176,6 +177,7 @@ class Program:
             self.stopwatch = Stopwatch(rehearsal.laps, device)
             self.passes.append(END_LAP)
         load({work.kernel.module for work in self.passes}, self.device)
+        finish_started()
         self._graphs = [self._record(script, worker) for worker in range(workers)]
 
     def _rehearse(self, work: Any, detail: Any, arguments: Any) -> None:
