@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import scipy  # which loads its parts when they are first used
 
 __all__ = ["Grouping", "distinct", "least_of_each", "listed_by", "places_along", "spans"]
 
@@ -41,8 +42,9 @@ def least_of_each(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def listed_by(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For kernels: [count + 1] where each group begins, among the positions in `groups` in that order."""
-    firsts = np.append(0, np.bincount(groups, minlength=count).cumsum())
-    return firsts.astype(np.int32), groups.argsort(kind="stable").astype(np.int32)
+    rows = np.ones(len(groups), bool), groups, np.arange(len(groups) + 1)
+    columns = scipy.sparse.csr_array(rows, (len(groups), count)).tocsc()  # by counting, not sorting
+    return columns.indptr.astype(np.int32), columns.indices.astype(np.int32)
 
 
 def places_along(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -17,9 +17,9 @@ from dgsim.gpu.spring import LIMP
 from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, PathMeans, trace
 from dgsim.solver.family import Column
-from dgsim.solver.gaps import Gaps, Patch
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.material_inputs import Order
+from dgsim.solver.patching import Cornered
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
@@ -95,12 +95,11 @@ class Braces:
         halves = Cords(pairs, self._halves.ravel(), places % 2 == 1, unused, unused, places)
         return CordPaths(self._on_the_bias(), _REACH, self._stops, [halves])
 
-    def patch(self, gaps: Gaps) -> Patch:
-        """With -1 throughout a brace of which any part is cut."""
-        rows, halves = self._paths.patch(gaps, 4)
-        rows, ends = rows[::4] // 4, halves[:, 1].reshape(-1, 4)
-        is_there = self._has_arm[rows].repeat(2, axis=1) & (ends >= 0).all(1, keepdims=True)
-        return Patch(rows, np.where(is_there, ends, -1))
+    def cornered(self) -> Cornered:
+        """As `CordPaths.cornered`. A brace goes whole when any part of it is cut."""
+        ((halves, sides, across),) = self._paths.cornered()
+        ends = np.where(self._has_arm.repeat(2, axis=1), halves[:, 1].reshape(-1, 4), -1)
+        return Cornered(ends, sides, across // 4)
 
     @property
     def reach(self) -> scipy.sparse.csr_array:

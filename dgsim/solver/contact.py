@@ -31,6 +31,7 @@ from dgsim.solver.trees import EDGES, FACES, Forest
 
 PAIRS_PER_POINT = 6.0  # that a list has room for at first
 MOST_LIST_BYTES = 4 << 30
+_REPELLING = contact.FRONT_ONLY | contact.REBOUNDING | contact.LIFTED
 _PARTING_SPEED = 0.05  # m/s, of bodies that began closer than their thickness
 
 
@@ -55,7 +56,6 @@ class ContactBuffers:
         self.hard: list[GrowingList] = []  # of the pairs with that rule, while it is in use
         self._new_hard = functools.partial(new_list, TERM_COLUMNS, 0.25)
         self._rest = np.zeros((count, 4), np.float32)
-        self._rest[:-1, :3] = layout.start - layout.start[0]
         self._shared: dict[str, Any] = {
             "rest": zeros(np.float32, count, 4, dtype=wp.vec4),
             "strands": zeros(np.float32, count, 4, dtype=wp.vec4),
@@ -77,7 +77,7 @@ class ContactBuffers:
         slots = len(self.forest.ids)
         self.piercing: dict[str, Any] = {
             "pierces": zeros(np.int32, slots),
-            "outward": zeros(np.float32, slots),
+            "outward": Buffer.of(np.ones(slots, np.float32), device),
         }
         self._repelling = {name: zeros(np.float32, count, 4, dtype=wp.vec4) for name in ("widths", "springs")}
         self.lifting: dict[str, Any] = {
@@ -114,31 +114,44 @@ class ContactBuffers:
         return {name: Buffer.of(ints.astype(np.int32), self._device) for name, ints in arrays.items()}
 
     def follow_tears(self) -> bool:
-        """The rules must then be set again. Returns whether what was recorded still holds."""
+        """Returns whether what was recorded still holds."""
         layout = self.layout
         self.forest.follow_tears(layout)
-        self._rest[:-1, :3] = layout.start - layout.start[0]
+        self._write_rest()
+        if self.rules_in_use & _REPELLING:
+            for buffer in self._repelling.values():
+                layout.hand_down(buffer)
         for number in [number for number in self._oriented if layout.parts[number].room]:
             self._oriented.remove(number)
             self._point_outward[layout.parts[number].rows] = 1
+        self._orient_wanted()
         return vars(self).pop("neighbours", None) is None
 
     def set_rules(self, rules: Rules, bodies: Sequence[Body]) -> None:
-        if rules.in_use & (contact.FRONT_ONLY | contact.REBOUNDING | contact.LIFTED):
+        if rules.in_use & _REPELLING:
             for name, rows in repulsion_rows(self.layout, bodies).items():
                 self._repelling[name].write(rows)
         self._rules, self.rules_in_use, self._leaky = rules, rules.in_use, rules.leaky
         self.hard = (self.hard or [self._new_hard(), self._new_hard()]) if rules.in_use & contact.HARD else []
         for part, layer in zip(self.layout.parts, rules.layers, strict=True):
             self._rest[part.rows, 3] = layer
-        self._shared["rest"].write(self._rest)
+        self._write_rest()
         self._set_flags(rules.flags)
         self._shared["relations"].write(rules.relations)
         self._shared["cushions"].write(rules.cushions)
-        wanted = set(np.flatnonzero((rules.flags & contact.OUTWARD).any(0)).tolist())
+        self._orient_wanted()
+
+    def _write_rest(self) -> None:
+        for axis, places in enumerate(
+            self.layout.start.T
+        ):  # numpy is several times slower over rows of three
+            np.subtract(places, places[0], out=self._rest[:-1, axis])
+        self._shared["rest"].write(self._rest)
+
+    def _orient_wanted(self) -> None:
+        wanted = set(np.flatnonzero((self._rules.flags & contact.OUTWARD).any(0)).tolist())
         for number in wanted - self._oriented:
             self._orient(number)
-        self.piercing["outward"].write(self._outward)
 
     def _set_flags(self, flags: np.ndarray) -> None:
         self.forest.set_rules(flags)
@@ -158,6 +171,7 @@ class ContactBuffers:
             )
             self._outward[slots] = outward_signs(layout.start, self.forest.ids[slots], cloth, not part.sheet)
             self._point_outward[self.forest.ids[slots]] = self._outward[slots, None]
+        self.piercing["outward"].write(self._outward)
         self._oriented.add(number)
         self._has_regions = True
 

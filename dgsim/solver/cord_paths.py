@@ -8,9 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from dgsim.geometry.grouping import Grouping, distinct
 from dgsim.solver.cords import Cords, trace_marks
-from dgsim.solver.gaps import Gaps, Patch
+from dgsim.solver.patching import Cornered
 from dgsim.solver.sheet import Sheet
 
 _GRAZING = 0.05  # of a side: a path that crosses it nearer to a corner counts as running through that
@@ -52,22 +51,12 @@ class CordPaths:
         is_crossed, cords = np.ones(len(marks), bool), np.arange(len(paths), dtype=np.int32)
         is_crossed[first] = is_crossed[last] = False
         facing = corners[:, 0] // 3 * 3 + (3 - corners[:, 0] % 3 - corners[:, 1] % 3) % 3
-        self._crossing = Grouping(facing[is_crossed], cords.repeat(counts)[is_crossed], sheet.triangles.size)
-        self._ending = Grouping(self._end_corners.ravel(), cords.repeat(2), sheet.triangles.size)
+        self._crossed, self._crossing = facing[is_crossed], cords.repeat(counts)[is_crossed]
 
-    def patch(self, gaps: Gaps, together: int = 1) -> Patch:
-        """With -1 for both ends of a cord that is cut. Its rows come in whole runs of `together`."""
-        _, cut = self._crossing.of(gaps.open_sides)
-        rows = distinct(np.append(cut, self._ending.of(gaps.moved_corners)[1]) // together)
-        rows = (together * rows[:, None] + np.arange(together)).ravel()
-        ends = gaps.points_at(self._end_corners[rows])
-        ends[np.searchsorted(rows, cut)] = -1
-        return Patch(rows, ends)
-
-    def patches(self, gaps: Gaps) -> list[Patch]:
-        """The same, for each set."""
-        rows, ends = self.patch(gaps)
-        places = itertools.pairwise(np.searchsorted(rows, self._bounds))
+    def cornered(self) -> list[Cornered]:
+        """Each set, as `Corners.path_patcher` takes them."""
+        places = itertools.pairwise(np.searchsorted(self._crossing, self._bounds))
         return [
-            Patch(rows[a:b] - first, ends[a:b]) for first, (a, b) in zip(self._bounds, places, strict=False)
+            Cornered(self._end_corners[first:last], self._crossed[a:b], self._crossing[a:b] - first)
+            for (first, last), (a, b) in zip(itertools.pairwise(self._bounds), places, strict=True)
         ]

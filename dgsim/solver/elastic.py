@@ -114,8 +114,8 @@ class Elasticity:
         for group in self._groups:
             for name, (family, column) in group.columns.items():
                 family.write_column(column, list(self._recalled(group, name, frame)))
-            for family, column in group.loads:
-                family.write_column(column, [0.0])
+            for family, columns in group.loads:
+                family.clear(columns)
             if group.stretches:
                 for name, column in zip(LAGS, yielding.SET_LAGS, strict=True):
                     group.triangles.write_column(column, list(self._recalled(group, name, frame)))
@@ -128,15 +128,15 @@ class Elasticity:
     def tensions(self, part: Part, scales: np.ndarray) -> Tensions:
         """As `Tension.at_points`: the means over the frame just solved, for a cloth that is measured."""
         group, place = self._seat(part)
-        none = [0.0] * len(group.members)
-        loads = [family.read_column(column, none)[place] for family, column in group.loads]
-        carried, pulls = self._carried(part, loads[:3]), np.concatenate(loads[3:])
+        carried, pulls = self._loads(group, place)
         return group.members[place].tension.at_points(part, carried, pulls, scales * self._per_load)
 
-    def _carried(self, part: Part, by_triangles: Sequence[np.ndarray]) -> np.ndarray:
-        """[warp, weft and shear, t] with what the cloth's levels have carried for them."""
-        levels = self._levels.get(part.index)
-        return np.array(by_triangles) + (levels.stretch.loads() if levels else 0)
+    def _loads(self, group: Group, place: int) -> tuple[np.ndarray, np.ndarray]:
+        """[warp, weft and shear, t] with what the cloth's levels have carried for them; and the paths'."""
+        carried, *pulls = (family.read_loads(columns, place) for family, columns in group.loads)
+        if levels := self._levels.get(group.members[place].part.index):
+            carried += levels.stretch.loads()
+        return carried, np.concatenate([own.ravel() for own in pulls])
 
     def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
         """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""
@@ -184,7 +184,6 @@ class Elasticity:
     def _taken_over(self, group: Group, frame: Frame, ended: Memory) -> Memory:
         none = [0.0] * len(group.members)
         memory: dict[tuple[int, str], np.ndarray] = {}
-        loads = [family.read_column(column, none) for family, column in group.loads]
         sheds = [family.read_column(yielding.CORD_SHED, none) for family in group.cords[:-1]]
         for place, (member, sets) in enumerate(zip(group.members, group.sets, strict=True)):
             part = self._bench.layout.part_of(member.part.index)
@@ -193,11 +192,12 @@ class Elasticity:
                 continue
             assert part.sheet and frame.ended is not None
             layouts = change[1].layouts if change else part.sheet.layouts
+            carried, pulls = self._loads(group, place)
             borne = Borne(
                 part.sheet,
                 frame.after.world.duration,
-                self._carried(part, [own[place] for own in loads[:3]])[:2] * self._per_load,
-                np.concatenate([own[place] for own in loads[3:]]) * self._per_load,
+                carried[:2] * self._per_load,
+                pulls * self._per_load,
                 np.concatenate([own[place] for own in sheds]) / frame.dt**2,
                 yarn_strains(frame.ended[part.rows], part.sheet.triangles, layouts),
             )

@@ -13,10 +13,11 @@ from dgsim.solver.braces import Braces
 from dgsim.solver.cord_paths import CordPaths
 from dgsim.solver.cords import Cords, PathMeans, spans_on, trace_cords
 from dgsim.solver.family import Column
-from dgsim.solver.gaps import Gaps, Patch
+from dgsim.solver.gaps import Gaps
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Bending, Hierarchy
+from dgsim.solver.patching import Patch, Patcher
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.tension import Tension
@@ -61,7 +62,12 @@ class Elements:
 
     def patches(self, gaps: Gaps) -> list[Patch]:
         """Of the hinges, the braces, each set of cords and the triangles."""
-        return [gaps.hinges, self.braces.patch(gaps), *self.paths.patches(gaps), gaps.slivers, gaps.triangles]
+        return [gaps.tables.hinges, *gaps.patches(self._patcher), gaps.tables.slivers, gaps.tables.triangles]
+
+    @functools.cached_property
+    def _patcher(self) -> Patcher:
+        assert self.part.splitting
+        return self.part.splitting.corners.path_patcher([self.braces.cornered(), *self.paths.cornered()])
 
     def mean(self, varying: Varying, ids: np.ndarray) -> Column:
         return self.part.shape.values(varying)[ids].mean(1) if isinstance(varying, np.ndarray) else varying

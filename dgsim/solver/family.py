@@ -17,7 +17,7 @@ from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
 from dgsim.gpu.points import Constraints
 from dgsim.solver.features import Bench
-from dgsim.solver.gaps import Patch
+from dgsim.solver.patching import Patch
 
 Column = np.ndarray | float  # over one cloth's elements
 
@@ -40,7 +40,7 @@ class Family:
         joined = np.concatenate([*ids, np.full((1, ids[0].shape[1]), self._spare)], dtype=np.int32)
         self._slots, starts = colour(joined[:-1], free, ranks)
         self._table = FixedTable(joined.take(self._slots, 0), columns, starts, bench.device)
-        self._patched = self._slots[:0], joined[:0].copy()  # the slots that tears have changed, as they were
+        self._patched: list[tuple[np.ndarray, np.ndarray]] = []  # the cells that tears changed, as they were
         points = bench.points
         arrays, self._sharing = {"x": points.x, "s": points.s}, None
         if is_parallel:
@@ -57,23 +57,23 @@ class Family:
 
         Elements that are cut go to the spare point.
         """
-        if not (any(len(patch.rows) for *_, patch in patches) or len(self._patched[0])):
+        patches = [own for own in patches if len(own[2].rows)]
+        if not (patches or self._patched):
             return
-        self._table.put_ids(*self._patched)
-        slots, ids = [self._patched[0][:0]], [self._patched[1][:0]]
+        while self._patched:
+            self._table.put_ids(*self._patched.pop())
         for place, first, (rows, points) in patches:
-            own = self._slot_of[self._bounds[place] + rows]
-            slots.append(own[own >= 0])
-            ids.append(np.where(points < 0, self._spare, points + first)[own >= 0])
-        changed = np.concatenate(slots)
-        self._patched = changed, self._table.put_ids(changed, np.concatenate(ids))
+            slots = self._slot_of[self._bounds[place] :].take(rows)
+            ids = np.where(points < 0, self._spare, points + first)
+            cells, is_listed = self._table.id_cells(slots), slots >= 0
+            self._patched.append((cells[is_listed], self._table.put_ids(cells[is_listed], ids[is_listed])))
         if self._sharing:
             self._shares.write(self._counted())
 
     @functools.cached_property
     def _slot_of(self) -> np.ndarray:
         """Of each element; -1 for those that pins hold altogether."""
-        slots = np.full(self._bounds[-1] + 1, -1, np.int32)
+        slots = np.full(self._bounds[-1] + 1, -1, np.intp)
         slots[self._slots] = np.arange(len(self._slots))
         return slots
 
@@ -106,6 +106,14 @@ class Family:
         values = self._joined(before)
         values[self._slots] = self._table.read_column(column)
         return [values[first:last] for first, last in itertools.pairwise(self._bounds)]
+
+    def read_loads(self, columns: slice, place: int) -> np.ndarray:
+        """[columns, elements] of one cloth. Elements that are in no table have none."""
+        slots = self._slot_of[self._bounds[place] : self._bounds[place + 1]]
+        return self._table.take_columns(columns, slots)
+
+    def clear(self, columns: slice) -> None:
+        self._table.data.write(0, np.s_[:, columns])
 
     def _joined(self, by_cloth: Sequence[Column]) -> np.ndarray:
         """The last is for the elements that fill up blocks."""

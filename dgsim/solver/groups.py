@@ -106,7 +106,7 @@ class Group:
         self.hinge_compliances: list[Column] = []  # by cloth, before any is left to its levels
         self._sharings: list[Sharing] = []
         self._cut_braces: list[np.ndarray] = []
-        self.loads: list[tuple[Family, int]] = []  # the columns that add them up
+        self.loads: list[tuple[Family, slice]] = []  # the columns that add them up, the triangles' first
         # What passes change as they run.
         self.columns = {WINDING: (self.hinges, hinge.LAST_ANGLE)}
         if self.creases:
@@ -117,9 +117,10 @@ class Group:
             kept = zip(SETS, yielding.MEMBRANE_KEPT, strict=True)
             self.columns |= {name: (self.triangles, at) for name, at in kept}
         if grows:
-            self.loads = [(self.triangles, column) for column in changing.MEMBRANE_LOADS]
-            self.loads += [(family, *changing.CORD_LOADS) for family in self.cords[:-1]]
-            self.loads += [(self.braces, column) for column in changing.BRACE_LOADS]
+            loaded = [(self.triangles, changing.MEMBRANE_LOADS)]
+            loaded += [(family, changing.CORD_LOADS) for family in self.cords[:-1]]
+            loaded += [(self.braces, changing.BRACE_LOADS)]
+            self.loads = [(family, slice(columns[0], columns[-1] + 1)) for family, columns in loaded]
 
     def follow_tears(self, layout: Layout) -> None:
         patches = {}

@@ -11,6 +11,7 @@ import numpy as np
 
 from dgsim.base.content import content_key, same_arrays
 from dgsim.geometry.adjacency import edge_keys
+from dgsim.gpu.launch.memory import Buffer
 from dgsim.solver.flesh import build_flesh
 from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.grains.stand_in import StandIn
@@ -131,7 +132,7 @@ class Part:
         """Of a cloth: as `Sheet.hinges`, with -1 throughout those that are cut."""
         assert self.sheet
         hinges = self.sheet.hinges
-        return self.splitting.gaps(self.torn).hinges.applied(hinges) if self.splitting else hinges
+        return self.splitting.gaps(self.torn).tables.hinges.applied(hinges) if self.splitting else hinges
 
     @property
     def diagonals(self) -> np.ndarray:
@@ -206,6 +207,13 @@ class Layout:
         for part, _ in self.cloths:
             for values in arrays if part.room else ():
                 values[part.rows][part.used :] = values[part.first + part.origins[part.used :]]
+
+    def hand_down(self, buffer: Buffer) -> None:
+        """In [count + 1, ...], give copies and spare points the values of their origins."""
+        for part, _ in self.cloths:
+            if part.room:
+                added = slice(part.whole.rows.stop, part.rows.stop)
+                buffer.write(buffer.read(part.whole.rows).take(part.origins[-part.room :], 0), added)
 
     @property
     def spare(self) -> int:

@@ -92,6 +92,11 @@ class Motion:
         for name, rows in surface_rows(self._layout, bodies).items():
             self._rows[name].write(rows)
 
+    def follow_tears(self) -> None:
+        """The bodies must then be set again, but not the surfaces."""
+        for name in ("traits", "grip", "tack"):
+            self._layout.hand_down(self._rows[name])
+
     def inputs(self, bodies: Sequence[Body]) -> np.ndarray:
         """Where the inputs put the points that follow them."""
         led, found = self._led, []
@@ -123,18 +128,23 @@ class Motion:
             self._rows[name].write(host[name])
 
     def load_traces(self, traces: np.ndarray | None, duration: float) -> None:
-        if traces is None:
-            for buffer in self._traces.values():
-                buffer.write(0)
+        self._traces["ballast"].write(0 if traces is None else traces[:, 0])
+        if traces is None or not traces[:, 4].max() > 0:
+            self._traces["fatigue"].write(0)
             return
         fatigue = traces[:, 1:].copy()
         fatigue[:, 3] -= _RECOVERY * duration
-        self._traces["ballast"].write(traces[:, 0])
         self._traces["fatigue"].write(fatigue * (fatigue[:, 3:] > 0))
 
     def traces(self) -> np.ndarray | None:
-        arrays = [buffer.read() for buffer in self._traces.values()]
-        return np.column_stack(arrays) if any(array.any() for array in arrays) else None
+        ballast, fatigue = (buffer.read() for buffer in self._traces.values())
+        if fatigue.any():
+            return np.column_stack([ballast, fatigue])
+        if not ballast.any():
+            return None
+        traces = no_traces(self._layout)
+        traces[:, 0] = ballast
+        return traces
 
     def set_world(self, world: World, substeps: int, interval: int) -> None:
         dt, rows = world.duration / substeps, np.concatenate([np.zeros((points.SPINS, 4)), self._spins])

@@ -305,7 +305,8 @@ class Simulator:
         """Make the layout that of this state. Returns whether it was another."""
         if not self._layout.follow_tears(state.memory):
             return False
-        self._changed.forget("pins", "masses", "surfaces")
+        self._changed.forget("pins", "masses")
+        self._motion.follow_tears()
         self._pacer.follow_tears()
         if self._contact and not self._contact.follow_tears():
             self._program = None

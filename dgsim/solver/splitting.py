@@ -10,7 +10,8 @@ from dgsim.geometry.grouping import distinct
 from dgsim.geometry.mesh import Topology
 from dgsim.gpu.launch.host import run_on_host, view_on_host
 from dgsim.gpu.splitting import Joins, find_loose_fans, move_fans
-from dgsim.solver.gaps import Corners, Gaps
+from dgsim.solver.corners import Corners
+from dgsim.solver.gaps import Gaps
 from dgsim.solver.shape import Shape
 from dgsim.solver.sheet import Sheet
 from dgsim.solver.torn import Torn

@@ -46,16 +46,17 @@ class Tension:
     def at_points(self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray) -> Tensions:
         """In N/m times `scales` [points, warp and weft].
 
-        `part` may be torn. The rest are as in `Bearing`.
+        `part` may be torn. The rest are as in `Bearing`, and `carried` is overwritten.
         """
         assert part.sheet
         count = len(part.sheet.point_areas)
         found = Tensions(np.zeros((count, 3, 3), np.float32), np.zeros(count, np.float32))
         if len(self._areas):
+            self._bound(carried)
             view_on_host(
                 self._bearing,
                 triangles=np.ascontiguousarray(part.sheet.triangles, np.int32),
-                carried=self._bounded(carried),
+                carried=carried,
                 loads=loads,
                 origins=part.origins.astype(np.int32),
                 point_areas=part.sheet.point_areas.astype(np.float32),
@@ -65,14 +66,12 @@ class Tension:
             share_on_host(gather_tensions, part.used, self._bearing)
         return found
 
-    def _bounded(self, carried: np.ndarray) -> np.ndarray:
+    def _bound(self, carried: np.ndarray) -> None:
         """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""
-        carried, held = np.array(carried, np.float32), self._held
-        if len(held):
+        if len(held := self._held):
             forced, carried[:, held] = carried[:, held], 0
             most = (np.abs(carried).max(0) / self._areas).max() * self._areas[held]
             carried[:, held] = np.clip(forced, -most, most)
-        return carried
 
 
 def _entries(cords: csr_array, braces: csr_array, points: np.ndarray, count: int) -> dict[str, np.ndarray]:

@@ -110,7 +110,7 @@ class Forest:
                 ids[is_there] = after[rows[is_there]].take(_COLUMNS[kind], 1) + new.first
                 slots = self._first_slots[kind, number] + rows
                 self.ids[slots] = ids
-                self._table.put_ids(slots, ids)
+                self._table.put_ids(self._table.id_cells(slots), ids)
         self._parts = layout.parts
 
     def set_rules(self, flags: np.ndarray) -> None:

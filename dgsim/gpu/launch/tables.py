@@ -54,11 +54,14 @@ class FixedTable:
         """They must keep to the colours."""
         self._ids.write(blocked(ids.astype(np.int32, copy=False)))
 
-    def put_ids(self, slots: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        """The same for these slots alone. Returns what they held."""
-        width = ids.shape[1]
-        cells = (slots // LANES * (LANES * width) + slots % LANES)[:, None] + LANES * np.arange(width)
-        return self._ids.exchange(cells, ids.astype(np.int32))
+    def id_cells(self, slots: np.ndarray) -> np.ndarray:
+        """[slots, width] where their ids lie."""
+        width = self.struct.width
+        return (slots // LANES * (LANES * (width - 1)) + slots)[:, None] + np.arange(0, LANES * width, LANES)
+
+    def put_ids(self, cells: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        """As `write_ids`, for these cells alone. Returns what they held."""
+        return self._ids.exchange(cells, ids.astype(np.int32, copy=False))
 
     def read_ids(self) -> np.ndarray:
         """[blocks, width, LANES]"""
@@ -80,6 +83,12 @@ class FixedTable:
         """[elements, columns]"""
         values = self.data.read(np.s_[:, columns])
         return values.transpose(0, 2, 1).reshape(-1, values.shape[1])
+
+    def take_columns(self, columns: slice, slots: np.ndarray) -> np.ndarray:
+        """[columns, slots], with 0 for a slot of -1."""
+        values = np.zeros((columns.stop - columns.start, self.blocks + 1, LANES), np.float32)
+        values[:, :-1] = self.data.read(np.s_[:, columns]).transpose(1, 0, 2)
+        return values.reshape(len(values), -1).take(slots, axis=1)
 
 
 class GrowingList:
