@@ -117,7 +117,7 @@ class Group:
             kept = zip(SETS, yielding.MEMBRANE_KEPT, strict=True)
             self.columns |= {name: (self.triangles, at) for name, at in kept}
         if grows:
-            loaded = [(self.triangles, changing.MEMBRANE_LOADS)]
+            loaded: list[tuple[Family, tuple[int, ...]]] = [(self.triangles, changing.MEMBRANE_LOADS)]
             loaded += [(family, changing.CORD_LOADS) for family in self.cords[:-1]]
             loaded += [(self.braces, changing.BRACE_LOADS)]
             self.loads = [(family, slice(columns[0], columns[-1] + 1)) for family, columns in loaded]
