@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Flags, Floats, Ints
+from dgsim.gpu.launch.arrays import Flags, Floats, Ints, Longs
 from dgsim.gpu.tension import greatest_of
 
 _SHARPEST = wp.constant(-0.25)  # the cosine of a crack's turn; further, and it would cut out scraps
@@ -33,7 +33,8 @@ class Web:
     # In this frame:
     thresholds: Floats
     is_pinned: Flags
-    point_at: Ints  # each corner, among the torn cloth's points, which have
+    point_at: Ints  # each corner, among the torn cloth's points that are not spare, which have
+    origins: Longs
     loads: Floats  # over the strength there
     tensors: wp.array[wp.mat33]
     is_cut: Flags  # of the edges; at first, the open ones
@@ -168,7 +169,7 @@ def weakest_end(web: Web, point: int) -> int:
 
 
 @wp.func
-def start_afresh(web: Web, used: int) -> None:
+def start_afresh(web: Web) -> None:
     web.meetings[0] = 0
     for point in range(web.places.shape[0]):
         web.cuts_at[point] = 0
@@ -176,7 +177,7 @@ def start_afresh(web: Web, used: int) -> None:
         web.is_running[point] = 0
         if web.is_pinned[point]:
             web.loads[point] = wp.min(web.loads[point], _SHORT_OF_TEARING)
-    for point in range(used):
+    for point in range(web.origins.shape[0]):
         web.untried[point] = web.loads[point]
     for edge in range(web.edges.shape[0]):
         if web.is_cut[edge]:
@@ -203,13 +204,13 @@ def list_tips(web: Web) -> int:
 
 
 @wp.func
-def beginning(web: Web, origins: Ints, count: int, relief: float) -> int:
+def beginning(web: Web, count: int, relief: float) -> int:
     """The end at which a new crack is cut, at the most loaded point where one can be; or -1."""
     best, highest = int(-1), float(_SHORT_OF_TEARING)
-    for torn_point in range(origins.shape[0]):
+    for torn_point in range(web.origins.shape[0]):
         load = web.untried[torn_point]
         if load > highest and load >= 1.0:
-            point, end = origins[torn_point], int(-1)
+            point, end = int(web.origins[torn_point]), int(-1)
             may_begin = web.is_running[web.pieces[point]] == 0 or load >= _SHATTERING
             if may_begin and not is_relieved(web, point, count, relief):
                 end = weakest_end(web, point)
@@ -223,13 +224,12 @@ def beginning(web: Web, origins: Ints, count: int, relief: float) -> int:
 @wp.kernel(enable_backward=False)
 def run_cracks(
     web: Web,
-    origins: Ints,  # of the torn cloth's points that are not spare
     resistance: float,  # the load at which a crack runs on
     relief: float,  # the distance from a running crack within which no other begins
     most: int,  # points to split
 ) -> None:
     """Cracks that exist take turns to run. Only when they have all stopped does a new one begin."""
-    start_afresh(web, origins.shape[0])
+    start_afresh(web)
     size, head, tail, splits, count = web.tips.shape[0], int(0), list_tips(web), int(0), int(0)
     while splits < most and count <= 2 * most:
         end, heading, course = int(-1), wp.vec3(), wp.vec3()
@@ -239,7 +239,7 @@ def run_cracks(
             end = way_on(web, web.tips[head % size], heading, course, resistance)
             head += 1
         else:
-            end = beginning(web, origins, count, relief)
+            end = beginning(web, count, relief)
             if end < 0:
                 return
             course = direction_of(web, end)

@@ -1,10 +1,12 @@
-"""Spreading values at a torn cloth's points along its edges, on the host."""
+"""Spreading the tensions at a torn cloth's points along its edges, on the host."""
 
 import warp as wp
 
 from dgsim.gpu.launch.arrays import (
+    Doubles,
     Floats,
     Ints,
+    Longs,
     Rows,
     item,
     least,
@@ -18,56 +20,86 @@ from dgsim.gpu.launch.arrays import (
 from dgsim.gpu.launch.scalars import set_number
 
 
-@wp.kernel(enable_backward=False)
-def diffuse(
-    point_at: Ints,  # each corner of a polygon
-    ends: Ints,  # the corners at those of the edges
-    areas: Floats,
-    cells: Floats,  # the deviation that a value is spread by, over each point's spacing
-    steps: int,
-    degrees: Floats,  # room, as are the next four
-    neighbours: wp.array[wp.vec4i],  # each point's first four, which are read at once
-    shares: Rows,
-    further: wp.array[wp.vec2i],  # for each end of an edge; it lists a point and a further neighbour
-    further_shares: Floats,
-    values: Floats,  # twice the points: the first half is given, and the result is in half `steps % 2`
-) -> None:
-    """It keeps the sum of the values times the areas, and makes no new peak."""
-    count, listed, per_step = areas.shape[0], int(0), 2.0 / float(steps)
+@wp.struct
+class Diffusion:
+    ends: Ints  # the polygons' corners at those of the edges
+    steps: int
+    # Of the whole cloth's points:
+    cells: Floats  # the deviation that a value is spread by, over the spacing
+    moduli: Floats
+    strengths: Floats
+    # Of the torn cloth's:
+    point_at: Ints  # each corner
+    origins: Longs
+    areas: Doubles
+    strains: Floats
+    loads: Floats  # the result: the tension over the strength
+    # Room to work in:
+    facts: Rows  # each point's degree, area over that, inverse area and `cells`
+    neighbours: wp.array[wp.vec4i]  # each point's first four, which are read at once
+    shares: Rows
+    further: wp.array[wp.vec2i]  # for each end of an edge; it lists a point and a further neighbour
+    further_shares: Floats
+    values: Floats  # twice the points
+
+
+@wp.func
+def link_points(p: Diffusion) -> int:
+    """Returns how many further neighbours there are."""
+    count, listed, per_step = p.origins.shape[0], int(0), 2.0 / float(p.steps)
     for i in range(count):
-        set_number(degrees, i, 0.0)
-        set_row(shares, i, wp.vec4())
-        neighbours[i] = wp.vec4i(i)
-    for end in range(ends.shape[0]):
-        own = item(point_at, item(ends, end))
-        set_number(degrees, own, number(degrees, own) + 1.0)
+        set_row(p.facts, i, wp.vec4())
+        set_row(p.shares, i, wp.vec4())
+        p.neighbours[i] = wp.vec4i(i)
+    for end in range(p.ends.shape[0]):
+        p.facts[item(p.point_at, item(p.ends, end))][0] += 1.0
     for i in range(count):
-        set_number(values, count + i, number(areas, i) / most(number(degrees, i), 1.0))
-    for end in range(ends.shape[0]):
-        own, other = item(point_at, item(ends, end)), item(point_at, item(ends, end ^ 1))
+        area, degree = float(p.areas[i]), row(p.facts, i)[0]
+        set_row(
+            p.facts,
+            i,
+            wp.vec4(degree, area / most(degree, 1.0), 1.0 / area, number(p.cells, int(p.origins[i]))),
+        )
+    for end in range(p.ends.shape[0]):
+        own, other = item(p.point_at, item(p.ends, end)), item(p.point_at, item(p.ends, end ^ 1))
+        here, there = row(p.facts, own), row(p.facts, other)
         # The mean over a point's faces has spread it by a third of a cell already.
-        wanted = within((number(cells, own) * number(cells, other) - 1.0 / 3.0) * per_step, 0.0, 0.8)
-        flow = wanted * least(number(values, count + own), number(values, count + other))
-        slot = int(number(degrees, own)) - 1
-        set_number(degrees, own, float(slot))
+        wanted = within((here[3] * there[3] - 1.0 / 3.0) * per_step, 0.0, 0.8)
+        share, slot = wanted * least(here[1], there[1]) * here[2], int(here[0]) - 1
+        p.facts[own][0] = float(slot)
         if slot < 4:
-            neighbours[own][slot] = other
-            shares[own][slot] = flow / number(areas, own)
+            p.neighbours[own][slot] = other
+            p.shares[own][slot] = share
         else:
-            further[listed] = wp.vec2i(own, other)
-            further_shares[listed] = flow / number(areas, own)
+            p.further[listed] = wp.vec2i(own, other)
+            p.further_shares[listed] = share
             listed += 1
-    for step in range(steps):
-        old, new = step % 2 * count, (1 - step % 2) * count
-        for i in range(count):
-            near, share, here = marks_at(neighbours, i), row(shares, i), number(values, old + i)
-            change = float(0.0)
-            for k in range(4):
-                change += share[k] * (number(values, old + near[k]) - here)
-            set_number(values, new + i, here + change)
-        for n in range(listed):
-            pair = further[n]
-            rise = number(values, old + pair[1]) - number(values, old + pair[0])
-            set_number(
-                values, new + pair[0], number(values, new + pair[0]) + number(further_shares, n) * rise
-            )
+    return listed
+
+
+@wp.func
+def take_step(p: Diffusion, listed: int, old: int, new: int) -> None:
+    values, neighbours, shares = p.values, p.neighbours, p.shares
+    for i in range(p.origins.shape[0]):
+        near, share, here = marks_at(neighbours, i), row(shares, i), number(values, old + i)
+        change = float(0.0)
+        for k in range(4):
+            change += share[k] * (number(values, old + near[k]) - here)
+        set_number(values, new + i, here + change)
+    for n in range(listed):
+        pair = p.further[n]
+        rise = number(values, old + pair[1]) - number(values, old + pair[0])
+        set_number(values, new + pair[0], number(values, new + pair[0]) + number(p.further_shares, n) * rise)
+
+
+@wp.kernel(enable_backward=False)
+def diffuse(p: Diffusion) -> None:
+    """It keeps the sum of the tensions times the areas, and makes no new peak."""
+    count, listed = p.origins.shape[0], link_points(p)
+    for i in range(count):
+        set_number(p.values, i, number(p.strains, i) * number(p.moduli, int(p.origins[i])))
+    for step in range(p.steps):
+        take_step(p, listed, step % 2 * count, (1 - step % 2) * count)
+    for i in range(count):
+        tension = number(p.values, p.steps % 2 * count + i)
+        set_number(p.loads, i, tension / number(p.strengths, int(p.origins[i])))

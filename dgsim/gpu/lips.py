@@ -3,7 +3,7 @@
 import warp as wp
 
 from dgsim.gpu.crossings import first_height
-from dgsim.gpu.launch.arrays import Flags, Ints
+from dgsim.gpu.launch.arrays import Doubles, Flags, Ints
 from dgsim.gpu.splitting import Polygons
 
 Places = wp.array[wp.vec3d]
@@ -38,7 +38,7 @@ def part_lips(
     point_at: Ints,
     lips: Ints,
     origins: Ints,  # their points in the whole cloth
-    furthest: wp.array[wp.float64],
+    furthest: Doubles,
     steps: Places,  # room for one each
     points: Places,
 ) -> None:

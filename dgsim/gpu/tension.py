@@ -2,16 +2,8 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import (
-    Floats,
-    Ints,
-    Rows,
-    item,
-    marks_at,
-    most,
-    number,
-    row,
-)
+from dgsim.gpu.launch.arrays import Doubles, Floats, Ints, Longs, Rows, item, marks_at, most, number, row
+from dgsim.gpu.launch.host import claim
 
 
 @wp.struct
@@ -30,8 +22,8 @@ class Bearing:
     triangles: Ints
     carried: Floats  # [warp, weft and shear * triangles] tension times area
     loads: Floats  # of the paths
-    origins: Ints  # for each point of the torn cloth,
-    point_areas: Floats
+    origins: Longs  # for each point of the torn cloth,
+    point_areas: Doubles
     scales: wp.array[wp.vec2]  # of its warp's and its weft's tension,
     tensors: wp.array[wp.mat33]  # and the result,
     greatest: Floats  # with its larger principal value, or 0 where that is no tension
@@ -63,16 +55,11 @@ def greatest_of(tensor: wp.mat33) -> float:
     return 0.5 * most(trace + wp.sqrt(most(2.0 * wp.ddot(tensor, tensor) - trace * trace, 0.0)), 0.0)
 
 
-@wp.kernel(enable_backward=False)
-def gather_tensions(p: Bearing, skipped: int) -> None:
-    i, count = skipped + wp.tid(), p.areas.shape[0]
-    origin = item(p.origins, i)
-    first, last, fan, is_whole = (
-        item(p.first_corner, origin),
-        item(p.first_corner, origin + 1),
-        float(0.0),
-        bool(True),
-    )
+@wp.func
+def gather_tension(p: Bearing, i: int) -> None:
+    count, origin = p.areas.shape[0], int(p.origins[i])
+    first, last = item(p.first_corner, origin), item(p.first_corner, origin + 1)
+    fan, is_whole = float(0.0), bool(True)
     for k in range(first, last):
         is_own = item(p.triangles, item(p.corners, k)) == i
         fan += wp.where(is_own, number(p.areas, item(p.corners, k) // 3), 0.0)
@@ -81,7 +68,7 @@ def gather_tensions(p: Bearing, skipped: int) -> None:
     for way in range(4):
         pulls[way] = pulled(p, i, 4 * origin + way, is_whole)
     shared, slant = 0.5 * (pulls[2] + pulls[3]), 0.5 * (pulls[2] - pulls[3])
-    corded = wp.vec3(pulls[0] + shared, pulls[1] + shared, slant) * (1.0 / number(p.point_areas, i))
+    corded = wp.vec3(pulls[0] + shared, pulls[1] + shared, slant) * (1.0 / float(p.point_areas[i]))
     scale = p.scales[i]
     weights = wp.vec3(scale[0], scale[1], wp.sqrt(scale[0] * scale[1])) * (1.0 / most(fan, 1e-30))
     a, b = wp.vec4(), wp.vec4()  # the diagonal, and what lies beside it
@@ -98,3 +85,12 @@ def gather_tensions(p: Bearing, skipped: int) -> None:
             b += wp.cw_mul(rolled(warp), on_warp) + wp.cw_mul(rolled(weft), on_weft)
     p.tensors[i] = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
     p.greatest[i] = greatest_of(p.tensors[i])
+
+
+@wp.kernel(enable_backward=False)
+def gather_tensions(p: Bearing, claimed: Ints) -> None:
+    points = claim(claimed)
+    while points[0] < points[1]:
+        for i in range(points[0], points[1]):
+            gather_tension(p, i)
+        points = claim(claimed)

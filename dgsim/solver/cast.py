@@ -134,11 +134,10 @@ class Cast:
         simulator, seats = self.simulator(state), list(state.seats.values())
         if not (tears := simulator.new_tears(state.solved, roll.inputs)):
             return state
-        rooms = {}
-        for index, torn in tears.items():
-            splitting = simulator.layout.part_of(index).splitting
-            assert splitting
-            rooms[seats[index].role] = room_for(seats[index].start, splitting.gaps(torn).room_needed)
+        rooms = {
+            seats[index].role: room_for(seats[index].start, tear.gaps.room_needed)
+            for index, tear in tears.items()
+        }
         state = self._reseated(state, roll, rooms)
         return attrs.evolve(state, solved=self.simulator(state).torn(state.solved, tears, roll.inputs))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -125,11 +125,11 @@ class Elasticity:
                     family.write_column(yielding.CORD_SHED, [0.0])
         self._per_load = 1 / (frame.substeps * frame.dt**2)
 
-    def tensions(self, part: Part, scales: np.ndarray) -> Tensions:
-        """As `Tension.at_points`: the means over the frame just solved, for a cloth that is measured."""
+    def start_tensions(self, part: Part, scales: np.ndarray) -> Callable[[], Tensions]:
+        """As `Tension.start_gathering`: the means over the frame just solved, of a measured cloth."""
         group, place = self._seat(part)
         carried, pulls = self._loads(group, place)
-        return group.members[place].tension.at_points(part, carried, pulls, scales * self._per_load)
+        return group.members[place].tension.start_gathering(part, carried, pulls, scales * self._per_load)
 
     def _loads(self, group: Group, place: int) -> tuple[np.ndarray, np.ndarray]:
         """[warp, weft and shear, t] with what the cloth's levels have carried for them; and the paths'."""
@@ -138,10 +138,10 @@ class Elasticity:
             carried += levels.stretch.loads()
         return carried, np.concatenate([own.ravel() for own in pulls])
 
-    def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
+    def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray | None:
         """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""
         if not stretches(body):
-            return np.ones((1, 2))
+            return None
         group, place = self._seat(part)
         assert part.sheet
         return group.sets[place].stretch_per_strain(body, part.sheet, memory)

@@ -127,8 +127,8 @@ class Group:
         self._cut_braces = [np.zeros(0, int)] * len(self.members)
         for place, member in enumerate(self.members):
             part = layout.part_of(member.part.index)
-            if part.splitting and part.torn:
-                patches[place, part.first] = _, braces, *_ = member.patches(part.splitting.gaps(part.torn))
+            if part.gaps and part.torn:
+                patches[place, part.first] = _, braces, *_ = member.patches(part.gaps)
                 self._cut_braces[place] = braces.rows[braces.ids.max(1, initial=-1) < 0]
         for kind, family in enumerate(self.families):
             family.patch([(*where, own[kind]) for where, own in patches.items()])

@@ -13,6 +13,7 @@ from dgsim.base.content import content_key, same_arrays
 from dgsim.geometry.adjacency import edge_keys
 from dgsim.gpu.launch.memory import Buffer
 from dgsim.solver.flesh import build_flesh
+from dgsim.solver.gaps import Gaps
 from dgsim.solver.grains.inputs import Grains
 from dgsim.solver.grains.stand_in import StandIn
 from dgsim.solver.hull import build_hull
@@ -57,6 +58,7 @@ class Part:
     # spare ones, which are in no element, weigh next to nothing and stand still within a frame.
     splitting: Splitting | None = None
     torn: Torn | None = None
+    gaps: Gaps | None = None
     _whole: Part | None = None
     _origins: np.ndarray | None = None
     broken: np.ndarray | None = None  # of strands, as `BROKEN`. Those segments are not among the edges.
@@ -113,7 +115,9 @@ class Part:
         gaps = self.splitting.gaps(torn)
         origins = gaps.origins(room)
         shape, sheet, faces = gaps.laid_out(origins)
-        return Part(self.index, self.first, shape, sheet, faces, self.splitting, torn, self.whole, origins)
+        return Part(
+            self.index, self.first, shape, sheet, faces, self.splitting, torn, gaps, self.whole, origins
+        )
 
     def _broken_at(self, broken: np.ndarray) -> Part:
         whole, strands = self.whole, self.structure
@@ -132,7 +136,7 @@ class Part:
         """Of a cloth: as `Sheet.hinges`, with -1 throughout those that are cut."""
         assert self.sheet
         hinges = self.sheet.hinges
-        return self.splitting.gaps(self.torn).tables.hinges.applied(hinges) if self.splitting else hinges
+        return self.gaps.tables.hinges.applied(hinges) if self.gaps else hinges
 
     @property
     def diagonals(self) -> np.ndarray:

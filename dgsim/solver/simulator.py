@@ -38,7 +38,7 @@ from dgsim.solver.measuring import Measuring
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rigids import RigidMotion
-from dgsim.solver.ripping import Ripping
+from dgsim.solver.ripping import Ripping, Tear
 from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
@@ -48,7 +48,6 @@ from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.stiff_solids import StiffSolids
 from dgsim.solver.substeps import Distress, Pacer
 from dgsim.solver.ties import Tying
-from dgsim.solver.torn import Torn
 
 __all__ = ["Simulator", "State"]
 
@@ -126,12 +125,12 @@ class Simulator:
         return self._hardware == hardware()
 
     @stage("tear")
-    def new_tears(self, state: State, inputs: Inputs) -> Mapping[int, Torn]:
+    def new_tears(self, state: State, inputs: Inputs) -> Mapping[int, Tear]:
         """By their indices, the cloths that the step just taken, to `state`, tears further."""
         return self._ripping.new_tears(state, inputs, self._pinned) if inputs.world.duration > 0 else {}
 
     @stage("tear")
-    def torn(self, state: State, tears: Mapping[int, Torn], inputs: Inputs) -> State:
+    def torn(self, state: State, tears: Mapping[int, Tear], inputs: Inputs) -> State:
         """There must be room for them."""
         opened = self._ripping.opened(state, tears, inputs)
         return self.with_crossings(opened, inputs) if state.crossings else opened
@@ -203,7 +202,7 @@ class Simulator:
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            self._pacer.note_strains(self._ripping.measure(after, ended), self._ripping.is_taut)
+            self._pacer.note_strains(self._ripping.finish_measuring(), self._ripping.is_taut)
             self._pacer.burden = max((feature.burden() for feature in self._features), default=0.0)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed(state) if self._contact else NO_CROSSINGS
@@ -234,6 +233,7 @@ class Simulator:
                 break
             self._program = None
             contact.grow_lists(world.name)
+        self._ripping.start_measuring(frame)
         positions, steps = motion.result(state.positions, path[1])
         if contact and contact.has_burst():
             contact.clear_sums()

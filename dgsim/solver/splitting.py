@@ -72,18 +72,22 @@ class Splitting:
 
     def open_edges(self, torn: Torn) -> np.ndarray:
         """[edges] whether its sides have parted, at one end or both."""
-        corners, is_open = self.gaps(torn).corners, np.zeros(len(self.edges), bool)
-        has_parted = torn.point_at[self._partners[corners]] != torn.point_at[corners, None]
-        is_open[self._edges_at[corners][has_parted]] = True
+        is_open = np.zeros(len(self.edges), bool)
+        is_open[self._parted(torn, self.gaps(torn).corners)] = True
         return is_open
+
+    def _parted(self, torn: Torn, corners: np.ndarray) -> np.ndarray:
+        """The edges whose sides have parted at these corners."""
+        has_parted = torn.point_at[self._partners[corners]] != torn.point_at[corners, None]
+        return self._edges_at[corners][has_parted]
 
     def round_tips(self, torn: Torn, split: np.ndarray) -> np.ndarray:
         """The points of the faces at the tips of the cracks that have just `split` these whole points."""
-        is_split, is_new = np.zeros((2, self._count), bool)
-        is_split[torn.parents] = is_new[split] = True
-        edges = self.edges[np.flatnonzero(self.open_edges(torn))]
-        tips = edges[~is_split[edges] & is_new[edges[:, ::-1]]]
-        return distinct(torn.point_at[self.corners.of_faces(self._face_at[self.corners.at_points(tips)])])
+        is_split = np.zeros(self._count, bool)
+        is_split[torn.parents] = True
+        ends = self.edges[self._parted(torn, self.corners.at_points(split))]
+        faces = self._face_at[self.corners.at_points(ends[~is_split[ends]])]
+        return distinct(torn.point_at[self.corners.of_faces(faces)])
 
     def tethers(self, is_open: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
         """For each scrap that several new cuts would set free at once, one of those edges.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 
 from dgsim.geometry.grouping import listed_by, spans
 from dgsim.geometry.vectors import unit_rows
-from dgsim.gpu.launch.host import share_on_host, view_on_host
+from dgsim.gpu.launch.host import start_sharing, view_on_host
 from dgsim.gpu.tension import Bearing, gather_tensions
 from dgsim.solver.layout import Part
 from dgsim.solver.shape import Shape
@@ -43,28 +44,36 @@ class Tension:
             **_entries(cords, braces, points, count),
         )
 
-    def at_points(self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray) -> Tensions:
-        """In N/m times `scales` [points, warp and weft].
+    def start_gathering(
+        self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray
+    ) -> Callable[[], Tensions]:
+        """Call the result to get them, in N/m times `scales` [points, warp and weft].
 
         `part` may be torn. The rest are as in `Bearing`, and `carried` is overwritten.
         """
         assert part.sheet
         count = len(part.sheet.point_areas)
         found = Tensions(np.zeros((count, 3, 3), np.float32), np.zeros(count, np.float32))
-        if len(self._areas):
-            self._bound(carried)
-            view_on_host(
-                self._bearing,
-                triangles=np.ascontiguousarray(part.sheet.triangles, np.int32),
-                carried=carried,
-                loads=loads,
-                origins=part.origins.astype(np.int32),
-                point_areas=part.sheet.point_areas.astype(np.float32),
-                scales=np.ascontiguousarray(scales, np.float32),
-                **found._asdict(),
-            )
-            share_on_host(gather_tensions, part.used, self._bearing)
-        return found
+        if not len(self._areas):
+            return lambda: found
+        self._bound(carried)
+        view_on_host(
+            self._bearing,
+            triangles=np.ascontiguousarray(part.sheet.triangles, np.int32),
+            carried=carried,
+            loads=loads,
+            origins=part.origins,
+            point_areas=part.sheet.point_areas,
+            scales=np.ascontiguousarray(scales, np.float32),
+            **found._asdict(),
+        )
+        finish = start_sharing(gather_tensions, part.used, self._bearing)
+
+        def gathered() -> Tensions:
+            finish()
+            return found
+
+        return gathered
 
     def _bound(self, carried: np.ndarray) -> None:
         """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""

@@ -40,6 +40,19 @@ def _leaves(part: Part, kind: int, spare: int) -> np.ndarray:
     return np.concatenate([ids + part.first, np.full((size + -size % LANES - len(ids), 3), spare)])
 
 
+def _changed_rows(old: Part, new: Part) -> list[np.ndarray]:
+    """For each tree, all those that may differ. Some come twice."""
+    edges = max(len(old.shape.edges), len(new.shape.edges))
+    if not (old.gaps and new.gaps):
+        return [np.arange(0), np.arange(edges)]  # strands, whose edges close up at a break
+    before, after, added = old.gaps.tables, new.gaps.tables, np.arange(len(new.whole.shape.edges), edges)
+    return [
+        np.arange(*sorted((old.used, new.used))),
+        np.concatenate([before.edges.rows, after.edges.rows, added]),
+        np.concatenate([before.surface.rows, after.surface.rows]),
+    ]
+
+
 def _runs(layout: Layout) -> list[list[np.ndarray]]:
     return [[_leaves(part, kind, layout.spare) for part in layout.parts] for kind in (POINTS, EDGES, FACES)]
 
@@ -100,17 +113,17 @@ class Forest:
 
     def follow_tears(self, layout: Layout) -> None:
         """Only the leaves that differ are written."""
+        slots, ids = [], []
         for number, (old, new) in enumerate(zip(self._parts, layout.parts, strict=True)):
-            for kind in (POINTS, EDGES, FACES) if new is not old else ():
-                before, after = _elements(old, kind), _elements(new, kind)
-                shared, width = min(len(before), len(after)), after.shape[1]
-                rows = np.flatnonzero(before[:shared] != after[:shared]) // width
-                rows = np.append(rows, np.arange(shared, max(len(before), len(after))))
-                ids, is_there = np.full((len(rows), 3), layout.spare), rows < len(after)
-                ids[is_there] = after[rows[is_there]].take(_COLUMNS[kind], 1) + new.first
-                slots = self._first_slots[kind, number] + rows
-                self.ids[slots] = ids
-                self._table.put_ids(self._table.id_cells(slots), ids)
+            for kind, rows in enumerate(_changed_rows(old, new) if new is not old else ()):
+                elements = _elements(new, kind)
+                ids.append(np.full((len(rows), 3), layout.spare))
+                is_there = rows < len(elements)
+                ids[-1][is_there] = elements[rows[is_there]].take(_COLUMNS[kind], 1) + new.first
+                slots.append(self._first_slots[kind, number] + rows)
+        changed = np.concatenate(slots)
+        self.ids[changed] = np.concatenate(ids)
+        self._table.put_ids(self._table.id_cells(changed), self.ids[changed])
         self._parts = layout.parts
 
     def set_rules(self, flags: np.ndarray) -> None:

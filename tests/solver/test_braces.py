@@ -7,6 +7,7 @@ from solver.scenes import NO_CONTACT, WEIGHTLESS, Run, X, Y, Z, cloth, grid, inp
 
 from dgsim.base.content import frozen_array
 from dgsim.solver.material_inputs import Order, Rest
+from dgsim.solver.ripping import parted
 from dgsim.solver.simulator import Simulator
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -102,5 +103,6 @@ def test_a_ribbon_between_two_tears_keeps_its_shear(measured):
     rows, pinned = np.rint(splitting.shape.points[:, 1] / 0.04), splitting.shape.points[:, 0] == 0
     is_cut = np.isin(rows, (3, 6, 9))[splitting.edges].all(1)
     torn = splitting.split(splitting.whole, is_cut, pinned, np.zeros(len(rows), int), 256)
-    played.simulator, played.states = simulator, [simulator.torn(simulator.start, {0: torn}, played.scene(0))]
+    tear = parted(simulator.layout.parts[0], torn, simulator.start, played.scene(0).bodies[0])
+    played.simulator, played.states = simulator, [simulator.torn(simulator.start, {0: tear}, played.scene(0))]
     assert measured(modulus(played.play(40), 24)) == pytest.approx(1 / (1 / 4000 + 1 / 400), rel=0.2)

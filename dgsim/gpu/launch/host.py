@@ -18,9 +18,10 @@ import warp as wp
 
 from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import start_warp
+from dgsim.gpu.launch.arrays import Ints
 from dgsim.gpu.launch.compiling import load
 
-_LEAST_SHARE = 4_000
+_LEAST_SHARE, _CLAIM = 4_000, 128  # elements
 _started: set[Future[None]] = set()
 
 
@@ -48,9 +49,38 @@ def start_on_host(kernel: wp.Kernel, *arguments: Any) -> Callable[[], None]:
     if thread_count() == 1:
         run()
         return lambda: None
+    return _submitted(run).result
+
+
+def start_sharing(kernel: wp.Kernel, count: int, *arguments: Any) -> Callable[[], None]:
+    """The same on all other cores, and on the caller's once it waits.
+
+    The kernel's last parameter is for `claim`, which hands out the `count` elements.
+    """
+    claimed = np.array([0, count], np.int32)
+    threads = min(thread_count(), count // _LEAST_SHARE + 1)
+    others = [_submitted(_prepared(kernel, 1, (*arguments, claimed))) for _ in range(threads - 1)]
+
+    def finish() -> None:
+        run_on_host(kernel, *arguments, claimed)
+        for other in others:
+            other.result()
+
+    return finish
+
+
+@wp.func_native(f"""
+const int first = __atomic_fetch_add(claimed.data, {_CLAIM}, __ATOMIC_RELAXED), count = claimed.data[1];
+return wp::vec2i(first, first + {_CLAIM} < count ? first + {_CLAIM} : count);
+""")
+def claim(claimed: Ints) -> wp.vec2i:
+    """A range of elements that no other thread has, which is empty when all are taken."""
+
+
+def _submitted(run: Callable[[], None]) -> Future[None]:
     _started.add(future := _helpers(os.getpid()).submit(run))
     future.add_done_callback(_started.discard)
-    return future.result
+    return future
 
 
 def finish_started() -> None:
@@ -106,12 +136,16 @@ def _prepared(kernel: wp.Kernel, count: int, arguments: tuple[Any, ...]) -> Call
         launch = wp.Launch(kernel, wp.get_device("cpu"))
     if launch.bounds.size != count:
         launch.set_dim(count)
+    kept_alive = list(arguments)
     for place, (value, wanted) in enumerate(zip(arguments, kernel.adj.args, strict=True)):
         if isinstance(value, np.ndarray):
             launch.set_param_at_index_from_ctype(place, _described(value, wanted.type))
-        else:
+        elif isinstance(value, int | float):
             launch.set_param_at_index(place, value)
-    return functools.partial(_launch, launch, idle, arguments)
+        else:  # a struct, which may be given other arrays before this has run
+            launch.set_param_at_index_from_ctype(place, type(own := value.__ctype__()).from_buffer_copy(own))
+            kept_alive.append(vars(value).copy())
+    return functools.partial(_launch, launch, idle, kept_alive)
 
 
 def _launch(launch: wp.Launch, idle: collections.deque[wp.Launch], kept_alive: object) -> None:
