@@ -90,14 +90,14 @@ def search_blocks(visit: wp.Function, name: str = "") -> Pass:
                 mine = int(0)
                 rule = item(p.trees.rules, rules + item(p.trees.body, child)) & p.query.rule
                 if rule != 0 and item(p.trees.last_leaf, child) >= leaf * p.query.mutual:
-                    mine = overlapping(table, leaf, node * LANES + lane) & lanes
-                if child >= p.trees.leaves:
-                    if mine != 0:
+                    if child >= p.trees.leaves:
                         stack[size] = child
                         size += 1
+                    else:
+                        mine = overlapping(table, leaf, node * LANES + lane) & lanes
+                # A leaf that lies across a tear spans the hole, and has nothing in most of its box.
+                if mine == _ALL_LANES and overlapping(table, child, own) == 0:
                     mine = 0
-                elif mine == _ALL_LANES and overlapping(table, child, own) == 0:
-                    mine = 0  # a leaf that lies across a tear spans the hole, with nothing in it
                 while mine != 0:
                     slot = leaf * LANES + lowest_bit(mine)
                     hits = overlapping(table, child, slot) & ~adjoining(table, child, slot)
