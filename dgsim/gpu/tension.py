@@ -2,8 +2,51 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Doubles, Floats, Ints, Longs, Rows, item, marks_at, most, number, row
-from dgsim.gpu.launch.host import claim
+from dgsim.gpu.launch.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    item,
+    marks_at,
+    most,
+    number,
+    row,
+    set_row,
+    within,
+    xyz,
+)
+from dgsim.gpu.launch.lists import cell
+from dgsim.gpu.launch.passes import each
+from dgsim.gpu.launch.scalars import set_number
+from dgsim.gpu.launch.tables import Table
+from dgsim.gpu.launch.team import LINE
+
+
+@wp.struct
+class Source:
+    """The columns of a table in which one cloth's elements add up their loads."""
+
+    table: Table
+    column: int  # the first
+    slots: Ints  # of the elements, or -1
+
+
+@wp.struct
+class Collecting:
+    source: Source
+    loads: Floats
+    first: int  # among those
+
+
+@wp.struct
+class Carrying:
+    source: Source  # the triangles'
+    areas: Floats
+    by_levels: Rows  # what multigrid has carried for them
+    carried: Rows  # the tensions of warp, weft and shear times the area; and the area
+    is_held: Ints  # 1 between two pins
+    held: Ints
+    peaks: Floats  # a line for each worker: the greatest tension of the others
 
 
 @wp.struct
@@ -12,7 +55,6 @@ class Bearing:
 
     first_corner: Ints  # of each point, among
     corners: Ints
-    areas: Floats  # of the triangles
     yarns: Rows  # [triangles * 2] the directions of warp and weft at the start
     first_entry: Ints  # [points * 4] along warp, weft and each bias, among the entries, which come in fours:
     paths: wp.array[wp.vec4i]  # a cord or a brace's arm that passes there,
@@ -20,13 +62,50 @@ class Bearing:
     places: wp.array[wp.vec4i]  # and a corner that it passes
     # In this frame:
     triangles: Ints
-    carried: Floats  # [warp, weft and shear * triangles] tension times area
+    carried: Rows  # as in `Carrying`
     loads: Floats  # of the paths
-    origins: Longs  # for each point of the torn cloth,
-    point_areas: Doubles
+    origins: Ints  # for each point of the torn cloth, or -1 if it is spare,
+    point_areas: Floats
     scales: wp.array[wp.vec2]  # of its warp's and its weft's tension,
     tensors: wp.array[wp.mat33]  # and the result,
     greatest: Floats  # with its larger principal value, or 0 where that is no tension
+
+
+@wp.func
+def load_of(source: Source, element: int, column: int) -> float:
+    slot = item(source.slots, element)
+    if slot < 0:
+        return 0.0
+    return cell(source.table, slot, source.column + column)
+
+
+@wp.func
+def collect_load(p: Collecting, worker: int, element: int) -> None:
+    set_number(p.loads, p.first + element, load_of(p.source, element, 0))
+
+
+@wp.func
+def carry_load(p: Carrying, worker: int, t: int) -> None:
+    own = wp.vec4(
+        load_of(p.source, t, 0), load_of(p.source, t, 1), load_of(p.source, t, 2), number(p.areas, t)
+    )
+    if p.by_levels.shape[0] > 0:
+        own += row(p.by_levels, t)
+    set_row(p.carried, t, own)
+    largest = most(most(wp.abs(own[0]), wp.abs(own[1])), wp.abs(own[2])) / own[3]
+    if largest > number(p.peaks, worker * LINE) and item(p.is_held, t) == 0:
+        wp.atomic_max(p.peaks, worker * LINE, largest)
+
+
+@wp.func
+def bound_load(p: Carrying, worker: int, n: int) -> None:
+    """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""
+    own, bound = row(p.carried, item(p.held, n)), float(0.0)
+    for part in range(p.peaks.shape[0] // LINE):
+        bound = most(bound, number(p.peaks, part * LINE) * own[3])
+    for k in range(3):
+        own[k] = within(own[k], -bound, bound)
+    set_row(p.carried, item(p.held, n), own)
 
 
 @wp.func
@@ -56,19 +135,23 @@ def greatest_of(tensor: wp.mat33) -> float:
 
 
 @wp.func
-def gather_tension(p: Bearing, i: int) -> None:
-    count, origin = p.areas.shape[0], int(p.origins[i])
+def gather_tension(p: Bearing, worker: int, i: int) -> None:
+    origin = item(p.origins, i)
+    if origin < 0:
+        p.tensors[i] = wp.mat33()
+        p.greatest[i] = 0.0
+        return
     first, last = item(p.first_corner, origin), item(p.first_corner, origin + 1)
     fan, is_whole = float(0.0), bool(True)
     for k in range(first, last):
         is_own = item(p.triangles, item(p.corners, k)) == i
-        fan += wp.where(is_own, number(p.areas, item(p.corners, k) // 3), 0.0)
+        fan += wp.where(is_own, row(p.carried, item(p.corners, k) // 3)[3], 0.0)
         is_whole = is_whole and is_own
     pulls = wp.vec4()
     for way in range(4):
         pulls[way] = pulled(p, i, 4 * origin + way, is_whole)
     shared, slant = 0.5 * (pulls[2] + pulls[3]), 0.5 * (pulls[2] - pulls[3])
-    corded = wp.vec3(pulls[0] + shared, pulls[1] + shared, slant) * (1.0 / float(p.point_areas[i]))
+    corded = wp.vec3(pulls[0] + shared, pulls[1] + shared, slant) * (1.0 / number(p.point_areas, i))
     scale = p.scales[i]
     weights = wp.vec3(scale[0], scale[1], wp.sqrt(scale[0] * scale[1])) * (1.0 / most(fan, 1e-30))
     a, b = wp.vec4(), wp.vec4()  # the diagonal, and what lies beside it
@@ -76,21 +159,17 @@ def gather_tension(p: Bearing, i: int) -> None:
         if item(p.triangles, item(p.corners, k)) == i:
             t = item(p.corners, k) // 3
             warp, weft = row(p.yarns, 2 * t), row(p.yarns, 2 * t + 1)
-            load = wp.vec3(
-                number(p.carried, t), number(p.carried, count + t), number(p.carried, 2 * count + t)
-            )
-            own = wp.cw_mul(load + corded * number(p.areas, t), weights)
+            load = row(p.carried, t)
+            own = wp.cw_mul(xyz(load) + corded * load[3], weights)
             on_warp, on_weft = warp * own[0] + weft * own[2], warp * own[2] + weft * own[1]
             a += wp.cw_mul(warp, on_warp) + wp.cw_mul(weft, on_weft)
             b += wp.cw_mul(rolled(warp), on_warp) + wp.cw_mul(rolled(weft), on_weft)
-    p.tensors[i] = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
-    p.greatest[i] = greatest_of(p.tensors[i])
+    tensor = wp.mat33(a[0], b[0], b[2], b[0], a[1], b[1], b[2], b[1], a[2])
+    p.tensors[i] = tensor
+    p.greatest[i] = greatest_of(tensor)
 
 
-@wp.kernel(enable_backward=False)
-def gather_tensions(p: Bearing, claimed: Ints) -> None:
-    points = claim(claimed)
-    while points[0] < points[1]:
-        for i in range(points[0], points[1]):
-            gather_tension(p, i)
-        points = claim(claimed)
+COLLECT_LOADS = each(collect_load)
+CARRY_LOADS = each(carry_load)
+BOUND_LOADS = each(bound_load)
+GATHER_TENSIONS = each(gather_tension)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from dgsim.solver.multigrid.cloth import Levels
 from dgsim.solver.sets import LAGS, Borne, stretches
 from dgsim.solver.sheet import yarn_strains
 from dgsim.solver.state import Memory, State
-from dgsim.solver.tension import Tensions
+from dgsim.solver.tension import Tension, Tensions
 
 
 class Elasticity:
@@ -125,11 +125,24 @@ class Elasticity:
                     family.write_column(yielding.CORD_SHED, [0.0])
         self._per_load = 1 / (frame.substeps * frame.dt**2)
 
-    def start_tensions(self, part: Part, scales: np.ndarray) -> Callable[[], Tensions]:
-        """As `Tension.start_gathering`: the means over the frame just solved, of a measured cloth."""
+    def tension(self, part: Part) -> Tension:
+        """Of a cloth that is measured. It lasts until `prepare` returns another key."""
         group, place = self._seat(part)
-        carried, pulls = self._loads(group, place)
-        return group.members[place].tension.start_gathering(part, carried, pulls, scales * self._per_load)
+        return group.tension(place, self.has_levels(part))
+
+    def has_levels(self, part: Part) -> bool:
+        return part.index in self._levels
+
+    def load_tension(self, part: Part, scales: np.ndarray) -> None:
+        """For the means over the frame that was loaded, in N/m times `scales` [points, warp and weft]."""
+        self.tension(part).load(part, scales * self._per_load)
+
+    def tensions(self, part: Part, scales: np.ndarray) -> Tensions:
+        """Those means, once the frame is solved."""
+        tension, levels = self.tension(part), self._levels.get(part.index)
+        self.load_tension(part, scales)
+        tension.run(levels.stretch.loads() if levels else None)
+        return tension.read()
 
     def _loads(self, group: Group, place: int) -> tuple[np.ndarray, np.ndarray]:
         """[warp, weft and shear, t] with what the cloth's levels have carried for them; and the paths'."""

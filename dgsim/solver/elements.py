@@ -20,7 +20,6 @@ from dgsim.solver.material_inputs import Bending, Hierarchy
 from dgsim.solver.patching import Patch, Patcher
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.sheet import Sheet
-from dgsim.solver.tension import Tension
 
 _MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
 _SOFTEST = 0.01  # compression, as a share of stretch
@@ -45,7 +44,7 @@ class Elements:
         hierarchy: Hierarchy | None = None,
         has_braces: bool = True,
     ) -> None:
-        self.part, self.sheet, self._pinned = part, sheet, pinned
+        self.part, self.sheet, self.pinned = part, sheet, pinned
         self._cordless = pinned | (not has_cords)  # the points from which none is traced
         self._spans = spans_on(sheet, hierarchy)
         self.cords = trace_cords(sheet, self._spans, part.shape.points, self._cordless)
@@ -55,10 +54,6 @@ class Elements:
     @functools.cached_property
     def paths(self) -> CordPaths:
         return CordPaths(self.sheet, self._spans, self._cordless, self.cords[:-1])
-
-    @functools.cached_property
-    def tension(self) -> Tension:
-        return Tension(self.part.shape, self.sheet, self.paths.reach, self.braces.reach, self._pinned)
 
     def patches(self, gaps: Gaps) -> list[Patch]:
         """Of the hinges, the braces, each set of cords and the triangles."""

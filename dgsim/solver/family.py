@@ -16,6 +16,7 @@ from dgsim.gpu.launch.passes import Pass
 from dgsim.gpu.launch.program import Recorder
 from dgsim.gpu.launch.tables import FixedTable
 from dgsim.gpu.points import Constraints
+from dgsim.gpu.tension import Source
 from dgsim.solver.features import Bench
 from dgsim.solver.patching import Patch
 
@@ -36,6 +37,7 @@ class Family:
         is_parallel: bool,
     ) -> None:
         self._work, self._columns, self._count = work, columns, bench.layout.cloth_count
+        self._device = bench.device
         self._bounds, self._spare = np.cumsum([0, *map(len, ids)]), bench.layout.spare
         joined = np.concatenate([*ids, np.full((1, ids[0].shape[1]), self._spare)], dtype=np.int32)
         self._slots, starts = colour(joined[:-1], free, ranks)
@@ -111,6 +113,11 @@ class Family:
         """[columns, elements] of one cloth. Elements that are in no table have none."""
         slots = self._slot_of[self._bounds[place] : self._bounds[place + 1]]
         return self._table.take_columns(columns, slots)
+
+    def source(self, column: int, place: int) -> Source:
+        """The same for a kernel, from this column on."""
+        slots = self._slot_of[self._bounds[place] : self._bounds[place + 1]].astype(np.int32)
+        return bundle(Source, table=self._table.struct, column=column, slots=Buffer.of(slots, self._device))
 
     def clear(self, columns: slice) -> None:
         self._table.data.write(0, np.s_[:, columns])

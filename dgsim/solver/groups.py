@@ -19,6 +19,7 @@ from dgsim.solver.link_order import HOLDS
 from dgsim.solver.material_inputs import Bending, Order, Rest, Tearing
 from dgsim.solver.sets import CREASES, SETS, Sets, creases, stretches
 from dgsim.solver.state import Memory
+from dgsim.solver.tension import Tension
 from dgsim.solver.wear import Wear
 
 WINDING = "winding"  # in `State.memory`
@@ -104,6 +105,7 @@ class Group:
         self.braces = family(3, [member.braces.ends for member in members])
         self.families = [self.hinges, self.braces, *self.cords, self.triangles]
         self.hinge_compliances: list[Column] = []  # by cloth, before any is left to its levels
+        self._bench, self._tensions = bench, dict[int, Tension]()
         self._sharings: list[Sharing] = []
         self._cut_braces: list[np.ndarray] = []
         self.loads: list[tuple[Family, slice]] = []  # the columns that add them up, the triangles' first
@@ -121,6 +123,15 @@ class Group:
             loaded += [(family, changing.CORD_LOADS) for family in self.cords[:-1]]
             loaded += [(self.braces, changing.BRACE_LOADS)]
             self.loads = [(family, slice(columns[0], columns[-1] + 1)) for family, columns in loaded]
+
+    def tension(self, place: int, has_levels: bool) -> Tension:
+        """Of a member that is measured."""
+        if place not in self._tensions:
+            (triangles, columns), *paths = self.loads
+            sources = [triangles.source(columns.start, place)]
+            sources += [family.source(k, place) for family, own in paths for k in range(own.start, own.stop)]
+            self._tensions[place] = Tension(self._bench, self.members[place], sources, has_levels)
+        return self._tensions[place]
 
     def follow_tears(self, layout: Layout) -> None:
         patches = {}

@@ -53,7 +53,7 @@ class Measuring:
         """The strain is what the tension truly causes, since the solver's own error stretches it further."""
         fabric, values = body.fabric, part.shape.values
         warp, weft, whole = (
-            self._elasticity.start_tensions(part, np.tile(scales, (len(part.shape.points), 1)))().tensors
+            self._elasticity.tensions(part, np.tile(scales, (len(part.shape.points), 1))).tensors
             for scales in ((1.0, 0.0), (0.0, 1.0), (1.0, 1.0))
         )
         strains = (whole - warp - weft) / (2 * np.maximum(values(fabric.shear), _LIMPEST))[:, None, None]

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from dgsim.geometry.grouping import distinct
+from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.cracks import Cracks, Strength, strength_of
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
 from dgsim.solver.features import Changes, Frame
 from dgsim.solver.gaps import Gaps
-from dgsim.solver.inputs import Body, Inputs, Material
+from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.motion import no_traces
 from dgsim.solver.state import PER_POINT, State
-from dgsim.solver.tension import Tensions
+from dgsim.solver.tension import Tension
 from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
@@ -43,24 +44,40 @@ class Ripping:
         self._layout, self._elasticity = layout, elasticity
         self._cracks: dict[int, Cracks] = {}
         self._changed = Changes()
-        self._gathering: list[tuple[Part, Callable[[], Tensions], np.ndarray | None]] = []
+        self._tearable: list[int] = []
+        self._recorded: list[Tension] = []
+        self._scales: dict[int, tuple[np.ndarray, np.ndarray | None]] = {}  # with any `stretch_per_strain`
         self._loaded: list[int] = []  # the cloths that may tear after this frame
         self.is_taut = False  # whether a cloth that is still whole was near its strength, when last measured
 
-    def start_measuring(self, frame: Frame) -> None:
-        """As soon as an attempt has ended, so that other cores work while the caller reads its results."""
-        self._gathering = []
-        for part, _ in self._layout.cloths:
-            body = frame.after.bodies[part.index]
-            if part.splitting and (tearing := body.effect(Tearing)):
-                scales = self._strength(part, body.fabric, tearing).compliances.take(part.origins, 0)
-                if (
-                    with_set := self._elasticity.stretch_per_strain(part, body, frame.state.memory)
-                ) is not None:
-                    scales *= with_set
-                self._gathering.append((part, self._elasticity.start_tensions(part, scales), with_set))
+    def prepare(self, inputs: Inputs) -> list[int]:
+        """After the elasticity. The step is recorded again when the result changes."""
+        cloths = (part for part, _ in self._layout.cloths if part.splitting)
+        parts = [part for part in cloths if inputs.bodies[part.index].effect(Tearing)]
+        self._tearable = [part.index for part in parts]
+        # What levels have carried is worked out on the host, so their cloths are measured afterwards.
+        self._recorded = [
+            self._elasticity.tension(own) for own in parts if not self._elasticity.has_levels(own)
+        ]
+        return self._tearable
 
-    def _strength(self, part: Part, fabric: Material, tearing: Tearing) -> Strength:
+    def load(self, frame: Frame) -> None:
+        """After the elasticity."""
+        for part in map(self._layout.part_of, self._tearable):
+            body = frame.after.bodies[part.index]
+            scales = self._strength(part, body).compliances.take(part.origins, 0)
+            if (with_set := self._elasticity.stretch_per_strain(part, body, frame.state.memory)) is not None:
+                scales *= with_set
+            self._scales[part.index] = scales, with_set
+            self._elasticity.load_tension(part, scales)
+
+    def record(self, do: Recorder) -> None:
+        for tension in self._recorded:
+            tension.record(do)
+
+    def _strength(self, part: Part, body: Body) -> Strength:
+        fabric, tearing = body.fabric, body.effect(Tearing)
+        assert tearing
         if part.index not in self._cracks:
             self._cracks[part.index] = Cracks(part)
         with self._changed:
@@ -68,11 +85,13 @@ class Ripping:
                 self._cracks[part.index].set_strength(strength_of(part.whole.shape, fabric, tearing))
         return self._cracks[part.index].strength
 
-    def finish_measuring(self) -> dict[int, np.ndarray]:
-        """By the index of each cloth that may tear, the real strain at its points."""
+    def measure(self) -> dict[int, np.ndarray]:
+        """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
         self._loaded, self.is_taut, real = [], False, {}
-        for part, gathered, with_set in self._gathering:
-            cracks, strains = self._cracks[part.index], gathered()
+        for part in map(self._layout.part_of, self._tearable):
+            cracks, tension = self._cracks[part.index], self._elasticity.tension(part)
+            scales, with_set = self._scales[part.index]
+            strains = tension.read() if tension in self._recorded else self._elasticity.tensions(part, scales)
             if cracks.start_spreading(part, strains):
                 self._loaded.append(part.index)
             real[part.index] = strains.greatest if with_set is None else strains.greatest / with_set.max(1)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import warp as wp
 from scipy.sparse import csr_array, vstack
 
 from dgsim.geometry.grouping import listed_by, spans
 from dgsim.geometry.vectors import unit_rows
-from dgsim.gpu.launch.host import start_sharing, view_on_host
-from dgsim.gpu.tension import Bearing, gather_tensions
+from dgsim.gpu import tension
+from dgsim.gpu.launch.memory import Buffer, bundle
+from dgsim.gpu.launch.program import Program, Recorder
+from dgsim.gpu.launch.team import LINE
+from dgsim.solver.elements import Elements
+from dgsim.solver.features import Bench
 from dgsim.solver.layout import Part
-from dgsim.solver.shape import Shape
-from dgsim.solver.sheet import Sheet
+
+_VECTORS = {"yarns": wp.vec4, "paths": wp.vec4i, "shares": wp.vec4, "places": wp.vec4i}
 
 
 class Tensions(NamedTuple):
@@ -23,64 +29,90 @@ class Tensions(NamedTuple):
 
 
 class Tension:
-    """Of one whole cloth."""
+    """Of one cloth. The `sources` are its triangles', and then one for each column of its paths."""
 
-    def __init__(
-        self, shape: Shape, sheet: Sheet, cords: csr_array, braces: csr_array, pinned: np.ndarray
-    ) -> None:
-        """`cords` and `braces` are their reaches."""
-        self._held = np.flatnonzero(pinned[sheet.triangles].sum(1) > 1)
-        self._areas = sheet.areas.astype(np.float32)
-        count, points = len(shape.points), sheet.triangles.ravel()
-        places = shape.points[sheet.triangles]
-        yarns = unit_rows(np.linalg.solve(sheet.layouts, places[:, 1:] - places[:, :1]).reshape(-1, 3))
-        first_corner, corners = listed_by(points, count)
-        self._bearing = view_on_host(
-            Bearing(),
-            first_corner=first_corner,
-            corners=corners,
-            areas=self._areas,
-            yarns=np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32),
-            **_entries(cords, braces, points, count),
-        )
+    def __init__(self, bench: Bench, elements: Elements, sources: Sequence[Any], has_levels: bool) -> None:
+        self._bench, sheet, device = bench, elements.sheet, bench.device
+        self._count = rows = len(bench.layout.part_of(elements.part.index).shape.points)
+        self._part: Part | None = None
 
-    def start_gathering(
-        self, part: Part, carried: np.ndarray, loads: np.ndarray, scales: np.ndarray
-    ) -> Callable[[], Tensions]:
-        """Call the result to get them, in N/m times `scales` [points, warp and weft].
+        def zeros(scalar: type, *shape: int, dtype: Any = None) -> Buffer:
+            return Buffer.zeros(shape, scalar, device, dtype)
 
-        `part` may be torn. The rest are as in `Bearing`, and `carried` is overwritten.
-        """
-        assert part.sheet
-        count = len(part.sheet.point_areas)
-        found = Tensions(np.zeros((count, 3, 3), np.float32), np.zeros(count, np.float32))
-        if not len(self._areas):
-            return lambda: found
-        self._bound(carried)
-        view_on_host(
-            self._bearing,
-            triangles=np.ascontiguousarray(part.sheet.triangles, np.int32),
+        firsts = np.cumsum([0, *(len(source.slots) for source in sources[1:])]).tolist()
+        loads, carried = zeros(np.float32, firsts[-1]), zeros(np.float32, len(sheet.areas), 4, dtype=wp.vec4)
+        self._collectings = [
+            bundle(tension.Collecting, source=source, loads=loads, first=first)
+            for source, first in zip(sources[1:], firsts, strict=False)
+        ]
+        is_held = elements.pinned[sheet.triangles].sum(1) > 1
+        self._peaks = zeros(np.float32, bench.workers * LINE)
+        self._by_levels = zeros(np.float32, has_levels * len(is_held), 4, dtype=wp.vec4)
+        self._carrying = bundle(
+            tension.Carrying,
+            source=sources[0],
+            areas=Buffer.of(sheet.areas.astype(np.float32), device),
+            by_levels=self._by_levels,
             carried=carried,
-            loads=loads,
-            origins=part.origins,
-            point_areas=part.sheet.point_areas,
-            scales=np.ascontiguousarray(scales, np.float32),
-            **found._asdict(),
+            is_held=Buffer.of(is_held.astype(np.int32), device),
+            held=Buffer.of(np.flatnonzero(is_held).astype(np.int32), device),
+            peaks=self._peaks,
         )
-        finish = start_sharing(gather_tensions, part.used, self._bearing)
+        self._buffers = {
+            "triangles": zeros(np.int32, len(is_held), 3),
+            "origins": zeros(np.int32, rows),
+            "point_areas": zeros(np.float32, rows),
+            "scales": zeros(np.float32, rows, 2, dtype=wp.vec2),
+            "tensors": zeros(np.float32, rows, 3, 3, dtype=wp.mat33),
+            "greatest": zeros(np.float32, rows),
+        }
+        fixed = {name: Buffer.of(own, device, _VECTORS.get(name)) for name, own in _bearers(elements).items()}
+        self._bearing = bundle(tension.Bearing, **fixed, **self._buffers, carried=carried, loads=loads)
 
-        def gathered() -> Tensions:
-            finish()
-            return found
+    def load(self, part: Part, scales: np.ndarray) -> None:
+        """The results will be in the units of the loads times `scales` [points, warp and weft]."""
+        assert part.sheet
+        self._buffers["scales"].write(scales)
+        self._peaks.write(0)
+        if part is not self._part:
+            self._buffers["triangles"].write(part.sheet.triangles)
+            self._buffers["origins"].write(part.origins)
+            self._buffers["origins"].write(-1, slice(part.used, None))
+            self._buffers["point_areas"].write(part.sheet.point_areas)
+            self._part = part
 
-        return gathered
+    def record(self, do: Recorder) -> None:
+        with do.stage("tension"):
+            for collecting in self._collectings:
+                do.each(tension.COLLECT_LOADS, collecting, len(collecting.source.slots))
+            do.each(tension.CARRY_LOADS, self._carrying, len(self._carrying.areas))
+            do.each(tension.BOUND_LOADS, self._carrying, len(self._carrying.held))
+            do.each(tension.GATHER_TENSIONS, self._bearing, self._count)
 
-    def _bound(self, carried: np.ndarray) -> None:
-        """A yarn that two pins force past its limit pulls without bound, on nothing that moves."""
-        if len(held := self._held):
-            forced, carried[:, held] = carried[:, held], 0
-            most = (np.abs(carried).max(0) / self._areas).max() * self._areas[held]
-            carried[:, held] = np.clip(forced, -most, most)
+    def run(self, by_levels: np.ndarray | None) -> None:
+        """The same passes by themselves, given [warp, weft and shear, t] what any levels have carried."""
+        if by_levels is not None:
+            self._by_levels.write(by_levels.T, np.s_[:, :3])
+        self._program.run()
+
+    @functools.cached_property
+    def _program(self) -> Program:
+        return Program(self.record, self._bench.device, self._bench.workers)
+
+    def read(self) -> Tensions:
+        return Tensions(self._buffers["tensors"].read(), self._buffers["greatest"].read())
+
+
+def _bearers(elements: Elements) -> dict[str, np.ndarray]:
+    """The fields of `Bearing` that never change."""
+    sheet, places = elements.sheet, elements.part.shape.points
+    count, points, corners = len(places), sheet.triangles.ravel(), places[sheet.triangles]
+    yarns = unit_rows(np.linalg.solve(sheet.layouts, corners[:, 1:] - corners[:, :1]).reshape(-1, 3))
+    return {
+        **dict(zip(("first_corner", "corners"), listed_by(points, count), strict=True)),
+        "yarns": np.pad(yarns, ((0, 0), (0, 1))).astype(np.float32),
+        **_entries(elements.paths.reach, elements.braces.reach, points, count),
+    }
 
 
 def _entries(cords: csr_array, braces: csr_array, points: np.ndarray, count: int) -> dict[str, np.ndarray]:

@@ -18,10 +18,9 @@ import warp as wp
 
 from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import start_warp
-from dgsim.gpu.launch.arrays import Ints
 from dgsim.gpu.launch.compiling import load
 
-_LEAST_SHARE, _CLAIM = 4_000, 128  # elements
+_LEAST_SHARE = 4_000
 _started: set[Future[None]] = set()
 
 
@@ -49,38 +48,9 @@ def start_on_host(kernel: wp.Kernel, *arguments: Any) -> Callable[[], None]:
     if thread_count() == 1:
         run()
         return lambda: None
-    return _submitted(run).result
-
-
-def start_sharing(kernel: wp.Kernel, count: int, *arguments: Any) -> Callable[[], None]:
-    """The same on all other cores, and on the caller's once it waits.
-
-    The kernel's last parameter is for `claim`, which hands out the `count` elements.
-    """
-    claimed = np.array([0, count], np.int32)
-    threads = min(thread_count(), count // _LEAST_SHARE + 1)
-    others = [_submitted(_prepared(kernel, 1, (*arguments, claimed))) for _ in range(threads - 1)]
-
-    def finish() -> None:
-        run_on_host(kernel, *arguments, claimed)
-        for other in others:
-            other.result()
-
-    return finish
-
-
-@wp.func_native(f"""
-const int first = __atomic_fetch_add(claimed.data, {_CLAIM}, __ATOMIC_RELAXED), count = claimed.data[1];
-return wp::vec2i(first, first + {_CLAIM} < count ? first + {_CLAIM} : count);
-""")
-def claim(claimed: Ints) -> wp.vec2i:
-    """A range of elements that no other thread has, which is empty when all are taken."""
-
-
-def _submitted(run: Callable[[], None]) -> Future[None]:
     _started.add(future := _helpers(os.getpid()).submit(run))
     future.add_done_callback(_started.discard)
-    return future
+    return future.result
 
 
 def finish_started() -> None:
