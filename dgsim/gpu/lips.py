@@ -4,49 +4,48 @@ import warp as wp
 
 from dgsim.gpu.crossings import first_height
 from dgsim.gpu.launch.arrays import Doubles, Flags, Ints
-from dgsim.gpu.splitting import Polygons
+from dgsim.gpu.splitting import Joins, Polygons, first_copy, has_parted
 
 Places = wp.array[wp.vec3d]
 _PARTING = wp.constant(wp.float64(0.1))  # of the distance to the middle of its faces
 
 
+@wp.struct
+class Opening:
+    """What one frame adds to a cloth's tears."""
+
+    earlier: Ints  # the point at each corner before, and
+    places: Places  # where those are
+    point_at: Ints
+    parents: Ints  # of the new points, in the whole cloth
+    furthest: Doubles  # that each may be moved, and the one that it comes from
+    # The results.
+    parted: Places  # at first as `places`, with room for the new points
+    old: Ints  # the point that each new one comes from
+    is_clashing: Flags  # of the new points: whether lips would cross there
+    is_round_tip: Flags  # of all points: whether in a face at the tip of a crack that has run
+
+
 @wp.func
-def parting(p: Polygons, point_at: Ints, points: Places, lip: int, origin: int) -> wp.vec3d:
-    """A step into its own faces."""
-    here, inward, spokes, count = points[lip], wp.vec3d(), wp.vec3d(), int(0)
+def parting(p: Polygons, point_at: Ints, lip: int, origin: int, places: Places, place_at: Ints) -> wp.vec3d:
+    """A step into its own faces. `place_at` says which of the `places` each corner is at before it parts."""
+    inward, spokes, count = wp.vec3d(), wp.vec3d(), int(0)
     for k in range(p.first_corner[origin], p.first_corner[origin + 1]):
         corner = p.corners[k]
         if point_at[corner] == lip:
-            start, spoke = p.starts[p.face_at[corner]], wp.vec3d()
+            here, start, spoke = places[place_at[corner]], p.starts[p.face_at[corner]], wp.vec3d()
             size = p.starts[p.face_at[corner] + 1] - start
             for other in range(start, start + size):
-                spoke += (points[point_at[other]] - here) / wp.float64(size)
+                spoke += (places[place_at[other]] - here) / wp.float64(size)
             # The inward normals of the sides between its faces cancel, and leave those of the lips. The way
             # to the middle of a lopsided fan may lead across a lip.
             for way in range(2):
                 other = start + (corner - start + wp.where(way == 0, 1, size - 1)) % size
-                side = wp.normalize(points[point_at[other]] - here)
+                side = wp.normalize(places[place_at[other]] - here)
                 inward += wp.normalize(spoke - side * wp.dot(spoke, side))
             spokes += spoke
             count += 1
     return wp.normalize(inward) * (_PARTING * wp.length(spokes) / wp.float64(count))
-
-
-@wp.kernel(enable_backward=False)
-def part_lips(
-    p: Polygons,
-    point_at: Ints,
-    lips: Ints,
-    origins: Ints,  # their points in the whole cloth
-    furthest: Doubles,
-    steps: Places,  # room for one each
-    points: Places,
-) -> None:
-    for n in range(lips.shape[0]):
-        steps[n] = parting(p, point_at, points, lips[n], origins[n])
-    for n in range(lips.shape[0]):
-        length = wp.length(steps[n])
-        points[lips[n]] += wp.where(length > furthest[n], steps[n] * (furthest[n] / length), steps[n])
 
 
 @wp.func
@@ -84,17 +83,60 @@ def clash(p: Polygons, point_at: Ints, points: Places, corner: int, opposite: in
     return False
 
 
-@wp.kernel(enable_backward=False)
-def find_clashes(
-    p: Polygons, point_at: Ints, lips: Ints, origins: Ints, points: Places, is_clashing: Flags
-) -> None:
-    """For each of `lips`, which rise, whether its faces pass through those of another of the same origin."""
-    for n in range(lips.shape[0]):
-        first, last = p.first_corner[origins[n]], p.first_corner[origins[n] + 1]
+@wp.func
+def part_lip(p: Polygons, opening: Opening, lip: int, old: int, n: int) -> None:
+    step = parting(p, opening.point_at, lip, opening.parents[n], opening.places, opening.earlier)
+    length, furthest = wp.length(step), opening.furthest[n]
+    opening.parted[lip] = opening.places[old] + wp.where(length > furthest, step * (furthest / length), step)
+
+
+@wp.func
+def is_on_new_lip(p: Polygons, opening: Opening, corner: int) -> bool:
+    for k in range(p.first_corner[p.point_at[corner]], p.first_corner[p.point_at[corner] + 1]):
+        other = p.corners[k]
+        if (
+            opening.earlier[other] == opening.earlier[corner]
+            and opening.point_at[other] != opening.earlier[other]
+        ):
+            return True
+    return False
+
+
+@wp.func
+def have_clashed(p: Polygons, opening: Opening, origin: int) -> bool:
+    first, last = p.first_corner[origin], p.first_corner[origin + 1]
+    for near in range(first, last):
         for far in range(first, last):
-            other = point_at[p.corners[far]]
-            if other != lips[n] and lips[wp.lower_bound(lips, other)] == other:
-                for k in range(first, last):
-                    corner = p.corners[k]
-                    if point_at[corner] == lips[n] and clash(p, point_at, points, corner, p.corners[far]):
-                        is_clashing[n] = True
+            corner, other = p.corners[near], p.corners[far]
+            if opening.point_at[corner] == opening.point_at[other]:
+                continue
+            are_new = is_on_new_lip(p, opening, corner) and is_on_new_lip(p, opening, other)
+            if are_new and clash(p, opening.point_at, opening.parted, corner, other):
+                return True
+    return False
+
+
+@wp.func
+def mark_round_tips(p: Polygons, joins: Joins, opening: Opening, corner: int) -> None:
+    for side in range(2):
+        ends = joins.ends[joins.edges[corner][side]]
+        tip = ends[0] + ends[1] - p.point_at[corner]
+        if has_parted(joins, opening.point_at, corner, side) and first_copy(p, opening.point_at, tip) == tip:
+            for k in range(p.first_corner[tip], p.first_corner[tip + 1]):
+                face = p.face_at[p.corners[k]]
+                for other in range(p.starts[face], p.starts[face + 1]):
+                    opening.is_round_tip[opening.point_at[other]] = True
+
+
+@wp.kernel(enable_backward=False)
+def open_lips(p: Polygons, joins: Joins, opening: Opening) -> None:
+    first = opening.places.shape[0]
+    for n in range(opening.parents.shape[0]):
+        for k in range(p.first_corner[opening.parents[n]], p.first_corner[opening.parents[n] + 1]):
+            mark_round_tips(p, joins, opening, p.corners[k])
+            if opening.point_at[p.corners[k]] == first + n:
+                opening.old[n] = opening.earlier[p.corners[k]]
+        part_lip(p, opening, first + n, opening.old[n], n)
+        part_lip(p, opening, opening.old[n], opening.old[n], n)
+    for n in range(opening.parents.shape[0]):
+        opening.is_clashing[n] = have_clashed(p, opening, opening.parents[n])

@@ -6,6 +6,7 @@ A corner is a polygon's. A *fan* is the corners at one point that uncut edges jo
 import warp as wp
 
 from dgsim.gpu.launch.arrays import Flags, Ints, item
+from dgsim.gpu.launch.host import push
 
 
 @wp.struct
@@ -24,10 +25,28 @@ class Polygons:
 
 @wp.struct
 class Joins:
+    ends: wp.array[wp.vec2i]  # of the polygons' edges
     edges: wp.array[wp.vec2i]  # the two at each corner,
     partners: wp.array[wp.vec2i]  # and the corner at the same point on the first side of each
     twins: Ints  # the first corner at the same point in a face that is the same as its own
     leaders: Ints  # of the corners that were last looked at
+
+
+@wp.func
+def has_parted(joins: Joins, point_at: Ints, corner: int, side: int) -> bool:
+    """Whether one of a corner's edges has, at this end."""
+    return point_at[joins.partners[corner][side]] != point_at[corner]
+
+
+@wp.func
+def first_copy(p: Polygons, point_at: Ints, point: int) -> int:
+    """Of a point of the whole cloth, or itself if it has none."""
+    found = int(point)
+    for k in range(p.first_corner[point], p.first_corner[point + 1]):
+        own = point_at[p.corners[k]]
+        if own != point and (found == point or own < found):
+            found = own
+    return found
 
 
 @wp.func
@@ -54,27 +73,31 @@ def find_leaders(p: Polygons, joins: Joins, is_cut: Flags, first: int, last: int
                     changes += join(joins, corner, joins.partners[corner][side])
 
 
+@wp.func
+def list_loose_fans(p: Polygons, joins: Joins, is_cut: Flags, point_at: Ints, point: int, fans: Ints) -> None:
+    first, last = p.first_corner[point], p.first_corner[point + 1]
+    find_leaders(p, joins, is_cut, first, last)
+    for k in range(first, last):
+        corner = p.corners[k]
+        if joins.leaders[corner] == corner:
+            for earlier in range(first, k):
+                if point_at[p.corners[earlier]] == point_at[corner]:
+                    push(fans, corner)
+                    break
+
+
 @wp.kernel(enable_backward=False)
 def find_loose_fans(
-    p: Polygons, joins: Joins, is_cut: Flags, point_at: Ints, points: Ints, fans: Ints
+    p: Polygons, joins: Joins, is_cut: Flags, point_at: Ints, is_settled: Flags, fans: Ints
 ) -> None:
-    """Of those at `points`, the leaders of the ones that need a copy. The first fan at a point keeps it.
-
-    `fans` starts with their count.
-    """
-    count = int(0)
-    for n in range(points.shape[0]):
-        first, last = p.first_corner[points[n]], p.first_corner[points[n] + 1]
-        find_leaders(p, joins, is_cut, first, last)
-        for k in range(first, last):
-            corner = p.corners[k]
-            if joins.leaders[corner] == corner:
-                for earlier in range(first, k):
-                    if point_at[p.corners[earlier]] == point_at[corner]:
-                        count += 1
-                        fans[count] = corner
-                        break
-    fans[0] = count
+    """List the leaders of those that need a copy of their point, which the first fan there keeps."""
+    for edge in range(is_cut.shape[0]):
+        if is_cut[edge]:
+            for k in range(2):
+                point = joins.ends[edge][k]
+                if not is_settled[point]:
+                    is_settled[point] = True
+                    list_loose_fans(p, joins, is_cut, point_at, point, fans)
 
 
 @wp.func
@@ -95,10 +118,9 @@ def move_fans(
     vertices: int,
     point_at: Ints,
     vertex_at: Ints,
-    copied: Ints,  # their count, and then the input's vertex for each new one
+    copied: Ints,  # a list of the input's vertex for each new one
 ) -> None:
     """Each gets a new point. Vertices that were only welded part with no copy."""
-    count = int(0)
     for n in range(fans.shape[0]):
         fan = fans[n]
         first, last = p.first_corner[p.point_at[fan]], p.first_corner[p.point_at[fan] + 1]
@@ -110,7 +132,5 @@ def move_fans(
                 if is_left_behind(p, joins, fan, vertex_at, vertex):
                     for later in range(k, last):
                         if vertex_at[p.corners[later]] == vertex and joins.leaders[p.corners[later]] == fan:
-                            vertex_at[p.corners[later]] = vertices + count
-                    count += 1
-                    copied[count] = p.vertex_at[corner]
-    copied[0] = count
+                            vertex_at[p.corners[later]] = vertices + copied[0]
+                    push(copied, p.vertex_at[corner])

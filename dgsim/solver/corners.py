@@ -10,9 +10,10 @@ import numpy as np
 import scipy
 
 from dgsim.geometry.adjacency import edge_keys, sides_of
-from dgsim.geometry.grouping import listed_by, spans
+from dgsim.geometry.grouping import listed_by
 from dgsim.geometry.mesh import Topology
-from dgsim.gpu.launch.host import view_on_host
+from dgsim.gpu.gaps import Survey
+from dgsim.gpu.launch.host import new_list, view_on_host
 from dgsim.gpu.splitting import Polygons
 from dgsim.solver.patching import Cornered, Patcher
 from dgsim.solver.shape import Shape
@@ -29,32 +30,33 @@ class _Placed(NamedTuple):
 class Corners:
     def __init__(self, shape: Shape, sheet: Sheet, faces: np.ndarray, topology: Topology) -> None:
         self.shape, self.sheet, self.whole_faces = shape, sheet, faces
-        self.starts, self.counts = topology.face_starts, topology.counts
         self.point_at = point_at = shape.of_input[topology.indices]
         self.face_at = np.arange(len(topology.counts)).repeat(topology.counts)
         _, first = np.unique(point_at.astype(np.int64) << 32 | self.face_at, return_index=True)
         self._by_face = scipy.sparse.csr_array(
             (first + 1, (point_at[first], self.face_at[first])), (len(shape.points), len(topology.counts))
         )
-        self._first_corner, self._corners = listed_by(point_at, len(shape.points))
         self.triangles = self._placed(sheet.triangles)
         self._surface, self._edges = self._placed(shape.triangles), self._placed(shape.edges)
-        self._first_triangle, self._triangles_by_face = listed_by(self._surface.faces, len(self.counts))
+        self._first_triangle, self._triangles_by_face = listed_by(self._surface.faces, len(topology.counts))
         self.face_areas = np.bincount(self.triangles.faces, sheet.areas, len(topology.counts))
         areas = (self.face_areas / topology.counts)[self.face_at]
         means = sheet.point_areas[point_at] / np.bincount(point_at)[point_at]
         areas = np.maximum(areas, _LEAST_CORNER * means)
-        self.areas = areas * sheet.point_areas[point_at] / np.bincount(point_at, areas)[point_at]
+        self.survey = self._survey(
+            areas * sheet.point_areas[point_at] / np.bincount(point_at, areas)[point_at]
+        )
         self.polygons = self._polygons(topology)
 
     def _polygons(self, topology: Topology) -> Polygons:
+        first_corner, corners = listed_by(self.point_at, len(self.shape.points))
         arrays = {
             "point_at": self.point_at,
             "vertex_at": topology.indices,
             "face_at": self.face_at,
-            "starts": np.append(self.starts, len(self.point_at)),
-            "first_corner": self._first_corner,
-            "corners": self._corners,
+            "starts": np.append(topology.face_starts, len(self.point_at)),
+            "first_corner": first_corner,
+            "corners": corners,
             "first_triangle": self._first_triangle,
             "triangles": self._surface.corners[self._triangles_by_face],
         }
@@ -80,23 +82,20 @@ class Corners:
         kinds = [kind._replace(corners=corners[kind.corners]) for kind in kinds]
         return Patcher(kinds, _joints(here, there), len(self.face_at))
 
-    def sides_at(self, corners: np.ndarray) -> np.ndarray:
-        """[n, 2, 2] corners: the sides of the surface's triangles in their faces, each with its edge."""
-        return self._sides[_members(self._first_triangle, self.face_at[corners])].reshape(-1, 2, 2)
-
-    @functools.cached_property
-    def _sides(self) -> np.ndarray:
+    def _survey(self, areas: np.ndarray) -> Survey:
         sides, keys = sides_of(self._surface.corners[self._triangles_by_face]), edge_keys(self.shape.edges)
-        order = keys.argsort()
+        order, corners = keys.argsort(), len(self.point_at)
         edges = order[np.searchsorted(keys, edge_keys(self.point_at[sides]), sorter=order)]
-        return np.hstack([sides, self._edges.corners[edges]]).reshape(-1, 12)
-
-    def at_points(self, points: np.ndarray) -> np.ndarray:
-        """Those at these points of the whole cloth."""
-        return self._corners[_members(self._first_corner, points)]
-
-    def of_faces(self, faces: np.ndarray) -> np.ndarray:
-        return spans(self.starts[faces], self.counts[faces])
+        return view_on_host(
+            Survey(),
+            places=np.ascontiguousarray(self.shape.points, float),
+            corner_areas=areas,
+            edges=self._edges.corners[edges].astype(np.int32),
+            **{name: new_list(2 * corners) for name in ("moved", "open_edges", "lips")},
+            new_sides=new_list(4 * len(sides)),
+            areas=np.empty(corners),
+            steps=np.empty((corners, 3)),
+        )
 
     def _placed(self, ids: np.ndarray) -> _Placed:
         """Each row of points, in a polygon that has them all."""
@@ -112,8 +111,3 @@ class Corners:
 def _joints(here: np.ndarray, there: np.ndarray) -> np.ndarray:
     """From the [n, 2] corners at the ends of sides that lie on each other."""
     return np.stack([here, there], axis=2).reshape(-1, 4)
-
-
-def _members(firsts: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    starts = firsts[groups]
-    return spans(starts, firsts[groups + 1] - starts)

@@ -13,11 +13,10 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from dgsim.geometry.adjacency import edge_keys, edges_of
-from dgsim.geometry.grouping import distinct
-from dgsim.gpu.launch.host import run_on_host
-from dgsim.gpu.lips import find_clashes, part_lips
-from dgsim.gpu.splitting import Polygons
+from dgsim.geometry.adjacency import edges_of
+from dgsim.gpu.gaps import survey_gaps
+from dgsim.gpu.launch.host import pushed, run_on_host
+from dgsim.gpu.splitting import Joins
 from dgsim.solver.corners import Corners
 from dgsim.solver.patching import Patch, Patcher
 from dgsim.solver.shape import Shape
@@ -40,12 +39,13 @@ class Tables(NamedTuple):
 class Gaps:
     """One state of a cloth's tears."""
 
-    def __init__(self, corners: Corners, torn: Torn) -> None:
+    def __init__(self, corners: Corners, joins: Joins, torn: Torn) -> None:
         self.torn, self._whole, self._count = torn, corners, len(corners.shape.points)
-        self._split = distinct(torn.parents)
-        self.corners = corners.at_points(self._split)
-        """Those at points that have split."""
-        self._moved = self.corners[torn.point_at[self.corners] >= self._count]
+        survey = corners.survey
+        run_on_host(survey_gaps, corners.polygons, joins, survey, torn.point_at, torn.parents)
+        self.open_edges, self._moved, self._lips = map(pushed, (survey.open_edges, survey.moved, survey.lips))
+        self._areas, self._steps = (own[: len(self._lips)].copy() for own in (survey.areas, survey.steps))
+        self._new_edges = edges_of(pushed(survey.new_sides).reshape(-1, 2))  # the second lips of open ones
 
     def patches(self, patcher: Patcher) -> list[Patch]:
         return patcher.patches(self.torn.point_at, self._moved)
@@ -53,18 +53,6 @@ class Gaps:
     @functools.cached_property
     def tables(self) -> Tables:
         return Tables(*self.patches(self._whole.patcher))
-
-    @functools.cached_property
-    def _new_edges(self) -> np.ndarray:
-        """The second lips of the open edges."""
-        pairs = self.torn.point_at[self._whole.sides_at(self.corners)]
-        keys = edge_keys(pairs.reshape(-1, 2))
-        return edges_of(pairs[keys[::2] != keys[1::2], 0])
-
-    @property
-    def _lips(self) -> np.ndarray:
-        """The points that are copies or have some, in rising order."""
-        return np.append(self._split, self._count + np.arange(len(self.torn.parents)))
 
     @property
     def room_needed(self) -> int:
@@ -82,9 +70,8 @@ class Gaps:
         """
         whole, shape, sheet, lips = self._whole, self._whole.shape, self._whole.sheet, self._lips
         points, areas = shape.points.take(origins, 0), sheet.point_areas.take(origins)
-        self.part_lips(lips, points, np.full(len(lips), np.inf))
-        places = np.searchsorted(lips, self.torn.point_at[self.corners])
-        areas[lips] = np.bincount(places, whole.areas[self.corners], len(lips))
+        points[lips] += self._steps
+        areas[lips] = self._areas
         areas[self._count + len(self.torn.parents) :] *= _SPARE_AREA
         tables, edges = self.tables, np.concatenate([shape.edges, self._new_edges])
         edges[tables.edges.rows] = tables.edges.ids
@@ -105,23 +92,3 @@ class Gaps:
             ),
             tables.faces.applied(whole.whole_faces),
         )
-
-    def origins_of(self, points: np.ndarray) -> np.ndarray:
-        """As `origins`, for these points, which are not spare."""
-        origins, is_copy = points.astype(np.int32), points >= self._count
-        origins[is_copy] = self.torn.parents[points[is_copy] - self._count]
-        return origins
-
-    def part_lips(self, lips: np.ndarray, points: np.ndarray, furthest: np.ndarray) -> None:
-        """Move them into their own faces, each by no more than its `furthest`."""
-        if len(lips):
-            run_on_host(part_lips, *self._of_lips(lips), furthest, np.empty((len(lips), 3)), points)
-
-    def clashes(self, lips: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """The whole cloth's points at which the faces of two of these lips, which rise, cross."""
-        is_clashing = np.zeros(len(lips), bool)
-        run_on_host(find_clashes, *self._of_lips(lips), points, is_clashing)
-        return self.origins_of(lips[is_clashing])
-
-    def _of_lips(self, lips: np.ndarray) -> tuple[Polygons, np.ndarray, np.ndarray, np.ndarray]:
-        return self._whole.polygons, self.torn.point_at, lips.astype(np.int32), self.origins_of(lips)

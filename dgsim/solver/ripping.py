@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from dgsim.geometry.grouping import distinct
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.cracks import Cracks, Strength, strength_of
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
 from dgsim.solver.features import Changes, Frame
-from dgsim.solver.gaps import Gaps
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.motion import no_traces
+from dgsim.solver.splitting import Tear
 from dgsim.solver.state import PER_POINT, State
 from dgsim.solver.tension import Tension
 from dgsim.solver.torn import Torn
@@ -26,17 +24,6 @@ from dgsim.solver.torn import Torn
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
 _TAUT = 0.5  # of its strength
 _HEAVIEST_TIP, _MOST_BALLAST = 10.0, 0.02  # times a point's own mass; and all that is added, of the cloth's
-
-
-class Tear(NamedTuple):
-    """What one frame adds to a cloth's tears."""
-
-    gaps: Gaps
-    new: np.ndarray  # points, and
-    old: np.ndarray  # those that they come from
-    lips: np.ndarray  # both, rising
-    points: np.ndarray  # where all are once the lips have parted
-    round_tips: np.ndarray
 
 
 class Ripping:
@@ -112,12 +99,10 @@ class Ripping:
             while torn := cracks.after(part, tearing, stays_whole):
                 tear = parted(part, torn, state, body)
                 # In a tight fold, one lip may have to pass through the other to part. That point waits.
-                if not (
-                    body.surface.self_collide and len(clashes := tear.gaps.clashes(tear.lips, tear.points))
-                ):
+                if not (body.surface.self_collide and len(tear.clashes)):
                     found[index] = tear
                     break
-                stays_whole[clashes] = True
+                stays_whole[tear.clashes] = True
         return found
 
     def opened(self, state: State, tears: Mapping[int, Tear], inputs: Inputs) -> State:
@@ -125,17 +110,16 @@ class Ripping:
         positions, velocities, memory = state.positions.copy(), state.velocities.copy(), dict(state.memory)
         traces = no_traces(self._layout) if state.traces is None else state.traces.copy()
         events = list(state.events)
-        for index, (gaps, new, old, lips, points, round_tips) in tears.items():
-            part = self._layout.part_of(index)
+        for index, (gaps, old, points, round_tips, _) in tears.items():
+            part, new = self._layout.part_of(index), slice(len(points) - len(old), len(points))
             assert part.whole.sheet
             names = [key for key in memory if key[0] == index and key[1].startswith(PER_POINT)]
             memory |= {**{key: memory[key].copy() for key in names}, **gaps.torn.remembered(index)}
-            shared = [own[part.rows] for own in (positions, velocities, traces)]
-            for values in (*shared, *(memory[key] for key in names)):
+            for values in (velocities[part.rows], traces[part.rows], *(memory[key] for key in names)):
                 values[new] = values[old]
-            events.append(Events("tear", identities_of(inputs, index), positions[part.rows][new]))
-            positions[part.first + lips] = points[lips]
-            ballast = _tip_ballast(part.whole.sheet.point_areas, gaps.origins_of(round_tips))
+            events.append(Events("tear", identities_of(inputs, index), positions[part.rows][old]))
+            positions[part.rows][: len(points)] = points
+            ballast = _tip_ballast(part.whole.sheet.point_areas, gaps.origins(0)[round_tips])
             traces[part.first + round_tips, 0] = np.maximum(traces[part.first + round_tips, 0], ballast)
         state = attrs.evolve(state, events=tuple(events))
         return attrs.evolve(state, positions=positions, velocities=velocities, traces=traces, memory=memory)
@@ -144,16 +128,11 @@ class Ripping:
 def parted(part: Part, torn: Torn, state: State, body: Body) -> Tear:
     """`part` is as in `state`, and `torn` goes further."""
     assert part.splitting
-    last, gaps = part.torn or part.splitting.whole, part.splitting.gaps(torn)
-    corners = gaps.corners[torn.point_at[gaps.corners] >= part.used]
-    new = np.arange(part.used, part.used + len(split := torn.parents[len(last.parents) :]))
-    old = np.zeros_like(new)
-    old[torn.point_at[corners] - part.used] = last.point_at[corners]
-    points, lips = state.positions[part.used_rows], np.append(distinct(old), new)
-    points = np.concatenate([points, points[old]])
-    thickness = part.whole.shape.values(body.surface.thickness)[gaps.origins_of(lips)]
-    gaps.part_lips(lips, points, np.multiply(_FURTHEST, thickness, dtype=float))
-    return Tear(gaps, new, old, lips, points, part.splitting.round_tips(torn, split))
+    last, furthest = (
+        part.torn or part.splitting.whole,
+        part.whole.shape.values(_FURTHEST * body.surface.thickness),
+    )
+    return part.splitting.parted(last, torn, state.positions[part.used_rows], furthest)
 
 
 def _tip_ballast(areas: np.ndarray, near: np.ndarray) -> float:

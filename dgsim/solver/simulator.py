@@ -38,12 +38,13 @@ from dgsim.solver.measuring import Measuring
 from dgsim.solver.motion import Motion, origin_near
 from dgsim.solver.pipeline import Pipeline
 from dgsim.solver.rigids import RigidMotion
-from dgsim.solver.ripping import Ripping, Tear
+from dgsim.solver.ripping import Ripping
 from dgsim.solver.rods import RodElasticity
 from dgsim.solver.rooting import held_vertices, strand_rows
 from dgsim.solver.rules import meeting_rules
 from dgsim.solver.sets import creases
 from dgsim.solver.solids import Solids
+from dgsim.solver.splitting import Tear
 from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.stiff_solids import StiffSolids
 from dgsim.solver.substeps import Distress, Pacer

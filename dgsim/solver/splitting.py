@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import attrs
 import numpy as np
 
 from dgsim.geometry.adjacency import edge_keys, islands
-from dgsim.geometry.grouping import distinct
 from dgsim.geometry.mesh import Topology
-from dgsim.gpu.launch.host import run_on_host, view_on_host
+from dgsim.gpu.launch.host import new_list, pushed, run_on_host, view_on_host
+from dgsim.gpu.lips import Opening, open_lips
 from dgsim.gpu.splitting import Joins, find_loose_fans, move_fans
 from dgsim.solver.corners import Corners
 from dgsim.solver.gaps import Gaps
@@ -19,6 +21,16 @@ from dgsim.solver.torn import Torn
 _SCRAP = 4  # faces
 
 
+class Tear(NamedTuple):
+    """What one frame adds to a cloth's tears. The new points come last."""
+
+    gaps: Gaps
+    old: np.ndarray  # the point that each new one comes from
+    points: np.ndarray  # where all are once the lips have parted
+    round_tips: np.ndarray  # the points of the faces at the tips of the cracks that have run
+    clashes: np.ndarray  # the whole cloth's points at which the lips have then crossed
+
+
 class Splitting:
     """Of one whole cloth. Its *edges* are those of its polygons."""
 
@@ -27,13 +39,13 @@ class Splitting:
         self.corners = corners = Corners(shape, sheet, faces, topology)
         self._count, self._face_at = len(shape.points), corners.face_at
         self.whole = Torn(corners.point_at[:0], corners.point_at, corners.point_at[:0], topology.indices)
-        self._last = Gaps(corners, self.whole)
         self._find_edges(corners.face_areas > 0)
+        self._last, self._opening = Gaps(corners, self._joins, self.whole), Opening()
 
     def gaps(self, torn: Torn | None) -> Gaps:
         torn = torn or self.whole
         if torn.point_at is not self._last.torn.point_at:
-            self._last = Gaps(self.corners, torn)
+            self._last = Gaps(self.corners, self._joins, torn)
         return self._last
 
     def _find_edges(self, is_sound: np.ndarray) -> None:
@@ -48,10 +60,10 @@ class Splitting:
         self.edge_corners = sides[is_first]  # [edges, 2] on one side of each
         self.edges = point_at[self.edge_corners]
         self._edge_of_side = edge
-        self._edges_at, self._partners = np.zeros((2, len(point_at), 2), np.int32)
+        edges_at, partners = np.zeros((2, len(point_at), 2), np.int32)
         is_following = sides != order[:, None]  # side k runs from corner k
         at = sides, is_following.astype(np.intp)
-        self._edges_at[at], self._partners[at] = edge[:, None], self.edge_corners[edge]
+        edges_at[at], partners[at] = edge[:, None], self.edge_corners[edge]
         # A face that repeats another goes wherever that does.
         marks = np.random.default_rng(0).integers(1 << 62, size=self._count)
         twin = np.unique(np.add.reduceat(marks[point_at], topology.face_starts), return_inverse=True)[1]
@@ -60,7 +72,7 @@ class Splitting:
         )
         twins, leaders = np.array([first[inverse]] * 2, np.int32)
         self._joins = view_on_host(
-            Joins(), edges=self._edges_at, partners=self._partners, twins=twins, leaders=leaders
+            Joins(), ends=self.edges, edges=edges_at, partners=partners, twins=twins, leaders=leaders
         )
         faces = self._face_at[sides[:, 0]]
         is_between = np.bincount(edge, twin[faces] != twin[faces[is_first]][edge]) > 0
@@ -73,21 +85,8 @@ class Splitting:
     def open_edges(self, torn: Torn) -> np.ndarray:
         """[edges] whether its sides have parted, at one end or both."""
         is_open = np.zeros(len(self.edges), bool)
-        is_open[self._parted(torn, self.gaps(torn).corners)] = True
+        is_open[self.gaps(torn).open_edges] = True
         return is_open
-
-    def _parted(self, torn: Torn, corners: np.ndarray) -> np.ndarray:
-        """The edges whose sides have parted at these corners."""
-        has_parted = torn.point_at[self._partners[corners]] != torn.point_at[corners, None]
-        return self._edges_at[corners][has_parted]
-
-    def round_tips(self, torn: Torn, split: np.ndarray) -> np.ndarray:
-        """The points of the faces at the tips of the cracks that have just `split` these whole points."""
-        is_split = np.zeros(self._count, bool)
-        is_split[torn.parents] = True
-        ends = self.edges[self._parted(torn, self.corners.at_points(split))]
-        faces = self._face_at[self.corners.at_points(ends[~is_split[ends]])]
-        return distinct(torn.point_at[self.corners.of_faces(faces)])
 
     def tethers(self, is_open: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
         """For each scrap that several new cuts would set free at once, one of those edges.
@@ -115,10 +114,9 @@ class Splitting:
         `is_cut` includes the open edges. Of the whole cloth's points, those with low `turns` split first.
         One that is `pinned` stays whole, since its copies could never part.
         """
-        points, polygons = distinct(self.edges[is_cut.nonzero()]), self.corners.polygons
-        points, found = points[~pinned[points]].astype(np.int32), np.empty(len(torn.point_at) + 1, np.int32)
-        run_on_host(find_loose_fans, polygons, self._joins, is_cut, torn.point_at, points, found)
-        fans = found[1 : 1 + found[0]]
+        polygons, found = self.corners.polygons, new_list(len(torn.point_at))
+        run_on_host(find_loose_fans, polygons, self._joins, is_cut, torn.point_at, pinned.copy(), found)
+        fans, found[0] = pushed(found), 0
         if not len(fans):
             return None
         fans = fans[np.lexsort((fans, turns[self.whole.point_at[fans]]))[:most]]
@@ -127,4 +125,25 @@ class Splitting:
         run_on_host(move_fans, polygons, self._joins, fans, *counts, point_at, vertex_at, found)
         point_at.flags.writeable = vertex_at.flags.writeable = False  # so they are not copied again
         parents = np.append(torn.parents, self.whole.point_at[fans])
-        return Torn(parents, point_at, np.append(torn.copied, found[1 : 1 + found[0]]), vertex_at)
+        return Torn(parents, point_at, np.append(torn.copied, pushed(found)), vertex_at)
+
+    def parted(self, last: Torn, torn: Torn, points: np.ndarray, furthest: np.ndarray) -> Tear:
+        """From `points`, which are those of `last`. No lip moves further than `furthest` at its origin."""
+        parents = torn.parents[len(last.parents) :]
+        parted = np.concatenate([points, np.empty((len(parents), 3))])
+        old, is_clashing = np.empty(len(parents), np.int32), np.empty(len(parents), bool)
+        is_round_tip = np.zeros(len(parted), bool)
+        view_on_host(
+            self._opening,
+            earlier=last.point_at,
+            places=points,
+            point_at=torn.point_at,
+            parents=parents,
+            furthest=furthest[parents].astype(float),
+            parted=parted,
+            old=old,
+            is_clashing=is_clashing,
+            is_round_tip=is_round_tip,
+        )
+        run_on_host(open_lips, self.corners.polygons, self._joins, self._opening)
+        return Tear(self.gaps(torn), old, parted, is_round_tip.nonzero()[0], parents[is_clashing])

@@ -18,6 +18,7 @@ import warp as wp
 
 from dgsim.base.hardware import thread_count
 from dgsim.gpu.device import start_warp
+from dgsim.gpu.launch.arrays import Ints
 from dgsim.gpu.launch.compiling import load
 
 _LEAST_SHARE = 4_000
@@ -70,6 +71,23 @@ def view_on_host(instance: Any, **arrays: np.ndarray) -> Any:
         setattr(instance.__ctype__(), name, _described(values, instance._cls.vars[name].type))
     vars(instance).update(arrays)  # which keeps them alive
     return instance
+
+
+@wp.func
+def push(items: Ints, value: int) -> None:
+    """Add to a list whose first cell holds its length."""
+    items[0] += 1
+    items[items[0]] = value
+
+
+def new_list(room: int) -> np.ndarray:
+    items = np.empty(room + 1, np.int32)
+    items[0] = 0
+    return items
+
+
+def pushed(items: np.ndarray) -> np.ndarray:
+    return items[1 : 1 + items[0]].copy()
 
 
 @functools.cache
