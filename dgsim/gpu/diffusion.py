@@ -17,7 +17,8 @@ from dgsim.gpu.launch.arrays import (
     set_row,
     within,
 )
-from dgsim.gpu.launch.scalars import set_number
+from dgsim.gpu.launch.scalars import set_item, set_number
+from dgsim.gpu.launch.vector import VECTORISE
 
 
 @wp.struct
@@ -35,12 +36,18 @@ class Diffusion:
     strains: Floats
     loads: Floats  # the result: the tension over the strength
     # Room to work in:
-    facts: Rows  # each point's degree, area over that, inverse area and `cells`
-    neighbours: wp.array[wp.vec4i]  # each point's first four, which are read at once
-    shares: Rows
+    degrees: Ints
+    facts: Rows  # each point's area over its degree, inverse area and `cells`
+    neighbours: Ints  # four for each point, which makes up for any that it lacks with itself
+    shares: Floats
     further: wp.array[wp.vec2i]  # for each end of an edge; it lists a point and a further neighbour
     further_shares: Floats
     values: Floats  # twice the points
+
+
+@wp.func
+def point_of(p: Diffusion, end: int) -> int:
+    return item(p.point_at, item(p.ends, end))
 
 
 @wp.func
@@ -48,28 +55,24 @@ def link_points(p: Diffusion) -> int:
     """Returns how many further neighbours there are."""
     count, listed, per_step = p.origins.shape[0], int(0), 2.0 / float(p.steps)
     for i in range(count):
-        set_row(p.facts, i, wp.vec4())
-        set_row(p.shares, i, wp.vec4())
-        p.neighbours[i] = wp.vec4i(i)
+        set_item(p.degrees, i, 0)
     for end in range(p.ends.shape[0]):
-        p.facts[item(p.point_at, item(p.ends, end))][0] += 1.0
+        set_item(p.degrees, point_of(p, end), item(p.degrees, point_of(p, end)) + 1)
     for i in range(count):
-        area, degree = float(p.areas[i]), row(p.facts, i)[0]
-        set_row(
-            p.facts,
-            i,
-            wp.vec4(degree, area / most(degree, 1.0), 1.0 / area, number(p.cells, int(p.origins[i]))),
-        )
+        area, cells = float(p.areas[i]), number(p.cells, int(p.origins[i]))
+        set_row(p.facts, i, wp.vec4(area / most(float(item(p.degrees, i)), 1.0), 1.0 / area, cells, 0.0))
+        for k in range(4):
+            set_item(p.neighbours, 4 * i + k, i)
     for end in range(p.ends.shape[0]):
-        own, other = item(p.point_at, item(p.ends, end)), item(p.point_at, item(p.ends, end ^ 1))
-        here, there = row(p.facts, own), row(p.facts, other)
+        own, other = point_of(p, end), point_of(p, end ^ 1)
+        here, there, slot = row(p.facts, own), row(p.facts, other), item(p.degrees, own) - 1
         # The mean over a point's faces has spread it by a third of a cell already.
-        wanted = within((here[3] * there[3] - 1.0 / 3.0) * per_step, 0.0, 0.8)
-        share, slot = wanted * least(here[1], there[1]) * here[2], int(here[0]) - 1
-        p.facts[own][0] = float(slot)
+        wanted = within((here[2] * there[2] - 1.0 / 3.0) * per_step, 0.0, 0.8)
+        share = wanted * least(here[0], there[0]) * here[1]
+        set_item(p.degrees, own, slot)
         if slot < 4:
-            p.neighbours[own][slot] = other
-            p.shares[own][slot] = share
+            set_item(p.neighbours, 4 * own + slot, other)
+            set_number(p.shares, 4 * own + slot, share)
         else:
             p.further[listed] = wp.vec2i(own, other)
             p.further_shares[listed] = share
@@ -77,15 +80,23 @@ def link_points(p: Diffusion) -> int:
     return listed
 
 
+@wp.func_native(f"""
+const float* __restrict old = values.data + first;
+float* __restrict result = values.data + count - first;
+{VECTORISE}
+for (int i = 0; i < count; ++i) {{
+    float change = 0.0f;
+    for (int k = 0; k < 4; ++k) change += shares.data[4 * i + k] * (old[neighbours.data[4 * i + k]] - old[i]);
+    result[i] = old[i] + change;
+}}
+""")
+def mix(values: Floats, neighbours: Ints, shares: Floats, first: int, count: int) -> None: ...
+
+
 @wp.func
 def take_step(p: Diffusion, listed: int, old: int, new: int) -> None:
-    values, neighbours, shares = p.values, p.neighbours, p.shares
-    for i in range(p.origins.shape[0]):
-        near, share, here = marks_at(neighbours, i), row(shares, i), number(values, old + i)
-        change = float(0.0)
-        for k in range(4):
-            change += share[k] * (number(values, old + near[k]) - here)
-        set_number(values, new + i, here + change)
+    values = p.values
+    mix(values, p.neighbours, p.shares, old, p.origins.shape[0])
     for n in range(listed):
         pair = p.further[n]
         rise = number(values, old + pair[1]) - number(values, old + pair[0])

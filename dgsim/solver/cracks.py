@@ -61,6 +61,7 @@ class Cracks:
             cells=(_REACH * self._size / splitting.sheet.spacing).astype(np.float32),
             loads=loads,
             **{name: np.zeros((rows, 4), np.float32) for name in ("facts", "shares")},
+            degrees=np.zeros(rows, np.int32),
             neighbours=np.zeros((rows, 4), np.int32),
             further=np.zeros((len(corners), 2), np.int32),
             further_shares=np.zeros(len(corners), np.float32),

@@ -28,6 +28,7 @@ from dgsim.solver.tension import Tension, Tensions
 class Elasticity:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._changed = bench, Changes()
+        self._builds = 0  # of the tables, which an error may have made necessary too
         self._wholes = [(part.whole, sheet) for part, _ in bench.layout.cloths if (sheet := part.whole.sheet)]
         self._choices = [Choice(part, sheet) for part, sheet in self._wholes]
         self.easings = {part.index: Easing(part, sheet) for part, sheet in self._wholes}
@@ -52,11 +53,12 @@ class Elasticity:
             if self._changed("tables", self._changed.keys["pins"], needs, holds):
                 free = np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool))
                 self._build(needs, free, holds)
+                self._builds += 1
             if self._changed("tears", self._changed.keys["tables"], layout.version):
                 for group in self._groups:
                     group.follow_tears(layout)
         keys = [levels.prepare(inputs.bodies[index]) for index, levels in self._levels.items()]
-        return b"".join([self._changed.keys["tables"], *keys])
+        return b"".join([b"%d" % self._builds, *keys])
 
     def bend_steps(self) -> dict[int, float]:
         """Of the cloths that have levels, by their indices."""

@@ -66,9 +66,10 @@ class Family:
             self._table.put_ids(*self._patched.pop())
         for place, first, (rows, points) in patches:
             slots = self._slot_of[self._bounds[place] :].take(rows)
-            ids = np.where(points < 0, self._spare, points + first)
-            cells, is_listed = self._table.id_cells(slots), slots >= 0
-            self._patched.append((cells[is_listed], self._table.put_ids(cells[is_listed], ids[is_listed])))
+            if slots.min() < 0:
+                slots, points = slots[slots >= 0], points[slots >= 0]
+            cells, ids = self._table.id_cells(slots), np.where(points < 0, self._spare, points + first)
+            self._patched.append((cells, self._table.put_ids(cells, ids)))
         if self._sharing:
             self._shares.write(self._counted())
 

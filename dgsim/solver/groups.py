@@ -138,7 +138,7 @@ class Group:
         self._cut_braces = [np.zeros(0, int)] * len(self.members)
         for place, member in enumerate(self.members):
             part = layout.part_of(member.part.index)
-            if part.gaps and part.torn:
+            if part.gaps:  # even while it is whole, so that its first tear causes no pause
                 patches[place, part.first] = _, braces, *_ = member.patches(part.gaps)
                 self._cut_braces[place] = braces.rows[braces.ids.max(1, initial=-1) < 0]
         for kind, family in enumerate(self.families):

@@ -117,17 +117,16 @@ def _bearers(elements: Elements) -> dict[str, np.ndarray]:
 
 def _entries(cords: csr_array, braces: csr_array, points: np.ndarray, count: int) -> dict[str, np.ndarray]:
     """As in `Bearing`. A path has one at each point, whose corners part only where it is cut."""
-    reach = vstack([cords, braces]).tocoo()
-    corners, ways = reach.col >> 1, (reach.col & 1) + 2 * (reach.row >= cords.shape[0])
-    keys = (4 * points[corners].astype(np.int64) + ways) << 32 | reach.row
-    keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    sizes = np.bincount(keys >> 32, minlength=4 * count)
+    reach = vstack([cords, braces], "csr")
+    columns, paths = reach.indices, np.arange(reach.shape[0], dtype=np.int32).repeat(np.diff(reach.indptr))
+    slots = 4 * points.take(columns >> 1) + (columns & 1) + np.int32(2) * (paths >= cords.shape[0])
+    _, order = listed_by(slots, 4 * count)
+    slots, paths = slots.take(order), paths.take(order)
+    first = np.flatnonzero(np.diff(slots, prepend=-1) | np.diff(paths, prepend=-1))
+    sizes = np.bincount(slots[first], minlength=4 * count)
     firsts = np.append(0, (-(-sizes // 4)).cumsum())
-    entries = {
-        "paths": reach.row[first],
-        "shares": np.bincount(inverse, reach.data),
-        "places": corners[first],
-    }
+    shares = np.add.reduceat(reach.data.take(order), first) if len(first) else reach.data
+    entries = {"paths": paths[first], "shares": shares, "places": columns.take(order[first]) >> 1}
     filled = spans(4 * firsts[:-1], sizes)
     for name, values in entries.items():
         entries[name] = np.zeros(4 * firsts[-1], np.float32 if name == "shares" else np.int32)
