@@ -9,6 +9,7 @@ from dgsim import cmds
 from dgsim.cmds import examples
 from dgsim.cmds.examples.burning_curtain import BURNER, COLUMNS, LENGTH, ROWS, TOP
 from dgsim.formats import picture
+from dgsim.geometry.adjacency import islands
 
 SHOWN = 12, 24, 40, 52, 96
 
@@ -34,4 +35,5 @@ assert fires[24].fields["flame"].max() > 1 and fires[96].fields["flame"].max() <
 heights = curtains[96].points[:, 1]
 assert (heights < 0.3).mean() > 0.9 * (BURNER - TOP + LENGTH) / LENGTH, "what was below the burner has fallen"
 assert (heights > BURNER).mean() > 0.15, "and the top still hangs"
+assert islands(len(heights), curtains[96].topology.sides).max() < 10, "it parts, and does not crumble"
 assert not any(cmds.getAttr("nucleus1.crossings", time=frame) for frame in range(1, 97))

@@ -10,7 +10,6 @@ from dgsim.gpu.launch.arrays import (
     Rows,
     item,
     least,
-    marks_at,
     most,
     number,
     row,

@@ -215,6 +215,18 @@ def test_heat_makes_cloth_tear_under_a_load_that_it_bore():
     assert len(at(10)) > 25
 
 
+@pytest.mark.parametrize(("load", "tears"), [(0.8, False), (1.25, True)])
+def test_heat_lowers_both_the_stiffness_and_the_strain_at_which_cloth_tears(load, tears):
+    """With half of each, it has a quarter of its strength."""
+    cloth = oven(heatDamageRate=100, heatSoftening=0.5, tearing=True, tearThreshold=0.01, stretchDamp=2)
+    cmds.fabric(cloth, stretchWarp=300, stretchWeft=300)
+    cmds.pin(cloth, range(5))
+    set_all("nucleus1", gravityDirection=(0, 0, 1))
+    carried = 0.1 * 0.4 * 3 / 4  # kg/m, below the first row that is free to split
+    key("nucleus1.gravity", {1: 0, 16: load * (0.01 * 300 / 4) / carried})
+    assert (len(at(24)) > 25) == tears
+
+
 def busy():
     s.plume(32, gridMode="Sparse", fire=True, useColor=True, upres=2, vorticity=2, subSteps=2)
     cmds.setAttr("pyroSource1.fuel", 5)

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from nodes.nucleus.cloth_scenes import at
+from nodes.nucleus.cloth_scenes import at, key
 from sweep import scenes as s
 from sweep.rows import put
 
@@ -136,11 +136,13 @@ def test_a_rest_state_that_changes_adds_no_pass_but_takes_a_fuller_one(name, val
     assert passes(2) == f"{START} {elastic} count_substep".split()
 
 
-def test_tearing_adds_no_pass(passes):
+def test_tearing_adds_no_pass_to_a_substep_and_measures_the_tension_when_the_frame_has_ended(passes):
     cmds.nCloth(s.mesh(s.square(side=4)))
     plain = passes(2)
     put("nCloth.tearing", True)
-    assert len(passes(2)) == len(plain)
+    assert passes(2)[len(plain) :] == ["carry_load", "gather_tension"]
+    key("nClothShape1.tearing", {1: 1, 3: 0}, tangent="step")
+    assert len(passes(2)) > len(plain) == len(passes(3))
 
 
 def test_a_soft_body_that_yields_adds_no_pass_but_takes_fuller_ones(passes):

@@ -24,7 +24,7 @@ def build() -> None:
         "tearing": True,
         "tearThreshold": 0.05,
         "heatDamageRate": 2,
-        "heatSoftening": 1,
+        "heatSoftening": 0.8,
         "fuelRate": 0.02,
         "simulationData": True,
     }.items():

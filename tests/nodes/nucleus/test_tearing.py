@@ -189,7 +189,7 @@ def light_strip(cells, quality, degrees):
     key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.2 * 0.6)})
 
 
-@pytest.mark.parametrize("degrees", [0, 45])
+@pytest.mark.parametrize("degrees", [0, 5, 20, 45])
 def test_light_cloth_tears_at_one_load_at_two_resolutions_and_qualities(degrees):
     """Cords and braces carry most of its load. On the bias, the clamp's corners bear twice the mean."""
     loads = []
