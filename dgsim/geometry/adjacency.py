@@ -13,6 +13,7 @@ __all__ = [
     "edges_of",
     "hops",
     "islands",
+    "listed_by",
     "meeting_sides",
     "parities",
     "sides_of",
@@ -34,6 +35,13 @@ def edges_of(pairs: np.ndarray) -> np.ndarray:
     """[edges, 2]: each pair of different points once, the lower first."""
     keys = distinct(edge_keys(pairs)[pairs[:, 0] != pairs[:, 1]])
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
+
+
+def listed_by(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For kernels: [count + 1] where each group begins, among the positions in `groups` in that order."""
+    rows = np.ones(len(groups), bool), groups, np.arange(len(groups) + 1)
+    columns = scipy.sparse.csr_array(rows, (len(groups), count)).tocsc()  # by counting, not sorting
+    return columns.indptr.astype(np.int32), columns.indices.astype(np.int32)
 
 
 def meeting_sides(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy  # which loads its parts when they are first used
 
-__all__ = ["Grouping", "distinct", "least_of_each", "listed_by", "places_along", "spans"]
+__all__ = ["Grouping", "distinct", "least_of_each", "places_along", "spans"]
 
 
 class Grouping:
@@ -38,13 +37,6 @@ def least_of_each(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     least = np.minimum.reduceat(values, np.flatnonzero(is_first))[np.cumsum(is_first) - 1]
     found = np.flatnonzero(values == least)
     return found[np.diff(groups[found], prepend=-1) != 0]
-
-
-def listed_by(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For kernels: [count + 1] where each group begins, among the positions in `groups` in that order."""
-    rows = np.ones(len(groups), bool), groups, np.arange(len(groups) + 1)
-    columns = scipy.sparse.csr_array(rows, (len(groups), count)).tocsc()  # by counting, not sorting
-    return columns.indptr.astype(np.int32), columns.indices.astype(np.int32)
 
 
 def places_along(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

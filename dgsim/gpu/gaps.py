@@ -2,9 +2,9 @@
 
 import warp as wp
 
-from dgsim.gpu.launch.arrays import Doubles, Ints
+from dgsim.gpu.launch.arrays import Doubles, Ints, Places
 from dgsim.gpu.launch.host import push
-from dgsim.gpu.lips import Places, parting
+from dgsim.gpu.lips import parting
 from dgsim.gpu.splitting import Joins, Polygons, first_copy, has_parted
 
 

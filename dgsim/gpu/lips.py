@@ -3,10 +3,9 @@
 import warp as wp
 
 from dgsim.gpu.crossings import first_height
-from dgsim.gpu.launch.arrays import Doubles, Flags, Ints
+from dgsim.gpu.launch.arrays import Doubles, Flags, Ints, Places
 from dgsim.gpu.splitting import Joins, Polygons, first_copy, has_parted
 
-Places = wp.array[wp.vec3d]
 _PARTING = wp.constant(wp.float64(0.1))  # of the distance to the middle of its faces
 
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from dgsim.geometry.adjacency import edge_keys, sides_of
-from dgsim.geometry.grouping import listed_by
+from dgsim.geometry.adjacency import edge_keys, listed_by, sides_of
 from dgsim.geometry.mesh import Topology
 from dgsim.gpu.gaps import Survey
 from dgsim.gpu.launch.host import new_list, view_on_host

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgsim.geometry.grouping import listed_by
+from dgsim.geometry.adjacency import listed_by
 from dgsim.gpu.launch.host import run_on_host, view_on_host
 from dgsim.gpu.patching import Elements, find_patches
 

@@ -10,7 +10,8 @@ import numpy as np
 import warp as wp
 from scipy.sparse import csr_array, vstack
 
-from dgsim.geometry.grouping import listed_by, spans
+from dgsim.geometry.adjacency import listed_by
+from dgsim.geometry.grouping import spans
 from dgsim.geometry.vectors import unit_rows
 from dgsim.gpu import tension
 from dgsim.gpu.launch.memory import Buffer, bundle

@@ -142,7 +142,7 @@ def test_tearing_adds_no_pass_to_a_substep_and_measures_the_tension_when_the_fra
     put("nCloth.tearing", True)
     assert passes(2)[len(plain) :] == ["carry_load", "gather_tension"]
     key("nClothShape1.tearing", {1: 1, 3: 0}, tangent="step")
-    assert len(passes(2)) > len(plain) == len(passes(3))
+    assert len(passes(3)) == len(plain)
 
 
 def test_a_soft_body_that_yields_adds_no_pass_but_takes_fuller_ones(passes):

@@ -7,6 +7,7 @@ Ints = wp.array[int]
 Longs = wp.array[wp.int64]
 Floats = wp.array[float]
 Doubles = wp.array[wp.float64]
+Places = wp.array[wp.vec3d]
 Rows = wp.array[wp.vec4]  # one per point: a vector, and one number that is wanted with it
 
 
