@@ -37,7 +37,7 @@ class Diffusion:
     # Room to work in:
     degrees: Ints
     facts: Rows  # each point's area over its degree, inverse area and `cells`
-    neighbours: Ints  # four for each point, which makes up for any that it lacks with itself
+    neighbours: Ints  # the first four of each point, which are read at once
     shares: Floats
     further: wp.array[wp.vec2i]  # for each end of an edge; it lists a point and a further neighbour
     further_shares: Floats
@@ -62,6 +62,7 @@ def link_points(p: Diffusion) -> int:
         set_row(p.facts, i, wp.vec4(area / most(float(item(p.degrees, i)), 1.0), 1.0 / area, cells, 0.0))
         for k in range(4):
             set_item(p.neighbours, 4 * i + k, i)
+            set_number(p.shares, 4 * i + k, 0.0)
     for end in range(p.ends.shape[0]):
         own, other = point_of(p, end), point_of(p, end ^ 1)
         here, there, slot = row(p.facts, own), row(p.facts, other), item(p.degrees, own) - 1

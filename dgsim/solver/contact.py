@@ -142,9 +142,8 @@ class ContactBuffers:
         self._orient_wanted()
 
     def _write_rest(self) -> None:
-        for axis, places in enumerate(
-            self.layout.start.T
-        ):  # numpy is several times slower over rows of three
+        # numpy is several times slower over rows of three.
+        for axis, places in enumerate(self.layout.start.T):
             np.subtract(places, places[0], out=self._rest[:-1, axis])
         self._shared["rest"].write(self._rest)
 

@@ -28,7 +28,7 @@ from dgsim.solver.tension import Tension, Tensions
 class Elasticity:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._changed = bench, Changes()
-        self._builds = 0  # of the tables, which an error may have made necessary too
+        self._builds = 0  # of the tables; after an error, new ones have the same key
         self._wholes = [(part.whole, sheet) for part, _ in bench.layout.cloths if (sheet := part.whole.sheet)]
         self._choices = [Choice(part, sheet) for part, sheet in self._wholes]
         self.easings = {part.index: Easing(part, sheet) for part, sheet in self._wholes}
@@ -54,6 +54,7 @@ class Elasticity:
                 free = np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool))
                 self._build(needs, free, holds)
                 self._builds += 1
+                self._changed.forget("columns", "shear", "shares")
             if self._changed("tears", self._changed.keys["tables"], layout.version):
                 for group in self._groups:
                     group.follow_tears(layout)
@@ -130,10 +131,7 @@ class Elasticity:
     def tension(self, part: Part) -> Tension:
         """Of a cloth that is measured. It lasts until `prepare` returns another key."""
         group, place = self._seat(part)
-        return group.tension(place, self.has_levels(part))
-
-    def has_levels(self, part: Part) -> bool:
-        return part.index in self._levels
+        return group.tension(place, part.index in self._levels)
 
     def load_tension(self, part: Part, scales: np.ndarray) -> None:
         """For the means over the frame that was loaded, in N/m times `scales` [points, warp and weft]."""
@@ -153,10 +151,8 @@ class Elasticity:
             carried += levels.stretch.loads()
         return carried, np.concatenate([own.ravel() for own in pulls])
 
-    def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray | None:
+    def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
         """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""
-        if not stretches(body):
-            return None
         group, place = self._seat(part)
         assert part.sheet
         return group.sets[place].stretch_per_strain(body, part.sheet, memory)

@@ -55,7 +55,7 @@ class Family:
         )
 
     def patch(self, patches: Sequence[tuple[int, int, Patch]]) -> None:
-        """For each cloth that is torn: its place, its first point and its patch. The others are whole.
+        """For each cloth that can tear: its place, its first point and its patch.
 
         Elements that are cut go to the spare point.
         """

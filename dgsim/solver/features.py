@@ -172,6 +172,7 @@ class Changes:
             self.keys.clear()
 
     def forget(self, *names: str) -> None:
+        """Needed where a table is made anew: its key may come back to the one that it was filled under."""
         for name in names:
             self.keys.pop(name, None)
 

@@ -8,17 +8,17 @@ import attrs
 import numpy as np
 
 from dgsim.gpu.launch.program import Recorder
-from dgsim.solver.cracks import Cracks, Strength, strength_of
+from dgsim.solver.cracks import Cracks, strength_of
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
-from dgsim.solver.features import Changes, Frame
+from dgsim.solver.features import Changes
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.motion import no_traces
+from dgsim.solver.sets import stretches
 from dgsim.solver.splitting import Tear
 from dgsim.solver.state import PER_POINT, State
-from dgsim.solver.tension import Tension
 from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
@@ -32,37 +32,28 @@ class Ripping:
         self._cracks: dict[int, Cracks] = {}
         self._changed = Changes()
         self._tearable: list[int] = []
-        self._recorded: list[Tension] = []
-        self._scales: dict[int, tuple[np.ndarray, np.ndarray | None]] = {}  # with any `stretch_per_strain`
-        self._loaded: list[int] = []  # the cloths that may tear after this frame
+        self._recorded: list[int] = []  # those of them whose tension the frame's own program gathers
+        self._loaded: list[int] = []  # those that may tear after this frame
         self.is_taut = False  # whether a cloth that is still whole was near its strength, when last measured
 
     def prepare(self, inputs: Inputs) -> list[int]:
         """After the elasticity. The step is recorded again when the result changes."""
-        cloths = (part for part, _ in self._layout.cloths if part.splitting)
-        parts = [part for part in cloths if inputs.bodies[part.index].effect(Tearing)]
-        self._tearable = [part.index for part in parts]
-        # What levels have carried is worked out on the host, so their cloths are measured afterwards.
-        self._recorded = [
-            self._elasticity.tension(own) for own in parts if not self._elasticity.has_levels(own)
-        ]
-        return self._tearable
+        cloths = (part.index for part, _ in self._layout.cloths if part.splitting)
+        self._tearable = [index for index in cloths if inputs.bodies[index].effect(Tearing)]
+        # A set counts as strain, and is known only when the frame has ended.
+        self._recorded = [index for index in self._tearable if not stretches(inputs.bodies[index])]
+        return self._recorded
 
-    def load(self, frame: Frame) -> None:
+    def load(self, inputs: Inputs) -> None:
         """After the elasticity."""
-        for part in map(self._layout.part_of, self._tearable):
-            body = frame.after.bodies[part.index]
-            scales = self._strength(part, body).compliances.take(part.origins, 0)
-            if (with_set := self._elasticity.stretch_per_strain(part, body, frame.state.memory)) is not None:
-                scales *= with_set
-            self._scales[part.index] = scales, with_set
-            self._elasticity.load_tension(part, scales)
+        for part in map(self._layout.part_of, self._recorded):
+            self._elasticity.load_tension(part, self._compliances(part, inputs.bodies[part.index]))
 
     def record(self, do: Recorder) -> None:
-        for tension in self._recorded:
-            tension.record(do)
+        for part in map(self._layout.part_of, self._recorded):
+            self._elasticity.tension(part).record(do)
 
-    def _strength(self, part: Part, body: Body) -> Strength:
+    def _compliances(self, part: Part, body: Body) -> np.ndarray:
         fabric, tearing = body.fabric, body.effect(Tearing)
         assert tearing
         if part.index not in self._cracks:
@@ -70,22 +61,26 @@ class Ripping:
         with self._changed:
             if self._changed(str(part.index), fabric.stretch_warp, fabric.stretch_weft, tearing.threshold):
                 self._cracks[part.index].set_strength(strength_of(part.whole.shape, fabric, tearing))
-        return self._cracks[part.index].strength
+        return self._cracks[part.index].strength.compliances.take(part.origins, 0)
 
-    def measure(self) -> dict[int, np.ndarray]:
+    def measure(self, inputs: Inputs, ended: State) -> dict[int, np.ndarray]:
         """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
         self._loaded, self.is_taut, real = [], False, {}
         for part in map(self._layout.part_of, self._tearable):
-            cracks, tension = self._cracks[part.index], self._elasticity.tension(part)
-            scales, with_set = self._scales[part.index]
-            strains = tension.read() if tension in self._recorded else self._elasticity.tensions(part, scales)
+            if part.index in self._recorded:
+                strains = self._elasticity.tension(part).read()
+                real[part.index] = strains.greatest
+            else:
+                body = inputs.bodies[part.index]
+                with_set = self._elasticity.stretch_per_strain(part, body, ended.memory)
+                strains = self._elasticity.tensions(part, self._compliances(part, body) * with_set)
+                real[part.index] = strains.greatest / with_set.max(1)
+            cracks = self._cracks[part.index]
             if cracks.start_spreading(part, strains):
                 self._loaded.append(part.index)
-            real[part.index] = strains.greatest if with_set is None else strains.greatest / with_set.max(1)
             if not part.torn:
-                self.is_taut |= bool(
-                    (strains.greatest[: part.used] > _TAUT * cracks.strength.thresholds).any()
-                )
+                is_near = strains.greatest[: part.used] > _TAUT * cracks.strength.thresholds
+                self.is_taut |= bool(is_near.any())
         return real
 
     def new_tears(self, state: State, inputs: Inputs, pinned: np.ndarray) -> dict[int, Tear]:
@@ -128,11 +123,9 @@ class Ripping:
 def parted(part: Part, torn: Torn, state: State, body: Body) -> Tear:
     """`part` is as in `state`, and `torn` goes further."""
     assert part.splitting
-    last, furthest = (
-        part.torn or part.splitting.whole,
-        part.whole.shape.values(_FURTHEST * body.surface.thickness),
-    )
-    return part.splitting.parted(last, torn, state.positions[part.used_rows], furthest)
+    points, furthest = state.positions[part.used_rows], _FURTHEST * body.surface.thickness
+    last = part.torn or part.splitting.whole
+    return part.splitting.parted(last, torn, points, part.whole.shape.values(furthest))
 
 
 def _tip_ballast(areas: np.ndarray, near: np.ndarray) -> float:

@@ -203,7 +203,7 @@ class Simulator:
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            self._pacer.note_strains(self._ripping.measure(), self._ripping.is_taut)
+            self._pacer.note_strains(self._ripping.measure(after, ended), self._ripping.is_taut)
             self._pacer.burden = max((feature.burden() for feature in self._features), default=0.0)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed(state) if self._contact else NO_CROSSINGS
@@ -223,7 +223,7 @@ class Simulator:
             motion.load_traces(state.traces, world.duration)
             motion.set_world(world, substeps, interval)
             self._elasticity.load(frame)
-            self._ripping.load(frame)
+            self._ripping.load(inputs)
             frame = attrs.evolve(frame, rest_lengths=self._elasticity.rest_lengths(), contact=contact)
             for feature in self._features:
                 feature.load(frame)
@@ -289,7 +289,7 @@ class Simulator:
             self._pacer.set_qualities(inputs)
             self._pacer.choose_solid_solvers(inputs.bodies, state.memory, self._bench.stiff_solids)
             tables = self._elasticity.prepare(inputs, state, self._pinned)
-            tearable = self._ripping.prepare(inputs)
+            measured = self._ripping.prepare(inputs)
             self._pacer.set_levels(self._elasticity.bend_steps())
             self._prepare_contact(inputs)
             for feature in self._all_features:
@@ -301,7 +301,7 @@ class Simulator:
             self._motion.add_masses(added)
         self._has_ground = inputs.world.ground is not None
         features = self._motion.has_soft_pins, self._has_ground, self._contact and self._contact.rules_in_use
-        if self._changed("structure", tables, tearable, features, uses):
+        if self._changed("structure", tables, measured, features, uses):
             self._program = None
 
     def follow_tears(self, state: State) -> bool:

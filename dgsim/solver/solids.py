@@ -47,6 +47,7 @@ class Solids(Feature):
         with self._changed:
             if self._changed("tables", yields, [part.index for part, _ in self._solids]):
                 self._build(yields)
+                self._changed.forget("columns")
         return self._changed.keys["tables"]
 
     def load(self, frame: Frame) -> None:

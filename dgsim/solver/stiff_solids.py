@@ -52,6 +52,7 @@ class StiffSolids(Feature):
         with self._changed:
             if self._changed("bodies", [part.index for part, _ in solids]):
                 self._build(solids)
+                self._changed.forget("terms", "step")
         return self._changed.keys["bodies"]
 
     def _build(self, solids: Sequence[tuple[Part, Flesh]]) -> None:

@@ -217,6 +217,27 @@ def test_a_sheet_that_hangs_by_a_running_crack_is_not_drawn_out_at_its_tip():
     assert len(at(21)) == len(points) + 40 and max(longest) < 1.5
 
 
+@pytest.mark.parametrize("beside", [{}, {"plasticity": {1: 0, 3: 1}}])
+def test_cloth_whose_tearing_is_keyed_on_can_be_solved_again_from_before_the_key(beside):
+    """Its simulator is then handed the frames on both sides of the key, with no step between."""
+    cloth = pulled_sheet(cells=6, pace=0.05, tearThreshold=0.01)
+    key(f"{cloth}.tearing", {1: 0, 3: 1}, tangent="step")
+    cube = cmds.polyCube(width=0.2, height=0.2, depth=0.2, name="cube")[0]
+    set_all(cube, translateY=2)
+    body = cmds.nSoftBody(cube, volumeResolution=2)
+    cmds.pin(body, [0])
+    key("cube.translateX", {1: 0, 12: 1})
+    set_all("nucleus1", subSteps=40, maxSubSteps=40)
+    for name, keys in beside.items():
+        key(f"{body}.{name}", keys, tangent="step")
+    played = np.concatenate([at(12), at(12, cube)])
+    assert len(at(12)) > len(at(1))
+    for density in (0.5, 0):
+        key("nucleus1.airDensity", {1: 0, 2: density, 3: 0})
+        at(2)
+    assert np.concatenate([at(12), at(12, cube)]).tobytes() == played.tobytes()
+
+
 def test_a_cloth_that_may_tear_does_not_raise_the_quality_of_another():
     hanging_strip(cells=8, quality="draft", loads={1: 1}, tearing=False)
     scrap = cmds.nCloth(cmds.createMesh(*mesh_of("grid", 0.1, 2)))
