@@ -14,6 +14,7 @@ _MOMENTUM = wp.constant(1.5)  # of its heading, against its last edge
 # How many times stronger the cloth beside a painted line is: where a crack begins to turn with it freely, and
 # where it is drawn to it most.
 _GUIDING, _MOST_CONTRAST = wp.constant(1.5), wp.constant(4.0)
+_MOST_FALSE_STARTS = wp.constant(32)  # in a frame
 _SHORT_OF_TEARING = wp.constant(0.999)
 _SHATTERING = wp.constant(2.0)  # the load at which a crack begins though another is running
 
@@ -35,7 +36,8 @@ class Web:
     is_pinned: Flags
     point_at: Ints  # each corner, among the torn cloth's points that are not spare, which have
     origins: Longs
-    loads: Floats  # over the strength there
+    loads: Floats  # over the strength there, by which a crack begins,
+    near_loads: Floats  # and by which it runs
     tensors: wp.array[wp.mat33]
     is_cut: Flags  # of the edges; at first, the open ones
     # What the cracks keep as they run:
@@ -47,7 +49,7 @@ class Web:
     tips: Ints  # a ring of those that may run on, with
     headings: wp.array[wp.vec3]
     courses: wp.array[wp.vec3]  # their first headings in this frame
-    cuts: Ints  # a point of each edge that is cut in this frame
+    cuts: Ints  # the ends from which edges are cut in this frame
 
 
 @wp.func
@@ -75,7 +77,7 @@ def direction_of(web: Web, end: int) -> wp.vec3:
 
 @wp.func
 def load_at(web: Web, end: int) -> float:
-    return web.loads[point_of(web, end)]
+    return web.near_loads[point_of(web, end)]
 
 
 @wp.func
@@ -136,23 +138,33 @@ def way_on(web: Web, tip: int, heading: wp.vec3, course: wp.vec3, resistance: fl
 def cut(web: Web, end: int, turn: int) -> int:
     """Returns how many points that splits."""
     web.is_cut[end // 2] = True
-    splits = int(0)
+    splits, edge = int(0), web.edges[end // 2]
+    web.meetings[0] += int(is_open(web, edge[0]) and is_open(web, edge[1]))
     for k in range(2):
-        point = web.edges[end // 2][(end + k) % 2]
-        if is_open(web, point):
+        point = edge[(end + k) % 2]
+        if is_open(web, point) and not web.is_pinned[point]:
             web.turns[point] = turn + splits
+            web.is_running[web.pieces[point]] = 1
             splits += 1
         web.cuts_at[point] += 1
-        web.is_running[web.pieces[point]] = 1
-    web.meetings[0] = web.meetings[0] + splits // 2
     return splits
+
+
+@wp.func
+def mend(web: Web, first: int, last: int) -> None:
+    """These of the frame's cuts."""
+    for k in range(first, last):
+        web.is_cut[web.cuts[k] // 2] = False
+        for side in range(2):
+            web.cuts_at[web.edges[web.cuts[k] // 2][side]] -= 1
 
 
 @wp.func
 def is_relieved(web: Web, point: int, count: int, relief: float) -> bool:
     nearest = float(1e30)
     for k in range(count):
-        nearest = wp.min(nearest, wp.length(web.places[web.cuts[k]] - web.places[point]))
+        start = web.edges[web.cuts[k] // 2][web.cuts[k] % 2]
+        nearest = wp.min(nearest, wp.length(web.places[start] - web.places[point]))
     return nearest < relief
 
 
@@ -161,7 +173,7 @@ def weakest_end(web: Web, point: int) -> int:
     best, highest = int(-1), float(0.0)
     for k in range(web.first_end[point], web.first_end[point + 1]):
         end = web.ends[k]
-        if may_cut(web, end) and load_at(web, end) >= 1.0:
+        if may_cut(web, end) and web.loads[point_of(web, end)] >= 1.0:
             across = share_across(web, end)
             if across > _LEAST_ACROSS and across * load_at(web, end ^ 1) > highest:
                 best, highest = end, across * load_at(web, end ^ 1)
@@ -177,6 +189,7 @@ def start_afresh(web: Web) -> None:
         web.is_running[point] = 0
         if web.is_pinned[point]:
             web.loads[point] = wp.min(web.loads[point], _SHORT_OF_TEARING)
+            web.near_loads[point] = wp.min(web.near_loads[point], _SHORT_OF_TEARING)
     for point in range(web.origins.shape[0]):
         web.untried[point] = web.loads[point]
     for edge in range(web.edges.shape[0]):
@@ -192,7 +205,7 @@ def list_tips(web: Web) -> int:
     for point in range(web.places.shape[0]):
         if web.cuts_at[point] == 1 and not web.is_on_rim[point]:
             place = int(count)
-            while place > 0 and web.loads[web.tips[wp.max(place - 1, 0)]] < web.loads[point]:
+            while place > 0 and web.near_loads[web.tips[wp.max(place - 1, 0)]] < web.near_loads[point]:
                 add_tip(web, place, web.tips[place - 1], web.headings[place - 1], web.courses[place - 1])
                 place -= 1
             for k in range(web.first_end[point], web.first_end[point + 1]):
@@ -206,7 +219,7 @@ def list_tips(web: Web) -> int:
 @wp.func
 def beginning(web: Web, count: int, relief: float) -> int:
     """The end at which a new crack is cut, at the most loaded point where one can be; or -1."""
-    best, highest = int(-1), float(_SHORT_OF_TEARING)
+    best, highest, chosen = int(-1), float(_SHORT_OF_TEARING), int(0)
     for torn_point in range(web.origins.shape[0]):
         load = web.untried[torn_point]
         if load > highest and load >= 1.0:
@@ -215,9 +228,11 @@ def beginning(web: Web, count: int, relief: float) -> int:
             if may_begin and not is_relieved(web, point, count, relief):
                 end = weakest_end(web, point)
             if end >= 0:
-                best, highest = end, load
+                best, highest, chosen = end, load, torn_point
             else:
                 web.untried[torn_point] = 0.0
+    if best >= 0:
+        web.untried[chosen] = 0.0
     return best
 
 
@@ -231,7 +246,8 @@ def run_cracks(
     """Cracks that exist take turns to run. Only when they have all stopped does a new one begin."""
     start_afresh(web)
     size, head, tail, splits, count = web.tips.shape[0], int(0), list_tips(web), int(0), int(0)
-    while splits < most and count <= 2 * most:
+    useful, false_starts = int(0), int(0)  # the cuts up to the last that split a point
+    while splits < most and count <= 2 * most and false_starts < _MOST_FALSE_STARTS:
         end, heading, course = int(-1), wp.vec3(), wp.vec3()
         if head < tail:
             heading = web.headings[head % size]
@@ -239,6 +255,10 @@ def run_cracks(
             end = way_on(web, web.tips[head % size], heading, course, resistance)
             head += 1
         else:
+            # Cuts that split nothing, as between pins, would hold up all other cracks in every frame.
+            false_starts += int(count > useful)
+            mend(web, useful, count)
+            count = int(useful)
             end = beginning(web, count, relief)
             if end < 0:
                 return
@@ -254,6 +274,7 @@ def run_cracks(
                     course = heading
                 add_tip(web, tail, reached, heading, course)
                 tail += 1
-            splits += cut(web, end, splits + 1)
-            web.cuts[count] = point
-            count += 1
+            more = cut(web, end, splits + 1)
+            web.cuts[count] = end
+            splits, count = splits + more, count + 1
+            useful = wp.where(more > 0, count, useful)

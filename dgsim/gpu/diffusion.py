@@ -19,11 +19,14 @@ from dgsim.gpu.launch.arrays import (
 from dgsim.gpu.launch.scalars import set_item, set_number
 from dgsim.gpu.launch.vector import VECTORISE
 
+_MOST_SHARE = wp.constant(0.8)  # of a point's value, that one plain step exchanges
+_LONGEST = wp.constant(1.2)  # plain steps; a stage is stable up to one over that share
+
 
 @wp.struct
 class Diffusion:
     ends: Ints  # the polygons' corners at those of the edges
-    steps: int
+    steps: int  # plain ones, that it would take
     # Of the whole cloth's points:
     cells: Floats  # the deviation that a value is spread by, over the spacing
     moduli: Floats
@@ -33,7 +36,8 @@ class Diffusion:
     origins: Longs
     areas: Doubles
     strains: Floats
-    loads: Floats  # the result: the tension over the strength
+    loads: Floats  # the result: the tension over the strength,
+    near_loads: Floats  # and the same when it has been spread half as far
     # Room to work in:
     degrees: Ints
     facts: Rows  # each point's area over its degree, inverse area and `cells`
@@ -67,7 +71,7 @@ def link_points(p: Diffusion) -> int:
         own, other = point_of(p, end), point_of(p, end ^ 1)
         here, there, slot = row(p.facts, own), row(p.facts, other), item(p.degrees, own) - 1
         # The mean over a point's faces has spread it by a third of a cell already.
-        wanted = within((here[2] * there[2] - 1.0 / 3.0) * per_step, 0.0, 0.8)
+        wanted = within((here[2] * there[2] - 1.0 / 3.0) * per_step, 0.0, _MOST_SHARE)
         share = wanted * least(here[0], there[0]) * here[1]
         set_item(p.degrees, own, slot)
         if slot < 4:
@@ -82,35 +86,53 @@ def link_points(p: Diffusion) -> int:
 
 @wp.func_native(f"""
 const float* __restrict old = values.data + first;
-float* __restrict result = values.data + count - first;
+float* __restrict older = values.data + count - first;
 {VECTORISE}
 for (int i = 0; i < count; ++i) {{
     float change = 0.0f;
     for (int k = 0; k < 4; ++k) change += shares.data[4 * i + k] * (old[neighbours.data[4 * i + k]] - old[i]);
-    result[i] = old[i] + change;
+    older[i] += momentum * (old[i] - older[i] + length * change);
 }}
 """)
-def mix(values: Floats, neighbours: Ints, shares: Floats, first: int, count: int) -> None: ...
+def mix(
+    values: Floats, neighbours: Ints, shares: Floats, first: int, count: int, momentum: float, length: float
+) -> None: ...
 
 
 @wp.func
-def take_step(p: Diffusion, listed: int, old: int, new: int) -> None:
-    values = p.values
-    mix(values, p.neighbours, p.shares, old, p.origins.shape[0])
+def take_stage(p: Diffusion, listed: int, old: int, momentum: float, length: float) -> None:
+    """The half of the values that begins at `old` is the last stage's, and the other the one before's."""
+    values, new = p.values, p.origins.shape[0] - old
+    mix(values, p.neighbours, p.shares, old, p.origins.shape[0], momentum, length)
     for n in range(listed):
-        pair = p.further[n]
+        pair, share = p.further[n], momentum * length * number(p.further_shares, n)
         rise = number(values, old + pair[1]) - number(values, old + pair[0])
-        set_number(values, new + pair[0], number(values, new + pair[0]) + number(p.further_shares, n) * rise)
+        set_number(values, new + pair[0], number(values, new + pair[0]) + share * rise)
+
+
+@wp.func
+def spread(p: Diffusion, listed: int, steps: float, rounds: int, loads: Floats) -> None:
+    """A round of s stages goes as far as s (s + 1) / 2 plain steps: first-order Runge-Kutta-Legendre.
+
+    The `rounds` are even. The more there are, the nearer a peak comes to a bell.
+    """
+    count, stages = p.origins.shape[0], int(1)
+    while _LONGEST * float(rounds * stages * (stages + 1) // 2) < steps:
+        stages += 1
+    length = steps / float(rounds * stages * (stages + 1) // 2)
+    for stage in range(rounds * stages):
+        take_stage(p, listed, stage % 2 * count, 2.0 - 1.0 / float(stage % stages + 1), length)
+    for i in range(count):
+        set_number(loads, i, number(p.values, i) / number(p.strengths, int(p.origins[i])))
 
 
 @wp.kernel(enable_backward=False)
 def diffuse(p: Diffusion) -> None:
-    """It keeps the sum of the tensions times the areas, and makes no new peak."""
+    """It keeps the sum of the tensions times the areas."""
     count, listed = p.origins.shape[0], link_points(p)
     for i in range(count):
-        set_number(p.values, i, number(p.strains, i) * number(p.moduli, int(p.origins[i])))
-    for step in range(p.steps):
-        take_step(p, listed, step % 2 * count, (1 - step % 2) * count)
-    for i in range(count):
-        tension = number(p.values, p.steps % 2 * count + i)
-        set_number(p.loads, i, tension / number(p.strengths, int(p.origins[i])))
+        tension = number(p.strains, i) * number(p.moduli, int(p.origins[i]))
+        set_number(p.values, i, tension)
+        set_number(p.values, count + i, tension)
+    spread(p, listed, 0.25 * float(p.steps), 2, p.near_loads)
+    spread(p, listed, 0.75 * float(p.steps), 4, p.loads)

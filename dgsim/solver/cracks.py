@@ -21,10 +21,11 @@ from dgsim.solver.tension import Tensions
 from dgsim.solver.torn import Torn
 
 # Of the root of a cloth's area. Tension is judged over this reach, since at a pin or a crack's tip it would
-# otherwise rise without end as the mesh is refined.
-_REACH = 0.03
+# otherwise rise without end as the mesh is refined. A running crack goes by half of it, or it would lose its
+# way and cut out scraps.
+_REACH = 0.06
 _RELIEF = 0.2
-_MOST_STEPS = 200
+_MOST_STEPS = 10_000
 _LIMPEST = 1e-6  # N/m
 
 
@@ -53,12 +54,14 @@ class Cracks:
         self._splitting, points, edges = splitting, splitting.shape.points, splitting.edges
         self._size, count = math.sqrt(splitting.sheet.point_areas.sum()), len(points)
         cells = (_REACH * self._size / np.percentile(splitting.sheet.spacing, 20)) ** 2
-        corners, loads = splitting.edge_corners.astype(np.int32).ravel(), np.zeros(rows, np.float32)
+        corners = splitting.edge_corners.astype(np.int32).ravel()
+        self._loads, near_loads = np.zeros((2, rows), np.float32)
         self._diffusion = view_on_host(
             bundle(Diffusion, steps=min(math.ceil(2.5 * cells), _MOST_STEPS)),
             ends=corners,
             cells=(_REACH * self._size / splitting.sheet.spacing).astype(np.float32),
-            loads=loads,
+            loads=self._loads,
+            near_loads=near_loads,
             **{name: np.zeros((rows, 4), np.float32) for name in ("facts", "shares")},
             degrees=np.zeros(rows, np.int32),
             neighbours=np.zeros((rows, 4), np.int32),
@@ -77,7 +80,7 @@ class Cracks:
             first_end=first_end,
             ends=ends,
             corners=corners,
-            loads=loads,
+            near_loads=near_loads,
             is_on_rim=np.bincount(edges[splitting.is_rim].ravel(), minlength=count) > 0,
             pieces=islands(count, edges).astype(np.int32),
             turns=self._turns,
@@ -109,15 +112,19 @@ class Cracks:
         )
         return True
 
+    def loads(self) -> np.ndarray:
+        """[points] what was last spread, over the strength."""
+        self._finish_spreading()
+        return self._loads
+
     def after(self, part: Part, tearing: Tearing, pinned: np.ndarray) -> Torn | None:
         """By what was last spread. None if it tears no further."""
         splitting, torn = self._splitting, part.torn or self._splitting.whole
         is_open = splitting.open_edges(torn)
         is_cut = is_open.copy()
-        web = view_on_host(self._web, is_pinned=pinned, is_cut=is_cut)
-        self._finish_spreading()
+        web = view_on_host(self._web, is_pinned=pinned, is_cut=is_cut, loads=self.loads())
         most = min(tearing.most, len(torn.point_at))
         run_on_host(cracks.run_cracks, web, tearing.resistance, _RELIEF * self._size, most)
         if self._meetings[0]:
-            is_cut[splitting.tethers(is_open, is_cut)] = False
+            is_cut[splitting.tethers(is_open, is_cut, pinned)] = False
         return splitting.split(torn, is_cut, pinned, self._turns, tearing.most)

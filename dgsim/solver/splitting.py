@@ -88,7 +88,7 @@ class Splitting:
         is_open[self.gaps(torn).open_edges] = True
         return is_open
 
-    def tethers(self, is_open: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
+    def tethers(self, is_open: np.ndarray, is_cut: np.ndarray, pinned: np.ndarray) -> np.ndarray:
         """For each scrap that several new cuts would set free at once, one of those edges.
 
         Left whole, it keeps the scrap as a flap, which comes off later if something does pull on it.
@@ -99,7 +99,8 @@ class Splitting:
         pieces = islands(len(self._topology.counts), links[~is_cut[edges]])
         is_new = (is_cut & ~is_open)[edges]
         sides, edges = pieces[links[is_new]], edges[is_new]
-        sizes = np.bincount(pieces)[sides]
+        is_held = np.bincount(pieces[self._face_at], pinned[self.whole.point_at]) > 0
+        sizes = (np.bincount(pieces) + _SCRAP * is_held)[sides]  # what a pin holds is never set free
         scraps = sides[np.arange(len(sides)), sizes.argmin(1)]
         is_freed = (sizes.min(1) <= _SCRAP) & (sides[:, 0] != sides[:, 1])
         order = np.flatnonzero(is_freed)[(-sizes.max(1)[is_freed]).argsort(kind="stable")]

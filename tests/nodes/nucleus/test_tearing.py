@@ -189,17 +189,33 @@ def light_strip(cells, quality, degrees):
     key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.2 * 0.6)})
 
 
-@pytest.mark.parametrize("degrees", [0, 5, 20, 45])
+@pytest.mark.parametrize("degrees", [0, 10, 25, 45])
 def test_light_cloth_tears_at_one_load_at_two_resolutions_and_qualities(degrees):
-    """Cords and braces carry most of its load. On the bias, the clamp's corners bear twice the mean."""
+    """Cords and braces carry most of its load. Off the grain, the clamp's corners bear more than the mean."""
     loads = []
     for cells, quality in ((10, "normal"), (20, "normal"), (10, "high"), (20, "high")):
         cmds.file(new=True, force=True)
         light_strip(cells, quality, degrees)
         loads.append((first_torn_frame(89) - 1) / 44)
     print(loads)
-    table = np.reshape(loads, (2, 2))
-    assert all((table.max(axis) / table.min(axis) < 1.15).all() for axis in (0, 1))
+    assert max(loads) / min(loads) < 1.15
+
+
+def test_a_crack_that_cuts_off_a_pinned_corner_does_not_hold_up_the_tear():
+    """On the coarser mesh, the first crack frees one triangle."""
+    frames = []
+    for cells in (12, 24):
+        cmds.file(new=True, force=True)
+        points, faces = mesh_of("irregular", (0.3, 0.6), (cells, 2 * cells))
+        uvs = points[:, [2, 0]] @ [[0.5, 0.75**0.5], [-(0.75**0.5), 0.5]]
+        cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
+        cmds.fabric(cloth, density=0.3, stretchWarp=3000, stretchWeft=1500, shear=50)
+        set_all(cloth, tearing=True, tearThreshold=0.002, selfCollide=False)
+        set_all("nucleus1", airDensity=0, solverQuality="high")
+        cmds.pin(cloth, np.abs(points[:, 2]) < 1e-9)
+        key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.3 * 0.6)})
+        frames.append(first_torn_frame(89) - 1)
+    assert max(frames) / min(frames) < 1.15
 
 
 def test_a_sheet_that_hangs_by_a_running_crack_is_not_drawn_out_at_its_tip():
