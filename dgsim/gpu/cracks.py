@@ -14,7 +14,6 @@ _MOMENTUM = wp.constant(1.5)  # of its heading, against its last edge
 # How many times stronger the cloth beside a painted line is: where a crack begins to turn with it freely, and
 # where it is drawn to it most.
 _GUIDING, _MOST_CONTRAST = wp.constant(1.5), wp.constant(4.0)
-_MOST_FALSE_STARTS = wp.constant(32)  # in a frame
 _SHORT_OF_TEARING = wp.constant(0.999)
 _SHATTERING = wp.constant(2.0)  # the load at which a crack begins though another is running
 
@@ -49,7 +48,7 @@ class Web:
     tips: Ints  # a ring of those that may run on, with
     headings: wp.array[wp.vec3]
     courses: wp.array[wp.vec3]  # their first headings in this frame
-    cuts: Ints  # the ends from which edges are cut in this frame
+    cuts: Ints  # a point of each edge that is cut in this frame
 
 
 @wp.func
@@ -144,27 +143,17 @@ def cut(web: Web, end: int, turn: int) -> int:
         point = edge[(end + k) % 2]
         if is_open(web, point) and not web.is_pinned[point]:
             web.turns[point] = turn + splits
-            web.is_running[web.pieces[point]] = 1
             splits += 1
         web.cuts_at[point] += 1
+        web.is_running[web.pieces[point]] = 1
     return splits
-
-
-@wp.func
-def mend(web: Web, first: int, last: int) -> None:
-    """These of the frame's cuts."""
-    for k in range(first, last):
-        web.is_cut[web.cuts[k] // 2] = False
-        for side in range(2):
-            web.cuts_at[web.edges[web.cuts[k] // 2][side]] -= 1
 
 
 @wp.func
 def is_relieved(web: Web, point: int, count: int, relief: float) -> bool:
     nearest = float(1e30)
     for k in range(count):
-        start = web.edges[web.cuts[k] // 2][web.cuts[k] % 2]
-        nearest = wp.min(nearest, wp.length(web.places[start] - web.places[point]))
+        nearest = wp.min(nearest, wp.length(web.places[web.cuts[k]] - web.places[point]))
     return nearest < relief
 
 
@@ -219,7 +208,7 @@ def list_tips(web: Web) -> int:
 @wp.func
 def beginning(web: Web, count: int, relief: float) -> int:
     """The end at which a new crack is cut, at the most loaded point where one can be; or -1."""
-    best, highest, chosen = int(-1), float(_SHORT_OF_TEARING), int(0)
+    best, highest = int(-1), float(_SHORT_OF_TEARING)
     for torn_point in range(web.origins.shape[0]):
         load = web.untried[torn_point]
         if load > highest and load >= 1.0:
@@ -228,11 +217,9 @@ def beginning(web: Web, count: int, relief: float) -> int:
             if may_begin and not is_relieved(web, point, count, relief):
                 end = weakest_end(web, point)
             if end >= 0:
-                best, highest, chosen = end, load, torn_point
+                best, highest = end, load
             else:
                 web.untried[torn_point] = 0.0
-    if best >= 0:
-        web.untried[chosen] = 0.0
     return best
 
 
@@ -246,8 +233,7 @@ def run_cracks(
     """Cracks that exist take turns to run. Only when they have all stopped does a new one begin."""
     start_afresh(web)
     size, head, tail, splits, count = web.tips.shape[0], int(0), list_tips(web), int(0), int(0)
-    useful, false_starts = int(0), int(0)  # the cuts up to the last that split a point
-    while splits < most and count <= 2 * most and false_starts < _MOST_FALSE_STARTS:
+    while splits < most and count <= 2 * most:
         end, heading, course = int(-1), wp.vec3(), wp.vec3()
         if head < tail:
             heading = web.headings[head % size]
@@ -255,10 +241,6 @@ def run_cracks(
             end = way_on(web, web.tips[head % size], heading, course, resistance)
             head += 1
         else:
-            # Cuts that split nothing, as between pins, would hold up all other cracks in every frame.
-            false_starts += int(count > useful)
-            mend(web, useful, count)
-            count = int(useful)
             end = beginning(web, count, relief)
             if end < 0:
                 return
@@ -274,7 +256,6 @@ def run_cracks(
                     course = heading
                 add_tip(web, tail, reached, heading, course)
                 tail += 1
-            more = cut(web, end, splits + 1)
-            web.cuts[count] = end
-            splits, count = splits + more, count + 1
-            useful = wp.where(more > 0, count, useful)
+            splits += cut(web, end, splits + 1)
+            web.cuts[count] = point
+            count += 1

@@ -176,16 +176,20 @@ def test_lips_part_without_overlap_where_the_faces_round_a_point_are_lopsided():
     assert (into_wedge @ steps[0, 0] > 0).all() and (into_wedge @ steps[3, 0] < 0).all()
 
 
-def light_strip(cells, quality, degrees):
-    """0.6 m long, with its grain turned. The tension at its top is its strength at frame 45."""
-    points, faces = mesh_of("grid", (0.15, 0.6), (cells, 4 * cells))
+def hung_off_the_grain(points, faces, degrees):
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     uvs = points[:, [2, 0]] @ [[cos, sin], [-sin, cos]]
     cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
+    cmds.pin(cloth, np.abs(points[:, 2]) < 1e-9)
+    return cloth
+
+
+def light_strip(cells, quality, degrees):
+    """0.6 m long, with its grain turned. The tension at its top is its strength at frame 45."""
+    cloth = hung_off_the_grain(*mesh_of("grid", (0.15, 0.6), (cells, 4 * cells)), degrees)
     cmds.fabric(cloth, density=0.2, stretchWarp=2000, stretchWeft=2000, shear=100)
     set_all(cloth, tearing=True, tearThreshold=4 / 2000, selfCollide=False)
     set_all("nucleus1", airDensity=0, solverQuality=quality)
-    cmds.pin(cloth, points[:, 2] == 0)
     key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.2 * 0.6)})
 
 
@@ -201,21 +205,28 @@ def test_light_cloth_tears_at_one_load_at_two_resolutions_and_qualities(degrees)
     assert max(loads) / min(loads) < 1.15
 
 
-def test_a_crack_that_cuts_off_a_pinned_corner_does_not_hold_up_the_tear():
-    """On the coarser mesh, the first crack frees one triangle."""
-    frames = []
-    for cells in (12, 24):
-        cmds.file(new=True, force=True)
-        points, faces = mesh_of("irregular", (0.3, 0.6), (cells, 2 * cells))
-        uvs = points[:, [2, 0]] @ [[0.5, 0.75**0.5], [-(0.75**0.5), 0.5]]
-        cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
-        cmds.fabric(cloth, density=0.3, stretchWarp=3000, stretchWeft=1500, shear=50)
-        set_all(cloth, tearing=True, tearThreshold=0.002, selfCollide=False)
-        set_all("nucleus1", airDensity=0, solverQuality="high")
-        cmds.pin(cloth, np.abs(points[:, 2]) < 1e-9)
-        key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.3 * 0.6)})
-        frames.append(first_torn_frame(89) - 1)
+def first_tear_off_the_grain(kind, cells, degrees, quality="normal", **values):
+    """The frames until a wide strip tears, whose warp is twice as stiff as its weft."""
+    cmds.file(new=True, force=True)
+    points, faces = mesh_of(kind, (0.3, 0.6), (cells, 2 * cells))
+    cloth = hung_off_the_grain(points, faces, degrees)
+    cmds.fabric(cloth, density=0.3, stretchWarp=3000, stretchWeft=1500, shear=50)
+    set_all(cloth, tearing=True, tearThreshold=0.002, selfCollide=False, **values)
+    set_all("nucleus1", airDensity=0, solverQuality=quality)
+    key("nucleus1.gravity", {1: 0, 89: 2 * 4 / (0.3 * 0.6)})
+    return first_torn_frame(89) - 1
+
+
+@pytest.mark.parametrize("degrees", [0, 60])
+def test_uneven_meshes_tear_at_one_load(degrees):
+    """At 60 degrees, the coarser one's first crack cuts off a triangle that a pin holds."""
+    frames = [first_tear_off_the_grain("irregular", cells, degrees, "high") for cells in (12, 24)]
     assert max(frames) / min(frames) < 1.15
+
+
+def test_a_pin_that_a_crack_reaches_uses_up_none_of_the_tears_of_a_frame():
+    slow, quick = (first_tear_off_the_grain("grid", 12, 33, tearsPerFrame=most) for most in (1, 64))
+    assert slow == quick
 
 
 def test_a_sheet_that_hangs_by_a_running_crack_is_not_drawn_out_at_its_tip():
