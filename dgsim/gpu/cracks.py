@@ -208,7 +208,7 @@ def list_tips(web: Web) -> int:
 @wp.func
 def beginning(web: Web, count: int, relief: float) -> int:
     """The end at which a new crack is cut, at the most loaded point where one can be; or -1."""
-    best, highest = int(-1), float(_SHORT_OF_TEARING)
+    best, highest = int(-1), float(0.0)
     for torn_point in range(web.origins.shape[0]):
         load = web.untried[torn_point]
         if load > highest and load >= 1.0:

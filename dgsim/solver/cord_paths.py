@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from dgsim.geometry.adjacency import edge_keys
+from dgsim.geometry.adjacency import edge_keys, sides_of
 from dgsim.solver.cords import Cords, trace_marks
 from dgsim.solver.patching import Cornered
 from dgsim.solver.sheet import Sheet
@@ -69,5 +69,5 @@ class CordPaths:
 
 def _faces_diagonal(sheet: Sheet) -> np.ndarray:
     """[corners] whether the side across from it is a quad's diagonal."""
-    sides = sheet.triangles.take([1, 2, 2, 0, 0, 1], axis=1).reshape(-1, 2)
+    sides = sides_of(np.roll(sheet.triangles, -1, axis=1))
     return np.isin(edge_keys(sides), edge_keys(sheet.diagonals[::2]))

@@ -75,7 +75,7 @@ class Corners:
     def path_patcher(self, kinds: Sequence[Cornered]) -> Patcher:
         """Their corners are the sheet's triangles', as 3 t + k; their joints, the sides facing those."""
         corners, across = np.append(self.triangles.corners, -1), self.sheet.across.ravel()
-        here = corners[:-1].reshape(-1, 3).take([1, 2, 2, 0, 0, 1], axis=1).reshape(-1, 2)
+        here = sides_of(np.roll(self.triangles.corners, -1, axis=1))
         there = np.where(across[:, None] < 0, here, here[across])
         there = np.where(self.point_at[there] == self.point_at[here], there, there[:, ::-1])
         kinds = [kind._replace(corners=corners[kind.corners]) for kind in kinds]

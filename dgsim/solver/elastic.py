@@ -28,7 +28,6 @@ from dgsim.solver.tension import Tension, Tensions
 class Elasticity:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._changed = bench, Changes()
-        self._builds = 0  # of the tables; after an error, new ones have the same key
         self._wholes = [(part.whole, sheet) for part, _ in bench.layout.cloths if (sheet := part.whole.sheet)]
         self._choices = [Choice(part, sheet) for part, sheet in self._wholes]
         self.easings = {part.index: Easing(part, sheet) for part, sheet in self._wholes}
@@ -53,13 +52,11 @@ class Elasticity:
             if self._changed("tables", self._changed.keys["pins"], needs, holds):
                 free = np.append(~pinned, np.zeros(layout.count + 1 - len(pinned), bool))
                 self._build(needs, free, holds)
-                self._builds += 1
-                self._changed.forget("columns", "shear", "shares")
-            if self._changed("tears", self._changed.keys["tables"], layout.version):
+            if self._changed("tears", self._changed.counts["tables"], layout.version):
                 for group in self._groups:
                     group.follow_tears(layout)
         keys = [levels.prepare(inputs.bodies[index]) for index, levels in self._levels.items()]
-        return b"".join([b"%d" % self._builds, *keys])
+        return b"".join([b"%d" % self._changed.counts["tables"], *keys])
 
     def bend_steps(self) -> dict[int, float]:
         """Of the cloths that have levels, by their indices."""
@@ -103,7 +100,7 @@ class Elasticity:
             if k in self.easings
         ]
         with self._changed:
-            if self._changed("columns", self._changed.keys["tables"], [*keys.values()], values):
+            if self._changed("columns", self._changed.counts["tables"], [*keys.values()], values):
                 for group in self._groups:
                     group.write(frame.after.bodies, self.easings)
             if self._changed("shear", self._changed.keys["columns"], self._changed.keys["tears"], frame.dt):
@@ -143,13 +140,6 @@ class Elasticity:
         self.load_tension(part, scales)
         tension.run(levels.stretch.loads() if levels else None)
         return tension.read()
-
-    def _loads(self, group: Group, place: int) -> tuple[np.ndarray, np.ndarray]:
-        """[warp, weft and shear, t] with what the cloth's levels have carried for them; and the paths'."""
-        carried, *pulls = (family.read_loads(columns, place) for family, columns in group.loads)
-        if levels := self._levels.get(group.members[place].part.index):
-            carried += levels.stretch.loads()
-        return carried, np.concatenate([own.ravel() for own in pulls])
 
     def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
         """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""
@@ -195,6 +185,9 @@ class Elasticity:
     def _taken_over(self, group: Group, frame: Frame, ended: Memory) -> Memory:
         none = [0.0] * len(group.members)
         memory: dict[tuple[int, str], np.ndarray] = {}
+        loads = [
+            family.read_column(k, none) for family, own in group.loads for k in range(own.start, own.stop)
+        ]
         sheds = [family.read_column(yielding.CORD_SHED, none) for family in group.cords[:-1]]
         for place, (member, sets) in enumerate(zip(group.members, group.sets, strict=True)):
             part = self._bench.layout.part_of(member.part.index)
@@ -203,12 +196,13 @@ class Elasticity:
                 continue
             assert part.sheet and frame.ended is not None
             layouts = change[1].layouts if change else part.sheet.layouts
-            carried, pulls = self._loads(group, place)
+            levels = self._levels.get(part.index)
+            carried = np.array([own[place] for own in loads[:3]]) + (levels.stretch.loads() if levels else 0)
             borne = Borne(
                 part.sheet,
                 frame.after.world.duration,
                 carried[:2] * self._per_load,
-                pulls * self._per_load,
+                np.concatenate([own[place] for own in loads[3:]]) * self._per_load,
                 np.concatenate([own[place] for own in sheds]) / frame.dt**2,
                 yarn_strains(frame.ended[part.rows], part.sheet.triangles, layouts),
             )

@@ -110,13 +110,8 @@ class Family:
         values[self._slots] = self._table.read_column(column)
         return [values[first:last] for first, last in itertools.pairwise(self._bounds)]
 
-    def read_loads(self, columns: slice, place: int) -> np.ndarray:
-        """[columns, elements] of one cloth. Elements that are in no table have none."""
-        slots = self._slot_of[self._bounds[place] : self._bounds[place + 1]]
-        return self._table.take_columns(columns, slots)
-
     def source(self, column: int, place: int) -> Source:
-        """The same for a kernel, from this column on."""
+        """For a kernel to read one cloth's elements, from this column on."""
         slots = self._slot_of[self._bounds[place] : self._bounds[place + 1]].astype(np.int32)
         return bundle(Source, table=self._table.struct, column=column, slots=Buffer.of(slots, self._device))
 

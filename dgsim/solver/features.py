@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -163,6 +164,8 @@ class Changes:
 
     def __init__(self) -> None:
         self.keys: dict[str, bytes] = {}
+        # How often each has changed. What is written into a new table goes by this: a key can come back.
+        self.counts = Counter[str]()
 
     def __enter__(self) -> None:
         pass
@@ -172,10 +175,11 @@ class Changes:
             self.keys.clear()
 
     def forget(self, *names: str) -> None:
-        """Needed where a table is made anew: its key may come back to the one that it was filled under."""
         for name in names:
             self.keys.pop(name, None)
 
     def __call__(self, name: str, *values: object) -> bool:
         last, self.keys[name] = self.keys.get(name), content_key(*values)
-        return last != self.keys[name]
+        has_changed = last != self.keys[name]
+        self.counts[name] += has_changed
+        return has_changed

@@ -47,14 +47,13 @@ class Solids(Feature):
         with self._changed:
             if self._changed("tables", yields, [part.index for part, _ in self._solids]):
                 self._build(yields)
-                self._changed.forget("columns")
         return self._changed.keys["tables"]
 
     def load(self, frame: Frame) -> None:
         bodies, keys = frame.after.bodies, self._changed.keys
         with self._changed:
             materials = [bodies[part.index].material for part, _ in self._solids]
-            if self._changed("materials", keys["tables"], materials):
+            if self._changed("materials", self._changed.counts["tables"], materials):
                 self._moduli = [Moduli(part, flesh, bodies[part.index]) for part, flesh in self._solids]
             if self._changed("columns", keys["materials"], frame.dt, frame.substeps):
                 self._tables.write(

@@ -52,7 +52,6 @@ class StiffSolids(Feature):
         with self._changed:
             if self._changed("bodies", [part.index for part, _ in solids]):
                 self._build(solids)
-                self._changed.forget("terms", "step")
         return self._changed.keys["bodies"]
 
     def _build(self, solids: Sequence[tuple[Part, Flesh]]) -> None:
@@ -129,9 +128,8 @@ class StiffSolids(Feature):
         is_tied = free & np.isin(self._rows, np.concatenate([[-1], *frame.held]))
         free &= ~is_tied
         with self._changed:
-            if self._changed(
-                "materials", keys["bodies"], [bodies[part.index].material for part, _ in self._solids]
-            ):
+            materials = [bodies[part.index].material for part, _ in self._solids]
+            if self._changed("materials", self._changed.counts["bodies"], materials):
                 self._moduli = [Moduli(part, flesh, bodies[part.index]) for part, flesh in self._solids]
             if self._changed("terms", keys["materials"], masses, free):
                 self._levels.set_terms(self._terms(masses), free)

@@ -84,12 +84,6 @@ class FixedTable:
         values = self.data.read(np.s_[:, columns])
         return values.transpose(0, 2, 1).reshape(-1, values.shape[1])
 
-    def take_columns(self, columns: slice, slots: np.ndarray) -> np.ndarray:
-        """[columns, slots], with 0 for a slot of -1."""
-        values = np.zeros((columns.stop - columns.start, self.blocks + 1, LANES), np.float32)
-        values[:, :-1] = self.data.read(np.s_[:, columns]).transpose(1, 0, 2)
-        return values.reshape(len(values), -1).take(slots, axis=1)
-
 
 class GrowingList:
     """Elements that kernels append, each worker to a part of its own. Their order means nothing."""

@@ -77,3 +77,11 @@ def first_torn_frame(last, node="sheet"):
         if len(cmds.points(node)) > whole:
             return frame
     return None
+
+
+def hung_off_the_grain(points, faces, degrees):
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    uvs = points[:, [2, 0]] @ [[cos, sin], [-sin, cos]]
+    cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
+    cmds.pin(cloth, np.abs(points[:, 2]) < 1e-9)
+    return cloth

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import afresh, at, key, set_all
 from nodes.nucleus.data_scenes import G, column, read, rope, strip
-from nodes.nucleus.tear_scenes import mesh_of, pulled_sheet
+from nodes.nucleus.tear_scenes import hung_off_the_grain, mesh_of, pulled_sheet
 from PIL import Image
 
 from dgsim import DgsimWarning, cmds
@@ -52,13 +52,9 @@ def test_cloth_that_is_pulled_on_the_bias_has_the_strain_that_shows(measured):
 
 @pytest.mark.parametrize("degrees", [5, 25])
 def test_stress_off_the_grain_has_no_pattern_of_the_quads_diagonals(degrees, measured):
-    points, faces = mesh_of("grid", 1.0, 24)
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    uvs = points[:, [2, 0]] @ [[cos, sin], [-sin, cos]]
-    body = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
+    body = hung_off_the_grain(*mesh_of("grid", 1.0, 24), degrees)
     cmds.fabric(body, density=0.2, stretchWarp=2000, stretchWeft=2000, shear=100)
     set_all(body, simulationData=True, selfCollide=False)
-    cmds.pin(body, points[:, 2] == 0)
     stress = np.reshape(read(body, "stress", 24), (25, 25))[4:-4, 4:-4]
     is_black = np.indices(stress.shape).sum(0) % 2 == 0
     assert measured(stress[is_black].mean() / stress[~is_black].mean()) == pytest.approx(1, abs=0.05)

@@ -10,6 +10,7 @@ from nodes.nucleus.tear_scenes import (
     crosses,
     first_torn_frame,
     hanging_strip,
+    hung_off_the_grain,
     mesh_of,
     pieces,
     pulled_sheet,
@@ -174,14 +175,6 @@ def test_lips_part_without_overlap_where_the_faces_round_a_point_are_lopsided():
     steps = (part.torn_as(torn, 8).shape.points[torn.point_at] - points[fan.indices]).reshape(6, 3, 3)
     into_wedge = np.cross(points[1:3], (0, 1, 0)) * [[1], [-1]]
     assert (into_wedge @ steps[0, 0] > 0).all() and (into_wedge @ steps[3, 0] < 0).all()
-
-
-def hung_off_the_grain(points, faces, degrees):
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    uvs = points[:, [2, 0]] @ [[cos, sin], [-sin, cos]]
-    cloth = cmds.nCloth(cmds.createMesh(points[:, [0, 2, 1]] * (1, -1, 1), faces, uvs, name="sheet"))
-    cmds.pin(cloth, np.abs(points[:, 2]) < 1e-9)
-    return cloth
 
 
 def light_strip(cells, quality, degrees):
