@@ -2,7 +2,6 @@
 
 import warp as wp
 
-from dgsim.gpu.crossings import first_height
 from dgsim.gpu.launch.arrays import Doubles, Flags, Ints, Places
 from dgsim.gpu.splitting import Joins, Polygons, first_copy, has_parted
 
@@ -21,7 +20,6 @@ class Opening:
     # The results.
     parted: Places  # at first as `places`, with room for the new points
     old: Ints  # the point that each new one comes from
-    is_clashing: Flags  # of the new points: whether lips would cross there
     is_round_tip: Flags  # of all points: whether in a face at the tip of a crack that has run
 
 
@@ -48,71 +46,10 @@ def parting(p: Polygons, point_at: Ints, lip: int, origin: int, places: Places, 
 
 
 @wp.func
-def has(ids: wp.vec3i, point: int) -> bool:
-    return ids[0] == point or ids[1] == point or ids[2] == point
-
-
-@wp.func
-def points_of(p: Polygons, point_at: Ints, triangle: int) -> wp.vec3i:
-    corners = p.triangles[triangle]
-    return wp.vec3i(point_at[corners[0]], point_at[corners[1]], point_at[corners[2]])
-
-
-@wp.func
-def pierces(points: Places, own: wp.vec3i, other: wp.vec3i) -> bool:
-    """Whether an edge of one triangle passes through another."""
-    a, b, c = points[other[0]], points[other[1]], points[other[2]]
-    for k in range(3):
-        tail, head = own[k], own[(k + 1) % 3]
-        is_apart = not has(other, tail) and not has(other, head)
-        if is_apart and first_height(points[tail], points[head], a, b, c) != 0:
-            return True
-    return False
-
-
-@wp.func
-def clash(p: Polygons, point_at: Ints, points: Places, corner: int, opposite: int) -> bool:
-    """Whether the triangles at one corner pass through those at another."""
-    face, far_face = p.face_at[corner], p.face_at[opposite]
-    for triangle in range(p.first_triangle[face], p.first_triangle[face + 1]):
-        for far_triangle in range(p.first_triangle[far_face], p.first_triangle[far_face + 1]):
-            own, other = points_of(p, point_at, triangle), points_of(p, point_at, far_triangle)
-            if has(own, point_at[corner]) and has(other, point_at[opposite]) and pierces(points, own, other):
-                return True
-    return False
-
-
-@wp.func
 def part_lip(p: Polygons, opening: Opening, lip: int, old: int, n: int) -> None:
     step = parting(p, opening.point_at, lip, opening.parents[n], opening.places, opening.earlier)
     length, furthest = wp.length(step), opening.furthest[n]
     opening.parted[lip] = opening.places[old] + wp.where(length > furthest, step * (furthest / length), step)
-
-
-@wp.func
-def is_on_new_lip(p: Polygons, opening: Opening, corner: int) -> bool:
-    for k in range(p.first_corner[p.point_at[corner]], p.first_corner[p.point_at[corner] + 1]):
-        other = p.corners[k]
-        if (
-            opening.earlier[other] == opening.earlier[corner]
-            and opening.point_at[other] != opening.earlier[other]
-        ):
-            return True
-    return False
-
-
-@wp.func
-def have_clashed(p: Polygons, opening: Opening, origin: int) -> bool:
-    first, last = p.first_corner[origin], p.first_corner[origin + 1]
-    for near in range(first, last):
-        for far in range(first, last):
-            corner, other = p.corners[near], p.corners[far]
-            if opening.point_at[corner] == opening.point_at[other]:
-                continue
-            are_new = is_on_new_lip(p, opening, corner) and is_on_new_lip(p, opening, other)
-            if are_new and clash(p, opening.point_at, opening.parted, corner, other):
-                return True
-    return False
 
 
 @wp.func
@@ -137,5 +74,3 @@ def open_lips(p: Polygons, joins: Joins, opening: Opening) -> None:
                 opening.old[n] = opening.earlier[p.corners[k]]
         part_lip(p, opening, first + n, opening.old[n], n)
         part_lip(p, opening, opening.old[n], opening.old[n], n)
-    for n in range(opening.parents.shape[0]):
-        opening.is_clashing[n] = have_clashed(p, opening, opening.parents[n])

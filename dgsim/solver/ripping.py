@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import attrs
 import numpy as np
 
+from dgsim.gpu.clashing import Obstacle
+from dgsim.gpu.launch.host import view_on_host
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.cracks import Cracks, strength_of
 from dgsim.solver.elastic import Elasticity
@@ -89,23 +91,39 @@ class Ripping:
         for index in self._loaded:
             part, body, cracks = self._layout.part_of(index), inputs.bodies[index], self._cracks[index]
             tearing = body.effect(Tearing)
-            assert tearing
+            assert tearing and part.splitting
             stays_whole = pinned[part.whole.rows] | cracks.strength.never_tears
             while torn := cracks.after(part, tearing, stays_whole):
                 tear = parted(part, torn, state, body)
-                # In a tight fold, one lip may have to pass through the other to part. That point waits.
-                if not (body.surface.self_collide and len(tear.clashes)):
+                # In a tight fold, a lip may have to pass through something to part. That point waits.
+                obstacles = self._obstacles(part, state, inputs)
+                if not len(clashes := part.splitting.clashes(obstacles, body.surface.self_collide)):
                     found[index] = tear
                     break
-                stays_whole[tear.clashes] = True
+                stays_whole[clashes] = True
         return found
+
+    def _obstacles(self, part: Part, state: State, inputs: Inputs) -> Iterator[Obstacle]:
+        """The other bodies that this one may touch."""
+        for other in self._layout.parts if inputs.bodies[part.index].surface.collide else ():
+            body, shape = inputs.bodies[other.index], other.shape
+            if other is not part and body.surface.collide:
+                triangles = shape.triangles if len(shape.triangles) else shape.edges[:, [0, 1, 1]]
+                places = state.positions[other.rows] if other.structure else body.points
+                point_at = np.arange(len(places)) if other.structure else shape.source
+                yield view_on_host(
+                    Obstacle(),
+                    triangles=np.ascontiguousarray(triangles, np.int32),
+                    point_at=np.ascontiguousarray(point_at, np.int32),
+                    places=np.ascontiguousarray(places, float),
+                )
 
     def opened(self, state: State, tears: Mapping[int, Tear], inputs: Inputs) -> State:
         """A new point has all the values of the one that it comes from."""
         positions, velocities, memory = state.positions.copy(), state.velocities.copy(), dict(state.memory)
         traces = no_traces(self._layout) if state.traces is None else state.traces.copy()
         events = list(state.events)
-        for index, (gaps, old, points, round_tips, _) in tears.items():
+        for index, (gaps, old, points, round_tips) in tears.items():
             part, new = self._layout.part_of(index), slice(len(points) - len(old), len(points))
             assert part.whole.sheet
             names = [key for key in memory if key[0] == index and key[1].startswith(PER_POINT)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import attrs
@@ -9,7 +10,9 @@ import numpy as np
 
 from dgsim.geometry.adjacency import edge_keys, islands
 from dgsim.geometry.mesh import Topology
+from dgsim.gpu.clashing import Obstacle, find_clashes
 from dgsim.gpu.launch.host import new_list, pushed, run_on_host, view_on_host
+from dgsim.gpu.launch.memory import bundle
 from dgsim.gpu.lips import Opening, open_lips
 from dgsim.gpu.splitting import Joins, find_loose_fans, move_fans
 from dgsim.solver.corners import Corners
@@ -28,7 +31,6 @@ class Tear(NamedTuple):
     old: np.ndarray  # the point that each new one comes from
     points: np.ndarray  # where all are once the lips have parted
     round_tips: np.ndarray  # the points of the faces at the tips of the cracks that have run
-    clashes: np.ndarray  # the whole cloth's points at which the lips have then crossed
 
 
 class Splitting:
@@ -41,6 +43,7 @@ class Splitting:
         self.whole = Torn(corners.point_at[:0], corners.point_at, corners.point_at[:0], topology.indices)
         self._find_edges(corners.face_areas > 0)
         self._last, self._opening = Gaps(corners, self._joins, self.whole), Opening()
+        self._itself = bundle(Obstacle, is_own=True)
 
     def gaps(self, torn: Torn | None) -> Gaps:
         torn = torn or self.whole
@@ -132,8 +135,7 @@ class Splitting:
         """From `points`, which are those of `last`. No lip moves further than `furthest` at its origin."""
         parents = torn.parents[len(last.parents) :]
         parted = np.concatenate([points, np.empty((len(parents), 3))])
-        old, is_clashing = np.empty(len(parents), np.int32), np.empty(len(parents), bool)
-        is_round_tip = np.zeros(len(parted), bool)
+        old, is_round_tip = np.empty(len(parents), np.int32), np.zeros(len(parted), bool)
         view_on_host(
             self._opening,
             earlier=last.point_at,
@@ -143,8 +145,17 @@ class Splitting:
             furthest=furthest[parents].astype(float),
             parted=parted,
             old=old,
-            is_clashing=is_clashing,
             is_round_tip=is_round_tip,
         )
         run_on_host(open_lips, self.corners.polygons, self._joins, self._opening)
-        return Tear(self.gaps(torn), old, parted, is_round_tip.nonzero()[0], parents[is_clashing])
+        return Tear(self.gaps(torn), old, parted, is_round_tip.nonzero()[0])
+
+    def clashes(self, obstacles: Iterable[Obstacle], with_itself: bool) -> np.ndarray:
+        """The whole cloth's points whose lips crossed something when they were last `parted`."""
+        opening, polygons = self._opening, self.corners.polygons
+        own = {"triangles": polygons.triangles, "point_at": opening.point_at, "places": opening.parted}
+        itself = [view_on_host(self._itself, **own)] if with_itself else []
+        bounds, is_clashing = np.empty((2 * len(opening.parents), 3)), np.zeros(len(opening.parents), bool)
+        for obstacle in (*itself, *obstacles):
+            run_on_host(find_clashes, polygons, opening, obstacle, bounds, is_clashing)
+        return opening.parents[is_clashing]
