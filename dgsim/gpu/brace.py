@@ -7,11 +7,11 @@ alone would crush the yarns. The push fades where the cloth is folded, or it wou
 
 import warp as wp
 
-from dgsim.gpu.cord import HARDEST, own_stiffness
+from dgsim.gpu.cord import HARDEST
 from dgsim.gpu.launch.arrays import most, with_w, within, xyz
 from dgsim.gpu.launch.vector import projection
 from dgsim.gpu.points import Constraints
-from dgsim.gpu.spring import TINY, lengthening, spring
+from dgsim.gpu.spring import LIMP, TINY, lengthening, spring
 
 # For each arm, one over its squared length. Then four times the shear modulus times the area, damping,
 # and how much of that stiffness the triangles carry, times dt^2.
@@ -42,7 +42,8 @@ def pull_brace(x: wp.mat44, s: wp.mat44, data: BraceData, rate: float) -> wp.mat
     mobility = (1.0 - pushed) * most(
         (x[0, 3] + x[1, 3]) * wp.dot(g0, g0), (x[2, 3] + x[3, 3]) * wp.dot(g1, g1)
     )
-    multiplier = spring(error, change, mobility, 1.0 / own_stiffness(data[2], data[4], rate), data[3], rate)
+    stiffness = most(data[2] - data[4] * (rate * rate), LIMP)
+    multiplier = spring(error, change, mobility, 1.0 / stiffness, data[3], rate)
     multiplier = wp.where(error > 0.0, within(multiplier, -HARDEST / (mobility + TINY), 0.0), 0.0)
     on0 = multiplier * wp.where(is_first, 1.0 - pushed, -pushed)
     on1 = multiplier * wp.where(is_first, -pushed, 1.0 - pushed)

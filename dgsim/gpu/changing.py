@@ -16,10 +16,10 @@ from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import bounded, spring
 
 ChangingHinge = wp.types.vector(9, float)  # 7: the lag. 8: the dropoff.
-ChangingCord = wp.types.vector(6, float)  # 5: the lag, as a share of the length
+ChangingCord = wp.types.vector(7, float)  # 5: the lag, as a share of the length. 6: as `HARDEST`.
 ChangingMembrane = wp.types.vector(14, float)  # 11-13: the lags of warp, weft and shear
 ChangingBrace = wp.types.vector(9, float)  # 5, 6: each arm's lag, as a share of its length. 7, 8: the loads.
-CORD_LOADS, BRACE_LOADS, MEMBRANE_LOADS = (6,), (7, 8), (14, 15, 16)
+CORD_LOADS, BRACE_LOADS, MEMBRANE_LOADS = (7,), (7, 8), (14, 15, 16)
 _SOFTEST = wp.constant(1e-3)  # of a hinge's stiffness, when it is flat
 
 
@@ -41,7 +41,8 @@ def bend_changing(x: wp.mat44, s: wp.mat44, data: ChangingHinge, rate: float, re
 @wp.func
 def pull_changing(x: wp.mat44, s: wp.mat44, data: ChangingCord, rate: float, remaining: float) -> wp.mat44:
     scale = 1.0 + data[5] * remaining
-    return pull_cord(x, s, CordData(data[0] * scale, data[1], data[2], data[3] * scale, data[4]), rate)
+    plain = CordData(data[0] * scale, data[1], data[2], data[3] * scale, data[4])
+    return pull_cord(x, s, plain, data[6], rate)
 
 
 @wp.func

@@ -8,19 +8,23 @@ from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import LIMP, TINY, bounded, lengthening, spring
 
 # The length of cloth between the ends, the stiffness, damping, and the length at the stretch limit. Last,
-# how much of that stiffness the shorter constraints already carry, times dt^2.
+# the most of that stiffness which the shorter constraints carry, times dt^2.
 CordData = wp.types.vector(5, float)
-# Of its length, the most that a cord draws in at once. More would drag cloth through its contacts.
+# Of its length, the most that a cord draws in at once. More would drag snagged cloth through its contacts.
 HARDEST = wp.constant(0.03)
+# What is shorter falls behind before it carries its most. From this share of that on,
+_KNEE = wp.constant(0.45)
+_SHORTFALL = wp.constant(0.3)  # a cord takes this much of any further stiffness
 
 
 @wp.func
 def own_stiffness(stiffness: float, carried: float, rate: float) -> float:
-    return most(stiffness - carried * (rate * rate), LIMP)
+    shorter = carried * (rate * rate)
+    return most(most(stiffness - shorter, _SHORTFALL * (stiffness - _KNEE * shorter)), LIMP)
 
 
 @wp.func
-def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44:
+def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, hardest: float, rate: float) -> wp.mat44:
     """Its pull times dt^2 returns in the last row."""
     moved = xyz(s[1]) - xyz(s[0])
     chord = xyz(x[1]) - xyz(x[0]) + moved
@@ -31,7 +35,7 @@ def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44
         length - data[0], lengthening(chord, moved, inverse), mobility, compliance, data[2], rate
     )
     multiplier = wp.where(
-        length > data[0], within(multiplier, -HARDEST * data[0] / (mobility + TINY), 0.0), 0.0
+        length > data[0], within(multiplier, -hardest * data[0] / (mobility + TINY), 0.0), 0.0
     )
     multiplier = bounded(multiplier, length, 0.0, data[3], mobility)
     pull = chord * (inverse * multiplier)
@@ -43,4 +47,9 @@ def pull_cord(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44
     )
 
 
-PULL = projection(pull_cord, Constraints, rows=("x", "s"), width=2)
+@wp.func
+def pull_plain(x: wp.mat44, s: wp.mat44, data: CordData, rate: float) -> wp.mat44:
+    return pull_cord(x, s, data, HARDEST, rate)
+
+
+PULL = projection(pull_plain, Constraints, rows=("x", "s"), width=2)

@@ -17,14 +17,14 @@ from dgsim.gpu.points import Constraints
 from dgsim.gpu.spring import LIMP, TINY, bounded, spring
 
 YieldingHinge = wp.types.vector(14, float)  # 9: the set. 10: the work. 11-13: yield angle, flow, hardening.
-# 7: the pull that giving way has shed, times dt^2. 8: the set. 9-11: yield strain, flow, hardening.
-YieldingCord = wp.types.vector(12, float)
+# 8: the pull that giving way has shed, times dt^2. 9: the set. 10-12: yield strain, flow, hardening.
+YieldingCord = wp.types.vector(13, float)
 # 17-19: the sets of warp, weft and shear. 20: the work of shear. 21-23: their yields. 24: flow.
 # 25: hardening. 26, 27: the lags of the sets of warp and weft.
 YieldingMembrane = wp.types.vector(28, float)
 HINGE_KEPT, MEMBRANE_KEPT = (9, 10), (17, 18, 19, 20)
 SET_LAGS = 26, 27
-CORD_SHED, CORD_SET = 7, 8
+CORD_SHED, CORD_SET = 8, 9
 CORD_TOTALS = (*CORD_LOADS, CORD_SHED)
 
 
@@ -51,18 +51,18 @@ def pull_yielding(x: wp.mat44, s: wp.mat44, data: YieldingCord, rate: float, rem
     scale = 1.0 + data[5] * remaining
     length = data[0] * scale
     chord = xyz(x[1]) - xyz(x[0]) + (xyz(s[1]) - xyz(s[0]))
-    error = wp.sqrt(wp.dot(chord, chord) + TINY) / (length + TINY) - 1.0 - data[8]
+    error = wp.sqrt(wp.dot(chord, chord) + TINY) / (length + TINY) - 1.0 - data[9]
     # The shorter constraints carry what the cord leaves to them, and it carries as much of its own as it can.
     own = own_stiffness(data[1], data[4], rate)
     softness, mobility = rate * rate / own, x[0, 3] + x[1, 3]
     true = softness / most(softness + 0.5 * mobility, mobility + TINY)  # of its strain, as in `spring`
     seen = most(true, 0.5)
     strain = error * (seen + (true - seen) * own / most(data[1], LIMP))
-    flow = most(strain - data[9] - data[11] * data[8], 0.0) * flow_share(data[10], data[11], rate)
-    plain = CordData(length * (1.0 + data[8] + flow), data[1], data[2], data[3] * scale, data[4])
-    moves = pull_cord(x, s, plain, rate)
+    flow = most(strain - data[10] - data[12] * data[9], 0.0) * flow_share(data[11], data[12], rate)
+    plain = CordData(length * (1.0 + data[9] + flow), data[1], data[2], data[3] * scale, data[4])
+    moves = pull_cord(x, s, plain, data[6], rate)
     totals = wp.vec4(moves[3, 0], flow * length * own * true / (seen * rate * rate), 0.0, 0.0)
-    return wp.matrix_from_rows(with_w(xyz(moves[0]), data[8] + flow), moves[1], moves[2], totals)
+    return wp.matrix_from_rows(with_w(xyz(moves[0]), data[9] + flow), moves[1], moves[2], totals)
 
 
 @wp.func

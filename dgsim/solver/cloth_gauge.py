@@ -6,9 +6,11 @@ import math
 
 import numpy as np
 
+from dgsim.solver.cords import spans_on
 from dgsim.solver.easing import Easing
 from dgsim.solver.inputs import Body
 from dgsim.solver.layout import Part
+from dgsim.solver.material_inputs import Hierarchy
 from dgsim.solver.sets import SETS, creases
 from dgsim.solver.sheet import Sheet, yarn_strains
 from dgsim.solver.state import State
@@ -19,6 +21,7 @@ _SMALLEST_CLOTH = 0.25  # m; a smaller piece still collides at the speeds of a l
 _NEAR_LIMIT = 0.7  # of the stretch limit
 _LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
 _CREASING = 1.5  # times the steps, since a fold springs back by its false bend too
+_WAVE = 0.63  # of the longest cord, that a wave of tension may travel in a step
 _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
 
 
@@ -67,6 +70,10 @@ class ClothGauge:
         self._weight = density[corners[self._sample]] * EARTH * self._size
         self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
         self._limits = limits[corners]
+        span = spans_on(self._sheet, body.effect(Hierarchy))[-1] * self.spacing
+        speed = math.sqrt(float((moduli / density).max()))
+        self.stiff_step = _WAVE * min(span, math.sqrt(self._sheet.areas.sum())) / max(speed, 1e-9)
+        """In this step the cords bear all of the cloth's stiffness."""
 
     def set_levels(self, bend_step: float | None) -> None:
         """That of the cloth's levels, if it has any. With those, the mesh asks for no substeps."""

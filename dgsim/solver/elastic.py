@@ -9,7 +9,7 @@ import numpy as np
 from dgsim.gpu import hinge, yielding
 from dgsim.gpu.launch.program import Recorder
 from dgsim.solver.easing import Easing
-from dgsim.solver.elements import Elements
+from dgsim.solver.elements import Elements, hardest_pull
 from dgsim.solver.family import Column
 from dgsim.solver.features import Bench, Changes, Frame
 from dgsim.solver.groups import YIELDING, Group, needs_of, remembered
@@ -95,7 +95,7 @@ class Elasticity:
             k: levels.load(frame, self.easings[k].change, keys[k]) for k, levels in self._levels.items()
         }
         values = [
-            (body.material, body.effect(Bending), body.effect(Yielding))
+            (body.material, body.effect(Bending), body.effect(Yielding), hardest_pull(body))
             for k, body in enumerate(frame.after.bodies)
             if k in self.easings
         ]
@@ -140,6 +140,14 @@ class Elasticity:
         self.load_tension(part, scales)
         tension.run(levels.stretch.loads() if levels else None)
         return tension.read()
+
+    def tensions_by_yarn(self, part: Part) -> list[np.ndarray]:
+        """[points, 3, 3] in N/m: of the warp, of the weft, and of both with the shear."""
+        first, *others = (
+            np.tile(own, (len(part.shape.points), 1)) for own in ((1.0, 0), (0, 1.0), (1.0, 1.0))
+        )
+        found, tension = self.tensions(part, first).tensors, self.tension(part)
+        return [found, *(tension.rescaled(scales * self._per_load).tensors for scales in others)]
 
     def stretch_per_strain(self, part: Part, body: Body, memory: Memory) -> np.ndarray:
         """As in `Sets`. Cloth that flows bears no more load, so it would never tear by its tension alone."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from dgsim.geometry.adjacency import edge_keys
 from dgsim.geometry.lengths import lengths_of
+from dgsim.gpu.cord import HARDEST
 from dgsim.gpu.spring import LIMP
 from dgsim.solver.braces import Braces
 from dgsim.solver.cord_paths import CordPaths
@@ -16,20 +17,27 @@ from dgsim.solver.family import Column
 from dgsim.solver.gaps import Gaps
 from dgsim.solver.inputs import Body, Material, Varying
 from dgsim.solver.layout import Part
-from dgsim.solver.material_inputs import Bending, Hierarchy
+from dgsim.solver.material_inputs import Bending, Hierarchy, Tearing, Yielding
 from dgsim.solver.patching import Patch, Patcher
 from dgsim.solver.rest import Change, Resting
 from dgsim.solver.sheet import Sheet
 
 _MOST_WRINKLING = 0.04  # the shortening beyond which the mesh itself has to fold
 _SOFTEST = 0.01  # compression, as a share of stretch
-# Where cords begin to take over, what is shorter delivers only this much of its most: the triangles, and all
-# under the long cords. Cloth that yields makes up for it, or the false stretch would be missing from its set.
-_DELIVERED = 0.6, 0.8
+# Of what they would carry if each were alone: the triangles, and all that is shorter than the longer cords.
+_DELIVERED = 0.68, 0.88
+_DRAW_PER_STRAIN = 3.0  # a cord also takes up what its two neighbours have just drawn in
 
 
 def _compliance(stiffness: Column) -> Column:
     return 1 / np.maximum(stiffness, LIMP)
+
+
+def hardest_pull(body: Body) -> float:
+    """Cloth must be able to reach the load at which it tears or yields. If it snags, it gives way first."""
+    tearing, yielding = body.effect(Tearing), body.effect(Yielding)
+    limits = np.append(tearing.threshold if tearing else 0.0, yielding.strain if yielding else 0.0)
+    return max(HARDEST, _DRAW_PER_STRAIN * float(limits[np.isfinite(limits)].max(initial=0)))
 
 
 class Elements:
@@ -118,7 +126,7 @@ class Elements:
         modulus = np.clip(100 * values(material.bend) / self.sheet.spacing**2, _SOFTEST * stretch, stretch)
         return modulus[self.sheet.triangles].mean(1)
 
-    def cord_columns(self, body: Body, change: Change, yields: bool) -> list[list[Column]]:
+    def cord_columns(self, body: Body, change: Change) -> list[list[Column]]:
         """For each set of cords."""
         material, sheet = body.fabric, self.sheet
         moduli = material.stretch_warp, material.stretch_weft
@@ -130,6 +138,8 @@ class Elements:
             ]
             along_paths = 1 / self._along_paths(np.stack(compliances, axis=1))
 
+        hardest = hardest_pull(body)
+
         def columns(cords: Cords) -> list[Column]:
             mean, is_sliver = functools.partial(self.mean, ids=cords.ends), cords is self.cords[-1]
             modulus = (
@@ -137,7 +147,7 @@ class Elements:
                 if is_uniform or is_sliver
                 else along_paths[cords.paths]
             )
-            delivered = _DELIVERED[cords is not self.cords[-2]] if yields else 1.0
+            delivered = _DELIVERED[cords is not self.cords[-2]]
             earlier, lengths = (self._lengths(cords, rest) for rest in change or (None, None))
             return [
                 lengths,
@@ -146,6 +156,7 @@ class Elements:
                 lengths * (1 + mean(material.stretch_limit)),
                 mean(material.density) * cords.shorter_spans * cords.weights * delivered,
                 earlier / np.maximum(lengths, 1e-30) - 1,
+                hardest,
                 0.0,
             ]
 

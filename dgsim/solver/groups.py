@@ -27,9 +27,9 @@ WINDING = "winding"  # in `State.memory`
 _PLAIN, _CHANGING, YIELDING, _PARALLEL = range(4)
 _PASSES = (
     ((hinge.BEND, 7), (cord.PULL, 5), (membrane.STRETCH, 11), (brace.PULL, 5)),
-    ((changing.BEND, 9), (changing.PULL, 7), (changing.STRETCH, 17), (changing.BRACE, 9)),
-    ((yielding.BEND, 14), (yielding.PULL, 12), (yielding.STRETCH, 28), (changing.BRACE, 9)),
-    ((parallel.BEND, 14), (parallel.PULL, 12), (parallel.STRETCH, 28), (parallel.BRACE, 9)),
+    ((changing.BEND, 9), (changing.PULL, 8), (changing.STRETCH, 17), (changing.BRACE, 9)),
+    ((yielding.BEND, 14), (yielding.PULL, 13), (yielding.STRETCH, 28), (changing.BRACE, 9)),
+    ((parallel.BEND, 14), (parallel.PULL, 13), (parallel.STRETCH, 28), (parallel.BRACE, 9)),
 )
 
 
@@ -150,7 +150,7 @@ class Group:
             body, change = bodies[member.part.index], easings[member.part.index].change
             hinges.append(member.hinge_columns(body, change))
             braces.append(member.braces.columns(body, change))
-            cords.append(member.cord_columns(body, change, stretches(body)))
+            cords.append(member.cord_columns(body, change))
             triangles.append(member.triangle_columns(body, change))
             if self.creases:
                 hinges[-1] += sets.hinge_columns(body)

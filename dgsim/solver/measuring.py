@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from dgsim.solver.dents import rest_deformations
 from dgsim.solver.elastic import Elasticity
@@ -11,8 +12,10 @@ from dgsim.solver.flesh_strain import FleshStrain
 from dgsim.solver.flexure import Flexure
 from dgsim.solver.inputs import Body, Inputs
 from dgsim.solver.layout import Layout, Part
+from dgsim.solver.multigrid.coarsening import corner_means, normalised
 from dgsim.solver.rod_strain import rod_strains
-from dgsim.solver.sets import CREASES
+from dgsim.solver.sets import CREASES, SETS
+from dgsim.solver.sheet import yarn_strains
 from dgsim.solver.solid_inputs import Solid
 from dgsim.solver.state import Memory, State
 from dgsim.solver.strands import Strands
@@ -20,6 +23,9 @@ from dgsim.solver.wear import DAMAGE, STRAIN, STRESS, Wear
 
 _LIMPEST = 1e-6  # N/m
 _THINNEST = 1e-9  # m
+_FORCED = 0.01  # of stretch that the most substeps do not cure. From this to twice this, it comes to count.
+_EVENINGS = 24  # the solver leaves a pattern in the stretch that is several edges wide
+_SLACK = 1e-2  # of the tension that shows; a yarn that bears less has no sure direction
 
 
 class Measuring:
@@ -52,10 +58,12 @@ class Measuring:
     def _of_cloth(self, part: Part, body: Body, state: State, wear: Wear) -> tuple[np.ndarray, np.ndarray]:
         """The strain is what the tension truly causes, since the solver's own error stretches it further."""
         fabric, values = body.fabric, part.shape.values
-        warp, weft, whole = (
-            self._elasticity.tensions(part, np.tile(scales, (len(part.shape.points), 1))).tensors
-            for scales in ((1.0, 0.0), (0.0, 1.0), (1.0, 1.0))
-        )
+        warp, weft, whole = self._elasticity.tensions_by_yarn(part)
+        if (share := min(state.pace.forced / _FORCED - 1, 1)) > 0:
+            borne = np.einsum("ynii->ny", np.array([warp, weft]))
+            missing = (share * self._shortfalls(part, body, state, borne)).T[..., None, None]
+            added = warp * missing[0], weft * missing[1]
+            warp, weft, whole = warp + added[0], weft + added[1], whole + added[0] + added[1]
         strains = (whole - warp - weft) / (2 * np.maximum(values(fabric.shear), _LIMPEST))[:, None, None]
         for tensors, modulus in ((warp, fabric.stretch_warp), (weft, fabric.stretch_weft)):
             at_limit = np.einsum("nii->n", tensors) / np.maximum(values(fabric.stretch_limit), 1e-9)
@@ -69,6 +77,29 @@ class Measuring:
             curvatures * (6 / thickness)[:, None, None] if wear.is_plate else curvatures @ curvatures
         )
         return strain, _at_faces(whole, per_modulus * values(fabric.bend)[:, None, None])
+
+    def _shortfalls(self, part: Part, body: Body, state: State, borne: np.ndarray) -> np.ndarray:
+        """[points, warp and weft] what the stretch calls for beyond `borne`, as a share of that.
+
+        Cords pull no harder than `HARDEST`, so stiff cloth that is forced far bears too little.
+        """
+        assert part.sheet
+        sheet, change = part.sheet, self._elasticity.easings[part.index].change
+        layouts = change[1].layouts if change else sheet.layouts
+        strains = yarn_strains(state.positions[part.rows], sheet.triangles, layouts)
+        for yarn, name in zip(strains, SETS, strict=False):
+            yarn -= state.memory.get((part.index, name), 0.0)
+        to_triangles = corner_means(sheet.triangles, len(borne))
+        to_points = normalised(csr_array(to_triangles.T * sheet.areas))
+        moduli = np.array(
+            [part.shape.values(own) for own in (body.fabric.stretch_warp, body.fabric.stretch_weft)]
+        )
+        both = np.hstack([to_points @ strains.T * moduli.T, borne])
+        for _ in range(_EVENINGS):
+            both = to_points @ (to_triangles @ both)
+        shown, borne = np.hsplit(both, 2)
+        is_short = (shown > borne) & (borne > _SLACK * np.abs(shown))
+        return np.divide(shown - borne, borne, np.zeros(borne.shape), where=is_short)
 
     def _curvatures(self, part: Part, state: State) -> np.ndarray:
         """Away from the rest shape, creases included."""

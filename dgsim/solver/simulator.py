@@ -207,9 +207,10 @@ class Simulator:
             self._pacer.burden = max((feature.burden() for feature in self._features), default=0.0)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed(state) if self._contact else NO_CROSSINGS
+        events = tuple(event for own in self._features for event in own.events(frame))
+        ended = attrs.evolve(ended, pace=pace, events=events)
         memory |= self._measuring.remember(state, ended, after)
-        ended = attrs.evolve(ended, events=tuple(e for own in self._features for e in own.events(frame)))
-        return attrs.evolve(ended, pace=pace, crossed=crossed, traces=self._motion.traces(), memory=memory)
+        return attrs.evolve(ended, crossed=crossed, traces=self._motion.traces(), memory=memory)
 
     def _attempt(
         self, frame: Frame, path: tuple[np.ndarray, np.ndarray], interval: int

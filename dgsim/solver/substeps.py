@@ -181,6 +181,7 @@ class Pacer:
         usual = self._headroom * max(self._counts(world, lambda gauge: _local_step(gauge, world)))
         usual = max(usual, *self._counts(world, lambda _: self._short_step))
         usual *= min(max(math.floor(math.sqrt(self.burden) / 2), 1), _BURDENED)
+        usual = max(usual, min(max(self._counts(world, _tearing_step)), MOST_SUBSTEPS / 2))
         ceiling = min(world.most_substeps or usual, MOST_SUBSTEPS) / self._least(world)
         tolerance = max(limit, _SLACK * pace.forced)
         # Where cloth whips against itself, the fail-safe stops it by whole cells at once, which bursts it.
@@ -237,6 +238,11 @@ def _tolerance(gauge: Gauge, quality: Quality) -> float:
     """Taking back a draft's false stretch jerks the cloth, which would tear it below its strength."""
     may_tear = isinstance(gauge, ClothGauge) and gauge.real_strains is not None
     return min(TOLERANCE[quality], TOLERANCE["normal"] if may_tear else math.inf)
+
+
+def _tearing_step(gauge: Gauge) -> float:
+    """Cloth that is solved too soft would be stretched far past its threshold before it bore its strength."""
+    return gauge.stiff_step if isinstance(gauge, ClothGauge) and gauge.real_strains is not None else math.inf
 
 
 def _local_step(gauge: Gauge, world: World) -> float:

@@ -88,7 +88,10 @@ class Tension:
                 do.each(tension.COLLECT_LOADS, collecting, len(collecting.source.slots))
             do.each(tension.CARRY_LOADS, self._carrying, len(self._carrying.areas))
             do.each(tension.BOUND_LOADS, self._carrying, len(self._carrying.held))
-            do.each(tension.GATHER_TENSIONS, self._bearing, self._count)
+            self._record_gathering(do)
+
+    def _record_gathering(self, do: Recorder) -> None:
+        do.each(tension.GATHER_TENSIONS, self._bearing, self._count)
 
     def run(self, by_levels: np.ndarray | None) -> None:
         """The same passes by themselves, given [warp, weft and shear, t] what any levels have carried."""
@@ -99,6 +102,16 @@ class Tension:
     @functools.cached_property
     def _program(self) -> Program:
         return Program(self.record, self._bench.device, self._bench.workers)
+
+    def rescaled(self, scales: np.ndarray) -> Tensions:
+        """What was last found, in other units."""
+        self._buffers["scales"].write(scales)
+        self._gathering.run()
+        return self.read()
+
+    @functools.cached_property
+    def _gathering(self) -> Program:
+        return Program(self._record_gathering, self._bench.device, self._bench.workers)
 
     def read(self) -> Tensions:
         return Tensions(self._buffers["tensors"].read(), self._buffers["greatest"].read())

@@ -45,6 +45,20 @@ def test_hanging_strip(cells, kind, measured):
     assert measured(lengthening(hanging(strip(cells, kind)))) == pytest.approx(SAG, rel=0.05)
 
 
+@pytest.mark.parametrize("kind", [grid, irregular])
+@pytest.mark.parametrize("reach", [0.5, 1.5, 2, 3, 12, 18, 60])
+def test_the_stiffness_has_no_dip_where_longer_cords_take_over(kind, reach, measured):
+    """`reach` is the square of the cells that a wave of tension passes in a substep."""
+    mesh, modulus = kind((1, 0.3), (40, 12), axes=(-Y, X)), reach * 0.2 * (24 * 16 / 40) ** 2
+    material = {"stretch_warp": modulus, "stretch_weft": modulus, "shear": modulus / 30, "drag": 3.0}
+    sheet = cloth(mesh, surface=NO_CONTACT, pinned=mesh[0][:, 1] == 0, **material)
+    gravity = modulus / 0.2 * 0.004  # so the top is stretched by 0.4 %
+    played = Run(
+        inputs(sheet, air_density=1.2, gravity=(0, -gravity, 0), least_substeps=16, most_substeps=16)
+    )
+    assert measured(0.002 / lengthening(played)) == pytest.approx(1, abs=0.12)
+
+
 @pytest.mark.parametrize("cells", [20, 80])
 def test_hanging_cloth_comes_to_rest_at_the_default_quality(cells, measured):
     played = hanging(strip(cells), quality="normal").play(168)  # the drag makes its sideways settling slow

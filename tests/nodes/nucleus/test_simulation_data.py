@@ -50,6 +50,18 @@ def test_cloth_that_is_pulled_on_the_bias_has_the_strain_that_shows(measured):
     assert measured(read(body, "strain", 24)[middle].mean() / shown) == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.parametrize(("kind", "cells", "quality"), [("grid", 40, "normal"), ("irregular", 60, "high")])
+@pytest.mark.parametrize("stretch", [0.03, 0.12])
+def test_stiff_cloth_that_pins_pull_apart_has_the_stress_that_they_force(
+    kind, cells, quality, stretch, measured
+):
+    body = pulled_sheet(kind, cells=cells, pace=0, tearing=False, simulationData=True, selfCollide=False)
+    cmds.fabric(body, "cotton")
+    set_all("nucleus1", solverQuality=quality)
+    key("sheet.scaleX", {5: 1 + stretch, 101: 1 + stretch})
+    assert measured(read(body, "stress", 7).mean() / (10_000 * stretch)) == pytest.approx(1, abs=0.1)
+
+
 @pytest.mark.parametrize("degrees", [5, 25])
 def test_stress_off_the_grain_has_no_pattern_of_the_quads_diagonals(degrees, measured):
     body = hung_off_the_grain(*mesh_of("grid", 1.0, 24), degrees)

@@ -52,6 +52,33 @@ def test_a_strip_tears_at_its_strength_at_any_resolution_and_quality(kind, cells
     assert load == pytest.approx(1, abs=0.075)
 
 
+@pytest.mark.parametrize(
+    ("fabric", "kind", "cells", "quality", "threshold"),
+    [
+        ({}, "grid", 20, "normal", 0.1),
+        ({}, "irregular", 40, "normal", 0.3),
+        ({}, "grid", 40, "high", 0.02),
+        ({}, "grid", 80, "high", 0.1),
+        (
+            {"density": 0.08, "stretchWarp": 1e5, "stretchWeft": 1e5, "shear": 3e4},
+            "grid",
+            100,
+            "normal",
+            0.03,
+        ),
+    ],
+)
+def test_a_sheet_that_is_pulled_apart_tears_at_its_threshold(fabric, kind, cells, quality, threshold):
+    """Here the stretch is given, and the solver must find the force. The last is like paper."""
+    cloth = pulled_sheet(kind, cells=cells, pace=0, tearThreshold=threshold, selfCollide=False)
+    cmds.fabric(cloth, "cotton", **fabric)
+    set_all("nucleus1", solverQuality=quality)
+    key("sheet.scaleX", {4: 1 + 0.8 * threshold, 101: 1 + (0.8 + 97 * 0.04) * threshold})
+    stretch = 0.8 + 0.04 * (first_torn_frame(16) - 4.5)
+    print(f"{stretch:.2f} of the threshold")
+    assert stretch == pytest.approx(1, abs=0.075)
+
+
 def test_a_ball_breaks_through_at_one_depth_at_two_resolutions_and_qualities():
     """Unlike the strip's, this load is concentrated. Past the first touch it goes with the depth squared."""
     depths = []
