@@ -21,10 +21,11 @@ from dgsim.solver.motion import no_traces
 from dgsim.solver.sets import stretches
 from dgsim.solver.splitting import Tear
 from dgsim.solver.state import PER_POINT, State
+from dgsim.solver.substeps import Tautness
 from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
-_TAUT = 0.5  # of its strength
+_LOADED, _NEAR = 0.1, 0.5  # of its strength
 _HEAVIEST_TIP, _MOST_BALLAST = 10.0, 0.02  # times a point's own mass; and all that is added, of the cloth's
 
 
@@ -36,7 +37,7 @@ class Ripping:
         self._tearable: list[int] = []
         self._recorded: list[int] = []  # those of them whose tension the frame's own program gathers
         self._loaded: list[int] = []  # those that may tear after this frame
-        self.is_taut = False  # whether a cloth that is still whole was near its strength, when last measured
+        self.tautness = Tautness()  # when last measured
 
     def prepare(self, inputs: Inputs) -> list[int]:
         """After the elasticity. The step is recorded again when the result changes."""
@@ -67,7 +68,7 @@ class Ripping:
 
     def measure(self, inputs: Inputs, ended: State) -> dict[int, np.ndarray]:
         """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
-        self._loaded, self.is_taut, real = [], False, {}
+        self._loaded, self.tautness, real = [], Tautness(), {}
         for part in map(self._layout.part_of, self._tearable):
             if part.index in self._recorded:
                 strains = self._elasticity.tension(part).read()
@@ -81,8 +82,11 @@ class Ripping:
             if cracks.start_spreading(part, strains):
                 self._loaded.append(part.index)
             if not part.torn:
-                is_near = strains.greatest[: part.used] > _TAUT * cracks.strength.thresholds
-                self.is_taut |= bool(is_near.any())
+                loads = strains.greatest[: part.used] / cracks.strength.thresholds
+                self.tautness = Tautness(
+                    self.tautness.is_near or bool((loads > _NEAR).any()),
+                    float(cracks.strength.thresholds[loads > _LOADED].min(initial=self.tautness.threshold)),
+                )
         return real
 
     def new_tears(self, state: State, inputs: Inputs, pinned: np.ndarray) -> dict[int, Tear]:

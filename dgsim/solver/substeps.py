@@ -57,6 +57,8 @@ _SHORT_STEP = 1 / 3840  # s, which even a coarse mesh may come down to
 _BURDENED = 6  # times the usual most, under a load. False stretch goes with that times the step squared.
 _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
 _BURSTING = 0.05  # of false stretch, beyond the tolerance
+_SLIGHT = 0.25  # of a tear's threshold. More false stretch than that changes how a load is borne.
+_TIGHTENING = 1.15  # the count rises no faster to take it back, since a jerk would tear the cloth
 _CALMING = 0.97  # of the vigilance, in a frame that needs few rescues
 
 
@@ -68,6 +70,14 @@ class Distress:
     squeezes: float = 0.0  # pairs that the last pass left far too close, for each point and substep
 
 
+@attrs.frozen
+class Tautness:
+    """Of the cloths that may tear, and are still whole."""
+
+    is_near: bool = False  # to its strength, anywhere
+    threshold: float = math.inf  # the lowest that is under any real load
+
+
 class Pacer:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -77,7 +87,7 @@ class Pacer:
         self._has_strands = any(isinstance(structure, Strands) for _, structure in layout.solved)
         self.longest_substep = math.inf  # that the features allow
         self.burden = 0.0  # as `Feature.burden`
-        self._may_ease = True
+        self._tautness = Tautness()
         self._qualities: list[Quality] = []  # of the gauges' bodies
         self._short_step, self._headroom = _SHORT_STEP, _HEADROOM
 
@@ -124,12 +134,9 @@ class Pacer:
         for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.follow_tears(part, sheet)
 
-    def note_strains(self, strains: Mapping[int, np.ndarray], is_taut: bool) -> None:
-        """Ahead of `review`: by a cloth's index, the real strain at its points, where that is known.
-
-        A count that rises and falls with the stretch sets cloth bouncing, which would tear it if `is_taut`.
-        """
-        self._may_ease = not is_taut
+    def note_strains(self, strains: Mapping[int, np.ndarray], tautness: Tautness) -> None:
+        """Ahead of `review`: by a cloth's index, the real strain at its points, where that is known."""
+        self._tautness = tautness
         for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.real_strains = strains.get(part.index)
 
@@ -197,10 +204,14 @@ class Pacer:
         expected = stretch * min(max(stretch / max(pace.stretch, 1e-9), 1), 1.25)
         strain = expected / max(limit, _SLACK * forced)
         # In between the count stands still, or cloth would never come to rest.
-        factor = pace.factor
+        factor, slightest = pace.factor, math.inf if world.error_limit else _SLIGHT * self._tautness.threshold
+        # A count that rises and falls with the stretch sets cloth bouncing, which may tear it.
+        may_ease = not self._tautness.is_near and stretch < _TOO_LOW * slightest
         if strain > _TOO_HIGH:
             factor = taken * (strain / _AIM) ** (1 / _ORDER)
-        elif strain < _TOO_LOW and self._may_ease and distress.squeezes < _FEW_SQUEEZES:
+        elif stretch > slightest:
+            factor = taken * _TIGHTENING
+        elif strain < _TOO_LOW and may_ease and distress.squeezes < _FEW_SQUEEZES:
             factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
         if distress.rescues > _FEW_RESCUES or distress.squeezes > _MANY_SQUEEZES:
             factor = max(factor, 1.5 * taken)
