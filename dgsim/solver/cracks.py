@@ -52,7 +52,7 @@ class Cracks:
         assert part.splitting
         splitting, rows = part.splitting, len(part.shape.points)
         self._splitting, points, edges = splitting, splitting.shape.points, splitting.edges
-        self._size, count = math.sqrt(splitting.sheet.point_areas.sum()), len(points)
+        self._size, count = splitting.size, len(points)
         cells = (_REACH * self._size / np.percentile(splitting.sheet.spacing, 20)) ** 2
         corners = splitting.edge_corners.astype(np.int32).ravel()
         self._loads, near_loads = np.zeros((2, rows), np.float32)

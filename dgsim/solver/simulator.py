@@ -49,6 +49,7 @@ from dgsim.solver.state import NO_CROSSINGS, State
 from dgsim.solver.stiff_solids import StiffSolids
 from dgsim.solver.substeps import Distress, Pacer
 from dgsim.solver.ties import Tying
+from dgsim.solver.travel import travel_of
 
 __all__ = ["Simulator", "State"]
 
@@ -181,8 +182,7 @@ class Simulator:
             return state
         self._prepare(after, state, before)
         path = self._motion.inputs(before.bodies), self._motion.inputs(after.bodies)
-        drift = state.velocities[:: len(state.velocities) // 64 + 1].mean(0) * world.duration
-        travel = float(np.abs(path[1] - path[0] - drift).max(initial=0)) if self._contact else 0.0
+        travel = travel_of(self._layout, state, *path, world.duration) if self._contact else 0.0
         self._pacer.longest_substep = min((f.longest_substep() for f in self._features), default=np.inf)
         tied = np.concatenate([NO_LINKS, *(ids for own in self._features for ids in own.tied_points())])
         held = [ids for own in self._features for ids in own.held_points(world.duration)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Splitting:
 
     def __init__(self, shape: Shape, sheet: Sheet, faces: np.ndarray, topology: Topology) -> None:
         self.shape, self.sheet, self._topology = shape, sheet, topology
+        self.size = math.sqrt(sheet.point_areas.sum())
         self.corners = corners = Corners(shape, sheet, faces, topology)
         self._count, self._face_at = len(shape.points), corners.face_at
         self.whole = Torn(corners.point_at[:0], corners.point_at, corners.point_at[:0], topology.indices)

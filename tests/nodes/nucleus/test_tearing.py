@@ -244,6 +244,12 @@ def test_uneven_meshes_tear_at_one_load(degrees):
     assert max(frames) / min(frames) < 1.15
 
 
+def test_a_piece_that_has_fallen_clear_of_the_pins_asks_for_no_substeps_by_its_speed():
+    hanging_strip(cells=8, loads={1: 0, 12: 2}, selfCollide=True)
+    assert len(pieces(48)) == 2 and np.median(at(48)[:, 1] - at(47)[:, 1]) < -40 * 0.25 / 8
+    assert cmds.getAttr("nucleus1.substepsTaken", time=48) < 30
+
+
 def test_a_pin_that_a_crack_reaches_uses_up_none_of_the_tears_of_a_frame():
     slow, quick = (first_tear_off_the_grain("grid", 12, 33, tearsPerFrame=most) for most in (1, 64))
     assert slow == quick
