@@ -19,8 +19,14 @@ burst = min(frame for frame, mesh in meshes.items() if len(mesh.points) > len(me
 
 if sys.argv[1:]:
     shown = 1, burst, burst + 1, burst + 3, LAST
-    camera = picture.fit_camera([meshes[n].points for n in shown], size=(400, 400), azimuth=80, elevation=20)
-    views = [picture.render([meshes[n]], camera=camera) for n in shown]
+    # The camera follows it, and faces the crack a little from one side.
+    ball = meshes[burst].points - meshes[burst].points.mean(0)
+    x, _, z = ball[len(meshes[1].points) :].mean(0)
+    aim = {"size": (400, 400), "azimuth": np.degrees(np.arctan2(x, z)) + 35, "elevation": 20}
+    lowest = -np.inf, meshes[LAST].points[:, 1].min(), -np.inf
+    spaces = [np.maximum(meshes[n].points.mean(0) + 1.6 * ball, lowest) for n in shown]
+    cameras = [picture.fit_camera([space], **aim) for space in spaces]
+    views = [picture.render([meshes[n]], camera=camera) for n, camera in zip(shown, cameras, strict=True)]
     picture.save_picture(sys.argv[1], picture.contact_sheet(views, labels=[f"frame {n}" for n in shown]))
 
 heights = {frame: np.ptp(mesh.points[:, 1]) for frame, mesh in meshes.items()}

@@ -210,7 +210,7 @@ class Pacer:
         if strain > _TOO_HIGH:
             factor = taken * (strain / _AIM) ** (1 / _ORDER)
         elif stretch > slightest:
-            factor = taken * _TIGHTENING
+            factor = taken * min((stretch / slightest) ** (1 / _ORDER), _TIGHTENING)
         elif strain < _TOO_LOW and may_ease and distress.squeezes < _FEW_SQUEEZES:
             factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
         if distress.rescues > _FEW_RESCUES or distress.squeezes > _MANY_SQUEEZES:

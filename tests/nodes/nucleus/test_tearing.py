@@ -18,6 +18,7 @@ from nodes.nucleus.tear_scenes import (
 )
 from solver import scenes
 
+from benchmarks import tear_loads
 from dgsim import cmds
 from dgsim.cmds import examples
 from dgsim.solver.layout import Layout
@@ -178,6 +179,20 @@ def test_the_benchmark_prints_a_sheet_that_tears(capsys):
     main(["--scenes", "hang", "pulled", "--sizes", "8", "--runs", "1"])
     rows = capsys.readouterr().out.splitlines()[-4:]
     assert all(" of 47 |" in row and "| 0 of" not in row for row in rows)
+
+
+def test_a_threshold_below_the_qualitys_false_stretch_still_tears_at_one_load():
+    """Cloth that is solved too soft lets a ball sink in further before it bears its strength."""
+    sheet = tear_loads.Sheet("ball", 0.003, False, width=0.6, grain=0.37, warp=4000, weft=4000, shear=270)
+    assert tear_loads.spread(sheet, 20) < 1.15
+
+
+@pytest.mark.slow
+def test_the_benchmark_of_loads_prints_a_row_for_each_loading(capsys):
+    tear_loads.main(["--thresholds", "0.1", "--sheets", "1", "--cells", "8"])
+    rows = [row.strip("| ").split(" | ") for row in capsys.readouterr().out.splitlines()[2:]]
+    assert tuple(row[0] for row in rows) == tear_loads.LOADINGS
+    assert all(0 <= float(row[4].removesuffix(" %")) < 100 for row in rows)
 
 
 @pytest.mark.parametrize("kind", ["grid", "irregular"])
