@@ -71,8 +71,8 @@ class ClothGauge:
         self._moduli = np.maximum(moduli[:, corners[self._sample]], 1e-9)
         self._limits = limits[corners]
         span = spans_on(self._sheet, body.effect(Hierarchy))[-1] * self.spacing
-        speed = math.sqrt(float((moduli / density).max()))
-        self.stiff_step = _WAVE * min(span, math.sqrt(self._sheet.areas.sum())) / max(speed, 1e-9)
+        span, speed = min(span, math.sqrt(self._sheet.areas.sum())), math.sqrt((moduli / density).max())
+        self.stiff_step = _WAVE * span / speed if span and speed else math.inf
         """In this step the cords bear all of the cloth's stiffness."""
 
     def set_levels(self, bend_step: float | None) -> None:

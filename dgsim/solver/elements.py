@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 
 import numpy as np
 
@@ -37,7 +38,9 @@ def hardest_pull(body: Body) -> float:
     """Cloth must be able to reach the load at which it tears or yields. If it snags, it gives way first."""
     tearing, yielding = body.effect(Tearing), body.effect(Yielding)
     limits = np.append(tearing.threshold if tearing else 0.0, yielding.strain if yielding else 0.0)
-    return max(HARDEST, _DRAW_PER_STRAIN * float(limits[np.isfinite(limits)].max(initial=0)))
+    needed = _DRAW_PER_STRAIN * limits[np.isfinite(limits)].max(initial=0)
+    # In steps, or a keyed limit would have all columns written in every frame.
+    return HARDEST * 1.5 ** math.ceil(math.log(max(needed / HARDEST, 1), 1.5))
 
 
 class Elements:
