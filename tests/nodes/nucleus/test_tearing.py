@@ -187,6 +187,17 @@ def test_a_threshold_below_the_qualitys_false_stretch_still_tears_at_one_load():
     assert tear_loads.spread(sheet, 20) < 1.15
 
 
+def test_a_low_threshold_asks_for_more_substeps_unless_there_is_an_error_limit():
+    counts = []
+    for threshold, limit in ((0.003, 0), (0.003, 0.016), (0.1, 0)):
+        sheet = tear_loads.Sheet("edge", 0.003, False, width=0.3, grain=0.5, warp=2000, weft=1000, shear=50)
+        tear_loads.build(sheet, 24, "normal", np.linspace(0, 0.3, 40))
+        cmds.setAttr("nClothShape1.tearThreshold", threshold)
+        cmds.setAttr("nucleus1.errorLimit", limit)
+        counts.append(cmds.getAttr("nucleus1.substepsTaken", time=40))
+    assert counts[0] > 2 * max(counts[1:])
+
+
 @pytest.mark.slow
 def test_the_benchmark_of_loads_prints_a_row_for_each_loading(capsys):
     tear_loads.main(["--thresholds", "0.1", "--sheets", "1", "--cells", "8"])
