@@ -84,7 +84,7 @@ class ClothGauge:
         """What 95 % of the yarns stay under, beyond what the cloth's own weight and `tension` really do."""
         if not len(self._sample):
             return 0.0
-        layouts = easing.change[1].layouts if easing and easing.change else self._sheet.layouts
+        layouts = easing.layouts if easing else self._sheet.layouts
         points, limits = state.positions[self._rows], self._limits.take(self._sample)
         sampled = self._triangles.take(self._sample, 0)
         strains = yarn_strains(points, sampled, layouts.take(self._sample, 0))

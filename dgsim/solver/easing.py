@@ -41,6 +41,11 @@ class Easing:
     def started(self) -> Resting:
         return as_started(self._part.shape, self._sheet)
 
+    @property
+    def layouts(self) -> np.ndarray:
+        """As `Sheet.layouts`, at the end of the frame that was loaded."""
+        return self.change[1].layouts if self.change else self._sheet.layouts
+
     def load(self, frame: Frame, now: Part) -> bytes | None:
         """`now` may be torn. Returns a key of `change`."""
         index = self._part.index

@@ -199,11 +199,10 @@ class Elasticity:
         sheds = [family.read_column(yielding.CORD_SHED, none) for family in group.cords[:-1]]
         for place, (member, sets) in enumerate(zip(group.members, group.sets, strict=True)):
             part = self._bench.layout.part_of(member.part.index)
-            body, change = frame.after.bodies[part.index], self.easings[part.index].change
+            body, layouts = frame.after.bodies[part.index], self.easings[part.index].layouts
             if not stretches(body):
                 continue
             assert part.sheet and frame.ended is not None
-            layouts = change[1].layouts if change else part.sheet.layouts
             levels = self._levels.get(part.index)
             carried = np.array([own[place] for own in loads[:3]]) + (levels.stretch.loads() if levels else 0)
             borne = Borne(

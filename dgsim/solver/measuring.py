@@ -84,8 +84,7 @@ class Measuring:
         Cords pull no harder than `HARDEST`, so stiff cloth that is forced far bears too little.
         """
         assert part.sheet
-        sheet, change = part.sheet, self._elasticity.easings[part.index].change
-        layouts = change[1].layouts if change else sheet.layouts
+        sheet, layouts = part.sheet, self._elasticity.easings[part.index].layouts
         strains = yarn_strains(state.positions[part.rows], sheet.triangles, layouts)
         for yarn, name in zip(strains, SETS, strict=False):
             yarn -= state.memory.get((part.index, name), 0.0)

@@ -24,7 +24,7 @@ from dgsim.solver.state import PER_POINT, State
 from dgsim.solver.substeps import Tautness
 from dgsim.solver.torn import Torn
 
-_FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it cannot cross what it lies on
+_FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it seldom meets what it lies on
 _LOADED, _NEAR = 0.1, 0.5  # of its strength
 _HEAVIEST_TIP, _MOST_BALLAST = 10.0, 0.02  # times a point's own mass; and all that is added, of the cloth's
 
