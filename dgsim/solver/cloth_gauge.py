@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +25,15 @@ _LIMIT_WEIGHT = 2.0  # so a yarn passes its limit by at most half the tolerance
 _CREASING = 1.5  # times the steps, since a fold springs back by its false bend too
 _WAVE = 0.63  # of the longest cord, that a wave of tension may travel in a step
 _SAMPLES = 2500  # triangles of each cloth whose stretch is measured
+
+
+class Strained(NamedTuple):
+    """At the points of a cloth that may tear."""
+
+    real: np.ndarray
+    is_giving_way: Callable[
+        [], np.ndarray
+    ]  # loaded past its strength, and only waiting for its turn to split
 
 
 def _size(part: Part) -> float:
@@ -56,7 +67,7 @@ class ClothGauge:
         self.spacing = float(np.percentile(sheet.spacing, FINE))
         self.sag_step = self.local_step = local_sag_step(part, sheet)
         self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
-        self.real_strains: np.ndarray | None = None
+        self.strained: Strained | None = None
 
     def follow_tears(self, part: Part, sheet: Sheet) -> None:
         self._rows, self._triangles = part.rows, sheet.triangles
@@ -89,8 +100,8 @@ class ClothGauge:
         sampled = self._triangles.take(self._sample, 0)
         strains = yarn_strains(points, sampled, layouts.take(self._sample, 0))
         true_stretch = (self._weight + tension) / self._moduli
-        if self.real_strains is not None:
-            true_stretch[:] = sum(self.real_strains.take(sampled.T)) / 3
+        if self.strained:
+            true_stretch[:] = sum(self.strained.real.take(sampled.T)) / 3
         true_stretch = np.minimum(true_stretch, limits)
         for yarn, name in zip(true_stretch, SETS, strict=False):
             if (self._part.index, name) in state.memory:
@@ -100,8 +111,10 @@ class ClothGauge:
         stretch = max(float(np.partition(excess, rank)[rank]), 0.0)
         if (strains > _NEAR_LIMIT * limits).any():
             # A limit is a promise about every yarn, not about most.
-            overshoot = (yarn_strains(points, self._triangles, layouts) - self._limits).max()
-            return max(stretch, _LIMIT_WEIGHT * float(overshoot))
+            overshoots = yarn_strains(points, self._triangles, layouts) - self._limits
+            if self.strained and overshoots.max() > 0:  # no count would hold a crack's tip together
+                overshoots[:, self.strained.is_giving_way()[self._triangles].any(1)] = 0
+            return max(stretch, _LIMIT_WEIGHT * float(overshoots.max()))
         return stretch
 
     def sweep(self, state: State) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping
 
 import attrs
@@ -10,6 +11,7 @@ import numpy as np
 from dgsim.gpu.clashing import Obstacle
 from dgsim.gpu.launch.host import view_on_host
 from dgsim.gpu.launch.program import Recorder
+from dgsim.solver.cloth_gauge import Strained
 from dgsim.solver.cracks import Cracks, strength_of
 from dgsim.solver.elastic import Elasticity
 from dgsim.solver.events import Events, identities_of
@@ -66,18 +68,19 @@ class Ripping:
                 self._cracks[part.index].set_strength(strength_of(part.whole.shape, fabric, tearing))
         return self._cracks[part.index].strength.compliances.take(part.origins, 0)
 
-    def measure(self, inputs: Inputs, ended: State) -> dict[int, np.ndarray]:
-        """After each attempt. By the index of each cloth that may tear, the real strain at its points."""
-        self._loaded, self.tautness, real = [], Tautness(), {}
+    def measure(self, inputs: Inputs, ended: State) -> dict[int, Strained]:
+        """After each attempt. By the index of each cloth that may tear."""
+        self._loaded, self.tautness, found = [], Tautness(), {}
         for part in map(self._layout.part_of, self._tearable):
+            body = inputs.bodies[part.index]
             if part.index in self._recorded:
                 strains = self._elasticity.tension(part).read()
-                real[part.index] = strains.greatest
+                real = strains.greatest
             else:
-                body = inputs.bodies[part.index]
                 with_set = self._elasticity.stretch_per_strain(part, body, ended.memory)
                 strains = self._elasticity.tensions(part, self._compliances(part, body) * with_set)
-                real[part.index] = strains.greatest / with_set.max(1)
+                real = strains.greatest / with_set.max(1)
+            found[part.index] = Strained(real, functools.partial(self._is_giving_way, part, body))
             cracks = self._cracks[part.index]
             if cracks.start_spreading(part, strains):
                 self._loaded.append(part.index)
@@ -87,7 +90,13 @@ class Ripping:
                     self.tautness.is_near or bool((loads > _NEAR).any()),
                     float(cracks.strength.thresholds[loads > _LOADED].min(initial=self.tautness.threshold)),
                 )
-        return real
+        return found
+
+    def _is_giving_way(self, part: Part, body: Body) -> np.ndarray:
+        tearing = body.effect(Tearing)
+        if part.index in self._loaded and tearing and tearing.most:
+            return self._cracks[part.index].loads() >= 1
+        return np.zeros(len(part.shape.points), bool)
 
     def new_tears(self, state: State, inputs: Inputs, pinned: np.ndarray) -> dict[int, Tear]:
         """By what was last measured, which led to `state`."""

@@ -11,10 +11,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 
 import attrs
-import numpy as np
 
 from dgsim.base.errors import SimulationError
-from dgsim.solver.cloth_gauge import ClothGauge
+from dgsim.solver.cloth_gauge import ClothGauge, Strained
 from dgsim.solver.dents import is_dented
 from dgsim.solver.easing import Easing
 from dgsim.solver.flesh import Flesh
@@ -134,11 +133,11 @@ class Pacer:
         for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.follow_tears(part, sheet)
 
-    def note_strains(self, strains: Mapping[int, np.ndarray], tautness: Tautness) -> None:
-        """Ahead of `review`: by a cloth's index, the real strain at its points, where that is known."""
+    def note_strains(self, strains: Mapping[int, Strained], tautness: Tautness) -> None:
+        """Ahead of `review`: by the index of each cloth that may tear."""
         self._tautness = tautness
         for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
-            gauge.real_strains = strains.get(part.index)
+            gauge.strained = strains.get(part.index)
 
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""
@@ -247,13 +246,13 @@ class Pacer:
 
 def _tolerance(gauge: Gauge, quality: Quality) -> float:
     """Taking back a draft's false stretch jerks the cloth, which would tear it below its strength."""
-    may_tear = isinstance(gauge, ClothGauge) and gauge.real_strains is not None
+    may_tear = isinstance(gauge, ClothGauge) and gauge.strained is not None
     return min(TOLERANCE[quality], TOLERANCE["normal"] if may_tear else math.inf)
 
 
 def _tearing_step(gauge: Gauge) -> float:
     """Cloth that is solved too soft would be stretched far past its threshold before it bore its strength."""
-    return gauge.stiff_step if isinstance(gauge, ClothGauge) and gauge.real_strains is not None else math.inf
+    return gauge.stiff_step if isinstance(gauge, ClothGauge) and gauge.strained is not None else math.inf
 
 
 def _local_step(gauge: Gauge, world: World) -> float:
