@@ -85,6 +85,8 @@ class ClothGauge:
         span, speed = min(span, math.sqrt(self._sheet.areas.sum())), math.sqrt((moduli / density).max())
         self.stiff_step = _WAVE * span / speed if span and speed else math.inf
         """In this step the cords bear all of the cloth's stiffness."""
+        self.cordless_step = _WAVE * self.spacing / speed if speed else math.inf
+        """In this one its triangles do."""
 
     def set_levels(self, bend_step: float | None) -> None:
         """That of the cloth's levels, if it has any. With those, the mesh asks for no substeps."""

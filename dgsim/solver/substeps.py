@@ -58,6 +58,10 @@ _SEARCH_STEPS = 3.5  # least steps that one list of contacts serves
 _BURSTING = 0.05  # of false stretch, beyond the tolerance
 _SLIGHT = 0.25  # of a tear's threshold. More false stretch than that changes how a load is borne.
 _TIGHTENING = 1.15  # the count rises no faster to take it back, since a jerk would tear the cloth
+_CAUTION = 0.25  # the power of the excess by which it rises; cloth answers late, and more would overshoot
+# Times the usual most, for whole cloth near its strength. Cords keep to the mesh's points, so while they bear
+# the load they turn the grain a little, and with it where that load gathers.
+_BRINK = 3.0
 _CALMING = 0.97  # of the vigilance, in a frame that needs few rescues
 
 
@@ -209,7 +213,7 @@ class Pacer:
         if strain > _TOO_HIGH:
             factor = taken * (strain / _AIM) ** (1 / _ORDER)
         elif stretch > slightest:
-            factor = taken * min((stretch / slightest) ** (1 / _ORDER), _TIGHTENING)
+            factor = taken * min((stretch / slightest) ** _CAUTION, _TIGHTENING)
         elif strain < _TOO_LOW and may_ease and distress.squeezes < _FEW_SQUEEZES:
             factor *= max(math.sqrt(strain / _AIM), _EASING if strain > _TOO_LOW / 2 else _EASING**2)
         if distress.rescues > _FEW_RESCUES or distress.squeezes > _MANY_SQUEEZES:
@@ -219,6 +223,9 @@ class Pacer:
         fading = _FORGETTING if strain < _TOO_LOW / 2 else 1
         memories = pace.failed * fading, pace.relapses * fading
         vigilance = pace.vigilance * (_CALMING if distress.rescues <= _FEW_RESCUES else 1)
+        if self._tautness.is_near and not (world.most_substeps or world.error_limit):
+            brink = min(_BRINK * usual, max(self._counts(world, _cordless_step)), MOST_SUBSTEPS / 2)
+            ceiling = max(ceiling, min(brink / self._least(world), _TIGHTENING * taken))
         return Pace(min(max(factor, floor), ceiling), stretch, forced, *memories, vigilance), True
 
     def _least(self, world: World) -> float:
@@ -252,7 +259,11 @@ def _tolerance(gauge: Gauge, quality: Quality) -> float:
 
 def _tearing_step(gauge: Gauge) -> float:
     """Cloth that is solved too soft would be stretched far past its threshold before it bore its strength."""
-    return gauge.stiff_step if isinstance(gauge, ClothGauge) and gauge.strained is not None else math.inf
+    return gauge.stiff_step if isinstance(gauge, ClothGauge) and gauge.strained else math.inf
+
+
+def _cordless_step(gauge: Gauge) -> float:
+    return gauge.cordless_step if isinstance(gauge, ClothGauge) and gauge.strained else math.inf
 
 
 def _local_step(gauge: Gauge, world: World) -> float:
