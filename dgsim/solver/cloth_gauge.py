@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +30,7 @@ class Strained(NamedTuple):
     """At the points of a cloth that may tear."""
 
     real: np.ndarray
-    is_giving_way: Callable[
-        [], np.ndarray
-    ]  # loaded past its strength, and only waiting for its turn to split
+    is_giving_way: np.ndarray  # loaded past its strength
 
 
 def _size(part: Part) -> float:
@@ -114,8 +111,8 @@ class ClothGauge:
         if (strains > _NEAR_LIMIT * limits).any():
             # A limit is a promise about every yarn, not about most.
             overshoots = yarn_strains(points, self._triangles, layouts) - self._limits
-            if self.strained and overshoots.max() > 0:  # no count would hold a crack's tip together
-                overshoots[:, self.strained.is_giving_way()[self._triangles].any(1)] = 0
+            if self.strained and overshoots.max() > 0:  # what is failing need not keep it
+                overshoots[:, self.strained.is_giving_way[self._triangles].any(1)] = 0
             return max(stretch, _LIMIT_WEIGHT * float(overshoots.max()))
         return stretch
 

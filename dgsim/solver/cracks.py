@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgsim.geometry.adjacency import islands, listed_by
+from dgsim.geometry.adjacency import distances_along, islands, listed_by
 from dgsim.gpu import cracks
 from dgsim.gpu.diffusion import Diffusion, diffuse
 from dgsim.gpu.launch.host import run_on_host, start_on_host, view_on_host
@@ -47,19 +47,28 @@ def strength_of(shape: Shape, fabric: Material, tearing: Tearing) -> Strength:
     return Strength._make([*numbers, np.isinf(thresholds)])
 
 
+def _reaches(points: np.ndarray, edges: np.ndarray, is_on_rim: np.ndarray, size: float) -> np.ndarray:
+    """A border has cloth on one side only, so it reaches further to take in as much."""
+    reach = _REACH * size
+    distances = distances_along(points, edges, is_on_rim)
+    return reach * np.sqrt(1 + np.exp(-np.square(distances / (2 * reach))))
+
+
 class Cracks:
     def __init__(self, part: Part) -> None:
         assert part.splitting
         splitting, rows = part.splitting, len(part.shape.points)
         self._splitting, points, edges = splitting, splitting.shape.points, splitting.edges
         self._size, count = splitting.size, len(points)
-        cells = (_REACH * self._size / np.percentile(splitting.sheet.spacing, 20)) ** 2
+        is_on_rim = np.bincount(edges[splitting.is_rim].ravel(), minlength=count) > 0
+        reaches = _reaches(points, edges, is_on_rim, self._size)
+        cells = (reaches.max() / np.percentile(splitting.sheet.spacing, 20)) ** 2
         corners = splitting.edge_corners.astype(np.int32).ravel()
         self._loads, near_loads = np.zeros((2, rows), np.float32)
         self._diffusion = view_on_host(
             bundle(Diffusion, steps=min(math.ceil(2.5 * cells), _MOST_STEPS)),
             ends=corners,
-            cells=(_REACH * self._size / splitting.sheet.spacing).astype(np.float32),
+            cells=(reaches / splitting.sheet.spacing).astype(np.float32),
             loads=self._loads,
             near_loads=near_loads,
             **{name: np.zeros((rows, 4), np.float32) for name in ("facts", "shares")},
@@ -81,7 +90,7 @@ class Cracks:
             ends=ends,
             corners=corners,
             near_loads=near_loads,
-            is_on_rim=np.bincount(edges[splitting.is_rim].ravel(), minlength=count) > 0,
+            is_on_rim=is_on_rim,
             pieces=islands(count, edges).astype(np.int32),
             turns=self._turns,
             meetings=self._meetings,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator, Mapping
 
 import attrs
@@ -28,6 +27,9 @@ from dgsim.solver.torn import Torn
 
 _FURTHEST = 0.5  # of its thickness, that a lip is moved as it parts; so it seldom meets what it lies on
 _LOADED, _NEAR = 0.1, 0.5  # of its strength
+# From this share on, the false stretch is judged as it will be at the strength. The substeps have then risen
+# before the jerk of that could tear it.
+_FORESEEN = 0.6
 _HEAVIEST_TIP, _MOST_BALLAST = 10.0, 0.02  # times a point's own mass; and all that is added, of the cloth's
 
 
@@ -80,23 +82,23 @@ class Ripping:
                 with_set = self._elasticity.stretch_per_strain(part, body, ended.memory)
                 strains = self._elasticity.tensions(part, self._compliances(part, body) * with_set)
                 real = strains.greatest / with_set.max(1)
-            found[part.index] = Strained(real, functools.partial(self._is_giving_way, part, body))
-            cracks = self._cracks[part.index]
+            cracks, tearing = self._cracks[part.index], body.effect(Tearing)
+            loads = strains.greatest / cracks.strength.thresholds.take(part.origins)
+            found[part.index] = Strained(real, (loads >= 1) & bool(tearing and tearing.most))
             if cracks.start_spreading(part, strains):
                 self._loaded.append(part.index)
             if not part.torn:
-                loads = strains.greatest[: part.used] / cracks.strength.thresholds
-                self.tautness = Tautness(
-                    self.tautness.is_near or bool((loads > _NEAR).any()),
-                    float(cracks.strength.thresholds[loads > _LOADED].min(initial=self.tautness.threshold)),
-                )
+                self._note_tautness(part, loads[: part.used])
         return found
 
-    def _is_giving_way(self, part: Part, body: Body) -> np.ndarray:
-        tearing = body.effect(Tearing)
-        if part.index in self._loaded and tearing and tearing.most:
-            return self._cracks[part.index].loads() >= 1
-        return np.zeros(len(part.shape.points), bool)
+    def _note_tautness(self, part: Part, loads: np.ndarray) -> None:
+        cracks = self._cracks[part.index]
+        peak = (cracks.loads()[: part.used] if part.index in self._loaded else loads).max()
+        lowest = cracks.strength.thresholds[loads > _LOADED].min(initial=np.inf)
+        self.tautness = Tautness(
+            self.tautness.is_near or bool((loads > _NEAR).any()),
+            min(float(lowest * np.clip(peak, _FORESEEN, 1)), self.tautness.threshold),
+        )
 
     def new_tears(self, state: State, inputs: Inputs, pinned: np.ndarray) -> dict[int, Tear]:
         """By what was last measured, which led to `state`."""

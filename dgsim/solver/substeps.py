@@ -78,7 +78,7 @@ class Tautness:
     """Of the cloths that may tear, and are still whole."""
 
     is_near: bool = False  # to its strength, anywhere
-    threshold: float = math.inf  # the lowest that is under any real load
+    threshold: float = math.inf  # the lowest that is under any real load; less while that load is to grow
 
 
 class Pacer:
