@@ -1,7 +1,7 @@
 """What tearing in every frame costs, beside the same sheet untorn: `python -m benchmarks.tearing`.
 
 Runs repeat exactly, so each frame counts with its quickest time. Where a crack goes is chaotic, and with it
-how the sheet crumples: `--sizes` and `--rate` try other tears.
+how the sheet crumples: `--sizes` and `--rates` try other tears.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from benchmarks import report, run_dgsim, scenes
 from dgsim import cmds
 
 COLUMNS = (
-    *("Scene", "Vertices", "Self-collision", "Untorn, ms a frame", "Torn", "Times as long"),
+    *("Scene", "Vertices", "Rate", "Self-collision", "Untorn, ms a frame", "Torn", "Times as long"),
     *("Substeps", "Frames that tore"),
 )
 
@@ -41,14 +41,27 @@ def pulled(size: int) -> scenes.Scene:
     return dataclasses.replace(scene, pins=pins, pin_path=lambda seconds: start + seconds * opening)
 
 
-SCENES = {"hang": scenes.hang, "pulled": pulled, "drape": scenes.drape, "pile": scenes.pile}
+SCENES = {
+    "hang": scenes.hang,
+    "unzipped": scenes.hang,
+    "pulled": pulled,
+    "drape": scenes.drape,
+    "pile": scenes.pile,
+}
 
 
-def run(scene: scenes.Scene, tears: bool, rate: int) -> Run:
+def run(scene: scenes.Scene, tears: bool, rate: int, from_corner: bool = False) -> Run:
+    """From a corner, one tip bears all that the crack has freed, which is the dearest way to tear."""
     sheet = run_dgsim.build(scene)
     # So weak that it would always tear further, and so slow that it lasts.
     for name, value in (("tearing", tears), ("tearThreshold", 1e-4), ("tearsPerFrame", rate)):
         cmds.setAttr(f"nClothShape1.{name}", value)
+    if from_corner:
+        cmds.setMap(
+            "nClothShape1",
+            "tearThreshold",
+            np.where(np.arange(len(scene.points)) == scene.pins[-1] + 1, 0.5, 1),
+        )
     seconds, substeps, counts = [], [], []
     for frame in range(2, scene.frames + 2):
         began = time.perf_counter()
@@ -59,9 +72,11 @@ def run(scene: scenes.Scene, tears: bool, rate: int) -> Run:
     return Run(np.array(seconds[1:]), np.array(substeps[1:]), np.diff(counts) > 0)
 
 
-def compared(scene: scenes.Scene, rate: int, runs: int) -> list[str]:
+def compared(scene: scenes.Scene, rate: int, runs: int, from_corner: bool = False) -> list[str]:
     """The last five columns. The two take turns, so that a busy spell slows both."""
-    whole, torn = zip(*((run(scene, False, rate), run(scene, True, rate)) for _ in range(runs)), strict=True)
+    whole, torn = zip(
+        *((run(scene, False, rate), run(scene, True, rate, from_corner)) for _ in range(runs)), strict=True
+    )
     times = [1000 * np.min([own.seconds for own in kind], axis=0).mean() for kind in (whole, torn)]
     return [
         *(f"{own:.1f}" for own in times),
@@ -75,14 +90,16 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[100], help="vertices along one side")
-    parser.add_argument("--rate", type=int, default=2, help="points that split in a frame")
+    parser.add_argument("--rates", nargs="+", type=int, default=[2], help="points that split in a frame")
     parser.add_argument("--runs", type=int, default=6)
     options = parser.parse_args(arguments)
     print(f"{report.hardware()}\n\n{report.header(COLUMNS)}")
-    for name, collides, size in itertools.product(options.scenes, (False, True), options.sizes):
+    for name, collides, size, rate in itertools.product(
+        options.scenes, (False, True), options.sizes, options.rates
+    ):
         scene = dataclasses.replace(SCENES[name](size), self_collide=collides)
-        label = name, f"{len(scene.points):,}", "on" if collides else "off"
-        print(report.row([*label, *compared(scene, options.rate, options.runs)]), flush=True)
+        label = name, f"{len(scene.points):,}", str(rate), "on" if collides else "off"
+        print(report.row([*label, *compared(scene, rate, options.runs, name == "unzipped")]), flush=True)
     return 0
 
 

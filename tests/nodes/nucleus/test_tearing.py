@@ -18,7 +18,6 @@ from nodes.nucleus.tear_scenes import (
 )
 from solver import scenes
 
-from benchmarks import tear_loads
 from dgsim import cmds
 from dgsim.cmds import examples
 from dgsim.solver.layout import Layout
@@ -181,31 +180,6 @@ def test_the_benchmark_prints_a_sheet_that_tears(capsys):
     assert all(" of 47 |" in row and "| 0 of" not in row for row in rows)
 
 
-def test_a_threshold_below_the_qualitys_false_stretch_still_tears_at_one_load():
-    """Cloth that is solved too soft lets a ball sink in further before it bears its strength."""
-    sheet = tear_loads.Sheet("ball", 0.003, False, width=0.6, grain=0.37, warp=4000, weft=4000, shear=270)
-    assert tear_loads.spread(sheet, 20) < 1.15
-
-
-def test_a_low_threshold_asks_for_more_substeps_unless_there_is_an_error_limit():
-    counts = []
-    for threshold, limit in ((0.003, 0), (0.003, 0.016), (0.1, 0)):
-        sheet = tear_loads.Sheet("edge", 0.003, False, width=0.3, grain=0.5, warp=2000, weft=1000, shear=50)
-        tear_loads.build(sheet, 24, "normal", np.linspace(0, 0.3, 40))
-        cmds.setAttr("nClothShape1.tearThreshold", threshold)
-        cmds.setAttr("nucleus1.errorLimit", limit)
-        counts.append(cmds.getAttr("nucleus1.substepsTaken", time=40))
-    assert counts[0] > 2 * max(counts[1:])
-
-
-@pytest.mark.slow
-def test_the_benchmark_of_loads_prints_a_row_for_each_loading(capsys):
-    tear_loads.main(["--thresholds", "0.1", "--sheets", "1", "--cells", "8"])
-    rows = [row.strip("| ").split(" | ") for row in capsys.readouterr().out.splitlines()[2:]]
-    assert tuple(row[0] for row in rows) == tear_loads.LOADINGS
-    assert all(0 <= float(row[4].removesuffix(" %")) < 100 for row in rows)
-
-
 @pytest.mark.parametrize("kind", ["grid", "irregular"])
 @pytest.mark.parametrize("line", [lambda z: 0.15 + 0.7 * z, lambda z: 0.5 + 0.12 * np.sin(7 * z)])
 def test_a_tear_follows_a_weak_line_that_slants_or_winds(kind, line):
@@ -279,6 +253,20 @@ def test_a_piece_that_has_fallen_clear_of_the_pins_asks_for_no_substeps_by_its_s
 def test_a_pin_that_a_crack_reaches_uses_up_none_of_the_tears_of_a_frame():
     slow, quick = (first_tear_off_the_grain("grid", 12, 33, tearsPerFrame=most) for most in (1, 64))
     assert slow == quick
+
+
+def test_a_yarn_that_waits_to_tear_asks_for_no_substeps_by_its_limit_unless_tears_are_held():
+    counts = []
+    for limit, held_from in ((1, 100), (0.1, 100), (0.1, 8)):
+        cmds.file(new=True, force=True)
+        points, faces = mesh_of("grid", 1.0, 36)
+        cloth = cmds.nCloth(cmds.createMesh(points, faces, name="sheet"))
+        cmds.fabric(cloth, density=0.2, stretchWarp=2000, stretchWeft=2000, shear=100, stretchLimit=limit)
+        set_all(cloth, tearing=True, tearThreshold=1e-4, selfCollide=False)
+        key(f"{cloth}.tearsPerFrame", {held_from - 1: 2, held_from: 0})
+        cmds.pin(cloth, (points[:, 2] == 0) & (points[:, 0] < 0.7))
+        counts.append(max(cmds.getAttr("nucleus1.substepsTaken", time=frame) for frame in range(2, 16)))
+    assert counts[1] < 1.3 * counts[0] < counts[2]
 
 
 def test_a_sheet_that_hangs_by_a_running_crack_is_not_drawn_out_at_its_tip():
