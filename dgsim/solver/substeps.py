@@ -137,11 +137,12 @@ class Pacer:
         for gauge, (part, sheet) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.follow_tears(part, sheet)
 
-    def note_strains(self, strains: Mapping[int, Strained], tautness: Tautness) -> None:
+    def note_strains(self, strains: Mapping[int, Strained], tautness: Tautness, distress: Distress) -> None:
         """Ahead of `review`: by the index of each cloth that may tear."""
         self._tautness = tautness
         for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
             gauge.strained = strains.get(part.index)
+            gauge.spares_failing = distress.rescues <= _FEW_RESCUES  # or contact may have burst it
 
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""
