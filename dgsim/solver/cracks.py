@@ -25,6 +25,7 @@ from dgsim.solver.torn import Torn
 # way and cut out scraps.
 _REACH = 0.06
 _RELIEF = 0.2
+_WRENCHING = 3.0  # times the strength, to pull off a flap. With less, a whipping edge would crumble.
 _MOST_STEPS = 10_000
 _LIMPEST = 1e-6  # N/m
 
@@ -85,7 +86,6 @@ class Cracks:
             cracks.Web(),
             places=(points - points[0]).astype(np.float32),
             edges=edges.astype(np.int32),
-            can_cut=splitting.can_cut,
             first_end=first_end,
             ends=ends,
             corners=corners,
@@ -129,11 +129,17 @@ class Cracks:
     def after(self, part: Part, tearing: Tearing, pinned: np.ndarray) -> Torn | None:
         """By what was last spread. None if it tears no further."""
         splitting, torn = self._splitting, part.torn or self._splitting.whole
-        is_open = splitting.open_edges(torn)
-        is_cut = is_open.copy()
-        web = view_on_host(self._web, is_pinned=pinned, is_cut=is_cut, loads=self.loads())
+        is_open, can_cut, loads = splitting.open_edges(torn), splitting.can_cut.copy(), self.loads()
         most = min(tearing.most, len(torn.point_at))
-        run_on_host(cracks.run_cracks, web, tearing.resistance, _RELIEF * self._size, most)
-        if self._meetings[0]:
-            is_cut[splitting.tethers(is_open, is_cut, pinned)] = False
+        while True:
+            is_cut = is_open.copy()
+            web = view_on_host(self._web, is_pinned=pinned, is_cut=is_cut, can_cut=can_cut, loads=loads)
+            run_on_host(cracks.run_cracks, web, tearing.resistance, _RELIEF * self._size, most)
+            if not self._meetings[0]:
+                break
+            is_wrenched = loads[torn.point_at[splitting.edge_corners]].max(1) >= _WRENCHING
+            tethers = splitting.tethers(is_open, is_cut, pinned, is_wrenched)
+            is_cut[tethers] = can_cut[tethers] = False
+            if not len(tethers) or (is_cut != is_open).any():  # or a flap would hold up all other cracks
+                break
         return splitting.split(torn, is_cut, pinned, self._turns, tearing.most)

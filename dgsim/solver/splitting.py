@@ -93,10 +93,12 @@ class Splitting:
         is_open[self.gaps(torn).open_edges] = True
         return is_open
 
-    def tethers(self, is_open: np.ndarray, is_cut: np.ndarray, pinned: np.ndarray) -> np.ndarray:
-        """For each scrap that several new cuts would set free at once, one of those edges.
+    def tethers(
+        self, is_open: np.ndarray, is_cut: np.ndarray, pinned: np.ndarray, is_wrenched: np.ndarray
+    ) -> np.ndarray:
+        """For each scrap that the new cuts would set free, one of those edges.
 
-        Left whole, it keeps the scrap as a flap, which comes off later if something does pull on it.
+        Left whole, it keeps the scrap as a flap. That comes off later if this last edge `is_wrenched`.
         """
         faces, edges = self._face_of_side, self._edge_of_side
         pairs = np.flatnonzero(np.diff(edges) == 0)
@@ -110,7 +112,8 @@ class Splitting:
         is_freed = (sizes.min(1) <= _SCRAP) & (sides[:, 0] != sides[:, 1])
         order = np.flatnonzero(is_freed)[(-sizes.max(1)[is_freed]).argsort(kind="stable")]
         _, first, counts = np.unique(scraps[order], return_index=True, return_counts=True)
-        return edges[order[first[counts > 1]]]
+        last = edges[order[first]]
+        return last[(counts > 1) | ~is_wrenched[last]]
 
     def split(
         self, torn: Torn, is_cut: np.ndarray, pinned: np.ndarray, turns: np.ndarray, most: int
