@@ -17,7 +17,7 @@ from scipy.spatial import Delaunay
 from benchmarks import report
 from dgsim import cmds
 
-LOADINGS = "edge", "half edge", "corners", "hammock", "ball", "pulled"
+LOADINGS = "edge", "half edge", "corners", "hammock", "ball", "pulled", "hook"
 THRESHOLDS = 0.003, 0.01, 0.03, 0.1
 LENGTH, RADIUS, THICKNESS = 0.6, 0.1, 0.002  # m
 ALIKE = 1.15
@@ -77,6 +77,7 @@ def build(sheet: Sheet, cells: int, quality: str, loads: np.ndarray) -> None:
     across, down = (flat / (sheet.width, LENGTH)).round(9).T
     top, ends, sides = down == 0, np.isin(down, (0, 1)), np.isin(across, (0, 1))
     pins = {"edge": top, "half edge": top & (across <= 0.5), "corners": top & sides, "ball": ends | sides}
+    pins["hook"] = [np.hypot(across - 0.5, down - 0.25).argmin()]
     cmds.pin(cloth, pins.get(sheet.loading, ends))
     plug, keys = "nucleus1.gravity", loads * sheet.strength / (density * LENGTH)
     if sheet.loading == "hammock":

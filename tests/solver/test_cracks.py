@@ -1,10 +1,11 @@
-"""How far a cloth's tension is spread before it is judged."""
+"""How far a cloth's tension is spread before it is judged, and what a crack then sets free."""
 
 import numpy as np
 import pytest
 from solver import scenes
 
-from dgsim.solver.cracks import Cracks, strength_of
+from dgsim.geometry.adjacency import islands
+from dgsim.solver.cracks import Cracks, Strength, strength_of
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Tearing
 from dgsim.solver.tension import Tensions
@@ -25,3 +26,50 @@ def test_a_peak_becomes_a_bell_as_wide_on_any_mesh(cells):
     assert shares @ squares / 2 == pytest.approx(0.06**2 - 1 / (3 * cells**2), rel=0.03)
     bell = np.exp(-squares / (shares @ squares)) * areas
     assert cells < 60 or np.abs(shares - bell / bell.sum()).max() < 0.1 * shares.max()
+
+
+@pytest.mark.parametrize("cells", [30, 120])
+def test_a_load_on_a_border_is_spread_over_about_as_much_cloth_as_one_within(cells):
+    body = scenes.cloth(scenes.grid(1.0, cells))
+    part = Layout([body], [8]).parts[0]
+    cracks, areas, heights = Cracks(part), part.sheet.point_areas, []
+    cracks.set_strength(strength_of(part.whole.shape, body.fabric, Tearing(threshold=1.0)))
+    for place in ((0.5, 0, 0.5), (0.5, 0, 0)):
+        peak = (np.arange(len(areas)) == np.square(part.shape.points - place).sum(1).argmin()) / areas
+        cracks.start_spreading(part, Tensions(np.zeros((len(areas), 3, 3), np.float32), np.float32(peak)))
+        heights.append(cracks.loads().max())
+    assert heights[1] == pytest.approx(heights[0], rel=0.2)  # a mirror alone would double it
+
+
+def pieces_left(lines, most):
+    """The faces in each, of 20 by 20 under an even tension. `lines` holds weak places, with their loads."""
+    room = 64
+    part = Layout([scenes.cloth(scenes.grid(1.0, 20))], [room]).parts[0]
+    cracks, (x, _, z) = Cracks(part), np.rint(20 * part.whole.shape.points).T
+    thresholds = np.float32(
+        np.select([where(x, z) for where, _ in lines], [1 / own for _, own in lines], 100)
+    )
+    ones = np.ones_like(thresholds)
+    cracks.set_strength(Strength(np.c_[ones, ones], ones, thresholds, thresholds, ones < 0))
+    rows = len(part.shape.points)
+    even = Tensions(np.tile(np.diag(np.float32([1, 0, 1])), (rows, 1, 1)), np.ones(rows, np.float32))
+    for _ in range(40):
+        cracks.start_spreading(part, even)
+        if torn := cracks.after(part, Tearing(threshold=1.0, most=most), ones < 0):
+            part = part.torn_as(torn, room)
+    assert part.torn
+    triangles = np.bincount(islands(rows, part.shape.edges)[part.shape.triangles[:, 0]])
+    return sorted(triangles[triangles > 0] // 2)
+
+
+def round_a_corner(cells):
+    return lambda x, z: np.maximum(x, z) == cells
+
+
+@pytest.mark.parametrize(("cells", "load", "faces"), [(2, 1.5, 400), (2, 4, 396), (3, 1.5, 391)])
+def test_a_scrap_stays_on_as_a_flap_until_it_is_wrenched_off(cells, load, faces):
+    assert pieces_left([(round_a_corner(cells), load)], most=64)[-1] == faces
+
+
+def test_a_flap_holds_up_no_other_crack():
+    assert pieces_left([(round_a_corner(2), 1.5), (lambda x, _: x == 15, 1.2)], most=1) == [100, 300]
