@@ -83,6 +83,8 @@ def build(sheet: Sheet, cells: int, quality: str, loads: np.ndarray) -> None:
     if sheet.loading == "hammock":
         cmds.setAttr("nucleus1.gravityDirection", 0, 0, -1)
         keys *= 5 * sheet.threshold**0.5
+    elif sheet.loading == "hook":  # exactly upright, what is above the pin would stand and never fold over
+        cmds.setAttr("nucleus1.gravityDirection", 0, -0.96, -0.28)
     elif sheet.loading == "pulled":
         plug, keys = "sheet.scaleY", 1 + loads * sheet.threshold
     elif sheet.loading == "ball":

@@ -12,7 +12,6 @@ from dgsim.geometry.adjacency import distances_along, islands, listed_by
 from dgsim.gpu import cracks
 from dgsim.gpu.diffusion import Diffusion, diffuse
 from dgsim.gpu.launch.host import run_on_host, start_on_host, view_on_host
-from dgsim.gpu.launch.memory import bundle
 from dgsim.solver.inputs import Material
 from dgsim.solver.layout import Part
 from dgsim.solver.material_inputs import Tearing
@@ -28,6 +27,7 @@ _RELIEF = 0.2
 _WRENCHING = 3.0  # times the strength, to pull off a flap. With less, a whipping edge would crumble.
 _MOST_STEPS = 10_000
 _LIMPEST = 1e-6  # N/m
+_NO_POINTS = np.zeros(0, int)
 
 
 class Strength(NamedTuple):
@@ -48,28 +48,19 @@ def strength_of(shape: Shape, fabric: Material, tearing: Tearing) -> Strength:
     return Strength._make([*numbers, np.isinf(thresholds)])
 
 
-def _reaches(points: np.ndarray, edges: np.ndarray, is_on_rim: np.ndarray, size: float) -> np.ndarray:
-    """A border has cloth on one side only, so it reaches further to take in as much."""
-    reach = _REACH * size
-    distances = distances_along(points, edges, is_on_rim)
-    return reach * np.sqrt(1 + np.exp(-np.square(distances / (2 * reach))))
-
-
 class Cracks:
     def __init__(self, part: Part) -> None:
         assert part.splitting
         splitting, rows = part.splitting, len(part.shape.points)
         self._splitting, points, edges = splitting, splitting.shape.points, splitting.edges
         self._size, count = splitting.size, len(points)
-        is_on_rim = np.bincount(edges[splitting.is_rim].ravel(), minlength=count) > 0
-        reaches = _reaches(points, edges, is_on_rim, self._size)
-        cells = (reaches.max() / np.percentile(splitting.sheet.spacing, 20)) ** 2
+        self._is_on_rim = np.bincount(edges[splitting.is_rim].ravel(), minlength=count) > 0
+        self._is_one_sided = np.zeros(0, bool)
         corners = splitting.edge_corners.astype(np.int32).ravel()
         self._loads, near_loads = np.zeros((2, rows), np.float32)
         self._diffusion = view_on_host(
-            bundle(Diffusion, steps=min(math.ceil(2.5 * cells), _MOST_STEPS)),
+            Diffusion(),
             ends=corners,
-            cells=(reaches / splitting.sheet.spacing).astype(np.float32),
             loads=self._loads,
             near_loads=near_loads,
             **{name: np.zeros((rows, 4), np.float32) for name in ("facts", "shares")},
@@ -90,7 +81,7 @@ class Cracks:
             ends=ends,
             corners=corners,
             near_loads=near_loads,
-            is_on_rim=is_on_rim,
+            is_on_rim=self._is_on_rim,
             pieces=islands(count, edges).astype(np.int32),
             turns=self._turns,
             meetings=self._meetings,
@@ -106,13 +97,29 @@ class Cracks:
         view_on_host(self._diffusion, moduli=strength.moduli, strengths=strength.strengths)
         view_on_host(self._web, thresholds=strength.thresholds)
 
-    def start_spreading(self, part: Part, strains: Tensions) -> bool:
-        """Of each yarn's tension over its modulus. Returns whether that might lead to a tear."""
+    def _set_reaches(self, part: Part, held: np.ndarray) -> None:
+        """A border or a hold has tension on one side only, so it reaches further to take in as much."""
+        splitting, is_one_sided = self._splitting, self._is_on_rim.copy()
+        is_one_sided[part.origins.take(held)] = True
+        if not np.array_equal(is_one_sided, self._is_one_sided):
+            self._is_one_sided, reach = is_one_sided, _REACH * self._size
+            distances = distances_along(splitting.shape.points, splitting.edges, is_one_sided)
+            reaches = reach * np.sqrt(1 + np.exp(-np.square(distances / (2 * reach))))
+            cells = reaches.max() / np.percentile(splitting.sheet.spacing, 20)
+            self._diffusion.steps = min(math.ceil(2.5 * cells**2), _MOST_STEPS)
+            view_on_host(self._diffusion, cells=(reaches / splitting.sheet.spacing).astype(np.float32))
+
+    def start_spreading(self, part: Part, strains: Tensions, held: np.ndarray = _NO_POINTS) -> bool:
+        """Of each yarn's tension over its modulus. Returns whether that might lead to a tear.
+
+        `held` lists the points that pins or links hold.
+        """
         assert part.sheet
         moduli, strengths = self.strength.moduli, self.strength.strengths
         if not part.torn and (strains.greatest[: len(moduli)] * moduli).max() < strengths.min():
             return False
         self._finish_spreading()
+        self._set_reaches(part, held)
         point_at, origins = (part.torn or self._splitting.whole).point_at, part.origins[: part.used]
         view_on_host(self._web, point_at=point_at, origins=origins, tensors=strains.tensors)
         now = {"point_at": point_at, "origins": origins, "areas": part.sheet.point_areas}

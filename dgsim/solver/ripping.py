@@ -70,8 +70,10 @@ class Ripping:
                 self._cracks[part.index].set_strength(strength_of(part.whole.shape, fabric, tearing))
         return self._cracks[part.index].strength.compliances.take(part.origins, 0)
 
-    def measure(self, inputs: Inputs, ended: State) -> dict[int, Strained]:
-        """After each attempt. By the index of each cloth that may tear."""
+    def measure(
+        self, inputs: Inputs, ended: State, strengths: np.ndarray, tied: np.ndarray
+    ) -> dict[int, Strained]:
+        """After each attempt. By the index of each cloth that may tear. `strengths` are those of pins."""
         self._loaded, self.tautness, found = [], Tautness(), {}
         for part in map(self._layout.part_of, self._tearable):
             body = inputs.bodies[part.index]
@@ -85,7 +87,9 @@ class Ripping:
             cracks, tearing = self._cracks[part.index], body.effect(Tearing)
             loads = strains.greatest / cracks.strength.thresholds.take(part.origins)
             found[part.index] = Strained(real, (loads >= 1) & bool(tearing and tearing.most))
-            if cracks.start_spreading(part, strains):
+            linked = tied[(tied >= part.first) & (tied < part.first + part.used)] - part.first
+            held = np.append(np.flatnonzero(strengths[part.whole.rows] > 0), linked)
+            if cracks.start_spreading(part, strains, held):
                 self._loaded.append(part.index)
             if not part.torn:
                 self._note_tautness(part, loads[: part.used])

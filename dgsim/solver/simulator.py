@@ -203,7 +203,8 @@ class Simulator:
             )
             tensions = [feature.tensions(ended) for feature in self._features]
             distress = self._contact.distress(substeps) if self._contact else Distress()
-            self._pacer.note_strains(self._ripping.measure(after, ended), self._ripping.tautness, distress)
+            strains = self._ripping.measure(after, ended, self._strengths, tied)
+            self._pacer.note_strains(strains, self._ripping.tautness, distress)
             self._pacer.burden = max((feature.burden() for feature in self._features), default=0.0)
             pace, is_good = self._pacer.review(ended, world, distress, tensions, self._elasticity.easings)
         crossed = self._contact.crossed(state) if self._contact else NO_CROSSINGS

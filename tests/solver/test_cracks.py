@@ -41,6 +41,21 @@ def test_a_load_on_a_border_is_spread_over_about_as_much_cloth_as_one_within(cel
     assert heights[1] == pytest.approx(heights[0], rel=0.2)  # a mirror alone would double it
 
 
+def test_tension_is_spread_further_round_a_point_that_is_held_and_only_while_it_is():
+    body = scenes.cloth(scenes.grid(1.0, 60))
+    part = Layout([body], [8]).parts[0]
+    cracks, areas, heights = Cracks(part), part.sheet.point_areas, []
+    cracks.set_strength(strength_of(part.whole.shape, body.fabric, Tearing(threshold=1.0)))
+    middle = np.square(part.shape.points - (0.5, 0, 0.5)).sum(1).argmin(keepdims=True)
+    peak = Tensions(
+        np.zeros((len(areas), 3, 3), np.float32), np.float32((np.arange(len(areas)) == middle) / areas)
+    )
+    for held in (middle[:0], middle, middle[:0]):
+        cracks.start_spreading(part, peak, held)
+        heights.append(cracks.loads().max())
+    assert 0.5 < heights[1] / heights[0] < 0.65 and heights[2] == heights[0]
+
+
 def pieces_left(lines, most):
     """The faces in each, of 20 by 20 under an even tension. `lines` holds weak places, with their loads."""
     room = 64
