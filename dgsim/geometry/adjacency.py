@@ -92,14 +92,6 @@ def hops(links: np.ndarray, is_source: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(found), found, 0).astype(int)
 
 
-def distances_along(points: np.ndarray, links: np.ndarray, is_source: np.ndarray) -> np.ndarray:
-    """For each point, the shortest way from a source; infinite where there is none."""
-    lengths = np.linalg.norm(points[links[:, 0]] - points[links[:, 1]], axis=1)
-    graph = scipy.sparse.csr_array((lengths, tuple(links.T.astype(np.int32))), (len(points),) * 2)
-    sources = np.flatnonzero(is_source)
-    return scipy.sparse.csgraph.dijkstra(graph, directed=False, indices=sources, min_only=True)
-
-
 def islands(count: int, links: np.ndarray) -> np.ndarray:
     """[count] a number from 0 for each set of nodes that links join."""
     return scipy.sparse.csgraph.connected_components(_linked(count, links), directed=False)[1]

@@ -30,7 +30,7 @@ class Strained(NamedTuple):
     """At the points of a cloth that may tear."""
 
     real: np.ndarray
-    is_giving_way: np.ndarray  # loaded past its strength
+    is_giving_way: np.ndarray  # loaded past its strength, and so free to pass its limit
 
 
 def _size(part: Part) -> float:
@@ -65,7 +65,6 @@ class ClothGauge:
         self.sag_step = self.local_step = local_sag_step(part, sheet)
         self._sample = np.sort(np.random.default_rng(0).permutation(len(sheet.triangles))[:_SAMPLES])
         self.strained: Strained | None = None
-        self.spares_failing = True  # whether what is giving way may pass its limit
 
     def follow_tears(self, part: Part, sheet: Sheet) -> None:
         self._rows, self._triangles = part.rows, sheet.triangles
@@ -112,7 +111,7 @@ class ClothGauge:
         if (strains > _NEAR_LIMIT * limits).any():
             # A limit is a promise about every yarn, not about most.
             overshoots = yarn_strains(points, self._triangles, layouts) - self._limits
-            if self.strained and self.spares_failing:
+            if self.strained:
                 overshoots[:, self.strained.is_giving_way[self._triangles].any(1)] = 0
             return max(stretch, _LIMIT_WEIGHT * float(overshoots.max()))
         return stretch

@@ -141,8 +141,10 @@ class Pacer:
         """Ahead of `review`: by the index of each cloth that may tear."""
         self._tautness = tautness
         for gauge, (part, _) in zip(self._cloth_gauges, self._layout.cloths, strict=True):
-            gauge.strained = strains.get(part.index)
-            gauge.spares_failing = distress.rescues <= _FEW_RESCUES  # or contact may have burst it
+            own = strains.get(part.index)
+            if own and distress.rescues > _FEW_RESCUES:  # contact may have burst it, which must be seen
+                own = own._replace(is_giving_way=own.is_giving_way & False)
+            gauge.strained = own
 
     def count(self, pace: Pace, inputs: Inputs, travel: float) -> int:
         """`travel` is how far a collider or a pin moves against the cloth in this frame."""
