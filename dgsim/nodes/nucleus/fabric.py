@@ -70,7 +70,7 @@ class Fabric(Node, type_name="fabric"):
         1,
         min=0,
         soft_max=1,
-        doc="The strain that no yarn exceeds: 0.05 lets it grow by 5 %.",
+        doc="The strain that no yarn exceeds, unless it is about to tear: 0.05 lets it grow by 5 %.",
         **_material,
     )
 
