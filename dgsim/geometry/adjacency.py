@@ -6,8 +6,10 @@ import numpy as np
 import scipy  # which loads its parts when they are first used
 
 from dgsim.geometry.grouping import distinct
+from dgsim.geometry.lengths import lengths_of
 
 __all__ = [
+    "distances_along",
     "distinct_triangles",
     "edge_keys",
     "edges_of",
@@ -90,6 +92,14 @@ def hops(links: np.ndarray, is_source: np.ndarray) -> np.ndarray:
         graph, directed=False, indices=sources, unweighted=True, min_only=True
     )
     return np.where(np.isfinite(found), found, 0).astype(int)
+
+
+def distances_along(points: np.ndarray, links: np.ndarray, is_source: np.ndarray) -> np.ndarray:
+    """For each point, the shortest way from a source; infinite where there is none."""
+    lengths = lengths_of(points, links)
+    graph = scipy.sparse.csr_array((lengths, tuple(links.T.astype(np.int32))), (len(points),) * 2)
+    sources = np.flatnonzero(is_source)
+    return scipy.sparse.csgraph.dijkstra(graph, directed=False, indices=sources, min_only=True)
 
 
 def islands(count: int, links: np.ndarray) -> np.ndarray:

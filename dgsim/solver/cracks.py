@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgsim.geometry.adjacency import islands, listed_by
-from dgsim.geometry.lengths import distances_along
+from dgsim.geometry.adjacency import distances_along, islands, listed_by
 from dgsim.gpu import cracks
 from dgsim.gpu.diffusion import Diffusion, diffuse
 from dgsim.gpu.launch.host import run_on_host, start_on_host, view_on_host
