@@ -46,8 +46,8 @@ def open_movie(
             # With no reordered frames and a key frame every half second, it scrubs well.
             options = {"crf": str(factor), "preset": "veryfast", "bf": "0", "g": "12"}
             stream = movie.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-            stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
             codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
             codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB
 
             def add(picture: np.ndarray) -> None:
