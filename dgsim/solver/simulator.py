@@ -86,7 +86,8 @@ class Simulator:
         self._device, threads = self._hardware
         self._layout = layout = Layout(start.bodies, rooms)
         grains = sum(body.material.expected for body in start.bodies if isinstance(body.material, Grains))
-        self._workers = workers or min(threads, (layout.cloth_count + grains) // _POINTS_PER_WORKER + 1)
+        usual = min(threads, (layout.cloth_count + grains) // _POINTS_PER_WORKER + 1)
+        self._workers = workers if workers and self._device.type == "cpu" else usual
         self._new_program = functools.partial(
             Program, device=self._device, workers=self._workers, backwards=backwards
         )
