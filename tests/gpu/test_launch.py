@@ -9,7 +9,7 @@ from dgsim import DgsimError
 from dgsim.gpu.launch.arrays import Ints, Rows
 from dgsim.gpu.launch.memory import Buffer, bundle
 from dgsim.gpu.launch.passes import each, once
-from dgsim.gpu.launch.program import Program
+from dgsim.gpu.launch.program import Program, gpu_launches
 from dgsim.gpu.launch.tables import GrowingList, Table, append
 from dgsim.gpu.launch.tally import Tally, add, new_tally, reset, total
 from dgsim.gpu.launch.vector import each_block
@@ -200,3 +200,10 @@ def test_an_old_driver_is_a_plain_error(monkeypatch):
     monkeypatch.setattr(wp, "is_conditional_graph_supported", lambda: False)
     with pytest.raises(DgsimError, match=r"CUDA 12\.4"):
         Program(lambda do: None, torch.device("cuda"), 1)
+
+
+def test_on_a_gpu_small_colours_in_a_row_share_one_launch_of_one_block():
+    sizes = [4096, 16, 0, 256, 272, 0, 1024, 32]
+    wanted = [(0, 1, 4096), (1, 4, 256), (4, 5, 272), (6, 7, 1024), (7, 8, 256)]
+    assert list(gpu_launches(sizes, range(8))) == wanted
+    assert list(gpu_launches(sizes, range(2, 5))) == [(3, 4, 256), (4, 5, 272)]

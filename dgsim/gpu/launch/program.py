@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from dgsim.gpu.launch.tables import LANES, FixedTable, GrowingList
 from dgsim.gpu.launch.team import LINE, Team, system_calls
 
 _MOST_GPU_THREADS = 1 << 18
+_GPU_BLOCK = 256  # threads, which can wait for each other far more quickly than a launch can begin
 _MOST_LOOPS = 32
 _NAP = 5e-5  # s
 _STEERING = "steer"
@@ -76,9 +78,8 @@ class Recorder:
         sizes = np.diff(table.starts).tolist()
         colours = range(len(sizes)) if colours is None else colours
         if self._program.device.is_cuda:
-            for colour in colours:
-                if sizes[colour]:
-                    self._run(work, arguments, colour, colour + 1, sizes[colour] * LANES, table)
+            for first, last, threads in gpu_launches([size * LANES for size in sizes], colours):
+                self._run(work, arguments, first, last, threads, table)
         elif colours:
             self._run(work, arguments, colours.start, colours.stop, 1, table)
 
@@ -97,6 +98,8 @@ class Recorder:
 
     def _copy(self, condition: wp.array, own: wp.array | None = None) -> wp.array:
         # Each worker branches on a copy, since a quicker one may go on to change the original.
+        if self._program.workers == 1:
+            return condition
         if own is None:
             self._loops += 1
             own = self._program.cells[self._worker][self._loops - 1]
@@ -135,6 +138,15 @@ class Recorder:
             **system_calls(),
         )
         self._launch(work, threads, [team, first, last, arguments])
+
+
+def gpu_launches(sizes: Sequence[int], colours: range) -> Iterator[tuple[int, int, int]]:
+    """The first colour, the stop and the threads of each. Small colours in a row share one block."""
+    for are_small, run in itertools.groupby(colours, lambda colour: sizes[colour] <= _GPU_BLOCK):
+        if not are_small:
+            yield from ((colour, colour + 1, sizes[colour]) for colour in run)
+        elif filled := [colour for colour in run if sizes[colour]]:
+            yield filled[0], filled[-1] + 1, _GPU_BLOCK
 
 
 def _check_gpu(workers: int) -> None:
@@ -190,7 +202,7 @@ class Program:
     def _capture(self, work: Any, detail: Any, arguments: Any) -> None:
         if isinstance(work, Pass):
             self._arguments.append(arguments)
-            wp.launch(work.kernel, detail, arguments, device=self.device)
+            wp.launch(work.kernel, detail, arguments, device=self.device, block_dim=_GPU_BLOCK)
         else:
             work(arguments, detail)
 

@@ -63,6 +63,15 @@ while (__atomic_load_n(round, __ATOMIC_ACQUIRE) == now)
 def meet(team: Team) -> None: ...
 
 
+@wp.func_native("""
+#ifdef __CUDA_ARCH__
+__syncthreads();
+#endif
+""")
+def meet_in_block() -> None:
+    """For a GPU's launch that is one whole block of threads."""
+
+
 @wp.func
 def size_of(share: wp.vec3i) -> int:
     """A loop over this many compiles far better than a Warp range with a step that is not known."""

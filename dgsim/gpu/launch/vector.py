@@ -19,7 +19,7 @@ import warp as wp
 
 from dgsim.gpu.launch.passes import Pass, argument_type, make_pass
 from dgsim.gpu.launch.tables import LANES, Table, ids_at, part_length
-from dgsim.gpu.launch.team import Team, all_of, meet, run_of, size_of, turns_of
+from dgsim.gpu.launch.team import Team, all_of, meet, meet_in_block, run_of, size_of, turns_of
 
 SMALL_COLOUR = 12  # blocks; waiting for other workers would take longer than doing these alone
 
@@ -193,6 +193,8 @@ def _over_colours(run: wp.Function, function: wp.Function) -> Pass:
                 run(arguments, team.worker, mine[0] + turn * mine[2], LANES)
             if not small or colour + 1 == last or starts[colour + 2] - end >= SMALL_COLOUR:
                 meet(team)
+            if colour + 1 < last:
+                meet_in_block()
 
     return make_pass(body, function)
 
