@@ -26,10 +26,15 @@ def torch_device() -> torch.device:
     return torch.device("cuda", index)
 
 
+def is_gpu(device: torch.device) -> bool:
+    """Whether work is laid out as for a GPU. The tests can have the CPU take that form too."""
+    return device.type != "cpu"
+
+
 def hardware() -> tuple[torch.device, int]:
     """The device, and how many threads of the host share its work."""
     device = torch_device()
-    return device, thread_count() if device.type == "cpu" else 1
+    return device, 1 if is_gpu(device) else thread_count()
 
 
 def warp_device() -> wp.Device:

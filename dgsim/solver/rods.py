@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from dgsim.geometry import quaternions
 from dgsim.gpu import rod_columns as columns
+from dgsim.gpu.device import is_gpu
 from dgsim.gpu.launch.banded import MATRIX_COLUMNS, SCRATCH_COLUMNS
 from dgsim.gpu.launch.chains import MARGIN
 from dgsim.gpu.launch.memory import Buffer, bundle
@@ -70,7 +71,7 @@ class _Body:
         self._bench = bench
         device, points, sizes = bench.device, bench.points, strands.blocks[:, 1]
         self._rows, longest = int(sizes.sum()), int(sizes.max()) + MARGIN
-        room = bench.workers * longest if device.type == "cpu" else self._rows + MARGIN * len(sizes)
+        room = self._rows + MARGIN * len(sizes) if is_gpu(device) else bench.workers * longest
         self._table = Buffer.zeros((self._rows, columns.TABLE_COLUMNS, LANES), np.float32, device)
         self._kept = Buffer.zeros((self._rows, columns.KEPT_COLUMNS, LANES), np.float32, device)
         self.arguments = bundle(

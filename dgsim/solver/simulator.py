@@ -12,7 +12,7 @@ from dgsim.base.content import frozen_array
 from dgsim.base.errors import SimulationError
 from dgsim.base.profile import stage
 from dgsim.geometry.lengths import lengths_of
-from dgsim.gpu.device import hardware
+from dgsim.gpu.device import hardware, is_gpu
 from dgsim.gpu.ground import REST_ON_GROUND
 from dgsim.gpu.intervals import FASTEST
 from dgsim.gpu.launch.program import Program, Recorder
@@ -87,7 +87,7 @@ class Simulator:
         self._layout = layout = Layout(start.bodies, rooms)
         grains = sum(body.material.expected for body in start.bodies if isinstance(body.material, Grains))
         usual = min(threads, (layout.cloth_count + grains) // _POINTS_PER_WORKER + 1)
-        self._workers = workers if workers and self._device.type == "cpu" else usual
+        self._workers = workers if workers and not is_gpu(self._device) else usual
         self._new_program = functools.partial(
             Program, device=self._device, workers=self._workers, backwards=backwards
         )

@@ -11,7 +11,7 @@ import torch
 import warp as wp
 from numpy.typing import ArrayLike
 
-from dgsim.gpu.device import start_warp
+from dgsim.gpu.device import is_gpu, start_warp
 
 _CACHE_LINE = 64  # bytes
 recording = contextvars.ContextVar("recording", default=False)
@@ -30,7 +30,7 @@ class Buffer:
 
     def __init__(self, tensor: torch.Tensor, dtype: Any = None) -> None:
         start_warp()
-        self.tensor = tensor
+        self.tensor, self._is_on_host = tensor, not is_gpu(tensor.device)
         flat = tensor.view(-1) if dtype is None else tensor.view(-1, *dtype._shape_)
         self.array = wp.from_torch(flat, dtype=dtype)
 
@@ -44,7 +44,7 @@ class Buffer:
     @classmethod
     def zeros(cls, shape: tuple[int, ...], scalar: Any, device: torch.device, dtype: Any = None) -> Buffer:
         refuse_while_recording("Making a buffer")
-        if device.type != "cpu":
+        if is_gpu(device):
             return cls(torch.zeros(shape, dtype=getattr(torch, np.dtype(scalar).name), device=device), dtype)
         # numpy's zeros cost neither time nor memory until they are used, and most of a list never is.
         size = math.prod(shape) * np.dtype(scalar).itemsize
@@ -55,7 +55,7 @@ class Buffer:
     def write(self, values: ArrayLike | torch.Tensor, at: Any = ...) -> None:
         """`at` picks a part by slices and integers."""
         refuse_while_recording("Writing a buffer")
-        if self.tensor.is_cpu:
+        if self._is_on_host:
             self.tensor.numpy()[at] = np.asarray(values)
         elif isinstance(values, torch.Tensor):
             self.tensor[at].copy_(values)
@@ -66,12 +66,14 @@ class Buffer:
 
     def read(self, at: Any = ...) -> np.ndarray:
         refuse_while_recording("Reading a buffer")
-        return self.tensor.numpy()[at].copy() if self.tensor.is_cpu else self.tensor[at].cpu().numpy()
+        if self._is_on_host:
+            return self.tensor.numpy()[at].copy()
+        return self.tensor[at].to("cpu", copy=True).numpy()
 
     def exchange(self, cells: np.ndarray, values: np.ndarray) -> np.ndarray:
         """Write at these places of the flattened tensor, and return what was there."""
         refuse_while_recording("Writing a buffer")
-        if self.tensor.is_cpu:
+        if self._is_on_host:
             flat = self.tensor.numpy().reshape(-1)
             earlier, flat[cells] = flat[cells], values
             return earlier
@@ -82,7 +84,7 @@ class Buffer:
 
     def snapshot(self) -> torch.Tensor:
         """A copy that stays on the device."""
-        return torch.from_numpy(self.read()) if self.tensor.is_cpu else self.tensor.clone()
+        return torch.from_numpy(self.read()) if self._is_on_host else self.tensor.clone()
 
 
 def bundle(struct: Any, **fields: Any) -> Any:

@@ -16,6 +16,7 @@ from torch.overrides import TorchFunctionMode
 
 from dgsim.base.errors import DgsimError
 from dgsim.base.profile import current_profile, stage
+from dgsim.gpu.device import is_gpu
 from dgsim.gpu.launch import control
 from dgsim.gpu.launch.compiling import load
 from dgsim.gpu.launch.host import finish_started
@@ -77,7 +78,7 @@ class Recorder:
     def over_table(self, work: Pass, arguments: Any, table: FixedTable, colours: range | None = None) -> None:
         sizes = np.diff(table.starts).tolist()
         colours = range(len(sizes)) if colours is None else colours
-        if self._program.device.is_cuda:
+        if is_gpu(self._program.torch_device):
             for first, last, threads in gpu_launches([size * LANES for size in sizes], colours):
                 self._run(work, arguments, first, last, threads, table)
         elif colours:
@@ -127,7 +128,7 @@ class Recorder:
 
     def _start(self, work: Pass, arguments: Any, first: int, last: int, elements: int) -> None:
         program = self._program
-        threads = min(elements, _MOST_GPU_THREADS) if program.device.is_cuda else 1
+        threads = min(elements, _MOST_GPU_THREADS) if is_gpu(program.torch_device) else 1
         team = bundle(
             Team,
             worker=self._worker,
