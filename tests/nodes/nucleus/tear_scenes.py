@@ -45,8 +45,12 @@ def pieces(frame, node="sheet"):
 
 def crosses(frame, *nodes):
     """Whether ipctk finds an edge through a face, within or between them."""
+    return have_crossings([surface(frame, node) for node in nodes or ["sheet"]])
+
+
+def have_crossings(meshes):
+    """The same for pairs of points and triangles."""
     ipctk = pytest.importorskip("ipctk")
-    meshes = [surface(frame, node) for node in nodes or ["sheet"]]
     firsts = np.cumsum([0] + [len(points) for points, _ in meshes])
     points = np.concatenate([points for points, _ in meshes])
     faces = np.concatenate([own + first for (_, own), first in zip(meshes, firsts, strict=False)])

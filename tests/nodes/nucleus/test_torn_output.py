@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import nucleus, set_all
-from nodes.nucleus.tear_scenes import mesh_of, pieces, pulled_sheet
+from nodes.nucleus.tear_scenes import have_crossings, mesh_of, pieces, pulled_sheet
 from nodes.nucleus.torn_outputs import APART, painted_sheet, shown, tearing_frame
 
 from dgsim import DgsimError, cmds
@@ -82,6 +82,19 @@ def test_a_whole_surface_stays_on_the_pieces_that_carry_it(way):
     assert now.max() > 8 * first.max()
     assert (now > 1.5 * first).mean() < 0.06
     assert np.isfinite(shown(25.5, seen).points).all()
+
+
+@pytest.mark.parametrize("kind", ["grid", "irregular"])
+def test_a_torn_proxy_does_not_cross_itself_as_its_halves_whip_back(kind):
+    pulled_sheet(kind, cells=30, simulationResolution="25%")
+    set_all("nucleus1", gravity=9.8)
+    cmds.currentTime(30)
+    cmds.points("sheet")
+    states = [nucleus().simulation.timeline.kept[step] for step in range(1, 30)]
+    solved = [state.mesh(*state.seats) for state in states]
+    assert len(solved[-1].points) > len(solved[0].points) + 10
+    for mesh in solved:
+        assert not have_crossings([(mesh.points.astype(float), mesh.topology.indices.reshape(-1, 3))])
 
 
 def curves(counts, cyclic, sources=None):
