@@ -12,10 +12,17 @@ from benchmarks import scenes
 from benchmarks.modes import DEFAULT, MODES
 from benchmarks.recording import Recording, peak_bytes, record, runner_parser
 from dgsim import cmds
+from dgsim.base.garbage import collector_paused
+
+
+def load_solver() -> None:
+    """As the first frame would, but sooner, so that torch's memory is not taken for the scene's."""
+    with collector_paused():
+        importlib.import_module("dgsim.solver.cast")
 
 
 def run(scene: scenes.Scene, mode: str = DEFAULT, seconds: float = math.inf) -> Recording:
-    importlib.import_module("dgsim.solver.simulator")  # so that torch's memory is not taken for the scene's
+    load_solver()
     bytes_before = peak_bytes()
     sheet = build(scene)
     for node_type, values in MODES[mode].items():

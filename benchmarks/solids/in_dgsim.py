@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import importlib
 import itertools
 
 import numpy as np
 
 from benchmarks import scenes
 from benchmarks.recording import Recording, peak_bytes
+from benchmarks.run_dgsim import load_solver
 from benchmarks.solids.scene import DROP, RADIUS, Drop, run_from_command_line
 from dgsim import cmds
 from dgsim.geometry.lattice import Lattice
@@ -54,7 +54,7 @@ def describe(tets: int, seconds: float) -> Drop:
 
 def run(drop: Drop) -> Recording:
     """It records the visible points."""
-    importlib.import_module("dgsim.solver.simulator")  # so that torch's memory is not taken for the scene's
+    load_solver()
     bytes_before = peak_bytes()
     body, frames = build(drop.resolution), itertools.count(2)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import io
 import signal
 import sys
@@ -13,10 +11,9 @@ from typing import Annotated
 import typer
 
 import dgsim
+from dgsim.base.garbage import search_rarely
 from dgsim.cli import check, demo, docs, drape, edit, info, playblast, run, script, wedge
 from dgsim.cli.terminal import plain_notices, tell
-
-_FULL_COLLECTION_EVERY = 200  # partial ones
 
 app = typer.Typer(
     add_completion=False,
@@ -73,10 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def prepare_process() -> None:
-    # Loading torch and Warp makes a million objects that are never garbage. Searching them again and again
-    # takes a second, and as long once more when the process ends.
-    gc.set_threshold(*gc.get_threshold()[:2], _FULL_COLLECTION_EVERY)
-    atexit.register(gc.freeze)
+    search_rarely()
     # A render farm stops a job with SIGTERM, which should keep the finished frames as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform == "win32":  # where Ctrl-Break is what one program can send to another

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from dgsim.base.errors import SimulationError
+from dgsim.base.garbage import collector_paused
 from dgsim.base.profile import stage
 from dgsim.graph import Node
 from dgsim.nodes.nucleus.errands import Errand
@@ -133,9 +134,10 @@ class Timeline:
 
     @stage("set up")
     def _cast_here(self, sampler: Sampler) -> Cast:
-        from dgsim.solver.cast import Cast  # loads torch
-
-        self._cast = self._cast or Cast(sampler.sample(0).roll.world)
+        if self._cast is None:
+            with collector_paused():
+                from dgsim.solver.cast import Cast  # loads torch
+            self._cast = Cast(sampler.sample(0).roll.world)
         return self._cast
 
     def _checked_sample(self, sampler: Sampler, step: int) -> Roll:

@@ -7,10 +7,10 @@
 from __future__ import annotations
 
 import contextlib
-import gc
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
+from dgsim.base.garbage import age_all, collector_paused
 from dgsim.graph import Graph, Node, Settings
 from dgsim.scene.maya.building import build
 from dgsim.scene.maya.draft import Draft
@@ -20,12 +20,10 @@ from dgsim.scene.maya.report import Report
 
 __all__ = ["Report", "import_maya", "load_maya"]
 
-_MANY_OBJECTS = 100_000
-
 
 def load_maya(graph: Graph, path: Path, remap: Mapping[str, str], *, references: bool = True) -> Report:
     """Fill a new graph with a file's nodes, units, range and time, leaving nothing to undo."""
-    with _without_collecting(), contextlib.closing(draft := _new_draft(path, remap, references)):
+    with collector_paused(age_all), contextlib.closing(draft := _new_draft(path, remap, references)):
         scene = read_scene(draft, path, "")
         graph.settings = Settings(scene.units.frame_rate, scene.units.length, **scene.playback)
         graph.time = graph.settings.min_time if scene.time is None else scene.time
@@ -38,27 +36,10 @@ def import_maya(
     graph: Graph, path: Path, namespace: str, remap: Mapping[str, str], *, references: bool = True
 ) -> tuple[list[Node], Report]:
     """Add a file's nodes as one undo step, in the graph's unit and frame rate."""
-    with _without_collecting(), contextlib.closing(draft := _new_draft(path, remap, references)):
+    with collector_paused(age_all), contextlib.closing(draft := _new_draft(path, remap, references)):
         read_scene(draft, path, f"{namespace.strip(':')}:" if namespace.strip(":") else "")
         return build(graph, draft), draft.report
 
 
 def _new_draft(path: Path, remap: Mapping[str, str], references: bool) -> Draft:
     return Draft(Report(path), Locator(remap), loads_references=references)
-
-
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Searching a million new statements for garbage would double the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            # This makes all of it old, so no search comes at once either. It also restarts Python's count
-            # towards a full search, so done at every opening it would keep all garbage for ever.
-            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()

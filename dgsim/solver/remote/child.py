@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from dgsim.base.child_pipes import take_pipes
 from dgsim.base.errors import DgsimError, SimulationError
+from dgsim.base.garbage import collector_paused
 from dgsim.base.hardware import configure, thread_count
 from dgsim.solver.remote.channel import Channel
 from dgsim.solver.tasks import done_and_reported
@@ -45,7 +46,8 @@ def _device_name() -> str:
 
 
 def serve(requests: BinaryIO, voice: _Voice) -> None:
-    from dgsim.solver.cast import Cast
+    with collector_paused():
+        from dgsim.solver.cast import Cast
 
     channels, casts = collections.defaultdict[int, Channel](Channel), dict[int, Cast]()
     while requests.peek(1):  # type: ignore[attr-defined]
