@@ -4,7 +4,8 @@ import warp as wp
 
 from dgsim.gpu.render_kernels import FAR, NOTHING, Hit, View, sample_ray
 
-wp.set_module_options({"enable_backward": False})
+# With its eight rays unrolled, `light_cells` as compiled by CUDA 13.0 reads outside its own stack.
+wp.set_module_options({"enable_backward": False, "max_unroll": 4})
 
 _SEEN_STEP = wp.constant(0.75)  # in cells
 _SHADOW_STEP = wp.constant(1.5)
