@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import importlib
 import platform
-from importlib import metadata
 from pathlib import Path
 
 _PACKAGES = ("geometry", "gpu", "solver")
-_LIBRARIES = ("numpy", "scipy", "warp-lang")
+_LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "warp-lang": "warp"}  # and their modules
 
 
 def provenance() -> dict[str, str]:
@@ -25,7 +25,8 @@ def provenance() -> dict[str, str]:
 
 @functools.cache
 def _library_versions() -> dict[str, str]:
-    return {name: metadata.version(name) for name in _LIBRARIES}
+    """From the modules themselves: a studio's own build, on the path, has no record of being installed."""
+    return {name: importlib.import_module(module).__version__ for name, module in _LIBRARIES.items()}
 
 
 @functools.cache
