@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tracemalloc
+from importlib import metadata
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,6 +19,7 @@ from dgsim.cmds import examples
 from dgsim.formats import read_point_cache
 from dgsim.formats.journal import Journal
 from dgsim.geometry.primitives import plane
+from dgsim.solver import provenance
 
 ROOT = Path(__file__).parents[2]
 DRAPE = "drape cape.obj --on box.obj --motion slide.pc2"
@@ -261,6 +263,8 @@ def test_a_finished_cache_that_is_gone_or_damaged_is_made_again(solver, harm):
 
 @pytest.mark.parametrize(("name", "first"), [("out.pc2", 1), ("out.usdc", 1), ("out.abc", 3), ("out.obj", 3)])
 def test_a_finished_cache_goes_on_to_a_later_end(solver, name, first):
+    if name.endswith(".abc"):
+        pytest.importorskip("alembic3d")
     flag()
     sheet("other", height=1)
     line = saved()
@@ -391,3 +395,10 @@ def test_the_peak_of_memory_does_not_grow_with_the_shot(studio, name):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 0.05 * 150 * floor.points.nbytes
+
+
+def test_the_libraries_need_no_record_of_being_installed(monkeypatch):
+    wanted = {name: metadata.version(name) for name in ("numpy", "scipy", "warp-lang")}
+    monkeypatch.setattr(metadata.Distribution, "discover", lambda **_: iter(()))
+    provenance._library_versions.cache_clear()
+    assert wanted.items() <= provenance.provenance().items()

@@ -71,6 +71,7 @@ def test_what_cannot_follow_is_refused_and_leaves_nothing():
 
 
 def test_cloth_follows_a_constraint_into_alembic_and_a_saved_scene(tmp_path):
+    pytest.importorskip("alembic3d")
     mel.eval("""polyPlane -sx 2 -sy 2 -n sheet; createNCloth 0; select sheet.vtx[0];
         createNConstraint transform 0; spaceLocator -n hand;
         setKeyframe -t 1 -v 0 hand.tx; setKeyframe -t 12 -v 1 hand.tx;
@@ -175,6 +176,7 @@ def test_a_wrong_call_is_named(words, fault):
 
 
 def test_alembic_gets_the_flags_of_maya_s_own_window(tmp_path):
+    pytest.importorskip("alembic3d")
     cmds.polyCube(name="box")
     cmds.nParticle(position=[(0, 0, 0)])
     cmds.AbcExport(j=f"-frameRange 1 1 -noNormals -uvWrite -writeColorSets -ws -file {tmp_path}/a.abc")

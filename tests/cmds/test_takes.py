@@ -48,6 +48,8 @@ def strayed(old, new, frame=KEPT + 1):
 
 @pytest.mark.parametrize("extension", ["pc2", "usdc", "abc"])
 def test_a_new_take_keeps_the_bytes_of_two_layers_whatever_their_units_and_transforms(extension):
+    if extension == "abc":
+        pytest.importorskip("alembic3d")
     cmds.currentUnit(linear="cm")
     cmds.playbackOptions(minTime=1001, maxTime=1008)
     for name, height in {"skirt": 0, "coat": 80}.items():

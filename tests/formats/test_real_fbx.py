@@ -54,6 +54,7 @@ def test_a_point_cache_is_placed_by_its_meshs_node(shared_data, scene):
 
 
 def test_the_flags_paint_pins_limits_and_backs_it(shared_data, scene):
+    pytest.importorskip("ufbx")
     path = shared_data / "fbx/flag_painted_blender.fbx"
     red, green, _, _ = read_geometry(path).meshes[0].mesh.topology.color_sets["cloth"].T
     (flag,) = cmds.importGeometry(path)

@@ -175,7 +175,7 @@ def test_a_full_list_says_how_much_room_it_needs(device):
 def test_what_would_not_be_replayed_is_refused(device, operation):
     buffer = Buffer.zeros((3,), np.int32, device)
     # On a GPU, torch itself refuses numpy first.
-    with pytest.raises((RuntimeError, TypeError), match="never be replayed|convert cuda:0 device type"):
+    with pytest.raises((RuntimeError, TypeError), match=r"never be replayed|convert cuda:0 device type"):
         Program(lambda do: operation(buffer), device, 1)
     buffer.write(0)
     Program(lambda do: do.each(VISIT, bundle(Work, numbers=buffer), 3), device, 1).run()
