@@ -161,11 +161,15 @@ def test_a_full_list_says_how_much_room_it_needs(device):
     assert sorted(firsts[:100]) == list(range(100))
 
 
+def to_numpy(buffer):
+    return buffer.tensor.numpy()
+
+
 @pytest.mark.parametrize(
     "operation",
     [
         lambda buffer: buffer.tensor.add_(1),
-        lambda buffer: buffer.tensor.numpy(),
+        to_numpy,
         lambda buffer: torch.zeros(3),
         lambda buffer: buffer.write(1),
         lambda buffer: buffer.read(),
@@ -174,8 +178,10 @@ def test_a_full_list_says_how_much_room_it_needs(device):
 )
 def test_what_would_not_be_replayed_is_refused(device, operation):
     buffer = Buffer.zeros((3,), np.int32, device)
-    # On a GPU, torch itself refuses numpy first.
-    with pytest.raises((RuntimeError, TypeError), match=r"never be replayed|convert cuda:0 device type"):
+    error, words = RuntimeError, "never be replayed"
+    if operation is to_numpy and device != CPU:  # torch itself refuses it first
+        error, words = TypeError, "convert cuda:0 device type"
+    with pytest.raises(error, match=words):
         Program(lambda do: operation(buffer), device, 1)
     buffer.write(0)
     Program(lambda do: do.each(VISIT, bundle(Work, numbers=buffer), 3), device, 1).run()
