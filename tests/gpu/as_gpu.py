@@ -1,6 +1,6 @@
 """A pytest plug-in that has the CPU run the code that is written for a GPU, one thread after another.
 
-That covers the GPU's side of all native code, the shapes of its launches and its copies. It shows no race,
+That covers the GPU's side of the native maths, the shapes of its launches and its copies. It shows no race,
 and nothing of CUDA itself.
 """
 
