@@ -84,11 +84,16 @@ class Binding:
         other._rest, other._carriage = self._rest[sources], self._carriage.opened(sources, driver_triangles)
         return other
 
-    def follow(self, driver: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """Where a pose of the driver takes the points. These may have moved since they were bound."""
+    def follow(self, driver: np.ndarray, points: np.ndarray, shifts: np.ndarray | None = None) -> np.ndarray:
+        """Where a pose of the driver takes the points. These may have moved since they were bound.
+
+        `shifts` of the driver's points move what stands on them, and turn nothing.
+        """
         if np.array_equal(driver, self._rest):
             return points
         places, turns = self._carriage.at(driver)
+        if shifts is not None:
+            places += self._carriage.values(shifts)
         if self._blender:
             motions = np.column_stack([turns.reshape(-1, 9), places - _applied(turns, self._sites)])
             motions = self._blender.solve(motions)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from dgsim.base.errors import DgsimError
 from dgsim.geometry.binding import Binding, has_area
+from dgsim.geometry.closing import Closing
 from dgsim.geometry.footing import Feet
 from dgsim.geometry.merging import border_corners
 from dgsim.geometry.mesh import Mesh
 from dgsim.geometry.opening import Opening
-from dgsim.geometry.pieces import diameter
+from dgsim.geometry.pieces import diameter, welded
 from dgsim.geometry.proxy import Proxy, Showing
 from dgsim.geometry.triangulate import triangulate
 
@@ -58,9 +61,15 @@ class CustomProxy(Proxy):
         is_at_rest = np.array_equal(points.astype(np.float32), self.mesh.points)
         return self._visible if is_at_rest else self._binding.follow(points.astype(np.float64), self._visible)
 
-    def _showing_opened(self, opening: Opening) -> Showing:
-        binding = self._binding.opened(opening.sources, opening.indices[self._corners])
-        return lambda points: binding.follow(points.astype(np.float64), self._visible)
+    def _showing_opened(self, opening: Opening, pinned: np.ndarray) -> Showing:
+        triangles = opening.indices[self._corners]
+        binding = self._binding.opened(opening.sources, triangles)
+        closing = Closing(opening.sources, triangles, self._welds, self.chosen(pinned))
+        return lambda points: binding.follow(points.astype(np.float64), self._visible, closing.shifts(points))
+
+    @functools.cached_property
+    def _welds(self) -> np.ndarray:
+        return welded(self._rest)[1]
 
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return self._reverse.follow(visible.astype(np.float64), self._rest)

@@ -25,25 +25,29 @@ class Proxy(abc.ABC):
     coarseness = 1.0  # of a reduced mesh: its edges over the visible ones
     fullness: float | np.ndarray = 1.0  # of a lattice: the visible volume over its own
     keeps_pattern = True  # whether its UVs, if it has any, are the user's
-    _last_opened: tuple[Opening, Showing] | None = None
+    _last_opened: tuple[tuple[Opening, bytes], Showing] | None = None
 
     @abc.abstractmethod
     def shown(self, points: np.ndarray) -> np.ndarray:
         """[n, 3] the visible points, while its own are these. From `mesh.points` they come back exactly."""
 
-    def showing(self, opening: Opening | None) -> Showing:
-        """`shown`, for the points that its mesh has once it has opened so. Their order is the input's."""
+    def showing(self, opening: Opening | None, pinned: np.ndarray) -> Showing:
+        """`shown`, for the points that its mesh has once it has opened so. Their order is the input's.
+
+        A surface is drawn over the gap, but not away from its `pinned` vertices.
+        """
         if opening is None:
             return self.shown
-        if not (self._last_opened and self._last_opened[0] == opening):
-            self._last_opened = opening, self._showing_opened(opening)
+        key = opening, pinned.tobytes()
+        if not (self._last_opened and self._last_opened[0] == key):
+            self._last_opened = key, self._showing_opened(opening, pinned)
         return self._last_opened[1]
 
     def visible_opening(self, opening: Opening | None) -> Opening | None:
         """How the visible geometry opens when its own does so. Only strands do: a surface stays whole."""
         return None
 
-    def _showing_opened(self, opening: Opening) -> Showing:
+    def _showing_opened(self, opening: Opening, pinned: np.ndarray) -> Showing:
         firsts = first_copies(opening.sources)
         return lambda points: self.shown(points[firsts])
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from dgsim.geometry.adjacency import distinct_triangles, islands, meeting_sides, parities, sides_of
 from dgsim.geometry.binding import Carriage, has_area
+from dgsim.geometry.closing import Closing
 from dgsim.geometry.coarsening import Coarsener, Edges
 from dgsim.geometry.footing import Feet, Ground
 from dgsim.geometry.grain import grain_layout, quad_warps, uv_warps
@@ -155,14 +155,24 @@ class ReducedProxy(Proxy):
             return self._visible
         return self._carried(self._carriage, points)
 
-    def _showing_opened(self, opening: Opening) -> Showing:
+    def _showing_opened(self, opening: Opening, pinned: np.ndarray) -> Showing:
         triangles = opening.indices.reshape(-1, 3)[self._has_area]
-        return functools.partial(self._carried, self._carriage.opened(opening.sources, triangles))
+        carriage = self._carriage.opened(opening.sources, triangles)
+        closing = Closing(opening.sources, triangles, np.arange(len(self._rest)), self.chosen(pinned))
+
+        def shown(points: np.ndarray) -> np.ndarray:
+            shifts = closing.shifts(points)
+            return self._carried(carriage, points) + self._laid_out(shifts, carriage.values(shifts))
+
+        return shown
 
     def _carried(self, carriage: Carriage, points: np.ndarray) -> np.ndarray:
         points = points - self._centre
-        kept = points[: len(self._rest)]
-        return np.concatenate([kept, carriage.places(points)]).take(self._rows, 0) + self._shifts
+        return self._laid_out(points, carriage.places(points)) + self._shifts
+
+    def _laid_out(self, own: np.ndarray, lost: np.ndarray) -> np.ndarray:
+        """For the visible points, from values at its own and at those that it lacks."""
+        return np.concatenate([own[: len(self._rest)], lost]).take(self._rows, 0)
 
     def driven(self, visible: np.ndarray) -> np.ndarray:
         return visible[self.nearest]
@@ -171,7 +181,7 @@ class ReducedProxy(Proxy):
         return visible[self.nearest]
 
     def spread(self, own: np.ndarray) -> np.ndarray:
-        return np.concatenate([own, self._carriage.values(own)])[self._rows]
+        return self._laid_out(own, self._carriage.values(own))
 
     def chosen(self, vertices: np.ndarray) -> np.ndarray:
         return np.unique(self.stand_ins[vertices])

@@ -62,7 +62,7 @@ class StrandProxy(Proxy):
     def visible_opening(self, opening: Opening | None) -> Opening | None:
         return self._broken(opening).opening if opening else None
 
-    def _showing_opened(self, opening: Opening) -> Showing:
+    def _showing_opened(self, opening: Opening, pinned: np.ndarray) -> Showing:
         broken, firsts = self._broken(opening), first_copies(opening.sources)
         return lambda points: broken.shown(points[firsts])
 

@@ -141,30 +141,41 @@ class Career:
         setting = self.setting
         if not setting.proxy:
             return self.mesh_of(points / setting.space_scale, opening)
-        visible = self._pinned(setting.proxy.showing(opening)(points / setting.space_scale), steps)
-        return self.mesh_following(visible, setting.proxy, opening)
+        points, held = points / setting.space_scale, self.hard_pinned(steps)
+        visible = setting.proxy.showing(opening, held)(points)
+        # A surface that is drawn over a tear may have been drawn off a pin beside it.
+        is_drawn = opening and not setting.proxy.visible_opening(opening)
+        witnesses = points[setting.proxy.stand_ins[held]] if is_drawn else visible[held]
+        return self.mesh_following(self._pinned(visible, held, witnesses, steps), setting.proxy, opening)
+
+    def hard_pinned(self, steps: float) -> np.ndarray:
+        """Visible vertices."""
+        pins = conversion.all_pins(self._described(math.ceil(steps)))
+        held = (pin.vertices[np.broadcast_to(pin.strength, len(pin.vertices)) >= 1] for pin in pins)
+        return np.concatenate([np.zeros(0, int), *held])
 
     def mesh_following(self, visible: np.ndarray, proxy: Proxy, opening: Opening | None) -> Mesh:
         """From points in the input's order, and the proxy's own opening."""
         opening = proxy.visible_opening(opening)
         return self.mesh_of(visible[opening.sources] if opening else visible, opening)
 
-    def _pinned(self, visible: np.ndarray, steps: float) -> np.ndarray:
-        """A vertex with a hard pin is exactly at the input, though it lies between the proxy's points."""
+    def _pinned(
+        self, visible: np.ndarray, held: np.ndarray, witnesses: np.ndarray, steps: float
+    ) -> np.ndarray:
+        """A vertex with a hard pin is exactly at the input, though it lies between the proxy's points.
+
+        The `witnesses` are places that show whether each pin has arrived.
+        """
         before, after = (self._described(step(steps)) for step in (math.floor, math.ceil))
-        pins = conversion.all_pins(after)
-        if not (pins and self.resampler) or self.resampler.is_steered(after):
+        if not (len(held) and self.resampler) or self.resampler.is_steered(after):
             return visible
-        held = np.concatenate(
-            [pin.vertices[np.broadcast_to(pin.strength, len(pin.vertices)) >= 1] for pin in pins]
-        )
         targets = before.mesh.points[held].astype(np.float64)
         targets += steps % 1 * (after.mesh.points[held] - targets)
         # Further than a swing about its stand-in explains, the pin itself has not arrived.
         reaches = (
             _SWING * np.linalg.norm(self.resampler.stand.offsets[held], axis=1) / self.setting.space_scale
         )
-        is_near = np.linalg.norm(visible[held] - targets, axis=1) <= reaches
+        is_near = np.linalg.norm(witnesses - targets, axis=1) <= reaches
         assert self.setting.proxy
         return self.setting.proxy.held_at(visible, held[is_near], targets[is_near])
 

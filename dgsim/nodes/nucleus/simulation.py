@@ -137,7 +137,7 @@ class Simulation:
         career, solved = self.sampler.careers[slot], state.seats[slot].mesh
         points, opening = state.points(slot) / self.sampler.space_scale, state.opening(slot)
         if proxy := self._reductions.proxy_behind(slot, solved):
-            points = proxy.showing(opening)(points)
+            points = proxy.showing(opening, career.hard_pinned(career.first_step))(points)
             if len(points) != len(career.start.mesh.points):
                 return None
             mesh = career.mesh_following(points, proxy, opening)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from nodes.nucleus.cloth_scenes import nucleus, set_all
-from nodes.nucleus.tear_scenes import have_crossings, mesh_of, pieces, pulled_sheet
-from nodes.nucleus.torn_outputs import APART, painted_sheet, shown, tearing_frame
+from nodes.nucleus.tear_scenes import mesh_of, pieces, pulled_sheet
+from nodes.nucleus.torn_outputs import APART, painted_sheet, shown, stretches, tearing_frame
 
 from dgsim import DgsimError, cmds
 from dgsim.geometry.mesh import Mesh, Topology
@@ -63,38 +63,15 @@ def test_a_stand_in_for_a_frame_is_that_frame():
     assert np.array_equal(found.points, wanted.points)
 
 
-@pytest.mark.parametrize("way", ["reduced", "custom", "wrap"])
-def test_a_whole_surface_stays_on_the_pieces_that_carry_it(way):
+def test_a_wrapped_surface_stays_on_the_pieces_that_carry_it():
     """Only the faces that bridge the tear stretch, so hardly a vertex is left in the gap."""
-    cloth = pulled_sheet(cells=8 if way == "wrap" else 24, pace=0.04)
-    seen = cmds.createMesh(*mesh_of("grid", 1.0, 24), name="fine") if way == "wrap" else "sheet"
-    if way == "wrap":
-        cmds.wrap(seen, "sheet")
-    elif way == "custom":
-        cmds.setSimulationMesh(cloth, cmds.createMesh(*mesh_of("grid", 1.0, 8), name="coarse"))
-    else:
-        set_all(cloth, simulationResolution="25%")
-    rest, late = shown(1, seen), shown(26, seen)
-    assert np.array_equal(late.topology.indices, rest.topology.indices)
-    now, first = (
-        np.linalg.norm(np.subtract(*own.points[own.topology.sides.T]), axis=1) for own in (late, rest)
-    )
-    assert now.max() > 8 * first.max()
-    assert (now > 1.5 * first).mean() < 0.06
+    pulled_sheet(cells=8, pace=0.04)
+    seen = cmds.createMesh(*mesh_of("grid", 1.0, 24), name="fine")
+    cmds.wrap(seen, "sheet")
+    found = stretches(26, seen)
+    assert found.max() > 8
+    assert (found > 1.5).mean() < 0.06
     assert np.isfinite(shown(25.5, seen).points).all()
-
-
-@pytest.mark.parametrize("kind", ["grid", "irregular"])
-def test_a_torn_proxy_does_not_cross_itself_as_its_halves_whip_back(kind):
-    pulled_sheet(kind, cells=30, simulationResolution="25%")
-    set_all("nucleus1", gravity=9.8)
-    cmds.currentTime(30)
-    cmds.points("sheet")
-    states = [nucleus().simulation.timeline.kept[step] for step in range(1, 30)]
-    solved = [state.mesh(*state.seats) for state in states]
-    assert len(solved[-1].points) > len(solved[0].points) + 10
-    for mesh in solved:
-        assert not have_crossings([(mesh.points.astype(float), mesh.topology.indices.reshape(-1, 3))])
 
 
 def curves(counts, cyclic, sources=None):

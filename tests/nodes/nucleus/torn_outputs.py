@@ -30,3 +30,12 @@ def shown(frame, node="sheet"):
 
 def tearing_frame():
     return next(frame for frame in range(1, APART) if len(shown(frame).points) > len(shown(1).points))
+
+
+def stretches(frame, node="sheet"):
+    """Of the sides of a surface that stays whole."""
+    now, rest = shown(frame, node), shown(1, node)
+    assert np.array_equal(now.topology.indices, rest.topology.indices)
+    return np.divide(
+        *(np.linalg.norm(np.subtract(*own.points[own.topology.sides.T]), axis=1) for own in (now, rest))
+    )
