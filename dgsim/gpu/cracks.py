@@ -188,7 +188,36 @@ def start_afresh(web: Web) -> None:
 
 
 @wp.func
-def list_tips(web: Web) -> int:
+def cut_end(web: Web, point: int, but: int) -> int:
+    """The end at `point` of a cut edge other than `but`."""
+    found = int(-1)
+    for k in range(web.first_end[point], web.first_end[point + 1]):
+        if web.is_cut[web.ends[k] // 2] and web.ends[k] // 2 != but:
+            found = web.ends[k]
+    return found
+
+
+@wp.func
+def way_come(web: Web, tip: int, memory: float) -> tuple[wp.vec3, wp.vec3]:
+    """The heading and the course of the crack that ends here, from its last stretch.
+
+    By its last edge alone, a slow crack would be free to turn anew in every frame, and to double back.
+    """
+    heading, course, weight, gone = wp.vec3(), wp.vec3(), float(1.0), float(0.0)
+    end = cut_end(web, tip, -1)
+    while end >= 0:
+        edge = web.edges[end // 2]
+        behind = edge[1 - end % 2]
+        heading -= weight * direction_of(web, end)
+        weight *= _MOMENTUM / (1.0 + _MOMENTUM)
+        course = web.places[tip] - web.places[behind]
+        gone += wp.length(web.places[edge[0]] - web.places[edge[1]])
+        end = wp.where(web.cuts_at[behind] == 2 and gone < memory, cut_end(web, behind, end // 2), -1)
+    return wp.normalize(heading), wp.normalize(course)
+
+
+@wp.func
+def list_tips(web: Web, memory: float) -> int:
     """Those of the cracks so far, the most loaded first. Returns how many."""
     count = int(0)
     for point in range(web.places.shape[0]):
@@ -197,10 +226,8 @@ def list_tips(web: Web) -> int:
             while place > 0 and web.near_loads[web.tips[wp.max(place - 1, 0)]] < web.near_loads[point]:
                 add_tip(web, place, web.tips[place - 1], web.headings[place - 1], web.courses[place - 1])
                 place -= 1
-            for k in range(web.first_end[point], web.first_end[point + 1]):
-                if web.is_cut[web.ends[k] // 2]:
-                    heading = -direction_of(web, web.ends[k])
-                    add_tip(web, place, point, heading, heading)
+            heading, course = way_come(web, point, memory)
+            add_tip(web, place, point, heading, course)
             count += 1
     return count
 
@@ -228,11 +255,12 @@ def run_cracks(
     web: Web,
     resistance: float,  # the load at which a crack runs on
     relief: float,  # the distance from a running crack within which no other begins
+    memory: float,  # the length of a crack that gives it its course
     most: int,  # points to split
 ) -> None:
     """Cracks that exist take turns to run. Only when they have all stopped does a new one begin."""
     start_afresh(web)
-    size, head, tail, splits, count = web.tips.shape[0], int(0), list_tips(web), int(0), int(0)
+    size, head, tail, splits, count = web.tips.shape[0], int(0), list_tips(web, memory), int(0), int(0)
     while splits < most and count <= 2 * most:
         end, heading, course = int(-1), wp.vec3(), wp.vec3()
         if head < tail:

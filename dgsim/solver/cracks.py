@@ -141,7 +141,9 @@ class Cracks:
         while True:
             is_cut = is_open.copy()
             web = view_on_host(self._web, is_pinned=pinned, is_cut=is_cut, can_cut=can_cut, loads=loads)
-            run_on_host(cracks.run_cracks, web, tearing.resistance, _RELIEF * self._size, most)
+            run_on_host(
+                cracks.run_cracks, web, tearing.resistance, _RELIEF * self._size, _REACH * self._size, most
+            )
             if not self._meetings[0]:
                 break
             is_wrenched = loads[torn.point_at[splitting.edge_corners]].max(1) >= _WRENCHING

@@ -5,6 +5,7 @@ import pytest
 from solver import scenes
 
 from dgsim.geometry.adjacency import islands
+from dgsim.geometry.vectors import unit_rows
 from dgsim.solver.cracks import Cracks, Strength, strength_of
 from dgsim.solver.layout import Layout
 from dgsim.solver.material_inputs import Tearing
@@ -88,3 +89,24 @@ def test_a_scrap_stays_on_as_a_flap_until_it_is_wrenched_off(cells, load, faces)
 
 def test_a_flap_holds_up_no_other_crack():
     assert pieces_left([(round_a_corner(2), 1.5), (lambda x, _: x == 15, 1.2)], most=1) == [100, 300]
+
+
+@pytest.mark.parametrize("most", [1, 2, 4, 64])
+def test_a_crack_does_not_double_back_however_slowly_it_runs(most):
+    """The pull spreads from a spot beside its tip, as where cloth hangs by that, and would lead it round."""
+    part = Layout([scenes.cloth(scenes.grid(1.0, 100))], [64]).parts[0]
+    cracks, ones = Cracks(part), np.ones(101**2, np.float32)
+    cracks.set_strength(Strength(np.c_[ones, ones], ones, ones, ones, ones < 0))
+    x, _, z = np.rint(100 * part.whole.shape.points).T
+    splitting, ends = part.splitting, part.splitting.edges
+    is_cut = (z[ends] == 20).all(1) & (x[ends].max(1) <= 50)
+    part = part.torn_as(splitting.split(splitting.whole, is_cut, ones < 0, 0 * ends[:, 0], 64), 128)
+    before = len(part.torn.parents)
+    for _ in range(max(8 // most, 1)):
+        spokes = unit_rows(part.shape.points - (0.495, 0, 0.205)).astype(np.float32)
+        pulls = spokes[:, :, None] * spokes[:, None]
+        cracks.start_spreading(part, Tensions(pulls, np.full(len(pulls), 1.5, np.float32)))
+        part = part.torn_as(cracks.after(part, Tearing(threshold=1.0, most=min(most, 8)), ones < 0), 128)
+    run = part.torn.parents[before:]
+    assert len(run) == 8
+    assert (np.diff([x[run], z[run]]) >= 0).all()
