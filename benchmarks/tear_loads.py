@@ -21,6 +21,8 @@ LOADINGS = "edge", "half edge", "corners", "hammock", "ball", "pulled", "hook"
 THRESHOLDS = 0.003, 0.01, 0.03, 0.1
 LENGTH, RADIUS, THICKNESS = 0.6, 0.1, 0.002  # m
 ALIKE = 1.15
+HOOK = 0.5, 0.25  # across and down
+SETTLING = 60  # frames, in which a sheet on a hook folds up. Else it would tear while it still falls.
 
 
 class Sheet(NamedTuple):
@@ -54,6 +56,8 @@ def meshed(sheet: Sheet, cells: int) -> tuple[np.ndarray, np.ndarray]:
     if not sheet.is_uneven:
         return flat * size, np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], 2).reshape(-1, 4)
     is_inside = ((flat > 0) & (flat < 1)).all(1, keepdims=True)
+    if sheet.loading == "hook":  # it hangs by the same place on any mesh
+        is_inside[np.square(flat - HOOK).sum(1).argmin()] = False
     flat = (flat + np.random.default_rng(0).uniform(-0.35, 0.35, flat.shape) / counts * is_inside) * size
     return flat, Delaunay(flat).simplices
 
@@ -77,7 +81,7 @@ def build(sheet: Sheet, cells: int, quality: str, loads: np.ndarray) -> None:
     across, down = (flat / (sheet.width, LENGTH)).round(9).T
     top, ends, sides = down == 0, np.isin(down, (0, 1)), np.isin(across, (0, 1))
     pins = {"edge": top, "half edge": top & (across <= 0.5), "corners": top & sides, "ball": ends | sides}
-    pins["hook"] = [np.hypot(across - 0.5, down - 0.25).argmin()]
+    pins["hook"] = [np.hypot(across - HOOK[0], down - HOOK[1]).argmin()]
     cmds.pin(cloth, pins.get(sheet.loading, ends))
     plug, keys = "nucleus1.gravity", loads * sheet.strength / (density * LENGTH)
     if sheet.loading == "hammock":
@@ -110,7 +114,8 @@ def tearing_load(sheet: Sheet, cells: int, quality: str, loads: np.ndarray) -> f
 def spread(sheet: Sheet, cells: int) -> float:
     """The highest of four loads over the lowest. A quick trial finds about where they lie."""
     rough = tearing_load(sheet, cells, "normal", np.append(0, 0.02 * 1.15 ** np.arange(60)))
-    loads = rough * np.append(np.linspace(0, 0.3, 15, endpoint=False), np.arange(0.3, 2, 0.02))
+    pause = np.full(SETTLING * (sheet.loading == "hook"), 0.3)
+    loads = rough * np.concatenate([np.linspace(0, 0.3, 15, endpoint=False), pause, np.arange(0.3, 2, 0.02)])
     found = [tearing_load(sheet, n, own, loads) for n in (cells, 2 * cells) for own in ("normal", "high")]
     return max(found) / min(found)
 
