@@ -55,7 +55,7 @@ def meshed(sheet: Sheet, cells: int) -> tuple[np.ndarray, np.ndarray]:
     at, flat = np.arange(flat.size // 2).reshape(flat.shape[:2]), flat.reshape(-1, 2)
     if not sheet.is_uneven:
         return flat * size, np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], 2).reshape(-1, 4)
-    is_inside = ((flat > 0) & (flat < 1)).all(1, keepdims=True)
+    is_inside = np.minimum(flat, 1 - flat).min(1, keepdims=True) > 0
     if sheet.loading == "hook":  # it hangs by the same place on any mesh
         is_inside[np.square(flat - HOOK).sum(1).argmin()] = False
     flat = (flat + np.random.default_rng(0).uniform(-0.35, 0.35, flat.shape) / counts * is_inside) * size

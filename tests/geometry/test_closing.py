@@ -49,6 +49,13 @@ def test_nothing_moves_while_there_is_no_gap_however_the_cloth_lies():
     assert np.abs(closing.shifts(crumpled[sources])).max() < 1e-12
 
 
+def test_a_tear_that_adds_no_vertex_moves_nothing():
+    """As along a seam that was modelled split."""
+    points, triangles = grid()
+    own = np.arange(len(points))
+    assert not Closing(own, triangles, own, NONE).shifts(points).any()
+
+
 def test_the_lips_meet_half_way_and_only_a_band_gives():
     points, sources, closing = torn_grid()
     opened = parted(points, sources, (20, 0, 0))
