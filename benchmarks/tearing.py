@@ -41,9 +41,16 @@ def pulled(size: int) -> scenes.Scene:
     return dataclasses.replace(scene, pins=pins, pin_path=lambda seconds: start + seconds * opening)
 
 
+def half_hung(size: int) -> scenes.Scene:
+    """As `unzipped` hangs half-way through its tear. Untorn, it shows what hanging so costs by itself."""
+    scene = scenes.hang(size)
+    return dataclasses.replace(scene, pins=scene.pins[size // 2 :])
+
+
 SCENES = {
     "hang": scenes.hang,
     "unzipped": scenes.hang,
+    "half_hung": half_hung,
     "pulled": pulled,
     "drape": scenes.drape,
     "pile": scenes.pile,
@@ -91,7 +98,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[100], help="vertices along one side")
     parser.add_argument("--rates", nargs="+", type=int, default=[2], help="points that split in a frame")
-    parser.add_argument("--runs", type=int, default=6)
+    parser.add_argument("--runs", type=int, default=12)
     options = parser.parse_args(arguments)
     print(f"{report.hardware()}\n\n{report.header(COLUMNS)}")
     for name, collides, size, rate in itertools.product(
