@@ -137,9 +137,9 @@ class Simulation:
         career, solved = self.sampler.careers[slot], state.seats[slot].mesh
         points, opening = state.points(slot) / self.sampler.space_scale, state.opening(slot)
         if proxy := self._reductions.proxy_behind(slot, solved):
-            points = proxy.showing(opening, career.hard_pinned(career.first_step))(points)
-            if len(points) != len(career.start.mesh.points):
+            if len(proxy.stand_ins) != len(career.start.mesh.points):
                 return None
+            points = proxy.showing(opening, career.hard_pinned(career.first_step))(points)
             mesh = career.mesh_following(points, proxy, opening)
             return with_measures(mesh, state.measures(slot), proxy, opening)
         if (

@@ -63,3 +63,16 @@ def test_a_torn_proxy_does_not_cross_itself_as_its_halves_whip_back(kind):
     assert len(meshes[-1].points) > len(meshes[0].points) + 10
     for mesh in meshes:
         assert not have_crossings([(mesh.points.astype(float), mesh.topology.indices.reshape(-1, 3))])
+
+
+def test_a_torn_frame_is_no_stand_in_once_the_input_has_more_vertices():
+    cloth = pulled_proxy("reduced", cells=16, pace=0.04)
+    assert len(solved(10).points) > len(solved(2).points)
+    simulation = nucleus().simulation
+    state = simulation.timeline.kept[9]
+    points, faces = mesh_of("grid", 1.0, 24)
+    finer = cmds.listRelatives(cmds.createMesh(points, faces, name="finer"), shapes=True)[0]
+    cmds.connectAttr(f"{finer}.worldMesh", f"{cloth}.inputMesh", force=True)
+    cmds.pin(cloth, [len(points) - 1])
+    start = shown(2)
+    assert len(simulation.meshes_of(state)[0].points) == len(start.points) == len(points)
